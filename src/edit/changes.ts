@@ -1,0 +1,74 @@
+import type { Change } from '../model/change.ts';
+import { type Field, readField } from '../model/field.ts';
+import { covers, isPrefix } from '../model/keys.ts';
+import { type KubeObject, type Strings, valueAt } from '../model/object.ts';
+import { compareText } from '../wording.ts';
+import type { Edit } from './edit.ts';
+
+interface Write {
+  edit: Edit;
+  key: string;
+  to: string | null;
+  source?: string;
+}
+
+/**
+ * What the edits would change, each reading the annotations in `field` as they are now, and each change with the
+ * edit that asks for it. A conflict is two prefix edits that disagree about a key.
+ */
+export function computeChanges(
+  object: KubeObject,
+  edits: Edit[],
+  field: Field,
+): { changes: { change: Change; edit: Edit }[]; conflict?: string } {
+  const annotations = readField(object, field);
+  const exact = edits.filter(({ key }) => !isPrefix(key)).flatMap((edit) => exactWrites(edit, annotations));
+  const prefixed = edits.filter(({ key }) => isPrefix(key)).flatMap((edit) => prefixWrites(edit, annotations, exact));
+
+  const writes = new Map<string, Write>();
+  for (const write of [...exact, ...prefixed]) {
+    const id = `${write.edit.field} ${write.key}`;
+    const other = writes.get(id);
+    if (other && other.to !== write.to) {
+      const flags = [...new Set([other.edit.flag, write.edit.flag])].sort().join(' and ');
+      return { changes: [], conflict: `${flags} would write ${write.key} twice` };
+    }
+    writes.set(id, write);
+  }
+
+  const changes = [...writes]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, { edit, key, to, source }]) => {
+      const from = valueAt(readField(object, edit.field), key);
+      return { edit, change: { field: edit.field, key, from, to, source } };
+    });
+  return { changes: changes.filter(({ change }) => change.from !== change.to) };
+}
+
+function exactWrites(edit: Edit, annotations: Strings): Write[] {
+  const { key } = edit;
+  if (edit.action === 'set') return [{ edit, key, to: edit.value }];
+  if (edit.action === 'remove') return [{ edit, key, to: null }];
+
+  const value = valueAt(annotations, edit.action === 'rewrite' ? key : edit.source);
+  if (value === null) return [];
+  if (edit.action === 'rewrite') return [{ edit, key, to: edit.rewrite(value) }];
+  const copy = { edit, key, to: value, source: edit.source };
+  return edit.action === 'copy' ? [copy] : [copy, { edit, key: edit.source, to: null }];
+}
+
+/** Turns a prefix edit into one exact edit for each key, and leaves out what an exact edit already deals with. */
+function prefixWrites(edit: Edit, annotations: Strings, exact: Write[]): Write[] {
+  const rivals = exact.filter((write) => write.edit.field === edit.field);
+  const isTaken = (key: string) => rivals.some((write) => write.key === key);
+  const isCopied = (key: string) => rivals.some((write) => write.source === key);
+  const pattern = 'source' in edit ? edit.source : edit.key;
+
+  return Object.keys(annotations)
+    .filter((key) => covers(pattern, key) && !(edit.action === 'copy' ? isCopied(key) : isTaken(key)))
+    .flatMap((source) => {
+      const key = edit.key.slice(0, -1) + source.slice(pattern.length - 1);
+      return exactWrites('source' in edit ? { ...edit, key, source } : { ...edit, key }, annotations);
+    })
+    .filter((write) => covers(write.to === null ? pattern : edit.key, write.key) && !isTaken(write.key));
+}

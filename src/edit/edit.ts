@@ -1,0 +1,82 @@
+import { UsageError } from '../errors.ts';
+import type { Field } from '../model/field.ts';
+import { checkKey, checkPattern, isPrefix, labelValueProblem } from '../model/keys.ts';
+import { quoted } from '../wording.ts';
+
+/** What one edit flag asks for. `key` is the key or prefix that it writes, and `flag` is how it was typed. */
+export type Edit = { flag: string; field: Field; key: string } & (
+  | { action: 'set'; value: string }
+  | { action: 'remove' }
+  | { action: 'copy' | 'rename'; source: string }
+  | { action: 'rewrite'; rewrite: (value: string) => string }
+);
+
+export function parseSet(text: string, field: Field): Edit {
+  const name = field === 'labels' ? '--set-label' : '--set';
+  const [key, value] = splitPair(text, name, 'KEY=VALUE');
+  checkKey(key, name, field === 'labels' ? 'label' : 'annotation');
+  const problem = field === 'labels' && labelValueProblem(value);
+  if (problem) throw new UsageError(`${name} ${quoted(text)}: ${problem}`);
+  return { flag: `${name} ${quoted(text)}`, action: 'set', field, key, value };
+}
+
+export function parseRemove(text: string, field: Field): Edit {
+  const name = field === 'labels' ? '--remove-label' : '--remove';
+  if (text.includes('=')) {
+    throw new UsageError(
+      `${name} takes a key, not ${quoted(text)}`,
+      'To remove it only where it has a value, select on that value.',
+    );
+  }
+  const key = field === 'labels' ? checkKey(text, name, 'label') : checkPattern(text, name);
+  return { flag: `${name} ${text}`, action: 'remove', field, key };
+}
+
+export function parseTransfer(action: 'copy' | 'rename', text: string, field: Field): Edit {
+  const name = `--${action}`;
+  const [source, key] = splitPair(text, name, 'OLD=NEW');
+  checkPattern(source, name);
+  checkPattern(key, name);
+  if (isPrefix(source) !== isPrefix(key)) {
+    throw new UsageError(
+      `${name} ${quoted(text)} has a prefix on one side only`,
+      "Use OLD=NEW or 'old.io/*=new.io/*'.",
+    );
+  }
+  if (source === key) throw new UsageError(`${name} ${quoted(text)} has the same key on both sides`, 'Use OLD=NEW.');
+  return { flag: `${name} ${text}`, action, field, source, key };
+}
+
+export function parseToLabel(text: string): Edit {
+  const [source, key] = text.includes('=') ? splitPair(text, '--to-label', 'KEY=LABEL') : [text, text];
+  checkKey(source, '--to-label');
+  checkKey(key, '--to-label', 'label');
+  return { flag: `--to-label ${text}`, action: 'copy', field: 'labels', source, key };
+}
+
+export function splitPair(text: string, flag: string, form: string): [string, string] {
+  const equals = text.indexOf('=');
+  if (equals < 0) throw new UsageError(`${flag} ${quoted(text)} has no '='`, `Use ${flag} ${form}.`);
+  return [text.slice(0, equals), text.slice(equals + 1)];
+}
+
+/** Refuses two edits of one exact key, since the order of flags must not matter. Two removals agree. */
+export function checkConflicts(edits: Edit[]): void {
+  const writers = new Map<string, { edit: Edit; removes: boolean }>();
+  for (const edit of edits.filter(({ key }) => !isPrefix(key))) {
+    const writes = [{ key: edit.key, removes: edit.action === 'remove' }];
+    if (edit.action === 'rename') writes.push({ key: edit.source, removes: true });
+
+    for (const { key, removes } of writes) {
+      const other = writers.get(`${edit.field} ${key}`);
+      if (other && !(other.removes && removes)) {
+        const renames = [other.edit, edit].some((one) => one.action === 'rename' && one.source === key);
+        throw new UsageError(
+          `${other.edit.flag} and ${edit.flag} both write ${key}`,
+          renames ? 'A rename removes its source. Use --copy to give that key a new value too.' : 'Keep one of them.',
+        );
+      }
+      writers.set(`${edit.field} ${key}`, { edit, removes });
+    }
+  }
+}

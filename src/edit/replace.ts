@@ -1,0 +1,70 @@
+import { UsageError } from '../errors.ts';
+import type { Field } from '../model/field.ts';
+import { checkKey } from '../model/keys.ts';
+import { compileRegex, groupsOf } from '../select/regex.ts';
+import { quoted } from '../wording.ts';
+import { type Edit, splitPair } from './edit.ts';
+
+const FORM = "'KEY=/RE/TEXT/FLAGS'";
+
+export function parseReplace(text: string, field: Field): Edit {
+  const flag = `--replace ${quoted(text)}`;
+  const [key, expression] = splitPair(text, '--replace', FORM);
+  checkKey(key, '--replace');
+
+  const [delimiter = '', ...body] = expression;
+  const parts = splitUnescaped(body.join(''), delimiter);
+  if (parts.length !== 3 || delimiter === '\\' || /^s[/|#]/.test(expression)) {
+    throw new UsageError(
+      `${flag} is not a substitution`,
+      `Use ${FORM}, with no leading s. If RE or TEXT holds the delimiter, pick another, as in 'KEY=#RE#TEXT#'.`,
+    );
+  }
+  const [source, replacement, flags] = parts as [string, string, string];
+  if (!/^(g?i?|ig)$/.test(flags))
+    throw new UsageError(`${flag} has the flags ${quoted(flags)}`, 'Use g, i, both or none.');
+
+  // An escaped letter would be a class such as \d, so only punctuation keeps its backslash.
+  const regex = compileRegex(
+    /\w/.test(delimiter) ? source.replaceAll(`\\${delimiter}`, delimiter) : source,
+    flags,
+    '--replace',
+  );
+  const template = parseReplacement(replacement, delimiter, regex);
+  return { flag, action: 'rewrite', field, key, rewrite: (value) => value.replace(regex, template) };
+}
+
+function splitUnescaped(text: string, delimiter: string): string[] {
+  const parts = [''];
+  for (const [token] of text.matchAll(/\\.|./gsu)) {
+    if (token === delimiter) parts.push('');
+    else parts[parts.length - 1] += token;
+  }
+  return parts;
+}
+
+function parseReplacement(replacement: string, delimiter: string, regex: RegExp): string {
+  const text = replacement.replace(/\\(.)/gsu, (sequence, char: string) => {
+    if (char === delimiter || char === '\\') return char;
+    if (/\d/.test(char)) {
+      throw new UsageError(
+        `--replace: ${sequence} is sed's way to name a group`,
+        `Write ${char === '0' ? '$&' : `$${char}`}, in single quotes.`,
+      );
+    }
+    return sequence;
+  });
+
+  // JavaScript would write a reference to a missing group into the value as it stands.
+  const groups = groupsOf(regex);
+  for (const [reference, number, name] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>)/g)) {
+    const badNumber = number !== undefined && (Number(number) === 0 || Number(number) > groups.count);
+    if (badNumber || (name !== undefined && !groups.names.includes(name))) {
+      throw new UsageError(
+        `--replace: ${reference} refers to no group`,
+        String.raw`Write a group as (…), not \(…\). $& is the whole match, and $$ is a dollar sign.`,
+      );
+    }
+  }
+  return text;
+}

@@ -1,0 +1,86 @@
+import { type Change, currentValue, isAt, type Rule, type Verdict } from '../model/change.ts';
+import { dig, type KubeObject } from '../model/object.ts';
+import { holdsSecretData } from '../model/secrets.ts';
+import { askedAnnotations, asksAbout, type Selection } from '../select/selection.ts';
+import { computeChanges } from './changes.ts';
+import type { Edit } from './edit.ts';
+import { rejectionOf } from './validate.ts';
+
+export interface EditPolicy {
+  /** `--overwrite`, where it was given. */
+  overwrite?: boolean;
+  /** Whether the changes go into a plan or a journal. */
+  recorded: boolean;
+  /** Whether the objects are live, not manifests. */
+  live: boolean;
+}
+
+type Decision = Omit<Verdict, 'annotations'>;
+
+const unchanged: Decision = { result: 'unchanged', changes: [] };
+const noLongerMatches: Decision = { result: 'skipped', changes: [], reason: 'it no longer matches' };
+
+export function queryRule(selection: Selection, countedKey?: string): Rule {
+  return (object) => ({ result: 'matched', annotations: askedAnnotations(selection, object, countedKey), changes: [] });
+}
+
+/** The rule of an ordinary run: select the object, then work out its changes afresh. */
+export function editRule(selection: Selection, edits: Edit[], policy: EditPolicy): Rule {
+  return ruleOf(selection, (object, inScope) => {
+    if (!inScope || !selection.matches(object)) return noLongerMatches;
+    const computed = computeChanges(object, edits, selection.field);
+    const changes = computed.changes.map(({ change }) => change);
+    const unasked = computed.changes.find(({ change, edit }) => !mayReplace(change, edit, selection, policy.overwrite));
+    return decide(
+      changes,
+      computed.conflict ??
+        (unasked && `${describeKey(unasked.change)} already has another value; use --overwrite to replace it`) ??
+        (policy.recorded ? secretProblem(object, changes) : undefined) ??
+        (policy.live ? immutabilityProblem(object, changes) : undefined) ??
+        rejectionOf(object, changes),
+    );
+  });
+}
+
+/** The rule of a plan or an undo: make exactly the recorded changes, or none. An undo ignores the selection. */
+export function replayRule(changes: Change[], selection: Selection, reselect: boolean): Rule {
+  return ruleOf(selection, (object, inScope) => {
+    if (isAt('to', object, changes)) return unchanged;
+    const drifted = changes.find((change) => currentValue(object, change) !== change.from);
+    if (drifted) return decide(changes, `${describeKey(drifted)} has drifted: it was changed after it was recorded`);
+    if (reselect && !(inScope && selection.matches(object))) return noLongerMatches;
+    return decide(changes, secretProblem(object, changes) ?? rejectionOf(object, changes));
+  });
+}
+
+function ruleOf(selection: Selection, decideOn: (object: KubeObject, inScope: boolean) => Decision): Rule {
+  return (object, inScope) => ({ ...decideOn(object, inScope), annotations: askedAnnotations(selection, object) });
+}
+
+function decide(changes: Change[], problem: string | undefined): Decision {
+  if (problem) return { result: 'failed', changes, reason: problem };
+  return changes.length === 0 ? unchanged : { result: 'planned', changes };
+}
+
+/** You may replace what you asked about. */
+function mayReplace({ field, key, from, to }: Change, edit: Edit, selection: Selection, overwrite?: boolean): boolean {
+  if (from === null || to === null || edit.action === 'rewrite') return true;
+  return overwrite ?? (field !== 'labels' && asksAbout(selection, key));
+}
+
+function secretProblem(object: KubeObject, changes: Change[]): string | undefined {
+  const key = changes.flatMap((change) => [change.key, change.source]).find((name) => holdsSecretData(object, name));
+  return key && `${key} holds the Secret's data, which must not be recorded; edit it with --no-journal and no plan`;
+}
+
+/** The server lets the template of a Job change only while the Job is suspended. */
+function immutabilityProblem(object: KubeObject, changes: Change[]): string | undefined {
+  const isFrozen =
+    object.apiVersion === 'batch/v1' && object.kind === 'Job' && dig(object, ['spec', 'suspend']) !== true;
+  const editsTemplate = changes.some(({ field }) => field === 'template.annotations');
+  return isFrozen && editsTemplate ? "a Job's pod template is immutable" : undefined;
+}
+
+function describeKey({ field, key }: Change): string {
+  return `${field === 'labels' ? 'label' : 'annotation'} ${key}`;
+}

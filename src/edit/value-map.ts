@@ -1,0 +1,97 @@
+import { parse } from 'csv-parse/sync';
+import { messageOf, type Notice, UsageError } from '../errors.ts';
+import { counted, quoted, sampled } from '../wording.ts';
+
+/** The table of a `--map`: for each old value, the new one and its line in the file. */
+export type ValueMap = Map<string, { value: string; line: number }>;
+
+interface Row {
+  cells: string[];
+  line: number;
+}
+
+export function parseValueMap(text: string, file: string): { map: ValueMap; warnings: Notice[] } {
+  const map: ValueMap = new Map();
+  const skipped: string[] = [];
+  for (const { cells, line } of readRows(text, file)) {
+    const [old = '', value = '', ...others] = cells;
+    const extra = others.find(Boolean);
+    if (extra !== undefined) {
+      throw new UsageError(
+        `${file}, line ${line}: a third column holds ${quoted(extra)}`,
+        'Keep only two columns, old and new. Quote a value that holds the separator.',
+      );
+    }
+    if (old === '' || value === '') {
+      skipped.push(`line ${line} (${quoted(old || value)})`);
+      continue;
+    }
+    const earlier = map.get(old);
+    if (earlier && earlier.value !== value) {
+      throw new UsageError(
+        `${file}, line ${line}: ${quoted(old)} becomes ${quoted(value)}, but ${quoted(earlier.value)} on line ${earlier.line}`,
+        'Keep one of the two rows.',
+      );
+    }
+    map.set(old, earlier ?? { value, line });
+  }
+
+  if (map.size === 0) {
+    throw new UsageError(
+      `${file} has no row with an old and a new value`,
+      'Separate the two with a comma, a semicolon or a tab.',
+    );
+  }
+  const message = `${file}: skipped ${counted(skipped.length, 'row')} with no old or no new value: ${sampled(skipped, 10)}`;
+  return { map, warnings: skipped.length > 0 ? [{ message }] : [] };
+}
+
+/**
+ * A spreadsheet quotes only its own separator, so the other two may stand bare in values, and a title row misleads
+ * the usual guess from column counts. The separator is the one that gives the most rows both an old and a new value.
+ */
+function readRows(text: string, file: string): Row[] {
+  const readings = [',', ';', '\t']
+    .filter((delimiter) => text.includes(delimiter))
+    .map((delimiter) => readWith(delimiter, text))
+    .sort((a, b) => b.pairs - a.pairs);
+  const [best, second] = readings;
+  if (!best) return [];
+  const error = best.error ?? (best.pairs === 0 ? readings.find((reading) => reading.error)?.error : undefined);
+  if (error) {
+    throw new UsageError(
+      `${file} is not valid CSV: ${error}`,
+      'Put a value that holds a quote in quotes, and double its own.',
+    );
+  }
+  if (second && !second.error && second.pairs === best.pairs && best.pairs > 0) {
+    throw new UsageError(
+      `${file}: either ${quoted(best.delimiter)} or ${quoted(second.delimiter)} could separate its columns`,
+      'Put the values in double quotes, or add a header row.',
+    );
+  }
+  return best.rows;
+}
+
+function readWith(delimiter: string, text: string): { delimiter: string; rows: Row[]; pairs: number; error?: string } {
+  const rows: Row[] = [];
+  let error: string | undefined;
+  try {
+    parse(text, {
+      delimiter,
+      record_delimiter: ['\r\n', '\n', '\r'],
+      bom: true,
+      trim: true,
+      relax_column_count: true,
+      skip_empty_lines: true,
+      on_record: (record: string[], { lines }) => {
+        const cells = record.map((cell) => cell.trim());
+        if (cells.some(Boolean)) rows.push({ cells, line: lines });
+        return null;
+      },
+    });
+  } catch (cause) {
+    error = messageOf(cause);
+  }
+  return { delimiter, rows, error, pairs: rows.filter(({ cells }) => cells[0] && cells[1]).length };
+}

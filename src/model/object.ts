@@ -1,0 +1,79 @@
+export type Strings = Record<string, string>;
+
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+  [field: string]: unknown;
+}
+
+export interface Metadata {
+  name: string;
+  generateName?: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  annotations?: Strings;
+  labels?: Strings;
+  ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
+  managedFields?: ManagedFields[];
+}
+
+export interface ManagedFields {
+  manager?: string;
+  operation?: string;
+  apiVersion?: string;
+  fieldsV1?: Record<string, unknown>;
+}
+
+/** What identifies an object in output, plans and journals. */
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+  uid?: string;
+  file?: string;
+}
+
+export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
+  return { apiVersion, kind, namespace: metadata.namespace || undefined, name: metadata.name, uid: metadata.uid };
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
+}
+
+/** `service` or `deployment.apps`, as kubectl prints a type. */
+export function typeName({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+  const group = groupOf(apiVersion);
+  return group ? `${kind.toLowerCase()}.${group}` : kind.toLowerCase();
+}
+
+export function shortName(ref: ObjectRef): string {
+  return `${typeName(ref)}/${ref.name}`;
+}
+
+/** The name with whatever else is needed to find the object. */
+export function fullName(ref: ObjectRef, withNamespace = true): string {
+  const places = [withNamespace && ref.namespace && `namespace ${ref.namespace}`, ref.file].filter(Boolean);
+  return places.length > 0 ? `${shortName(ref)} (${places.join(', ')})` : shortName(ref);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Follows own properties only: `constructor` is a valid key. */
+export function dig(value: unknown, path: readonly string[]): unknown {
+  let current = value;
+  for (const key of path) {
+    if (!isRecord(current) || !Object.hasOwn(current, key)) return undefined;
+    current = current[key];
+  }
+  return current;
+}
+
+export function valueAt(strings: Strings, key: string): string | null {
+  return Object.hasOwn(strings, key) ? (strings[key] ?? null) : null;
+}

@@ -1,0 +1,22 @@
+/** Beyond what JSON escapes: DEL, C1 controls, line separators, and the marks that reorder or hide text. */
+const BEYOND_JSON = /[\u007f-\u009f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
+
+/** Makes JSON text, or double-quoted YAML, safe for a terminal without changing what it means. */
+export function escapeUnprintable(json: string): string {
+  return json.replace(BEYOND_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Text from a user or a cluster, on one line and with no character that a terminal would act on. */
+export function printable(text: string): string {
+  return escapeUnprintable(text).replace(/\p{Cc}/gu, (char) => JSON.stringify(char).slice(1, -1));
+}
+
+/** A string in double quotes, valid as JSON and as YAML. */
+export function doubleQuoted(text: string): string {
+  return escapeUnprintable(JSON.stringify(text));
+}
+
+/** Like `printable`, for text of several lines. */
+export function escapeControls(text: string): string {
+  return text.replace(/[^\t\r\n]+|\r(?!\n)/g, printable);
+}

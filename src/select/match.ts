@@ -1,0 +1,71 @@
+import { UsageError } from '../errors.ts';
+import { checkPattern, covers, isPrefix } from '../model/keys.ts';
+import { type Strings, valueAt } from '../model/object.ts';
+import { quoted } from '../wording.ts';
+import { compileRegex } from './regex.ts';
+
+/** One `--match`. */
+export interface Condition {
+  pattern: string;
+  negated: boolean;
+  accepts: (value: string) => boolean;
+  /** The literal values that it compares with. */
+  values: string[];
+}
+
+const FORMS = "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'.";
+
+export function parseMatch(text: string): Condition {
+  const [, bang = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
+  const comparison = /^(=~|!~|==|!=|=)(.*)$/s.exec(rest);
+  const list = /^\s+(in|notin)\s*\(([^()]*)\)\s*$/.exec(rest);
+  if (rest !== '' && (bang || !(comparison || list))) {
+    throw new UsageError(`--match ${quoted(text)} is not a condition`, FORMS, 'Give each condition its own --match.');
+  }
+
+  const pattern = checkPattern(key, '--match');
+  if (comparison) return parseComparison(pattern, comparison[1] as string, comparison[2] as string);
+  if (list) return parseList(pattern, list[1] as string, list[2] as string);
+  return { pattern, negated: bang === '!', accepts: () => true, values: [] };
+}
+
+export function oneOf(pattern: string, values: string[], negated = false): Condition {
+  const accepted = new Set(values);
+  return { pattern, negated, accepts: (value) => accepted.has(value), values };
+}
+
+export function holds({ pattern, negated, accepts }: Condition, strings: Strings): boolean {
+  if (isPrefix(pattern)) {
+    return Object.entries(strings).some(([key, value]) => covers(pattern, key) && accepts(value)) !== negated;
+  }
+  const value = valueAt(strings, pattern);
+  return (value !== null && accepts(value)) !== negated;
+}
+
+/** Whether a value reads like `a,env=prod`, typed out of the habit of label selectors. */
+export function looksLikeConditions(value: string): boolean {
+  return /,\s*(![A-Za-z0-9]|[A-Za-z0-9][\w./*-]*(\s*(=|!=|!~)|\s+(in|notin)\s*\())/.test(value);
+}
+
+function parseComparison(pattern: string, operator: string, value: string): Condition {
+  const negated = operator.startsWith('!');
+  // Nearly every object differs from such a value, so the slip would select them all.
+  if (negated && looksLikeConditions(value)) {
+    throw new UsageError(
+      `--match ${quoted(pattern + operator + value)} looks like a list of conditions`,
+      'Give each condition its own --match.',
+      `If the comma is part of the value, use a regular expression with [,] in its place: '${pattern}!~^…[,]…$'.`,
+    );
+  }
+  if (!operator.endsWith('~')) return oneOf(pattern, [value], negated);
+  const regex = compileRegex(value, '', '--match');
+  return { pattern, negated, accepts: (candidate) => regex.test(candidate), values: [] };
+}
+
+function parseList(pattern: string, operator: string, list: string): Condition {
+  if (list.trim() === '') {
+    throw new UsageError(`--match: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
+  }
+  const values = list.split(',').map((value) => value.trim());
+  return oneOf(pattern, values, operator === 'notin');
+}

@@ -1,0 +1,51 @@
+import { groupOf } from '../model/object.ts';
+import { type Resource, resourceName } from '../model/resource.ts';
+
+/**
+ * Finds what a typed word means, as kubectl does: a category, else a full name before a short name, each in
+ * the order of `resources`, which is the server's order of preference.
+ */
+export function resolveType(type: string, resources: Resource[]): Resource[] {
+  const word = type.toLowerCase();
+  const category = resources.filter((resource) => resource.categories.includes(word));
+  if (category.length > 0) return preferredVersions(category);
+
+  const [name = '', ...qualifiers] = word.split('.');
+  const named = [
+    ...resources.filter(({ plural, singular, kind }) => [plural, singular, kind.toLowerCase()].includes(name)),
+    ...resources.filter(({ shortNames }) => shortNames.includes(name)),
+  ];
+  if (qualifiers.length === 0) return named.slice(0, 1);
+
+  const group = qualifiers.join('.');
+  const groupVersion = [qualifiers.slice(1).join('.'), qualifiers[0]].filter(Boolean).join('/');
+  const found =
+    named.find(({ apiVersion }) => apiVersion === groupVersion) ??
+    named.find(({ apiVersion }) => groupOf(apiVersion) === group) ??
+    named.find(({ apiVersion }) => groupOf(apiVersion).startsWith(group));
+  return found ? [found] : [];
+}
+
+export function editableKinds(resources: Resource[]): Resource[] {
+  const isEvent = ({ apiVersion, kind }: Resource) =>
+    kind === 'Event' && ['', 'events.k8s.io'].includes(groupOf(apiVersion));
+  return preferredVersions(resources).filter(
+    (resource) => resource.verbs.includes('list') && resource.verbs.includes('patch') && !isEvent(resource),
+  );
+}
+
+/** The resource for a manifest or a record: its own version if that is still served, else the preferred one. */
+export function resourceOf(object: { apiVersion: string; kind: string }, resources: Resource[]): Resource | undefined {
+  const versions = resources.filter(
+    ({ apiVersion, kind }) => kind === object.kind && groupOf(apiVersion) === groupOf(object.apiVersion),
+  );
+  return versions.find(({ apiVersion }) => apiVersion === object.apiVersion) ?? versions[0];
+}
+
+export function preferredVersions(resources: Resource[]): Resource[] {
+  const byName = new Map<string, Resource>();
+  for (const resource of resources) {
+    if (!byName.has(resourceName(resource))) byName.set(resourceName(resource), resource);
+  }
+  return [...byName.values()];
+}

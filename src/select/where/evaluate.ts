@@ -1,0 +1,85 @@
+import { JSONPath } from 'jsonpath-plus';
+import { LAST_APPLIED } from '../../model/keys.ts';
+import { dig, isRecord } from '../../model/object.ts';
+import { type Filter, isPath, type Operand, type Operator, type Step } from './syntax.ts';
+
+export function evaluate(filter: Filter, value: unknown): boolean {
+  switch (filter.type) {
+    case 'and':
+      return filter.operands.every((operand) => evaluate(operand, value));
+    case 'or':
+      return filter.operands.some((operand) => evaluate(operand, value));
+    case 'not':
+      return !evaluate(filter.operand, value);
+    case 'exists':
+      return read(filter.path, value).length > 0;
+    case 'regex':
+      return read(filter.path, value).some((found) => isScalar(found) && filter.regex.test(String(found)));
+    case 'compare': {
+      const rights = read(filter.right, value).filter(isScalar);
+      const lefts = read(filter.left, value).filter(isScalar);
+      return lefts.some((left) => rights.some((right) => satisfies[filter.operator](order(left, right))));
+    }
+  }
+}
+
+type Scalar = string | number | bigint | boolean;
+
+/** An order of NaN means "different, but neither is greater". */
+const satisfies: Record<Operator, (order: number) => boolean> = {
+  '==': (order) => order === 0,
+  '!=': (order) => order !== 0,
+  '<': (order) => order < 0,
+  '<=': (order) => order <= 0,
+  '>': (order) => order > 0,
+  '>=': (order) => order >= 0,
+};
+
+function order(left: Scalar, right: Scalar): number {
+  if (typeof left === 'boolean' || typeof right === 'boolean') return String(left) === String(right) ? 0 : Number.NaN;
+  if (typeof left === 'string' && typeof right === 'string') return left < right ? -1 : Number(left > right);
+  return spelledNumber(left) - spelledNumber(right);
+}
+
+function spelledNumber(value: string | number | bigint): number {
+  return typeof value !== 'string' || /^[-+]?\d+(\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
+}
+
+function isScalar(value: unknown): value is Scalar {
+  return typeof value !== 'object';
+}
+
+function read(operand: Operand, root: unknown): unknown[] {
+  if (!isPath(operand)) return [operand];
+  return operand.reduce((values, step) => values.flatMap((value) => follow(step, value)), [root]);
+}
+
+function follow(step: Step, value: unknown): unknown[] {
+  switch (step.type) {
+    case 'key': {
+      // Not through jsonpath-plus, which would read `length` off strings and arrays, and `~` or `,` as operators.
+      const direct = dig(value, [step.key]);
+      const found = direct === undefined && step.nested ? dig(value, step.nested) : direct;
+      return found === undefined ? [] : [found];
+    }
+    case 'items':
+      return Array.isArray(value) ? query(`$[${step.subscript}]`, value) : [];
+    case 'children':
+      return children(value);
+    case 'descendants':
+      return [value, ...query('$..*', value)];
+    case 'filter':
+      return children(value).filter((child) => evaluate(step.filter, child));
+  }
+}
+
+function children(value: unknown): unknown[] {
+  if (!isRecord(value)) return query('$[*]', value);
+  const { [LAST_APPLIED]: _neverCoveredByAWildcard, ...others } = value;
+  return query('$[*]', others);
+}
+
+/** The paths given here are built by this program, and evaluation is off. */
+function query(path: string, json: unknown): unknown[] {
+  return typeof json === 'object' && json !== null ? (JSONPath({ path, json, eval: false }) as unknown[]) : [];
+}

@@ -1,0 +1,33 @@
+import { type Field, fieldPath } from '../../model/field.ts';
+import { type Filter, isPath, type Path } from './syntax.ts';
+
+/** The keys of `field` that the filter names. */
+export function annotationKeys(filter: Filter, field: Field): string[] {
+  const parents = ['Deployment', 'CronJob', 'PodTemplate'].map((kind) => fieldPath(kind, field).join('.'));
+  return pathsOf(filter).flatMap((path) => {
+    const keys = path.map((step) => (step.type === 'key' ? step.key : undefined));
+    const key = keys.pop();
+    return key !== undefined && parents.includes(keys.join('.')) ? [key] : [];
+  });
+}
+
+export function readsOnlyMetadata(filter: Filter): boolean {
+  return pathsOf(filter).every(
+    ([first]) => first?.type === 'key' && ['metadata', 'kind', 'apiVersion'].includes(first.key),
+  );
+}
+
+/** The paths that start at the object. Those of a nested filter start below one of these. */
+function pathsOf(filter: Filter): Path[] {
+  switch (filter.type) {
+    case 'and':
+    case 'or':
+      return filter.operands.flatMap(pathsOf);
+    case 'not':
+      return pathsOf(filter.operand);
+    case 'compare':
+      return [filter.left, filter.right].filter(isPath);
+    default:
+      return [filter.path];
+  }
+}

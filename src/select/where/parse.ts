@@ -1,0 +1,127 @@
+import { UsageError } from '../../errors.ts';
+import { compileRegex } from '../regex.ts';
+import { parseLiteral } from './parse-literal.ts';
+import { parsePath } from './parse-path.ts';
+import { Scanner } from './scanner.ts';
+import { type Filter, isPath, type Operand, type Operator } from './syntax.ts';
+
+export const MAX_FILTER_LENGTH = 16_384;
+export const MAX_FILTER_DEPTH = 32;
+
+/** Parses a bare predicate, one inside `?(…)`, or the filter of a pasted kubectl template. */
+export function parseWhere(text: string): Filter {
+  if (text.length > MAX_FILTER_LENGTH) {
+    throw new UsageError(
+      `--where is longer than the limit of ${MAX_FILTER_LENGTH} characters`,
+      "For a long list of values, use --match 'KEY in (a,b)' or --map.",
+    );
+  }
+  const scanner = new Scanner(text);
+  const template = scanner.token(/(\{\s*(?:range\s*)?)?(?:\$?\.items)?\[\s*\?\s*\(/y);
+  if (!template && /^(\{|\$?\.items)/.test(scanner.rest)) {
+    scanner.fail(
+      'this template has no filter on its items',
+      'Paste one with .items[?(…)], or type the predicate alone.',
+    );
+  }
+  const wrapped = template ?? scanner.token(/\?\s*\(/y);
+
+  const filter = parseOr(scanner, { depth: 0, onItems: false });
+  if (wrapped) scanner.expect(/\)/y, 'an operator or )');
+  if (template) skipTemplateOutput(scanner, template[1] !== undefined);
+  scanner.expect(/$/y, 'an operator or the end');
+  return filter;
+}
+
+/** What follows a template's filter only says what to print. A second filter there would narrow the selection. */
+function skipTemplateOutput(scanner: Scanner, inBraces: boolean): void {
+  scanner.expect(/\]/y, ']');
+  scanner.take(/(?:\.(?:\\.|[\w/*-])+|\[(?:\*|\d+|'[^']*')\](?<!\)\]\[\d+\]))*/y);
+  const secondFilter = scanner.rest.search(/^\s*\[|\.items\s*\[/);
+  if (secondFilter >= 0) {
+    scanner.fail(
+      'the template selects a second time',
+      'Join the conditions with && or || in one filter.',
+      scanner.position + secondFilter,
+    );
+  }
+  if (!inBraces) return;
+  scanner.expect(/\}/y, '}');
+  scanner.take(/(?:[^{]|\{(?:'[^']*'|"(?:\\.|[^"\\])*"|[^{}'"])*\})*/y);
+}
+
+interface Nesting {
+  depth: number;
+  /** Inside a path's filter, where `@` is an item and not the object. */
+  onItems: boolean;
+}
+
+function parseOr(scanner: Scanner, nesting: Nesting): Filter {
+  return parseJoined(scanner, 'or', /\|\|/y, () =>
+    parseJoined(scanner, 'and', /&&/y, () => parseTerm(scanner, nesting)),
+  );
+}
+
+function parseJoined(scanner: Scanner, type: 'and' | 'or', operator: RegExp, parseOne: () => Filter): Filter {
+  const first = parseOne();
+  const operands = [first];
+  while (scanner.token(operator)) operands.push(parseOne());
+  return operands.length === 1 ? first : { type, operands };
+}
+
+function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
+  if (nesting.depth > MAX_FILTER_DEPTH)
+    scanner.fail(`the filter is nested deeper than the limit of ${MAX_FILTER_DEPTH}`);
+  const inner = { ...nesting, depth: nesting.depth + 1 };
+  if (scanner.token(/\(/y)) {
+    const filter = parseOr(scanner, inner);
+    scanner.expect(/\)/y, 'an operator or )');
+    return filter;
+  }
+
+  const start = scanner.position;
+  if (!scanner.take(/!/y)) return parseTest(scanner, nesting);
+  const grouped = /^\s*[(!]/.test(scanner.rest);
+  const operand = parseTerm(scanner, inner);
+  if (!grouped && operand.type !== 'exists') {
+    scanner.fail('it is unclear what ! applies to', 'Put the comparison in parentheses: !(… == …).', start);
+  }
+  return { type: 'not', operand };
+}
+
+function parseTest(scanner: Scanner, nesting: Nesting): Filter {
+  const start = scanner.position;
+  const left = parseOperand(scanner, nesting);
+  if (isPath(left) && scanner.token(/=~/y)) return { type: 'regex', path: left, regex: parseRegex(scanner) };
+  if (scanner.token(/[=!]==/y)) scanner.fail('this is not an operator', 'Compare with == or !=.', scanner.position - 3);
+
+  const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as Operator | undefined;
+  const right = operator && parseOperand(scanner, nesting);
+  if (operator && right !== undefined && (isPath(left) || isPath(right)))
+    return { type: 'compare', operator, left, right };
+  if (isPath(left)) return { type: 'exists', path: left };
+  return scanner.fail(
+    'a condition needs a path, and this has only literals',
+    "Write it as @.metadata.annotations.owner == 'x'.",
+    start,
+  );
+}
+
+function parseOperand(scanner: Scanner, { depth, onItems }: Nesting): Operand {
+  if (!scanner.token(/@/y)) return parseLiteral(scanner);
+  const path = parsePath(scanner, () => parseOr(scanner, { depth: depth + 1, onItems: true }));
+  if (path.length === 0 && !onItems)
+    scanner.fail('@ alone is the whole object', 'Name a field, as in @.metadata.name.');
+  return path;
+}
+
+function parseRegex(scanner: Scanner): RegExp {
+  const literal = scanner.token(/\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])*)\/([imsu]*)/y);
+  if (!literal) scanner.fail('expected a regular expression between slashes', 'Write it as =~ /^team-/.');
+  try {
+    return compileRegex(literal[1] as string, literal[2] as string, '=~');
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return scanner.fail(error.message, error.hints[0], literal.index);
+  }
+}

@@ -1,0 +1,27 @@
+export type Filter =
+  | { type: 'and' | 'or'; operands: Filter[] }
+  | { type: 'not'; operand: Filter }
+  | { type: 'exists'; path: Path }
+  | { type: 'regex'; path: Path; regex: RegExp }
+  | { type: 'compare'; operator: Operator; left: Operand; right: Operand };
+
+export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
+
+export type Operand = Path | Literal;
+
+export type Literal = string | number | boolean;
+
+export type Path = Step[];
+
+export type Step =
+  /** `nested` is how kubectl reads a dotted key, and is tried where the key itself is absent. */
+  | { type: 'key'; key: string; nested?: string[] }
+  /** Indexes or a slice, in JSONPath's notation, rebuilt from digits alone. */
+  | { type: 'items'; subscript: string }
+  | { type: 'children' }
+  | { type: 'descendants' }
+  | { type: 'filter'; filter: Filter };
+
+export function isPath(operand: Operand): operand is Path {
+  return Array.isArray(operand);
+}
