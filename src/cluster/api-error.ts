@@ -1,0 +1,71 @@
+import { codeOf, messageOf, RunError } from '../errors.ts';
+import { tryParseJson } from '../json.ts';
+import type { Reply } from './transport.ts';
+
+interface Status {
+  message?: string;
+  reason?: string;
+  metadata?: { continue?: string };
+}
+
+const UNREACHED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN']);
+/** Waiting mends neither a certificate nor a request that Node refuses to send. */
+const HOPELESS = /CERT|^ERR_(TLS|SSL|OSSL|INVALID)_|^UNABLE_TO_|^EPROTO$/;
+/** A denial carries whatever status code its webhook or policy chose. */
+const DENIAL = /^admission webhook ".*" denied the request|ValidatingAdmissionPolicy '.*' .*denied request/s;
+
+/** A request that failed, and what that implies. */
+export class ApiError extends RunError {
+  /** The HTTP status, where an answer came. */
+  status?: number;
+  /** The API server's own name for the failure, such as `NotFound`. A denial has none. */
+  reason?: string;
+  /** Whether the same request might succeed later. */
+  transient = false;
+  /** Whether the server may have carried out the request all the same. */
+  mayHaveLanded = false;
+  retryAfterMs?: number;
+  /** Where an expired list can go on. */
+  continueToken?: string;
+
+  get unavailable(): boolean {
+    return this.status === 503 || codeOf(this.cause) === 'ETIMEDOUT';
+  }
+
+  static fromReply({ status, headers, text }: Reply): ApiError {
+    const body = tryParseJson(text) as Status | undefined;
+    const message = status === 401 ? 'the server did not accept the credentials (401 Unauthorized)' : body?.message;
+    const error = new ApiError(
+      message || `the server answered with status ${status}`,
+      status === 401 ? 'Log in again, or check --context and --user.' : undefined,
+    );
+    error.status = status;
+    if (DENIAL.test(error.message)) return error;
+
+    error.reason = body?.reason;
+    error.transient = status === 429 || status === 408 || (status >= 500 && status !== 501);
+    error.mayHaveLanded = status >= 500 && !error.message.includes('failed calling webhook');
+    error.retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
+    error.continueToken = body?.metadata?.continue;
+    return error;
+  }
+
+  static fromNetwork(cause: unknown, server: string): ApiError {
+    const code = codeOf(cause) ?? '';
+    const hopeless = HOPELESS.test(code);
+    const hint = hopeless
+      ? 'Check the certificate authority, the server name and the credentials.'
+      : 'Check the network, and that the cluster is up.';
+    const error = new ApiError(`no usable answer from ${server}: ${messageOf(cause).trim() || code}`, hint);
+    error.cause = cause;
+    error.transient = !hopeless;
+    error.mayHaveLanded = !hopeless && !UNREACHED.has(code);
+    return error;
+  }
+}
+
+/** Thrown in place of sending a request, once the server has been given up on. */
+export class GaveUp extends ApiError {}
+
+/** Thrown in place of a first try, after a signal. */
+export class Interrupted extends ApiError {}

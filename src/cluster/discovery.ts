@@ -1,0 +1,131 @@
+import pLimit from 'p-limit';
+import { RunError } from '../errors.ts';
+import type { Resource } from '../model/resource.ts';
+import { ApiError } from './api-error.ts';
+import type { Client } from './client.ts';
+
+const ACCEPT = ['v2', 'v2beta1']
+  .map((version) => `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`)
+  .concat('application/json')
+  .join(',');
+
+export interface Discovery {
+  /** In the server's order of preference, of groups and then of versions. */
+  resources: Resource[];
+  /** The APIs whose types are unknown. */
+  broken: { apiVersion: string; reason: string }[];
+}
+
+interface Described {
+  shortNames?: string[];
+  categories?: string[];
+  verbs?: string[];
+}
+
+interface AggregatedGroup {
+  metadata: { name?: string };
+  versions?: {
+    version: string;
+    freshness?: string;
+    resources?: (Described & {
+      resource: string;
+      singularResource?: string;
+      scope: string;
+      responseKind?: { kind: string };
+    })[];
+  }[];
+}
+
+interface Root {
+  kind?: string;
+  items?: AggregatedGroup[];
+  versions?: string[];
+  groups?: { versions: { groupVersion: string }[]; preferredVersion?: { groupVersion: string } }[];
+}
+
+interface ResourceList {
+  resources?: (Described & { name: string; singularName?: string; kind: string; namespaced: boolean })[];
+}
+
+const discoveries = new WeakMap<Client, Promise<Discovery>>();
+
+/** The types that a server has, asked for once in a run. */
+export function discover(client: Client): Promise<Discovery> {
+  const discovery = discoveries.get(client) ?? discoverRoots(client);
+  discoveries.set(client, discovery);
+  return discovery;
+}
+
+async function discoverRoots(client: Client): Promise<Discovery> {
+  const limit = pLimit(16);
+  const roots = await Promise.all(
+    ['api', 'apis'].map(async (prefix) => {
+      const root = await client.request<Root | null>({ path: [prefix], accept: ACCEPT });
+      if (!root?.kind?.startsWith('API'))
+        throw new RunError(`${client.connection.server} is not a Kubernetes API server`);
+      if (root.kind === 'APIGroupDiscoveryList') return (root.items ?? []).flatMap(fromAggregated);
+      return limit.map(legacyVersions(root), (apiVersion) => discoverVersion(client, apiVersion));
+    }),
+  );
+  const parts = roots.flat();
+  return { resources: parts.flatMap((part) => part.resources), broken: parts.flatMap((part) => part.broken) };
+}
+
+export function apiPath(apiVersion: string): string[] {
+  return [apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/')];
+}
+
+function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Discovery[] {
+  return versions.map(({ version, freshness, resources = [] }) => {
+    const apiVersion = metadata.name ? `${metadata.name}/${version}` : version;
+    if (freshness === 'Stale')
+      return { resources: [], broken: [{ apiVersion, reason: 'its aggregated API is unavailable' }] };
+    return {
+      broken: [],
+      resources: resources.flatMap(({ responseKind, resource, singularResource, scope, ...described }) =>
+        responseKind?.kind
+          ? resourceFrom(described, {
+              apiVersion,
+              kind: responseKind.kind,
+              plural: resource,
+              singular: singularResource ?? '',
+              namespaced: scope === 'Namespaced',
+            })
+          : [],
+      ),
+    };
+  });
+}
+
+/** Before Kubernetes 1.27 a root lists only the versions, and each has to be asked. */
+function legacyVersions({ versions = [], groups = [] }: Root): string[] {
+  const ofGroups = groups.flatMap((group) => [group.preferredVersion ?? [], group.versions].flat());
+  return [...new Set([...versions, ...ofGroups.map(({ groupVersion }) => groupVersion)])];
+}
+
+async function discoverVersion(client: Client, apiVersion: string): Promise<Discovery> {
+  const path = apiPath(apiVersion);
+  try {
+    // An aggregated API that is down answers 503 or not at all, and is not worth a wait. Other faults are retried.
+    const { resources = [] } = await client.request<ResourceList>({ path, optional: true }).catch((error) => {
+      if (apiVersion.includes('.') && error instanceof ApiError && error.unavailable) throw error;
+      return client.request<ResourceList>({ path });
+    });
+    return {
+      broken: [],
+      resources: resources
+        .filter(({ name }) => !name.includes('/'))
+        .map(({ name, singularName, kind, namespaced, ...described }) =>
+          resourceFrom(described, { apiVersion, kind, plural: name, singular: singularName ?? '', namespaced }),
+        ),
+    };
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return { resources: [], broken: [{ apiVersion, reason: error.message }] };
+  }
+}
+
+function resourceFrom({ shortNames, categories, verbs }: Described, names: Omit<Resource, keyof Described>): Resource {
+  const singular = names.singular || names.kind.toLowerCase();
+  return { ...names, singular, shortNames: shortNames ?? [], categories: categories ?? [], verbs: verbs ?? [] };
+}

@@ -1,0 +1,129 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { parse, YAMLError } from 'yaml';
+import { codeOf, messageOf, RunError } from '../errors.ts';
+import { isRecord } from '../model/object.ts';
+
+export interface ClusterEntry {
+  server?: string;
+  'certificate-authority'?: string;
+  'certificate-authority-data'?: string;
+  'insecure-skip-tls-verify'?: boolean;
+  'tls-server-name'?: string;
+  'proxy-url'?: string;
+  'disable-compression'?: boolean;
+  extensions?: { name: string; extension: unknown }[];
+}
+
+export interface UserEntry {
+  token?: string;
+  tokenFile?: string;
+  'client-certificate'?: string;
+  'client-certificate-data'?: string;
+  'client-key'?: string;
+  'client-key-data'?: string;
+  username?: string;
+  password?: string;
+  as?: string;
+  'as-uid'?: string;
+  'as-groups'?: string[];
+  'as-user-extra'?: Record<string, string[]>;
+  exec?: ExecEntry;
+  'auth-provider'?: { name: string; config?: Record<string, string> };
+}
+
+export interface ExecEntry {
+  apiVersion: string;
+  command: string;
+  args?: string[] | null;
+  env?: { name: string; value: string }[] | null;
+  interactiveMode?: 'Never' | 'IfAvailable' | 'Always';
+  provideClusterInfo?: boolean;
+  installHint?: string;
+}
+
+export interface ContextEntry {
+  cluster?: string;
+  user?: string;
+  namespace?: string;
+}
+
+export interface Kubeconfig {
+  /** The files that were looked for. */
+  files: string[];
+  currentContext?: string;
+  clusters: Map<string, ClusterEntry>;
+  users: Map<string, UserEntry>;
+  contexts: Map<string, ContextEntry>;
+}
+
+/**
+ * Merges kubeconfig files as kubectl does: the first file to set a name or the current context wins.
+ * client-node's loader lets the last win and drops fields, so it could pick another cluster or identity.
+ */
+export function loadKubeconfig(explicitFile?: string): Kubeconfig {
+  const listed = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(path.delimiter).filter(Boolean) : undefined;
+  const files = explicitFile ? [explicitFile] : (listed ?? [defaultFile()]);
+  const config: Kubeconfig = { files, clusters: new Map(), users: new Map(), contexts: new Map() };
+
+  for (const file of files) {
+    const content = readFile(file, explicitFile !== undefined);
+    config.currentContext ||= content['current-context'] ? String(content['current-context']) : undefined;
+    addEntries(config.clusters, content.clusters, 'cluster', file);
+    addEntries(config.users, content.users, 'user', file);
+    addEntries(config.contexts, content.contexts, 'context', file);
+  }
+  return config;
+}
+
+function defaultFile(): string {
+  return path.join(process.env.HOME || homedir(), '.kube', 'config');
+}
+
+function readFile(file: string, required: boolean): Record<string, unknown> {
+  let text = '';
+  let content: unknown;
+  try {
+    text = readFileSync(file, 'utf8');
+    content = parse(text, { version: '1.1', uniqueKeys: false, prettyErrors: false, logLevel: 'error' }) ?? {};
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' && !required) return {};
+    // The parser's own message can quote the line, and so a credential.
+    const cause =
+      error instanceof YAMLError
+        ? `bad YAML on line ${text.slice(0, error.pos[0]).split('\n').length}`
+        : messageOf(error);
+    throw new RunError(`cannot read the kubeconfig ${file}: ${cause}`);
+  }
+  if (!isRecord(content)) throw new RunError(`${file} is not a kubeconfig`);
+  return content;
+}
+
+function addEntries(
+  merged: Map<string, object>,
+  list: unknown,
+  kind: 'cluster' | 'user' | 'context',
+  file: string,
+): void {
+  const names = new Set<string>();
+  for (const item of Array.isArray(list) ? list.filter(isRecord) : []) {
+    const name = String(item.name ?? '');
+    if (names.has(name)) throw new RunError(`the kubeconfig ${file} has two ${kind}s named "${name}"`, 'Remove one.');
+    names.add(name);
+    const entry = item[kind];
+    if (!merged.has(name)) merged.set(name, isRecord(entry) ? withAbsolutePaths(entry, path.dirname(file)) : {});
+  }
+}
+
+function withAbsolutePaths(entry: Record<string, unknown>, folder: string): object {
+  for (const key of ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile']) {
+    if (entry[key]) entry[key] = path.resolve(folder, String(entry[key]));
+  }
+  const { exec } = entry;
+  // A bare command is looked up on PATH.
+  if (isRecord(exec) && typeof exec.command === 'string' && path.basename(exec.command) !== exec.command) {
+    exec.command = path.resolve(folder, exec.command);
+  }
+  return entry;
+}

@@ -1,0 +1,163 @@
+import { type Change, mergePatch, type Outcome } from '../model/change.ts';
+import type { KubeObject, ObjectRef } from '../model/object.ts';
+import { type Resource, resourceName } from '../model/resource.ts';
+import { ApiError } from './api-error.ts';
+import type { ApiRequest, Client } from './client.ts';
+import { apiPath } from './discovery.ts';
+
+const MAX_LIST_RESTARTS = 3;
+
+/** How much of each object a run needs, and which objects the server is to select. */
+export interface View {
+  whole?: boolean;
+  /** With the server's own columns. */
+  table?: boolean;
+  /** Reads replies, where `JSON.parse` is not exact enough. */
+  parse?: ApiRequest['parse'];
+  /** Whether the run can do without the answer. */
+  optional?: boolean;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface Found {
+  object: KubeObject;
+  row?: Outcome['row'];
+}
+
+export interface Page {
+  items: Found[];
+  /** The list starts over with this page, and the earlier ones are void. */
+  restarted: boolean;
+}
+
+export interface PatchOptions extends Pick<ApiRequest, 'turn' | 'signal'> {
+  fieldManager: string;
+  dryRun: boolean;
+}
+
+type Address = Pick<ObjectRef, 'namespace' | 'name'>;
+
+interface ListBody {
+  kind: string;
+  metadata?: { continue?: string };
+  items?: KubeObject[] | null;
+  columnDefinitions?: { name: string }[];
+  rows?: { cells: unknown[]; object: KubeObject }[] | null;
+}
+
+/** Lists, reads and patches the objects of one type. */
+export class Objects {
+  readonly resource: Resource;
+  readonly #client: Client;
+  readonly #view: View;
+
+  constructor(client: Client, resource: Resource, view: View) {
+    this.resource = resource;
+    this.#client = client;
+    this.#view = view;
+  }
+
+  /** A `chunkSize` of 0 lists in one page. */
+  async *list(namespace: string | undefined, chunkSize: number): AsyncGenerator<Page> {
+    let token: string | undefined;
+    let restarts = 0;
+    let restarted = false;
+    for (;;) {
+      let body: ListBody;
+      try {
+        body = await this.#listPage(namespace, { limit: chunkSize || undefined, continue: token });
+      } catch (error) {
+        if (!(error instanceof ApiError) || error.status !== 410 || token === undefined) throw error;
+        // The server usually offers a token that goes on from the same key, in a newer snapshot.
+        token = error.continueToken === token ? undefined : error.continueToken;
+        restarted = token === undefined;
+        if (restarted && ++restarts > MAX_LIST_RESTARTS) throw error;
+        continue;
+      }
+      yield { items: this.#itemsOf(body), restarted };
+      restarted = false;
+      token = body.metadata?.continue;
+      if (!token) return;
+    }
+  }
+
+  /** The object as it is now, if there is one, and whether the server's selectors hold for it. */
+  async read({ namespace, name }: Address): Promise<(Found & { inScope: boolean }) | undefined> {
+    const { labelSelector, fieldSelector, table } = this.#view;
+    const hasSelectors = labelSelector !== undefined || fieldSelector !== undefined;
+    try {
+      if (hasSelectors) {
+        const byName = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+        const body = await this.#listPage(namespace, { fieldSelector: [byName, fieldSelector ?? []].flat().join(',') });
+        const selected = this.#itemsOf(body).find(({ object }) => object.metadata.name === name);
+        if (selected) return { ...selected, inScope: true };
+      }
+      const body = await this.#request<KubeObject & ListBody>(
+        { namespace, name },
+        table ? 'Table' : 'PartialObjectMetadata',
+        {},
+      );
+      const found = table && body.kind === 'Table' ? this.#itemsOf(body)[0] : { object: this.#typed(body) };
+      return found && { ...found, inScope: !hasSelectors };
+    } catch (error) {
+      if (error instanceof ApiError && error.reason === 'NotFound') return undefined;
+      throw error;
+    }
+  }
+
+  /** Makes the changes only if the object is still that very object, at that very version. */
+  async patch(
+    ref: ObjectRef,
+    resourceVersion: string | undefined,
+    changes: Change[],
+    options: PatchOptions,
+  ): Promise<KubeObject> {
+    const { fieldManager, dryRun, turn, signal } = options;
+    const content = mergePatch(ref.kind, changes);
+    const patch = { ...content, metadata: { ...content.metadata, uid: ref.uid, resourceVersion } };
+    const query = { fieldManager, dryRun: dryRun ? 'All' : undefined };
+    return this.#typed(await this.#request(ref, 'PartialObjectMetadata', { query, patch, turn, signal }));
+  }
+
+  #listPage(namespace: string | undefined, query: ApiRequest['query']): Promise<ListBody> {
+    const { labelSelector, fieldSelector, table } = this.#view;
+    return this.#request({ namespace }, table ? 'Table' : 'PartialObjectMetadataList', {
+      query: { labelSelector, fieldSelector, ...query },
+    });
+  }
+
+  #request<Body>(
+    { namespace, name }: Partial<Address>,
+    form: string,
+    request: Omit<ApiRequest, 'path'>,
+  ): Promise<Body> {
+    const { resource } = this;
+    const { whole, parse, optional } = this.#view;
+    const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
+    const isTable = form === 'Table';
+    return this.#client.request({
+      ...request,
+      path: [...apiPath(resource.apiVersion), ...scope, resource.plural, ...(name === undefined ? [] : [name])],
+      query: isTable ? { ...request.query, includeObject: whole ? 'Object' : 'Metadata' } : request.query,
+      // An aggregated API may know only plain JSON.
+      accept: whole && !isTable ? undefined : `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`,
+      lane: resourceName(resource),
+      parse,
+      optional,
+    });
+  }
+
+  #itemsOf({ items, rows, columnDefinitions = [] }: ListBody): Found[] {
+    const columns = columnDefinitions.map(({ name }) => name);
+    if (rows) return rows.map(({ cells, object }) => ({ object: this.#typed(object), row: { columns, cells } }));
+    return (items ?? []).map((object) => ({ object: this.#typed(object) }));
+  }
+
+  /** Metadata comes typed as `PartialObjectMetadata`, and the items of a built-in list with no type at all. */
+  #typed(object: KubeObject): KubeObject {
+    object.apiVersion = this.resource.apiVersion;
+    object.kind = this.resource.kind;
+    return object;
+  }
+}
