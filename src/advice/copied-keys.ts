@@ -1,0 +1,89 @@
+import pLimit from 'p-limit';
+import { ApiError } from '../cluster/api-error.ts';
+import type { Client } from '../cluster/client.ts';
+import { discover } from '../cluster/discovery.ts';
+import { Objects } from '../cluster/objects.ts';
+import { type Change, currentValue, type Outcome } from '../model/change.ts';
+import { fieldPath } from '../model/field.ts';
+import { dig, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
+import { resourceOf } from '../select/types.ts';
+import type { Tally } from './tally.ts';
+
+interface Family {
+  owner: ObjectRef;
+  children: { ref: ObjectRef; changes: Change[] }[];
+}
+
+/** Finds edited keys that a controller copies down from the object's owner. Each owner is read once. */
+export class CopiedKeys {
+  readonly #families = new Map<string, Family>();
+
+  see(object: KubeObject, changes: Change[]): void {
+    const owner = object.metadata.ownerReferences?.find(({ controller }) => controller);
+    // A key that the object lacks is not being copied to it.
+    const existing = changes.filter(({ from }) => from !== null);
+    if (!owner || existing.length === 0) return;
+    const family = this.#families.get(owner.uid) ?? {
+      owner: { ...owner, namespace: object.metadata.namespace },
+      children: [],
+    };
+    family.children.push({ ref: refOf(object), changes: existing });
+    this.#families.set(owner.uid, family);
+  }
+
+  async check(client: Client, planned: Outcome[], tally: Tally): Promise<void> {
+    if (this.#families.size === 0) return;
+    const plannedChanges = new Map(planned.map(({ ref, changes }) => [ref.uid, changes]));
+    const copies = await pLimit(32).map(this.#families.values(), async (family) => {
+      const owner = await readOwner(client, family);
+      const ownChanges = plannedChanges.get(family.owner.uid) ?? [];
+      return family.children.flatMap(({ ref, changes }) => {
+        const isEditedAlike = ({ field, key, to }: Change) =>
+          ownChanges.some((own) => own.field === field && own.key === key && own.to === to);
+        const copied = changes.find(
+          (change) => !isEditedAlike(change) && isCopied(change, ref, owner, family.owner.kind),
+        );
+        return copied ? { ref, key: copied.key, kind: family.owner.kind } : [];
+      });
+    });
+
+    for (const { ref, key, kind } of copies.flat()) {
+      const message = `a controller copies an edited key down from the owning ${kind}, so the edit will not last`;
+      tally.add(
+        ref,
+        {
+          message,
+          hints: [`Edit the ${kind} instead${ref.kind === 'Pod' ? ', or its workload, with --pod-template' : ''}.`],
+        },
+        `, key ${key}`,
+      );
+    }
+  }
+}
+
+function isCopied(change: Change, child: ObjectRef, owner: KubeObject | undefined, ownerKind: string): boolean {
+  const isOfDeployment = ownerKind === 'Deployment' && child.kind === 'ReplicaSet';
+  if (!owner) return isOfDeployment && change.field === 'annotations';
+  if (child.kind === 'Pod') {
+    const templateMetadata = fieldPath(owner.kind, 'template.annotations').slice(0, -1);
+    return dig(owner, [...templateMetadata, change.field, change.key]) === change.from;
+  }
+  // Labels are often the same on both without one being kept in step with the other.
+  if (change.field === 'labels') return false;
+  const value = currentValue(owner, change);
+  return isOfDeployment ? value !== null && value !== change.to : value === change.from;
+}
+
+/** The user may have no right to read it, and a warning is no reason to fail. */
+async function readOwner(client: Client, { owner, children }: Family): Promise<KubeObject | undefined> {
+  const resource = resourceOf(owner, (await discover(client)).resources);
+  const whole = children.some(
+    ({ ref, changes }) => ref.kind === 'Pod' || changes.some(({ field }) => field === 'template.annotations'),
+  );
+  try {
+    return resource && (await new Objects(client, resource, { whole, optional: true }).read(owner))?.object;
+  } catch (error) {
+    if (error instanceof ApiError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+import { closeSync, fsyncSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf, type Notice, RunError, UsageError } from '../errors.ts';
+import { jsonLine } from '../json.ts';
+import type { Outcome } from '../model/change.ts';
+import { entryOf, headerFor, type Origin } from './format.ts';
+import { historyFile, linkFromHistory } from './history.ts';
+
+/** The record of a run: every change is on disk before it is sent, and each result follows when it is known. */
+export class Journal {
+  readonly file: string;
+  readonly #descriptor: number;
+  readonly #warn: (notice: Notice) => void;
+  #fault?: string;
+
+  constructor(origin: Origin, planned: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
+    const header = headerFor('journal', origin, planned);
+    this.file = chosenFile ?? historyFile(header, 'journal');
+    this.#warn = warn;
+    try {
+      this.#descriptor = create(this.file, [header, ...planned.map(entryOf)].map(jsonLine).join(''));
+    } catch (error) {
+      throw new UsageError(
+        `cannot write the journal ${this.file}: ${messageOf(error)}`,
+        'Nothing was changed. Choose another place with --journal FILE, or do without undo with --no-journal.',
+      );
+    }
+
+    try {
+      if (chosenFile) linkFromHistory(header, chosenFile);
+    } catch (error) {
+      warn({ message: `--undo last will not find this run: ${messageOf(error)}`, hints: ['Undo it by its file.'] });
+    }
+  }
+
+  /** Records changes that replace an object's earlier ones. They must not be sent if this throws. */
+  revise(outcome: Outcome): void {
+    this.#append(entryOf(outcome), true);
+    if (this.#fault) throw new RunError(`not attempted: cannot write the journal: ${this.#fault}`);
+  }
+
+  /** A result that is lost only leaves the values to decide an undo, so it is not synced. */
+  settle(outcome: Outcome): void {
+    if (outcome.uncertain) this.#append(entryOf(outcome), false);
+    this.#append({ uid: outcome.ref.uid, result: outcome.uncertain ? 'unknown' : outcome.result }, false);
+  }
+
+  close(): void {
+    this.#append(undefined, true);
+    closeSync(this.#descriptor);
+  }
+
+  #append(line: object | undefined, sync: boolean): void {
+    // After a failed write, any further line would follow a torn one.
+    if (this.#fault) return;
+    try {
+      if (line) writeFileSync(this.#descriptor, jsonLine(line));
+      if (sync) fsyncSync(this.#descriptor);
+    } catch (error) {
+      this.#fault = messageOf(error);
+      this.#warn({
+        message: `cannot add results to the journal: ${this.#fault}`,
+        hints: ['It can still undo this run.'],
+      });
+    }
+  }
+}
+
+export function checkJournalFile(file: string): void {
+  let exists = false;
+  try {
+    exists = lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    // Creating it will say what is wrong.
+  }
+  if (exists) {
+    throw new UsageError(
+      `${file} exists, and a journal is never overwritten`,
+      'Give --journal a new name, or use --no-journal.',
+    );
+  }
+}
+
+function create(file: string, content: string): number {
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const descriptor = openSync(file, 'ax', 0o600);
+  try {
+    writeFileSync(descriptor, content);
+    fsyncSync(descriptor);
+  } catch (error) {
+    closeSync(descriptor);
+    rmSync(file);
+    throw error;
+  }
+  syncFolder(path.dirname(file));
+  return descriptor;
+}
+
+/** Makes the file's name durable too. Windows and some network file systems cannot sync a folder. */
+function syncFolder(folder: string): void {
+  try {
+    const descriptor = openSync(folder, 'r');
+    fsyncSync(descriptor);
+    closeSync(descriptor);
+  } catch {}
+}
