@@ -1,0 +1,49 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { compareText } from '../wording.ts';
+
+export interface ManifestFile {
+  path: string;
+  /** Named on the command line, not found in a folder. */
+  direct: boolean;
+}
+
+/** The files that `-f` names, in order, each once however many links lead to it. */
+export function listFiles(paths: string[], recursive: boolean): ManifestFile[] {
+  const byRealPath = new Map<string, ManifestFile>();
+  for (const file of paths.flatMap((given) => expand(given, recursive))) {
+    const identity = isRegularFile(file.path) ? realpathSync.native(file.path) : file.path;
+    const known = byRealPath.get(identity);
+    if (known) known.direct ||= file.direct;
+    else byRealPath.set(identity, file);
+  }
+  return [...byRealPath.values()];
+}
+
+export function isRegularFile(file: string): boolean {
+  return file !== '-' && (statSync(file, { throwIfNoEntry: false })?.isFile() ?? false);
+}
+
+function expand(given: string, recursive: boolean): ManifestFile[] {
+  if (/^https?:\/\//.test(given))
+    throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
+  try {
+    return given !== '-' && statSync(given).isDirectory() ? walk(given, recursive) : [{ path: given, direct: true }];
+  } catch (error) {
+    throw new UsageError(
+      `cannot read ${given}: ${codeOf(error) === 'ENOENT' ? 'no such file or folder' : messageOf(error)}`,
+    );
+  }
+}
+
+/** As in kubectl, a link to a folder is not followed. */
+function walk(folder: string, recursive: boolean): ManifestFile[] {
+  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+  return entries.flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) return recursive && entry.name !== '.git' ? walk(file, true) : [];
+    const isManifest = /\.(ya?ml|json)$/i.test(entry.name) && (entry.isFile() || isRegularFile(file));
+    return isManifest ? { path: file, direct: false } : [];
+  });
+}

@@ -1,0 +1,167 @@
+import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { RunError } from '../errors.ts';
+import { type Change, mergePatch } from '../model/change.ts';
+import { blockStyle, replaceBlockScalar } from './block-style.ts';
+import type { SourceDocument } from './documents.ts';
+import { flowStyle } from './flow-style.ts';
+import type { Manifest } from './manifest.ts';
+import { formatScalar } from './scalars.ts';
+import { colonEnd, columnOf, type Entry, insertion, isBlockScalar, type Splice } from './text.ts';
+
+export type Addition = [key: string, value: string | Addition[]];
+
+export interface MapStyle {
+  resize: (removed: Entry[], additions: Addition[]) => Splice[];
+  /** Gives content to an entry that is `null` or `{}`. */
+  fill: (entry: Entry, additions: Addition[]) => Splice[];
+}
+
+interface Patch {
+  [key: string]: string | null | Patch;
+}
+
+interface Scene extends SourceDocument {
+  /** New keys by their old ones. */
+  renames: Map<string, string>;
+  /** The style of new keys and values: JSON stays JSON. */
+  quoting: Scalar.Type;
+}
+
+/** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
+export function splicesFor(source: SourceDocument, { object, path }: Manifest, changes: Change[]): Splice[] {
+  const root = source.document.contents;
+  const annotations = changes.filter(({ field }) => field !== 'labels');
+  const removed = new Set(annotations.filter(({ to }) => to === null).map(({ key }) => key));
+  const moves = annotations.filter(({ from, source: old = '' }) => from === null && removed.has(old));
+  const isJson = isMap(root) && root.flow && isScalar(root.items[0]?.key) && root.items[0].key.type === 'QUOTE_DOUBLE';
+  const scene: Scene = {
+    ...source,
+    renames: new Map(moves.map(({ source: old = '', key }) => [old, key])),
+    quoting: isJson ? 'QUOTE_DOUBLE' : 'PLAIN',
+  };
+
+  let node: unknown = root;
+  for (const step of path) {
+    refuseSharing(scene, node, 'items');
+    node = isMap(node) || isSeq(node) ? node.get(step, true) : undefined;
+  }
+  return editMap(scene, asMap(scene, node, 'the object'), mergePatch(object.kind, changes) as Patch, {
+    name: '',
+    step: 2,
+  });
+}
+
+function editMap(
+  scene: Scene,
+  map: YAMLMap.Parsed,
+  patch: Patch,
+  { name, step }: { name: string; step: number },
+): Splice[] {
+  const { source } = scene;
+  const style = map.flow ? flowStyle(source, map, scene.quoting) : blockStyle(source, map, step);
+  const renames = name === 'annotations' ? scene.renames : new Map<string, string>();
+  const splices: Splice[] = [];
+  const removed: Entry[] = [];
+  const additions: Addition[] = [];
+
+  for (const [key, wanted] of Object.entries(patch)) {
+    refuseMerged(scene, map, key);
+    const entries = map.items.filter((item) => keyOf(item) === key);
+    const entry = entries.at(-1);
+    const newKey = renames.get(key);
+
+    if (!entry) {
+      if (![...renames.values()].includes(key)) additions.push(...additionsOf({ [key]: wanted }));
+    } else if (newKey !== undefined) {
+      refuseSharing(scene, entry.key, key);
+      splices.push(replaceScalar(entry.key, newKey, map));
+      removed.push(...entries.slice(0, -1));
+    } else if (wanted === null || (typeof wanted === 'object' && empties(entry.value, wanted))) {
+      for (const { value } of entries) refuseSharingWithin(scene, value, key);
+      removed.push(...entries);
+    } else if (typeof wanted === 'string') {
+      splices.push(replaceValue(scene, entry, wanted, map));
+    } else if (isVacant(entry.value)) {
+      refuseSharing(scene, entry.value, key);
+      splices.push(...style.fill(entry, additionsOf(wanted)));
+    } else {
+      const inner = asMap(scene, entry.value, key);
+      const innerStep = inner.flow ? step : columnOf(source, inner.range[0]) - columnOf(source, entry.key.range[0]);
+      splices.push(...editMap(scene, inner, wanted, { name: key, step: innerStep }));
+    }
+  }
+  return [...splices, ...style.resize(removed, additions)];
+}
+
+function replaceValue(scene: Scene, entry: Entry, text: string, map: YAMLMap.Parsed): Splice {
+  const { value } = entry;
+  if (!isAlias(value)) refuseSharing(scene, value, keyOf(entry));
+  if (isScalar(value) && isBlockScalar(value)) return replaceBlockScalar(scene.source, value, text);
+  if (value && value.range[0] < value.range[1]) return replaceScalar(value, text, map, scene.quoting);
+  return insertion(colonEnd(scene.source, entry), ` ${formatScalar(text, 'PLAIN', map.flow ?? false)}`);
+}
+
+function replaceScalar(node: ParsedNode, text: string, map: YAMLMap.Parsed, quoting: Scalar.Type = 'PLAIN'): Splice {
+  const style = isScalar(node) && node.type !== 'PLAIN' ? node.type : quoting;
+  return { start: node.range[0], end: node.range[1], text: formatScalar(text, style, map.flow ?? false) };
+}
+
+function additionsOf(patch: Patch): Addition[] {
+  return Object.entries(patch).flatMap(([key, value]): Addition[] => {
+    if (value === null) return [];
+    return [[key, typeof value === 'string' ? value : additionsOf(value)]];
+  });
+}
+
+/** Whether the patch leaves nothing in the map. */
+function empties(node: ParsedNode | null, patch: Patch): boolean {
+  if (!isMap(node) || node.items.length === 0) return false;
+  const removes = (key: string, value: ParsedNode | null) => {
+    const wanted = Object.hasOwn(patch, key) ? patch[key] : undefined;
+    return wanted === null || (typeof wanted === 'object' && empties(value, wanted));
+  };
+  const keys = new Set(node.items.map(keyOf));
+  return (
+    node.items.every((entry) => removes(keyOf(entry), entry.value)) && Object.keys(patch).every((key) => keys.has(key))
+  );
+}
+
+function isVacant(node: ParsedNode | null): boolean {
+  return node === null || (isScalar(node) && node.value === null) || (isMap(node) && node.items.length === 0);
+}
+
+function keyOf({ key }: Entry): string {
+  return isScalar(key) && typeof key.value !== 'symbol' ? String(key.value) : '<<';
+}
+
+function asMap(scene: Scene, node: unknown, name: string): YAMLMap.Parsed {
+  refuseSharing(scene, node, name);
+  if (!isMap(node)) throw new RunError(`${name} is not a map`);
+  return node as YAMLMap.Parsed;
+}
+
+function refuseSharing({ shared }: Scene, node: unknown, name: string): void {
+  if (isAlias(node))
+    throw new RunError(`${name} is an alias of *${node.source}, so the edit would change that too; write it out first`);
+  if (shared.has(node as ParsedNode)) {
+    throw new RunError(
+      `${name} has the anchor &${(node as Scalar).anchor}, so the edit would change its aliases too; write them out first`,
+    );
+  }
+}
+
+/** For what is to be removed. An alias can go, but not an anchor that is in use. */
+function refuseSharingWithin(scene: Scene, node: ParsedNode | null, name: string): void {
+  if (!isAlias(node)) refuseSharing(scene, node, name);
+  if (isMap(node)) for (const entry of node.items) refuseSharingWithin(scene, entry.value, keyOf(entry));
+}
+
+/** Parsers disagree on whether a key or a `<<` merge wins, and a merged key cannot be removed. */
+function refuseMerged({ document }: Scene, map: YAMLMap.Parsed, key: string): void {
+  const merged = map.items
+    .filter((entry) => keyOf(entry) === '<<')
+    .flatMap(({ value }) => value?.toJS(document, { maxAliasCount: -1 }) ?? []);
+  if (merged.some((source) => Object.hasOwn(source, key))) {
+    throw new RunError(`${key} comes from an alias through a << merge; write it out first`);
+  }
+}
