@@ -1,0 +1,85 @@
+import { UsageError } from '../errors.ts';
+import type { Target } from '../model/resource.ts';
+import { type FlagName, type Flags, givenFlags } from './flags.ts';
+
+/** Refuses flags that contradict each other, or of which one would be ignored. */
+export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boolean): void {
+  const replay = (['apply-plan', 'undo'] as const).find((name) => flags[name]);
+  const writes = hasEdits || replay !== undefined;
+  const local = (['in-place', 'local'] as const).find((name) => flags[name]);
+  const refuse = (name: FlagName | undefined, others: FlagName[], fix: string) => {
+    const other = name && flags[name] && others.find((candidate) => flags[candidate]);
+    if (other) throw new UsageError(`--${name} cannot go with --${other}`, fix);
+  };
+
+  if (replay) checkReplay(flags, replay, targets);
+  else checkScope(flags, targets, hasEdits);
+
+  refuse('undo', ['apply-plan'], 'Keep one of them.');
+  refuse('journal', ['no-journal'], 'Keep one of them.');
+  refuse('count-by', ['output'], 'It prints its own table.');
+  refuse('all-kinds', ['filename'], 'Manifests of every kind are read unless a TYPE is given.');
+  refuse('interactive', ['save-plan'], 'Saving a plan changes nothing, so there is nothing to ask.');
+  refuse(local, ['save-plan', 'journal'], 'Manifests have no plan or journal: use version control.');
+  refuse(local, ['field-selector', 'qps'], 'That needs a cluster. For fields, use --where.');
+
+  const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal'] as const).find((name) => flags[name]);
+  if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
+  if (flags['count-by'] && writes)
+    throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run it on its own.');
+
+  const dryRun = flags['dry-run'];
+  if (flags['save-plan'] && dryRun === 'none')
+    throw new UsageError('--save-plan is always a dry run', 'Apply it afterwards with --apply-plan.');
+  if (flags.interactive && dryRun && dryRun !== 'none')
+    throw new UsageError('--interactive cannot go with --dry-run', 'It shows the same preview before it asks.');
+  if (local) checkLocal(flags, local);
+}
+
+function checkReplay(flags: Flags, replay: FlagName, targets: Target[]): void {
+  const extra = (['Selection', 'Edits', 'Manifests'] as const).flatMap((group) => givenFlags(flags, group))[0];
+  if (targets.length === 0 && !extra) return;
+  throw new UsageError(
+    `--${replay} cannot go with ${extra ? `--${extra}` : 'a type or name'}`,
+    'Leave it out: the file already says which objects change, and how.',
+  );
+}
+
+function checkScope(flags: Flags, targets: Target[], hasEdits: boolean): void {
+  const needsFiles = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
+  if (needsFiles && !flags.filename) throw new UsageError(`--${needsFiles} needs manifests`, 'Add -f PATH.');
+  if (targets.length === 0 && !flags['all-kinds'] && !flags.filename) {
+    throw new UsageError(
+      'no type was given',
+      'Give one, as in: kubectl annotate-where svc --match owner=team-one',
+      'Or use --all-kinds or -f. See --help.',
+    );
+  }
+  if (targets.length > 0 && flags['all-kinds'])
+    throw new UsageError('--all-kinds cannot go with a type or name', 'Keep one of them.');
+
+  const named = targets.some(({ name }) => name !== undefined);
+  if (named && flags.all) throw new UsageError('--all cannot go with a name', 'Keep one of them.');
+  if (!hasEdits) return;
+  if (flags.namespace && flags['all-namespaces']) {
+    throw new UsageError('an edit cannot have both -n and -A', 'Keep -n for one namespace, or -A for all.');
+  }
+  const narrowing = ['match', 'where', 'map', 'selector', 'field-selector', 'filename', 'all'] as const;
+  if (!named && !narrowing.some((name) => flags[name])) {
+    throw new UsageError(
+      'this edit has no selection, and would change every object of the type',
+      'Narrow it with --match, --where, -l, --field-selector, -f or a name. To edit them all, add --all.',
+    );
+  }
+}
+
+function checkLocal(flags: Flags, local: FlagName): void {
+  if (flags['dry-run'] === 'server') throw new UsageError(`--${local} uses no server`, 'Use --dry-run.');
+  if (flags.output === 'wide')
+    throw new UsageError(`-o wide needs a server's columns, and --${local} uses none`, 'Leave out -o.');
+  if (flags['in-place'] && flags.filename?.includes('-')) {
+    throw new UsageError('--in-place cannot rewrite standard input', 'Use --local to print the edited manifests.');
+  }
+  if (flags.interactive && !flags['in-place'])
+    throw new UsageError('--local writes no file, so there is nothing to ask', 'Use --in-place.');
+}

@@ -1,0 +1,64 @@
+import { UsageError } from '../errors.ts';
+import { isObjectName } from '../model/keys.ts';
+import type { Target } from '../model/resource.ts';
+import { quoted, shellWord } from '../wording.ts';
+
+/** Reads `TYPE[,TYPE...] [NAME...]` or `TYPE/NAME...`. */
+export function parseTargets(positionals: string[]): Target[] {
+  for (const word of positionals) checkWord(word);
+  const [first, ...names] = positionals;
+  if (first === undefined) return [];
+
+  if (positionals.some((word) => word.includes('/'))) return positionals.map(parseTypeAndName);
+  const types = first.split(',').map(checkType);
+  return types.flatMap((type) =>
+    names.length > 0 ? names.map((name) => ({ type, name: checkName(name) })) : { type },
+  );
+}
+
+function checkWord(word: string): void {
+  if (word.trim() === '')
+    throw new UsageError('a type or name is empty', 'Type it, or leave it out. Is a shell variable unset?');
+  if (word.includes('=')) {
+    throw new UsageError(
+      `${quoted(word)} could be meant as a condition or as an edit`,
+      `To select, type --match ${shellWord(word)}. To edit, type --set ${shellWord(word)}.`,
+    );
+  }
+  if (word.endsWith('-') && word !== '-') {
+    const key = word.slice(0, -1);
+    throw new UsageError(
+      `${quoted(word)} could be meant as a condition or as an edit`,
+      `To remove the key, type --remove ${shellWord(key)}. To select objects without it, type --match ${shellWord(`!${key}`)}.`,
+    );
+  }
+  if (/^[–—]/.test(word))
+    throw new UsageError(`${quoted(word)} begins with a typographic dash`, 'Type a flag with plain hyphens.');
+}
+
+function parseTypeAndName(word: string): Target {
+  const slash = word.indexOf('/');
+  if (slash < 0) {
+    throw new UsageError(
+      `${quoted(word)} is mixed with TYPE/NAME arguments`,
+      'Type either TYPE NAME... or TYPE/NAME...',
+    );
+  }
+  return { type: checkType(word.slice(0, slash)), name: checkName(word.slice(slash + 1)) };
+}
+
+function checkType(type: string): string {
+  if (/^[\w-]+(\.[\w-]+)*\.?$/.test(type) && type !== '-') return type;
+  throw new UsageError(
+    type ? `${quoted(type)} is not a type` : 'a type is empty',
+    'Type one such as svc or deploy,sts.',
+  );
+}
+
+function checkName(name: string): string {
+  if (isObjectName(name)) return name;
+  throw new UsageError(
+    name ? `${quoted(name)} is not a valid name` : 'a name is empty',
+    'Type TYPE/NAME, as in service/api.',
+  );
+}

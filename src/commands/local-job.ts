@@ -1,0 +1,71 @@
+import pLimit from 'p-limit';
+import { type Options, printsObjects } from '../cli/options.ts';
+import { UsageError } from '../errors.ts';
+import { documentStream } from '../manifests/documents.ts';
+import { isRegularFile } from '../manifests/files.ts';
+import { replaceFile } from '../manifests/replace-file.ts';
+import { notReached, type Outcome } from '../model/change.ts';
+import { formatList } from '../output/objects.ts';
+import type { Printer } from '../output/printer.ts';
+import { escapeControls } from '../printable.ts';
+import { counted } from '../wording.ts';
+import type { Context, Job } from './job.ts';
+import { type EditedFile, searchManifests } from './search-manifests.ts';
+
+const CONCURRENT_FILES = 16;
+
+export async function prepare(context: Context): Promise<Job> {
+  const { options, signal } = context;
+  const sources = options.manifests as NonNullable<Options['manifests']>;
+  const { files, ...survey } = await searchManifests(context, sources);
+  const changedFiles = files.filter(({ text, edited }) => text !== edited);
+  const special = sources.inPlace && changedFiles.find(({ path }) => !isRegularFile(path));
+  if (special)
+    throw new UsageError(`--in-place cannot rewrite ${special.path}, which is not a regular file`, 'Use --local.');
+
+  let rewritten = 0;
+  async function rewrite({ path, text, edited, matches }: EditedFile): Promise<Outcome[]> {
+    if (text === edited) return matches;
+    if (signal.aborted) return settled(matches, notReached);
+    const reason = await replaceFile(path, text, edited);
+    if (reason) return settled(matches, (match) => ({ ...match, result: 'failed', reason }));
+    rewritten++;
+    return settled(matches);
+  }
+
+  async function* rewriteAll(): AsyncGenerator<Outcome> {
+    const limit = pLimit(CONCURRENT_FILES);
+    for (const outcomes of files.map((file) => limit(rewrite, file))) yield* await outcomes;
+  }
+
+  return {
+    ...survey,
+    destination: counted(changedFiles.length, 'file'),
+    preview: () => survey.matches,
+    write: () => (sources.inPlace ? rewriteAll() : settled(survey.matches)),
+    printer: sources.inPlace ? undefined : documentPrinter(files, context),
+    finish: async () => (rewritten > 0 ? [`Rewrote ${counted(rewritten, 'file')}.`] : []),
+  };
+}
+
+function settled(
+  matches: Outcome[],
+  settle = (match: Outcome): Outcome => ({ ...match, result: 'changed' }),
+): Outcome[] {
+  return matches.map((match) => (match.result === 'planned' ? settle(match) : match));
+}
+
+/** In a pipe every document has to go on, matched or not, or what follows would take it for deleted. */
+function documentPrinter(files: EditedFile[], { options, terminal }: Context): Printer | undefined {
+  if (printsObjects(options))
+    return {
+      all: () =>
+        formatList(
+          files.flatMap(({ objects }) => objects),
+          options.output === 'yaml',
+        ),
+    };
+  if (options.output) return undefined;
+  const stream = () => documentStream(files.map(({ edited }) => edited));
+  return { all: () => (terminal.printsToScreen ? escapeControls(stream()) : stream()) };
+}

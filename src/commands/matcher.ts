@@ -1,0 +1,62 @@
+import { KeySpotter } from '../advice/key-spotter.ts';
+import { Tally } from '../advice/tally.ts';
+import { unusedRows } from '../advice/unused-rows.ts';
+import type { Options } from '../cli/options.ts';
+import { editRule, queryRule } from '../edit/rules.ts';
+import type { Notice } from '../errors.ts';
+import { type Rule, type Verdict, withChanges } from '../model/change.ts';
+import { hasPodTemplate } from '../model/field.ts';
+import { type KubeObject, refOf } from '../model/object.ts';
+
+/** Selects objects and decides about them, from a cluster or from manifests, and notes what deserves a warning. */
+export class Matcher {
+  readonly rule: Rule;
+  readonly #options: Options;
+  readonly #keys: KeySpotter;
+  readonly #tally = new Tally();
+  /** `--set` and `--remove` give the same result however often they run. */
+  readonly #mayCompound: boolean;
+
+  constructor(options: Options, live: boolean) {
+    const { selection, edits, overwrite, journal, planFile } = options;
+    const recorded = live && (journal !== undefined || planFile !== undefined);
+    this.rule =
+      edits.length > 0
+        ? editRule(selection, edits, { overwrite, recorded, live })
+        : queryRule(selection, options.countBy);
+    this.#options = options;
+    this.#keys = new KeySpotter(selection);
+    this.#mayCompound = edits.some(({ action }) => action !== 'set' && action !== 'remove');
+  }
+
+  /** The verdict on an object that matches. */
+  consider(object: KubeObject): Verdict | undefined {
+    const { selection } = this.#options;
+    if (selection.spec.podTemplate && !hasPodTemplate(object)) {
+      this.#tally.add(refOf(object), { message: 'left out for having no pod template' });
+    }
+    this.#keys.see(object);
+    if (!selection.matches(object)) return undefined;
+
+    const verdict = this.rule(object, true);
+    if (
+      this.#mayCompound &&
+      verdict.result === 'planned' &&
+      this.rule(withChanges(object, verdict.changes), true).result === 'planned'
+    ) {
+      this.#tally.add(refOf(object), {
+        message: 'this edit is not safe to repeat, as a second run would change its own result',
+        hints: ['If the run is cut short, finish it with --apply-plan and its journal. Do not run it again.'],
+      });
+    }
+    return verdict;
+  }
+
+  warnings(matches: Verdict[], listAllRows: boolean): Notice[] {
+    return [
+      ...this.#keys.suggestions(),
+      ...unusedRows(this.#options.maps, matches, listAllRows),
+      ...this.#tally.notices(),
+    ];
+  }
+}

@@ -1,0 +1,123 @@
+import pLimit from 'p-limit';
+import { type Candidate, gone } from '../apply/write.ts';
+import { printsObjects } from '../cli/options.ts';
+import { ApiError } from '../cluster/api-error.ts';
+import { discover } from '../cluster/discovery.ts';
+import { Objects } from '../cluster/objects.ts';
+import { replayRule } from '../edit/rules.ts';
+import { RunError, UsageError } from '../errors.ts';
+import { type Outcome, reversed } from '../model/change.ts';
+import { groupOf, typeName } from '../model/object.ts';
+import { type Entry, mayHaveChanged, type RunRecord } from '../records/format.ts';
+import { findLastRun } from '../records/last-run.ts';
+import { readRecord } from '../records/read.ts';
+import { compileSelection } from '../select/selection.ts';
+import { resourceOf } from '../select/types.ts';
+import { counted } from '../wording.ts';
+import type { ClusterContext, ClusterSurvey } from './cluster-job.ts';
+
+/** Looks up the objects of a plan or a journal, to apply its changes or to reverse them. */
+export async function searchRecord(context: ClusterContext): Promise<ClusterSurvey> {
+  const { options, terminal, connect, advisor } = context;
+  const undo = options.replay?.undo ?? false;
+  const { file, record } = await openRecord(context);
+  const { header } = record;
+  const entries = undo
+    ? record.entries.filter(mayHaveChanged).map((entry) => ({ ...entry, changes: reversed(entry.changes) }))
+    : record.entries;
+
+  // An undo, and the finishing of one, goes by the values alone.
+  const reselect = !undo && !header.undo;
+  const selection = compileSelection(header.selection);
+  const { labelSelector, fieldSelector } = reselect
+    ? header.selection
+    : { labelSelector: undefined, fieldSelector: undefined };
+  const needsWhole = reselect ? selection.needsWholeObjects : header.selection.podTemplate;
+  const view = { ...context.view, whole: context.view.whole || needsWhole, labelSelector, fieldSelector };
+
+  let looked = 0;
+  let missing = 0;
+  terminal.startProgress(() => `Read ${looked} of ${entries.length}`);
+  const client = connect();
+  const { resources, broken } = await discover(client);
+
+  async function lookUp({ apiVersion, kind, namespace, name, uid, changes }: Entry): Promise<Outcome | Candidate> {
+    const ref = { apiVersion, kind, namespace, name, uid };
+    const failed = (reason: string): Outcome => ({ ref, result: 'failed', annotations: {}, changes, reason });
+    const resource = resourceOf(ref, resources);
+    const outage = broken.find((api) => groupOf(api.apiVersion) === groupOf(apiVersion));
+    if (!resource && outage) return failed(`cannot reach ${outage.apiVersion}: ${outage.reason}`);
+
+    try {
+      const objects = resource && new Objects(client, resource, view);
+      const found = await objects?.read(ref);
+      if (!objects || found?.object.metadata.uid !== uid) {
+        missing++;
+        return gone({ ref, annotations: {} }, found !== undefined);
+      }
+      const { object, row, inScope } = found;
+      const rule = replayRule(changes, selection, reselect);
+      const verdict = rule(object, inScope);
+      if (verdict.result === 'planned') advisor.inspect(object, changes);
+      const { resourceVersion } = object.metadata;
+      return {
+        ...verdict,
+        ref,
+        object: printsObjects(options) ? object : undefined,
+        row,
+        objects,
+        rule,
+        resourceVersion,
+      };
+    } catch (error) {
+      if (error instanceof ApiError) return failed(error.message);
+      throw error;
+    } finally {
+      looked++;
+    }
+  }
+
+  const matches = await pLimit(options.concurrency).map(entries, lookUp);
+  const { server } = client.connection;
+  if (missing > 0 && missing === entries.length) {
+    throw new RunError(
+      `none of the objects of ${file} exists on ${server}, so it is probably another cluster's`,
+      `It was made on ${header.server}${header.context ? `, in context "${header.context}"` : ''}. Check --context.`,
+    );
+  }
+
+  const several = (values: unknown[]) => new Set(values).size > 1;
+  return {
+    matches,
+    problems: [],
+    searched: `${counted(entries.length, 'object')} ${undo ? 'to restore from' : 'in'} the ${header.type}`,
+    layout: {
+      namespaces: several(entries.map(({ namespace }) => namespace)),
+      kinds: several(entries.map(typeName)),
+      asked: selection.asked,
+    },
+    origin: { selection: header.selection, undo: !reselect },
+  };
+}
+
+async function openRecord({
+  options,
+  terminal,
+  connect,
+}: ClusterContext): Promise<{ file: string; record: RunRecord }> {
+  const { file = '', undo } = options.replay ?? {};
+  const run =
+    undo && file === 'last' ? await findLastRun(connect().connection.server) : { file, record: await readRecord(file) };
+  const { header, entries } = run.record;
+  if (undo && header.type === 'plan') {
+    throw new UsageError(
+      `${file} is a plan, which does not say what was changed`,
+      'Give the journal of the run that applied it, or --undo last.',
+    );
+  }
+  if (undo) terminal.note(`Undoing the run of ${header.created} on ${header.server}, from ${run.file}`);
+  if (entries.length < header.objects) {
+    terminal.warn({ message: `${run.file} was cut off after ${entries.length} of its ${header.objects} objects` });
+  }
+  return run;
+}
