@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { downloadEnvtest, envtestRelease } from './envtest.js';
+import { run } from './lifetime.js';
+import { cacheFolder, findOnPath } from './paths.js';
+
+const KUBERNETES_VERSION = '1.34.3';
+/** Older than aggregated discovery. */
+const OLD_KUBERNETES_VERSION = '1.25';
+
+export const HOW_TO_GET_BINARIES =
+  'Put micromamba, mamba or conda on PATH, or point KUBEBUILDER_ASSETS at a folder with etcd, kube-apiserver and kubectl.';
+
+export class NoControlPlane extends Error {}
+
+/** The folder that holds etcd, kube-apiserver and kubectl. */
+export async function findBinaries({ env = process.env, release = envtestRelease } = {}) {
+  if (env.KUBEBUILDER_ASSETS) {
+    const folder = path.resolve(env.KUBEBUILDER_ASSETS);
+    const missing = ['etcd', 'kube-apiserver', 'kubectl'].find((name) => !existsSync(path.join(folder, name)));
+    if (missing) throw new NoControlPlane(`KUBEBUILDER_ASSETS has no ${missing}`);
+    return folder;
+  }
+  const packages = [`kubernetes-server=${KUBERNETES_VERSION}`, `kubernetes-client=${KUBERNETES_VERSION}`, 'etcd'];
+  return firstAvailable(env, [
+    { name: `conda-${KUBERNETES_VERSION}`, install: (folder) => installWithConda(packages, folder, env) },
+    { name: `envtest-${release.version}`, install: (folder) => downloadEnvtest(release, folder) },
+  ]);
+}
+
+/** The folder that holds an old kube-apiserver, which only conda-forge has. */
+export function findOldBinaries(env = process.env) {
+  const install = (folder) => installWithConda([`kubernetes-server=${OLD_KUBERNETES_VERSION}`], folder, env);
+  return firstAvailable(env, [{ name: `conda-${OLD_KUBERNETES_VERSION}`, install }]);
+}
+
+async function firstAvailable(env, sources) {
+  const folderOf = ({ name }) => path.join(cacheFolder(env), name);
+  // The marker comes last, so an install that was interrupted is made again.
+  const markerOf = (source) => path.join(folderOf(source), 'complete');
+  const cached = sources.find((source) => existsSync(markerOf(source)));
+  if (cached) return path.join(folderOf(cached), 'bin');
+
+  const reasons = [];
+  for (const source of sources) {
+    const remove = () => rmSync(folderOf(source), { recursive: true, force: true });
+    try {
+      remove();
+      mkdirSync(cacheFolder(env), { recursive: true });
+      console.error(`Getting ${source.name} into ${cacheFolder(env)}`);
+      await source.install(folderOf(source));
+      writeFileSync(markerOf(source), '');
+      return path.join(folderOf(source), 'bin');
+    } catch (error) {
+      remove();
+      reasons.push(`${source.name}: ${error.message}`);
+    }
+  }
+  throw new NoControlPlane(reasons.join('; '));
+}
+
+async function installWithConda(packages, folder, env) {
+  const conda = ['micromamba', 'mamba', 'conda'].map((name) => findOnPath(name, env)).find(Boolean);
+  if (!conda) throw new Error('micromamba, mamba and conda are not on PATH');
+  const args = ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
+  await run(conda, [...args, ...packages], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+}

@@ -1,0 +1,63 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { findBinaries, findOldBinaries, HOW_TO_GET_BINARIES, NoControlPlane } from './lib/binaries.js';
+import { startControlPlane } from './lib/control-plane.js';
+import { script, start, temporaryFolder } from './lib/lifetime.js';
+import { root } from './lib/paths.js';
+import { installAndBuild } from './lib/setup.js';
+
+await script(async () => {
+  await installAndBuild();
+  const folder = temporaryFolder();
+  const skipped = [];
+  const orSkip = (what) => (error) => {
+    if (!(error instanceof NoControlPlane)) throw error;
+    skipped.push(`SKIPPED ${what}\nWhy: ${error.message}`);
+  };
+
+  const binaries = await findBinaries().catch(
+    orSkip('every test in test/cluster and test/install: there is no control plane.'),
+  );
+  if (!binaries && process.env.CI) throw new Error(`CI needs a control plane.\n${skipped[0]}\n${HOW_TO_GET_BINARIES}`);
+  const oldBinaries =
+    binaries && (await findOldBinaries().catch(orSkip('the test on an old API server, which needs conda-forge.')));
+  const plane = binaries && { ...(await startPlane(binaries, folder)), oldBinaries };
+
+  const env = {
+    ...process.env,
+    TMPDIR: folder,
+    KUBECONFIG: path.join(folder, 'none'),
+    TEST_CONTROL_PLANE: JSON.stringify(plane ?? null),
+  };
+  const vitest = path.join(root, 'node_modules', 'vitest', 'vitest.mjs');
+  const runner = start(process.execPath, [vitest, 'run', ...process.argv.slice(2)], {
+    cwd: root,
+    env,
+    detached: true,
+    stdio: ['ignore', 'inherit', 'inherit'],
+  });
+  const [status] = await once(runner, 'exit');
+
+  if (skipped.length > 0) console.error(['!'.repeat(80), ...skipped, HOW_TO_GET_BINARIES, '!'.repeat(80)].join('\n'));
+  return status ?? 1;
+});
+
+/** The server also trusts one self-signed client certificate. */
+async function startPlane(binaries, folder) {
+  const client = { certificate: path.join(folder, 'client.crt'), key: path.join(folder, 'client.key') };
+  const request = [
+    'req',
+    '-x509',
+    '-newkey',
+    'rsa:2048',
+    '-nodes',
+    '-days',
+    '1',
+    '-subj',
+    '/CN=certified/O=system:masters',
+  ];
+  execFileSync('openssl', [...request, '-keyout', client.key, '-out', client.certificate], { stdio: 'ignore' });
+  const flags = [`--client-ca-file=${client.certificate}`];
+  return { ...(await startControlPlane({ binaries, folder: path.join(folder, 'plane'), flags })), client };
+}
