@@ -1,0 +1,31 @@
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { clusterSuites } from './bench/cluster-suites.js';
+import { manifestSuite } from './bench/manifest-suite.js';
+import { findBinaries } from './lib/binaries.js';
+import { script } from './lib/lifetime.js';
+import { installAndBuild } from './lib/setup.js';
+
+const defaults = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 5 };
+const suites = { ...clusterSuites, manifests: manifestSuite };
+
+await script(async () => {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' }])),
+  });
+  const sizes = { ...defaults };
+  for (const [name, value] of Object.entries(values)) {
+    if (!/^[1-9]\d*$/.test(value)) throw new Error(`--${name} takes a whole number above 0`);
+    sizes[name] = Number(value);
+  }
+  if (sizes.matches > sizes.objects) throw new Error('--matches cannot be above --objects');
+  const unknown = positionals.find((name) => !Object.hasOwn(suites, name));
+  if (unknown) throw new Error(`there is no suite "${unknown}"; use any of: ${Object.keys(suites).join(', ')}`);
+
+  await installAndBuild();
+  const binaries = await findBinaries();
+  console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+  console.log(`Each time is the median of ${sizes.runs} runs, with the range. Memory is the peak of the largest process.`);
+  for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) await suites[name](sizes, binaries);
+});

@@ -1,0 +1,68 @@
+import { fileURLToPath } from 'node:url';
+import { compare, printTable } from './measure.js';
+import { openStage } from './stage.js';
+
+const FLOOR = fileURLToPath(new URL('floor.js', import.meta.url));
+
+const jsonpath = (type, owner) =>
+  `kubectl get ${type} -o jsonpath="{range .items[?(@.metadata.annotations.owner == '${owner}')]}{.metadata.name}{'\\n'}{end}"`;
+const pluginQuery = (owner) => `kubectl annotate-where cm --match owner=${owner}`;
+const pluginEdit = (type) => (from, to) => `kubectl annotate-where ${type} --match owner=${from} --set owner=${to}`;
+const throughJq = (from, to) =>
+  `kubectl get cm -o json | jq '.items |= map(select(.metadata.annotations.owner == "${from}"))' | kubectl annotate --overwrite -f - owner=${to}`;
+const throughXargs = (from, to) => `${jsonpath('cm', from)} | xargs -P8 -n125 sh -c 'kubectl annotate --overwrite cm "$@" owner=${to}' sh`;
+const oneKubectlEach = (from, to) => `${jsonpath('svc', from)} | xargs -I {} kubectl annotate --overwrite svc {} owner=${to}`;
+
+export const clusterSuites = {
+  async pipelines(sizes, binaries) {
+    const stage = await openStage(binaries, 'configmaps', sizes);
+    await stage.add(sizes.objects, sizes.matches);
+    for (const [network, env] of [['loopback', stage.near], [`${sizes.rtt} ms round trip`, stage.far]]) {
+      const results = await compare(
+        {
+          'query: kubectl jsonpath': stage.query((owner) => jsonpath('cm', owner), env),
+          'query: floor': stage.query((owner) => `node '${FLOOR}' ${owner}`, env),
+          'query: plugin': stage.query(pluginQuery, env),
+          'edit: jq pipeline': stage.edit(throughJq, env),
+          'edit: xargs pipeline': stage.edit(throughXargs, env),
+          'edit: floor': stage.edit((from, to) => `node '${FLOOR}' ${from} ${to}`, env),
+          'edit: plugin': stage.edit(pluginEdit('cm'), env),
+        },
+        sizes.runs,
+      );
+      const time = (row) => results[row].seconds;
+      printTable(`${sizes.matches} of ${sizes.objects} ConfigMaps of ${sizes.bytes} bytes, ${network}`, results, {
+        'query, kubectl ÷ plugin': time('query: kubectl jsonpath') / time('query: plugin'),
+        'edit, best pipeline ÷ plugin': Math.min(time('edit: jq pipeline'), time('edit: xargs pipeline')) / time('edit: plugin'),
+        'edit, plugin ÷ floor': time('edit: plugin') / time('edit: floor'),
+      });
+    }
+    await stage.stop();
+  },
+
+  async scale(sizes, binaries) {
+    const { objects, matches, scale, runs } = sizes;
+    const stage = await openStage(binaries, 'configmaps', sizes);
+    const rowsAt = (factor) => ({
+      [`query: ${matches * factor} of ${objects * factor}`]: stage.query(pluginQuery, stage.near),
+      [`edit: ${matches * factor} of ${objects * factor}`]: stage.edit(pluginEdit('cm'), stage.near),
+    });
+    await stage.add(objects, matches);
+    const small = await compare(rowsAt(1), runs);
+    await stage.add(objects * (scale - 1), matches * (scale - 1));
+    const large = await compare(rowsAt(scale), runs);
+    const growth = (row) => Object.values(large)[row].seconds / Object.values(small)[row].seconds;
+    printTable(`The plugin on ${scale} times as many ConfigMaps, loopback`, { ...small, ...large }, { 'growth of the query': growth(0), 'growth of the edit': growth(1) });
+    await stage.stop();
+  },
+
+  async small(sizes, binaries) {
+    const stage = await openStage(binaries, 'services', sizes);
+    await stage.add(20, 2);
+    const results = await compare({ 'one kubectl for each': stage.edit(oneKubectlEach, stage.near), plugin: stage.edit(pluginEdit('svc'), stage.near) }, sizes.runs * 4);
+    printTable(`Editing 2 of 20 Services, loopback, ${sizes.runs * 4} runs`, results, {
+      'pipeline ÷ plugin': results['one kubectl for each'].seconds / results.plugin.seconds,
+    });
+    await stage.stop();
+  },
+};
