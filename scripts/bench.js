@@ -25,7 +25,11 @@ await script(async () => {
 
   await installAndBuild();
   const binaries = await findBinaries();
-  console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
-  console.log(`Each time is the median of ${sizes.runs} runs, with the range. Memory is the peak of the largest process.`);
+  console.log(
+    `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+  );
+  console.log(
+    `Each time is the median of ${sizes.runs} runs, with the range. Memory is the peak of the largest process.`,
+  );
   for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) await suites[name](sizes, binaries);
 });

@@ -10,14 +10,19 @@ const pluginQuery = (owner) => `kubectl annotate-where cm --match owner=${owner}
 const pluginEdit = (type) => (from, to) => `kubectl annotate-where ${type} --match owner=${from} --set owner=${to}`;
 const throughJq = (from, to) =>
   `kubectl get cm -o json | jq '.items |= map(select(.metadata.annotations.owner == "${from}"))' | kubectl annotate --overwrite -f - owner=${to}`;
-const throughXargs = (from, to) => `${jsonpath('cm', from)} | xargs -P8 -n125 sh -c 'kubectl annotate --overwrite cm "$@" owner=${to}' sh`;
-const oneKubectlEach = (from, to) => `${jsonpath('svc', from)} | xargs -I {} kubectl annotate --overwrite svc {} owner=${to}`;
+const throughXargs = (from, to) =>
+  `${jsonpath('cm', from)} | xargs -P8 -n125 sh -c 'kubectl annotate --overwrite cm "$@" owner=${to}' sh`;
+const oneKubectlEach = (from, to) =>
+  `${jsonpath('svc', from)} | xargs -I {} kubectl annotate --overwrite svc {} owner=${to}`;
 
 export const clusterSuites = {
   async pipelines(sizes, binaries) {
     const stage = await openStage(binaries, 'configmaps', sizes);
     await stage.add(sizes.objects, sizes.matches);
-    for (const [network, env] of [['loopback', stage.near], [`${sizes.rtt} ms round trip`, stage.far]]) {
+    for (const [network, env] of [
+      ['loopback', stage.near],
+      [`${sizes.rtt} ms round trip`, stage.far],
+    ]) {
       const results = await compare(
         {
           'query: kubectl jsonpath': stage.query((owner) => jsonpath('cm', owner), env),
@@ -33,7 +38,8 @@ export const clusterSuites = {
       const time = (row) => results[row].seconds;
       printTable(`${sizes.matches} of ${sizes.objects} ConfigMaps of ${sizes.bytes} bytes, ${network}`, results, {
         'query, kubectl ÷ plugin': time('query: kubectl jsonpath') / time('query: plugin'),
-        'edit, best pipeline ÷ plugin': Math.min(time('edit: jq pipeline'), time('edit: xargs pipeline')) / time('edit: plugin'),
+        'edit, best pipeline ÷ plugin':
+          Math.min(time('edit: jq pipeline'), time('edit: xargs pipeline')) / time('edit: plugin'),
         'edit, plugin ÷ floor': time('edit: plugin') / time('edit: floor'),
       });
     }
@@ -52,14 +58,24 @@ export const clusterSuites = {
     await stage.add(objects * (scale - 1), matches * (scale - 1));
     const large = await compare(rowsAt(scale), runs);
     const growth = (row) => Object.values(large)[row].seconds / Object.values(small)[row].seconds;
-    printTable(`The plugin on ${scale} times as many ConfigMaps, loopback`, { ...small, ...large }, { 'growth of the query': growth(0), 'growth of the edit': growth(1) });
+    printTable(
+      `The plugin on ${scale} times as many ConfigMaps, loopback`,
+      { ...small, ...large },
+      { 'growth of the query': growth(0), 'growth of the edit': growth(1) },
+    );
     await stage.stop();
   },
 
   async small(sizes, binaries) {
     const stage = await openStage(binaries, 'services', sizes);
     await stage.add(20, 2);
-    const results = await compare({ 'one kubectl for each': stage.edit(oneKubectlEach, stage.near), plugin: stage.edit(pluginEdit('svc'), stage.near) }, sizes.runs * 4);
+    const results = await compare(
+      {
+        'one kubectl for each': stage.edit(oneKubectlEach, stage.near),
+        plugin: stage.edit(pluginEdit('svc'), stage.near),
+      },
+      sizes.runs * 4,
+    );
     printTable(`Editing 2 of 20 Services, loopback, ${sizes.runs * 4} runs`, results, {
       'pipeline ÷ plugin': results['one kubectl for each'].seconds / results.plugin.seconds,
     });

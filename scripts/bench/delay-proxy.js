@@ -8,7 +8,10 @@ export async function startDelayProxy(server, roundTripMs) {
     client.on('error', () => {});
     await sleep(roundTripMs);
     const upstream = connect({ host: '127.0.0.1', port: new URL(server).port, noDelay: true }).on('error', () => {});
-    for (const [from, to] of [[client, upstream], [upstream, client]]) {
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client],
+    ]) {
       from.on('data', (chunk) => setTimeout(() => to.write(chunk), roundTripMs / 2));
       from.on('close', () => setTimeout(() => to.end(), roundTripMs / 2));
     }

@@ -33,7 +33,9 @@ function request(method, url, form, body) {
 const matches = [];
 let token = '';
 do {
-  const page = JSON.parse(await request('GET', `${collection}?limit=500&continue=${token}`, 'PartialObjectMetadataList'));
+  const page = JSON.parse(
+    await request('GET', `${collection}?limit=500&continue=${token}`, 'PartialObjectMetadataList'),
+  );
   for (const { metadata } of page.items) if (metadata.annotations.owner === from) matches.push(metadata);
   token = page.metadata.continue;
 } while (token);

@@ -6,11 +6,17 @@ import { compare, expectCount, measure, printTable } from './measure.js';
 
 export async function manifestSuite({ manifests, runs }, binaries) {
   // `kubectl annotate --local` wants a kubeconfig, and never uses it.
-  const env = createWorkspace(temporaryFolder(), { binaries, server: 'https://127.0.0.1:1', tokens: { engineer: 'unused' } });
+  const env = createWorkspace(temporaryFolder(), {
+    binaries,
+    server: 'https://127.0.0.1:1',
+    tokens: { engineer: 'unused' },
+  });
   const row = (count, edited, command) => async () => {
     const files = writeTree(path.join(env.HOME, `tree-${count}`), count);
     const sample = await measure(`${command} -R -f tree-${count}`, env);
-    const output = command.includes('--in-place') ? files.map((file) => readFileSync(file, 'utf8')).join('') : sample.stdout;
+    const output = command.includes('--in-place')
+      ? files.map((file) => readFileSync(file, 'utf8')).join('')
+      : sample.stdout;
     expectCount(command, output.match(/owner: new-team/g)?.length, Math.ceil(count * edited));
     return sample;
   };

@@ -35,7 +35,9 @@ export async function compare(rows, runs) {
 export function printTable(title, results, ratios = {}) {
   console.log(`\n${title}\n\n| | Seconds | Range | MB |\n|---|--:|--:|--:|`);
   for (const [name, { seconds, fastest, slowest, megabytes }] of Object.entries(results)) {
-    console.log(`| ${name} | ${seconds.toFixed(2)} | ${fastest.toFixed(2)}–${slowest.toFixed(2)} | ${megabytes || ''} |`);
+    console.log(
+      `| ${name} | ${seconds.toFixed(2)} | ${fastest.toFixed(2)}–${slowest.toFixed(2)} | ${megabytes || ''} |`,
+    );
   }
   console.log();
   for (const [name, ratio] of Object.entries(ratios)) console.log(`- ${name}: ${ratio.toFixed(2)}`);

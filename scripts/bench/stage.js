@@ -19,7 +19,11 @@ export async function openStage(binaries, type, { bytes, rtt }) {
   await api('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE } });
 
   const near = createWorkspace(path.join(folder, 'near'), plane, NAMESPACE);
-  const far = createWorkspace(path.join(folder, 'far'), { ...plane, server: await startDelayProxy(plane.server, rtt) }, NAMESPACE);
+  const far = createWorkspace(
+    path.join(folder, 'far'),
+    { ...plane, server: await startDelayProxy(plane.server, rtt) },
+    NAMESPACE,
+  );
   // kubectl gets its discovery cache, as it would have in daily use.
   for (const env of [near, far]) await measure(`kubectl get ${type}`, env);
 
@@ -40,8 +44,14 @@ export async function openStage(binaries, type, { bytes, rtt }) {
       const { default: pLimit } = await import('p-limit');
       await pLimit(16).map(Array(objects).keys(), (index) => {
         const isMatch = (index * matches) % objects < matches;
-        const metadata = { name: `item-${counts.objects + index}`, annotations: { owner: isMatch ? owner() : `other-${index % 50}` } };
-        const body = type === 'services' ? { spec: { ports: [{ port: 80 }] } } : { data: { payload: randomBytes(bytes / 2).toString('hex') } };
+        const metadata = {
+          name: `item-${counts.objects + index}`,
+          annotations: { owner: isMatch ? owner() : `other-${index % 50}` },
+        };
+        const body =
+          type === 'services'
+            ? { spec: { ports: [{ port: 80 }] } }
+            : { data: { payload: randomBytes(bytes / 2).toString('hex') } };
         return api('POST', collection, { metadata, ...body }).then(() => {});
       });
       counts.objects += objects;

@@ -1,41 +1,56 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { dist, root } from './paths.js';
 
 /** Bundles the command into dist/, with the licences of what is inside. */
 export async function bundle() {
-  rmSync(dist, { recursive: true, force: true });
-  const { metafile } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: ['src/main.ts', 'src/complete.ts'],
     outdir: dist,
     outExtension: { '.js': '.cjs' },
     bundle: true,
+    // What is behind an import() goes into a file of its own, and costs a run that does not need it nothing.
+    splitting: true,
+    format: 'esm',
     platform: 'node',
     target: 'node20',
-    // CommonJS starts faster than ESM, and what is behind an import() is still run only when it is needed.
-    format: 'cjs',
     define: { 'import.meta.url': 'bundleUrl' },
-    banner: { js: "'use strict';const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
     legalComments: 'none',
     metafile: true,
+    write: false,
     logLevel: 'warning',
     // The Node build of yaml reads process.env for every token that it parses.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     plugins: [startQuickly],
   });
+
+  rmSync(dist, { recursive: true, force: true });
+  mkdirSync(dist);
+  for (const { path: file, text } of outputFiles) {
+    writeFileSync(file, await toCommonJs(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
   writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), licences(metafile));
+}
+
+/** esbuild splits only ES modules, and Node starts CommonJS faster. Names are kept for stack traces. */
+async function toCommonJs(module) {
+  const options = {
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+  };
+  const { code } = await transform(module, options);
+  const url = module.includes('bundleUrl') ? "const bundleUrl=require('node:url').pathToFileURL(__filename).href;" : '';
+  return code.replace(/^(#!.*\n)?/, `$1'use strict';${url}`);
 }
 
 const startQuickly = {
   name: 'start-quickly',
   setup(builder) {
-    builder.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './main.cjs', external: true }));
-
     // client-node's kubeconfig module imports its generated clients, its loaders and its agents, none of them used here.
     const unused =
       /^(\.\/gen\/index\.js|node-fetch|js-yaml|hpagent|socks-proxy-agent|openid-client|rfc4648|jsonpath-plus)$/;
@@ -44,13 +59,9 @@ const startQuickly = {
     );
     builder.onLoad({ filter: /^unused$/, namespace: 'stub' }, () => ({ contents: 'module.exports = {};' }));
 
-    // yargs needs string-width only to lay out help, and loading it takes longer than the rest of yargs.
-    builder.onResolve({ filter: /^string-width$/ }, ({ namespace, resolveDir }) =>
-      namespace === 'deferred' ? undefined : { path: path.relative(root, resolveDir), namespace: 'deferred' },
-    );
-    builder.onLoad({ filter: /./, namespace: 'deferred' }, (args) => ({
-      contents: "export default (...args) => require('string-width').default(...args);",
-      resolveDir: path.join(root, args.path),
+    // Of yargs' helpers only the parser is used, and the others load all that lays out help.
+    builder.onLoad({ filter: /yargs[\\/]helpers[\\/]helpers\.mjs$/ }, () => ({
+      contents: "export { default as Parser } from 'yargs-parser';",
     }));
   },
 };

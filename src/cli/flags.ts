@@ -165,3 +165,8 @@ export function nameOfShortFlag(letter: string): string | undefined {
 export function givenFlags(flags: Flags, group: keyof Groups): FlagName[] {
   return (Object.keys(flagGroups[group]) as FlagName[]).filter((name) => flags[name] !== undefined);
 }
+
+export function placeholder({ value, modes }: Flag): string {
+  if (modes) return `[=${modes.join('|')}]`;
+  return value ? ` ${value}` : '';
+}

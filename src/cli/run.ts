@@ -2,7 +2,7 @@ import { runJob } from '../commands/run-job.ts';
 import { exitCodes, messageOf, RunError, UsageError } from '../errors.ts';
 import type { Terminal } from '../output/terminal.ts';
 import { version } from '../version.ts';
-import { helpText, parseArgv } from './argv.ts';
+import { parseArgv } from './argv.ts';
 import { parseCount } from './numbers.ts';
 import { parseOptions } from './options.ts';
 import { unlessInterrupted } from './signals.ts';
@@ -31,8 +31,13 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
   }
 
   const { flags, positionals } = parseArgv(argv);
-  if (flags.help || flags.version) {
-    terminal.print(flags.help ? await helpText(terminal.columns) : `${version}\n`);
+  if (flags.help) {
+    const { helpText } = await import('./help.ts');
+    terminal.print(await helpText(terminal.columns));
+    return exitCodes.done;
+  }
+  if (flags.version) {
+    terminal.print(`${version}\n`);
     return exitCodes.done;
   }
   terminal.verbose = (parseCount('v', flags.v) ?? 0) > 0;

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { parse, YAMLError } from 'yaml';
 import { codeOf, messageOf, RunError } from '../errors.ts';
 import { isRecord } from '../model/object.ts';
+import { parseYaml, YamlError } from '../yaml.ts';
 
 export interface ClusterEntry {
   server?: string;
@@ -82,18 +82,12 @@ function defaultFile(): string {
 }
 
 function readFile(file: string, required: boolean): Record<string, unknown> {
-  let text = '';
   let content: unknown;
   try {
-    text = readFileSync(file, 'utf8');
-    content = parse(text, { version: '1.1', uniqueKeys: false, prettyErrors: false, logLevel: 'error' }) ?? {};
+    content = parseYaml(readFileSync(file, 'utf8')) ?? {};
   } catch (error) {
     if (codeOf(error) === 'ENOENT' && !required) return {};
-    // The parser's own message can quote the line, and so a credential.
-    const cause =
-      error instanceof YAMLError
-        ? `bad YAML on line ${text.slice(0, error.pos[0]).split('\n').length}`
-        : messageOf(error);
+    const cause = error instanceof YamlError ? `line ${error.line}: ${error.message}` : messageOf(error);
     throw new RunError(`cannot read the kubeconfig ${file}: ${cause}`);
   }
   if (!isRecord(content)) throw new RunError(`${file} is not a kubeconfig`);

@@ -21,7 +21,7 @@ export interface ParsedFile extends ManifestFile {
 
 /** One file at a time, since syntax trees are large. A file that does not parse is an error only if it was named. */
 export async function* readManifests({ paths, recursive }: Sources, terminal: Terminal): AsyncGenerator<ParsedFile> {
-  for (const file of listFiles(paths, recursive)) {
+  for (const [index, file] of listFiles(paths, recursive).entries()) {
     let parsed: ParsedFile = { ...file, text: '', documents: [] };
     try {
       const text = await readText(file.path, MAX_MANIFEST_MEBIBYTES);
@@ -33,7 +33,7 @@ export async function* readManifests({ paths, recursive }: Sources, terminal: Te
     }
     yield parsed;
     // Lets a signal, and the spinner, get a word in.
-    await nextTurn();
+    if (index % 32 === 0) await nextTurn();
   }
 }
 

@@ -60,7 +60,7 @@ export async function searchManifests(
 
   function edit({ path, text, documents }: ParsedFile): EditedFile {
     const file: EditedFile = { path, text, edited: text, matches: [], objects: [] };
-    const splices: Splice[][] = [];
+    const splices: Splice[] = [];
     for (const { source, manifests } of documents) {
       const outcomes = new Map(manifests.map((manifest) => [manifest, consider(manifest, path)]));
       const edits = new Map(
@@ -69,7 +69,7 @@ export async function searchManifests(
         ),
       );
       const result = editDocument(source, manifests, edits);
-      splices.push(result.splices);
+      splices.push({ start: source.offset, end: source.offset + source.text.length, text: result.text });
       for (const [manifest, outcome] of outcomes) {
         const reason = result.failures.get(manifest);
         if (outcome) file.matches.push(reason ? { ...outcome, result: 'failed', reason } : outcome);
@@ -77,7 +77,7 @@ export async function searchManifests(
           file.objects.push(withChanges(manifest.object, (!reason && edits.get(manifest)) || []));
       }
     }
-    return { ...file, edited: applySplices(text, splices.flat()) };
+    return { ...file, edited: file.matches.length > 0 ? applySplices(text, splices) : text };
   }
 
   // Standard input may be the keyboard, or a program that is still writing to the same terminal.

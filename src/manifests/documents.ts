@@ -1,94 +1,72 @@
-import { type Alias, CST, type Document, isCollection, Lexer, type Node, parseAllDocuments, visit } from 'yaml';
-import { messageOf, UsageError } from '../errors.ts';
-import { kubectlSchema } from './scalars.ts';
+import { CST, Lexer } from 'yaml';
+import { UsageError } from '../errors.ts';
+import { parseYaml, YamlError } from '../yaml.ts';
 
-export const MAX_ALIAS_EXPANSION = 10_000;
+const MAX_ALIAS_MEBIBYTES = 16;
 
-/** A parsed document, whose positions are offsets in `source`, which begins at `offset` in its file. */
+/** One document of a file, and what it means. */
 export interface SourceDocument {
-  document: Document.Parsed;
-  source: string;
+  text: string;
+  /** Where its text begins in the file. */
   offset: number;
   value: unknown;
-  /** The nodes that an alias stands for. */
-  shared: Set<Node>;
-  /** Whether it has `{{ … }}` where YAML sees a map inside a map's key. */
-  isTemplate: boolean;
 }
 
-// kubectl accepts a repeated key, and lets the last one win.
-const options = { ...kubectlSchema, uniqueKeys: false, prettyErrors: false, logLevel: 'error' } as const;
-
-/** Parses YAML documents, or JSON values one after another as `jq` prints them. */
 export function parseDocuments(text: string, file: string): SourceDocument[] {
-  const starts = valueStarts(text);
-  return starts.flatMap((offset, index) => {
-    const source = text.slice(offset, starts[index + 1]);
-    const fail = (position: number, cause: string, fix?: string) =>
-      new UsageError(`${file}, line ${text.slice(0, offset + position).split('\n').length}: ${cause}`, fix);
-    return parseAllDocuments(source, options).map((document) => ({
-      source,
-      offset,
-      ...interpret(document, source, fail),
-    }));
+  return splitDocuments(text).map((part) => {
+    const fail = (line: number, cause: string, fix?: string) => {
+      const linesBefore = text.slice(0, part.offset).split('\n').length - 1;
+      return new UsageError(`${file}, line ${linesBefore + line}: ${cause}`, fix);
+    };
+
+    let value: unknown;
+    try {
+      value = parseYaml(part.text);
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      throw fail(
+        error.line,
+        error.message,
+        part.text.includes('{{') ? 'If it is a Helm template, render it first.' : undefined,
+      );
+    }
+    if (part.text.includes('*') && expandedSize(value, new Map()) > part.text.length + MAX_ALIAS_MEBIBYTES * 2 ** 20) {
+      throw fail(1, `its aliases expand past the limit of ${MAX_ALIAS_MEBIBYTES} MiB`);
+    }
+    return { ...part, value };
   });
 }
 
-function interpret(
-  document: Document.Parsed,
-  source: string,
-  fail: (position: number, cause: string, fix?: string) => Error,
-) {
-  const [error] = document.errors;
-  const text = source.slice(document.range[0], document.range[2]);
-  if (error) {
-    // What follows the colon is the source's own text, which may be a Secret's.
-    const cause = error.message.replace(/: .*/s, '');
-    throw fail(error.pos[0], cause, text.includes('{{') ? 'If it is a Helm template, render it first.' : undefined);
-  }
-
-  const { shared, isTemplate, badAlias } = /[*]|\{\s*\{/.test(text)
-    ? survey(document)
-    : { shared: new Set<Node>(), isTemplate: false, badAlias: undefined };
-  if (badAlias) throw fail(badAlias.range?.[0] ?? 0, 'this alias has no anchor before it, or is inside its own');
-  try {
-    return { document, shared, isTemplate, value: document.toJS({ maxAliasCount: MAX_ALIAS_EXPANSION }) as unknown };
-  } catch (cause) {
-    const isExcessive = /alias count/.test(messageOf(cause));
-    throw fail(
-      document.range[0],
-      isExcessive ? `its aliases expand past the limit of ${MAX_ALIAS_EXPANSION}` : messageOf(cause),
-    );
-  }
+/** Joins files into one stream of documents. One file stays exactly as it is. */
+export function documentStream(texts: string[]): string {
+  if (texts.length === 1) return texts[0] as string;
+  // Even the first has a marker, as kubectl reads a stream that begins with a brace as JSON.
+  const marked = (text: string) => `${/^(%|---\s)/.test(text) ? '' : '---\n'}${text}${text.endsWith('\n') ? '' : '\n'}`;
+  return texts
+    .flatMap(splitDocuments)
+    .map(({ text }) => marked(text))
+    .join('');
 }
 
-function survey(document: Document): { shared: Set<Node>; isTemplate: boolean; badAlias?: Alias } {
-  const anchors = new Map<string, Node>();
-  const found: ReturnType<typeof survey> = { shared: new Set(), isTemplate: false };
-  visit(document, {
-    Value(role, node) {
-      if (node.anchor) anchors.set(node.anchor, node);
-      if (role === 'key' && isCollection(node)) found.isTemplate = true;
-    },
-    Alias(_role, alias, ancestors) {
-      const target = anchors.get(alias.source);
-      if (target && !ancestors.includes(target)) found.shared.add(target);
-      else found.badAlias ??= alias;
-    },
-  });
-  return found;
-}
-
-/** Where each run of documents starts: after a byte order mark, and at each JSON object that directly follows another. */
-function valueStarts(text: string): number[] {
+/** Splits as kubectl does: at each line that begins with `---`, and between JSON objects as `jq` prints them. */
+function splitDocuments(text: string): Omit<SourceDocument, 'value'>[] {
   const first = text.startsWith('\uFEFF') ? 1 : 0;
-  const starts = [first];
-  if (!/^\s*\{/.test(text) || !/\}\s*\{/.test(text)) return starts;
+  const body = text.slice(first);
+  const markers = (body.includes('---') ? [...body.matchAll(/(?<=^|\n)(?:%.*\r?\n)*---(?=\s|$)/g)] : []).map(
+    ({ index }) => index,
+  );
+  const starts = [...new Set([0, ...markers, ...jsonStarts(body)])].sort((a, b) => a - b);
+  return starts.map((start, index) => ({ text: body.slice(start, starts[index + 1]), offset: first + start }));
+}
 
-  let offset = first;
+/** The start of each top-level object that directly follows another. */
+function jsonStarts(text: string): number[] {
+  if (!/^\s*\{/.test(text) || !/\}\s*\{/.test(text)) return [];
+  const starts: number[] = [];
+  let offset = 0;
   let depth = 0;
   let afterObject = false;
-  for (const token of new Lexer().lex(text.slice(first))) {
+  for (const token of new Lexer().lex(text)) {
     if (token === '{' && depth === 0 && afterObject) starts.push(offset);
     depth += Number(token === '{') - Number(token === '}');
     if ([CST.DOCUMENT, CST.SCALAR, CST.FLOW_END].includes(token)) continue;
@@ -98,12 +76,13 @@ function valueStarts(text: string): number[] {
   return starts;
 }
 
-/** Joins files into one stream of documents. One file stays exactly as it is. */
-export function documentStream(texts: string[]): string {
-  if (texts.length === 1) return texts[0] as string;
-  const parts = texts.flatMap((text) =>
-    valueStarts(text).map((start, index, starts) => text.slice(start, starts[index + 1])),
-  );
-  // Even the first has a marker, as kubectl reads a stream that begins with a brace as JSON.
-  return parts.map((part) => `${/^---\s/.test(part) ? '' : '---\n'}${part}${part.endsWith('\n') ? '' : '\n'}`).join('');
+/** An alias is the same object again, so each is measured once. One that holds itself has no end. */
+function expandedSize(value: unknown, sizes: Map<object, number>): number {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length + 1 : 1;
+  const known = sizes.get(value);
+  if (known !== undefined) return known;
+  sizes.set(value, Number.POSITIVE_INFINITY);
+  const size = Object.values(value).reduce((sum: number, child) => sum + expandedSize(child, sizes), 1);
+  sizes.set(value, size);
+  return size;
 }

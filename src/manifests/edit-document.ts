@@ -1,56 +1,67 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RunError } from '../errors.ts';
 import { type Change, withChanges } from '../model/change.ts';
-import { parseDocuments, type SourceDocument } from './documents.ts';
+import { parseYaml, YamlError } from '../yaml.ts';
+import type { SourceDocument } from './documents.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
 import { splicesFor } from './rewrite.ts';
-import { applySplices, lineStart, type Splice } from './text.ts';
+import { parseSyntax } from './syntax-tree.ts';
+import { applySplices } from './text.ts';
 
-/** The splices, at offsets in the file, that edit a document's objects, and why any object cannot be edited. */
+/** A document's text with its objects edited, and why any of them cannot be. */
 export function editDocument(
   source: SourceDocument,
   manifests: Manifest[],
   edits: Map<Manifest, Change[]>,
-): { splices: Splice[]; failures: Map<Manifest, string> } {
+): { text: string; failures: Map<Manifest, string> } {
   const failures = new Map<Manifest, string>();
+  if (edits.size === 0) return { text: source.text, failures };
+
+  const onlyMetadata = [...edits].every(
+    ([{ path }, changes]) => path.length === 0 && changes.every(({ field }) => field !== 'template.annotations'),
+  );
+  const tree = parseSyntax(source, onlyMetadata);
   const splices = [...edits].flatMap(([manifest, changes]) => {
     try {
-      return splicesFor(source, manifest, changes);
+      return splicesFor(tree, manifest, changes);
     } catch (error) {
       if (!(error instanceof RunError)) throw error;
       failures.set(manifest, error.message);
       return [];
     }
   });
-  if (splices.length === 0) return { splices, failures };
 
+  const edited = {
+    start: tree.offset,
+    end: tree.offset + tree.source.length,
+    text: applySplices(tree.source, splices),
+  };
+  const text = applySplices(source.text, [edited]);
   const expected = manifests.map((manifest) =>
     withChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []),
   );
-  if (readsAs(source, splices, expected)) return { splices: shifted(splices, source.offset), failures };
+  // Whatever lies outside the parsed part is as it was.
+  const reread = () => ({
+    ...(tree.source === source.text ? {} : (source.value as object)),
+    ...(parseYaml(edited.text) as object),
+  });
+  if (readsAs(text, reread, expected)) return { text, failures };
   for (const manifest of edits.keys()) {
     if (!failures.has(manifest))
       failures.set(manifest, 'its YAML cannot be edited without changing more than was asked; edit it by hand');
   }
-  return { splices: [], failures };
+  return { text: source.text, failures };
 }
 
-/** The last guard against an unforeseen corner of YAML: the edited text must mean exactly what was intended. */
-function readsAs({ source, document }: SourceDocument, splices: Splice[], expected: object[]): boolean {
-  const start = lineStart(source, document.range[0]);
-  const end = splices.reduce((furthest, splice) => Math.max(furthest, splice.end), document.range[2]);
+/** The last guard against an unforeseen corner of YAML: a second parser must read exactly what was intended. */
+function readsAs(text: string, reread: () => object, expected: object[]): boolean {
   try {
-    const edited = parseDocuments(applySplices(source.slice(start, end), shifted(splices, -start)), '');
     return isDeepStrictEqual(
-      edited.flatMap(manifestsIn).map(({ object }) => object),
+      manifestsIn({ text, value: reread() }).map(({ object }) => object),
       expected,
     );
   } catch (error) {
-    if (error instanceof RunError) return false;
+    if (error instanceof YamlError) return false;
     throw error;
   }
-}
-
-function shifted(splices: Splice[], by: number): Splice[] {
-  return splices.map(({ start, end, text }) => ({ start: start + by, end: end + by, text }));
 }

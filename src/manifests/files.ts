@@ -7,16 +7,17 @@ export interface ManifestFile {
   path: string;
   /** Named on the command line, not found in a folder. */
   direct: boolean;
+  /** The same for every path to one file. */
+  realPath: string;
 }
 
 /** The files that `-f` names, in order, each once however many links lead to it. */
 export function listFiles(paths: string[], recursive: boolean): ManifestFile[] {
   const byRealPath = new Map<string, ManifestFile>();
   for (const file of paths.flatMap((given) => expand(given, recursive))) {
-    const identity = isRegularFile(file.path) ? realpathSync.native(file.path) : file.path;
-    const known = byRealPath.get(identity);
+    const known = byRealPath.get(file.realPath);
     if (known) known.direct ||= file.direct;
-    else byRealPath.set(identity, file);
+    else byRealPath.set(file.realPath, file);
   }
   return [...byRealPath.values()];
 }
@@ -29,7 +30,8 @@ function expand(given: string, recursive: boolean): ManifestFile[] {
   if (/^https?:\/\//.test(given))
     throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
   try {
-    return given !== '-' && statSync(given).isDirectory() ? walk(given, recursive) : [{ path: given, direct: true }];
+    if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive);
+    return [{ path: given, direct: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];
   } catch (error) {
     throw new UsageError(
       `cannot read ${given}: ${codeOf(error) === 'ENOENT' ? 'no such file or folder' : messageOf(error)}`,
@@ -40,10 +42,12 @@ function expand(given: string, recursive: boolean): ManifestFile[] {
 /** As in kubectl, a link to a folder is not followed. */
 function walk(folder: string, recursive: boolean): ManifestFile[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+  const realFolder = realpathSync.native(folder);
   return entries.flatMap((entry) => {
     const file = path.join(folder, entry.name);
     if (entry.isDirectory()) return recursive && entry.name !== '.git' ? walk(file, true) : [];
-    const isManifest = /\.(ya?ml|json)$/i.test(entry.name) && (entry.isFile() || isRegularFile(file));
-    return isManifest ? { path: file, direct: false } : [];
+    if (!/\.(ya?ml|json)$/i.test(entry.name)) return [];
+    if (entry.isFile()) return { path: file, direct: false, realPath: realFolder + path.sep + entry.name };
+    return isRegularFile(file) ? { path: file, direct: false, realPath: realpathSync.native(file) } : [];
   });
 }

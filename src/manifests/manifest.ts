@@ -1,7 +1,7 @@
-import { isScalar } from 'yaml';
 import { type Change, withChanges } from '../model/change.ts';
-import { fieldPath, fields, readField } from '../model/field.ts';
+import { fields, readField } from '../model/field.ts';
 import { dig, groupOf, isRecord, type KubeObject } from '../model/object.ts';
+import { parseYaml } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
 
 /** A Kubernetes object in a document. */
@@ -13,40 +13,58 @@ export interface Manifest {
   unquotedKey?: string;
 }
 
-export function manifestsIn(source: SourceDocument): Manifest[] {
-  return source.isTemplate ? [] : collect(source.value, [], source);
+export function manifestsIn({ text, value }: Omit<SourceDocument, 'offset'>): Manifest[] {
+  if (text.includes('{{') && hasTemplateAction(value)) return [];
+  const manifests = collect(value, []);
+  if (manifests.every(({ object }) => nonStrings(object).length === 0)) return manifests;
+
+  // Annotations and labels count as they were typed, so that `1.10` is not `1.1`.
+  const typed = new Map(
+    collect(parseYaml(text, { asText: true }), []).map(({ path, object }) => [path.join(), object]),
+  );
+  return manifests.map(({ object, path }) => {
+    const entries = nonStrings(object);
+    const spelled = entries.map(({ field, key, value }): Change => {
+      return {
+        field,
+        key,
+        from: null,
+        to: value === null ? '' : String(readField(typed.get(path.join()) ?? object, field)[key] ?? value),
+      };
+    });
+    return {
+      object: withChanges(object, spelled),
+      path,
+      unquotedKey: entries.find(({ value }) => value !== null)?.key,
+    };
+  });
 }
 
-function collect(value: unknown, path: Manifest['path'], source: SourceDocument): Manifest[] {
+function collect(value: unknown, path: Manifest['path']): Manifest[] {
   if (!isRecord(value)) return [];
   const { apiVersion, kind, items, metadata } = value;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return [];
   if (kind.endsWith('List') && Array.isArray(items)) {
     // The API server leaves the type off the items of, say, a ServiceList.
     const type = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    return items.flatMap((item, index) =>
-      collect(isRecord(item) && { ...type, ...item }, [...path, 'items', index], source),
-    );
+    return items.flatMap((item, index) => collect(isRecord(item) && { ...type, ...item }, [...path, 'items', index]));
   }
 
   const name = dig(metadata, ['name']) ?? dig(metadata, ['generateName']);
-  const isTemplate = typeof name === 'string' && name.includes('{{');
-  if (typeof name !== 'string' || isTemplate || groupOf(apiVersion) === 'kustomize.config.k8s.io') return [];
-  return [asText(value as KubeObject, path, source)];
+  if (typeof name !== 'string' || name.includes('{{') || groupOf(apiVersion) === 'kustomize.config.k8s.io') return [];
+  return [{ object: value as KubeObject, path }];
 }
 
-/** Reads each annotation and label as the text that was typed, so that `1.10` is not `1.1`. */
-function asText(object: KubeObject, path: Manifest['path'], { document }: SourceDocument): Manifest {
-  let unquotedKey: string | undefined;
-  const spelled = fields.flatMap((field) =>
-    Object.entries<unknown>(readField(object, field))
-      .filter(([, value]) => typeof value !== 'string')
-      .map(([key, value]): Change => {
-        if (value === null) return { field, key, from: null, to: '' };
-        unquotedKey ??= key;
-        const node = document.getIn([...path, ...fieldPath(object.kind, field), key], true);
-        return { field, key, from: null, to: (isScalar(node) && node.source) || String(value) };
-      }),
+function nonStrings(object: KubeObject) {
+  return fields.flatMap((field) =>
+    Object.entries<unknown>(readField(object, field)).flatMap(([key, value]) =>
+      typeof value === 'string' ? [] : { field, key, value },
+    ),
   );
-  return { object: spelled.length > 0 ? withChanges(object, spelled) : object, path, unquotedKey };
+}
+
+/** To YAML, an unquoted `{{ .Values.x }}` is a map whose key is a map. */
+function hasTemplateAction(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.hasOwn(value, '[object Object]') || Object.values(value).some(hasTemplateAction);
 }

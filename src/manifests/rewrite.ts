@@ -1,11 +1,12 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { RunError } from '../errors.ts';
 import { type Change, mergePatch } from '../model/change.ts';
+import { NULL } from '../yaml.ts';
 import { blockStyle, replaceBlockScalar } from './block-style.ts';
-import type { SourceDocument } from './documents.ts';
 import { flowStyle } from './flow-style.ts';
 import type { Manifest } from './manifest.ts';
 import { formatScalar } from './scalars.ts';
+import type { SyntaxTree } from './syntax-tree.ts';
 import { colonEnd, columnOf, type Entry, insertion, isBlockScalar, type Splice } from './text.ts';
 
 export type Addition = [key: string, value: string | Addition[]];
@@ -20,7 +21,7 @@ interface Patch {
   [key: string]: string | null | Patch;
 }
 
-interface Scene extends SourceDocument {
+interface Scene extends SyntaxTree {
   /** New keys by their old ones. */
   renames: Map<string, string>;
   /** The style of new keys and values: JSON stays JSON. */
@@ -28,14 +29,14 @@ interface Scene extends SourceDocument {
 }
 
 /** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
-export function splicesFor(source: SourceDocument, { object, path }: Manifest, changes: Change[]): Splice[] {
-  const root = source.document.contents;
+export function splicesFor(tree: SyntaxTree, { object, path }: Manifest, changes: Change[]): Splice[] {
+  const root = tree.document.contents;
   const annotations = changes.filter(({ field }) => field !== 'labels');
   const removed = new Set(annotations.filter(({ to }) => to === null).map(({ key }) => key));
   const moves = annotations.filter(({ from, source: old = '' }) => from === null && removed.has(old));
   const isJson = isMap(root) && root.flow && isScalar(root.items[0]?.key) && root.items[0].key.type === 'QUOTE_DOUBLE';
   const scene: Scene = {
-    ...source,
+    ...tree,
     renames: new Map(moves.map(({ source: old = '', key }) => [old, key])),
     quoting: isJson ? 'QUOTE_DOUBLE' : 'PLAIN',
   };
@@ -127,7 +128,11 @@ function empties(node: ParsedNode | null, patch: Patch): boolean {
 }
 
 function isVacant(node: ParsedNode | null): boolean {
-  return node === null || (isScalar(node) && node.value === null) || (isMap(node) && node.items.length === 0);
+  return (
+    node === null ||
+    (isScalar(node) && node.type === 'PLAIN' && NULL.test(node.source)) ||
+    (isMap(node) && node.items.length === 0)
+  );
 }
 
 function keyOf({ key }: Entry): string {

@@ -1,9 +1,8 @@
 import { isInteger, parse, stringify } from 'lossless-json';
-import { Document, visit } from 'yaml';
-import { isSafeUnquoted, kubectlSchema, suitsBlock } from '../manifests/scalars.ts';
 import { type Outcome, withChanges } from '../model/change.ts';
 import type { KubeObject } from '../model/object.ts';
 import { escapeUnprintable } from '../printable.ts';
+import { formatYaml } from '../yaml.ts';
 
 /** Like `JSON.parse`, but keeps every digit of an int64. */
 export function parseExactly(text: string): unknown {
@@ -31,15 +30,4 @@ export function formatList(objects: KubeObject[], asYaml: boolean): string {
   }));
   const list = { apiVersion: 'v1', kind: 'List', items };
   return asYaml ? formatYaml(list) : `${escapeUnprintable(stringify(list, undefined, 4) ?? '')}\n`;
-}
-
-function formatYaml(value: object): string {
-  const document = new Document(value, { ...kubectlSchema, aliasDuplicateObjects: false });
-  visit(document, {
-    Scalar(_key, node) {
-      if (typeof node.value !== 'string' || isSafeUnquoted(node.value)) return;
-      node.type = node.value.includes('\n') && suitsBlock(node.value) ? 'BLOCK_LITERAL' : 'QUOTE_DOUBLE';
-    },
-  });
-  return escapeUnprintable(document.toString({ lineWidth: 0, indentSeq: false, doubleQuotedAsJSON: true }));
 }

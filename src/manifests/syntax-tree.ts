@@ -1,0 +1,49 @@
+import { type Document, type Node, parseDocument, visit } from 'yaml';
+import type { SourceDocument } from './documents.ts';
+
+/** The nodes of a document, or of a part of it, with their positions. */
+export interface SyntaxTree {
+  document: Document.Parsed;
+  /** The text that the positions are in. */
+  source: string;
+  /** Where that text begins in the document. */
+  offset: number;
+  /** The nodes that an alias stands for. */
+  shared: Set<Node>;
+}
+
+const options = {
+  schema: 'failsafe',
+  merge: true,
+  uniqueKeys: false,
+  prettyErrors: false,
+  logLevel: 'silent',
+} as const;
+
+/** Positions take many times longer to find than values, so only `metadata` is parsed where that will do. */
+export function parseSyntax({ text }: SourceDocument, onlyMetadata: boolean): SyntaxTree {
+  const hasAnchors = text.includes('&');
+  const blocks = onlyMetadata && !hasAnchors ? [...text.matchAll(/^metadata:.*?(?:\n(?=[^\s#])|(?!.))/gms)] : [];
+  const block = blocks.length === 1 ? blocks[0] : undefined;
+  const part = block && parseDocument(block[0], options);
+  if (block && part?.errors.length === 0)
+    return { document: part, source: block[0], offset: block.index, shared: new Set() };
+
+  const document = parseDocument(text, options);
+  return { document, source: text, offset: 0, shared: hasAnchors ? sharedNodes(document) : new Set() };
+}
+
+function sharedNodes(document: Document): Set<Node> {
+  const anchors = new Map<string, Node>();
+  const shared = new Set<Node>();
+  visit(document, {
+    Value(_role, node) {
+      if (node.anchor) anchors.set(node.anchor, node);
+    },
+    Alias(_role, { source }) {
+      const target = anchors.get(source);
+      if (target) shared.add(target);
+    },
+  });
+  return shared;
+}
