@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { findBinaries, findOldBinaries, HOW_TO_GET_BINARIES, NoControlPlane } from './lib/binaries.js';
+import { findBinaries, findCondaPackage, HOW_TO_GET_BINARIES, NoControlPlane } from './lib/binaries.js';
 import { startControlPlane } from './lib/control-plane.js';
 import { script, start, temporaryFolder } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 import { installAndBuild } from './lib/setup.js';
+
+const BEFORE_AGGREGATED_DISCOVERY = '1.25';
 
 await script(async () => {
   await installAndBuild();
@@ -21,7 +23,10 @@ await script(async () => {
   );
   if (!binaries && process.env.CI) throw new Error(`CI needs a control plane.\n${skipped[0]}\n${HOW_TO_GET_BINARIES}`);
   const oldBinaries =
-    binaries && (await findOldBinaries().catch(orSkip('the test on an old API server, which needs conda-forge.')));
+    binaries &&
+    (await findCondaPackage('kubernetes-server', BEFORE_AGGREGATED_DISCOVERY).catch(
+      orSkip('the test on an old API server, which needs conda-forge.'),
+    ));
   const plane = binaries && { ...(await startPlane(binaries, folder)), oldBinaries };
 
   const env = {

@@ -5,8 +5,6 @@ import { run } from './lifetime.js';
 import { cacheFolder, findOnPath } from './paths.js';
 
 const KUBERNETES_VERSION = '1.34.3';
-/** Older than aggregated discovery. */
-const OLD_KUBERNETES_VERSION = '1.25';
 
 export const HOW_TO_GET_BINARIES =
   'Put micromamba, mamba or conda on PATH, or point KUBEBUILDER_ASSETS at a folder with etcd, kube-apiserver and kubectl.';
@@ -28,10 +26,10 @@ export async function findBinaries({ env = process.env, release = envtestRelease
   ]);
 }
 
-/** The folder that holds an old kube-apiserver, which only conda-forge has. */
-export function findOldBinaries(env = process.env) {
-  const install = (folder) => installWithConda([`kubernetes-server=${OLD_KUBERNETES_VERSION}`], folder, env);
-  return firstAvailable(env, [{ name: `conda-${OLD_KUBERNETES_VERSION}`, install }]);
+/** The folder that holds the programs of a conda-forge package. */
+export function findCondaPackage(name, version, env = process.env) {
+  const install = (folder) => installWithConda([`${name}=${version}`], folder, env);
+  return firstAvailable(env, [{ name: `${name}-${version}`, install }]);
 }
 
 async function firstAvailable(env, sources) {

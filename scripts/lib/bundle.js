@@ -68,9 +68,7 @@ const startQuickly = {
 
 function licences(metafile) {
   const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
-  const folders = new Set(
-    inputs.flatMap((input) => /^node_modules\/(?:.*\/node_modules\/)?(?:@[^/]+\/)?[^/]+/.exec(input) ?? []),
-  );
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
   const notices = [...folders].map((folder) => {
     const read = (name) => readFileSync(path.join(root, folder, name), 'utf8');
     const { name, version, license } = JSON.parse(read('package.json'));

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { platform } from './paths.js';
+import { platformOf } from './paths.js';
 
 const VERSION = 'v1.34.1';
+const platform = platformOf(process);
 
 /** SHA-512, from envtest-releases.yaml in kubernetes-sigs/controller-tools. */
 const hashes = {

@@ -10,8 +10,10 @@ export function cacheFolder(env = process.env) {
   return path.join(env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'kubectl-annotate-where');
 }
 
-/** This machine, as Go and krew name it. */
-export const platform = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+/** A machine's name in Go's and krew's terms. */
+export function platformOf({ platform, arch }) {
+  return `${platform}-${arch === 'x64' ? 'amd64' : arch}`;
+}
 
 export function findOnPath(name, env = process.env) {
   const folders = (env.PATH ?? '').split(path.delimiter).filter(Boolean);

@@ -1,0 +1,28 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { script } from './lib/lifetime.js';
+import { root } from './lib/paths.js';
+import { installAndBuild } from './lib/setup.js';
+
+await script(async () => {
+  const { values } = parseArgs({
+    options: { node: { type: 'string' }, 'base-url': { type: 'string' }, 'manifest-only': { type: 'boolean' } },
+  });
+  const folder = path.join(root, 'release');
+  const baseUrl = values['base-url'] ?? pathToFileURL(folder).href;
+  if (!URL.canParse(baseUrl)) throw new Error('--base-url takes the URL of the folder that the archives will be in');
+
+  await installAndBuild();
+  const { version } = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
+  mkdirSync(folder, { recursive: true });
+  if (!values['manifest-only']) {
+    const { writeArchive } = await import('./package/archive.js');
+    console.log(await writeArchive(path.resolve(values.node ?? process.execPath), version, folder));
+  }
+  const { writeManifest } = await import('./package/manifest.js');
+  console.log(writeManifest(version, baseUrl, folder));
+  if (!values['base-url'])
+    console.error('With no --base-url the manifest names local files, and suits only a local install.');
+});
