@@ -1,0 +1,53 @@
+import { expect } from 'vitest';
+import { version } from '../../package.json';
+import { HANDOVER, test } from '../support/fixtures.js';
+
+test('--help opens with examples', async ({ local }) => {
+  const { code, stdout } = await local.run('--help', { env: { LANG: 'de_DE' } });
+  expect(code).toBe(0);
+  expect(stdout.split('\n')[2]).toBe('Examples:');
+  expect(stdout).toMatch(/-l, --selector SELECTOR +A label selector/);
+});
+
+test("--version is the package's", async ({ local }) => {
+  expect(await local.run('--version')).toEqual({ code: 0, stdout: `${version}\n`, stderr: '' });
+});
+
+test('with no kubeconfig it says so, and guesses no server', async ({ local }) => {
+  const { code, stderr } = await local.run('svc');
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: no kubeconfig was found/)]);
+});
+
+test('a stack trace is shown only with -v', async ({ local }) => {
+  expect((await local.run('svc')).stderr).not.toContain('    at ');
+  expect((await local.run('svc -v 1')).stderr).toContain('    at ');
+});
+
+test('a usage error exits 2, and shows control characters escaped', async ({ local }) => {
+  const { code, stdout, stderr } = await local.run(['svc', '--where', '@.a \x1b[2J \u009b \u202e']);
+  expect([code, stdout]).toEqual([2, '']);
+  expect(stderr).toMatch(/^[ -~\n]+$/);
+});
+
+test('--interactive without a terminal is a usage error', async ({ local }) => {
+  expect(await local.run(`svc ${HANDOVER} -i`, { input: 'y\n' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('needs a terminal'),
+  });
+});
+
+test('a broken kubeconfig is named without quoting it', async ({ local }) => {
+  local.write('kubeconfig', 'users:\n- user: {token: "hunter2\n');
+  const { code, stderr } = await local.run('svc');
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/cannot read the kubeconfig .*line \d/)]);
+  expect(stderr).not.toContain('hunter2');
+});
+
+test.for([
+  ['Latin-1', () => Buffer.from('é,b\n', 'latin1'), /not UTF-8/],
+  ['UTF-16', () => Buffer.from('a,b\n', 'utf16le'), /not UTF-8/],
+  ['too large', () => Buffer.alloc(33 * 2 ** 20, 'a,b\n'), /limit of 32 MiB/],
+])('a map that is %s exits 2', async ([, content, cause], { local }) => {
+  local.write('map.csv', content());
+  expect(await local.run('svc --map owner=map.csv')).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
+});

@@ -1,0 +1,28 @@
+import { expect } from 'vitest';
+import { countOf, HANDOVER, many, test } from '../support/fixtures.js';
+
+const outages = {
+  'refuses connections': (_request, proxy) => proxy.close(),
+  'goes silent': (request) => request.hang(),
+  'fails every write': (request) => request.isPatch && request.refuse(503),
+};
+
+// The test's own time limit is the promise: two minutes, with the default timeouts.
+test.concurrent.for(Object.entries(outages))(
+  'when the cluster %s, the run ends and says what was not done',
+  async ([, fail], { cluster }) => {
+    await cluster.seed(many(200));
+    const proxy = await cluster.proxy((request) => proxy.patches().length > 10 && fail(request, proxy));
+    const { code, results, stderr } = await cluster.records(`cm ${HANDOVER} --concurrency 4 --journal run.jsonl`);
+    const owners = await cluster.owners();
+
+    expect([code, countOf(results, 'changed') + countOf(results, 'failed')]).toEqual([1, 200]);
+    expect(Object.keys(results).filter((name) => results[name] === 'changed' && owners[name] !== 'new')).toEqual([]);
+    expect(stderr).toMatch(/1\d\d objects failed: not attempted: gave up/);
+    expect(stderr).toContain('To finish: kubectl annotate-where --apply-plan run.jsonl');
+
+    cluster.configure();
+    expect((await cluster.run('--apply-plan run.jsonl')).code).toBe(0);
+    expect(countOf(await cluster.owners(), 'new')).toBe(200);
+  },
+);

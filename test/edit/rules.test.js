@@ -1,0 +1,99 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { editRule } from '../../src/edit/rules.ts';
+import { reversed, withChanges } from '../../src/model/change.ts';
+import { LAST_APPLIED } from '../../src/model/keys.ts';
+import { optionsOf } from '../support/options.js';
+
+async function decide(args, annotations, labels) {
+  const { selection, edits, overwrite } = await optionsOf(`cm --all ${args}`);
+  const object = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a', annotations, labels } };
+  const verdict = editRule(selection, edits, { overwrite, recorded: true, live: true })(object, true);
+  return { ...verdict, object, after: withChanges(object, verdict.changes).metadata };
+}
+
+test.for([
+  ['--set a=1.10', {}, { a: '1.10' }],
+  ['--set constructor=x', {}, { constructor: 'x' }],
+  ['--match a --set a=2', { a: '1' }, { a: '2' }],
+  ['--match x/* --set x/a=2', { 'x/a': '1' }, { 'x/a': '2' }],
+  ['--where @.metadata.annotations.a --set a=2', { a: '1' }, { a: '2' }],
+  ['--set a=2 --overwrite', { a: '1' }, { a: '2' }],
+  ['--remove a', { a: '1' }, undefined],
+  ['--remove kubectl*', { kubectl: '1', [LAST_APPLIED]: '{}' }, { [LAST_APPLIED]: '{}' }],
+  ['--rename a=b', { a: '' }, { b: '' }],
+  ['--rename a=b', { a: '1', b: '1' }, { b: '1' }],
+  ['--copy a=b --copy b=a --overwrite', { a: '1', b: '2' }, { a: '2', b: '1' }],
+  ['--copy a=b --replace a=/1/2/', { a: '1' }, { a: '2', b: '1' }],
+  ['--rename x/*=y/*', { 'x/a': '1', 'xx/a': '2' }, { 'y/a': '1', 'xx/a': '2' }],
+  ['--rename x/*=y/* --rename x/a=z', { 'x/a': '1', 'x/b': '2' }, { z: '1', 'y/b': '2' }],
+  ['--copy x/*=y/* --copy x/a=z', { 'x/a': '1' }, { 'x/a': '1', z: '1' }],
+  ['--rename x/*=y/* --set y/a=9', { 'x/a': '1' }, { 'y/a': '9' }],
+  ['--remove x/* --set x/a=9 --overwrite', { 'x/a': '1', 'x/b': '2' }, { 'x/a': '9' }],
+  ['--replace a=/o/0/', { a: 'foo' }, { a: 'f0o' }],
+  ['--replace a=/O/0/gi --overwrite=false', { a: 'foo' }, { a: 'f00' }],
+  ['--replace a=#(.)/(.)#$2\\#$1$$#', { a: 'x/y' }, { a: 'y#x$' }],
+  ['--replace a=/\\//-/', { a: 'x/y' }, { a: 'x-y' }],
+  ['--replace a=|\\||-|', { a: 'x|y' }, { a: 'x-y' }],
+])('%s turns %j into %j', async ([args, before, after]) => {
+  const verdict = await decide(args, before);
+  expect([verdict.result, verdict.after.annotations]).toEqual(['planned', after]);
+});
+
+test.for([
+  '--set a=1',
+  '--remove b',
+  '--rename b=c',
+  '--copy b=a',
+  '--replace b=/1/2/',
+  '--replace a=/x/y/',
+  '--to-label b',
+])('%s leaves an object unchanged when there is nothing to do', async (args) => {
+  expect(await decide(args, { a: '1' })).toMatchObject({ result: 'unchanged', changes: [] });
+});
+
+test.for([
+  ['--match !ownr --set owner=none', { owner: 'a' }, /annotation owner already has another value/],
+  ['--match a --set a=2 --overwrite=false', { a: '1' }, /--overwrite/],
+  ['--match a --rename a=b', { a: '1', b: '2' }, /annotation b already/],
+  ['--match app --to-label app', { app: 'other' }, /label app already/],
+  ['--to-label owner', { owner: 'a@example.com' }, /not valid for a label/],
+  ['--rename x/*=z/* --rename y/*=z/*', { 'x/a': '1', 'y/a': '2' }, /write z\/a twice/],
+  ['--rename x*=y/*', { 'x/a': '1' }, /not a valid annotation key/],
+  ['--set b=é', { a: 'x'.repeat(262_141) }, /262144 bytes/],
+])('%s fails the object', async ([args, annotations, reason]) => {
+  expect(await decide(args, annotations, { app: 'web' })).toMatchObject({
+    result: 'failed',
+    reason: expect.stringMatching(reason),
+  });
+});
+
+test('an edit may fill the annotations up to their last byte', async () => {
+  expect((await decide('--set b=é', { a: 'x'.repeat(262_140) })).result).toBe('planned');
+});
+
+test('the order of flags never matters, and reversed changes restore the object', async () => {
+  const flags = [
+    '--set a=1',
+    '--remove b',
+    '--remove x/*',
+    '--rename c=d',
+    '--copy a=x/a',
+    '--rename x/*=y/*',
+    '--copy y/*=x/*',
+    '--replace e=/1/2/',
+    '--to-label a',
+  ];
+  const annotations = fc.dictionary(fc.constantFrom(...'abcde', 'x/a', 'x/b', 'y/a'), fc.constantFrom('', '1', '2'), {
+    minKeys: 1,
+    noNullPrototype: true,
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.shuffledSubarray(flags, { minLength: 2 }), annotations, async (chosen, before) => {
+      const one = await decide(`--overwrite ${chosen.join(' ')}`, before);
+      const other = await decide(`--overwrite ${chosen.toSorted().join(' ')}`, before);
+      expect([one.result, one.after]).toEqual([other.result, other.after]);
+      expect(withChanges(withChanges(one.object, one.changes), reversed(one.changes))).toEqual(one.object);
+    }),
+  );
+});

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { parseValueMap } from '../../src/edit/value-map.ts';
+
+const pairsOf = (text) =>
+  Object.fromEntries([...parseValueMap(text, 'map.csv').map].map(([old, { value }]) => [old, value]));
+
+test.for(
+  Object.entries({
+    plain: 'a,b\n007,1.10\n',
+    'a BOM and CRLF': '\uFEFFa,b\r\n007,1.10\r\n',
+    'mixed line ends': 'a,b\r007,1.10\n',
+    semicolons: 'a;b\n007;1.10',
+    tabs: 'a\tb\n007\t1.10\n',
+    quotes: '"a","b"\n"007", "1.10"\n',
+    spaces: ' a , b \n007\u00a0,  1.10\n',
+    'empty rows and columns': '\n,,\na,b,\n  \n007,1.10,\n,,\n',
+    'a title': 'Owners, 2027\na;b\n007;1.10\n',
+    'a padded title': 'Owners\t\n\t\na\tb\n007\t1.10\n',
+    "Excel's separator line": 'sep=;\na;b\n007;1.10\n',
+    'a repeated row': 'a,b\n007,1.10\na,b\n',
+  }),
+)('a map with %s gives the same result', ([, text]) => {
+  expect(pairsOf(text)).toEqual({ a: 'b', '007': '1.10' });
+});
+
+test('a value may hold a separator that the file does not use', () => {
+  expect(pairsOf('old\tnew\na,b\tc;d\n')).toEqual({ old: 'new', 'a,b': 'c;d' });
+  expect(pairsOf('"a,b",c\n')).toEqual({ 'a,b': 'c' });
+});
+
+test('a row with no new value is skipped with a warning', () => {
+  const { map, warnings } = parseValueMap('a,b\nc,\n', 'map.csv');
+  expect([[...map.keys()], warnings[0].message]).toEqual([['a'], expect.stringContaining('line 2 ("c")')]);
+});
+
+test.for([
+  ['a,b\n\na,c\n', /line 3: "a" becomes "c", but "b" on line 1/],
+  ['a,b\nc,d,note\n', /line 2: a third column holds "note"/],
+  ['a,b\n"c,d\n', /not valid CSV.*line 2/],
+  ['a,b;c\n', /could separate its columns/],
+  ['a b\n', /no row with an old and a new value/],
+  ['', /no row/],
+])('%j is refused', ([text, cause]) => {
+  expect(() => pairsOf(text)).toThrow(cause);
+});

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import https from 'node:https';
+import { buffer } from 'node:stream/consumers';
+
+/**
+ * Stands in front of the real API server. `intercept` sees each request, and may act on the cluster first or answer
+ * in the server's place. A request that it has not dealt with is passed on.
+ */
+export async function startFaultProxy(plane, intercept = () => {}) {
+  const tls = { cert: readFileSync(plane.ca), key: readFileSync(plane.key) };
+  const agent = new https.Agent({ keepAlive: true, ca: tls.cert });
+  const requests = [];
+
+  const server = https.createServer(tls, async (incoming, response) => {
+    const url = new URL(incoming.url, plane.server);
+    const body = await buffer(incoming).catch(() => Buffer.alloc(0));
+    const { method, headers } = incoming;
+    const name = url.pathname.split('/').at(-1);
+    let dealtWith = false;
+    const finalAction =
+      (action) =>
+      (...args) => {
+        dealtWith = true;
+        return action(...args);
+      };
+
+    const request = {
+      method,
+      url,
+      name,
+      headers,
+      body: body.length > 0 ? JSON.parse(body) : undefined,
+      isPatch: method === 'PATCH',
+      isList: method === 'GET' && url.searchParams.has('limit'),
+      /** 1 for the first request with this method and path. */
+      attempt:
+        requests.filter((earlier) => earlier.method === method && earlier.url.pathname === url.pathname).length + 1,
+      receivedAt: performance.now(),
+      /** Sends it to the server, and returns the reply without passing it back. */
+      async forward() {
+        const [reply] = await once(https.request(url, { method, headers, agent }).end(body), 'response');
+        request.status = reply.statusCode;
+        return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
+      },
+      send: finalAction((reply) => response.writeHead(reply.status, reply.headers).end(reply.body)),
+      refuse(status, fields = {}, extraHeaders = {}) {
+        const content = JSON.stringify({ kind: 'Status', code: status, message: `injected ${status}`, ...fields });
+        request.send({ status, headers: { 'content-type': 'application/json', ...extraHeaders }, body: content });
+      },
+      reset: finalAction(() => incoming.socket.destroy()),
+      hang: finalAction(() => {}),
+      cutOff: finalAction((reply) => {
+        response
+          .writeHead(reply.status, reply.headers)
+          .write(reply.body.subarray(0, reply.body.length / 2), request.reset);
+      }),
+    };
+    requests.push(request);
+    await intercept(request);
+    if (!dealtWith) request.send(await request.forward());
+  });
+
+  const proxy = {
+    requests,
+    connections: 0,
+    patches: () => requests.filter(({ isPatch }) => isPatch),
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+  server.on('secureConnection', () => proxy.connections++);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  proxy.server = `https://127.0.0.1:${server.address().port}`;
+  return proxy;
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.js'],
+    setupFiles: ['test/support/seed.js'],
+    testTimeout: 120_000,
+    // Most of the time goes to waiting for other processes.
+    maxWorkers: 3,
+  },
+});
