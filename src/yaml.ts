@@ -8,7 +8,8 @@ export const NULL = /^(?:~|[nN]ull|NULL)?$/;
 const NUMBER =
   /^(?:[-+]_*)?(?:0_*[xX]_*[\da-fA-F][\da-fA-F_]*|0_*[oO]_*[0-7][0-7_]*|0_*[bB]_*[01][01_]*|(?:\._*\d[\d_]*|\d[\d_]*(?:\.[\d_]*)?)(?:[eE]_*[-+]?_*\d[\d_]*)?)$/;
 /** Infinities, dates, base-60 numbers and the value key: text here, but not to every reader of YAML 1.1. */
-const RISKY = /^(?:[-+]?\.(?:inf|nan)$|\d{4}-\d\d?-\d\d?(?:$|[t\s])|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$|=$)/i;
+const RISKY =
+  /^(?:[-+]?\.(?:inf|nan)$|\d{4}-\d\d?-\d\d?(?:$|[t\s])|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$|0b[-+]|=$)/i;
 
 const limits = { maxDepth: 500, maxTotalMergeKeys: 1_000_000 };
 
@@ -28,10 +29,18 @@ const kubectlSchema = textSchema.extend({
       construct: (text) => TRUE.test(text),
       predicate: (value) => typeof value === 'boolean',
     }),
-    scalarType('float', NUMBER, { construct: toNumber, predicate: isNumber }),
+    // Out of range, as the commit 12e3456 is, it stays text.
+    scalarType(
+      'float',
+      { test: (text) => NUMBER.test(text) && Number.isFinite(Number(toNumber(text))) },
+      { construct: toNumber, predicate: isNumber },
+    ),
     scalarType('timestamp', RISKY),
   ],
-  explicit: [scalarType('int', NUMBER, { construct: toNumber })],
+  explicit: [
+    scalarType('int', NUMBER, { construct: toNumber }),
+    scalarType('binary', /^/, { construct: (text) => Buffer.from(text, 'base64').toString() }),
+  ],
 });
 
 /** YAML that does not parse. It never quotes the text, which may be a credential or a Secret. */
@@ -79,7 +88,7 @@ export function isSafeUnquoted(text: string, inFlow = false): boolean {
 
 function scalarType(
   name: string,
-  pattern: RegExp,
+  pattern: Pick<RegExp, 'test'>,
   options: Pick<yaml.TypeConstructorOptions, 'construct' | 'predicate'> = {},
 ): yaml.Type {
   const resolve = (text: string | null) => pattern.test(text ?? '');
@@ -89,6 +98,6 @@ function scalarType(
 function toNumber(text: string): number | bigint {
   const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=[0-7]+$)/, '0o');
   const magnitude = Number(digits);
-  const value = /^\d+$/.test(digits) && !Number.isSafeInteger(magnitude) ? BigInt(digits) : magnitude;
+  const value = /^(\d+|0[xob].+)$/i.test(digits) && !Number.isSafeInteger(magnitude) ? BigInt(digits) : magnitude;
   return text.startsWith('-') ? -value : value;
 }

@@ -34,8 +34,7 @@ export class DroppedFields {
       if (!counted.has(usage)) usage.count++;
       counted.add(usage);
       for (const [member, below] of Object.entries(isRecord(fields) ? fields : {})) {
-        if (member !== '.' && member !== 'f:metadata')
-          record(usage.children, member.startsWith('f:') ? member.slice(2) : ITEM, below);
+        if (member !== '.') record(usage.children, member.startsWith('f:') ? member.slice(2) : ITEM, below);
       }
     };
 
@@ -69,6 +68,7 @@ function* dropped(usage: Usage, schema: Schema, path: string): Generator<[string
   // Nothing is known about a schema with no type.
   const keepsUnknown = schema['x-kubernetes-preserve-unknown-fields'] || additionalProperties || !schema.type;
   for (const [name, child] of usage.children) {
+    if (path === '' && name === 'metadata') continue;
     const childPath = name === ITEM || path === '' ? path + name : `${path}.${name}`;
     const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
     const childSchema = name === ITEM ? items : declared;

@@ -60,8 +60,8 @@ function serverSideAppliers(object: KubeObject, changes: Change[]) {
 }
 
 function deployersOf(object: KubeObject) {
-  // The children of a workload inherit its markers, and the deployer never touches them.
-  if (object.metadata.ownerReferences?.some(({ controller }) => controller)) return [];
+  // A workload's children and a Service's Endpoints inherit its markers, and the deployer never touches them.
+  if (object.kind === 'Endpoints' || object.metadata.ownerReferences?.some(({ controller }) => controller)) return [];
   const annotations = readField(object, 'annotations');
   const labels = readField(object, 'labels');
   return deployers

@@ -1,13 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Turn } from '../cluster/client.ts';
 
-/** Returns a function that lets its callers through one at a time, evenly spaced, or all at once after a signal. */
-export function pace(perSecond: number, signal: AbortSignal): () => Promise<void> {
-  const interval = 1000 / perSecond;
+/**
+ * Lets requests through one at a time, evenly spaced. A retry goes first, before what it has just read is stale
+ * again, and a request that will not be sent after all costs no time.
+ */
+export function pace(perSecond: number, signal: AbortSignal): Turn {
+  const waiting: { isMoot: () => boolean; release: () => void }[] = [];
   let nextTurn = 0;
-  return async () => {
-    const now = performance.now();
-    const turn = Math.max(now, nextTurn);
-    nextTurn = turn + interval;
-    if (turn > now) await sleep(turn - now, undefined, { signal }).catch(() => {});
-  };
+  let serving = false;
+
+  async function serve(): Promise<void> {
+    serving = true;
+    for (let first = waiting[0]; first; first = waiting[0]) {
+      const isMoot = signal.aborted || first.isMoot();
+      const wait = nextTurn - performance.now();
+      if (wait > 0 && !isMoot) {
+        await sleep(wait, undefined, { signal }).catch(() => {});
+        continue;
+      }
+      if (!isMoot) nextTurn = performance.now() + 1000 / perSecond;
+      waiting.shift()?.release();
+    }
+    serving = false;
+  }
+
+  return (isRetry, isMoot) =>
+    new Promise((release) => {
+      waiting[isRetry ? 'unshift' : 'push']({ isMoot, release });
+      if (!serving) serve();
+    });
 }

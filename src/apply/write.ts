@@ -1,4 +1,5 @@
 import { ApiError, GaveUp, Interrupted } from '../cluster/api-error.ts';
+import type { Turn } from '../cluster/client.ts';
 import type { Found, Objects, PatchOptions } from '../cluster/objects.ts';
 import { type Change, currentValue, isAt, managersOf, notReached, type Outcome, type Rule } from '../model/change.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -24,9 +25,11 @@ export async function write(planned: Candidate, options: WriteOptions): Promise<
   let candidate = planned;
   for (let conflicts = 1; ; conflicts++) {
     const { objects, ref, resourceVersion, changes } = candidate;
+    const turn: Turn | undefined =
+      options.turn && ((isRetry, isMoot) => options.turn?.(isRetry || conflicts > 1, isMoot));
     let failure: ApiError;
     try {
-      return stored(candidate, await objects.patch(ref, resourceVersion, changes, options), options);
+      return stored(candidate, await objects.patch(ref, resourceVersion, changes, { ...options, turn }), options);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       failure = error;
@@ -92,7 +95,7 @@ function stored(candidate: Candidate, object: KubeObject, { dryRun, keepObject }
     .map((change) => ({ ...change, to: currentValue(object, change) }))
     .filter(({ from, to }) => from !== to);
   const reason = `the server took the patch but did not keep ${altered.key} as sent; a mutating webhook or policy may control it`;
-  return { ...failed(outcome, reason), changes, uncertain: changes.length > 0 && !dryRun };
+  return { ...failed(outcome, reason), changes, effect: changes.length > 0 && !dryRun ? 'partial' : undefined };
 }
 
 /**
@@ -115,8 +118,7 @@ function settleDoubt(
   if (!isAt('from', object, changes))
     return unknown(candidate, 'the reply was lost, and the object has been changed since');
   // While its precondition holds, a patch that was never answered may still be on its way.
-  const unanswered = failure.status === undefined || failure.status === 504;
-  return unanswered && object.metadata.resourceVersion === resourceVersion
+  return failure.mayStillLand && object.metadata.resourceVersion === resourceVersion
     ? unknown(candidate, failure.message)
     : undefined;
 }
@@ -134,5 +136,5 @@ function failed(outcome: Outcome, reason: string): Outcome {
 }
 
 function unknown(outcome: Outcome, cause: string): Outcome {
-  return { ...failed(outcome, `the outcome is unknown: ${cause}`), uncertain: true };
+  return { ...failed(outcome, `the outcome is unknown: ${cause}`), effect: 'unknown' };
 }

@@ -80,7 +80,7 @@ export async function parseEditOptions(flags: Flags): Promise<EditOptions> {
       edit.action === 'set' ? { ...edit, flag: edit.field === 'labels' ? '--set-label' : '--set' } : [],
     ),
   ];
-  const empty = literals.find(({ value }) => value === '');
+  const empty = [...literals, ...exclusionsIn(selection)].find(({ value }) => value === '');
   if (empty && edits.length > 0 && !flags['allow-empty']) {
     throw new UsageError(
       `${empty.flag} has an empty value for ${empty.key}`,
@@ -93,7 +93,25 @@ export async function parseEditOptions(flags: Flags): Promise<EditOptions> {
       message: `${flag} takes ${quoted(value)} as one value for ${key}`,
       hints: [`For several keys, give each its own ${flag}.`],
     }));
-  return { selection, edits, maps: tables, warnings: [...tables.flatMap(({ warnings }) => warnings), ...listLike] };
+  return {
+    selection,
+    edits,
+    maps: tables,
+    warnings: [
+      ...tables.flatMap(({ warnings }) => warnings),
+      ...selection.conditions.flatMap(({ doubt }) => doubt ?? []),
+      ...listLike,
+    ],
+  };
+}
+
+/** `-l "app!=$UNSET"` is a valid selector, and holds for nearly everything. */
+function exclusionsIn({ labelConditions, spec }: Selection): { flag: string; key: string; value: string }[] {
+  const labels = labelConditions
+    .filter(({ negated }) => negated)
+    .flatMap(({ pattern, values }) => values.map((value) => ({ flag: '-l', key: pattern, value })));
+  const names = /(?:^|,)\s*(metadata\.\w+)!=(?:,|$)/.exec(spec.fieldSelector ?? '')?.slice(1) ?? [];
+  return [...labels, ...names.map((key) => ({ flag: '--field-selector', key, value: '' }))];
 }
 
 async function readMap(text: string) {

@@ -39,6 +39,13 @@ export interface Options extends EditOptions {
 
 /** Validates everything that can be known without a cluster. */
 export async function parseOptions(flags: Flags, positionals: string[]): Promise<Options> {
+  // As a shell leaves `-f *.yaml`. Only the first word can be told from an object's name.
+  if (flags.filename && /\.(ya?ml|json)$/i.test(positionals[0] ?? '')) {
+    throw new UsageError(
+      `-f takes one path, and ${positionals[0]} follows it`,
+      'Give each file its own -f, or name their folder.',
+    );
+  }
   const targets = parseTargets(positionals);
   const editOptions = await parseEditOptions(flags);
   const hasEdits = editOptions.edits.length > 0;

@@ -24,6 +24,8 @@ export class ApiError extends RunError {
   transient = false;
   /** Whether the server may have carried out the request all the same. */
   mayHaveLanded = false;
+  /** Whether it was given up on, not refused, and so may yet be carried out. */
+  mayStillLand = false;
   retryAfterMs?: number;
   /** Where an expired list can go on. */
   continueToken?: string;
@@ -36,7 +38,7 @@ export class ApiError extends RunError {
     const body = tryParseJson(text) as Status | undefined;
     const message = status === 401 ? 'the server did not accept the credentials (401 Unauthorized)' : body?.message;
     const error = new ApiError(
-      message || `the server answered with status ${status}`,
+      message || `the server, or a proxy before it, answered with status ${status}`,
       status === 401 ? 'Log in again, or check --context and --user.' : undefined,
     );
     error.status = status;
@@ -45,6 +47,8 @@ export class ApiError extends RunError {
     error.reason = body?.reason;
     error.transient = status === 429 || status === 408 || (status >= 500 && status !== 501);
     error.mayHaveLanded = status >= 500 && !error.message.includes('failed calling webhook');
+    error.mayStillLand =
+      error.mayHaveLanded && (status === 502 || status === 504 || /timed out|timeout/i.test(error.message));
     error.retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
     error.continueToken = body?.metadata?.continue;
     return error;
@@ -59,7 +63,7 @@ export class ApiError extends RunError {
     const error = new ApiError(`no usable answer from ${server}: ${messageOf(cause).trim() || code}`, hint);
     error.cause = cause;
     error.transient = !hopeless;
-    error.mayHaveLanded = !hopeless && !UNREACHED.has(code);
+    error.mayHaveLanded = error.mayStillLand = !hopeless && !UNREACHED.has(code);
     return error;
   }
 }

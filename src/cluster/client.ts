@@ -12,8 +12,12 @@ const FIRST_BACKOFF_MS = 250;
 const MAX_TRIES = 6;
 const MAX_THROTTLED_TRIES = 10;
 const PROBE_TRIES = 4;
-/** No try starts later than this after the first. */
+const LONGEST_RETRY_AFTER_MS = 60_000;
+/** Only a second try may start later than this after the first. */
 const RETRY_WINDOW_MS = 45_000;
+
+/** Waits until a request may be sent. `isMoot` says that it no longer will be. */
+export type Turn = (isRetry: boolean, isMoot: () => boolean) => Promise<void> | undefined;
 
 export interface ApiRequest {
   /** Unescaped segments. */
@@ -28,7 +32,7 @@ export interface ApiRequest {
   optional?: boolean;
   parse?: (text: string) => unknown;
   /** Awaited before each try. */
-  turn?: () => Promise<void>;
+  turn?: Turn;
   /** Prevents further tries, and lets the one in flight finish. */
   signal?: AbortSignal;
 }
@@ -62,7 +66,7 @@ export class Client {
     let started: number | undefined;
 
     for (let tries = 1; ; tries++) {
-      if (!this.#breaker.refusal(lane)) await request.turn?.();
+      await request.turn?.(tries > 1, () => this.#breaker.refusal(lane) !== undefined);
       const refusal = request.signal?.aborted ? new Interrupted('interrupted') : this.#breaker.refusal(lane);
       if (refusal) throw failure ?? refusal;
       started ??= Date.now();
@@ -94,7 +98,10 @@ export class Client {
       return (request.parse ?? JSON.parse)(reply.text);
     } catch {
       // The parser's message would quote the body, which may be a Secret.
-      throw ApiError.fromNetwork(new Error('the reply is cut off, or is not JSON'), this.connection.server);
+      throw ApiError.fromNetwork(
+        new Error('the reply is cut off, or is not what was asked for'),
+        this.connection.server,
+      );
     }
   }
 
@@ -149,14 +156,15 @@ function afterEarlierTries(error: unknown, earlier: ApiError | undefined): ApiEr
   if (!(error instanceof RunError)) throw error;
   const failure = error instanceof ApiError ? error : new ApiError(error.message, ...error.hints);
   failure.mayHaveLanded ||= earlier?.mayHaveLanded ?? false;
+  failure.mayStillLand ||= earlier?.mayStillLand ?? false;
   return failure;
 }
 
 function retryDelay(failure: ApiError, tries: number, elapsedMs: number): number | undefined {
   const backoff = FIRST_BACKOFF_MS * 2 ** Math.min(tries - 1, 4) * (0.75 + Math.random() / 2);
-  const delay = Math.max(backoff, failure.retryAfterMs ?? 0);
+  const delay = Math.max(backoff, Math.min(failure.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS));
   const hasTriesLeft = tries < (failure.status === 429 ? MAX_THROTTLED_TRIES : MAX_TRIES);
-  return hasTriesLeft && elapsedMs + delay < RETRY_WINDOW_MS ? delay : undefined;
+  return hasTriesLeft && (tries === 1 ? elapsedMs : elapsedMs + delay) < RETRY_WINDOW_MS ? delay : undefined;
 }
 
 function parseWarnings(header: string | undefined): string[] {

@@ -40,7 +40,7 @@ export function resolveConnection(options: ConnectionOptions): Connection {
   const account = serviceAccount();
   const stored = storedCluster.server || options.cluster.server || contextName ? undefined : account;
   const cluster = overrideCluster(stored?.cluster ?? storedCluster, options.cluster);
-  const user = overrideUser(stored?.user ?? storedUser, options.user);
+  const user = overrideUser(stored?.user ?? storedUser, options.user, stored !== undefined);
   if (!cluster.server) throw noServer(config, contextName);
 
   const server = serverUrl(cluster.server);
@@ -82,9 +82,10 @@ function overrideCluster(stored: ClusterEntry, flags: ClusterEntry): ClusterEntr
   return { ...cluster, ...setValues(flags) };
 }
 
-function overrideUser(stored: UserEntry, flags: UserEntry): UserEntry {
+function overrideUser(stored: UserEntry, flags: UserEntry, isAccount: boolean): UserEntry {
   const user = { ...stored };
-  if (flags.token) user.tokenFile = undefined;
+  // Only the account's own token file gives way to --token; kubectl lets a kubeconfig's win.
+  if (flags.token && isAccount) user.tokenFile = undefined;
   if (flags['client-certificate']) user['client-certificate-data'] = undefined;
   if (flags['client-key']) user['client-key-data'] = undefined;
   return { ...user, ...setValues(flags) };

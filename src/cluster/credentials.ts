@@ -108,7 +108,9 @@ async function storedCredential({ server, cluster, user }: Connection): Promise<
 /** As in kubectl, a token file wins over a token for as long as it can be read. */
 function tokenOf({ token, tokenFile }: Connection['user']): string | undefined {
   try {
-    return tokenFile ? readFileSync(tokenFile, 'utf8').trim() : token;
+    const content = tokenFile ? readFileSync(tokenFile, 'utf8').trim() : token;
+    if (tokenFile && !content) throw new Error(`${tokenFile} is empty`);
+    return content;
   } catch (error) {
     if (token) return token;
     throw error;

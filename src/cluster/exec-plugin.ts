@@ -62,7 +62,7 @@ export async function runExecPlugin(
   return {
     authorization: token ? `Bearer ${token}` : undefined,
     tls: { ...stored.tls, cert, key },
-    expires: Date.parse(expirationTimestamp ?? '') || Number.POSITIVE_INFINITY,
+    expires: expirationTimestamp ? Date.parse(expirationTimestamp) : Number.POSITIVE_INFINITY,
   };
 }
 

@@ -106,8 +106,25 @@ function addEntries(
     if (names.has(name)) throw new RunError(`the kubeconfig ${file} has two ${kind}s named "${name}"`, 'Remove one.');
     names.add(name);
     const entry = item[kind];
+    const mistyped = Object.entries(isRecord(entry) ? entry : {}).find(
+      ([key, value]) => value !== null && !hasRightType(key, value),
+    );
+    if (mistyped)
+      throw new RunError(
+        `the kubeconfig ${file}: ${mistyped[0]} of the ${kind} "${name}" has the wrong type`,
+        'Quote a string, but not true or false.',
+      );
     if (!merged.has(name)) merged.set(name, isRecord(entry) ? withAbsolutePaths(entry, path.dirname(file)) : {});
   }
+}
+
+/** kubectl refuses these. Here a quoted "false" would turn verification off, and `as: no` would drop the identity. */
+function hasRightType(key: string, value: unknown): boolean {
+  if (key === 'insecure-skip-tls-verify' || key === 'disable-compression') return typeof value === 'boolean';
+  if (key === 'as-groups') return Array.isArray(value);
+  const isText =
+    /^(server|tls-server-name|proxy-url|token|tokenFile|username|password|as|as-uid|cluster|user|namespace|(certificate|client)-.*)$/;
+  return typeof value === 'string' || !isText.test(key);
 }
 
 function withAbsolutePaths(entry: Record<string, unknown>, folder: string): object {

@@ -1,5 +1,5 @@
 import { type Change, mergePatch, type Outcome } from '../model/change.ts';
-import type { KubeObject, ObjectRef } from '../model/object.ts';
+import { dig, type KubeObject, type ObjectRef } from '../model/object.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import { ApiError } from './api-error.ts';
 import type { ApiRequest, Client } from './client.ts';
@@ -133,7 +133,7 @@ export class Objects {
     request: Omit<ApiRequest, 'path'>,
   ): Promise<Body> {
     const { resource } = this;
-    const { whole, parse, optional } = this.#view;
+    const { whole, parse = JSON.parse, optional } = this.#view;
     const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
     const isTable = form === 'Table';
     return this.#client.request({
@@ -143,7 +143,7 @@ export class Objects {
       // An aggregated API may know only plain JSON.
       accept: whole && !isTable ? undefined : `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`,
       lane: resourceName(resource),
-      parse,
+      parse: (text) => expectShape(parse(text), name === undefined ? ['items', 'rows'] : ['rows', 'metadata']),
       optional,
     });
   }
@@ -160,4 +160,10 @@ export class Objects {
     object.kind = this.resource.kind;
     return object;
   }
+}
+
+/** A gateway may answer 200 with something else, which must not pass for an empty list or a stored patch. */
+function expectShape(body: unknown, anyOf: string[]): unknown {
+  if (dig(body, ['kind']) !== 'Status' && anyOf.some((key) => dig(body, [key]) !== undefined)) return body;
+  throw new Error('not a Kubernetes object');
 }

@@ -6,9 +6,9 @@ import { resolveConnection } from '../cluster/connection.ts';
 import type { View } from '../cluster/objects.ts';
 import type { Outcome } from '../model/change.ts';
 import type { Origin } from '../records/format.ts';
-import { checkJournalFile, Journal } from '../records/journal.ts';
-import { counted, shellWord } from '../wording.ts';
+import { checkJournalFile, type Journal } from '../records/journal.ts';
 import { type Context, type Job, plannedIn, type Survey } from './job.ts';
+import { RunRecords } from './run-records.ts';
 import { searchCluster } from './search-cluster.ts';
 
 export interface ClusterContext extends Context {
@@ -21,6 +21,8 @@ export interface ClusterContext extends Context {
 
 export interface ClusterSurvey extends Survey {
   origin: Pick<Origin, 'selection' | 'undo'>;
+  /** The journal of an earlier run that this one completes. */
+  finishes?: string;
 }
 
 export async function prepare(context: Context): Promise<Job> {
@@ -50,22 +52,26 @@ function createClient({ options, terminal, signal }: Context): Client {
     log: terminal.verbose ? (line: string) => terminal.note(line) : undefined,
     withTerminal: terminal.lend.bind(terminal),
   };
-  return new Client(resolveConnection(options.connection), events, signal);
+  const connection = resolveConnection(options.connection);
+  if (options.connection.user.token && connection.user.tokenFile) {
+    terminal.warn({ message: "as in kubectl, the kubeconfig's tokenFile is used in place of --token" });
+  }
+  return new Client(connection, events, signal);
 }
 
-function jobFor(survey: ClusterSurvey, { connection }: Client, { options, terminal, signal }: Context): Job {
-  const origin = { server: connection.server, context: connection.context, ...survey.origin };
-  const planned = plannedIn(survey.matches);
-  const command = (flag: string, file: string) =>
-    ['kubectl annotate-where', flag, shellWord(file), ...options.followUpFlags].join(' ');
-  let journal: Journal | undefined;
+function jobFor(survey: ClusterSurvey, { connection }: Client, context: Context): Job {
+  const { options, terminal, signal } = context;
+  const records = new RunRecords(survey, connection, context);
 
-  function send(dryRun: boolean): AsyncIterable<Outcome> {
+  function send(dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
+    const total = plannedIn(survey.matches).length;
     let done = 0;
-    terminal.startProgress(() => `${dryRun ? 'Checked' : 'Patched'} ${done} of ${planned.length}`);
-    signal.addEventListener('abort', () =>
-      terminal.note('Waiting for the patches in flight. Signal again to quit at once.'),
-    );
+    terminal.startProgress(() => `${dryRun ? 'Checked' : 'Patched'} ${done} of ${total}`);
+    signal.addEventListener('abort', () => {
+      terminal.note(
+        `Waiting for the patches in flight. Signal again to quit at once.${journal ? ` The journal is ${journal.file}` : ''}`,
+      );
+    });
     return writeAll(survey.matches, {
       ...options,
       dryRun,
@@ -76,42 +82,12 @@ function jobFor(survey: ClusterSurvey, { connection }: Client, { options, termin
     });
   }
 
-  async function finishPlan(file: string, outcomes: Outcome[]): Promise<string[]> {
-    if (signal.aborted) return ['No plan was saved.'];
-    const kept = plannedIn(outcomes);
-    await (await import('../records/plan.ts')).savePlan(file, origin, kept);
-    const partial = outcomes.some(({ result }) => result === 'failed') ? ', without those that would fail' : '';
-    return [
-      `Saved a plan for ${counted(kept.length, 'object')}${partial}.`,
-      `To apply it: ${command('--apply-plan', file)}`,
-    ];
-  }
-
-  function finishJournal({ file }: Journal, outcomes: Outcome[]): string[] {
-    const attempted = outcomes.filter((_, index) => survey.matches[index]?.result === 'planned');
-    const unfinished = attempted.some(({ result }) => result === 'failed' || (result === 'skipped' && signal.aborted));
-    const changed = attempted.some(({ result, uncertain }) => result === 'changed' || uncertain);
-    return [
-      ...(unfinished ? [`To finish: ${command('--apply-plan', file)}`] : []),
-      ...(changed ? [`To undo: ${command('--undo', file)}`] : []),
-    ];
-  }
-
   return {
     ...survey,
     destination: connection.context ? `context "${connection.context}" (${connection.server})` : connection.server,
     preview: () => (options.serverDryRun ? send(true) : survey.matches),
-    write() {
-      // A script that names its journal will look for it, even if there was nothing to change.
-      if (options.journal && (planned.length > 0 || options.journal.file)) {
-        journal = new Journal(origin, planned, options.journal.file, (notice) => terminal.warn(notice));
-      }
-      return send(false);
-    },
-    async finish(outcomes) {
-      if (options.planFile) return finishPlan(options.planFile, outcomes);
-      journal?.close();
-      return journal ? finishJournal(journal, outcomes) : [];
-    },
+    write: () => send(false, records.openJournal()),
+    finish: async (outcomes) =>
+      options.planFile ? records.savePlan(options.planFile, outcomes) : records.closeJournal(outcomes),
   };
 }

@@ -1,4 +1,5 @@
 import { KeySpotter } from '../advice/key-spotter.ts';
+import { PathSpotter } from '../advice/path-spotter.ts';
 import { Tally } from '../advice/tally.ts';
 import { unusedRows } from '../advice/unused-rows.ts';
 import type { Options } from '../cli/options.ts';
@@ -13,6 +14,8 @@ export class Matcher {
   readonly rule: Rule;
   readonly #options: Options;
   readonly #keys: KeySpotter;
+  readonly #paths: PathSpotter;
+  readonly #live: boolean;
   readonly #tally = new Tally();
   /** `--set` and `--remove` give the same result however often they run. */
   readonly #mayCompound: boolean;
@@ -26,6 +29,8 @@ export class Matcher {
         : queryRule(selection, options.countBy);
     this.#options = options;
     this.#keys = new KeySpotter(selection);
+    this.#paths = new PathSpotter(selection.stems);
+    this.#live = live;
     this.#mayCompound = edits.some(({ action }) => action !== 'set' && action !== 'remove');
   }
 
@@ -36,6 +41,7 @@ export class Matcher {
       this.#tally.add(refOf(object), { message: 'left out for having no pod template' });
     }
     this.#keys.see(object);
+    this.#paths.see(object);
     if (!selection.matches(object)) return undefined;
 
     const verdict = this.rule(object, true);
@@ -46,7 +52,11 @@ export class Matcher {
     ) {
       this.#tally.add(refOf(object), {
         message: 'this edit is not safe to repeat, as a second run would change its own result',
-        hints: ['If the run is cut short, finish it with --apply-plan and its journal. Do not run it again.'],
+        hints: [
+          this.#live
+            ? 'If the run is cut short, finish it with --apply-plan and its journal.'
+            : 'Run it only once on each file.',
+        ],
       });
     }
     return verdict;
@@ -55,6 +65,7 @@ export class Matcher {
   warnings(matches: Verdict[], listAllRows: boolean): Notice[] {
     return [
       ...this.#keys.suggestions(),
+      ...this.#paths.suggestions(),
       ...unusedRows(this.#options.maps, matches, listAllRows),
       ...this.#tally.notices(),
     ];

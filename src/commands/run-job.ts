@@ -28,13 +28,16 @@ export async function runJob(job: Job, context: Context): Promise<number> {
 
   if (options.interactive && plannedIn(job.matches).length > 0 && !(await confirm(job, context))) {
     terminal.note('Nothing was written.');
-    return signal.aborted ? signal.reason : exitCodes.done;
+    return exitCode([], job, signal);
   }
 
   const outcomes = await report(mode === 'query' ? job.matches : job[mode](), mode, job, context);
   summarize(outcomes, job, context);
   for (const line of await job.finish(outcomes)) terminal.note(line);
+  return exitCode(outcomes, job, signal);
+}
 
+function exitCode(outcomes: Outcome[], job: Job, signal: AbortSignal): number {
   if (signal.aborted) return signal.reason;
   const incomplete = job.problems.length > 0 || outcomes.some(({ result }) => result === 'failed');
   return incomplete ? exitCodes.failed : exitCodes.done;

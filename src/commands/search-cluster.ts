@@ -26,6 +26,11 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   const client = connect();
   const { scopes, problems } = resolveScopes(options, await discover(client), client.connection.namespace, named);
 
+  const unscoped =
+    options.mode !== 'query' && options.namespace && !manifests && scopes.find(({ resource }) => !resource.namespaced);
+  if (unscoped)
+    terminal.warn({ message: `-n does not narrow ${resourceName(unscoped.resource)}, which belong to no namespace` });
+
   const matcher = new Matcher(options, true);
   const { labelSelector, fieldSelector } = selection.spec;
   const view = {
@@ -57,6 +62,8 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   async function search({ resource, namespace, name }: Scope): Promise<string | undefined> {
     const objects = new Objects(client, resource, view);
     const what = `${resourceName(resource)}${name === undefined ? '' : ` "${name}"`}${namespace ? ` in namespace ${namespace}` : ''}`;
+    if (options.mode !== 'query' && !resource.verbs.includes('patch'))
+      return `cannot edit ${what}: the type does not take patches`;
     try {
       if (name !== undefined) {
         const found = await objects.read({ namespace, name });

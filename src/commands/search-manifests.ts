@@ -32,7 +32,7 @@ export async function searchManifests(
 ): Promise<Survey & { files: EditedFile[] }> {
   const matcher = new Matcher(options, false);
   const tally = new Tally();
-  const unfound = new Set(options.targets.filter(({ name }) => name !== undefined));
+  const unfound = new Set(options.targets);
   const files: EditedFile[] = [];
   const counts = { objects: 0, otherFiles: 0, otherDocuments: 0 };
 
@@ -95,6 +95,8 @@ export async function searchManifests(
 
   const matches = files.flatMap((file) => file.matches);
   for (const warning of [...matcher.warnings(matches, terminal.verbose), ...tally.notices()]) terminal.warn(warning);
+  for (const { type, name } of unfound)
+    if (name === undefined) terminal.warn({ message: `no manifest has the type "${type}"` });
   const others = [
     counts.otherFiles > 0 && counted(counts.otherFiles, 'file'),
     counts.otherDocuments > 0 && counted(counts.otherDocuments, 'document'),
@@ -104,7 +106,9 @@ export async function searchManifests(
   return {
     files,
     matches,
-    problems: [...unfound].map(({ type, name }) => ({ message: `${type} "${name}" is in none of the manifests` })),
+    problems: [...unfound].flatMap(({ type, name }) =>
+      name === undefined ? [] : { message: `${type} "${name}" is in none of the manifests` },
+    ),
     searched: `${counted(counts.objects, 'object')} (in ${places}${leftAlone})`,
     layout: {
       namespaces: new Set(matches.map(({ ref }) => ref.namespace).filter(Boolean)).size > 1,

@@ -8,7 +8,7 @@ import { replayRule } from '../edit/rules.ts';
 import { RunError, UsageError } from '../errors.ts';
 import { type Outcome, reversed } from '../model/change.ts';
 import { groupOf, typeName } from '../model/object.ts';
-import { type Entry, mayHaveChanged, type RunRecord } from '../records/format.ts';
+import { type Entry, mayHaveChanged, type RunRecord, selectionOf } from '../records/format.ts';
 import { findLastRun } from '../records/last-run.ts';
 import { readRecord } from '../records/read.ts';
 import { compileSelection } from '../select/selection.ts';
@@ -23,12 +23,14 @@ export async function searchRecord(context: ClusterContext): Promise<ClusterSurv
   const { file, record } = await openRecord(context);
   const { header } = record;
   const entries = undo
-    ? record.entries.filter(mayHaveChanged).map((entry) => ({ ...entry, changes: reversed(entry.changes) }))
+    ? record.entries
+        .filter(mayHaveChanged)
+        .map((entry) => ({ ...entry, changes: reversed(entry.stored ?? entry.changes), requires: undefined }))
     : record.entries;
 
   // An undo, and the finishing of one, goes by the values alone.
   const reselect = !undo && !header.undo;
-  const selection = compileSelection(header.selection);
+  const selection = compileSelection(selectionOf(record));
   const { labelSelector, fieldSelector } = reselect
     ? header.selection
     : { labelSelector: undefined, fieldSelector: undefined };
@@ -41,9 +43,17 @@ export async function searchRecord(context: ClusterContext): Promise<ClusterSurv
   const client = connect();
   const { resources, broken } = await discover(client);
 
-  async function lookUp({ apiVersion, kind, namespace, name, uid, changes }: Entry): Promise<Outcome | Candidate> {
+  async function lookUp({
+    apiVersion,
+    kind,
+    namespace,
+    name,
+    uid,
+    changes,
+    requires,
+  }: Entry): Promise<Outcome | Candidate> {
     const ref = { apiVersion, kind, namespace, name, uid };
-    const failed = (reason: string): Outcome => ({ ref, result: 'failed', annotations: {}, changes, reason });
+    const failed = (reason: string): Outcome => ({ ref, result: 'failed', annotations: {}, changes, requires, reason });
     const resource = resourceOf(ref, resources);
     const outage = broken.find((api) => groupOf(api.apiVersion) === groupOf(apiVersion));
     if (!resource && outage) return failed(`cannot reach ${outage.apiVersion}: ${outage.reason}`);
@@ -56,7 +66,7 @@ export async function searchRecord(context: ClusterContext): Promise<ClusterSurv
         return gone({ ref, annotations: {} }, found !== undefined);
       }
       const { object, row, inScope } = found;
-      const rule = replayRule(changes, selection, reselect);
+      const rule = replayRule({ changes, requires }, selection, reselect);
       const verdict = rule(object, inScope);
       if (verdict.result === 'planned') advisor.inspect(object, changes);
       const { resourceVersion } = object.metadata;
@@ -81,8 +91,8 @@ export async function searchRecord(context: ClusterContext): Promise<ClusterSurv
   const { server } = client.connection;
   if (missing > 0 && missing === entries.length) {
     throw new RunError(
-      `none of the objects of ${file} exists on ${server}, so it is probably another cluster's`,
-      `It was made on ${header.server}${header.context ? `, in context "${header.context}"` : ''}. Check --context.`,
+      `none of the objects of ${file} exists on ${server}: they were deleted, or it is another cluster's`,
+      `It was made on ${header.server}${header.context ? `, in context "${header.context}"` : ''}.`,
     );
   }
 
@@ -97,6 +107,7 @@ export async function searchRecord(context: ClusterContext): Promise<ClusterSurv
       asked: selection.asked,
     },
     origin: { selection: header.selection, undo: !reselect },
+    finishes: !undo && header.type === 'journal' ? file : undefined,
   };
 }
 

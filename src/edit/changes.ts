@@ -13,8 +13,8 @@ interface Write {
 }
 
 /**
- * What the edits would change, each reading the annotations in `field` as they are now, and each change with the
- * edit that asks for it. A conflict is two prefix edits that disagree about a key.
+ * What the edits would write, each reading the annotations in `field` as they are now, with the edit that asks for
+ * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key.
  */
 export function computeChanges(
   object: KubeObject,
@@ -40,9 +40,12 @@ export function computeChanges(
     .sort(([a], [b]) => compareText(a, b))
     .map(([, { edit, key, to, source }]) => {
       const from = valueAt(readField(object, edit.field), key);
-      return { edit, change: { field: edit.field, key, from, to, source } };
+      return {
+        edit,
+        change: { field: edit.field, key, from, to, source, renamed: edit.action === 'rename' && to !== null },
+      };
     });
-  return { changes: changes.filter(({ change }) => change.from !== change.to) };
+  return { changes };
 }
 
 function exactWrites(edit: Edit, annotations: Strings): Write[] {
@@ -64,11 +67,11 @@ function prefixWrites(edit: Edit, annotations: Strings, exact: Write[]): Write[]
   const isCopied = (key: string) => rivals.some((write) => write.source === key);
   const pattern = 'source' in edit ? edit.source : edit.key;
 
-  return Object.keys(annotations)
-    .filter((key) => covers(pattern, key) && !(edit.action === 'copy' ? isCopied(key) : isTaken(key)))
-    .flatMap((source) => {
-      const key = edit.key.slice(0, -1) + source.slice(pattern.length - 1);
-      return exactWrites('source' in edit ? { ...edit, key, source } : { ...edit, key }, annotations);
-    })
-    .filter((write) => covers(write.to === null ? pattern : edit.key, write.key) && !isTaken(write.key));
+  return Object.keys(annotations).flatMap((source) => {
+    if (!covers(pattern, source) || (edit.action === 'copy' ? isCopied(source) : isTaken(source))) return [];
+    const key = edit.key.slice(0, -1) + source.slice(pattern.length - 1);
+    if (!covers(edit.key, key)) return [];
+    const writes = exactWrites('source' in edit ? { ...edit, key, source } : { ...edit, key }, annotations);
+    return writes.filter((write) => !isTaken(write.key));
+  });
 }

@@ -45,24 +45,28 @@ function splitUnescaped(text: string, delimiter: string): string[] {
 
 function parseReplacement(replacement: string, delimiter: string, regex: RegExp): string {
   const text = replacement.replace(/\\(.)/gsu, (sequence, char: string) => {
-    if (char === delimiter || char === '\\') return char;
+    if (char === '$') return '$$';
+    if (char === delimiter || !/[a-z\d]/i.test(char)) return char;
     if (/\d/.test(char)) {
       throw new UsageError(
         `--replace: ${sequence} is sed's way to name a group`,
         `Write ${char === '0' ? '$&' : `$${char}`}, in single quotes.`,
       );
     }
-    return sequence;
+    throw new UsageError(
+      `--replace: the text has the unknown escape ${sequence}`,
+      String.raw`Type the character itself, or \\ for a backslash.`,
+    );
   });
 
   // JavaScript would write a reference to a missing group into the value as it stands.
   const groups = groupsOf(regex);
-  for (const [reference, number, name] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>)/g)) {
+  for (const [reference, number, name] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>|\{\w*\}?)/g)) {
     const badNumber = number !== undefined && (Number(number) === 0 || Number(number) > groups.count);
-    if (badNumber || (name !== undefined && !groups.names.includes(name))) {
+    if (badNumber || reference.startsWith('${') || (name !== undefined && !groups.names.includes(name))) {
       throw new UsageError(
         `--replace: ${reference} refers to no group`,
-        String.raw`Write a group as (…), not \(…\). $& is the whole match, and $$ is a dollar sign.`,
+        String.raw`Write a group as (…), not \(…\), and refer to it as $1. $& is the whole match, and $$ is a dollar sign.`,
       );
     }
   }

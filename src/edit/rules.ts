@@ -28,28 +28,49 @@ export function queryRule(selection: Selection, countedKey?: string): Rule {
 export function editRule(selection: Selection, edits: Edit[], policy: EditPolicy): Rule {
   return ruleOf(selection, (object, inScope) => {
     if (!inScope || !selection.matches(object)) return noLongerMatches;
-    const computed = computeChanges(object, edits, selection.field);
-    const changes = computed.changes.map(({ change }) => change);
-    const unasked = computed.changes.find(({ change, edit }) => !mayReplace(change, edit, selection, policy.overwrite));
-    return decide(
-      changes,
-      computed.conflict ??
-        (unasked && `${describeKey(unasked.change)} already has another value; use --overwrite to replace it`) ??
-        (policy.recorded ? secretProblem(object, changes) : undefined) ??
-        (policy.live ? immutabilityProblem(object, changes) : undefined) ??
-        rejectionOf(object, changes),
+    const { changes: writes, conflict } = computeChanges(object, edits, selection.field);
+    const effective = writes.filter(({ change }) => change.from !== change.to);
+    const changes = effective.map(({ change }) => change);
+    const unasked = effective.find(({ change, edit }) => !mayReplace(change, edit, selection, policy.overwrite));
+    const problem =
+      conflict ??
+      (unasked && `${describeKey(unasked.change)} already has another value; use --overwrite to replace it`) ??
+      (policy.recorded
+        ? secretProblem(
+            object,
+            writes.map(({ change }) => change),
+          )
+        : undefined) ??
+      (policy.live ? liveProblem(object, changes) : undefined) ??
+      rejectionOf(object, changes);
+    const requires = writes.flatMap(({ change: { field, key, from, to, renamed } }) =>
+      renamed && to !== null && from === to ? { field, key, value: to } : [],
     );
+    return {
+      ...decide(changes, changes.length > 0 || conflict ? problem : undefined),
+      requires: requires.length > 0 ? requires : undefined,
+    };
   });
 }
 
 /** The rule of a plan or an undo: make exactly the recorded changes, or none. An undo ignores the selection. */
-export function replayRule(changes: Change[], selection: Selection, reselect: boolean): Rule {
+export function replayRule(
+  { changes, requires }: Pick<Verdict, 'changes' | 'requires'>,
+  selection: Selection,
+  reselect: boolean,
+): Rule {
   return ruleOf(selection, (object, inScope) => {
     if (isAt('to', object, changes)) return unchanged;
-    const drifted = changes.find((change) => currentValue(object, change) !== change.from);
-    if (drifted) return decide(changes, `${describeKey(drifted)} has drifted: it was changed after it was recorded`);
+    const drifted =
+      changes.find((change) => currentValue(object, change) !== change.from) ??
+      requires?.find((kept) => currentValue(object, kept) !== kept.value);
+    if (drifted)
+      return {
+        ...decide(changes, `${describeKey(drifted)} has drifted: it was changed after it was recorded`),
+        requires,
+      };
     if (reselect && !(inScope && selection.matches(object))) return noLongerMatches;
-    return decide(changes, secretProblem(object, changes) ?? rejectionOf(object, changes));
+    return { ...decide(changes, secretProblem(object, changes) ?? rejectionOf(object, changes)), requires };
   });
 }
 
@@ -73,14 +94,16 @@ function secretProblem(object: KubeObject, changes: Change[]): string | undefine
   return key && `${key} holds the Secret's data, which must not be recorded; edit it with --no-journal and no plan`;
 }
 
-/** The server lets the template of a Job change only while the Job is suspended. */
-function immutabilityProblem(object: KubeObject, changes: Change[]): string | undefined {
+function liveProblem(object: KubeObject, changes: Change[]): string | undefined {
+  if (!object.metadata.uid || !object.metadata.resourceVersion)
+    return 'it has no uid or resourceVersion to guard a patch with';
+  // The server lets the template of a Job change only while the Job is suspended.
   const isFrozen =
     object.apiVersion === 'batch/v1' && object.kind === 'Job' && dig(object, ['spec', 'suspend']) !== true;
   const editsTemplate = changes.some(({ field }) => field === 'template.annotations');
   return isFrozen && editsTemplate ? "a Job's pod template is immutable" : undefined;
 }
 
-function describeKey({ field, key }: Change): string {
+function describeKey({ field, key }: Pick<Change, 'field' | 'key'>): string {
   return `${field === 'labels' ? 'label' : 'annotation'} ${key}`;
 }

@@ -26,6 +26,12 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
       skipped.push(`line ${line} (${quoted(old || value)})`);
       continue;
     }
+    if (/^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|ERROR!)$/.test(value)) {
+      throw new UsageError(
+        `${file}, line ${line}: the new value is the spreadsheet error ${value}`,
+        'Mend the formula, or empty the cell.',
+      );
+    }
     const earlier = map.get(old);
     if (earlier && earlier.value !== value) {
       throw new UsageError(
@@ -51,10 +57,10 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
  * the usual guess from column counts. The separator is the one that gives the most rows both an old and a new value.
  */
 function readRows(text: string, file: string): Row[] {
-  const readings = [',', ';', '\t']
+  const readings = ['\t', ',', ';']
     .filter((delimiter) => text.includes(delimiter))
     .map((delimiter) => readWith(delimiter, text))
-    .sort((a, b) => b.pairs - a.pairs);
+    .sort((a, b) => b.pairs - a.pairs || a.strayQuotes - b.strayQuotes);
   const [best, second] = readings;
   if (!best) return [];
   const error = best.error ?? (best.pairs === 0 ? readings.find((reading) => reading.error)?.error : undefined);
@@ -64,7 +70,9 @@ function readRows(text: string, file: string): Row[] {
       'Put a value that holds a quote in quotes, and double its own.',
     );
   }
-  if (second && !second.error && second.pairs === best.pairs && best.pairs > 0) {
+  // A tab is never part of a value, so it wins a tie.
+  const isTied = second?.pairs === best.pairs && second.strayQuotes === best.strayQuotes && !second.error;
+  if (isTied && best.pairs > 0 && best.delimiter !== '\t') {
     throw new UsageError(
       `${file}: either ${quoted(best.delimiter)} or ${quoted(second.delimiter)} could separate its columns`,
       'Put the values in double quotes, or add a header row.',
@@ -73,7 +81,7 @@ function readRows(text: string, file: string): Row[] {
   return best.rows;
 }
 
-function readWith(delimiter: string, text: string): { delimiter: string; rows: Row[]; pairs: number; error?: string } {
+function readWith(delimiter: string, text: string) {
   const rows: Row[] = [];
   let error: string | undefined;
   try {
@@ -82,6 +90,7 @@ function readWith(delimiter: string, text: string): { delimiter: string; rows: R
       record_delimiter: ['\r\n', '\n', '\r'],
       bom: true,
       trim: true,
+      relax_quotes: true,
       relax_column_count: true,
       skip_empty_lines: true,
       on_record: (record: string[], { lines }) => {
@@ -93,5 +102,15 @@ function readWith(delimiter: string, text: string): { delimiter: string; rows: R
   } catch (cause) {
     error = messageOf(cause);
   }
-  return { delimiter, rows, error, pairs: rows.filter(({ cells }) => cells[0] && cells[1]).length };
+  // A table need not begin in the sheet's first column.
+  const margin = rows.reduce((least, { cells }) => Math.min(least, cells.findIndex(Boolean)), Number.POSITIVE_INFINITY);
+  for (const { cells } of rows) cells.splice(0, margin);
+  const pairs = rows.filter(({ cells }) => cells[0] && cells[1]);
+  return {
+    delimiter,
+    rows,
+    error,
+    pairs: pairs.length,
+    strayQuotes: pairs.filter(({ cells }) => cells.join().includes('"')).length,
+  };
 }

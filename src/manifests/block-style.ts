@@ -9,6 +9,7 @@ import {
   deletion,
   type Entry,
   insertion,
+  keepsBlankLines,
   lineBreakAt,
   lineStart,
   linesAfter,
@@ -42,7 +43,12 @@ export function blockStyle(text: string, map: YAMLMap.Parsed, step: number): Map
     },
     fill(entry, additions) {
       const end = contentEnd(text, entry);
-      return [deletion(colonEnd(text, entry), end), linesAfter(text, end, linesFor(additions, column + step))];
+      const start = colonEnd(text, entry);
+      // On a later line, the `{}` goes with that line, and comments before it stay.
+      const vacancy = text.slice(start, end).includes('\n')
+        ? deletion(lineStart(text, entry.value?.range[0] ?? end), nextLine(text, end))
+        : deletion(start, end);
+      return [vacancy, linesAfter(text, start, linesFor(additions, column + step))];
     },
   };
 }
@@ -60,12 +66,14 @@ export function replaceBlockScalar(text: string, node: Scalar.Parsed, value: str
   const start = node.range[0];
   const end = contentEnd(text, node);
   const [, comment = '', indent] = /^[|>][-+\d]*([^\r\n]*)(?:\s*\n( +))?/.exec(text.slice(start, end)) ?? [];
-  if (indent === undefined || !suitsBlock(value))
+  const keeps = keepsBlankLines(text.slice(start, end));
+  if (indent === undefined || !suitsBlock(value, keeps))
     return { start, end, text: formatScalar(value, undefined, false) + comment };
 
   const content = value.replace(/\n$/, '');
   const stillFolds = node.type === 'BLOCK_FOLDED' && printable(content) === content;
-  const header = `${stillFolds ? '>' : '|'}${content === value ? '-' : ''}${comment}`;
+  const finalBreak = keeps ? '+' : '';
+  const header = `${stillFolds ? '>' : '|'}${content === value ? '-' : finalBreak}${comment}`;
   const lines = content.split('\n').map((line) => line && indent + line);
   return { start, end, text: [header, ...lines].join(lineBreakAt(text, start)) };
 }

@@ -41,7 +41,8 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
 export function documentStream(texts: string[]): string {
   if (texts.length === 1) return texts[0] as string;
   // Even the first has a marker, as kubectl reads a stream that begins with a brace as JSON.
-  const marked = (text: string) => `${/^(%|---\s)/.test(text) ? '' : '---\n'}${text}${text.endsWith('\n') ? '' : '\n'}`;
+  const marked = (text: string) =>
+    `${/^(%|---(\s|$))/.test(text) ? '' : '---\n'}${text}${text.endsWith('\n') ? '' : '\n'}`;
   return texts
     .flatMap(splitDocuments)
     .map(({ text }) => marked(text))
@@ -50,13 +51,17 @@ export function documentStream(texts: string[]): string {
 
 /** Splits as kubectl does: at each line that begins with `---`, and between JSON objects as `jq` prints them. */
 function splitDocuments(text: string): Omit<SourceDocument, 'value'>[] {
-  const first = text.startsWith('\uFEFF') ? 1 : 0;
-  const body = text.slice(first);
-  const markers = (body.includes('---') ? [...body.matchAll(/(?<=^|\n)(?:%.*\r?\n)*---(?=\s|$)/g)] : []).map(
-    ({ index }) => index,
+  // Joined files keep their byte order marks, which then stand before or after a marker.
+  const marker = /(?<=^|\n)\uFEFF?(?:%.*\r?\n)*---(?=[\s#]|$)(?:\s*\n(?=\uFEFF))?/g;
+  const markers = text.includes('---') ? [...text.matchAll(marker)] : [];
+  const cuts = markers.flatMap(({ index, 0: found }) =>
+    /[\uFEFF#]/.test(text.charAt(index + found.length)) ? [index, index + found.length] : index,
   );
-  const starts = [...new Set([0, ...markers, ...jsonStarts(body)])].sort((a, b) => a - b);
-  return starts.map((start, index) => ({ text: body.slice(start, starts[index + 1]), offset: first + start }));
+  const starts = [...new Set([0, ...cuts, ...jsonStarts(text)])].sort((a, b) => a - b);
+  return starts.map((start, index) => {
+    const offset = text[start] === '\uFEFF' ? start + 1 : start;
+    return { text: text.slice(offset, starts[index + 1]), offset };
+  });
 }
 
 /** The start of each top-level object that directly follows another. */

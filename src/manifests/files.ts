@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { compareText } from '../wording.ts';
@@ -14,16 +14,21 @@ export interface ManifestFile {
 /** The files that `-f` names, in order, each once however many links lead to it. */
 export function listFiles(paths: string[], recursive: boolean): ManifestFile[] {
   const byRealPath = new Map<string, ManifestFile>();
-  for (const file of paths.flatMap((given) => expand(given, recursive))) {
+  const separate = paths.flatMap((given) => (existsSync(given) ? given : given.split(',')));
+  for (const file of separate.flatMap((given) => expand(given, recursive))) {
     const known = byRealPath.get(file.realPath);
     if (known) known.direct ||= file.direct;
     else byRealPath.set(file.realPath, file);
   }
-  return [...byRealPath.values()];
+  if (byRealPath.size > 0) return [...byRealPath.values()];
+  throw new UsageError(
+    `${paths.join(', ')} has no .yaml, .yml or .json file`,
+    recursive ? undefined : 'To read subfolders, add -R.',
+  );
 }
 
 export function isRegularFile(file: string): boolean {
-  return file !== '-' && (statSync(file, { throwIfNoEntry: false })?.isFile() ?? false);
+  return file !== '-' && existsSync(file) && statSync(file).isFile();
 }
 
 function expand(given: string, recursive: boolean): ManifestFile[] {

@@ -19,10 +19,11 @@ export function flowStyle(text: string, map: YAMLMap.Parsed, quoting: Scalar.Typ
   const entries: Entry[] = map.items;
   const first = entries[0] as Entry;
   const indent = indentBefore(text, first.key.range[0]);
-  const outerIndent = matchAt(text, lineStart(text, map.range[0]), /[ \t]*/y) ?? '';
+  // Looking for a line's ends would cost a one-line file its whole length for each map.
+  const outerIndent = (indent !== undefined && matchAt(text, lineStart(text, map.range[0]), /[ \t]*/y)) || '';
   const step = indent?.slice(outerIndent.length) || '  ';
   const space = text[colonEnd(text, first)] === ' ' ? ' ' : '';
-  const lineBreak = lineBreakAt(text, map.range[0]);
+  const lineBreak = indent === undefined ? '' : lineBreakAt(text, map.range[0]);
 
   const lead = (depth: number) => (indent === undefined ? '' : lineBreak + indent + step.repeat(depth));
   const separator = (depth: number) => `,${lead(depth) || space}`;

@@ -29,7 +29,7 @@ export function manifestsIn({ text, value }: Omit<SourceDocument, 'offset'>): Ma
         field,
         key,
         from: null,
-        to: value === null ? '' : String(readField(typed.get(path.join()) ?? object, field)[key] ?? value),
+        to: value === null ? '' : spelling(readField(typed.get(path.join()) ?? object, field)[key] ?? value),
       };
     });
     return {
@@ -53,6 +53,10 @@ function collect(value: unknown, path: Manifest['path']): Manifest[] {
   const name = dig(metadata, ['name']) ?? dig(metadata, ['generateName']);
   if (typeof name !== 'string' || name.includes('{{') || groupOf(apiVersion) === 'kustomize.config.k8s.io') return [];
   return [{ object: value as KubeObject, path }];
+}
+
+function spelling(value: unknown): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
 function nonStrings(object: KubeObject) {

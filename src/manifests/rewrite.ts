@@ -30,10 +30,12 @@ interface Scene extends SyntaxTree {
 
 /** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
 export function splicesFor(tree: SyntaxTree, { object, path }: Manifest, changes: Change[]): Splice[] {
+  const [error] = tree.document.errors;
+  if (error)
+    throw new RunError(`its YAML is not strictly valid (${error.message.replace(/: .*/s, '')}); mend that first`);
   const root = tree.document.contents;
-  const annotations = changes.filter(({ field }) => field !== 'labels');
-  const removed = new Set(annotations.filter(({ to }) => to === null).map(({ key }) => key));
-  const moves = annotations.filter(({ from, source: old = '' }) => from === null && removed.has(old));
+  const removed = new Set(changes.filter(({ field, to }) => field !== 'labels' && to === null).map(({ key }) => key));
+  const moves = changes.filter(({ from, renamed, source = '' }) => from === null && renamed && removed.has(source));
   const isJson = isMap(root) && root.flow && isScalar(root.items[0]?.key) && root.items[0].key.type === 'QUOTE_DOUBLE';
   const scene: Scene = {
     ...tree,

@@ -9,8 +9,8 @@ export function formatScalar(text: string, preferred: Scalar.Type | undefined, i
   return doubleQuoted(text);
 }
 
-/** Whether a `|` block holds the text exactly, with no indentation or keep indicator. */
-export function suitsBlock(text: string): boolean {
-  const joined = text.replaceAll('\n', '');
-  return /^\S/.test(text) && /\S\n?$/.test(text) && printable(joined) === joined;
+/** Whether a `|` block holds the text exactly, with no indentation indicator. */
+export function suitsBlock(text: string, keepsBlankLines: boolean): boolean {
+  const joined = text.replace(/[\n\t]/g, '');
+  return /^\n*\S/.test(text) && (keepsBlankLines || !text.endsWith('\n\n')) && printable(joined) === joined;
 }

@@ -1,5 +1,6 @@
 import { type Document, type Node, parseDocument, visit } from 'yaml';
 import type { SourceDocument } from './documents.ts';
+import { matchAt } from './text.ts';
 
 /** The nodes of a document, or of a part of it, with their positions. */
 export interface SyntaxTree {
@@ -25,12 +26,32 @@ export function parseSyntax({ text }: SourceDocument, onlyMetadata: boolean): Sy
   const hasAnchors = text.includes('&');
   const blocks = onlyMetadata && !hasAnchors ? [...text.matchAll(/^metadata:.*?(?:\n(?=[^\s#])|(?!.))/gms)] : [];
   const block = blocks.length === 1 ? blocks[0] : undefined;
-  const part = block && parseDocument(block[0], options);
+  const part = block && parseLeniently(block[0]);
   if (block && part?.errors.length === 0)
     return { document: part, source: block[0], offset: block.index, shared: new Set() };
 
-  const document = parseDocument(text, options);
+  const document = parseLeniently(text);
   return { document, source: text, offset: 0, shared: hasAnchors ? sharedNodes(document) : new Set() };
+}
+
+/**
+ * kubectl lets a quoted value go on at any indentation, and `yaml` ends it there. Only positions are wanted here,
+ * so such a value is parsed again with spaces for its line breaks.
+ */
+function parseLeniently(text: string, triesLeft = 50): Document.Parsed {
+  const document = parseDocument(text, options);
+  let joined: string | undefined;
+  if (document.errors.length === 0 || triesLeft === 0) return document;
+  visit(document, {
+    Scalar(_role, { range }) {
+      const [start = 0, end = 0] = range ?? [];
+      const quoted = matchAt(text, start, /"(?:\\.|[^"\\])*"|'(?:''|[^'])*'/sy);
+      if (!quoted || end === start || start + quoted.length <= end) return undefined;
+      joined = text.slice(0, start) + quoted.replace(/[\r\n]/g, ' ') + text.slice(start + quoted.length);
+      return visit.BREAK;
+    },
+  });
+  return joined === undefined ? document : parseLeniently(joined, triesLeft - 1);
 }
 
 function sharedNodes(document: Document): Set<Node> {

@@ -43,8 +43,9 @@ export function columnOf(text: string, position: number): number {
 
 /** The white space before a position, if nothing else comes before it on its line. */
 export function indentBefore(text: string, position: number): string | undefined {
-  const before = text.slice(lineStart(text, position), position);
-  return /^[ \t]*$/.test(before) ? before : undefined;
+  let start = position;
+  while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;
+  return start === 0 || text[start - 1] === '\n' ? text.slice(start, position) : undefined;
 }
 
 export function lineBreakAt(text: string, position: number): string {
@@ -70,14 +71,22 @@ export function contentEnd(text: string, node: Entry | ParsedNode): number {
       ? contentEnd(text, node.value)
       : colonEnd(text, node);
   }
-  const last = isCollection(node) && !node.flow ? (node.items.at(-1) as Entry | ParsedNode | undefined) : undefined;
-  if (last) return contentEnd(text, last);
+  const lastItem = isCollection(node) && !node.flow ? (node.items.at(-1) as Entry | ParsedNode | undefined) : undefined;
+  if (lastItem) return contentEnd(text, lastItem);
 
   const [start, end] = node.range;
   if (!isBlockScalar(node)) return end;
-  const block = text.slice(start, end);
-  const keepsBlankLines = /^[|>]\d?\+/.test(block);
-  return start + (keepsBlankLines ? block.replace(/\r?\n$/, '') : block.trimEnd()).length;
+  const block = text.slice(start, end).replace(/\r?\n$/, '');
+  if (keepsBlankLines(block)) return start + block.length;
+  // A blank line is content only if it is deeper than the block.
+  const depth = /\n( +)\S/.exec(block)?.[1]?.length ?? Number.POSITIVE_INFINITY;
+  const lines = block.split(/(?=\r\n)|(?<!\r)(?=\n)/);
+  const last = lines.findLastIndex((line) => line.trim() !== '' || line.replace(/^\r?\n/, '').length > depth);
+  return start + lines.slice(0, last + 1).join('').length;
+}
+
+export function keepsBlankLines(block: string): boolean {
+  return /^[|>]\d?\+/.test(block);
 }
 
 export function colonEnd(text: string, { key }: Entry): number {

@@ -9,6 +9,7 @@ export interface Change {
   to: string | null;
   /** The annotation that the value was copied or renamed from. */
   source?: string;
+  renamed?: boolean;
 }
 
 export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
@@ -20,6 +21,8 @@ export interface Verdict {
   /** The annotations that were asked about, as found and safe to print. */
   annotations: Strings;
   changes: Change[];
+  /** Keys that must still be as they are: where a rename's value already stood at its destination. */
+  requires?: { field: Field; key: string; value: string }[];
   reason?: string;
 }
 
@@ -28,8 +31,8 @@ export type Rule = (object: KubeObject, inScope: boolean) => Verdict;
 
 export interface Outcome extends Verdict {
   ref: ObjectRef;
-  /** A failure that may have changed the object all the same. */
-  uncertain?: boolean;
+  /** For a failure that may have changed the object all the same, or is known to have changed a part. */
+  effect?: 'unknown' | 'partial';
   /** Kept only for the outputs that print them. */
   object?: KubeObject;
   row?: { columns: string[]; cells: unknown[] };
@@ -43,7 +46,7 @@ export function reversed(changes: Change[]): Change[] {
   return changes.map(({ field, key, from, to }) => ({ field, key, from: to, to: from }));
 }
 
-export function currentValue(object: KubeObject, { field, key }: Change): string | null {
+export function currentValue(object: KubeObject, { field, key }: Pick<Change, 'field' | 'key'>): string | null {
   return valueAt(readField(object, field), key);
 }
 

@@ -27,6 +27,7 @@ export type Origin = Pick<Header, 'server' | 'context' | 'undo' | 'selection'>;
 export interface Entry extends ObjectRef {
   uid: string;
   changes: Change[];
+  requires?: Outcome['requires'];
 }
 
 export const settlements = ['changed', 'unchanged', 'skipped', 'failed', 'unknown'] as const;
@@ -34,7 +35,10 @@ export type Settlement = (typeof settlements)[number];
 
 export interface RunRecord {
   header: Header;
-  entries: (Entry & { result?: Settlement })[];
+  entries: (Entry & {
+    result?: Settlement /** What the server kept, where that is not `changes`. */;
+    stored?: Change[];
+  })[];
 }
 
 export function headerFor(type: Header['type'], origin: Origin, planned: Outcome[]): Header {
@@ -55,11 +59,32 @@ export function headerFor(type: Header['type'], origin: Origin, planned: Outcome
   };
 }
 
-export function entryOf({ ref, changes }: Outcome): object {
-  return { ...ref, changes: changes.map(({ field, key, from, to }) => ({ field, key, from, to })) };
+/** The recorded selection. An entry's old value was in its map too, though it may have been found after the header. */
+export function selectionOf({ header: { selection }, entries }: RunRecord): SelectionSpec {
+  const changes = entries.flatMap((entry) => entry.changes).filter(({ field }) => field !== 'labels');
+  const mapped = selection.mapped.map(({ key, values }) => ({
+    key,
+    values: [
+      ...values,
+      ...changes.flatMap((change) => (change.key === key && change.from !== null ? change.from : [])),
+    ],
+  }));
+  return { ...selection, mapped };
+}
+
+export function entryOf({ ref, changes, requires }: Outcome): object {
+  return { ...ref, changes: plain(changes), requires };
+}
+
+export function resultOf({ ref: { uid }, result, effect, changes }: Outcome): object {
+  return effect === 'partial' ? { uid, result: 'changed', stored: plain(changes) } : { uid, result: effect ?? result };
 }
 
 /** Whether a run may have changed the entry's object. */
 export function mayHaveChanged({ result }: RunRecord['entries'][number]): boolean {
   return result === undefined || result === 'changed' || result === 'unknown';
+}
+
+function plain(changes: Change[]): Change[] {
+  return changes.map(({ field, key, from, to }) => ({ field, key, from, to }));
 }

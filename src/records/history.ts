@@ -5,6 +5,8 @@ import path from 'node:path';
 import { jsonLine } from '../json.ts';
 import type { Header } from './format.ts';
 
+const extensions = { journal: 'jsonl', link: 'link', gap: 'gap' };
+
 /**
  * The state folder has a file for each journalled run: the journal, or a link to it. Names sort by time and carry
  * a hash of the server's URL, so that finding the last run opens no other cluster's files.
@@ -15,9 +17,9 @@ export function historyFolder(): string {
   return path.join(state, 'kubectl-annotate-where');
 }
 
-export function historyFile({ created, server, id }: Header, kind: 'journal' | 'link'): string {
+export function historyFile({ created, server, id }: Header, kind: keyof typeof extensions): string {
   const name = `${created.replaceAll(':', '')}-${serverTag(server)}-${id.slice(0, 8)}`;
-  return path.join(historyFolder(), `${name}.${kind === 'link' ? 'link' : 'jsonl'}`);
+  return path.join(historyFolder(), `${name}.${extensions[kind]}`);
 }
 
 export function linkFromHistory(header: Header, journal: string): void {
@@ -29,11 +31,25 @@ export function linkFromHistory(header: Header, journal: string): void {
   });
 }
 
-/** The journals and links of runs on a server, newest first. */
+/**
+ * Marks a run that keeps no journal, with an empty file, or `--undo last` would reverse the run before it.
+ * Returns the mark, where there is such a run and the folder can be written.
+ */
+export function markGap(header: Header): string | undefined {
+  try {
+    if (header.undo || historyOf(header.server).length === 0) return undefined;
+    writeFileSync(historyFile(header, 'gap'), '', { mode: 0o600 });
+    return historyFile(header, 'gap');
+  } catch {
+    return undefined;
+  }
+}
+
+/** The journals, links and gaps of runs on a server, newest first. */
 export function historyOf(server: string): string[] {
   const folder = historyFolder();
   const names = existsSync(folder) ? readdirSync(folder) : [];
-  const pattern = new RegExp(`-${serverTag(server)}-\\w+\\.(jsonl|link)$`);
+  const pattern = new RegExp(`-${serverTag(server)}-\\w+\\.(jsonl|link|gap)$`);
   return names
     .filter((name) => pattern.test(name))
     .sort()

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, type Notice, RunError, UsageError } from '../errors.ts';
 import { jsonLine } from '../json.ts';
 import type { Outcome } from '../model/change.ts';
-import { entryOf, headerFor, type Origin } from './format.ts';
+import { entryOf, headerFor, type Origin, resultOf } from './format.ts';
 import { historyFile, linkFromHistory } from './history.ts';
 
 /** The record of a run: every change is on disk before it is sent, and each result follows when it is known. */
@@ -13,12 +13,17 @@ export class Journal {
   readonly #warn: (notice: Notice) => void;
   #fault?: string;
 
-  constructor(origin: Origin, planned: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
-    const header = headerFor('journal', origin, planned);
+  /** `work` may hold objects that have failed already, so that finishing the run tries them again. */
+  constructor(origin: Origin, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
+    const header = headerFor('journal', origin, work);
+    const failures = work.filter(({ result }) => result === 'failed');
     this.file = chosenFile ?? historyFile(header, 'journal');
     this.#warn = warn;
     try {
-      this.#descriptor = create(this.file, [header, ...planned.map(entryOf)].map(jsonLine).join(''));
+      this.#descriptor = create(
+        this.file,
+        [header, ...work.map(entryOf), ...failures.map(resultOf)].map(jsonLine).join(''),
+      );
     } catch (error) {
       throw new UsageError(
         `cannot write the journal ${this.file}: ${messageOf(error)}`,
@@ -41,8 +46,7 @@ export class Journal {
 
   /** A result that is lost only leaves the values to decide an undo, so it is not synced. */
   settle(outcome: Outcome): void {
-    if (outcome.uncertain) this.#append(entryOf(outcome), false);
-    this.#append({ uid: outcome.ref.uid, result: outcome.uncertain ? 'unknown' : outcome.result }, false);
+    this.#append(resultOf(outcome), false);
   }
 
   close(): void {

@@ -8,8 +8,15 @@ import { readRecord } from './read.ts';
 
 /** The newest run on this server that changed something and was not an undo. */
 export async function findLastRun(server: string): Promise<{ file: string; record: RunRecord }> {
-  // An empty file is a crash before the first patch.
-  for (const entry of historyOf(server).filter((file) => statSync(file).size > 0)) {
+  for (const entry of historyOf(server)) {
+    if (entry.endsWith('.gap')) {
+      throw new UsageError(
+        'the last run had --no-journal, so it cannot be undone',
+        `For an earlier run, give --undo its journal from ${historyFolder()}.`,
+      );
+    }
+    // An empty file is a crash before the first patch.
+    if (statSync(entry).size === 0) continue;
     const run = entry.endsWith('.link') ? await followLink(entry) : { file: entry, record: await readRecord(entry) };
     if (!run.record.header.undo && run.record.entries.some(mayHaveChanged)) return run;
   }

@@ -31,21 +31,22 @@ const headerSchema = v.object({
   objects: v.pipe(v.number(), v.integer()),
 });
 
+const changesSchema = v.pipe(
+  v.array(v.object({ field: v.picklist(fields), key: text, from: v.nullable(v.string()), to: v.nullable(v.string()) })),
+  v.nonEmpty(),
+);
+
 const entrySchema = v.object({
   apiVersion: text,
   kind: text,
   namespace: v.optional(v.pipe(v.string(), v.check(isNamespaceName))),
   name: v.pipe(v.string(), v.check(isObjectName)),
   uid: text,
-  changes: v.pipe(
-    v.array(
-      v.object({ field: v.picklist(fields), key: text, from: v.nullable(v.string()), to: v.nullable(v.string()) }),
-    ),
-    v.nonEmpty(),
-  ),
+  changes: changesSchema,
+  requires: v.optional(v.array(v.object({ field: v.picklist(fields), key: text, value: v.string() }))),
 });
 
-const resultSchema = v.object({ uid: text, result: v.picklist(settlements) });
+const resultSchema = v.object({ uid: text, result: v.picklist(settlements), stored: v.optional(changesSchema) });
 
 export async function readRecord(file: string): Promise<RunRecord> {
   return parseRecord(await readText(file, MAX_RECORD_MEBIBYTES, { mayBeCutOff: true }), file);
@@ -72,10 +73,10 @@ export function parseRecord(content: string, file: string): RunRecord {
     }
 
     if (isJournal && 'result' in value) {
-      const { uid, result } = checked(resultSchema, value, fail);
+      const { uid, ...result } = checked(resultSchema, value, fail);
       const entry = entries.get(uid);
       if (!entry) throw fail('is the result of an object that the journal does not list');
-      entry.result = result;
+      Object.assign(entry, result);
       hasResults = true;
     } else {
       const entry = checked(entrySchema, value, fail);

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
 import { checkPattern, covers, isPrefix } from '../model/keys.ts';
 import { type Strings, valueAt } from '../model/object.ts';
 import { quoted } from '../wording.ts';
@@ -11,6 +11,8 @@ export interface Condition {
   accepts: (value: string) => boolean;
   /** The literal values that it compares with. */
   values: string[];
+  /** A reason to think that it does not say what was meant. */
+  doubt?: Notice;
 }
 
 const FORMS = "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'.";
@@ -50,16 +52,26 @@ export function looksLikeConditions(value: string): boolean {
 function parseComparison(pattern: string, operator: string, value: string): Condition {
   const negated = operator.startsWith('!');
   // Nearly every object differs from such a value, so the slip would select them all.
-  if (negated && looksLikeConditions(value)) {
+  if (negated && (looksLikeConditions(value) || /(&&|\|\||;|^\S+\s)\s*[A-Za-z][\w./-]*!?=/.test(value))) {
     throw new UsageError(
       `--match ${quoted(pattern + operator + value)} looks like a list of conditions`,
       'Give each condition its own --match.',
-      `If the comma is part of the value, use a regular expression with [,] in its place: '${pattern}!~^…[,]…$'.`,
+      `If it is all one value, use --where "!(@.metadata.annotations['${pattern}'] == '…')", or [=] in a regular expression.`,
     );
   }
-  if (!operator.endsWith('~')) return oneOf(pattern, [value], negated);
+  const doubt = negated ? doubtAbout(pattern, operator, value) : undefined;
+  if (!operator.endsWith('~')) return { ...oneOf(pattern, [value], negated), doubt };
   const regex = compileRegex(value, '', '--match');
-  return { pattern, negated, accepts: (candidate) => regex.test(candidate), values: [] };
+  return { pattern, negated, accepts: (candidate) => regex.test(candidate), values: [], doubt };
+}
+
+function doubtAbout(pattern: string, operator: string, value: string): Notice | undefined {
+  const isOdd = operator === '!=' ? /^[\s~=']|\s$|^[\w@./-]+,[\w@./,-]+$/ : /^\/.+\/$/;
+  if (!isOdd.test(value)) return undefined;
+  return {
+    message: `--match takes ${quoted(value)} exactly as typed, and selects every object where ${pattern} differs`,
+    hints: ["For several values use 'KEY notin (a,b)', and for a pattern 'KEY!~RE', with no slashes."],
+  };
 }
 
 function parseList(pattern: string, operator: string, list: string): Condition {
@@ -67,5 +79,11 @@ function parseList(pattern: string, operator: string, list: string): Condition {
     throw new UsageError(`--match: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
   }
   const values = list.split(',').map((value) => value.trim());
+  if (values.some((value) => /^(['"]).*\1$/.test(value))) {
+    throw new UsageError(
+      `--match: the list after "${pattern} ${operator}" has quoted values`,
+      'Type them plainly, as in (a,b).',
+    );
+  }
   return oneOf(pattern, values, operator === 'notin');
 }

@@ -21,7 +21,14 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
       'Use ECMAScript syntax; a backslash makes a character literal.',
     );
   }
-  for (const [reference, number] of source.matchAll(/\\(?:([1-9])|.)/g)) {
+  for (const [reference, number] of source.matchAll(/\\(?:([1-9])|[pP]\{|.)/g)) {
+    // Without the u flag these would be plain characters.
+    if (/^\\([AzZQ<>]|[pP]\{)/.test(reference) && !regex.unicode) {
+      throw new UsageError(
+        `${flag}: ${reference} means nothing special in an ECMAScript regular expression`,
+        String.raw`Use ^, $, \b or a range such as [a-z].`,
+      );
+    }
     if (Number(number) > groupsOf(regex).count) {
       throw new UsageError(`${flag}: ${reference} refers to no group`, String.raw`Write a group as (…), not \(…\).`);
     }

@@ -5,7 +5,7 @@ import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { type Condition, holds, oneOf, parseMatch } from './match.ts';
 import { checkFieldSelector, parseLabelSelector } from './selectors.ts';
 import { evaluate } from './where/evaluate.ts';
-import { annotationKeys, readsOnlyMetadata } from './where/inspect.ts';
+import { annotationKeys, pathStems, readsOnlyMetadata } from './where/inspect.ts';
 import { parseWhere } from './where/parse.ts';
 
 /** A selection as it was typed, and as plans and journals store it. */
@@ -27,6 +27,8 @@ export interface Selection {
   labelConditions: Condition[];
   /** The keys and prefixes that were asked about, in the order typed. */
   asked: string[];
+  /** How the paths of `--where` begin. */
+  stems: string[][];
   needsWholeObjects: boolean;
   /** Checks all but the label and field selectors. */
   matches: (object: KubeObject) => boolean;
@@ -50,6 +52,7 @@ export function compileSelection(spec: SelectionSpec, alsoAsked: string[] = []):
     conditions,
     labelConditions: spec.labelSelector === undefined ? [] : parseLabelSelector(spec.labelSelector),
     asked: [...new Set(asked)],
+    stems: filters.flatMap(pathStems),
     needsWholeObjects: spec.podTemplate || !filters.every(readsOnlyMetadata),
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;

@@ -11,6 +11,14 @@ export function annotationKeys(filter: Filter, field: Field): string[] {
   });
 }
 
+/** The first two keys of each path, as far as they are plain keys. */
+export function pathStems(filter: Filter): string[][] {
+  return pathsOf(filter).map(([first, second]) => {
+    if (first?.type !== 'key' || first.key.includes('.')) return [];
+    return second?.type === 'key' ? [first.key, second.key] : [first.key];
+  });
+}
+
 export function readsOnlyMetadata(filter: Filter): boolean {
   return pathsOf(filter).every(
     ([first]) => first?.type === 'key' && ['metadata', 'kind', 'apiVersion'].includes(first.key),

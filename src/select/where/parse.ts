@@ -17,6 +17,8 @@ export function parseWhere(text: string): Filter {
     );
   }
   const scanner = new Scanner(text);
+  // A pasted template may begin with kubectl's own prefix, and with a heading.
+  scanner.token(/(?:jsonpath=)?(?:\{\s*(?:'[^']*'|"(?:\\.|[^"\\])*")\s*\})*/y);
   const template = scanner.token(/(\{\s*(?:range\s*)?)?(?:\$?\.items)?\[\s*\?\s*\(/y);
   if (!template && /^(\{|\$?\.items)/.test(scanner.rest)) {
     scanner.fail(
@@ -36,18 +38,18 @@ export function parseWhere(text: string): Filter {
 /** What follows a template's filter only says what to print. A second filter there would narrow the selection. */
 function skipTemplateOutput(scanner: Scanner, inBraces: boolean): void {
   scanner.expect(/\]/y, ']');
-  scanner.take(/(?:\.(?:\\.|[\w/*-])+|\[(?:\*|\d+|'[^']*')\](?<!\)\]\[\d+\]))*/y);
-  const secondFilter = scanner.rest.search(/^\s*\[|\.items\s*\[/);
-  if (secondFilter >= 0) {
-    scanner.fail(
-      'the template selects a second time',
-      'Join the conditions with && or || in one filter.',
-      scanner.position + secondFilter,
-    );
-  }
+  const selectsAgain = (position: number) =>
+    scanner.fail('the template selects a second time', 'Join the conditions with && or || in one filter.', position);
+  if (/^\[\s*[-\d:?]/.test(scanner.rest)) selectsAgain(scanner.position);
+  scanner.take(/(?:\.\.?(?:\\.|[\w/*-])+|\[(?:[\d*:,-]+|(?:'[^']*',? *)+)\])*/y);
+  if (scanner.rest.startsWith('[')) selectsAgain(scanner.position);
   if (!inBraces) return;
+
   scanner.expect(/\}/y, '}');
-  scanner.take(/(?:[^{]|\{(?:'[^']*'|"(?:\\.|[^"\\])*"|[^{}'"])*\})*/y);
+  const action = /[^{]+|\{(?:'[^']*'|"(?:\\.|[^"\\])*"|[^{}'"])*\}/y;
+  for (let part = scanner.take(action); part; part = scanner.take(action)) {
+    if ((part[0].startsWith('{') ? /\.items\s*\[/ : /&&|\|\||@\./).test(part[0])) selectsAgain(part.index);
+  }
 }
 
 interface Nesting {
