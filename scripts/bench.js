@@ -6,7 +6,7 @@ import { findBinaries } from './lib/binaries.js';
 import { script } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 
-const defaults = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 5 };
+const defaults = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 3 };
 const suites = { ...clusterSuites, manifests: manifestSuite };
 
 await script(async () => {

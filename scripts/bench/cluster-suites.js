@@ -74,9 +74,9 @@ export const clusterSuites = {
         'one kubectl for each': stage.edit(oneKubectlEach, stage.near),
         plugin: stage.edit(pluginEdit('svc'), stage.near),
       },
-      sizes.runs * 4,
+      sizes.runs * 20,
     );
-    printTable(`Editing 2 of 20 Services, loopback, ${sizes.runs * 4} runs`, results, {
+    printTable(`Editing 2 of 20 Services, loopback, ${sizes.runs * 20} runs`, results, {
       'pipeline ÷ plugin': results['one kubectl for each'].seconds / results.plugin.seconds,
     });
     await stage.stop();

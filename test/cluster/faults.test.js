@@ -8,6 +8,7 @@ const faults = {
   'a reset connection': (request) => request.reset(),
   'a cut-off body': async (request) => request.cutOff(await request.forward()),
   'a well-framed half of a body': (request) => request.send({ status: 200, body: '{"items":[' }),
+  "a gateway's own JSON": (request) => request.url.search && request.send({ status: 200, body: '{"error":"log in"}' }),
   'no answer': (request) => request.hang(),
 };
 
@@ -121,4 +122,16 @@ test.concurrent('--qps spaces the writes', async ({ cluster }) => {
   for (const [index, { receivedAt }] of proxy.patches().entries())
     expect(receivedAt - launched).toBeGreaterThan(index * 500);
   expect(proxy.patches()).toHaveLength(6);
+});
+
+test.concurrent('under --qps, a patch that met a conflict does not go to the back of the queue', async ({
+  cluster,
+}) => {
+  await cluster.seed(many(6));
+  const isFirst = ({ isPatch, name }) => isPatch && name === 'item-000';
+  const proxy = await cluster.proxy(
+    (request) => isFirst(request) && request.attempt === 1 && cluster.meddle(request.name, { labels: { a: 'b' } }),
+  );
+  expect((await cluster.run(`cm ${HANDOVER} --qps 1`)).code).toBe(0);
+  expect(proxy.patches().findLastIndex(isFirst)).toBeLessThan(6);
 });

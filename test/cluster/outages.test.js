@@ -26,3 +26,10 @@ test.concurrent.for(Object.entries(outages))(
     expect(countOf(await cluster.owners(), 'new')).toBe(200);
   },
 );
+
+test.concurrent('a low --qps does not prolong a run that has given up', async ({ cluster }) => {
+  await cluster.seed(many(100));
+  const proxy = await cluster.proxy((request) => request.isPatch && proxy.close());
+  const { code, results } = await cluster.records(`cm ${HANDOVER} --qps 0.25`);
+  expect([code, countOf(results, 'failed')]).toEqual([1, 100]);
+});

@@ -7,7 +7,11 @@ import { optionsOf } from '../support/options.js';
 
 async function decide(args, annotations, labels) {
   const { selection, edits, overwrite } = await optionsOf(`cm --all ${args}`);
-  const object = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a', annotations, labels } };
+  const object = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'a', uid: 'u', resourceVersion: '1', annotations, labels },
+  };
   const verdict = editRule(selection, edits, { overwrite, recorded: true, live: true })(object, true);
   return { ...verdict, object, after: withChanges(object, verdict.changes).metadata };
 }
@@ -30,6 +34,7 @@ test.for([
   ['--copy x/*=y/* --copy x/a=z', { 'x/a': '1' }, { 'x/a': '1', z: '1' }],
   ['--rename x/*=y/* --set y/a=9', { 'x/a': '1' }, { 'y/a': '9' }],
   ['--remove x/* --set x/a=9 --overwrite', { 'x/a': '1', 'x/b': '2' }, { 'x/a': '9' }],
+  ['--replace a=/com/\\.io\\$1/', { a: 'com' }, { a: '.io$1' }],
   ['--replace a=/o/0/', { a: 'foo' }, { a: 'f0o' }],
   ['--replace a=/O/0/gi --overwrite=false', { a: 'foo' }, { a: 'f00' }],
   ['--replace a=#(.)/(.)#$2\\#$1$$#', { a: 'x/y' }, { a: 'y#x$' }],

@@ -17,6 +17,8 @@ test.for(
     'a title': 'Owners, 2027\na;b\n007;1.10\n',
     'a padded title': 'Owners\t\n\t\na\tb\n007\t1.10\n',
     "Excel's separator line": 'sep=;\na;b\n007;1.10\n',
+    'a title with quotes': 'The "big" move\na,b\n007,1.10\n',
+    'an empty first column': ',a,b\n,007,1.10\n',
     'a repeated row': 'a,b\n007,1.10\na,b\n',
   }),
 )('a map with %s gives the same result', ([, text]) => {
@@ -25,6 +27,8 @@ test.for(
 
 test('a value may hold a separator that the file does not use', () => {
   expect(pairsOf('old\tnew\na,b\tc;d\n')).toEqual({ old: 'new', 'a,b': 'c;d' });
+  expect(pairsOf('a\tb,c\n')).toEqual({ a: 'b,c' });
+  expect(pairsOf('"a";"b,c"\n')).toEqual({ a: 'b,c' });
   expect(pairsOf('"a,b",c\n')).toEqual({ 'a,b': 'c' });
 });
 
@@ -38,6 +42,7 @@ test.for([
   ['a,b\nc,d,note\n', /line 2: a third column holds "note"/],
   ['a,b\n"c,d\n', /not valid CSV.*line 2/],
   ['a,b;c\n', /could separate its columns/],
+  ['a,#N/A\n', /line 1: .*spreadsheet error/],
   ['a b\n', /no row with an old and a new value/],
   ['', /no row/],
 ])('%j is refused', ([text, cause]) => {

@@ -51,6 +51,11 @@ test.for([
   ['owner=~[[:digit:]]', /POSIX/],
   ['owner in ()', /list after "owner in" is empty/],
   ['owner!=a,env=prod', /list of conditions/],
+  ['owner!=a env=prod', /list of conditions/],
+  ['owner!=a && env=prod', /list of conditions/],
+  ["owner notin ('a')", /quoted values/],
+  [String.raw`owner!~\Ateam`, /nothing special/],
+  [String.raw`owner!~\p{L}`, /nothing special/],
   ['owner!=a, !env', /list of conditions/],
   ['owner!~a,env in (b)', /list of conditions/],
 ])('--match %s is refused', ([text, cause]) => {

@@ -52,6 +52,7 @@ test.for([
   ["@.metadata.annotations.* == 'hidden'", false],
   ["@.status.conditions[?(@.type=='Ready')].status == 'False'", true],
   ["@.status.conditions[?(@.type=='Synced')].status == 'False'", false],
+  ['jsonpath={"NAME"}{.items[?(@.spec)]..name}', true],
   ['?(@.spec.replicas >= 3)', true],
   ['{.items[?(@.spec.replicas < 3)].metadata.name}', false],
   ["{range.items[?(@.metadata.name == 'api')]}{.status.conditions[?(@.type=='x')].status}{'}'}{end}", true],
@@ -79,6 +80,7 @@ test.for([
   ['@.metadata.annotations.a/b/c', 24, /not a valid annotation key/],
   ['{range .items[*]}{.metadata.name}{end}', 1, /no filter/],
   ['{.items[?(@.a)][?(@.b)].metadata.name}', 16, /second time/],
+  ['{.items[?(@.a)].metadata.name} && @.b', 31, /second time/],
   ['{.items[?(@.a)][0].metadata.name}', 16, /second time/],
 ])('%s is refused at position %i', ([text, position, cause]) => {
   expect.assertions(2);

@@ -15,7 +15,10 @@ export async function startFaultProxy(plane, intercept = () => {}) {
   const server = https.createServer(tls, async (incoming, response) => {
     const url = new URL(incoming.url, plane.server);
     const body = await buffer(incoming).catch(() => Buffer.alloc(0));
-    const { method, headers } = incoming;
+    const { method } = incoming;
+    const headers = Object.fromEntries(
+      Object.entries(incoming.headersDistinct).map(([key, values]) => [key, values.length > 1 ? values : values[0]]),
+    );
     const name = url.pathname.split('/').at(-1);
     let dealtWith = false;
     const finalAction =

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { parseRecord, readRecord } from '../../src/records/read.ts';
+import { test } from '../support/fixtures.js';
+
+// These files stand for what users have stored. They are never regenerated.
+const [plan, journal] = ['plan', 'journal'].map((kind) =>
+  readFileSync(new URL(`../fixtures/${kind}-v1.jsonl`, import.meta.url), 'utf8'),
+);
+
+test.for([
+  ['plan', plan, [undefined, undefined]],
+  ['journal', journal, ['changed', 'failed']],
+])('a version 1 %s opens whole', ([type, text, results]) => {
+  const { header, entries } = parseRecord(text, 'file');
+  const [storedHeader, ...storedEntries] = text
+    .split('\n')
+    .slice(0, 3)
+    .map((line) => JSON.parse(line));
+  expect([header.type, header]).toEqual([type, storedHeader]);
+  expect(entries).toEqual(storedEntries.map((entry, index) => ({ ...entry, result: results[index] })));
+});
+
+test('a plan that went through Windows or an editor reads the same', () => {
+  expect(parseRecord(`\uFEFF${plan.replaceAll('\n', '\r\n\r\n').trimEnd()}`, 'file')).toEqual(
+    parseRecord(plan, 'file'),
+  );
+});
+
+test('a journal opens wherever after its header a crash cut it off', async ({ local }) => {
+  const bytes = Buffer.from(journal);
+  for (let length = bytes.indexOf('\n'); length < bytes.length; length++) {
+    const kept = bytes.subarray(0, length);
+    const wholeLines = kept
+      .toString()
+      .split('\n')
+      .filter((line) => journal.split('\n').includes(line) && line !== '');
+    const { entries } = await readRecord(local.write('journal', kept));
+    expect(entries.length + entries.filter(({ result }) => result).length).toBe(wholeLines.length - 1);
+  }
+});
+
+test.for([
+  ['a newer version', plan.replace('"version":1', '"version":2'), /version 2, which is newer/],
+  ['another kind of file', 'apiVersion: v1\n', /not a plan or a journal/],
+  ['an empty file', '', /not a plan or a journal/],
+  ['a plan cut in a line', plan.slice(0, -20), /line 3 is not a JSON object/],
+  ['a plan cut between lines', plan.split('\n').slice(0, 2).join('\n'), /lists 1 objects.* says 2/],
+  ['a plan with a repeated line', plan + plan.split('\n')[1], /line 4 lists an object a second time/],
+  ['a value that is not a string', plan.replace('"to":"web"', '"to":7'), /line 2 .*"changes.3.to"/],
+  ['a name that is a path', plan.replace('"name":"api"', '"name":".."'), /line 2 .*"name"/],
+  ['a journal damaged in the middle', journal.replace('"name":"api"', '"name'), /line 2 is not a JSON object/],
+  ['a journal that lost an entry', journal.split('\n').toSpliced(1, 1).join('\n'), /does not list/],
+])('%s is refused with the cause', ([, text, cause]) => {
+  expect(() => parseRecord(text, 'file')).toThrow(cause);
+});
