@@ -1,51 +1,60 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { build, transform } from 'esbuild';
+import { build } from 'esbuild';
 import { dist, root } from './paths.js';
+
+/** Large packages that most runs do not use. Each gets a file of its own, which Node then need not even parse. */
+const separate = [
+  'csv-parse/sync',
+  'http-proxy-agent',
+  'https-proxy-agent',
+  'ora',
+  'socks-proxy-agent',
+  'yaml',
+  'yargs',
+];
+const fileNameOf = (name) => name.split('/')[0];
+
+const common = {
+  absWorkingDir: root,
+  outdir: dist,
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // Node starts CommonJS faster than ES modules. Code behind an import() still runs only when it is needed.
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "'use strict';const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
+  // Names are kept, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+};
 
 /** Bundles the command into dist/, with the licences of what is inside. */
 export async function bundle() {
-  const { outputFiles, metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: ['src/main.ts', 'src/complete.ts'],
-    outdir: dist,
-    outExtension: { '.js': '.cjs' },
-    bundle: true,
-    // What is behind an import() goes into a file of its own, and costs a run that does not need it nothing.
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    define: { 'import.meta.url': 'bundleUrl' },
-    legalComments: 'none',
-    metafile: true,
-    write: false,
-    logLevel: 'warning',
-    // The Node build of yaml reads process.env for every token that it parses.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
-    plugins: [startQuickly],
-  });
-
   rmSync(dist, { recursive: true, force: true });
-  mkdirSync(dist);
-  for (const { path: file, text } of outputFiles) {
-    writeFileSync(file, await toCommonJs(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
-  }
-  writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), licences(metafile));
-}
-
-/** esbuild splits only ES modules, and Node starts CommonJS faster. Names are kept for stack traces. */
-async function toCommonJs(module) {
-  const options = {
-    format: 'cjs',
-    supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-  };
-  const { code } = await transform(module, options);
-  const url = module.includes('bundleUrl') ? "const bundleUrl=require('node:url').pathToFileURL(__filename).href;" : '';
-  return code.replace(/^(#!.*\n)?/, `$1'use strict';${url}`);
+  const builds = await Promise.all([
+    build({ ...common, entryPoints: ['src/main.ts', 'src/complete.ts'], plugins: [startQuickly] }),
+    ...separate.map((name) => {
+      // The Node build of yaml reads process.env for every token that it parses.
+      const from = name === 'yaml' ? './node_modules/yaml/browser/index.js' : name;
+      // The importer takes module.exports itself for the default export.
+      const contents = `const all = require('${from}'); module.exports = Object.assign(typeof all.default === 'function' ? all.default : {}, all);`;
+      return build({
+        ...common,
+        stdin: { contents, resolveDir: root },
+        outdir: undefined,
+        outfile: path.join(dist, `${fileNameOf(name)}.cjs`),
+      });
+    }),
+  ]);
+  writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), licences(builds.map(({ metafile }) => metafile)));
 }
 
 const startQuickly = {
@@ -63,11 +72,19 @@ const startQuickly = {
     builder.onLoad({ filter: /yargs[\\/]helpers[\\/]helpers\.mjs$/ }, () => ({
       contents: "export { default as Parser } from 'yargs-parser';",
     }));
+
+    builder.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './main.cjs', external: true }));
+    builder.onResolve({ filter: new RegExp(`^(${separate.join('|')})$`) }, (args) => ({
+      path: `./${fileNameOf(args.path)}.cjs`,
+      external: true,
+    }));
   },
 };
 
-function licences(metafile) {
-  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+function licences(metafiles) {
+  const inputs = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
   const notices = [...folders].map((folder) => {
     const read = (name) => readFileSync(path.join(root, folder, name), 'utf8');
