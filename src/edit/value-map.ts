@@ -48,8 +48,14 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
       'Separate the two with a comma, a semicolon or a tab.',
     );
   }
-  const message = `${file}: skipped ${counted(skipped.length, 'row')} with no old or no new value: ${sampled(skipped, 10)}`;
-  return { map, warnings: skipped.length > 0 ? [{ message }] : [] };
+  const [[firstOld, first] = ['', undefined]] = map;
+  const looksReversed = /^new($|[ _])/i.test(firstOld) && /^old($|[ _])/i.test(first?.value ?? '');
+  const messages = [
+    skipped.length > 0 &&
+      `skipped ${counted(skipped.length, 'row')} with no old or no new value: ${sampled(skipped, 10)}`,
+    looksReversed && 'its header has the new values first, but the first column is always taken for the old',
+  ];
+  return { map, warnings: messages.flatMap((message) => (message ? { message: `${file}: ${message}` } : [])) };
 }
 
 /**

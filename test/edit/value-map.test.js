@@ -32,6 +32,12 @@ test('a value may hold a separator that the file does not use', () => {
   expect(pairsOf('"a,b",c\n')).toEqual({ 'a,b': 'c' });
 });
 
+test('a header with the columns the other way round gets a warning', () => {
+  expect(parseValueMap('New owner,Old owner\nb,a\n', 'map.csv').warnings).toEqual([
+    { message: expect.stringContaining('new values first') },
+  ]);
+});
+
 test('a row with no new value is skipped with a warning', () => {
   const { map, warnings } = parseValueMap('a,b\nc,\n', 'map.csv');
   expect([[...map.keys()], warnings[0].message]).toEqual([['a'], expect.stringContaining('line 2 ("c")')]);
