@@ -6,6 +6,8 @@ const FLOOR = fileURLToPath(new URL('floor.js', import.meta.url));
 
 const jsonpath = (type, owner) =>
   `kubectl get ${type} -o jsonpath="{range .items[?(@.metadata.annotations.owner == '${owner}')]}{.metadata.name}{'\\n'}{end}"`;
+const floorQuery = (owner) => `node '${FLOOR}' ${owner}`;
+const floorEdit = (from, to) => `${floorQuery(from)} ${to}`;
 const pluginQuery = (owner) => `kubectl annotate-where cm --match owner=${owner}`;
 const pluginEdit = (type) => (from, to) => `kubectl annotate-where ${type} --match owner=${from} --set owner=${to}`;
 const throughJq = (from, to) =>
@@ -26,11 +28,11 @@ export const clusterSuites = {
       const results = await compare(
         {
           'query: kubectl jsonpath': stage.query((owner) => jsonpath('cm', owner), env),
-          'query: floor': stage.query((owner) => `node '${FLOOR}' ${owner}`, env),
+          'query: floor': stage.query(floorQuery, env),
           'query: plugin': stage.query(pluginQuery, env),
           'edit: jq pipeline': stage.edit(throughJq, env),
           'edit: xargs pipeline': stage.edit(throughXargs, env),
-          'edit: floor': stage.edit((from, to) => `node '${FLOOR}' ${from} ${to}`, env),
+          'edit: floor': stage.edit(floorEdit, env),
           'edit: plugin': stage.edit(pluginEdit('cm'), env),
         },
         sizes.runs,
@@ -49,19 +51,29 @@ export const clusterSuites = {
   async scale(sizes, binaries) {
     const { objects, matches, scale, runs } = sizes;
     const stage = await openStage(binaries, 'configmaps', sizes);
-    const rowsAt = (factor) => ({
-      [`query: ${matches * factor} of ${objects * factor}`]: stage.query(pluginQuery, stage.near),
-      [`edit: ${matches * factor} of ${objects * factor}`]: stage.edit(pluginEdit('cm'), stage.near),
-    });
+    const rowsAt = (factor) => {
+      const size = `${matches * factor} of ${objects * factor}`;
+      return {
+        [`query: plugin, ${size}`]: stage.query(pluginQuery, stage.near),
+        [`edit: plugin, ${size}`]: stage.edit(pluginEdit('cm'), stage.near),
+        [`query: floor, ${size}`]: stage.query(floorQuery, stage.near),
+        [`edit: floor, ${size}`]: stage.edit(floorEdit, stage.near),
+      };
+    };
     await stage.add(objects, matches);
     const small = await compare(rowsAt(1), runs);
     await stage.add(objects * (scale - 1), matches * (scale - 1));
     const large = await compare(rowsAt(scale), runs);
     const growth = (row) => Object.values(large)[row].seconds / Object.values(small)[row].seconds;
     printTable(
-      `The plugin on ${scale} times as many ConfigMaps, loopback`,
+      `${scale} times as many ConfigMaps, loopback`,
       { ...small, ...large },
-      { 'growth of the query': growth(0), 'growth of the edit': growth(1) },
+      {
+        'growth of the query': growth(0),
+        'growth of the edit': growth(1),
+        "growth of the floor's query": growth(2),
+        "growth of the floor's edit": growth(3),
+      },
     );
     await stage.stop();
   },

@@ -75,7 +75,10 @@ export const flagGroups = {
     'no-journal': { description: 'Keep no journal. The run cannot be undone.' },
     concurrency: { value: 'N', description: 'Patches in flight at once (default 32).' },
     qps: { value: 'N', description: 'The most patches in a second (default: no cap).' },
-    'chunk-size': { value: 'N', description: 'Objects in each page of a list (default 500; 0 for one page).' },
+    'chunk-size': {
+      value: 'N',
+      description: 'Objects in each page of a list (default: 500, growing in a long list; 0 for one page).',
+    },
     'field-manager': {
       value: 'NAME',
       description: 'The manager that the server credits (default kubectl-annotate-where).',

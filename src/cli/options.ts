@@ -10,6 +10,13 @@ import type { Flags, outputFormats } from './flags.ts';
 import { parseCount, parseRate } from './numbers.ts';
 import { parseTargets } from './targets.ts';
 
+export interface ManifestOptions {
+  paths: string[];
+  recursive: boolean;
+  local: boolean;
+  inPlace: boolean;
+}
+
 export interface Options extends EditOptions {
   mode: 'query' | 'preview' | 'write';
   targets: Target[];
@@ -19,7 +26,7 @@ export interface Options extends EditOptions {
   minMatches?: number;
   maxMatches?: number;
   overwrite?: boolean;
-  manifests?: { paths: string[]; recursive: boolean; local: boolean; inPlace: boolean };
+  manifests?: ManifestOptions;
   replay?: { file: string; undo: boolean };
   serverDryRun: boolean;
   interactive: boolean;
@@ -28,7 +35,7 @@ export interface Options extends EditOptions {
   journal?: { file?: string };
   concurrency: number;
   qps?: number;
-  chunkSize: number;
+  chunkSize?: number;
   fieldManager: string;
   output?: (typeof outputFormats)[number];
   countBy?: string;
@@ -77,7 +84,7 @@ export async function parseOptions(flags: Flags, positionals: string[]): Promise
     journal: flags['no-journal'] ? undefined : { file: checkOutputFile('journal', flags.journal) },
     concurrency: parseCount('concurrency', flags.concurrency, 1, 1000) ?? 32,
     qps: parseRate('qps', flags.qps),
-    chunkSize: parseCount('chunk-size', flags['chunk-size']) ?? 500,
+    chunkSize: parseCount('chunk-size', flags['chunk-size']),
     fieldManager: checkFieldManager(flags['field-manager'] ?? 'kubectl-annotate-where'),
     output: flags.output as Options['output'],
     countBy: flags['count-by'] && checkKey(flags['count-by'], '--count-by'),

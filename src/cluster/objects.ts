@@ -4,6 +4,7 @@ import { type Resource, resourceName } from '../model/resource.ts';
 import { ApiError } from './api-error.ts';
 import type { ApiRequest, Client } from './client.ts';
 import { apiPath } from './discovery.ts';
+import { PageSizer } from './page-sizer.ts';
 
 const MAX_LIST_RESTARTS = 3;
 
@@ -39,6 +40,8 @@ export interface PatchOptions extends Pick<ApiRequest, 'turn' | 'signal'> {
 type Address = Pick<ObjectRef, 'namespace' | 'name'>;
 
 interface ListBody {
+  /** The length of the reply. */
+  bytes: number;
   kind: string;
   metadata?: { continue?: string };
   items?: KubeObject[] | null;
@@ -58,15 +61,16 @@ export class Objects {
     this.#view = view;
   }
 
-  /** A `chunkSize` of 0 lists in one page. */
-  async *list(namespace: string | undefined, chunkSize: number): AsyncGenerator<Page> {
+  /** A `chunkSize` of 0 lists in one page. With none, pages grow with the list. */
+  async *list(namespace: string | undefined, chunkSize?: number): AsyncGenerator<Page> {
     let token: string | undefined;
     let restarts = 0;
     let restarted = false;
+    const sizer = new PageSizer();
     for (;;) {
       let body: ListBody;
       try {
-        body = await this.#listPage(namespace, { limit: chunkSize || undefined, continue: token });
+        body = await this.#listPage(namespace, { limit: (chunkSize ?? sizer.next) || undefined, continue: token });
       } catch (error) {
         if (!(error instanceof ApiError) || error.status !== 410 || token === undefined) throw error;
         // The server usually offers a token that goes on from the same key, in a newer snapshot.
@@ -75,7 +79,9 @@ export class Objects {
         if (restarted && ++restarts > MAX_LIST_RESTARTS) throw error;
         continue;
       }
-      yield { items: this.#itemsOf(body), restarted };
+      const items = this.#itemsOf(body);
+      sizer.note(items.length, body.bytes);
+      yield { items, restarted };
       restarted = false;
       token = body.metadata?.continue;
       if (!token) return;
@@ -143,7 +149,10 @@ export class Objects {
       // An aggregated API may know only plain JSON.
       accept: whole && !isTable ? undefined : `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`,
       lane: resourceName(resource),
-      parse: (text) => expectShape(parse(text), name === undefined ? ['items', 'rows'] : ['rows', 'metadata']),
+      parse: (text) =>
+        name === undefined
+          ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }
+          : expectShape(parse(text), ['rows', 'metadata']),
       optional,
     });
   }
@@ -163,7 +172,7 @@ export class Objects {
 }
 
 /** A gateway may answer 200 with something else, which must not pass for an empty list or a stored patch. */
-function expectShape(body: unknown, anyOf: string[]): unknown {
-  if (dig(body, ['kind']) !== 'Status' && anyOf.some((key) => dig(body, [key]) !== undefined)) return body;
+function expectShape(body: unknown, anyOf: string[]): object {
+  if (dig(body, ['kind']) !== 'Status' && anyOf.some((key) => dig(body, [key]) !== undefined)) return body as object;
   throw new Error('not a Kubernetes object');
 }
