@@ -23,6 +23,7 @@ await script(async () => {
   }
   const { writeManifest } = await import('./package/manifest.js');
   console.log(writeManifest(version, baseUrl, folder));
-  if (!values['base-url'])
+  if (!values['base-url']) {
     console.error('With no --base-url the manifest names local files, and suits only a local install.');
+  }
 });

@@ -30,8 +30,9 @@ export async function downloadEnvtest({ url, sha512 }, folder) {
   const response = await fetch(url, { signal: AbortSignal.timeout(600_000) });
   if (!response.ok) throw new Error(`${url} answered with status ${response.status}`);
   const bytes = Buffer.from(await response.arrayBuffer());
-  if (createHash('sha512').update(bytes).digest('hex') !== sha512)
+  if (createHash('sha512').update(bytes).digest('hex') !== sha512) {
     throw new Error(`${url} does not have its pinned SHA-512`);
+  }
 
   const archive = path.join(folder, 'envtest.tar.gz');
   mkdirSync(path.join(folder, 'bin'), { recursive: true });

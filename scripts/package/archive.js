@@ -32,11 +32,13 @@ export async function writeArchive(node, version, folder) {
 function inspectNode(node) {
   const report = 'JSON.stringify({ platform: process.platform, arch: process.arch, build: process.config.variables })';
   const { build, ...machine } = JSON.parse(execFileSync(node, ['-p', report]));
-  if (!isSelfContained(build))
+  if (!isSelfContained(build)) {
     throw new Error(`${node} needs shared libraries; give an official build with --node PATH`);
+  }
   const platform = platformOf(machine);
-  if (!/^(linux|darwin)-(amd64|arm64)$/.test(platform))
+  if (!/^(linux|darwin)-(amd64|arm64)$/.test(platform)) {
     throw new Error(`there is no archive for ${platform}; it installs with npm`);
+  }
   return platform;
 }
 
@@ -50,7 +52,8 @@ function licenceOf(node) {
     path.join(prefix, place),
   );
   const licence = places.find((place) => existsSync(place));
-  if (!licence)
+  if (!licence) {
     throw new Error(`Node's licence is not at ${places[0]}; give --node the bin/node of an unpacked official release`);
+  }
   return licence;
 }

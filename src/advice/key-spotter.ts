@@ -42,11 +42,12 @@ export class KeySpotter {
 
   #similarTo(pattern: string): string | undefined {
     const keys = [...this.#annotations];
-    if (isPrefix(pattern))
+    if (isPrefix(pattern)) {
       return nearest(
         pattern,
         keys.filter((key) => key.includes('/')).map((key) => key.replace(/\/.*/, '/*')),
       );
+    }
     return nearest(pattern, keys) ?? keys.find((key) => key.endsWith(`/${pattern}`));
   }
 }

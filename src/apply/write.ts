@@ -65,8 +65,9 @@ export async function write(planned: Candidate, options: WriteOptions): Promise<
       object: options.keepObject ? object : undefined,
     };
     if (candidate.result !== 'planned') return candidate;
-    if (conflicts === MAX_CONFLICTS)
+    if (conflicts === MAX_CONFLICTS) {
       return failed(candidate, `it kept changing: ${MAX_CONFLICTS} patches in a row met a conflict`);
+    }
     if (JSON.stringify(candidate.changes) !== JSON.stringify(changes)) options.onRevised(candidate);
   }
 }
@@ -115,8 +116,9 @@ function settleDoubt(
       ? { ...outcome, result: 'unchanged', changes: [] }
       : outcome;
   }
-  if (!isAt('from', object, changes))
+  if (!isAt('from', object, changes)) {
     return unknown(candidate, 'the reply was lost, and the object has been changed since');
+  }
   // While its precondition holds, a patch that was never answered may still be on its way.
   return failure.mayStillLand && object.metadata.resourceVersion === resourceVersion
     ? unknown(candidate, failure.message)

@@ -25,14 +25,17 @@ export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boo
 
   const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal'] as const).find((name) => flags[name]);
   if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
-  if (flags['count-by'] && writes)
+  if (flags['count-by'] && writes) {
     throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run it on its own.');
+  }
 
   const dryRun = flags['dry-run'];
-  if (flags['save-plan'] && dryRun === 'none')
+  if (flags['save-plan'] && dryRun === 'none') {
     throw new UsageError('--save-plan is always a dry run', 'Apply it afterwards with --apply-plan.');
-  if (flags.interactive && dryRun && dryRun !== 'none')
+  }
+  if (flags.interactive && dryRun && dryRun !== 'none') {
     throw new UsageError('--interactive cannot go with --dry-run', 'It shows the same preview before it asks.');
+  }
   if (local) checkLocal(flags, local);
 }
 
@@ -55,8 +58,9 @@ function checkScope(flags: Flags, targets: Target[], hasEdits: boolean): void {
       'Or use --all-kinds or -f. See --help.',
     );
   }
-  if (targets.length > 0 && flags['all-kinds'])
+  if (targets.length > 0 && flags['all-kinds']) {
     throw new UsageError('--all-kinds cannot go with a type or name', 'Keep one of them.');
+  }
 
   const named = targets.some(({ name }) => name !== undefined);
   if (named && flags.all) throw new UsageError('--all cannot go with a name', 'Keep one of them.');
@@ -75,11 +79,13 @@ function checkScope(flags: Flags, targets: Target[], hasEdits: boolean): void {
 
 function checkLocal(flags: Flags, local: FlagName): void {
   if (flags['dry-run'] === 'server') throw new UsageError(`--${local} uses no server`, 'Use --dry-run.');
-  if (flags.output === 'wide')
+  if (flags.output === 'wide') {
     throw new UsageError(`-o wide needs a server's columns, and --${local} uses none`, 'Leave out -o.');
+  }
   if (flags['in-place'] && flags.filename?.includes('-')) {
     throw new UsageError('--in-place cannot rewrite standard input', 'Use --local to print the edited manifests.');
   }
-  if (flags.interactive && !flags['in-place'])
+  if (flags.interactive && !flags['in-place']) {
     throw new UsageError('--local writes no file, so there is nothing to ask', 'Use --in-place.');
+  }
 }

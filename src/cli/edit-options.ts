@@ -117,8 +117,9 @@ function exclusionsIn({ labelConditions, spec }: Selection): { flag: string; key
 async function readMap(text: string) {
   const [key, file] = splitPair(text, '--map', 'KEY=FILE');
   checkKey(key, '--map');
-  if (file === '')
+  if (file === '') {
     throw new UsageError(`--map ${key}= names no file`, 'Use --map KEY=FILE. Is a shell variable unset?');
+  }
   const { parseValueMap } = await import('../edit/value-map.ts');
   return { key, file, ...parseValueMap(await readText(file, MAX_MAP_MEBIBYTES), file) };
 }

@@ -16,8 +16,9 @@ export async function run(argv: string[], terminal: Terminal, signal: AbortSigna
     terminal.error(
       error instanceof RunError ? error : { message: messageOf(error), hints: ['Run again with -v 1 for details.'] },
     );
-    if (terminal.verbose && error instanceof Error)
+    if (terminal.verbose && error instanceof Error) {
       for (const line of error.stack?.split('\n') ?? []) terminal.note(line);
+    }
     if (signal.aborted) return signal.reason;
     return error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
   }

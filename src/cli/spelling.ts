@@ -73,8 +73,9 @@ function takeValue(name: string, flag: Flag, attached: string | undefined, words
       `${usage}, or --${name}=${flag.value} for a value that begins with a dash.`,
     );
   }
-  if (value.trim() === '')
+  if (value.trim() === '') {
     throw new UsageError(`--${name} has an empty value`, `${usage}, or leave the flag out. Is a shell variable unset?`);
+  }
   return flag.choices ? chosen(name, value, flag.choices) : value;
 }
 

@@ -17,8 +17,9 @@ export function parseTargets(positionals: string[]): Target[] {
 }
 
 function checkWord(word: string): void {
-  if (word.trim() === '')
+  if (word.trim() === '') {
     throw new UsageError('a type or name is empty', 'Type it, or leave it out. Is a shell variable unset?');
+  }
   if (word.includes('=')) {
     throw new UsageError(
       `${quoted(word)} could be meant as a condition or as an edit`,
@@ -32,8 +33,9 @@ function checkWord(word: string): void {
       `To remove the key, type --remove ${shellWord(key)}. To select objects without it, type --match ${shellWord(`!${key}`)}.`,
     );
   }
-  if (/^[–—]/.test(word))
+  if (/^[–—]/.test(word)) {
     throw new UsageError(`${quoted(word)} begins with a typographic dash`, 'Type a flag with plain hyphens.');
+  }
 }
 
 function parseTypeAndName(word: string): Target {

@@ -61,8 +61,9 @@ async function discoverRoots(client: Client): Promise<Discovery> {
   const roots = await Promise.all(
     ['api', 'apis'].map(async (prefix) => {
       const root = await client.request<Root | null>({ path: [prefix], accept: ACCEPT });
-      if (!root?.kind?.startsWith('API'))
+      if (!root?.kind?.startsWith('API')) {
         throw new RunError(`${client.connection.server} is not a Kubernetes API server`);
+      }
       if (root.kind === 'APIGroupDiscoveryList') return (root.items ?? []).flatMap(fromAggregated);
       return limit.map(legacyVersions(root), (apiVersion) => discoverVersion(client, apiVersion));
     }),
@@ -78,8 +79,9 @@ export function apiPath(apiVersion: string): string[] {
 function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Discovery[] {
   return versions.map(({ version, freshness, resources = [] }) => {
     const apiVersion = metadata.name ? `${metadata.name}/${version}` : version;
-    if (freshness === 'Stale')
+    if (freshness === 'Stale') {
       return { resources: [], broken: [{ apiVersion, reason: 'its aggregated API is unavailable' }] };
+    }
     return {
       broken: [],
       resources: resources.flatMap(({ responseKind, resource, singularResource, scope, ...described }) =>

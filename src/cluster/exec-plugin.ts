@@ -24,8 +24,9 @@ export async function runExecPlugin(
     new RunError(`the credential plugin ${exec.command} ${cause}`, ...(hint?.trim().split('\n') ?? []));
   const { unattended } = connection.options;
   const interactive = !unattended && exec.interactiveMode !== 'Never' && isatty(0);
-  if (exec.interactiveMode === 'Always' && !interactive)
+  if (exec.interactiveMode === 'Always' && !interactive) {
     throw failure('needs a terminal', 'Its interactiveMode is Always.');
+  }
 
   const info = {
     kind: 'ExecCredential',
@@ -57,8 +58,9 @@ export async function runExecPlugin(
   const reply = tryParseJson(output) as ExecCredential | undefined;
   const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = reply?.status ?? {};
   if (!token && !(cert && key)) throw failure('printed no ExecCredential with a token or a certificate');
-  if (reply?.apiVersion !== exec.apiVersion)
+  if (reply?.apiVersion !== exec.apiVersion) {
     throw failure(`answered with ${reply?.apiVersion}, not ${exec.apiVersion}`);
+  }
   return {
     authorization: token ? `Bearer ${token}` : undefined,
     tls: { ...stored.tls, cert, key },

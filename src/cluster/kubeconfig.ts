@@ -109,11 +109,12 @@ function addEntries(
     const mistyped = Object.entries(isRecord(entry) ? entry : {}).find(
       ([key, value]) => value !== null && !hasRightType(key, value),
     );
-    if (mistyped)
+    if (mistyped) {
       throw new RunError(
         `the kubeconfig ${file}: ${mistyped[0]} of the ${kind} "${name}" has the wrong type`,
         'Quote a string, but not true or false.',
       );
+    }
     if (!merged.has(name)) merged.set(name, isRecord(entry) ? withAbsolutePaths(entry, path.dirname(file)) : {});
   }
 }

@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
-import { type Options, printsObjects } from '../cli/options.ts';
+import { type ManifestOptions, printsObjects } from '../cli/options.ts';
 import { UsageError } from '../errors.ts';
 import { documentStream } from '../manifests/documents.ts';
+import type { EditedFile } from '../manifests/edit-file.ts';
 import { isRegularFile } from '../manifests/files.ts';
 import { replaceFile } from '../manifests/replace-file.ts';
 import { notReached, type Outcome } from '../model/change.ts';
@@ -10,18 +11,19 @@ import type { Printer } from '../output/printer.ts';
 import { escapeControls } from '../printable.ts';
 import { counted } from '../wording.ts';
 import type { Context, Job } from './job.ts';
-import { type EditedFile, searchManifests } from './search-manifests.ts';
+import { searchManifests } from './search-manifests.ts';
 
 const CONCURRENT_FILES = 16;
 
 export async function prepare(context: Context): Promise<Job> {
   const { options, signal } = context;
-  const sources = options.manifests as NonNullable<Options['manifests']>;
+  const sources = options.manifests as ManifestOptions;
   const { files, ...survey } = await searchManifests(context, sources);
   const changedFiles = files.filter(({ text, edited }) => text !== edited);
   const special = sources.inPlace && changedFiles.find(({ path }) => !isRegularFile(path));
-  if (special)
+  if (special) {
     throw new UsageError(`--in-place cannot rewrite ${special.path}, which is not a regular file`, 'Use --local.');
+  }
 
   let rewritten = 0;
   async function rewrite({ path, text, edited, matches }: EditedFile): Promise<Outcome[]> {
@@ -57,7 +59,7 @@ function settled(
 
 /** In a pipe every document has to go on, matched or not, or what follows would take it for deleted. */
 function documentPrinter(files: EditedFile[], { options, terminal }: Context): Printer | undefined {
-  if (printsObjects(options))
+  if (printsObjects(options)) {
     return {
       all: () =>
         formatList(
@@ -65,6 +67,7 @@ function documentPrinter(files: EditedFile[], { options, terminal }: Context): P
           options.output === 'yaml',
         ),
     };
+  }
   if (options.output) return undefined;
   const stream = () => documentStream(files.map(({ edited }) => edited));
   return { all: () => (terminal.printsToScreen ? escapeControls(stream()) : stream()) };

@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Options } from '../cli/options.ts';
+import type { ManifestOptions } from '../cli/options.ts';
 import { UsageError } from '../errors.ts';
-import { parseDocuments, type SourceDocument } from '../manifests/documents.ts';
+import { parseDocuments } from '../manifests/documents.ts';
+import type { ParsedFile } from '../manifests/edit-file.ts';
 import { listFiles, type ManifestFile } from '../manifests/files.ts';
-import { type Manifest, manifestsIn } from '../manifests/manifest.ts';
+import { manifestsIn } from '../manifests/manifest.ts';
 import { isNamespaceName, isObjectName } from '../model/keys.ts';
 import { fullName, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import type { Terminal } from '../output/terminal.ts';
@@ -11,18 +12,13 @@ import { readText } from '../read-text.ts';
 
 const MAX_MANIFEST_MEBIBYTES = 16;
 
-type Sources = NonNullable<Options['manifests']>;
-
-export interface ParsedFile extends ManifestFile {
-  text: string;
-  /** None for a file that does not parse. */
-  documents: { source: SourceDocument; manifests: Manifest[] }[];
-}
-
 /** One file at a time, since syntax trees are large. A file that does not parse is an error only if it was named. */
-export async function* readManifests({ paths, recursive }: Sources, terminal: Terminal): AsyncGenerator<ParsedFile> {
+export async function* readManifests(
+  { paths, recursive }: ManifestOptions,
+  terminal: Terminal,
+): AsyncGenerator<ParsedFile & ManifestFile> {
   for (const [index, file] of listFiles(paths, recursive).entries()) {
-    let parsed: ParsedFile = { ...file, text: '', documents: [] };
+    let parsed: ParsedFile & ManifestFile = { ...file, text: '', documents: [] };
     try {
       const text = await readText(file.path, MAX_MANIFEST_MEBIBYTES);
       const sources = parseDocuments(text, file.path === '-' ? 'standard input' : file.path);
@@ -38,7 +34,7 @@ export async function* readManifests({ paths, recursive }: Sources, terminal: Te
 }
 
 /** The live objects that manifests name. */
-export async function namedObjects(sources: Sources, terminal: Terminal): Promise<ObjectRef[]> {
+export async function namedObjects(sources: ManifestOptions, terminal: Terminal): Promise<ObjectRef[]> {
   const refs: ObjectRef[] = [];
   for await (const { path, documents } of readManifests(sources, terminal)) {
     for (const { object } of documents.flatMap(({ manifests }) => manifests)) {

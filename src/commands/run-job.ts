@@ -47,10 +47,12 @@ function checkBounds({ matches, problems }: Job, { minMatches, maxMatches }: Opt
   if (minMatches === undefined && maxMatches === undefined) return undefined;
   if (problems.length > 0) return 'the search was incomplete, so the number of matches cannot be checked';
   const matched = `${counted(matches.length, 'object')} matched`;
-  if (minMatches !== undefined && matches.length < minMatches)
+  if (minMatches !== undefined && matches.length < minMatches) {
     return `${matched}, fewer than --min-matches ${minMatches}`;
-  if (maxMatches !== undefined && matches.length > maxMatches)
+  }
+  if (maxMatches !== undefined && matches.length > maxMatches) {
     return `${matched}, more than --max-matches ${maxMatches}`;
+  }
   return undefined;
 }
 

@@ -4,7 +4,7 @@ import { type Notice, RunError, UsageError } from '../errors.ts';
 import { fullName, type ObjectRef } from '../model/object.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import { editableKinds, resolveType, resourceOf } from '../select/types.ts';
-import { didYouMean } from '../wording.ts';
+import { counted, didYouMean, sampled } from '../wording.ts';
 
 /** One list to make, or one object to read. */
 export interface Scope {
@@ -13,60 +13,107 @@ export interface Scope {
   name?: string;
 }
 
+interface Resolution {
+  scopes: Scope[];
+  problems: Notice[];
+}
+
 /** Turns the types, names and manifests of a command line into what to ask the server for. */
 export function resolveScopes(
   options: Options,
   discovery: Discovery,
   defaultNamespace: string,
   manifests: ObjectRef[] | undefined,
-): { scopes: Scope[]; problems: Notice[] } {
+): Resolution {
   const namespace = options.namespace ?? defaultNamespace;
-  const problems: Notice[] = [];
-  let scopes = options.targets.flatMap(({ type, name }) => {
-    return resourcesNamed(type, discovery).map((resource): Scope => {
-      if (name !== undefined && options.allNamespaces && resource.namespaced && !manifests) {
-        throw new UsageError(
-          `${type} cannot be found by name across namespaces`,
-          `Use -n, or --field-selector metadata.name=${name}.`,
-        );
-      }
-      return { resource, name, namespace: options.allNamespaces ? undefined : namespace };
-    });
-  });
-
-  if (options.allKinds) {
-    const kinds = editableKinds(discovery.resources).filter(({ namespaced }) => namespaced || options.allNamespaces);
-    scopes = kinds.map((resource) => ({ resource, namespace: options.allNamespaces ? undefined : namespace }));
-    problems.push(
-      ...discovery.broken.map(({ apiVersion, reason }) => ({
-        message: `cannot list the kinds of ${apiVersion}: ${reason}`,
-      })),
-    );
-  }
-
-  if (manifests) {
-    const targets = scopes;
-    scopes = manifests.flatMap((ref) => {
-      const resource = resourceOf(ref, discovery.resources);
-      const isTarget = (target: Scope) =>
-        resource && resourceName(target.resource) === resourceName(resource) && (target.name ?? ref.name) === ref.name;
-      if (targets.length > 0 && !targets.some(isTarget)) return [];
-      if (!resource) {
-        problems.push({ message: `${fullName(ref)}: the server has no kind ${ref.kind} in ${ref.apiVersion}` });
-        return [];
-      }
-      if (resource.namespaced && options.namespace && ref.namespace && ref.namespace !== options.namespace) {
-        throw new UsageError(`${fullName(ref)} is not in the namespace ${options.namespace}`, 'Leave out -n.');
-      }
-      return { resource, name: ref.name, namespace: ref.namespace ?? namespace };
-    });
-  }
+  const targets = options.targets.flatMap(({ type, name }) =>
+    resourcesNamed(type, discovery).map((resource) => ({ resource, name })),
+  );
+  const { scopes, problems } = manifests
+    ? ofManifests(manifests, targets, options, discovery, namespace)
+    : ofTypes(targets, options, discovery, namespace);
 
   const exact = scopes.map((scope) => (scope.resource.namespaced ? scope : { ...scope, namespace: undefined }));
-  const unique = new Map(
-    exact.map((scope) => [`${resourceName(scope.resource)}/${scope.namespace}/${scope.name}`, scope]),
-  );
+  const unique = new Map(exact.map((scope) => [describeScope(scope), scope]));
   return { scopes: [...unique.values()], problems };
+}
+
+/** `services "api" in namespace shop` */
+export function describeScope({ resource, namespace, name }: Scope): string {
+  return `${resourceName(resource)}${name === undefined ? '' : ` "${name}"`}${namespace ? ` in namespace ${namespace}` : ''}`;
+}
+
+/** The types and namespaces that scopes cover, and both in words. */
+export function extentOf(scopes: Scope[]): { types: string[]; spansNamespaces: boolean; description: string } {
+  const types = [...new Set(scopes.map(({ resource }) => resourceName(resource)))];
+  const namespaced = scopes.filter(({ resource }) => resource.namespaced);
+  const namespaces = [...new Set(namespaced.flatMap(({ namespace }) => namespace ?? []))];
+  const isEverywhere = namespaced.some(({ namespace }) => namespace === undefined);
+
+  const what = types.length > 3 || types.length === 0 ? counted(types.length, 'kind') : types.join(', ');
+  const where = isEverywhere
+    ? 'all namespaces'
+    : `namespace${namespaces.length > 1 ? 's' : ''} ${sampled(namespaces, 3)}`;
+  return {
+    types,
+    spansNamespaces: isEverywhere || namespaces.length > 1,
+    description: namespaced.length > 0 ? `${what} in ${where}` : what,
+  };
+}
+
+function ofTypes(
+  targets: Scope[],
+  { allKinds, allNamespaces }: Options,
+  discovery: Discovery,
+  namespace: string,
+): Resolution {
+  const ambiguous = allNamespaces && targets.find(({ resource, name }) => resource.namespaced && name !== undefined);
+  if (ambiguous) {
+    throw new UsageError(
+      `${describeScope(ambiguous)} cannot be found by name across namespaces`,
+      `Use -n, or --field-selector metadata.name=${ambiguous.name}.`,
+    );
+  }
+  const kinds = allKinds
+    ? editableKinds(discovery.resources).filter(({ namespaced }) => namespaced || allNamespaces)
+    : [];
+  const broken = allKinds ? discovery.broken : [];
+  return {
+    scopes: [...targets, ...kinds.map((resource) => ({ resource }))].map((scope) => ({
+      ...scope,
+      namespace: allNamespaces ? undefined : namespace,
+    })),
+    problems: broken.map(({ apiVersion, reason }) => ({
+      message: `cannot list the kinds of ${apiVersion}: ${reason}`,
+    })),
+  };
+}
+
+/** Any types and names narrow the manifests. */
+function ofManifests(
+  refs: ObjectRef[],
+  targets: Scope[],
+  options: Options,
+  discovery: Discovery,
+  namespace: string,
+): Resolution {
+  const resolution: Resolution = { scopes: [], problems: [] };
+  for (const ref of refs) {
+    const resource = resourceOf(ref, discovery.resources);
+    const isTarget = (target: Scope) =>
+      resource && resourceName(target.resource) === resourceName(resource) && (target.name ?? ref.name) === ref.name;
+    if (targets.length > 0 && !targets.some(isTarget)) continue;
+
+    if (resource?.namespaced && options.namespace && (ref.namespace ?? namespace) !== namespace) {
+      throw new UsageError(`${fullName(ref)} is not in the namespace ${namespace}`, 'Leave out -n.');
+    }
+    if (resource) resolution.scopes.push({ resource, name: ref.name, namespace: ref.namespace ?? namespace });
+    else
+      resolution.problems.push({
+        message: `${fullName(ref)}: the server has no kind ${ref.kind} in ${ref.apiVersion}`,
+      });
+  }
+  return resolution;
 }
 
 function resourcesNamed(type: string, { resources, broken }: Discovery): Resource[] {

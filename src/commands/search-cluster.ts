@@ -6,10 +6,10 @@ import { discover } from '../cluster/discovery.ts';
 import { type Found, Objects } from '../cluster/objects.ts';
 import { refOf } from '../model/object.ts';
 import { resourceName } from '../model/resource.ts';
-import { compareText, counted, sampled } from '../wording.ts';
+import { compareText, counted } from '../wording.ts';
 import type { ClusterContext, ClusterSurvey } from './cluster-job.ts';
 import { Matcher } from './matcher.ts';
-import { resolveScopes, type Scope } from './scopes.ts';
+import { describeScope, extentOf, resolveScopes, type Scope } from './scopes.ts';
 
 /** Each list holds a page in memory. */
 const CONCURRENT_LISTS = 6;
@@ -28,8 +28,9 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
 
   const unscoped =
     options.mode !== 'query' && options.namespace && !manifests && scopes.find(({ resource }) => !resource.namespaced);
-  if (unscoped)
+  if (unscoped) {
     terminal.warn({ message: `-n does not narrow ${resourceName(unscoped.resource)}, which belong to no namespace` });
+  }
 
   const matcher = new Matcher(options, true);
   const { labelSelector, fieldSelector } = selection.spec;
@@ -59,11 +60,13 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   }
 
   /** Returns what kept it from searching, if anything did. */
-  async function search({ resource, namespace, name }: Scope): Promise<string | undefined> {
+  async function search(scope: Scope): Promise<string | undefined> {
+    const { resource, namespace, name } = scope;
     const objects = new Objects(client, resource, view);
-    const what = `${resourceName(resource)}${name === undefined ? '' : ` "${name}"`}${namespace ? ` in namespace ${namespace}` : ''}`;
-    if (options.mode !== 'query' && !resource.verbs.includes('patch'))
+    const what = describeScope(scope);
+    if (options.mode !== 'query' && !resource.verbs.includes('patch')) {
       return `cannot edit ${what}: the type does not take patches`;
+    }
     try {
       if (name !== undefined) {
         const found = await objects.read({ namespace, name });
@@ -89,23 +92,16 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   const failures = await limit.map(scopes, search);
   problems.push(...failures.flatMap((message) => (message ? { message } : [])));
 
-  const types = [...new Set(scopes.map(({ resource }) => resourceName(resource)))];
+  const { types, spansNamespaces, description } = extentOf(scopes);
   const matches = inOrder([...byIdentity.values()], types);
   for (const warning of matcher.warnings(matches, terminal.verbose)) terminal.warn(warning);
 
-  const namespaces = [
-    ...new Set(scopes.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace)),
-  ];
   const selectors = [labelSelector, fieldSelector].filter(Boolean).join(',');
   return {
     matches,
     problems,
-    searched: `${counted(seen, 'object')} (${describeScope(types, namespaces)}${selectors && `, with ${selectors}`})`,
-    layout: {
-      namespaces: namespaces.length > 1 || namespaces.includes(undefined),
-      kinds: types.length > 1,
-      asked: selection.asked,
-    },
+    searched: `${counted(seen, 'object')} (${description}${selectors && `, with ${selectors}`})`,
+    layout: { namespaces: spansNamespaces, kinds: types.length > 1, asked: selection.asked },
     origin: { selection: selection.spec, undo: false },
   };
 }
@@ -121,11 +117,4 @@ function inOrder(matches: Candidate[], types: string[]): Candidate[] {
         compareText(a.match.ref.name, b.match.ref.name),
     )
     .map(({ match }) => match);
-}
-
-function describeScope(types: string[], namespaces: (string | undefined)[]): string {
-  const what = types.length > 3 || types.length === 0 ? counted(types.length, 'kind') : types.join(', ');
-  if (namespaces.length === 0) return what;
-  if (namespaces.includes(undefined)) return `${what} in all namespaces`;
-  return `${what} in ${namespaces.length === 1 ? 'namespace' : 'namespaces'} ${sampled(namespaces as string[], 3)}`;
 }

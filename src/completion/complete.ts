@@ -54,10 +54,12 @@ async function completeValue(name: FlagName, word: string, cluster: ClusterWords
   const { choices, modes, value } = flagsByName.get(name) ?? {};
   const offer = (candidates: string[]): Reply => ({ candidates: beginningWith(word, candidates) });
   if (choices || !value) return offer(choices ?? modes ?? ['true', 'false']);
-  if (name === 'undo')
+  if (name === 'undo') {
     return { ...offer(word === '' || 'last'.startsWith(word) ? ['last'] : []), directive: directives.files };
-  if (value === 'FILE' || value === 'PATH' || (name === 'map' && word.includes('=')))
+  }
+  if (value === 'FILE' || value === 'PATH' || (name === 'map' && word.includes('='))) {
     return { candidates: [], directive: directives.files };
+  }
   if (name === 'namespace') return offer(await cluster.names('namespaces'));
   if (name === 'context' || name === 'cluster' || name === 'user') return offer(cluster.configured(name));
   if (name !== 'match' && !keyFlags.includes(name)) return { candidates: [] };

@@ -21,8 +21,9 @@ export function parseReplace(text: string, field: Field): Edit {
     );
   }
   const [source, replacement, flags] = parts as [string, string, string];
-  if (!/^(g?i?|ig)$/.test(flags))
+  if (!/^(g?i?|ig)$/.test(flags)) {
     throw new UsageError(`${flag} has the flags ${quoted(flags)}`, 'Use g, i, both or none.');
+  }
 
   // An escaped letter would be a class such as \d, so only punctuation keeps its backslash.
   const regex = compileRegex(

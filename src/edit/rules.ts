@@ -64,11 +64,12 @@ export function replayRule(
     const drifted =
       changes.find((change) => currentValue(object, change) !== change.from) ??
       requires?.find((kept) => currentValue(object, kept) !== kept.value);
-    if (drifted)
+    if (drifted) {
       return {
         ...decide(changes, `${describeKey(drifted)} has drifted: it was changed after it was recorded`),
         requires,
       };
+    }
     if (reselect && !(inScope && selection.matches(object))) return noLongerMatches;
     return { ...decide(changes, secretProblem(object, changes) ?? rejectionOf(object, changes)), requires };
   });
@@ -95,8 +96,9 @@ function secretProblem(object: KubeObject, changes: Change[]): string | undefine
 }
 
 function liveProblem(object: KubeObject, changes: Change[]): string | undefined {
-  if (!object.metadata.uid || !object.metadata.resourceVersion)
+  if (!object.metadata.uid || !object.metadata.resourceVersion) {
     return 'it has no uid or resourceVersion to guard a patch with';
+  }
   // The server lets the template of a Job change only while the Job is suspended.
   const isFrozen =
     object.apiVersion === 'batch/v1' && object.kind === 'Job' && dig(object, ['spec', 'suspend']) !== true;

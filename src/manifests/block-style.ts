@@ -67,8 +67,9 @@ export function replaceBlockScalar(text: string, node: Scalar.Parsed, value: str
   const end = contentEnd(text, node);
   const [, comment = '', indent] = /^[|>][-+\d]*([^\r\n]*)(?:\s*\n( +))?/.exec(text.slice(start, end)) ?? [];
   const keeps = keepsBlankLines(text.slice(start, end));
-  if (indent === undefined || !suitsBlock(value, keeps))
+  if (indent === undefined || !suitsBlock(value, keeps)) {
     return { start, end, text: formatScalar(value, undefined, false) + comment };
+  }
 
   const content = value.replace(/\n$/, '');
   const stillFolds = node.type === 'BLOCK_FOLDED' && printable(content) === content;

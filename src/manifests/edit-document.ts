@@ -47,8 +47,9 @@ export function editDocument(
   });
   if (readsAs(text, reread, expected)) return { text, failures };
   for (const manifest of edits.keys()) {
-    if (!failures.has(manifest))
+    if (!failures.has(manifest)) {
       failures.set(manifest, 'its YAML cannot be edited without changing more than was asked; edit it by hand');
+    }
   }
   return { text: source.text, failures };
 }

@@ -32,8 +32,9 @@ export function isRegularFile(file: string): boolean {
 }
 
 function expand(given: string, recursive: boolean): ManifestFile[] {
-  if (/^https?:\/\//.test(given))
+  if (/^https?:\/\//.test(given)) {
     throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
+  }
   try {
     if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive);
     return [{ path: given, direct: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];

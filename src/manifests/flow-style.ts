@@ -76,8 +76,9 @@ function removal(text: string, entry: Entry, isInTail: boolean): Splice {
   const start = entry.key.range[0];
   const end = commaEnd(text, entry) ?? contentEnd(text, entry);
   const restOfLine = matchAt(text, end, /[ \t]*(?:#[^\n]*)?\r?\n/y);
-  if (restOfLine && indentBefore(text, start) !== undefined)
+  if (restOfLine && indentBefore(text, start) !== undefined) {
     return deletion(lineStart(text, start), end + restOfLine.length);
+  }
   if (isInTail) return deletion(text[start - 1] === ' ' ? start - 1 : start, end);
   return deletion(start, end + (matchAt(text, end, / */y)?.length ?? 0));
 }

@@ -31,8 +31,9 @@ interface Scene extends SyntaxTree {
 /** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
 export function splicesFor(tree: SyntaxTree, { object, path }: Manifest, changes: Change[]): Splice[] {
   const [error] = tree.document.errors;
-  if (error)
+  if (error) {
     throw new RunError(`its YAML is not strictly valid (${error.message.replace(/: .*/s, '')}); mend that first`);
+  }
   const root = tree.document.contents;
   const removed = new Set(changes.filter(({ field, to }) => field !== 'labels' && to === null).map(({ key }) => key));
   const moves = changes.filter(({ from, renamed, source = '' }) => from === null && renamed && removed.has(source));
@@ -148,8 +149,9 @@ function asMap(scene: Scene, node: unknown, name: string): YAMLMap.Parsed {
 }
 
 function refuseSharing({ shared }: Scene, node: unknown, name: string): void {
-  if (isAlias(node))
+  if (isAlias(node)) {
     throw new RunError(`${name} is an alias of *${node.source}, so the edit would change that too; write it out first`);
+  }
   if (shared.has(node as ParsedNode)) {
     throw new RunError(
       `${name} has the anchor &${(node as Scalar).anchor}, so the edit would change its aliases too; write them out first`,

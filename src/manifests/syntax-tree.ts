@@ -27,8 +27,9 @@ export function parseSyntax({ text }: SourceDocument, onlyMetadata: boolean): Sy
   const blocks = onlyMetadata && !hasAnchors ? [...text.matchAll(/^metadata:.*?(?:\n(?=[^\s#])|(?!.))/gms)] : [];
   const block = blocks.length === 1 ? blocks[0] : undefined;
   const part = block && parseLeniently(block[0]);
-  if (block && part?.errors.length === 0)
+  if (block && part?.errors.length === 0) {
     return { document: part, source: block[0], offset: block.index, shared: new Set() };
+  }
 
   const document = parseLeniently(text);
   return { document, source: text, offset: 0, shared: hasAnchors ? sharedNodes(document) : new Set() };

@@ -35,8 +35,9 @@ export async function choosePrinter(
   }
   if (output === 'jsonl') return { each: formatRecord };
   if (output === 'name') {
-    if (layout.namespaces)
+    if (layout.namespaces) {
       terminal.warn({ message: 'names alone are ambiguous across namespaces', hints: ['-o jsonl has the namespace.'] });
+    }
     return {
       each: ({ result, ref }) =>
         ['matched', 'planned', 'changed'].includes(result) ? `${printable(shortName(ref))}\n` : '',

@@ -27,8 +27,9 @@ export function parseLabelSelector(selector: string): Condition[] {
 
     const values = setOperator ? list.split(',').map((item) => item.trim()) : [value];
     const problem = values.map(labelValueProblem).find(Boolean);
-    if (problem)
+    if (problem) {
       throw new UsageError(`-l ${quoted(requirement)}: ${problem}`, 'To select on an annotation, use --match.');
+    }
     return oneOf(pattern, values, operator === '!=' || setOperator === 'notin');
   });
 }

@@ -108,8 +108,9 @@ test.concurrent('a lost reply followed by a change of the same key is reported a
 
 test.concurrent("after a lost request, someone else's identical change is not claimed", async ({ cluster }) => {
   const outcome = await swapWith(cluster, async (request) => {
-    if (request.attempt === 1 && request.name === 'one')
+    if (request.attempt === 1 && request.name === 'one') {
       request.reset(await cluster.meddle('one', { annotations: { owner: 'b' } }));
+    }
   });
   expect(outcome).toMatchObject({ results: { one: 'unchanged', two: 'changed' }, owners: { one: 'b', two: 'a' } });
 });
@@ -119,8 +120,9 @@ test.concurrent('--qps spaces the writes', async ({ cluster }) => {
   const proxy = await cluster.proxy();
   const launched = performance.now();
   expect((await cluster.run(`cm ${HANDOVER} --qps 2`)).code).toBe(0);
-  for (const [index, { receivedAt }] of proxy.patches().entries())
+  for (const [index, { receivedAt }] of proxy.patches().entries()) {
     expect(receivedAt - launched).toBeGreaterThan(index * 500);
+  }
   expect(proxy.patches()).toHaveLength(6);
 });
 

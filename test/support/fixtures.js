@@ -5,8 +5,9 @@ import { kubeconfigFor } from '../../scripts/lib/workspace.js';
 import { startFaultProxy } from './fault-proxy.js';
 import { createSandbox } from './sandbox.js';
 
-if (!process.env.TEST_CONTROL_PLANE)
+if (!process.env.TEST_CONTROL_PLANE) {
   throw new Error('Run the tests with "npm test", which builds and starts what they need.');
+}
 
 /** Null where no control plane could be had. */
 export const plane = JSON.parse(process.env.TEST_CONTROL_PLANE);

@@ -13,8 +13,9 @@ export function parseLiteral(scanner: Scanner): Literal {
   if (word === 'true' || word === 'false') return word === 'true';
   if (/^[-+]?\d+(\.\d+)?$/.test(word)) return Number(word);
 
-  if (scanner.rest.startsWith('('))
+  if (scanner.rest.startsWith('(')) {
     scanner.fail('a filter cannot call functions', 'Use a comparison or =~ /…/.', start);
+  }
   const fix = /^(\$?\.|metadata\.|spec\.|status\.)/.test(word)
     ? `A path begins with @, as in @.${word.replace(/^\$?\./, '')}.`
     : `Quote a string, as in '${word}', inside the shell's own quotes. A path begins with @.`;
@@ -29,8 +30,9 @@ export function parseString(scanner: Scanner, isKey = false): string | undefined
   let text = '';
   while (!scanner.take(quote[0] === "'" ? /'/y : /"/y)) {
     const char = scanner.take(/./sy)?.[0];
-    if (char === undefined)
+    if (char === undefined) {
       scanner.fail('this string is not closed', `End it with a straight ${quote[0]}.`, quote.index);
+    }
     text += char === '\\' ? parseEscape(scanner, isKey) : char;
   }
   return text;

@@ -72,8 +72,9 @@ function parseJoined(scanner: Scanner, type: 'and' | 'or', operator: RegExp, par
 }
 
 function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
-  if (nesting.depth > MAX_FILTER_DEPTH)
+  if (nesting.depth > MAX_FILTER_DEPTH) {
     scanner.fail(`the filter is nested deeper than the limit of ${MAX_FILTER_DEPTH}`);
+  }
   const inner = { ...nesting, depth: nesting.depth + 1 };
   if (scanner.token(/\(/y)) {
     const filter = parseOr(scanner, inner);
@@ -99,8 +100,9 @@ function parseTest(scanner: Scanner, nesting: Nesting): Filter {
 
   const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as Operator | undefined;
   const right = operator && parseOperand(scanner, nesting);
-  if (operator && right !== undefined && (isPath(left) || isPath(right)))
+  if (operator && right !== undefined && (isPath(left) || isPath(right))) {
     return { type: 'compare', operator, left, right };
+  }
   if (isPath(left)) return { type: 'exists', path: left };
   return scanner.fail(
     'a condition needs a path, and this has only literals',
@@ -112,8 +114,9 @@ function parseTest(scanner: Scanner, nesting: Nesting): Filter {
 function parseOperand(scanner: Scanner, { depth, onItems }: Nesting): Operand {
   if (!scanner.token(/@/y)) return parseLiteral(scanner);
   const path = parsePath(scanner, () => parseOr(scanner, { depth: depth + 1, onItems: true }));
-  if (path.length === 0 && !onItems)
+  if (path.length === 0 && !onItems) {
     scanner.fail('@ alone is the whole object', 'Name a field, as in @.metadata.name.');
+  }
   return path;
 }
 

@@ -38,8 +38,9 @@ export class Scanner {
     const { rest } = this;
     if (/^[‘’“”„‚]/.test(rest)) this.fail('this is a typographic quote', `Use straight quotes: ' or ".`);
     if (/^=(?![=~])/.test(rest)) this.fail('a single = is not an operator', 'Compare with ==.');
-    if (/^(&(?!&)|\|(?!\|)|(and|or)\b)/i.test(rest))
+    if (/^(&(?!&)|\|(?!\|)|(and|or)\b)/i.test(rest)) {
       this.fail(`expected ${expected}`, 'Join conditions with && or ||.');
+    }
     this.fail(`expected ${expected}, but ${rest === '' ? 'the filter ends' : 'found something else'}`);
   }
 
