@@ -3,7 +3,7 @@ import { RunError } from '../errors.ts';
 import type { Outcome } from '../model/change.ts';
 import type { Journal } from '../records/journal.ts';
 import { pace } from './pace.ts';
-import { type Candidate, write } from './write.ts';
+import { type Candidate, isCandidate, write } from './write.ts';
 
 export interface WriteAllOptions {
   concurrency: number;
@@ -36,10 +36,8 @@ export async function* writeAll(matches: Outcome[], options: WriteAllOptions): A
     return outcome;
   }
 
-  const pending = matches.map((match) => (isWritable(match) ? limit(writeOne, match) : match));
+  const pending = matches.map((match) =>
+    match.result === 'planned' && isCandidate(match) ? limit(writeOne, match) : match,
+  );
   for (const outcome of pending) yield await outcome;
-}
-
-function isWritable(match: Outcome): match is Candidate {
-  return match.result === 'planned' && 'objects' in match;
 }

@@ -13,6 +13,11 @@ export interface Candidate extends Outcome {
   resourceVersion?: string;
 }
 
+/** Whether the object was read. */
+export function isCandidate(match: Outcome): match is Candidate {
+  return 'objects' in match;
+}
+
 export interface WriteOptions extends PatchOptions {
   /** Whether outcomes keep the whole object. */
   keepObject: boolean;

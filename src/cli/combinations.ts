@@ -21,7 +21,8 @@ export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boo
   refuse('all-kinds', ['filename'], 'Manifests of every kind are read unless a TYPE is given.');
   refuse('interactive', ['save-plan'], 'Saving a plan changes nothing, so there is nothing to ask.');
   refuse(local, ['save-plan', 'journal'], 'Manifests have no plan or journal: use version control.');
-  refuse(local, ['field-selector', 'qps'], 'That needs a cluster. For fields, use --where.');
+  refuse(local, ['field-selector'], 'That needs a cluster. Use --where.');
+  refuse(local, ['qps'], 'No patches are sent.');
 
   const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal'] as const).find((name) => flags[name]);
   if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');

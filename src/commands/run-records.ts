@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { isCandidate } from '../apply/write.ts';
 import type { Connection } from '../cluster/connection.ts';
 import type { Outcome } from '../model/change.ts';
 import { headerFor, type Origin } from '../records/format.ts';
@@ -65,9 +66,9 @@ export class RunRecords {
     ].filter((line) => line !== false);
   }
 
-  /** A replay's changes are known even for an object that could not be read. */
-  #isWork({ result }: Outcome): boolean {
-    return result === 'planned' || (result === 'failed' && this.#context.options.replay !== undefined);
+  /** A replay's changes are known even for an object that could not be read. One that has drifted cannot be finished. */
+  #isWork(match: Outcome): boolean {
+    return match.result === 'planned' || (match.result === 'failed' && !isCandidate(match));
   }
 
   #command(flag: string, file: string): string {

@@ -66,7 +66,7 @@ function readRows(text: string, file: string): Row[] {
   const readings = ['\t', ',', ';']
     .filter((delimiter) => text.includes(delimiter))
     .map((delimiter) => readWith(delimiter, text))
-    .sort((a, b) => b.pairs - a.pairs || a.strayQuotes - b.strayQuotes);
+    .sort((a, b) => compareReadings(a, b));
   const [best, second] = readings;
   if (!best) return [];
   const error = best.error ?? (best.pairs === 0 ? readings.find((reading) => reading.error)?.error : undefined);
@@ -77,7 +77,7 @@ function readRows(text: string, file: string): Row[] {
     );
   }
   // A tab is never part of a value, so it wins a tie.
-  const isTied = second?.pairs === best.pairs && second.strayQuotes === best.strayQuotes && !second.error;
+  const isTied = second && !second.error && compareReadings(best, second) === 0;
   if (isTied && best.pairs > 0 && best.delimiter !== '\t') {
     throw new UsageError(
       `${file}: either ${quoted(best.delimiter)} or ${quoted(second.delimiter)} could separate its columns`,
@@ -85,6 +85,13 @@ function readRows(text: string, file: string): Row[] {
     );
   }
   return best.rows;
+}
+
+type Reading = ReturnType<typeof readWith>;
+
+/** Among equals, a title's own comma splits an earlier row than the separator does. */
+function compareReadings(a: Reading, b: Reading): number {
+  return b.pairs - a.pairs || a.strayQuotes - b.strayQuotes || b.lastPairLine - a.lastPairLine;
 }
 
 function readWith(delimiter: string, text: string) {
@@ -117,6 +124,7 @@ function readWith(delimiter: string, text: string) {
     rows,
     error,
     pairs: pairs.length,
+    lastPairLine: pairs.at(-1)?.line ?? 0,
     strayQuotes: pairs.filter(({ cells }) => cells.join().includes('"')).length,
   };
 }

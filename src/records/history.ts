@@ -17,6 +17,10 @@ export function historyFolder(): string {
   return path.join(state, 'kubectl-annotate-where');
 }
 
+export function createHistoryFolder(): void {
+  mkdirSync(historyFolder(), { recursive: true, mode: 0o700 });
+}
+
 export function historyFile({ created, server, id }: Header, kind: keyof typeof extensions): string {
   const name = `${created.replaceAll(':', '')}-${serverTag(server)}-${id.slice(0, 8)}`;
   return path.join(historyFolder(), `${name}.${extensions[kind]}`);
@@ -24,7 +28,7 @@ export function historyFile({ created, server, id }: Header, kind: keyof typeof 
 
 export function linkFromHistory(header: Header, journal: string): void {
   if (header.undo || header.objects === 0) return;
-  mkdirSync(historyFolder(), { recursive: true, mode: 0o700 });
+  createHistoryFolder();
   writeFileSync(historyFile(header, 'link'), jsonLine({ id: header.id, journal: path.resolve(journal) }), {
     mode: 0o600,
     flush: true,

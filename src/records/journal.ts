@@ -1,10 +1,10 @@
-import { closeSync, fsyncSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, lstatSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, type Notice, RunError, UsageError } from '../errors.ts';
 import { jsonLine } from '../json.ts';
 import type { Outcome } from '../model/change.ts';
 import { entryOf, headerFor, type Origin, resultOf } from './format.ts';
-import { historyFile, linkFromHistory } from './history.ts';
+import { createHistoryFolder, historyFile, linkFromHistory } from './history.ts';
 
 /** The record of a run: every change is on disk before it is sent, and each result follows when it is known. */
 export class Journal {
@@ -20,6 +20,7 @@ export class Journal {
     this.file = chosenFile ?? historyFile(header, 'journal');
     this.#warn = warn;
     try {
+      if (!chosenFile) createHistoryFolder();
       this.#descriptor = create(
         this.file,
         [header, ...work.map(entryOf), ...failures.map(resultOf)].map(jsonLine).join(''),
@@ -86,7 +87,6 @@ export function checkJournalFile(file: string): void {
 }
 
 function create(file: string, content: string): number {
-  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   const descriptor = openSync(file, 'ax', 0o600);
   try {
     writeFileSync(descriptor, content);

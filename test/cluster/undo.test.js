@@ -9,7 +9,7 @@ test('the printed command restores the exact earlier state, and can itself be un
   await cluster.seed(before);
   const edit = await cluster.run([
     ...`cm ${HANDOVER} --remove empty --set added=1 --rename x.io/*=y.io/* --to-label owner --journal`.split(' '),
-    "it's here/journal",
+    "it's a journal",
   ]);
   const after = await cluster.annotations();
   const undoCommand = ({ stderr }) => /To undo: (.*)/.exec(stderr)[1];
@@ -28,7 +28,8 @@ test("undo never reverts someone else's change", async ({ cluster }) => {
   await cluster.run(`cm ${HANDOVER}`);
   await cluster.meddle('drifted', { annotations: { owner: 'theirs' } });
   await cluster.meddle('denied', { annotations: { owner: 'new' } });
-  const { code, results } = await cluster.records('--undo last');
+  const { code, results, stderr } = await cluster.records('--undo last');
+  expect(stderr).not.toContain('To finish');
   expect([code, results]).toEqual([1, { changed: 'changed', drifted: 'failed' }]);
   expect(await cluster.owners()).toEqual({ changed: 'old', drifted: 'theirs', denied: 'new' });
 });
@@ -75,7 +76,7 @@ test('the journal is on disk, private, before the first patch', async ({ cluster
 test('without a place for the journal nothing is written', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   const env = { XDG_STATE_HOME: cluster.write('file', 'kept') };
-  for (const flags of ['', '--journal file', '--journal file/below']) {
+  for (const flags of ['', '--journal file', '--journal file/below', '--journal absent/journal']) {
     expect(await cluster.run(`cm ${HANDOVER} ${flags}`, { env })).toMatchObject({
       code: 2,
       stderr: expect.stringMatching(/--journal.*--no-journal/),

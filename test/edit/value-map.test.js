@@ -27,6 +27,7 @@ test.for(
 
 test('a value may hold a separator that the file does not use', () => {
   expect(pairsOf('old\tnew\na,b\tc;d\n')).toEqual({ old: 'new', 'a,b': 'c;d' });
+  expect(pairsOf('Owners, Q3\na;b\n')).toEqual({ a: 'b' });
   expect(pairsOf('a\tb,c\n')).toEqual({ a: 'b,c' });
   expect(pairsOf('"a";"b,c"\n')).toEqual({ a: 'b,c' });
   expect(pairsOf('"a,b",c\n')).toEqual({ 'a,b': 'c' });

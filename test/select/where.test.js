@@ -65,6 +65,7 @@ test.for([
   ["@.a === 'x'", 5, /not an operator/],
   ["@.a 'x'", 5, /expected an operator/],
   ["'x'", 1, /needs a path/],
+  ['@.a != null', 8, /bare path/],
   ['1 == 1', 1, /needs a path/],
   ['@.a == team', 8, /not quoted/],
   ["metadata.name == 'x'", 1, /begins with @/],

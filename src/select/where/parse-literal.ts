@@ -16,6 +16,8 @@ export function parseLiteral(scanner: Scanner): Literal {
   if (scanner.rest.startsWith('(')) {
     scanner.fail('a filter cannot call functions', 'Use a comparison or =~ /…/.', start);
   }
+  if (word === 'null')
+    scanner.fail('a filter has no null', 'A bare path tests that a field exists, and !PATH that it does not.', start);
   const fix = /^(\$?\.|metadata\.|spec\.|status\.)/.test(word)
     ? `A path begins with @, as in @.${word.replace(/^\$?\./, '')}.`
     : `Quote a string, as in '${word}', inside the shell's own quotes. A path begins with @.`;
