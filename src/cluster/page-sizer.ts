@@ -3,7 +3,7 @@ const LARGEST_PAGE_BYTES = 2 ** 20;
 
 /**
  * For each page, the server does work in proportion to the whole collection, so pages of one size take quadratic
- * time. These start at kubectl's size and grow to a quarter of what has been listed, within bounds on memory.
+ * time. These start at kubectl's size and double, up to a bound on memory.
  */
 export class PageSizer {
   #items = 0;
@@ -11,7 +11,7 @@ export class PageSizer {
 
   get next(): number {
     const affordable = (LARGEST_PAGE_BYTES * this.#items) / (this.#bytes || 1);
-    return Math.max(FIRST_PAGE, Math.floor(Math.min(this.#items / 4, affordable)));
+    return Math.max(FIRST_PAGE, Math.floor(Math.min(this.#items, affordable)));
   }
 
   note(items: number, bytes: number): void {

@@ -13,7 +13,7 @@ function pagesFor(total, bytesEach) {
 
 test("pages begin at kubectl's size, and grow up to a mebibyte", () => {
   const pages = pagesFor(100_000, 512);
-  expect([pages.slice(0, 7), pages.at(-1)]).toEqual([[500, 500, 500, 500, 500, 625, 781], 2048]);
+  expect([pages.slice(0, 5), pages.at(-1)]).toEqual([[500, 500, 1000, 2000, 2048], 2048]);
 });
 
 test('pages of large objects do not grow', () => {
