@@ -98,7 +98,7 @@ async function untilReady(plane, processes, log) {
   throw new Error(`the control plane did not start:\n${readFileSync(log, 'utf8').slice(-2000)}`);
 }
 
-export async function freePorts(count) {
+async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => server.address().port);

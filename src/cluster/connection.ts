@@ -38,9 +38,9 @@ export function resolveConnection(options: ConnectionOptions): Connection {
   const storedUser = pick(config.users, options.userName, context.user, 'user');
 
   const account = serviceAccount();
-  const stored = storedCluster.server || options.cluster.server || contextName ? undefined : account;
-  const cluster = overrideCluster(stored?.cluster ?? storedCluster, options.cluster);
-  const user = overrideUser(stored?.user ?? storedUser, options.user, stored !== undefined);
+  const inCluster = storedCluster.server || options.cluster.server || contextName ? undefined : account;
+  const cluster = overrideCluster(inCluster?.cluster ?? storedCluster, options.cluster);
+  const user = overrideUser(inCluster?.user ?? storedUser, options.user, inCluster !== undefined);
   if (!cluster.server) throw noServer(config, contextName);
 
   const server = serverUrl(cluster.server);

@@ -16,27 +16,27 @@ interface Write {
  * What the edits would write, each reading the annotations in `field` as they are now, with the edit that asks for
  * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key.
  */
-export function computeChanges(
+export function computeWrites(
   object: KubeObject,
   edits: Edit[],
   field: Field,
-): { changes: { change: Change; edit: Edit }[]; conflict?: string } {
+): { writes: { change: Change; edit: Edit }[]; conflict?: string } {
   const annotations = readField(object, field);
   const exact = edits.filter(({ key }) => !isPrefix(key)).flatMap((edit) => exactWrites(edit, annotations));
   const prefixed = edits.filter(({ key }) => isPrefix(key)).flatMap((edit) => prefixWrites(edit, annotations, exact));
 
-  const writes = new Map<string, Write>();
+  const byKey = new Map<string, Write>();
   for (const write of [...exact, ...prefixed]) {
     const id = `${write.edit.field} ${write.key}`;
-    const other = writes.get(id);
+    const other = byKey.get(id);
     if (other && other.to !== write.to) {
       const flags = [...new Set([other.edit.flag, write.edit.flag])].sort().join(' and ');
-      return { changes: [], conflict: `${flags} would write ${write.key} twice` };
+      return { writes: [], conflict: `${flags} would write ${write.key} twice` };
     }
-    writes.set(id, write);
+    byKey.set(id, write);
   }
 
-  const changes = [...writes]
+  const writes = [...byKey]
     .sort(([a], [b]) => compareText(a, b))
     .map(([, { edit, key, to, source }]) => {
       const from = valueAt(readField(object, edit.field), key);
@@ -45,7 +45,7 @@ export function computeChanges(
         change: { field: edit.field, key, from, to, source, renamed: edit.action === 'rename' && to !== null },
       };
     });
-  return { changes };
+  return { writes };
 }
 
 function exactWrites(edit: Edit, annotations: Strings): Write[] {

@@ -2,7 +2,7 @@ import { type Change, currentValue, isAt, type Rule, type Verdict } from '../mod
 import { dig, type KubeObject } from '../model/object.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { askedAnnotations, asksAbout, type Selection } from '../select/selection.ts';
-import { computeChanges } from './changes.ts';
+import { computeWrites } from './changes.ts';
 import type { Edit } from './edit.ts';
 import { rejectionOf } from './validate.ts';
 
@@ -28,28 +28,23 @@ export function queryRule(selection: Selection, countedKey?: string): Rule {
 export function editRule(selection: Selection, edits: Edit[], policy: EditPolicy): Rule {
   return ruleOf(selection, (object, inScope) => {
     if (!inScope || !selection.matches(object)) return noLongerMatches;
-    const { changes: writes, conflict } = computeChanges(object, edits, selection.field);
+    const { writes, conflict } = computeWrites(object, edits, selection.field);
+    if (conflict) return decide([], conflict);
     const effective = writes.filter(({ change }) => change.from !== change.to);
+    if (effective.length === 0) return unchanged;
+
+    const wanted = writes.map(({ change }) => change);
     const changes = effective.map(({ change }) => change);
     const unasked = effective.find(({ change, edit }) => !mayReplace(change, edit, selection, policy.overwrite));
     const problem =
-      conflict ??
       (unasked && `${describeKey(unasked.change)} already has another value; use --overwrite to replace it`) ??
-      (policy.recorded
-        ? secretProblem(
-            object,
-            writes.map(({ change }) => change),
-          )
-        : undefined) ??
+      (policy.recorded ? secretProblem(object, wanted) : undefined) ??
       (policy.live ? liveProblem(object, changes) : undefined) ??
       rejectionOf(object, changes);
-    const requires = writes.flatMap(({ change: { field, key, from, to, renamed } }) =>
+    const requires = wanted.flatMap(({ field, key, from, to, renamed }) =>
       renamed && to !== null && from === to ? { field, key, value: to } : [],
     );
-    return {
-      ...decide(changes, changes.length > 0 || conflict ? problem : undefined),
-      requires: requires.length > 0 ? requires : undefined,
-    };
+    return { ...decide(changes, problem), requires: requires.length > 0 ? requires : undefined };
   });
 }
 
@@ -80,8 +75,7 @@ function ruleOf(selection: Selection, decideOn: (object: KubeObject, inScope: bo
 }
 
 function decide(changes: Change[], problem: string | undefined): Decision {
-  if (problem) return { result: 'failed', changes, reason: problem };
-  return changes.length === 0 ? unchanged : { result: 'planned', changes };
+  return problem ? { result: 'failed', changes, reason: problem } : { result: 'planned', changes };
 }
 
 /** You may replace what you asked about. */

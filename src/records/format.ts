@@ -36,7 +36,8 @@ export type Settlement = (typeof settlements)[number];
 export interface RunRecord {
   header: Header;
   entries: (Entry & {
-    result?: Settlement /** What the server kept, where that is not `changes`. */;
+    result?: Settlement;
+    /** What the server kept, where that is not `changes`. */
     stored?: Change[];
   })[];
 }

@@ -42,7 +42,7 @@ export function resourceOf(object: { apiVersion: string; kind: string }, resourc
   return versions.find(({ apiVersion }) => apiVersion === object.apiVersion) ?? versions[0];
 }
 
-export function preferredVersions(resources: Resource[]): Resource[] {
+function preferredVersions(resources: Resource[]): Resource[] {
   const byName = new Map<string, Resource>();
   for (const resource of resources) {
     if (!byName.has(resourceName(resource))) byName.set(resourceName(resource), resource);

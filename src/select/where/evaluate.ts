@@ -1,6 +1,7 @@
 import { JSONPath } from 'jsonpath-plus';
 import { LAST_APPLIED } from '../../model/keys.ts';
 import { dig, isRecord } from '../../model/object.ts';
+import { compareText } from '../../wording.ts';
 import { type Filter, isPath, type Operand, type Operator, type Step } from './syntax.ts';
 
 export function evaluate(filter: Filter, value: unknown): boolean {
@@ -37,7 +38,7 @@ const satisfies: Record<Operator, (order: number) => boolean> = {
 
 function order(left: Scalar, right: Scalar): number {
   if (typeof left === 'boolean' || typeof right === 'boolean') return String(left) === String(right) ? 0 : Number.NaN;
-  if (typeof left === 'string' && typeof right === 'string') return left < right ? -1 : Number(left > right);
+  if (typeof left === 'string' && typeof right === 'string') return compareText(left, right);
   return spelledNumber(left) - spelledNumber(right);
 }
 
