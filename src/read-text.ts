@@ -1,9 +1,10 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, messageOf, UsageError } from './errors.ts';
 
 const MEBIBYTE = 1024 * 1024;
 
-/** Reads an input file, or standard input for `-`, as UTF-8. A byte order mark is kept. */
+/** Reads an input file, or standard input for `-`. A byte order mark is kept. */
 export async function readText(path: string, mostMebibytes: number, { mayBeCutOff = false } = {}): Promise<string> {
   let bytes: Buffer | undefined;
   try {
@@ -12,16 +13,19 @@ export async function readText(path: string, mostMebibytes: number, { mayBeCutOf
     throw new UsageError(`cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'no such file' : messageOf(error)}`);
   }
   if (!bytes) throw new UsageError(`${path} is larger than the limit of ${mostMebibytes} MiB`, 'Split it into parts.');
+  return decodeText(bytes, path, { mayBeCutOff });
+}
 
-  const notUtf8 = () => new UsageError(`${path} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
-  // UTF-16 without a byte order mark is valid UTF-8 that is full of NULs.
-  if (bytes.subarray(0, 64).includes(0)) throw notUtf8();
+/** UTF-8, or UTF-16 behind a byte order mark, which is kept. */
+export function decodeText(bytes: Buffer, path: string, { mayBeCutOff = false } = {}): string {
   try {
+    const decoder = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true, ignoreBOM: true });
     // As a stream, the decoder holds back a last character that is incomplete.
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes, { stream: mayBeCutOff });
-  } catch {
-    throw notUtf8();
-  }
+    const text = decoder.decode(bytes, { stream: mayBeCutOff });
+    // UTF-16 without a byte order mark is valid UTF-8 that is full of NULs.
+    if (!text.slice(0, 64).includes('\0')) return text;
+  } catch {}
+  throw new UsageError(`${path} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
 }
 
 async function readBytes(path: string, limit: number): Promise<Buffer | undefined> {

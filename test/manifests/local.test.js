@@ -126,7 +126,7 @@ test.for([
   ['holds itself', () => 'a: &a [*a]\n', /aliases expand past the limit/],
   ['is nested too deeply', () => '['.repeat(100_000), /nesting/],
   ['is too large', () => Buffer.alloc(17 * 2 ** 20, '#\n'), /limit of 16 MiB/],
-  ['is not UTF-8', () => Buffer.from(`\uFEFF${manifest('b')}`, 'utf16le'), /not UTF-8/],
+  ['is not UTF-8', () => Buffer.from(`# é\n${manifest('b')}`, 'latin1'), /not UTF-8/],
 ])('a named file that %s exits 2, and nothing is written', async ([, content, cause], { local }) => {
   local.write('a.yaml', manifest('a'));
   local.write('bad.yaml', content());
