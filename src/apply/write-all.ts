@@ -3,7 +3,7 @@ import { RunError } from '../errors.ts';
 import type { Outcome } from '../model/change.ts';
 import type { Journal } from '../records/journal.ts';
 import { pace } from './pace.ts';
-import { type Candidate, isCandidate, write } from './write.ts';
+import { type Candidate, isCandidate, keptKeys, write } from './write.ts';
 
 export interface WriteAllOptions {
   concurrency: number;
@@ -36,8 +36,18 @@ export async function* writeAll(matches: Outcome[], options: WriteAllOptions): A
     return outcome;
   }
 
-  const pending = matches.map((match) =>
-    match.result === 'planned' && isCandidate(match) ? limit(writeOne, match) : match,
-  );
+  // Objects that share a uid share their version too, and would only conflict with each other.
+  const lastOfUid = new Map<string | undefined, Promise<Outcome>>();
+  const pending = matches.map((match) => {
+    if (!isCandidate(match)) return match;
+    if (match.result === 'unchanged' && match.handsBack && !options.dryRun) {
+      return limit(async () => (signal.aborted ? match : ((await keptKeys(match, undefined, writeOptions)) ?? match)));
+    }
+    if (match.result !== 'planned') return match;
+    const start = () => limit(writeOne, match);
+    const outcome = lastOfUid.get(match.ref.uid)?.then(start) ?? start();
+    lastOfUid.set(match.ref.uid, outcome);
+    return outcome;
+  });
   for (const outcome of pending) yield await outcome;
 }

@@ -3,6 +3,7 @@ import { tryParseJson } from '../json.ts';
 import type { Reply } from './transport.ts';
 
 interface Status {
+  kind?: string;
   message?: string;
   reason?: string;
   metadata?: { continue?: string };
@@ -34,6 +35,12 @@ export class ApiError extends RunError {
     return this.status === 503 || codeOf(this.cause) === 'ETIMEDOUT';
   }
 
+  /** Whether a patch's precondition failed. A wrong uid alone is reported as an invalid change of that field. */
+  get isStale(): boolean {
+    const { reason, message } = this;
+    return reason === 'Conflict' || reason === 'NotFound' || (reason === 'Invalid' && message.includes('metadata.uid'));
+  }
+
   static fromReply({ status, headers, text }: Reply): ApiError {
     const body = tryParseJson(text) as Status | undefined;
     const message = status === 401 ? 'the server did not accept the credentials (401 Unauthorized)' : body?.message;
@@ -47,8 +54,10 @@ export class ApiError extends RunError {
     error.reason = body?.reason;
     error.transient = status === 429 || status === 408 || (status >= 500 && status !== 501);
     error.mayHaveLanded = status >= 500 && !error.message.includes('failed calling webhook');
+    // What a gateway answers says nothing of what the server behind it goes on to do.
+    const isFromGateway = body?.kind !== 'Status' || status === 502 || status === 504;
     error.mayStillLand =
-      error.mayHaveLanded && (status === 502 || status === 504 || /timed out|timeout/i.test(error.message));
+      error.mayHaveLanded && (isFromGateway || /timed out|timeout|error trying to reach/i.test(error.message));
     error.retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
     error.continueToken = body?.metadata?.continue;
     return error;

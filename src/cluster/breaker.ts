@@ -1,14 +1,25 @@
 import { type ApiError, GaveUp } from './api-error.ts';
 
-const LANE_PATIENCE_MS = 50_000;
+const PATIENCE_MS = 50_000;
 
-/**
- * Stops a run from spending its retries on each of thousands of objects when none can succeed. A lane is one verb
- * on one type, so that a broken webhook or aggregated API stops only its own.
- */
+/** Requests that fail for the same reasons. A broken webhook or API may fail a whole type, or it in some namespaces. */
+export interface Lane {
+  /** A verb and a type. */
+  action: string;
+  namespace?: string;
+}
+
+interface Streak {
+  since: number;
+  failures: number;
+  cause: string;
+}
+
+/** Stops a run from spending its retries on each of thousands of objects when none can succeed. */
 export class Breaker {
   readonly #probe: () => Promise<boolean>;
-  readonly #failingLanes = new Map<string, { since: number; failures: number; cause: string }>();
+  readonly #byAction = new Map<string, Streak>();
+  readonly #byLane = new Map<string, Streak>();
   #probing?: Promise<boolean>;
   #outage?: string;
 
@@ -18,22 +29,26 @@ export class Breaker {
   }
 
   /** The error to fail with in place of sending a request, if any. */
-  refusal(lane: string): GaveUp | undefined {
+  refusal(lane: Lane): GaveUp | undefined {
     if (this.#outage) return new GaveUp(`gave up, as the cluster stopped answering: ${this.#outage}`);
-    const failing = this.#failingLanes.get(lane);
-    if (!failing || failing.failures < 2 || Date.now() - failing.since < LANE_PATIENCE_MS) return undefined;
-    return new GaveUp(`gave up, as every such request kept failing: ${failing.cause}`);
+    const streak = this.#byLane.get(nameOf(lane));
+    return isHopeless(streak) ? new GaveUp(`gave up, as every such request kept failing: ${streak.cause}`) : undefined;
   }
 
-  answered(lane: string): void {
-    this.#failingLanes.delete(lane);
+  /** Once a type has kept failing, a namespace that is yet to be tried gets its chance, but no retries. */
+  allowsRetries({ action }: Lane): boolean {
+    return !isHopeless(this.#byAction.get(action));
+  }
+
+  answered(lane: Lane): void {
+    this.#byAction.delete(lane.action);
+    this.#byLane.delete(nameOf(lane));
   }
 
   /** Notes a request that began at `since` and used up its retries. */
-  async exhausted(lane: string, since: number, error: ApiError): Promise<void> {
-    const failing = this.#failingLanes.get(lane) ?? { since, failures: 0, cause: error.message };
-    failing.failures++;
-    this.#failingLanes.set(lane, failing);
+  async exhausted(lane: Lane, since: number, error: ApiError): Promise<void> {
+    const ofAction = extend(this.#byAction, lane.action, since, error);
+    extend(this.#byLane, nameOf(lane), ofAction.since, error);
 
     // A server that says "too many requests" is there.
     if (this.#outage || error.status === 429) return;
@@ -42,4 +57,19 @@ export class Breaker {
     });
     if (!(await this.#probing)) this.#outage = error.message;
   }
+}
+
+function nameOf({ action, namespace = '' }: Lane): string {
+  return `${action} ${namespace}`;
+}
+
+function extend(streaks: Map<string, Streak>, name: string, since: number, error: ApiError): Streak {
+  const streak = streaks.get(name) ?? { since, failures: 0, cause: error.message };
+  streak.failures++;
+  streaks.set(name, streak);
+  return streak;
+}
+
+function isHopeless(streak: Streak | undefined): streak is Streak {
+  return streak !== undefined && streak.failures >= 2 && Date.now() - streak.since >= PATIENCE_MS;
 }

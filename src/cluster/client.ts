@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, RunError } from '../errors.ts';
 import { ApiError, Interrupted } from './api-error.ts';
-import { Breaker } from './breaker.ts';
+import { Breaker, type Lane } from './breaker.ts';
 import type { Connection } from './connection.ts';
 import { Credentials, type WithTerminal } from './credentials.ts';
+import { Throttle } from './throttle.ts';
 import { type Exchange, type Reply, Transport } from './transport.ts';
 
 const SILENCE_MS = 30_000;
@@ -26,8 +27,8 @@ export interface ApiRequest {
   accept?: string;
   /** A merge patch. It is sent again after a fault, so it must carry a precondition. */
   patch?: object;
-  /** Requests that fail for the same reasons share a lane; see `Breaker`. */
-  lane?: string;
+  /** The type and namespace that it is about. */
+  about?: { type: string; namespace?: string };
   /** For what the run can do without: one short try. */
   optional?: boolean;
   parse?: (text: string) => unknown;
@@ -50,6 +51,7 @@ export class Client {
   readonly #transport: Transport;
   readonly #credentials: Credentials;
   readonly #breaker = new Breaker(() => this.#isAlive());
+  readonly #throttle = new Throttle();
   #everAnswered = false;
 
   /** `signal` ends a credential plugin that is still running. */
@@ -61,27 +63,34 @@ export class Client {
   }
 
   async request<Body>(request: ApiRequest): Promise<Body> {
-    const lane = `${request.patch ? 'PATCH' : 'GET'} ${request.lane ?? request.path.join('/')}`;
+    const lane = laneOf(request);
     let failure: ApiError | undefined;
     let started: number | undefined;
 
     for (let tries = 1; ; tries++) {
       await request.turn?.(tries > 1, () => this.#breaker.refusal(lane) !== undefined);
+      await this.#throttle.enter(tries > 1);
       const refusal = request.signal?.aborted ? new Interrupted('interrupted') : this.#breaker.refusal(lane);
-      if (refusal) throw failure ?? refusal;
+      if (refusal) {
+        this.#throttle.leave(false);
+        throw failure ? cutShort(failure) : refusal;
+      }
       started ??= Date.now();
       try {
         const body = await this.#tryOnce(request);
+        this.#throttle.leave(false);
         this.#breaker.answered(lane);
         return body as Body;
       } catch (error) {
+        this.#throttle.leave(error instanceof ApiError && error.transient && error.status === 429);
         failure = afterEarlierTries(error, failure);
       }
 
       if (!failure.transient) this.#breaker.answered(lane);
       // A server that was never there is a wrong address, not a passing fault.
       if (!failure.transient || !(this.#everAnswered || failure.mayHaveLanded)) throw failure;
-      const delay = request.optional ? undefined : retryDelay(failure, tries, Date.now() - started);
+      const mayRetry = !request.optional && this.#breaker.allowsRetries(lane);
+      const delay = mayRetry ? retryDelay(failure, tries, Date.now() - started) : undefined;
       if (delay === undefined) {
         await this.#breaker.exhausted(lane, started, failure);
         throw failure;
@@ -150,6 +159,16 @@ export class Client {
     }
     return false;
   }
+}
+
+function laneOf({ patch, about, path }: ApiRequest): Lane {
+  return { action: `${patch ? 'PATCH' : 'GET'} ${about?.type ?? path.join('/')}`, namespace: about?.namespace };
+}
+
+/** With its tries cut short, a request has not had the time in which a late patch would have shown. */
+function cutShort(failure: ApiError): ApiError {
+  failure.mayStillLand ||= failure.mayHaveLanded;
+  return failure;
 }
 
 function afterEarlierTries(error: unknown, earlier: ApiError | undefined): ApiError {

@@ -1,4 +1,4 @@
-import { type Change, mergePatch, type Outcome } from '../model/change.ts';
+import type { Outcome } from '../model/change.ts';
 import { dig, type KubeObject, type ObjectRef } from '../model/object.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import { ApiError } from './api-error.ts';
@@ -112,15 +112,14 @@ export class Objects {
     }
   }
 
-  /** Makes the changes only if the object is still that very object, at that very version. */
+  /** Applies a merge patch only if the object is still that very object, at that very version. */
   async patch(
     ref: ObjectRef,
     resourceVersion: string | undefined,
-    changes: Change[],
+    content: { metadata?: object },
     options: PatchOptions,
   ): Promise<KubeObject> {
     const { fieldManager, dryRun, turn, signal } = options;
-    const content = mergePatch(ref.kind, changes);
     const patch = { ...content, metadata: { ...content.metadata, uid: ref.uid, resourceVersion } };
     const query = { fieldManager, dryRun: dryRun ? 'All' : undefined };
     return this.#typed(await this.#request(ref, 'PartialObjectMetadata', { query, patch, turn, signal }));
@@ -148,7 +147,7 @@ export class Objects {
       query: isTable ? { ...request.query, includeObject: whole ? 'Object' : 'Metadata' } : request.query,
       // An aggregated API may know only plain JSON.
       accept: whole && !isTable ? undefined : `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`,
-      lane: resourceName(resource),
+      about: { type: resourceName(resource), namespace },
       parse: (text) =>
         name === undefined
           ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }

@@ -20,7 +20,7 @@ export interface ClusterContext extends Context {
 }
 
 export interface ClusterSurvey extends Survey {
-  origin: Pick<Origin, 'selection' | 'undo'>;
+  origin: Pick<Origin, 'selection' | 'undo' | 'run'>;
   /** The journal of an earlier run that this one completes. */
   finishes?: string;
 }
@@ -86,7 +86,9 @@ function jobFor(survey: ClusterSurvey, { connection }: Client, context: Context)
     ...survey,
     destination: connection.context ? `context "${connection.context}" (${connection.server})` : connection.server,
     preview: () => (options.serverDryRun ? send(true) : survey.matches),
-    write: () => send(false, records.openJournal()),
+    async *write() {
+      yield* send(false, await records.openJournal());
+    },
     finish: async (outcomes) =>
       options.planFile ? records.savePlan(options.planFile, outcomes) : records.closeJournal(outcomes),
   };

@@ -5,6 +5,7 @@ import type { Outcome } from '../model/change.ts';
 import { headerFor, type Origin } from '../records/format.ts';
 import { markGap } from '../records/history.ts';
 import { Journal } from '../records/journal.ts';
+import { lockRun } from '../records/run-lock.ts';
 import { counted, shellWord } from '../wording.ts';
 import type { ClusterSurvey } from './cluster-job.ts';
 import { type Context, plannedIn } from './job.ts';
@@ -35,14 +36,18 @@ export class RunRecords {
     ];
   }
 
-  openJournal(): Journal | undefined {
+  async openJournal(): Promise<Journal | undefined> {
     const { options, terminal } = this.#context;
     const work = this.#survey.matches.filter((match) => this.#isWork(match));
+    const header = headerFor('journal', { ...this.#origin, fieldManager: options.fieldManager }, work);
+    const warn = terminal.warn.bind(terminal);
     // A script that names its journal will look for it, even if there was nothing to change.
     if (options.journal && (work.length > 0 || options.journal.file)) {
-      this.#journal = new Journal(this.#origin, work, options.journal.file, (notice) => terminal.warn(notice));
+      // A later step holds its run already.
+      if (!header.run) await lockRun(header.id);
+      this.#journal = new Journal(header, work, options.journal.file, warn);
     } else if (work.length > 0) {
-      this.#gap = markGap(headerFor('journal', this.#origin, []));
+      this.#gap = markGap(header, warn);
     }
     return this.#journal;
   }

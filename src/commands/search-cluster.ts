@@ -1,10 +1,13 @@
 import pLimit from 'p-limit';
+import { Tally } from '../advice/tally.ts';
 import type { Candidate } from '../apply/write.ts';
 import { printsObjects } from '../cli/options.ts';
 import { ApiError } from '../cluster/api-error.ts';
 import { discover } from '../cluster/discovery.ts';
+import { missingNamespaces } from '../cluster/namespaces.ts';
 import { type Found, Objects } from '../cluster/objects.ts';
-import { refOf } from '../model/object.ts';
+import { claimsOn } from '../model/managers.ts';
+import { identityOf, refOf } from '../model/object.ts';
 import { resourceName } from '../model/resource.ts';
 import { compareText, counted } from '../wording.ts';
 import type { ClusterContext, ClusterSurvey } from './cluster-job.ts';
@@ -24,7 +27,10 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   const byIdentity = new Map<string, Candidate>();
   terminal.startProgress(() => `Listed ${counted(seen, 'object')}, ${byIdentity.size} matching`);
   const client = connect();
-  const { scopes, problems } = resolveScopes(options, await discover(client), client.connection.namespace, named);
+  const discovery = await discover(client);
+  const tally = new Tally();
+  const inhabited = new Set<string | undefined>();
+  const { scopes, problems } = resolveScopes(options, discovery, client.connection.namespace, named);
 
   const unscoped =
     options.mode !== 'query' && options.namespace && !manifests && scopes.find(({ resource }) => !resource.namespaced);
@@ -42,21 +48,36 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   };
 
   function consider({ object, row }: Found, objects: Objects): void {
-    const { uid, namespace, name, resourceVersion } = object.metadata;
-    const identity = uid ?? `${resourceName(objects.resource)}/${namespace}/${name}`;
-    const verdict = byIdentity.has(identity) ? undefined : matcher.consider(object);
+    const ref = refOf(object);
+    inhabited.add(ref.namespace);
+    const identity = identityOf({ ...ref, uid: ref.uid ?? resourceName(objects.resource) });
+    const twin = byIdentity.get(identity);
+    if (twin?.objects.resource === objects.resource) return;
+    const verdict = matcher.consider(object);
     if (!verdict) return;
-    if (verdict.result === 'planned') advisor.inspect(object, verdict.changes);
-    const kept = printsObjects(options) ? object : undefined;
-    byIdentity.set(identity, {
+    const candidate = {
       ...verdict,
-      ref: refOf(object),
-      object: kept,
+      ref,
+      takes: claimsOn(object, verdict.changes),
+      object: printsObjects(options) ? object : undefined,
       row,
       objects,
       rule: matcher.rule,
-      resourceVersion,
-    });
+      resourceVersion: object.metadata.resourceVersion,
+    };
+    if (!twin && verdict.result === 'planned') advisor.inspect(object, verdict.changes);
+    byIdentity.set(identity, twin ? preferred(twin, candidate) : candidate);
+  }
+
+  /** One object may be served as two types, as OpenShift serves a Namespace as a Project. Discovery has the original first. */
+  function preferred(...twins: [Candidate, Candidate]): Candidate {
+    const rank = ({ objects }: Candidate) => discovery.resources.indexOf(objects.resource);
+    const [kept, other] = twins.sort((a, b) => rank(a) - rank(b));
+    const [keptType, otherType] = twins.map(({ objects }) => resourceName(objects.resource));
+    if (keptType !== otherType) {
+      tally.add(other.ref, { message: `also served as ${otherType}, and handled once, as ${keptType}` });
+    }
+    return kept;
   }
 
   /** Returns what kept it from searching, if anything did. */
@@ -94,7 +115,11 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
 
   const { types, spansNamespaces, description } = extentOf(scopes);
   const matches = inOrder([...byIdentity.values()], types);
-  for (const warning of matcher.warnings(matches, terminal.verbose)) terminal.warn(warning);
+  for (const warning of [...matcher.warnings(matches, terminal.verbose), ...tally.notices()]) terminal.warn(warning);
+  const empty = scopes.flatMap(({ namespace }) => (namespace && !inhabited.has(namespace) ? namespace : []));
+  for (const name of await missingNamespaces(client, empty)) {
+    terminal.warn({ message: `the namespace "${name}" does not exist` });
+  }
 
   const selectors = [labelSelector, fieldSelector].filter(Boolean).join(',');
   return {

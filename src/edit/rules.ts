@@ -1,4 +1,4 @@
-import { type Change, currentValue, isAt, type Rule, type Verdict } from '../model/change.ts';
+import type { Change, Rule, Verdict } from '../model/change.ts';
 import { dig, type KubeObject } from '../model/object.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { askedAnnotations, asksAbout, type Selection } from '../select/selection.ts';
@@ -15,10 +15,10 @@ export interface EditPolicy {
   live: boolean;
 }
 
-type Decision = Omit<Verdict, 'annotations'>;
+export type Decision = Omit<Verdict, 'annotations'>;
 
-const unchanged: Decision = { result: 'unchanged', changes: [] };
-const noLongerMatches: Decision = { result: 'skipped', changes: [], reason: 'it no longer matches' };
+export const unchanged: Decision = { result: 'unchanged', changes: [] };
+export const noLongerMatches: Decision = { result: 'skipped', changes: [], reason: 'it no longer matches' };
 
 export function queryRule(selection: Selection, countedKey?: string): Rule {
   return (object) => ({ result: 'matched', annotations: askedAnnotations(selection, object, countedKey), changes: [] });
@@ -48,33 +48,11 @@ export function editRule(selection: Selection, edits: Edit[], policy: EditPolicy
   });
 }
 
-/** The rule of a plan or an undo: make exactly the recorded changes, or none. An undo ignores the selection. */
-export function replayRule(
-  { changes, requires }: Pick<Verdict, 'changes' | 'requires'>,
-  selection: Selection,
-  reselect: boolean,
-): Rule {
-  return ruleOf(selection, (object, inScope) => {
-    if (isAt('to', object, changes)) return unchanged;
-    const drifted =
-      changes.find((change) => currentValue(object, change) !== change.from) ??
-      requires?.find((kept) => currentValue(object, kept) !== kept.value);
-    if (drifted) {
-      return {
-        ...decide(changes, `${describeKey(drifted)} has drifted: it was changed after it was recorded`),
-        requires,
-      };
-    }
-    if (reselect && !(inScope && selection.matches(object))) return noLongerMatches;
-    return { ...decide(changes, secretProblem(object, changes) ?? rejectionOf(object, changes)), requires };
-  });
-}
-
-function ruleOf(selection: Selection, decideOn: (object: KubeObject, inScope: boolean) => Decision): Rule {
+export function ruleOf(selection: Selection, decideOn: (object: KubeObject, inScope: boolean) => Decision): Rule {
   return (object, inScope) => ({ ...decideOn(object, inScope), annotations: askedAnnotations(selection, object) });
 }
 
-function decide(changes: Change[], problem: string | undefined): Decision {
+export function decide(changes: Change[], problem: string | undefined): Decision {
   return problem ? { result: 'failed', changes, reason: problem } : { result: 'planned', changes };
 }
 
@@ -84,7 +62,7 @@ function mayReplace({ field, key, from, to }: Change, edit: Edit, selection: Sel
   return overwrite ?? (field !== 'labels' && asksAbout(selection, key));
 }
 
-function secretProblem(object: KubeObject, changes: Change[]): string | undefined {
+export function secretProblem(object: KubeObject, changes: Change[]): string | undefined {
   const key = changes.flatMap((change) => [change.key, change.source]).find((name) => holdsSecretData(object, name));
   return key && `${key} holds the Secret's data, which must not be recorded; edit it with --no-journal and no plan`;
 }
@@ -100,6 +78,6 @@ function liveProblem(object: KubeObject, changes: Change[]): string | undefined 
   return isFrozen && editsTemplate ? "a Job's pod template is immutable" : undefined;
 }
 
-function describeKey({ field, key }: Pick<Change, 'field' | 'key'>): string {
+export function describeKey({ field, key }: Pick<Change, 'field' | 'key'>): string {
   return `${field === 'labels' ? 'label' : 'annotation'} ${key}`;
 }

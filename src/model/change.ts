@@ -1,10 +1,20 @@
 import { type Field, fieldPath, readField } from './field.ts';
 import { dig, isRecord, type KubeObject, type ManagedFields, type ObjectRef, type Strings, valueAt } from './object.ts';
 
-/** One key going from one value to another; `null` is an absent key. */
-export interface Change {
+/** Where a value stands in an object. */
+export interface Slot {
   field: Field;
   key: string;
+}
+
+/** A server-side applier's claim to a key, which any change of that key takes away. */
+export interface Claim extends Slot {
+  manager: string;
+  apiVersion: string;
+}
+
+/** One key going from one value to another; `null` is an absent key. */
+export interface Change extends Slot {
   from: string | null;
   to: string | null;
   /** The annotation that the value was copied or renamed from. */
@@ -23,6 +33,8 @@ export interface Verdict {
   changes: Change[];
   /** Keys that must still be as they are: where a rename's value already stood at its destination. */
   requires?: { field: Field; key: string; value: string }[];
+  /** The claims to restore once the object has its values. */
+  handsBack?: Claim[];
   reason?: string;
 }
 
@@ -31,6 +43,8 @@ export type Rule = (object: KubeObject, inScope: boolean) => Verdict;
 
 export interface Outcome extends Verdict {
   ref: ObjectRef;
+  /** The claims that the changes take away. */
+  takes?: Claim[];
   /** For a failure that may have changed the object all the same, or is known to have changed a part. */
   effect?: 'unknown' | 'partial';
   /** Kept only for the outputs that print them. */
@@ -46,12 +60,12 @@ export function reversed(changes: Change[]): Change[] {
   return changes.map(({ field, key, from, to }) => ({ field, key, from: to, to: from }));
 }
 
-export function currentValue(object: KubeObject, { field, key }: Pick<Change, 'field' | 'key'>): string | null {
+export function currentValue(object: KubeObject, { field, key }: Slot): string | null {
   return valueAt(readField(object, field), key);
 }
 
 /** The field managers that the server credits with a change's key. */
-export function managersOf(object: KubeObject, { field, key }: Change): ManagedFields[] {
+export function managersOf(object: KubeObject, { field, key }: Slot): ManagedFields[] {
   const path = [...fieldPath(object.kind, field), key].map((name) => `f:${name}`);
   return (object.metadata.managedFields ?? []).filter(({ fieldsV1 }) => dig(fieldsV1, path));
 }

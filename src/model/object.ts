@@ -22,7 +22,9 @@ export interface Metadata {
 export interface ManagedFields {
   manager?: string;
   operation?: string;
+  subresource?: string;
   apiVersion?: string;
+  fieldsType?: string;
   fieldsV1?: Record<string, unknown>;
 }
 
@@ -38,6 +40,15 @@ export interface ObjectRef {
 
 export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
   return { apiVersion, kind, namespace: metadata.namespace || undefined, name: metadata.name, uid: metadata.uid };
+}
+
+/** A uid alone will not do: on OpenShift, the tags of an image stream all have the stream's. */
+export function identityOf({
+  uid,
+  namespace = '',
+  name,
+}: Partial<Pick<ObjectRef, 'uid' | 'namespace' | 'name'>>): string {
+  return `${uid}/${namespace}/${name}`;
 }
 
 export function groupOf(apiVersion: string): string {

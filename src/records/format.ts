@@ -1,46 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { jsonLine } from '../json.ts';
 import type { Change, Outcome } from '../model/change.ts';
-import type { ObjectRef } from '../model/object.ts';
 import type { SelectionSpec } from '../select/selection.ts';
-
-/** Plans and journals are JSON Lines: a header, an entry for each object, and in a journal what became of each. */
-export const FORMAT = 'kubectl-annotate-where';
-export const FORMAT_VERSION = 1;
-
-export interface Header {
-  format: typeof FORMAT;
-  version: typeof FORMAT_VERSION;
-  type: 'plan' | 'journal';
-  id: string;
-  created: string;
-  server: string;
-  context?: string;
-  /** Whether the changes reverse another run. */
-  undo: boolean;
-  selection: SelectionSpec;
-  objects: number;
-}
+import type { Entry, Header, ResultLine, RunRecord, SettledEntry } from './schema.ts';
 
 /** What a run knows about itself before it knows its objects. */
-export type Origin = Pick<Header, 'server' | 'context' | 'undo' | 'selection'>;
-
-export interface Entry extends ObjectRef {
-  uid: string;
-  changes: Change[];
-  requires?: Outcome['requires'];
-}
-
-export const settlements = ['changed', 'unchanged', 'skipped', 'failed', 'unknown'] as const;
-export type Settlement = (typeof settlements)[number];
-
-export interface RunRecord {
-  header: Header;
-  entries: (Entry & {
-    result?: Settlement;
-    /** What the server kept, where that is not `changes`. */
-    stored?: Change[];
-  })[];
-}
+export type Origin = Pick<Header, 'server' | 'context' | 'undo' | 'selection' | 'fieldManager' | 'run'>;
 
 export function headerFor(type: Header['type'], origin: Origin, planned: Outcome[]): Header {
   // Only the rows of a map that are in use, or the header could be as large as the map.
@@ -49,8 +14,9 @@ export function headerFor(type: Header['type'], origin: Origin, planned: Outcome
     return { key, values: values.filter((value) => held.has(value)) };
   });
   return {
-    format: FORMAT,
-    version: FORMAT_VERSION,
+    format: 'kubectl-annotate-where',
+    // Version 1 knows an object by its uid alone.
+    version: new Set(planned.map(({ ref }) => ref.uid)).size === planned.length ? 1 : 2,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
@@ -73,17 +39,44 @@ export function selectionOf({ header: { selection }, entries }: RunRecord): Sele
   return { ...selection, mapped };
 }
 
-export function entryOf({ ref, changes, requires }: Outcome): object {
-  return { ...ref, changes: plain(changes), requires };
+export function entryOf({ ref, changes, requires, takes, handsBack }: Outcome): Entry {
+  return {
+    ...ref,
+    uid: ref.uid as string,
+    changes: plain(changes),
+    requires,
+    takes: takes?.length ? takes : undefined,
+    handsBack,
+  };
 }
 
-export function resultOf({ ref: { uid }, result, effect, changes }: Outcome): object {
-  return effect === 'partial' ? { uid, result: 'changed', stored: plain(changes) } : { uid, result: effect ?? result };
+export function resultOf({ version }: Header, { ref, result, effect, changes }: Outcome): ResultLine {
+  const { namespace, name, uid = '' } = ref;
+  const object = version === 1 ? { uid } : { namespace, name, uid };
+  if (effect === 'partial') return { ...object, result: 'changed', stored: plain(changes) };
+  return { ...object, result: effect ?? (result as ResultLine['result']) };
 }
 
 /** Whether a run may have changed the entry's object. */
-export function mayHaveChanged({ result }: RunRecord['entries'][number]): boolean {
+export function mayHaveChanged({ result }: SettledEntry): boolean {
   return result === undefined || result === 'changed' || result === 'unknown';
+}
+
+/** The `id` that all the steps of a run share. */
+export function runOf({ run, id }: Header): string {
+  return run ?? id;
+}
+
+/** JSON Lines in pieces, since the whole may be longer than a string can be. */
+export function* inPieces(lines: object[]): Generator<string> {
+  let piece = '';
+  for (const line of lines) {
+    piece += jsonLine(line);
+    if (piece.length < 2 ** 20) continue;
+    yield piece;
+    piece = '';
+  }
+  yield piece;
 }
 
 function plain(changes: Change[]): Change[] {

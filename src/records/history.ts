@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { jsonLine } from '../json.ts';
-import type { Header } from './format.ts';
+import { messageOf, type Notice } from '../errors.ts';
+import { jsonLine, tryParseJson } from '../json.ts';
+import type { Header } from './schema.ts';
 
 const extensions = { journal: 'jsonl', link: 'link', gap: 'gap' };
 
@@ -26,27 +27,37 @@ export function historyFile({ created, server, id }: Header, kind: keyof typeof 
   return path.join(historyFolder(), `${name}.${extensions[kind]}`);
 }
 
-export function linkFromHistory(header: Header, journal: string): void {
+export function linkFromHistory(header: Header, journal: string, warn: (notice: Notice) => void): void {
   if (header.undo || header.objects === 0) return;
-  createHistoryFolder();
-  writeFileSync(historyFile(header, 'link'), jsonLine({ id: header.id, journal: path.resolve(journal) }), {
-    mode: 0o600,
-    flush: true,
-  });
+  const link = jsonLine({ id: header.id, journal: path.resolve(journal) });
+  try {
+    createHistoryFolder();
+    writeFileSync(historyFile(header, 'link'), link, { mode: 0o600, flush: true });
+  } catch (error) {
+    warn(unnoted(error, 'Undo this run by its file.'));
+  }
 }
 
 /**
  * Marks a run that keeps no journal, with an empty file, or `--undo last` would reverse the run before it.
  * Returns the mark, where there is such a run and the folder can be written.
  */
-export function markGap(header: Header): string | undefined {
+export function markGap(header: Header, warn: (notice: Notice) => void): string | undefined {
   try {
     if (header.undo || historyOf(header.server).length === 0) return undefined;
     writeFileSync(historyFile(header, 'gap'), '', { mode: 0o600 });
     return historyFile(header, 'gap');
-  } catch {
+  } catch (error) {
+    warn(unnoted(error, 'This run keeps no journal, and cannot be undone.'));
     return undefined;
   }
+}
+
+function unnoted(error: unknown, hint: string): Notice {
+  return {
+    message: `--undo last will not find this run, and may reverse an older one: ${messageOf(error)}`,
+    hints: [hint],
+  };
 }
 
 /** The journals, links and gaps of runs on a server, newest first. */
@@ -59,6 +70,13 @@ export function historyOf(server: string): string[] {
     .sort()
     .reverse()
     .map((name) => path.join(folder, name));
+}
+
+/** Where an item of the history has its journal and, for a link, the `id` that this must have. */
+export function journalAt(item: string): { file?: string; id?: string } {
+  if (item.endsWith('.jsonl')) return { file: item };
+  const link = tryParseJson(readFileSync(item, 'utf8')) as { journal?: string; id?: string } | null | undefined;
+  return { file: link?.journal, id: link?.id };
 }
 
 function serverTag(server: string): string {

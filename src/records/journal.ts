@@ -3,40 +3,38 @@ import path from 'node:path';
 import { messageOf, type Notice, RunError, UsageError } from '../errors.ts';
 import { jsonLine } from '../json.ts';
 import type { Outcome } from '../model/change.ts';
-import { entryOf, headerFor, type Origin, resultOf } from './format.ts';
+import { entryOf, inPieces, resultOf } from './format.ts';
 import { createHistoryFolder, historyFile, linkFromHistory } from './history.ts';
+import type { Header } from './schema.ts';
 
 /** The record of a run: every change is on disk before it is sent, and each result follows when it is known. */
 export class Journal {
   readonly file: string;
+  readonly #header: Header;
   readonly #descriptor: number;
   readonly #warn: (notice: Notice) => void;
   #fault?: string;
 
   /** `work` may hold objects that have failed already, so that finishing the run tries them again. */
-  constructor(origin: Origin, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
-    const header = headerFor('journal', origin, work);
+  constructor(header: Header, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
+    this.#header = header;
     const failures = work.filter(({ result }) => result === 'failed');
     this.file = chosenFile ?? historyFile(header, 'journal');
     this.#warn = warn;
     try {
       if (!chosenFile) createHistoryFolder();
-      this.#descriptor = create(
-        this.file,
-        [header, ...work.map(entryOf), ...failures.map(resultOf)].map(jsonLine).join(''),
-      );
+      this.#descriptor = create(this.file, [
+        header,
+        ...work.map(entryOf),
+        ...failures.map((one) => resultOf(header, one)),
+      ]);
     } catch (error) {
       throw new UsageError(
         `cannot write the journal ${this.file}: ${messageOf(error)}`,
         'Nothing was changed. Choose another place with --journal FILE, or do without undo with --no-journal.',
       );
     }
-
-    try {
-      if (chosenFile) linkFromHistory(header, chosenFile);
-    } catch (error) {
-      warn({ message: `--undo last will not find this run: ${messageOf(error)}`, hints: ['Undo it by its file.'] });
-    }
+    if (chosenFile) linkFromHistory(header, chosenFile, warn);
   }
 
   /** Records changes that replace an object's earlier ones. They must not be sent if this throws. */
@@ -47,7 +45,7 @@ export class Journal {
 
   /** A result that is lost only leaves the values to decide an undo, so it is not synced. */
   settle(outcome: Outcome): void {
-    this.#append(resultOf(outcome), false);
+    this.#append(resultOf(this.#header, outcome), false);
   }
 
   close(): void {
@@ -86,10 +84,10 @@ export function checkJournalFile(file: string): void {
   }
 }
 
-function create(file: string, content: string): number {
+function create(file: string, lines: object[]): number {
   const descriptor = openSync(file, 'ax', 0o600);
   try {
-    writeFileSync(descriptor, content);
+    for (const piece of inPieces(lines)) writeFileSync(descriptor, piece);
     fsyncSync(descriptor);
   } catch (error) {
     closeSync(descriptor);

@@ -1,10 +1,9 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
-import { tryParseJson } from '../json.ts';
-import { dig } from '../model/object.ts';
-import { mayHaveChanged, type RunRecord } from './format.ts';
-import { historyFolder, historyOf } from './history.ts';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { messageOf, type Notice, UsageError } from '../errors.ts';
+import { mayHaveChanged } from './format.ts';
+import { historyFolder, historyOf, journalAt } from './history.ts';
 import { readRecord } from './read.ts';
+import type { RunRecord } from './schema.ts';
 
 /** The newest run on this server that changed something and was not an undo. */
 export async function findLastRun(server: string): Promise<{ file: string; record: RunRecord }> {
@@ -16,7 +15,7 @@ export async function findLastRun(server: string): Promise<{ file: string; recor
       );
     }
     // An empty file is a crash before the first patch.
-    if (statSync(entry).size === 0) continue;
+    if (entry.endsWith('.jsonl') && statSync(entry).size === 0) continue;
     const run = entry.endsWith('.link') ? await followLink(entry) : { file: entry, record: await readRecord(entry) };
     if (!run.record.header.undo && run.record.entries.some(mayHaveChanged)) return run;
   }
@@ -26,14 +25,23 @@ export async function findLastRun(server: string): Promise<{ file: string; recor
   );
 }
 
+/** While the folder cannot be written, no run leaves a trace there. */
+export function doubtsAboutLastRun(): Notice[] {
+  try {
+    accessSync(historyFolder(), constants.W_OK);
+    return [];
+  } catch (error) {
+    return [{ message: `the state folder takes no journals, so this may not be the last run: ${messageOf(error)}` }];
+  }
+}
+
 /** Passing over a journal that has gone would undo an older run, which is not the one meant. */
 async function followLink(link: string): Promise<{ file: string; record: RunRecord }> {
-  const content = tryParseJson(readFileSync(link, 'utf8'));
-  const file = String(dig(content, ['journal']));
-  const record = existsSync(file) ? await readRecord(file) : undefined;
-  if (record && record.header.id === dig(content, ['id'])) return { file, record };
+  const { file, id } = journalAt(link);
+  const record = file && existsSync(file) ? await readRecord(file) : undefined;
+  if (file && record && record.header.id === id) return { file, record };
   throw new UsageError(
-    `the journal of the last run is no longer at ${file}`,
+    file ? `the journal of the last run is no longer at ${file}` : 'the last run could not note where its journal is',
     `Give it with --undo FILE. To forget that run, delete ${link}.`,
   );
 }

@@ -1,96 +1,79 @@
 import * as v from 'valibot';
 import { UsageError } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
-import { fields } from '../model/field.ts';
-import { isNamespaceName, isObjectName } from '../model/keys.ts';
-import { isRecord } from '../model/object.ts';
-import { readText } from '../read-text.ts';
-import { FORMAT, FORMAT_VERSION, type Header, type RunRecord, settlements } from './format.ts';
+import { identityOf, isRecord } from '../model/object.ts';
+import { readLines } from '../read-lines.ts';
+import {
+  entrySchema,
+  FORMAT,
+  type Header,
+  headerSchema,
+  NEWEST_VERSION,
+  type ResultLine,
+  type RunRecord,
+  resultSchema,
+  type SettledEntry,
+} from './schema.ts';
 
-const MAX_RECORD_MEBIBYTES = 500;
-
-const text = v.pipe(v.string(), v.nonEmpty());
-
-const headerSchema = v.object({
-  format: v.literal(FORMAT),
-  version: v.literal(FORMAT_VERSION),
-  type: v.picklist(['plan', 'journal']),
-  id: text,
-  created: text,
-  server: text,
-  context: v.optional(v.string()),
-  undo: v.boolean(),
-  selection: v.object({
-    match: v.array(text),
-    where: v.array(text),
-    labelSelector: v.optional(text),
-    fieldSelector: v.optional(text),
-    podTemplate: v.boolean(),
-    mapped: v.array(v.object({ key: text, values: v.array(v.string()) })),
-  }),
-  objects: v.pipe(v.number(), v.integer()),
-});
-
-const changesSchema = v.pipe(
-  v.array(v.object({ field: v.picklist(fields), key: text, from: v.nullable(v.string()), to: v.nullable(v.string()) })),
-  v.nonEmpty(),
-);
-
-const entrySchema = v.object({
-  apiVersion: text,
-  kind: text,
-  namespace: v.optional(v.pipe(v.string(), v.check(isNamespaceName))),
-  name: v.pipe(v.string(), v.check(isObjectName)),
-  uid: text,
-  changes: changesSchema,
-  requires: v.optional(v.array(v.object({ field: v.picklist(fields), key: text, value: v.string() }))),
-});
-
-const resultSchema = v.object({ uid: text, result: v.picklist(settlements), stored: v.optional(changesSchema) });
-
-export async function readRecord(file: string): Promise<RunRecord> {
-  return parseRecord(await readText(file, MAX_RECORD_MEBIBYTES, { mayBeCutOff: true }), file);
+export async function readHeader(file: string): Promise<Header> {
+  for await (const line of readLines(file)) if (line.trim() !== '') return parseHeader(line, file);
+  return parseHeader('', file);
 }
 
-export function parseRecord(content: string, file: string): RunRecord {
-  const lines = content
-    .replace(/^\uFEFF/, '')
-    .trimStart()
-    .split('\n');
-  const header = parseHeader(lines[0] ?? '', file);
-  const isJournal = header.type === 'journal';
-  const entries = new Map<string, RunRecord['entries'][number]>();
-  let hasResults = false;
+/** Reads line by line, so that whatever was written opens. */
+export async function readRecord(file: string): Promise<RunRecord> {
+  const entries = new Map<string, SettledEntry>();
+  let header: Header | undefined;
+  let torn: UsageError | undefined;
+  let number = 0;
 
-  for (const [index, line] of lines.entries()) {
-    if (index === 0 || line.trim() === '') continue;
-    const fail = (cause: string) => damaged(file, `line ${index + 1} ${cause}`);
+  for await (const line of readLines(file)) {
+    number++;
+    if (line.trim() === '') continue;
+    // A crash can cut off only the last line.
+    if (torn) throw torn;
+    if (!header) {
+      header = parseHeader(line, file);
+      continue;
+    }
+    const fail = (cause: string) => damaged(file, `line ${number} ${cause}`);
     const value = tryParseJson(line);
-    if (!isRecord(value)) {
-      // A crash can cut off only the last line.
-      if (isJournal && lines.slice(index + 1).every((later) => later.trim() === '')) break;
-      throw fail('is not a JSON object');
-    }
-
-    if (isJournal && 'result' in value) {
-      const { uid, ...result } = checked(resultSchema, value, fail);
-      const entry = entries.get(uid);
-      if (!entry) throw fail('is the result of an object that the journal does not list');
-      Object.assign(entry, result);
-      hasResults = true;
-    } else {
-      const entry = checked(entrySchema, value, fail);
-      if (!isJournal && entries.has(entry.uid)) throw fail('lists an object a second time');
-      entries.set(entry.uid, entry);
-    }
+    if (isRecord(value)) addLine(entries, header, value, fail);
+    else torn = fail('is not a JSON object');
   }
 
+  const record = { header: header ?? parseHeader('', file), entries: [...entries.values()] };
+  if (torn && record.header.type === 'plan') throw torn;
+  checkCount(record, file);
+  return record;
+}
+
+function addLine(
+  entries: Map<string, SettledEntry>,
+  { type, version }: Header,
+  value: Record<string, unknown>,
+  fail: (cause: string) => Error,
+): void {
+  const keyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name'>) => (version === 1 ? line.uid : identityOf(line));
+  if (type === 'journal' && 'result' in value) {
+    const line = checked(resultSchema, value, fail);
+    const entry = entries.get(keyOf(line));
+    if (!entry) throw fail('is the result of an object that the journal does not list');
+    entry.result = line.result;
+    if (line.stored) entry.stored = line.stored;
+    return;
+  }
+  const entry = checked(entrySchema, value, fail);
+  if (type === 'plan' && entries.has(keyOf(entry))) throw fail('lists an object a second time');
+  entries.set(keyOf(entry), entry);
+}
+
+function checkCount({ header, entries }: RunRecord, file: string): void {
   // A journal that was cut off among its entries never got as far as a patch.
-  const wasCutOffEarly = isJournal && !hasResults && entries.size < header.objects;
-  if (entries.size !== header.objects && !wasCutOffEarly) {
-    throw damaged(file, `it lists ${entries.size} objects, but "objects" in its first line says ${header.objects}`);
-  }
-  return { header, entries: [...entries.values()] };
+  const wasCutOffEarly =
+    header.type === 'journal' && entries.length < header.objects && entries.every(({ result }) => !result);
+  if (entries.length === header.objects || wasCutOffEarly) return;
+  throw damaged(file, `it lists ${entries.length} objects, but "objects" in its first line says ${header.objects}`);
 }
 
 function parseHeader(line: string, file: string): Header {
@@ -101,9 +84,9 @@ function parseHeader(line: string, file: string): Header {
       'Give a file that --save-plan or an edit wrote, with one JSON object on each line.',
     );
   }
-  if (typeof value.version === 'number' && value.version > FORMAT_VERSION) {
+  if (typeof value.version === 'number' && value.version > NEWEST_VERSION) {
     throw new UsageError(
-      `${file} has format version ${value.version}, which is newer than this release can read (${FORMAT_VERSION})`,
+      `${file} has format version ${value.version}, which is newer than this release can read (${NEWEST_VERSION})`,
       'Upgrade kubectl annotate-where.',
     );
   }

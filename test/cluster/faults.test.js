@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { countOf, HANDOVER, many, test } from '../support/fixtures.js';
 
@@ -16,9 +17,10 @@ test.concurrent.for(Object.entries(faults))(
   '%s on the first try of every request does no harm',
   async ([, inject], { cluster }) => {
     await cluster.seed(many(3));
-    await cluster.proxy((request) => request.attempt === 1 && inject(request));
+    const proxy = await cluster.proxy((request) => request.attempt === 1 && inject(request));
     const { code, results } = await cluster.records(`cm ${HANDOVER} --request-timeout 3s`);
     expect([code, countOf(results, 'changed'), countOf(await cluster.owners(), 'new')]).toEqual([0, 3, 3]);
+    expect(proxy.faults().filter(({ isPatch, isList }) => isPatch || isList)).toHaveLength(4);
   },
 );
 
@@ -66,14 +68,17 @@ test.concurrent.for([
   });
   const { records, stderr } = await cluster.records(`cm ${HANDOVER} --chunk-size 3`);
   expect(records.map(({ name }) => name)).toEqual(Object.keys(many(10)));
+  expect(proxy.faults()).toHaveLength(1);
   expect([proxy.patches().length, stderr]).toEqual([10, expect.stringContaining('10 changed, of 10 objects')]);
 });
 
 async function swapWith(cluster, intercept) {
   await cluster.seed({ one: { owner: 'a' }, two: { owner: 'b' } });
   cluster.write('swap.csv', 'a,b\nb,a\n');
-  await cluster.proxy((request) => request.isPatch && intercept(request));
-  return { ...(await cluster.records('cm --map owner=swap.csv')), owners: await cluster.owners() };
+  const proxy = await cluster.proxy((request) => request.isPatch && intercept(request));
+  const outcome = await cluster.records('cm --map owner=swap.csv');
+  expect([...proxy.faults(), ...proxy.conflicts()]).not.toEqual([]);
+  return { ...outcome, owners: await cluster.owners() };
 }
 
 test.concurrent.for(
@@ -106,6 +111,15 @@ test.concurrent('a lost reply followed by a change of the same key is reported a
   expect(outcome.records[0]).toMatchObject({ result: 'failed', reason: expect.stringContaining('outcome is unknown') });
 });
 
+test.concurrent('a lost reply followed by a deletion is reported as unknown', async ({ cluster }) => {
+  const { code, records } = await swapWith(cluster, async (request) => {
+    if (request.attempt > 1 || request.name !== 'one') return;
+    await request.forward();
+    request.reset(await cluster.remove('one'));
+  });
+  expect([code, records[0].result, records[0].reason]).toEqual([1, 'failed', expect.stringContaining('is unknown')]);
+});
+
 test.concurrent("after a lost request, someone else's identical change is not claimed", async ({ cluster }) => {
   const outcome = await swapWith(cluster, async (request) => {
     if (request.attempt === 1 && request.name === 'one') {
@@ -135,5 +149,37 @@ test.concurrent('under --qps, a patch that met a conflict does not go to the bac
     (request) => isFirst(request) && request.attempt === 1 && cluster.meddle(request.name, { labels: { a: 'b' } }),
   );
   expect((await cluster.run(`cm ${HANDOVER} --qps 1`)).code).toBe(0);
+  expect(proxy.conflicts()).toHaveLength(1);
   expect(proxy.patches().findLastIndex(isFirst)).toBeLessThan(6);
+});
+
+test.concurrent('under --qps, an object is read after the wait, and not before', async ({ cluster }) => {
+  await cluster.seed({ a: { owner: 'old' } });
+  // Whatever was read more than half a second ago is stale.
+  const proxy = await cluster.proxy((request) => {
+    const read = proxy.requests.findLast(({ method }) => method === 'GET');
+    const isLate = request.attempt === 1 || request.receivedAt - read.receivedAt > 500;
+    return request.isPatch && isLate && cluster.meddle('a', { annotations: { tick: String(request.attempt) } });
+  });
+  expect((await cluster.records(`cm ${HANDOVER} --qps 0.5`)).results).toEqual({ a: 'changed' });
+  expect(proxy.conflicts()).not.toEqual([]);
+});
+
+test.concurrent('the concurrency narrows to what flow control admits, and widens again', async ({ cluster }) => {
+  await cluster.seed(many(300));
+  let inFlight = 0;
+  let admitted = 0;
+  let widest = 0;
+  const proxy = await cluster.proxy(async (request) => {
+    if (!request.isPatch) return;
+    if (admitted < 100 && inFlight >= 3) return request.refuse(429, {}, { 'retry-after': '1' });
+    admitted++;
+    widest = Math.max(widest, ++inFlight);
+    await Promise.all([sleep(100), request.forward()]).then(([, reply]) => request.send(reply, inFlight--));
+  });
+  const { code, results } = await cluster.records(`cm ${HANDOVER}`);
+  const throttled = proxy.patches().filter(({ status }) => status === undefined).length;
+  expect([code, countOf(results, 'changed')]).toEqual([0, 300]);
+  // The first 32 patches meet 29 refusals whatever is done; without narrowing, so does each second after.
+  expect([throttled > 0, throttled < 45, widest > 6], `${throttled} throttled`).toEqual([true, true, true]);
 });

@@ -164,12 +164,16 @@ test.for(['--max-matches 1', '--min-matches 3'])(
   },
 );
 
-test('when nothing matches it says where it looked', async ({ cluster }) => {
-  expect(await cluster.run(`cm -n nowhere ${HANDOVER}`)).toEqual({
+test('when nothing matches it says where it looked, and if there is no such namespace', async ({ cluster }) => {
+  const nothingIn = (namespace) => `Nothing matched, of 0 objects (configmaps in namespace ${namespace}).\n`;
+  expect(await cluster.run(`cm ${HANDOVER}`)).toEqual({ code: 0, stdout: '', stderr: nothingIn(cluster.namespace) });
+  expect(await cluster.run('cm -n nowhere --match !owner --max-matches 0')).toEqual({
     code: 0,
     stdout: '',
-    stderr: 'Nothing matched, of 0 objects (configmaps in namespace nowhere).\n',
+    stderr: `Warning: the namespace "nowhere" does not exist\n${nothingIn('nowhere')}`,
   });
+  const proxy = await cluster.proxy((request) => request.name === 'nowhere' && request.refuse(403));
+  expect([(await cluster.run('cm -n nowhere')).stderr, proxy.faults().length]).toEqual([nothingIn('nowhere'), 1]);
 });
 
 test('a usage error comes before any request', async ({ cluster }) => {

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { countOf, HANDOVER, many, test } from '../support/fixtures.js';
+import { countOf, HANDOVER, many, test, uniqueName } from '../support/fixtures.js';
+import { configMap } from '../support/objects.js';
 
 const outages = {
   'refuses connections': (_request, proxy) => proxy.close(),
@@ -32,4 +33,23 @@ test.concurrent('a low --qps does not prolong a run that has given up', async ({
   const proxy = await cluster.proxy((request) => request.isPatch && proxy.close());
   const { code, results } = await cluster.records(`cm ${HANDOVER} --qps 0.25`);
   expect([code, countOf(results, 'failed')]).toEqual([1, 100]);
+});
+
+test.concurrent('a webhook that is down for some namespaces does not keep the others from their turn', async ({
+  cluster,
+}) => {
+  const key = uniqueName();
+  const [down, alsoDown, up] = ['a', 'b', 'c'].map((suffix) => `${cluster.namespace}-${suffix}`);
+  for (const namespace of [down, alsoDown, up]) {
+    await cluster.kubectl(`create namespace ${namespace}`);
+    await cluster.create(...Object.keys(many(30)).map((name) => configMap(name, { [key]: 'old' }, { namespace })));
+  }
+  const message = 'Internal error occurred: failed calling webhook "a.example.com": context deadline exceeded';
+  const proxy = await cluster.proxy(
+    (request) => request.isPatch && !request.url.pathname.includes(up) && request.refuse(500, { message }),
+  );
+  const { code, records, stderr } = await cluster.records(`cm -A --match ${key} --set ${key}=new --concurrency 2`);
+  const changed = records.filter(({ result }) => result === 'changed').map(({ namespace }) => namespace);
+  expect([code, changed, stderr]).toEqual([1, Array(30).fill(up), expect.stringContaining('not attempted')]);
+  expect(proxy.faults().filter(({ url }) => url.pathname.includes(alsoDown)).length).toBeLessThan(5);
 });

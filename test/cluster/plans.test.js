@@ -86,10 +86,11 @@ test('a plan replaces only a plan, and is not saved outside the bounds', async (
 test('finishing a plan covers an object that could not even be read', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
-  await cluster.proxy(
+  const proxy = await cluster.proxy(
     (request) => request.name === 'a' && request.method === 'GET' && request.attempt === 1 && request.refuse(403),
   );
   const { stderr } = await cluster.run('--apply-plan plan');
+  expect(proxy.faults()).toHaveLength(1);
   expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).stderr).toContain('And for the earlier part');
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'new' });
 });
@@ -104,4 +105,30 @@ test("finishing a map's run covers a row that came into use after a conflict", a
   expect((await cluster.run('cm --map owner=map.csv --journal journal')).code).toBe(1);
   await cluster.run('--apply-plan journal');
   expect(await cluster.owners()).toEqual({ a: 'newer' });
+});
+
+test('finishing a run does not edit again what any of its steps was done with', async ({ cluster }) => {
+  await cluster.seed({ x: old, y: old });
+  const proxy = await cluster.proxy(
+    (request) => request.isPatch && request.name === 'y' && request.attempt === 1 && request.refuse(403),
+  );
+  await cluster.run(`cm ${HANDOVER} --journal journal`);
+  expect(proxy.faults()).toHaveLength(1);
+  await cluster.meddle('x', { annotations: old });
+  expect(await cluster.records('--apply-plan journal')).toMatchObject({
+    code: 0,
+    results: { x: 'skipped', y: 'changed' },
+  });
+  await cluster.meddle('y', { annotations: old });
+  expect((await cluster.records('--apply-plan journal')).results).toEqual({ x: 'skipped', y: 'skipped' });
+  expect(await cluster.owners()).toEqual({ x: 'old', y: 'old' });
+});
+
+test('a drift names the key that drifted, and both its values', async ({ cluster }) => {
+  await cluster.seed({ a: { a: '1', b: '1' } });
+  await cluster.run('cm a --overwrite --set a=2 --set b=2 --save-plan plan');
+  await cluster.meddle('a', { annotations: { a: '2', b: 'theirs' } });
+  expect((await cluster.records('--apply-plan plan')).records[0].reason).toBe(
+    'annotation b has drifted: it is "theirs", and was recorded as "1"',
+  );
 });

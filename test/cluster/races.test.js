@@ -4,8 +4,9 @@ import { HANDOVER, test } from '../support/fixtures.js';
 /** Runs an edit while someone else acts between its list and its first patch. */
 async function race(cluster, args, interfere) {
   await cluster.seed({ a: { owner: 'old' } }, { labels: { app: 'web' } });
-  await cluster.proxy((request) => request.isPatch && request.attempt === 1 && interfere());
+  const proxy = await cluster.proxy((request) => request.isPatch && request.attempt === 1 && interfere());
   const { code, records } = await cluster.records(`cm ${args}`);
+  expect(proxy.conflicts()).toHaveLength(1);
   return { code, ...records[0], stored: (await cluster.annotations()).a };
 }
 

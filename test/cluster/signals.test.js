@@ -77,3 +77,43 @@ test('after kill -9, undo restores even the patch whose reply never came', async
   });
   expect(countOf(await cluster.owners(), 'old')).toBe(10);
 });
+
+test("after kill -9 with nothing stored, undo leaves someone else's same value", async ({ cluster }) => {
+  await cluster.seed(many(2));
+  const proxy = await cluster.proxy((request) => request.isPatch && request.hang(run.child.kill('SIGKILL')));
+  const run = cluster.launch(`cm ${HANDOVER} --concurrency 1`);
+  await run.done;
+  await cluster.meddle('item-000', { annotations: { owner: 'new' } });
+  expect(await cluster.records('--undo last')).toMatchObject({
+    code: 0,
+    records: [{ result: 'skipped', reason: expect.stringContaining('"someone-else"') }, { result: 'unchanged' }],
+  });
+  expect([proxy.faults().length, await cluster.owners()]).toEqual([1, { 'item-000': 'new', 'item-001': 'old' }]);
+});
+
+test.for([
+  ["a gateway's 503", (request) => request.send({ status: 503, body: 'upstream connect error' })],
+  ["the server's 503", (request) => request.refuse(503)],
+])('a patch that lands late, after %s and a signal, is unknown and is undone', async ([, fail], { cluster }) => {
+  await cluster.seed({ a: { owner: 'old' } });
+  let isDown = true;
+  const proxy = await cluster.proxy((request) => request.isPatch && isDown && fail(request, run.child.kill('SIGINT')));
+  const run = cluster.launch(`cm ${HANDOVER}`);
+  expect(await run.done).toMatchObject({ code: 130, stderr: expect.stringContaining('the outcome is unknown') });
+  isDown = false;
+  expect((await proxy.faults()[0].forward()).status).toBe(200);
+  expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
+});
+
+test('a run that is still going can be neither undone nor finished', async ({ cluster }) => {
+  const run = await holdEdit(cluster);
+  for (const args of [
+    ['--undo', 'last'],
+    ['--apply-plan', cluster.journals()[0]],
+  ]) {
+    expect(await cluster.run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('still going') });
+  }
+  run.release();
+  expect([(await run.done).code, countOf(await cluster.owners(), 'new')]).toEqual([0, 10]);
+  expect([(await cluster.run('--undo last')).code, countOf(await cluster.owners(), 'old')]).toEqual([0, 10]);
+});

@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { HANDOVER, test } from '../support/fixtures.js';
 
@@ -98,4 +98,70 @@ test('a patch that lands after it was given up on is undone', async ({ cluster }
     { a: 'changed' },
     { a: 'old' },
   ]);
+});
+
+test('last passes over a run whose every patch was refused, and says where the one that it takes was', async ({
+  cluster,
+}) => {
+  await cluster.seed({ a: old, b: old });
+  const proxy = await cluster.proxy((request) => request.isPatch && request.name === 'b' && request.refuse(403));
+  await cluster.run(`cm a ${HANDOVER}`);
+  await cluster.run(`cm b ${HANDOVER}`);
+  expect([proxy.faults().length, cluster.journals().length]).toEqual([1, 2]);
+  expect(await cluster.records('--undo last')).toMatchObject({
+    results: { a: 'changed' },
+    stderr: expect.stringContaining(`in context "local" (${proxy.server})`),
+  });
+});
+
+test('a run that leaves no trace in the state folder says so, and so does --undo last', async ({ cluster, skip }) => {
+  const readOnly = (args) =>
+    cluster.exec(['unshare', '-rm', 'sh', '-c', `mount --bind -o ro state state && kubectl annotate-where ${args}`]);
+  await cluster.seed({ a: old, b: old, c: old });
+  await cluster.run(`cm a ${HANDOVER}`);
+  if ((await readOnly('--version').catch(() => ({}))).code !== 0) skip('a private mount namespace is not available');
+  for (const args of [`cm b ${HANDOVER} --no-journal`, `cm c ${HANDOVER} --journal journal`]) {
+    expect((await readOnly(args)).stderr).toContain('--undo last will not find this run, and may reverse an older one');
+  }
+  expect((await readOnly('--undo last --dry-run')).stderr).toContain('this may not be the last run');
+});
+
+test('last does not reach past a link that a full disk left empty', async ({ cluster }) => {
+  await cluster.seed({ a: old, b: old });
+  await cluster.run(`cm a ${HANDOVER}`);
+  await cluster.run(`cm b ${HANDOVER} --journal journal`);
+  const link = cluster.journals().find((file) => file.endsWith('.link'));
+  cluster.write(link, '');
+  expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([2, { a: 'new', b: 'new' }]);
+});
+
+test('a second undo leaves a value that someone has set again', async ({ cluster }) => {
+  await cluster.seed({ a: old });
+  await cluster.run(`cm ${HANDOVER}`);
+  await cluster.run('--undo last');
+  await cluster.meddle('a', { annotations: { owner: 'new' } });
+  expect([(await cluster.records('--undo last')).results, await cluster.owners()]).toEqual([
+    { a: 'failed' },
+    { a: 'new' },
+  ]);
+});
+
+test('runs under different field managers are undone one after another', async ({ cluster }) => {
+  await cluster.seed({ a: old });
+  await cluster.run(`cm ${HANDOVER} --field-manager one --journal first`);
+  await cluster.run('cm --match owner --set owner=newer --field-manager two --journal second');
+  await cluster.run('--undo second --field-manager two');
+  expect([(await cluster.run('--undo first')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
+});
+
+test('a patch that was computed again is not sent if the journal cannot take it', async ({ cluster }) => {
+  await cluster.seed({ a: old });
+  const proxy = await cluster.proxy(
+    (request) => request.isPatch && cluster.meddle('a', { annotations: { owner: 'old'.padEnd(8000, 'x') } }),
+  );
+  const { code, stderr } = await cluster.shell(
+    "trap '' XFSZ; ulimit -f 4; kubectl annotate-where cm --all --replace owner=/old/new/ --journal journal",
+  );
+  expect([code, stderr, proxy.patches().length]).toEqual([1, expect.stringContaining('cannot write the journal'), 1]);
+  expect(readFileSync(cluster.path('journal')).length).toBe(4096);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { parseRecord, readRecord } from '../../src/records/read.ts';
+import { readRecord } from '../../src/records/read.ts';
 import { test } from '../support/fixtures.js';
 
 // These files stand for what users have stored. They are never regenerated.
@@ -11,8 +11,8 @@ const [plan, journal] = ['plan', 'journal'].map((kind) =>
 test.for([
   ['plan', plan, [undefined, undefined]],
   ['journal', journal, ['changed', 'failed']],
-])('a version 1 %s opens whole', ([type, text, results]) => {
-  const { header, entries } = parseRecord(text, 'file');
+])('a version 1 %s opens whole', async ([type, text, results], { local }) => {
+  const { header, entries } = await readRecord(local.write('file', text));
   const [storedHeader, ...storedEntries] = text
     .split('\n')
     .slice(0, 3)
@@ -21,10 +21,12 @@ test.for([
   expect(entries).toEqual(storedEntries.map((entry, index) => ({ ...entry, result: results[index] })));
 });
 
-test('a plan that went through Windows or an editor reads the same', () => {
-  expect(parseRecord(`\uFEFF${plan.replaceAll('\n', '\r\n\r\n').trimEnd()}`, 'file')).toEqual(
-    parseRecord(plan, 'file'),
-  );
+test('a plan that went through Windows or an editor reads the same', async ({ local }) => {
+  const saved = `\uFEFF${plan.replaceAll('\n', '\r\n\r\n').trimEnd()}`;
+  const expected = await readRecord(local.write('plan', plan));
+  for (const encoding of ['utf8', 'utf16le']) {
+    expect(await readRecord(local.write('saved', Buffer.from(saved, encoding)))).toEqual(expected);
+  }
 });
 
 test('a journal opens wherever after its header a crash cut it off', async ({ local }) => {
@@ -41,7 +43,7 @@ test('a journal opens wherever after its header a crash cut it off', async ({ lo
 });
 
 test.for([
-  ['a newer version', plan.replace('"version":1', '"version":2'), /version 2, which is newer/],
+  ['a newer version', plan.replace('"version":1', '"version":99'), /version 99, which is newer/],
   ['another kind of file', 'apiVersion: v1\n', /not a plan or a journal/],
   ['an empty file', '', /not a plan or a journal/],
   ['a plan cut in a line', plan.slice(0, -20), /line 3 is not a JSON object/],
@@ -51,6 +53,6 @@ test.for([
   ['a name that is a path', plan.replace('"name":"api"', '"name":".."'), /line 2 .*"name"/],
   ['a journal damaged in the middle', journal.replace('"name":"api"', '"name'), /line 2 is not a JSON object/],
   ['a journal that lost an entry', journal.split('\n').toSpliced(1, 1).join('\n'), /does not list/],
-])('%s is refused with the cause', ([, text, cause]) => {
-  expect(() => parseRecord(text, 'file')).toThrow(cause);
+])('%s is refused with the cause', async ([, text, cause], { local }) => {
+  await expect(readRecord(local.write('file', text))).rejects.toThrow(cause);
 });

@@ -19,12 +19,13 @@ export async function startFaultProxy(plane, intercept = () => {}) {
     const headers = Object.fromEntries(
       Object.entries(incoming.headersDistinct).map(([key, values]) => [key, values.length > 1 ? values : values[0]]),
     );
+    delete headers['content-length'];
     const name = url.pathname.split('/').at(-1);
     let dealtWith = false;
     const finalAction =
       (action) =>
       (...args) => {
-        dealtWith = true;
+        dealtWith = request.wasFaulted = true;
         return action(...args);
       };
 
@@ -42,7 +43,8 @@ export async function startFaultProxy(plane, intercept = () => {}) {
       receivedAt: performance.now(),
       /** Sends it to the server, and returns the reply without passing it back. */
       async forward() {
-        const [reply] = await once(https.request(url, { method, headers, agent }).end(body), 'response');
+        const sent = request.body && JSON.stringify(request.body);
+        const [reply] = await once(https.request(url, { method, headers, agent }).end(sent), 'response');
         request.status = reply.statusCode;
         return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
       },
@@ -61,13 +63,19 @@ export async function startFaultProxy(plane, intercept = () => {}) {
     };
     requests.push(request);
     await intercept(request);
-    if (!dealtWith) request.send(await request.forward());
+    if (dealtWith) return;
+    const reply = await request.forward();
+    response.writeHead(reply.status, reply.headers).end(reply.body);
   });
 
   const proxy = {
     requests,
     connections: 0,
     patches: () => requests.filter(({ isPatch }) => isPatch),
+    /** The requests that `intercept` answered, or left unanswered, in the server's place. */
+    faults: () => requests.filter(({ wasFaulted }) => wasFaulted),
+    /** The patches that the server itself refused as stale. */
+    conflicts: () => requests.filter(({ isPatch, status }) => isPatch && [404, 409].includes(status)),
     close() {
       server.close();
       server.closeAllConnections();

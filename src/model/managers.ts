@@ -1,0 +1,68 @@
+import { type Change, type Claim, managersOf, type Slot } from './change.ts';
+import { fieldPath } from './field.ts';
+import { dig, isRecord, type KubeObject, type ManagedFields } from './object.ts';
+
+export function claimsOn(object: KubeObject, slots: Slot[]): Claim[] {
+  if (!object.metadata.managedFields?.some(isApplier)) return [];
+  return slots.flatMap(({ field, key }) =>
+    managersOf(object, { field, key })
+      .filter(isApplier)
+      .map(({ manager = '', apiVersion = object.apiVersion }) => ({ field, key, manager, apiVersion })),
+  );
+}
+
+export function isCreditedTo(managers: string[], object: KubeObject, slot: Slot): boolean {
+  return managersOf(object, slot).some(({ manager = '' }) => managers.includes(manager));
+}
+
+/** The first key that the server credits to other field managers only. A removed key leaves no trace. */
+export function writtenByOthers(
+  managers: string[],
+  object: KubeObject,
+  changes: Change[],
+): (Slot & { manager: string }) | undefined {
+  for (const { field, key } of changes) {
+    const [other] = managersOf(object, { field, key });
+    if (other && !isCreditedTo(managers, object, { field, key })) return { field, key, manager: other.manager ?? '' };
+  }
+  return undefined;
+}
+
+/** The object's `managedFields` with the claimed keys that `holder` has given back, if it has any. */
+export function handedBack(object: KubeObject, claims: Claim[], holder: string): ManagedFields[] | undefined {
+  const entries = structuredClone(object.metadata.managedFields ?? []);
+  const isHolders = (entry: ManagedFields) => entry.manager === holder && !isApplier(entry);
+  const held = claims.filter((claim) => managersOf(object, claim).some(isHolders));
+  if (held.length === 0) return undefined;
+
+  for (const { field, key, manager, apiVersion } of held) {
+    const path = [...fieldPath(object.kind, field), key].map((name) => `f:${name}`);
+    for (const { fieldsV1 } of entries.filter(isHolders)) release(fieldsV1, path);
+    let applier = entries.find((entry) => entry.manager === manager && isApplier(entry));
+    // The server drops an applier that has lost its last field.
+    if (!applier) {
+      applier = { manager, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1' };
+      entries.push(applier);
+    }
+    applier.fieldsV1 ??= {};
+    take(applier.fieldsV1, path);
+  }
+  return entries.filter((entry) => !isHolders(entry) || Object.keys(entry.fieldsV1 ?? {}).length > 0);
+}
+
+function isApplier({ operation, subresource }: ManagedFields): boolean {
+  return operation === 'Apply' && !subresource;
+}
+
+function take(fields: Record<string, unknown>, [name, ...rest]: string[]): void {
+  if (name === undefined) return;
+  fields[name] ??= {};
+  take(fields[name] as Record<string, unknown>, rest);
+}
+
+/** An empty set would claim the map itself, as `.` does, so a parent goes with its last key. */
+function release(fields: unknown, [name = '', ...rest]: string[]): void {
+  if (!isRecord(fields) || dig(fields, [name, ...rest]) === undefined) return;
+  if (rest.length > 0) release(fields[name], rest);
+  if (Object.keys(fields[name] as object).every((member) => member === '.')) delete fields[name];
+}

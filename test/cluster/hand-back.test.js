@@ -1,0 +1,62 @@
+import { expect } from 'vitest';
+import { HANDOVER, test } from '../support/fixtures.js';
+import { configMap, workload } from '../support/objects.js';
+
+const apply = (cluster, object, manager = 'helm') =>
+  cluster.kubectl(`apply --server-side --field-manager=${manager} -f -`, JSON.stringify(object));
+const managersOf = async (cluster, what) =>
+  Object.fromEntries(
+    (await cluster.get(`${what} --show-managed-fields`)).metadata.managedFields.map(
+      ({ manager, operation, fieldsV1 }) => [`${manager} ${operation}`, fieldsV1],
+    ),
+  );
+const isHandBack = ({ isPatch, body }) => isPatch && body.metadata.managedFields !== undefined;
+
+test.for([HANDOVER, '--all --remove owner', '--all --rename owner=team --set-label tier=db --overwrite'])(
+  'after %s and its undo, the appliers own what they owned',
+  async (edit, { cluster }) => {
+    await apply(cluster, configMap('a', { owner: 'old' }, { labels: { tier: 'web' } }));
+    await apply(cluster, configMap('a', { owner: 'old' }), 'pipeline');
+    const before = await managersOf(cluster, 'cm a');
+    await cluster.run(`cm ${edit}`);
+    expect(await managersOf(cluster, 'cm a')).not.toEqual(before);
+    expect((await cluster.run('--undo last')).code).toBe(0);
+    expect(await managersOf(cluster, 'cm a')).toEqual(before);
+  },
+);
+
+test("after an undo, the applier's next change meets no conflict, and the undo can be undone", async ({ cluster }) => {
+  const deployment = (owner) => workload('Deployment', 'web', { template: { owner } });
+  await apply(cluster, deployment('old'));
+  await cluster.run(`deploy --pod-template ${HANDOVER} --journal edit`);
+  await expect(apply(cluster, deployment('next'))).rejects.toThrow('conflict');
+  await cluster.run('--undo edit --journal undo');
+  expect((await cluster.records('--undo undo --journal redo')).results).toEqual({ web: 'changed' });
+  await cluster.run('--undo redo');
+  expect(await apply(cluster, deployment('next'))).toContain('serverside-applied');
+});
+
+test('only a key that an applier owned costs a second patch, which survives a conflict', async ({ cluster }) => {
+  await apply(cluster, configMap('applied', { owner: 'old' }));
+  await cluster.seed({ plain: { owner: 'old' } });
+  const proxy = await cluster.proxy(
+    (request) => isHandBack(request) && request.attempt === 3 && cluster.meddle('applied', { labels: { a: 'b' } }),
+  );
+  await cluster.run(`cm ${HANDOVER}`);
+  expect((await cluster.run('--undo last')).code).toBe(0);
+  expect(proxy.requests.filter(isHandBack).map(({ name, status }) => [name, status])).toEqual([
+    ['applied', 409],
+    ['applied', 200],
+  ]);
+  expect(Object.keys(await managersOf(cluster, 'cm applied')).sort()).toEqual(['helm Apply', 'someone-else Update']);
+});
+
+test('an undo that could not hand a key back fails, and finishing it does that', async ({ cluster }) => {
+  await apply(cluster, configMap('a', { owner: 'old' }));
+  const proxy = await cluster.proxy((request) => isHandBack(request) && request.attempt === 3 && request.refuse(403));
+  await cluster.run(`cm ${HANDOVER}`);
+  const { code, stderr } = await cluster.run('--undo last');
+  expect([code, stderr, proxy.faults().length]).toEqual([1, expect.stringContaining('not handed back'), 1]);
+  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
+  expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+});
