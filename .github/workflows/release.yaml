@@ -23,7 +23,7 @@ jobs:
         run: |
           tar -xzf release/*.tar.gz -C "$RUNNER_TEMP"
           test "v$("$RUNNER_TEMP/kubectl-annotate_where" --version)" = "$GITHUB_REF_NAME"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: release/*.tar.gz
@@ -38,7 +38,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: release
           merge-multiple: true
