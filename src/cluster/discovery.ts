@@ -16,35 +16,40 @@ export interface Discovery {
   broken: { apiVersion: string; reason: string }[];
 }
 
+/** Go writes an empty list as null. */
+type List<Item> = Item[] | null;
+
 interface Described {
-  shortNames?: string[];
-  categories?: string[];
-  verbs?: string[];
+  shortNames?: List<string>;
+  categories?: List<string>;
+  verbs?: List<string>;
 }
 
 interface AggregatedGroup {
-  metadata: { name?: string };
-  versions?: {
+  metadata?: { name?: string };
+  versions?: List<{
     version: string;
     freshness?: string;
-    resources?: (Described & {
-      resource: string;
-      singularResource?: string;
-      scope: string;
-      responseKind?: { kind: string };
-    })[];
-  }[];
+    resources?: List<
+      Described & {
+        resource: string;
+        singularResource?: string;
+        scope: string;
+        responseKind?: { kind: string };
+      }
+    >;
+  }>;
 }
 
 interface Root {
   kind?: string;
-  items?: AggregatedGroup[];
-  versions?: string[];
-  groups?: { versions: { groupVersion: string }[]; preferredVersion?: { groupVersion: string } }[];
+  items?: List<AggregatedGroup>;
+  versions?: List<string>;
+  groups?: List<{ versions?: List<{ groupVersion: string }>; preferredVersion?: { groupVersion: string } }>;
 }
 
 interface ResourceList {
-  resources?: (Described & { name: string; singularName?: string; kind: string; namespaced: boolean })[];
+  resources?: List<Described & { name: string; singularName?: string; kind: string; namespaced: boolean }>;
 }
 
 const discoveries = new WeakMap<Client, Promise<Discovery>>();
@@ -60,8 +65,15 @@ async function discoverRoots(client: Client): Promise<Discovery> {
   const limit = pLimit(16);
   const roots = await Promise.all(
     ['api', 'apis'].map(async (prefix) => {
-      const root = await client.request<Root | null>({ path: [prefix], accept: ACCEPT });
-      if (!root?.kind?.startsWith('API')) {
+      let root: Root | null;
+      try {
+        root = await client.request<Root | null>({ path: [prefix], accept: ACCEPT });
+      } catch (error) {
+        // An aggregated API's own server has no core group.
+        if (prefix !== 'api' || !(error instanceof ApiError) || error.status !== 404) throw error;
+        return [{ resources: [], broken: [{ apiVersion: 'v1', reason: error.message }] }];
+      }
+      if (!root || !(root.kind?.startsWith('API') || Array.isArray(root.versions ?? root.groups))) {
         throw new RunError(`${client.connection.server} is not a Kubernetes API server`);
       }
       if (root.kind === 'APIGroupDiscoveryList') return (root.items ?? []).flatMap(fromAggregated);
@@ -76,15 +88,15 @@ export function apiPath(apiVersion: string): string[] {
   return [apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/')];
 }
 
-function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Discovery[] {
-  return versions.map(({ version, freshness, resources = [] }) => {
-    const apiVersion = metadata.name ? `${metadata.name}/${version}` : version;
+function fromAggregated({ metadata, versions }: AggregatedGroup): Discovery[] {
+  return (versions ?? []).map(({ version, freshness, resources }) => {
+    const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
     if (freshness === 'Stale') {
       return { resources: [], broken: [{ apiVersion, reason: 'its aggregated API is unavailable' }] };
     }
     return {
       broken: [],
-      resources: resources.flatMap(({ responseKind, resource, singularResource, scope, ...described }) =>
+      resources: (resources ?? []).flatMap(({ responseKind, resource, singularResource, scope, ...described }) =>
         responseKind?.kind
           ? resourceFrom(described, {
               apiVersion,
@@ -100,22 +112,22 @@ function fromAggregated({ metadata, versions = [] }: AggregatedGroup): Discovery
 }
 
 /** Before Kubernetes 1.27 a root lists only the versions, and each has to be asked. */
-function legacyVersions({ versions = [], groups = [] }: Root): string[] {
-  const ofGroups = groups.flatMap((group) => [group.preferredVersion ?? [], group.versions].flat());
-  return [...new Set([...versions, ...ofGroups.map(({ groupVersion }) => groupVersion)])];
+function legacyVersions({ versions, groups }: Root): string[] {
+  const ofGroups = (groups ?? []).flatMap((group) => [group.preferredVersion ?? [], group.versions ?? []].flat());
+  return [...new Set([...(versions ?? []), ...ofGroups.map(({ groupVersion }) => groupVersion)])].filter(Boolean);
 }
 
 async function discoverVersion(client: Client, apiVersion: string): Promise<Discovery> {
   const path = apiPath(apiVersion);
   try {
     // An aggregated API that is down answers 503 or not at all, and is not worth a wait. Other faults are retried.
-    const { resources = [] } = await client.request<ResourceList>({ path, optional: true }).catch((error) => {
+    const list = await client.request<ResourceList | null>({ path, optional: true }).catch((error) => {
       if (apiVersion.includes('.') && error instanceof ApiError && error.unavailable) throw error;
-      return client.request<ResourceList>({ path });
+      return client.request<ResourceList | null>({ path });
     });
     return {
       broken: [],
-      resources: resources
+      resources: (list?.resources ?? [])
         .filter(({ name }) => !name.includes('/'))
         .map(({ name, singularName, kind, namespaced, ...described }) =>
           resourceFrom(described, { apiVersion, kind, plural: name, singular: singularName ?? '', namespaced }),
