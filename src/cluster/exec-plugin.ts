@@ -5,7 +5,7 @@ import { isatty } from 'node:tty';
 import { codeOf, messageOf, RunError } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
 import type { Connection } from './connection.ts';
-import type { Credential } from './credentials.ts';
+import type { Credential } from './stored-credential.ts';
 import type { ExecEntry } from './kubeconfig.ts';
 
 interface ExecCredential {

@@ -7,7 +7,7 @@ import { createGunzip } from 'node:zlib';
 import { messageOf, RunError } from '../errors.ts';
 import { version } from '../version.ts';
 import type { Connection } from './connection.ts';
-import type { Credential } from './credentials.ts';
+import type { Credential } from './stored-credential.ts';
 import type { UserEntry } from './kubeconfig.ts';
 import { hostOf, proxyAgent, proxyFor } from './proxy.ts';
 
