@@ -144,7 +144,9 @@ export class Client {
       path: `/${path.map(encodeURIComponent).join('/')}${search && `?${search}`}`,
       accept,
       body: patch && JSON.stringify(patch),
-      timeout: limit ? { ms: limit, of: 'exchange' } : { ms: optional ? BRIEF_MS : SILENCE_MS, of: 'silence' },
+      timeout: limit
+        ? { ms: limit, of: 'exchange' }
+        : { ms: optional ? BRIEF_MS : (limit ?? SILENCE_MS), of: 'silence' },
     };
   }
 

@@ -9,7 +9,7 @@ export function proxyFor(server: URL, configured: string | undefined, env: NodeJ
   if (!proxy || (!configured && bypasses(server, variable('NO_PROXY')))) return undefined;
 
   const text = proxy.includes('://') ? proxy : `http://${proxy}`;
-  if (!/^(https?|socks5h?):/.test(text) || !URL.canParse(text)) {
+  if (!/^(https?|socks5h?):/i.test(text) || !URL.canParse(text)) {
     // The address is not repeated, as it may hold a password.
     throw new RunError(
       'the proxy is not an http, https or socks5 URL',
@@ -23,7 +23,7 @@ export async function proxyAgent(proxy: URL, server: URL, options: AgentOptions)
   if (proxy.protocol.startsWith('socks')) {
     const { SocksProxyAgent } = await import('socks-proxy-agent');
     // Go always lets the proxy resolve the name.
-    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), options);
+    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), { ...options, socketOptions: options });
   }
   if (server.protocol === 'http:') return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, options);
   return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, options);

@@ -1,15 +1,16 @@
-import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
-import { isIP } from 'node:net';
-import tls from 'node:tls';
+import type tls from 'node:tls';
 import { createGunzip } from 'node:zlib';
-import { messageOf, RunError } from '../errors.ts';
 import { version } from '../version.ts';
 import type { Connection } from './connection.ts';
-import type { Credential } from './stored-credential.ts';
 import type { UserEntry } from './kubeconfig.ts';
 import { hostOf, proxyAgent, proxyFor } from './proxy.ts';
+import type { Credential } from './stored-credential.ts';
+import { proxyTls, serverTls } from './trust.ts';
+
+/** Node drops an address after 250 ms if its name has another, where Go keeps waiting. This outlasts a lost packet. */
+const ADDRESS_PATIENCE_MS = 2000;
 
 export interface Exchange {
   method: 'GET' | 'PATCH';
@@ -17,7 +18,7 @@ export interface Exchange {
   path: string;
   accept: string;
   body?: string;
-  /** A limit on the whole exchange, or on each silence within it. */
+  /** A limit on the whole exchange, or on each silence within it. 0 is no limit. */
   timeout: { ms: number; of: 'exchange' | 'silence' };
 }
 
@@ -61,10 +62,12 @@ export class Transport {
         path: this.#url.pathname.replace(/\/$/, '') + path,
         headers,
       });
-      timer = setTimeout(() => {
-        reject(Object.assign(new Error(`no answer within ${timeout.ms / 1000}s`), { code: 'ETIMEDOUT' }));
-        request.destroy();
-      }, timeout.ms);
+      if (timeout.ms > 0) {
+        timer = setTimeout(() => {
+          reject(Object.assign(new Error(`no answer within ${timeout.ms / 1000}s`), { code: 'ETIMEDOUT' }));
+          request.destroy();
+        }, timeout.ms);
+      }
 
       request.on('error', reject).on('response', (response) => {
         const chunks: Buffer[] = [];
@@ -99,43 +102,23 @@ export class Transport {
   async #createRoute(credential: Credential): Promise<Route> {
     const url = this.#url;
     const secure = url.protocol === 'https:';
-    const proxy = proxyFor(url, this.#connection.cluster['proxy-url'], process.env);
-    const pool = { keepAlive: true, maxFreeSockets: 1024 };
-    const agent = proxy ? await proxyAgent(proxy, url, pool) : new (secure ? https : http).Agent(pool);
+    const { cluster, options } = this.#connection;
+    const verifies = !secure || !cluster['insecure-skip-tls-verify'];
+    // A short --request-timeout must leave time for the next address.
+    const patience = Math.min(
+      ADDRESS_PATIENCE_MS,
+      Math.ceil((options.requestTimeoutMs || Number.POSITIVE_INFINITY) / 2),
+    );
+    const pool = { keepAlive: true, maxFreeSockets: 1024, autoSelectFamilyAttemptTimeout: patience };
+
+    const proxy = proxyFor(url, cluster['proxy-url'], process.env);
+    const toProxy = proxy?.protocol === 'https:' ? proxyTls(hostOf(proxy), credential.tls, verifies) : {};
+    const agent = proxy
+      ? await proxyAgent(proxy, url, { ...pool, ...toProxy })
+      : new (secure ? https : http).Agent(pool);
     const route = { agent, hostname: hostOf(url), port: Number(url.port) || (secure ? 443 : 80) };
-    return secure ? { ...route, ...this.#tlsOptions(credential) } : route;
+    return secure ? { ...route, ...serverTls(hostOf(url), credential.tls, verifies) } : route;
   }
-
-  #tlsOptions({ tls: { ca, cert, key, servername = hostOf(this.#url) } }: Credential): Omit<Route, 'agent'> {
-    const verifies = !this.#connection.cluster['insecure-skip-tls-verify'];
-    try {
-      return {
-        // Like Go, trust an intermediate certificate that is given as the authority.
-        secureContext: tls.createSecureContext({
-          ca: ca ?? (verifies ? systemAuthorities() : []),
-          cert,
-          key,
-          allowPartialTrustChain: true,
-        }),
-        rejectUnauthorized: verifies,
-        servername: isIP(servername) ? '' : servername,
-        checkServerIdentity: (_host, certificate) => tls.checkServerIdentity(servername, certificate),
-      };
-    } catch (error) {
-      throw new RunError(
-        `cannot use the certificates: ${messageOf(error)}`,
-        'Check the authority, and the client certificate and key.',
-      );
-    }
-  }
-}
-
-/** kubectl trusts the system's store. Node can read it from 22.15; before that it has only its own list. */
-function systemAuthorities(): string[] | undefined {
-  const { getCACertificates } = tls as { getCACertificates?: (store: string) => string[] };
-  const stores = getCACertificates && [...getCACertificates('default'), ...getCACertificates('system')];
-  const file = process.env.SSL_CERT_FILE;
-  return file ? [...(stores ?? tls.rootCertificates), readFileSync(file, 'utf8')] : stores;
 }
 
 function impersonationHeaders(user: UserEntry): http.OutgoingHttpHeaders {

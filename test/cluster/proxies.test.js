@@ -1,9 +1,11 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import http from 'node:http';
+import https from 'node:https';
 import net from 'node:net';
 import { expect } from 'vitest';
 import { proxyFor } from '../../src/cluster/proxy.ts';
-import { listen } from '../support/connection.js';
+import { createCertificate, listen } from '../support/connection.js';
 import { plane, test } from '../support/fixtures.js';
 
 /** Loopback is never proxied, so the server needs a name. A label this long cannot be put in a DNS query. */
@@ -17,13 +19,13 @@ function tunnel(socket) {
   socket.pipe(upstream).pipe(socket);
 }
 
-async function startHttpProxy(cluster, seen) {
-  const server = http.createServer().on('connect', (request, socket) => {
+async function startHttpProxy(cluster, seen, tls) {
+  const server = (tls ? https.createServer(tls) : http.createServer()).on('connect', (request, socket) => {
     seen.add(`${request.url} ${request.headers['proxy-authorization']}`);
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     tunnel(socket);
   });
-  return `http://me:p%40ss@127.0.0.1:${await listen(cluster, server)}`;
+  return `${tls ? 'https' : 'http'}://me:p%40ss@127.0.0.1:${await listen(cluster, server)}`;
 }
 
 async function startSocksProxy(cluster, seen) {
@@ -62,6 +64,25 @@ test('HTTPS_PROXY, NO_PROXY and proxy-url are used as kubectl uses them', async 
   await expectLikeKubectl(cluster, seen, { HTTP_PROXY: proxy }, []);
   cluster.configure({ cluster: { ...named, 'proxy-url': proxy } });
   await expectLikeKubectl(cluster, seen, { NO_PROXY: '*' }, through);
+});
+
+test('an https proxy is trusted as the cluster is, and is shown the client certificate', async ({ cluster }) => {
+  const seen = new Set();
+  const through = [`${HOST}:6443 Basic ${btoa('me:p@ss')}`];
+  const user = { 'client-certificate': plane.client.certificate, 'client-key': plane.client.key };
+  const ours = { cert: readFileSync(plane.ca), key: readFileSync(plane.key) };
+  const mutual = { ...ours, requestCert: true, ca: readFileSync(plane.client.certificate) };
+  cluster.configure({ cluster: { ...named, 'proxy-url': await startHttpProxy(cluster, seen, mutual) }, user });
+  await expectLikeKubectl(cluster, seen, {}, through);
+
+  const stranger = await createCertificate(cluster, 'IP:127.0.0.1');
+  const HTTPS_PROXY = (await startHttpProxy(cluster, seen, stranger)).replace('https', 'HTTPS');
+  cluster.configure({ cluster: named });
+  await expectLikeKubectl(cluster, seen, { HTTPS_PROXY }, []);
+  // Unlike kubectl, it also takes the system's word for a proxy.
+  expect((await cluster.run('cm', { env: { HTTPS_PROXY, NODE_EXTRA_CA_CERTS: stranger.file } })).code).toBe(0);
+  cluster.configure({ cluster: { ...named, 'certificate-authority': undefined, 'insecure-skip-tls-verify': true } });
+  await expectLikeKubectl(cluster, seen, { HTTPS_PROXY }, through);
 });
 
 test('a SOCKS proxy resolves the name', async ({ cluster }) => {

@@ -17,8 +17,20 @@ export async function compareWithKubectl(cluster, proxies, flags = [], options =
 }
 
 /** Starts a server on a free loopback port, for as long as the test runs. */
-export async function listen(cluster, server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+export async function listen(cluster, server, host = '127.0.0.1', port = 0) {
+  await once(server.listen(port, host), 'listening');
   cluster.onClose(() => server.close());
   return server.address().port;
+}
+
+/** The environment in which Node runs `code` before the plugin. */
+export function preload(cluster, code) {
+  return { NODE_OPTIONS: `--require ${cluster.write('preload.cjs', code)}` };
+}
+
+/** A self-signed server certificate for `names`, such as `IP:::1`. */
+export async function createCertificate(cluster, names) {
+  const request = 'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -keyout test.key -out test.crt';
+  expect((await cluster.exec(`openssl ${request} -addext subjectAltName=${names}`)).code).toBe(0);
+  return { file: cluster.path('test.crt'), cert: cluster.read('test.crt'), key: cluster.read('test.key') };
 }
