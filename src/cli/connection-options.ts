@@ -6,6 +6,7 @@ import { parseDuration } from './numbers.ts';
 export function parseConnection(flags: Flags): ConnectionOptions {
   return {
     kubeconfig: flags.kubeconfig,
+    kuberc: flags.kuberc,
     context: flags.context,
     clusterName: flags.cluster,
     userName: flags.user,

@@ -114,6 +114,7 @@ export const flagGroups = {
   },
   Connection: {
     kubeconfig: { value: 'FILE', description: 'The kubeconfig to use, in place of KUBECONFIG.' },
+    kuberc: { value: 'FILE', description: 'The kuberc whose credential plugin policy applies, in place of KUBERC.' },
     context: { value: 'NAME', description: 'The context to use.' },
     cluster: { value: 'NAME', description: "The kubeconfig's cluster to use." },
     user: { value: 'NAME', description: "The kubeconfig's user to use." },
@@ -131,7 +132,7 @@ export const flagGroups = {
     'tls-server-name': { value: 'NAME', description: "The name to expect in the server's certificate." },
     'request-timeout': {
       value: 'DURATION',
-      description: 'A limit on each request, such as 10s (default: 30s of silence).',
+      description: 'A limit on each request, such as 10s, or 0 for none (default: 30s of silence).',
     },
     'disable-compression': { description: 'Ask for replies without gzip.' },
     'cache-dir': { value: 'PATH', description: "Accepted for kubectl's sake. Nothing is cached." },

@@ -9,11 +9,13 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** kubectl's connection flags. Those that override a kubeconfig entry have that entry's form. */
 export interface ConnectionOptions {
   kubeconfig?: string;
+  kuberc?: string;
   context?: string;
   clusterName?: string;
   userName?: string;
   cluster: ClusterEntry;
   user: UserEntry;
+  /** 0 is no limit. */
   requestTimeoutMs?: number;
   /** Keeps a credential plugin away from the terminal. */
   unattended?: boolean;
@@ -38,7 +40,9 @@ export function resolveConnection(options: ConnectionOptions): Connection {
   const storedUser = pick(config.users, options.userName, context.user, 'user');
 
   const account = serviceAccount();
-  const inCluster = storedCluster.server || options.cluster.server || contextName ? undefined : account;
+  // kubectl also falls back on the account when the context's cluster is missing, which would edit the wrong one.
+  const namesCluster = storedCluster.server || options.cluster.server || context.cluster;
+  const inCluster = namesCluster || storedUser.as ? undefined : account;
   const cluster = overrideCluster(inCluster?.cluster ?? storedCluster, options.cluster);
   const user = overrideUser(inCluster?.user ?? storedUser, options.user, inCluster !== undefined);
   if (!cluster.server) throw noServer(config, contextName);

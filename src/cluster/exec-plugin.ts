@@ -1,12 +1,21 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
-import { codeOf, messageOf, RunError } from '../errors.ts';
+import { messageOf, RunError } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
+import { decodeText } from '../read-text.ts';
+import { parseYaml } from '../yaml.ts';
 import type { Connection } from './connection.ts';
-import type { Credential } from './stored-credential.ts';
+import { findProgram } from './find-program.ts';
 import type { ExecEntry } from './kubeconfig.ts';
+import { checkPluginPolicy } from './kuberc.ts';
+import type { Credential } from './stored-credential.ts';
+
+/** What a plugin written in Go prints for a time that it never set. */
+const ZERO_TIME = Date.parse('0001-01-01T00:00:00Z');
 
 interface ExecCredential {
   apiVersion?: string;
@@ -22,7 +31,16 @@ export async function runExecPlugin(
 ): Promise<Credential> {
   const failure = (cause: string, hint?: string) =>
     new RunError(`the credential plugin ${exec.command} ${cause}`, ...(hint?.trim().split('\n') ?? []));
-  const { unattended } = connection.options;
+  const { unattended, kuberc } = connection.options;
+  if (!exec.command) throw new RunError("the kubeconfig's exec entry has no command", 'Check the kubeconfig.');
+  checkPluginPolicy(exec.command, kuberc);
+  // Node would search the PATH that `exec.env` sets.
+  const program = findProgram(exec.command);
+  if (!program)
+    throw failure(
+      existsSync(exec.command) && path.isAbsolute(exec.command) ? 'is not executable' : 'was not found',
+      exec.installHint,
+    );
   const interactive = !unattended && exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) {
     throw failure('needs a terminal', 'Its interactiveMode is Always.');
@@ -33,39 +51,50 @@ export async function runExecPlugin(
     apiVersion: exec.apiVersion,
     spec: { cluster: exec.provideClusterInfo ? clusterInfo(connection, stored) : undefined, interactive },
   };
+  const args = (exec.args ?? []).map((arg) => arg ?? '');
   const env = {
     ...process.env,
-    ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
+    ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value ?? ''])),
     KUBERNETES_EXEC_INFO: JSON.stringify(info),
   };
 
-  let output: string;
+  let output: Buffer;
   let status: number | null;
   try {
-    const child = spawn(exec.command, exec.args ?? [], {
+    const child = spawn(program, args, {
+      argv0: exec.command,
       env,
       signal,
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', unattended ? 'ignore' : 'inherit'],
     });
-    [output, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
+    [output, [status]] = await Promise.all([buffer(child.stdout), once(child, 'close')]);
   } catch (error) {
-    throw codeOf(error) === 'ENOENT'
-      ? failure('was not found', exec.installHint)
-      : failure(`did not run: ${messageOf(error)}`);
+    throw failure(`did not run: ${messageOf(error)}`);
   }
   if (status !== 0) throw failure(status === null ? 'was killed' : `failed with exit code ${status}`);
 
-  const reply = tryParseJson(output) as ExecCredential | undefined;
+  const reply = parseReply(output);
   const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = reply?.status ?? {};
   if (!token && !(cert && key)) throw failure('printed no ExecCredential with a token or a certificate');
   if (reply?.apiVersion !== exec.apiVersion) {
     throw failure(`answered with ${reply?.apiVersion}, not ${exec.apiVersion}`);
   }
+  const expires = expirationTimestamp ? Date.parse(expirationTimestamp) : ZERO_TIME;
   return {
     authorization: token ? `Bearer ${token}` : undefined,
     tls: { ...stored.tls, cert, key },
-    expires: expirationTimestamp ? Date.parse(expirationTimestamp) : Number.POSITIVE_INFINITY,
+    expires: expires === ZERO_TIME ? Number.POSITIVE_INFINITY : expires,
   };
+}
+
+/** kubectl takes YAML too. */
+function parseReply(output: Buffer): ExecCredential | undefined {
+  try {
+    const text = decodeText(output, 'the output');
+    return (tryParseJson(text) ?? parseYaml(text)) as ExecCredential;
+  } catch {
+    return undefined;
+  }
 }
 
 function clusterInfo({ cluster }: Connection, stored: Credential): object {

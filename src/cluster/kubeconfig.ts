@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
-import { codeOf, messageOf, RunError } from '../errors.ts';
+import { codeOf, RunError } from '../errors.ts';
 import { isRecord } from '../model/object.ts';
-import { parseYaml, YamlError } from '../yaml.ts';
+import { decodeText } from '../read-text.ts';
+import { defaultFile, documentsIn, unreadable } from './config-file.ts';
 
 export interface ClusterEntry {
   server?: string;
@@ -36,8 +36,8 @@ export interface UserEntry {
 export interface ExecEntry {
   apiVersion: string;
   command: string;
-  args?: string[] | null;
-  env?: { name: string; value: string }[] | null;
+  args?: (string | null)[] | null;
+  env?: { name: string; value?: string | null }[] | null;
   interactiveMode?: 'Never' | 'IfAvailable' | 'Always';
   provideClusterInfo?: boolean;
   installHint?: string;
@@ -64,7 +64,7 @@ export interface Kubeconfig {
  */
 export function loadKubeconfig(explicitFile?: string): Kubeconfig {
   const listed = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(path.delimiter).filter(Boolean) : undefined;
-  const files = explicitFile ? [explicitFile] : (listed ?? [defaultFile()]);
+  const files = explicitFile ? [explicitFile] : (listed ?? [defaultFile('config')]);
   const config: Kubeconfig = { files, clusters: new Map(), users: new Map(), contexts: new Map() };
 
   for (const file of files) {
@@ -77,18 +77,13 @@ export function loadKubeconfig(explicitFile?: string): Kubeconfig {
   return config;
 }
 
-function defaultFile(): string {
-  return path.join(process.env.HOME || homedir(), '.kube', 'config');
-}
-
 function readFile(file: string, required: boolean): Record<string, unknown> {
   let content: unknown;
   try {
-    content = parseYaml(readFileSync(file, 'utf8')) ?? {};
+    content = documentsIn(decodeText(readFileSync(file), 'it')).next().value ?? {};
   } catch (error) {
     if (codeOf(error) === 'ENOENT' && !required) return {};
-    const cause = error instanceof YamlError ? `line ${error.line}: ${error.message}` : messageOf(error);
-    throw new RunError(`cannot read the kubeconfig ${file}: ${cause}`);
+    throw unreadable('kubeconfig', file, error);
   }
   if (!isRecord(content)) throw new RunError(`${file} is not a kubeconfig`);
   return content;
@@ -123,9 +118,19 @@ function addEntries(
 function hasRightType(key: string, value: unknown): boolean {
   if (key === 'insecure-skip-tls-verify' || key === 'disable-compression') return typeof value === 'boolean';
   if (key === 'as-groups') return Array.isArray(value);
+  if (key === 'exec') return isExecEntry(value);
   const isText =
     /^(server|tls-server-name|proxy-url|token|tokenFile|username|password|as|as-uid|cluster|user|namespace|(certificate|client)-.*)$/;
   return typeof value === 'string' || !isText.test(key);
+}
+
+/** An argument such as 0123 would reach the plugin as 83. */
+function isExecEntry(exec: unknown): boolean {
+  if (!isRecord(exec)) return false;
+  const [args, env] = [exec.args ?? [], exec.env ?? []];
+  if (!Array.isArray(args) || !Array.isArray(env) || !env.every(isRecord)) return false;
+  const texts = [exec.command, ...args, ...env.flatMap(({ name, value }) => [name, value])];
+  return texts.every((text) => typeof (text ?? '') === 'string');
 }
 
 function withAbsolutePaths(entry: Record<string, unknown>, folder: string): object {

@@ -63,6 +63,21 @@ test('~/.kube/config is the default, and its paths are relative to it', async ({
   });
 });
 
+const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+
+test.for([
+  ['a trailing ---', (text) => `${text}---\n`],
+  ['markers around it', (text) => `\uFEFF# note\n%YAML 1.1\n--- # first\n${text}...\n`],
+  ['a second document, which is ignored', (text) => `---\n${text}---\ncurrent-context: other\nbroken: [\n`],
+  ['UTF-16 and CRLF', (text) => utf16(`${text}---\n`.replaceAll('\n', '\r\n'))],
+  ['big-endian UTF-16', (text) => utf16(text).swap16()],
+  ['Latin-1', (text) => Buffer.from(`# Zoë's\n${text}`, 'latin1'), false],
+])('a kubeconfig with %s is read as kubectl reads it', async ([, save, works = true], { cluster }) => {
+  const proxy = await cluster.proxy();
+  cluster.write('kubeconfig', save((await cluster.exec('kubectl config view --raw')).stdout));
+  expect(await compareWithKubectl(cluster, [proxy])).toMatchObject({ works });
+});
+
 const cases = {
   impersonation: () => [
     {
@@ -181,6 +196,22 @@ test('in a pod it uses the service account, with no kubectl or kubeconfig', asyn
     (await cluster.exec(['unshare', '-rm', 'sh', '-c', `${mount} && ${command}`], { env })).stdout;
   await vi.waitUntil(async () => (await inPod('kubectl get cm -o name')) === 'configmap/a\n', 30_000);
   expect(await inPod(`PATH=$PWD/bin kubectl-annotate_where cm ${HANDOVER}`)).toBe('configmap/a annotated\n');
+
+  const useContext = (context, user = {}) =>
+    cluster.write('.kube/config', {
+      'current-context': 'pod',
+      contexts: [{ name: 'pod', context }],
+      users: [{ name: 'me', user }],
+    });
+  cluster.write('account/namespace', 'default');
+  useContext({ namespace: cluster.namespace });
+  expect(await inPod('kubectl get cm -o name')).toBe('configmap/a\n');
+  expect(await inPod('kubectl annotate-where cm -o name')).toBe('configmap/a\n');
+  // The account does not stand in for another cluster, or for another identity.
+  useContext({ cluster: 'absent' });
+  expect(await inPod('kubectl annotate-where cm 2>&1')).toContain('names no cluster with a server');
+  useContext({ user: 'me' }, { as: 'viewer' });
+  expect(await inPod('kubectl annotate-where cm 2>&1')).toContain('names no cluster with a server');
 });
 
 test('-v logs each request, and neither it nor the undo command shows a credential', async ({ cluster }) => {
