@@ -28,6 +28,12 @@ export function decodeText(bytes: Buffer, path: string, { mayBeCutOff = false } 
   throw new UsageError(`${path} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
 }
 
+/** Text in the encoding that `decodeText` finds in `model`. */
+export function encodeLike(model: Buffer, text: string): Buffer {
+  const encoding = getBOMEncoding(model) ?? 'utf-8';
+  return encoding === 'utf-16be' ? Buffer.from(text, 'utf-16le').swap16() : Buffer.from(text, encoding);
+}
+
 async function readBytes(path: string, limit: number): Promise<Buffer | undefined> {
   const stats = path === '-' ? undefined : statSync(path);
   if (stats?.isFile()) return stats.size > limit ? undefined : readFileSync(path);

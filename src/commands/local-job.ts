@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type ManifestOptions, printsObjects } from '../cli/options.ts';
 import { UsageError } from '../errors.ts';
 import { documentStream } from '../manifests/documents.ts';
@@ -13,8 +13,6 @@ import { counted } from '../wording.ts';
 import type { Context, Job } from './job.ts';
 import { searchManifests } from './search-manifests.ts';
 
-const CONCURRENT_FILES = 16;
-
 export async function prepare(context: Context): Promise<Job> {
   const { options, signal } = context;
   const sources = options.manifests as ManifestOptions;
@@ -26,18 +24,21 @@ export async function prepare(context: Context): Promise<Job> {
   }
 
   let rewritten = 0;
-  async function rewrite({ path, text, edited, matches }: EditedFile): Promise<Outcome[]> {
+  function rewrite({ path, text, edited, matches }: EditedFile): Outcome[] {
     if (text === edited) return matches;
     if (signal.aborted) return settled(matches, notReached);
-    const reason = await replaceFile(path, text, edited);
+    const reason = replaceFile(path, text, edited);
     if (reason) return settled(matches, (match) => ({ ...match, result: 'failed', reason }));
     rewritten++;
     return settled(matches);
   }
 
   async function* rewriteAll(): AsyncGenerator<Outcome> {
-    const limit = pLimit(CONCURRENT_FILES);
-    for (const outcomes of files.map((file) => limit(rewrite, file))) yield* await outcomes;
+    for (const [index, file] of files.entries()) {
+      // Lets a signal get a word in.
+      if (index % 32 === 0) await nextTurn();
+      yield* rewrite(file);
+    }
   }
 
   return {

@@ -1,15 +1,21 @@
 import { readFileSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
-import { messageOf } from '../errors.ts';
+import { messageOf, RunError } from '../errors.ts';
+import { encodeLike } from '../read-text.ts';
+import { writeWhole } from '../write-file.ts';
 
-/** Replaces a file's text atomically, through any symlink and with its mode. Returns why not, if it did not. */
-export async function replaceFile(file: string, expected: string, edited: string): Promise<string | undefined> {
+/** Replaces a file's text, in its own encoding. Returns why not, if it did not. */
+export function replaceFile(file: string, expected: string, edited: string): string | undefined {
+  function content(): Buffer {
+    const current = readFileSync(file);
+    if (current.equals(encodeLike(current, expected))) return encodeLike(current, edited);
+    throw new RunError('its file changed during the run; run the command again');
+  }
+
   try {
-    if (readFileSync(file, 'utf8') !== expected) return 'its file changed during the run; run the command again';
     // Like git with its own work tree, this does not wait for the disk.
-    await writeFileAtomic(file, edited, { fsync: false });
+    writeWhole(file, content, { durable: false });
     return undefined;
   } catch (error) {
-    return `cannot write its file: ${messageOf(error).split(',', 1)[0]}`;
+    return error instanceof RunError ? error.message : `cannot write its file: ${messageOf(error).split(',', 1)[0]}`;
   }
 }

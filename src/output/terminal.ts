@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import type { Ora } from 'ora';
 import { codeOf, messageOf, type Notice } from '../errors.ts';
@@ -15,6 +16,7 @@ export class Terminal {
   readonly paint: Paint;
   readonly #streams: Streams;
   readonly #isScreen: boolean;
+  readonly #printsToFile: boolean;
   readonly #warned = new Set<string>();
   #spinner?: Ora;
   #ticker?: NodeJS.Timeout;
@@ -24,6 +26,7 @@ export class Terminal {
     const { stdout, stderr, env } = streams;
     this.#streams = streams;
     this.#isScreen = Boolean(stdout.isTTY && stderr.isTTY) && env.TERM !== 'dumb';
+    this.#printsToFile = fstatSync(stdout.fd).isFile();
     this.paint = this.#isScreen && !env.NO_COLOR ? (style, text) => styleText(style, text) : (_style, text) => text;
     // A reader that leaves early, such as `head`, must not stop an edit.
     stdout.on('error', (error) => {
@@ -49,7 +52,8 @@ export class Terminal {
   print(text: string, to: 'stdout' | 'stderr' = 'stdout'): void {
     if (text === '' || (to === 'stdout' && this.#outputError)) return;
     this.#spinner?.clear();
-    this.#streams[to].write(text);
+    if (to === 'stdout' && this.#printsToFile) this.#printToFile(text);
+    else this.#streams[to].write(text);
   }
 
   note(line: string): void {
@@ -128,6 +132,15 @@ export class Terminal {
     if (lost) this.error({ message: `cannot write the results: ${messageOf(error)}` });
     await drained(this.#streams.stderr);
     return !lost;
+  }
+
+  /** Node's own stream for a file takes a short write for a whole one. */
+  #printToFile(text: string): void {
+    try {
+      writeFileSync(this.#streams.stdout.fd, text);
+    } catch (error) {
+      this.#outputError = error as Error;
+    }
   }
 
   #announce(label: string, { message, hints = [] }: Notice): void {

@@ -1,19 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UsageError } from '../errors.ts';
 import { jsonLine, tryParseJson } from '../json.ts';
 import type { Outcome } from '../model/change.ts';
 import { dig } from '../model/object.ts';
+import { writeWhole } from '../write-file.ts';
 import { entryOf, headerFor, type Origin } from './format.ts';
 
 export async function savePlan(file: string, origin: Origin, planned: Outcome[]): Promise<void> {
   const content = [headerFor('plan', origin, planned), ...planned.map(entryOf)].map(jsonLine).join('');
   try {
-    await writeFileAtomic(file, content);
+    writeWhole(file, () => content, { durable: true });
   } catch (error) {
     throw new UsageError(
       `cannot write the plan ${file}: ${messageOf(error)}`,
-      'Give --save-plan a file in a folder that you can write to.',
+      'Give --save-plan a file in a folder that you can write to, on a disk with room.',
     );
   }
 }
