@@ -8,6 +8,8 @@ import { root } from './lib/paths.js';
 import { installAndBuild } from './lib/setup.js';
 
 const BEFORE_AGGREGATED_DISCOVERY = '1.25';
+/** The programs that judge what an edited repository means. */
+const ORACLES = { 'go-sops': '3.13.1', age: '1.3.1', kustomize: '5.8.1' };
 
 await script(async () => {
   await installAndBuild();
@@ -28,12 +30,19 @@ await script(async () => {
       orSkip('the test on an old API server, which needs conda-forge.'),
     ));
   const plane = binaries && { ...(await startPlane(binaries, folder)), oldBinaries };
+  const oracles = {};
+  for (const [name, version] of Object.entries(ORACLES)) {
+    oracles[name] = await findCondaPackage(name, version).catch(
+      orSkip(`the tests with ${name}, which need conda-forge.`),
+    );
+  }
 
   const env = {
     ...process.env,
     TMPDIR: folder,
     KUBECONFIG: path.join(folder, 'none'),
     TEST_CONTROL_PLANE: JSON.stringify(plane ?? null),
+    TEST_ORACLES: JSON.stringify(oracles),
   };
   const vitest = path.join(root, 'node_modules', 'vitest', 'vitest.mjs');
   const runner = start(process.execPath, [vitest, 'run', ...process.argv.slice(2)], {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type ManifestOptions, printsObjects } from '../cli/options.ts';
-import { UsageError } from '../errors.ts';
+import { RunError, UsageError } from '../errors.ts';
 import { documentStream } from '../manifests/documents.ts';
 import type { EditedFile } from '../manifests/edit-file.ts';
 import { isRegularFile } from '../manifests/files.ts';
@@ -10,14 +10,22 @@ import { formatList } from '../output/objects.ts';
 import type { Printer } from '../output/printer.ts';
 import { escapeControls } from '../printable.ts';
 import { counted } from '../wording.ts';
-import type { Context, Job } from './job.ts';
+import { type Context, type Job, plannedIn } from './job.ts';
 import { searchManifests } from './search-manifests.ts';
 
 export async function prepare(context: Context): Promise<Job> {
-  const { options, signal } = context;
+  const { options, terminal, signal } = context;
   const sources = options.manifests as ManifestOptions;
-  const { files, ...survey } = await searchManifests(context, sources);
-  const changedFiles = files.filter(({ text, edited }) => text !== edited);
+  const { files, unreadable, ...survey } = await searchManifests(context, sources);
+  const printer = sources.inPlace ? undefined : documentPrinter(files, context);
+  if (printer && options.mode === 'write' && unreadable > 0) {
+    terminal.stopProgress();
+    for (const problem of survey.problems) terminal.error(problem);
+    throw new RunError(
+      `nothing was printed, since a prune would delete the objects of ${counted(unreadable, 'unread file')}`,
+    );
+  }
+  const changedFiles = files.filter(({ matches }) => plannedIn(matches).length > 0);
   const special = sources.inPlace && changedFiles.find(({ path }) => !isRegularFile(path));
   if (special) {
     throw new UsageError(`--in-place cannot rewrite ${special.path}, which is not a regular file`, 'Use --local.');
@@ -46,7 +54,7 @@ export async function prepare(context: Context): Promise<Job> {
     destination: counted(changedFiles.length, 'file'),
     preview: () => survey.matches,
     write: () => (sources.inPlace ? rewriteAll() : settled(survey.matches)),
-    printer: sources.inPlace ? undefined : documentPrinter(files, context),
+    printer,
     finish: async () => (rewritten > 0 ? [`Rewrote ${counted(rewritten, 'file')}.`] : []),
   };
 }

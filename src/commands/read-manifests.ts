@@ -1,42 +1,19 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ManifestOptions } from '../cli/options.ts';
-import { UsageError } from '../errors.ts';
-import { parseDocuments } from '../manifests/documents.ts';
-import type { ParsedFile } from '../manifests/edit-file.ts';
-import { listFiles, type ManifestFile } from '../manifests/files.ts';
-import { manifestsIn } from '../manifests/manifest.ts';
+import { type Notice, UsageError } from '../errors.ts';
+import { ManifestReader } from '../manifests/reader.ts';
 import { isNamespaceName, isObjectName } from '../model/keys.ts';
 import { fullName, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import type { Terminal } from '../output/terminal.ts';
-import { readText } from '../read-text.ts';
+import { sampled } from '../wording.ts';
 
-const MAX_MANIFEST_MEBIBYTES = 16;
-
-/** One file at a time, since syntax trees are large. A file that does not parse is an error only if it was named. */
-export async function* readManifests(
-  { paths, recursive }: ManifestOptions,
+/** The live objects that manifests name, and the manifests that cannot be read. */
+export async function namedObjects(
+  sources: ManifestOptions,
   terminal: Terminal,
-): AsyncGenerator<ParsedFile & ManifestFile> {
-  for (const [index, file] of listFiles(paths, recursive).entries()) {
-    let parsed: ParsedFile & ManifestFile = { ...file, text: '', documents: [] };
-    try {
-      const text = await readText(file.path, MAX_MANIFEST_MEBIBYTES);
-      const sources = parseDocuments(text, file.path === '-' ? 'standard input' : file.path);
-      parsed = { ...file, text, documents: sources.map((source) => ({ source, manifests: manifestsIn(source) })) };
-    } catch (error) {
-      if (file.direct || !(error instanceof UsageError)) throw error;
-      terminal.warn({ message: `left alone: ${error.message}` });
-    }
-    yield parsed;
-    // Lets a signal, and the spinner, get a word in.
-    if (index % 32 === 0) await nextTurn();
-  }
-}
-
-/** The live objects that manifests name. */
-export async function namedObjects(sources: ManifestOptions, terminal: Terminal): Promise<ObjectRef[]> {
+): Promise<{ refs: ObjectRef[]; problems: Notice[] }> {
+  const reader = new ManifestReader(sources);
   const refs: ObjectRef[] = [];
-  for await (const { path, documents } of readManifests(sources, terminal)) {
+  for await (const { path, documents } of reader.read()) {
     for (const { object } of documents.flatMap(({ manifests }) => manifests)) {
       const ref = manifestRef(object, path);
       if (!object.metadata.name || !isObjectName(ref.name) || !isNamespaceName(ref.namespace ?? 'default')) {
@@ -48,7 +25,9 @@ export async function namedObjects(sources: ManifestOptions, terminal: Terminal)
       refs.push(ref);
     }
   }
-  return refs;
+  for (const warning of reader.warnings(terminal.verbose)) terminal.warn(warning);
+  if (reader.caches.length > 0) terminal.warn({ message: `caches not read: ${sampled(reader.caches, 3)}` });
+  return { refs, problems: reader.problems };
 }
 
 export function manifestRef(object: KubeObject, file: string): ObjectRef {

@@ -30,7 +30,8 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
   const discovery = await discover(client);
   const tally = new Tally();
   const inhabited = new Set<string | undefined>();
-  const { scopes, problems } = resolveScopes(options, discovery, client.connection.namespace, named);
+  const { scopes, problems } = resolveScopes(options, discovery, client.connection.namespace, named?.refs);
+  problems.push(...(named?.problems ?? []));
 
   const unscoped =
     options.mode !== 'query' && options.namespace && !manifests && scopes.find(({ resource }) => !resource.namespaced);

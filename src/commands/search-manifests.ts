@@ -3,65 +3,81 @@ import { type ManifestOptions, printsObjects } from '../cli/options.ts';
 import { type EditedFile, editFile } from '../manifests/edit-file.ts';
 import { guessResource } from '../manifests/kinds.ts';
 import type { Manifest } from '../manifests/manifest.ts';
+import { patchJudge } from '../manifests/patches.ts';
+import { ManifestReader } from '../manifests/reader.ts';
+import { hasEncryptedMetadata } from '../manifests/sops.ts';
+import { unquotedWarnings, withQuoting } from '../manifests/unquoted.ts';
 import type { Outcome } from '../model/change.ts';
 import { readField } from '../model/field.ts';
 import { type KubeObject, typeName } from '../model/object.ts';
 import type { Target } from '../model/resource.ts';
 import { holds } from '../select/match.ts';
 import { resolveType } from '../select/types.ts';
-import { counted } from '../wording.ts';
+import { counted, sampled } from '../wording.ts';
 import type { Context, Survey } from './job.ts';
 import { Matcher } from './matcher.ts';
-import { manifestRef, readManifests } from './read-manifests.ts';
+import { manifestRef } from './read-manifests.ts';
 
-const notAString = {
-  message: 'an annotation or label is not a string, which kubectl will reject',
-  hints: ['Quote its value.'],
+const encrypted = {
+  message: 'SOPS has encrypted its annotations, labels or kind, so their values cannot be matched',
+  hints: ['To search it, pipe sops decrypt to -f - --local.'],
 };
 
 /** Finds the matches in manifests and edits their text, in memory. */
 export async function searchManifests(
   { options, terminal }: Context,
   sources: ManifestOptions,
-): Promise<Survey & { files: EditedFile[] }> {
-  const { selection, targets } = options;
+): Promise<Survey & { files: EditedFile[]; unreadable: number }> {
+  const { selection, targets, edits } = options;
   const namespace = options.allNamespaces ? undefined : options.namespace;
-  const keepObjects = printsObjects(options);
+  const keep = { text: sources.inPlace || !options.output, objects: printsObjects(options) };
+  const reader = new ManifestReader(sources);
   const matcher = new Matcher(options, false);
+  const judgePatch = patchJudge(options, (object) => matcher.consider(object));
   const tally = new Tally();
   const unfound = new Set(targets);
 
-  function consider({ object, unquotedKey }: Manifest, file: string): Outcome | undefined {
+  function consider(manifest: Manifest, file: string): Outcome | undefined {
+    const { object, isPatch } = manifest;
     const ref = manifestRef(object, file);
+    if (hasEncryptedMetadata(object)) tally.add(ref, encrypted);
     const fitting = targets.filter((target) => isTarget(target, object));
     const isElsewhere = namespace && ref.namespace && ref.namespace !== namespace;
     if (isElsewhere || (targets.length > 0 && fitting.length === 0)) return undefined;
     for (const target of fitting) unfound.delete(target);
 
     const labels = readField(object, 'labels');
-    if (!selection.labelConditions.every((condition) => holds(condition, labels))) return undefined;
-    const verdict = matcher.consider(object);
-    if (verdict && unquotedKey) tally.add(ref, notAString, `, key ${unquotedKey}`);
-    return verdict && { ...verdict, ref, object: keepObjects ? object : undefined };
+    if (!isPatch && !selection.labelConditions.every((condition) => holds(condition, labels))) return undefined;
+    const judged = isPatch ? judgePatch(object) : { verdict: matcher.consider(object) };
+    if (judged.warning) tally.add(ref, judged.warning);
+    if (!judged.verdict) return undefined;
+
+    const verdict = withQuoting(judged.verdict, manifest, edits, selection.field);
+    const changes = verdict.result === 'planned' ? verdict.changes : [];
+    for (const { cause, key } of unquotedWarnings(manifest, changes)) tally.add(ref, cause, `, key ${key}`);
+    return { ...verdict, ref, object: keep.objects ? object : undefined };
   }
 
   const files: EditedFile[] = [];
   const seen = { objects: 0, otherFiles: 0, otherDocuments: 0 };
   // Standard input may be the keyboard, or a program that is still writing to the same terminal.
   if (!sources.paths.includes('-')) terminal.startProgress(() => `Read ${counted(seen.objects, 'object')}`);
-  for await (const file of readManifests(sources, terminal)) {
+  for await (const file of reader.read()) {
     const objects = file.documents.reduce((sum, { manifests }) => sum + manifests.length, 0);
     const others = file.documents.filter(({ source, manifests }) => source.value !== null && manifests.length === 0);
     seen.objects += objects;
     if (objects === 0) seen.otherFiles++;
     else seen.otherDocuments += others.length;
-    if (objects > 0 || file.direct)
-      files.push(editFile(file, (manifest) => consider(manifest, file.path), keepObjects));
+    if (objects > 0 || file.direct) files.push(editFile(file, (manifest) => consider(manifest, file.path), keep));
   }
 
   const matches = files.flatMap((file) => file.matches);
-  const warnings = [...matcher.warnings(matches, terminal.verbose), ...tally.notices()];
-  const problems = [];
+  const warnings = [
+    ...reader.warnings(terminal.verbose),
+    ...matcher.warnings(matches, terminal.verbose),
+    ...tally.notices(),
+  ];
+  const problems = [...reader.problems];
   for (const { type, name } of unfound) {
     if (name === undefined) warnings.push({ message: `no manifest has the type "${type}"` });
     else problems.push({ message: `${type} "${name}" is in none of the manifests` });
@@ -73,7 +89,8 @@ export async function searchManifests(
     kinds: targets.length === 0 || new Set(matches.map(({ ref }) => typeName(ref))).size > 1,
     asked: selection.asked,
   };
-  return { files, matches, problems, layout, searched: describeSearch(sources.paths, seen) };
+  const searched = describeSearch(sources.paths, reader.caches, seen);
+  return { files, unreadable: reader.problems.length, matches, problems, layout, searched };
 }
 
 function isTarget({ type, name }: Target, object: KubeObject): boolean {
@@ -82,6 +99,7 @@ function isTarget({ type, name }: Target, object: KubeObject): boolean {
 
 function describeSearch(
   paths: string[],
+  caches: string[],
   seen: { objects: number; otherFiles: number; otherDocuments: number },
 ): string {
   const places = paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ');
@@ -90,5 +108,6 @@ function describeSearch(
     ...(seen.otherDocuments > 0 ? [counted(seen.otherDocuments, 'document')] : []),
   ];
   const leftAlone = others.length > 0 ? `; ${others.join(' and ')} with no Kubernetes object left alone` : '';
-  return `${counted(seen.objects, 'object')} (in ${places}${leftAlone})`;
+  const passed = caches.length > 0 ? `; caches not read: ${sampled(caches, 3)}` : '';
+  return `${counted(seen.objects, 'object')} (in ${places}${leftAlone}${passed})`;
 }

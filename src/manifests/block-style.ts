@@ -31,10 +31,10 @@ export function blockStyle(text: string, map: YAMLMap.Parsed, step: number): Map
 
   return {
     resize(removed, additions) {
-      const splices = removed.flatMap((entry) => removal(text, entry));
+      const splices = [...removed].flatMap((entry) => removal(text, entry));
       if (additions.length === 0) return splices;
       const lines = linesFor(additions, column);
-      const last = map.items.findLast((entry) => !removed.includes(entry));
+      const last = map.items.findLast((entry) => !removed.has(entry));
       if (last) return [...splices, linesAfter(text, contentEnd(text, last), lines)];
       return [
         ...splices,

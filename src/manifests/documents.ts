@@ -1,8 +1,12 @@
 import { CST, Lexer } from 'yaml';
 import { UsageError } from '../errors.ts';
+import { readText } from '../read-text.ts';
 import { parseYaml, YamlError } from '../yaml.ts';
 
+const MAX_FILE_MEBIBYTES = 16;
 const MAX_ALIAS_MEBIBYTES = 16;
+/** A syntax tree takes about a kilobyte for each. */
+const MAX_ITEMS = 1_500_000;
 
 /** One document of a file, and what it means. */
 export interface SourceDocument {
@@ -10,6 +14,12 @@ export interface SourceDocument {
   /** Where its text begins in the file. */
   offset: number;
   value: unknown;
+  /** Whether kustomize merges it into another object. */
+  isPatch?: boolean;
+}
+
+export function readManifestText(file: string): Promise<string> {
+  return readText(file, MAX_FILE_MEBIBYTES);
 }
 
 export function parseDocuments(text: string, file: string): SourceDocument[] {
@@ -19,6 +29,9 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
       return new UsageError(`${file}, line ${linesBefore + line}: ${cause}`, fix);
     };
 
+    if (hasTooManyItems(part.text)) {
+      throw fail(1, `the document passes the limit of ${MAX_ITEMS} lines and items`, 'Split it into parts.');
+    }
     let value: unknown;
     try {
       value = parseYaml(part.text);
@@ -79,6 +92,15 @@ function jsonStarts(text: string): number[] {
     offset += token.length;
   }
   return starts;
+}
+
+/** Counted before parsing, by what can begin an item. */
+function hasTooManyItems(text: string): boolean {
+  if (text.length <= MAX_ITEMS) return false;
+  const start = /[,[{]\s*|\n *(?:- )?|[-?] /g;
+  let count = 0;
+  while (count <= MAX_ITEMS && start.test(text)) count++;
+  return count > MAX_ITEMS;
 }
 
 /** An alias is the same object again, so each is measured once. One that holds itself has no end. */

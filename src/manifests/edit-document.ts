@@ -7,6 +7,7 @@ import { type Manifest, manifestsIn } from './manifest.ts';
 import { splicesFor } from './rewrite.ts';
 import { parseSyntax } from './syntax-tree.ts';
 import { applySplices } from './text.ts';
+import { idOf } from './unquoted.ts';
 
 /** A document's text with its objects edited, and why any of them cannot be. */
 export function editDocument(
@@ -38,14 +39,14 @@ export function editDocument(
   };
   const text = applySplices(source.text, [edited]);
   const expected = manifests.map((manifest) =>
-    withChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []),
+    meaning(manifest, (!failures.has(manifest) && edits.get(manifest)) || []),
   );
   // Whatever lies outside the parsed part is as it was.
   const reread = () => ({
     ...(tree.source === source.text ? {} : (source.value as object)),
     ...(parseYaml(edited.text) as object),
   });
-  if (readsAs(text, reread, expected)) return { text, failures };
+  if (readsAs({ ...source, text }, reread, expected)) return { text, failures };
   for (const manifest of edits.keys()) {
     if (!failures.has(manifest)) {
       failures.set(manifest, 'its YAML cannot be edited without changing more than was asked; edit it by hand');
@@ -55,14 +56,23 @@ export function editDocument(
 }
 
 /** The last guard against an unforeseen corner of YAML: a second parser must read exactly what was intended. */
-function readsAs(text: string, reread: () => object, expected: object[]): boolean {
+function readsAs(source: SourceDocument, reread: () => object, expected: object[]): boolean {
   try {
     return isDeepStrictEqual(
-      manifestsIn({ text, value: reread() }).map(({ object }) => object),
+      manifestsIn({ ...source, value: reread() }).map((manifest) => meaning(manifest, [])),
       expected,
     );
   } catch (error) {
     if (error instanceof YamlError) return false;
     throw error;
   }
+}
+
+/** An object after the changes, and which of its values are still not strings. */
+function meaning({ object, unquoted }: Manifest, changes: Change[]): object {
+  const written = new Set(changes.map(idOf));
+  return {
+    object: withChanges(object, changes),
+    unquoted: new Set(unquoted.map(idOf).filter((id) => !written.has(id))),
+  };
 }

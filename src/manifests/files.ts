@@ -11,19 +11,26 @@ export interface ManifestFile {
   realPath: string;
 }
 
-/** The files that `-f` names, in order, each once however many links lead to it. */
-export function listFiles(paths: string[], recursive: boolean): ManifestFile[] {
+/** Other tools download into these, and would discard or trip over an edit. */
+const CACHES = new Set(['node_modules', '.terraform', '.terragrunt-cache', '.venv', '.tox', '.cache']);
+
+/** The files that `-f` names, in order, each once however many links lead to it, and the caches that it passes by. */
+export function listFiles(paths: string[], recursive: boolean): { files: ManifestFile[]; caches: string[] } {
+  const passed = new Set<string>();
   const byRealPath = new Map<string, ManifestFile>();
   const separate = paths.flatMap((given) => (existsSync(given) ? given : given.split(',')));
-  for (const file of separate.flatMap((given) => expand(given, recursive))) {
+  for (const file of separate.flatMap((given) => expand(given, recursive, passed))) {
     const known = byRealPath.get(file.realPath);
     if (known) known.direct ||= file.direct;
     else byRealPath.set(file.realPath, file);
   }
-  if (byRealPath.size > 0) return [...byRealPath.values()];
+  const named = separate.map((given) => path.resolve(given));
+  const caches = [...passed].filter((cache) => !named.includes(path.resolve(cache)));
+  if (byRealPath.size > 0) return { files: [...byRealPath.values()], caches };
   throw new UsageError(
     `${paths.join(', ')} has no .yaml, .yml or .json file`,
     recursive ? undefined : 'To read subfolders, add -R.',
+    caches[0] && `To read a cache such as ${caches[0]}, name it.`,
   );
 }
 
@@ -31,12 +38,18 @@ export function isRegularFile(file: string): boolean {
   return file !== '-' && existsSync(file) && statSync(file).isFile();
 }
 
-function expand(given: string, recursive: boolean): ManifestFile[] {
+/** A folder and all of its parents. */
+export function foldersAbove(folder: string): string[] {
+  const full = path.resolve(folder);
+  return path.dirname(full) === full ? [full] : [full, ...foldersAbove(path.dirname(full))];
+}
+
+function expand(given: string, recursive: boolean, caches: Set<string>): ManifestFile[] {
   if (/^https?:\/\//.test(given)) {
     throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
   }
   try {
-    if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive);
+    if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive, caches);
     return [{ path: given, direct: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];
   } catch (error) {
     throw new UsageError(
@@ -46,14 +59,21 @@ function expand(given: string, recursive: boolean): ManifestFile[] {
 }
 
 /** As in kubectl, a link to a folder is not followed. */
-function walk(folder: string, recursive: boolean): ManifestFile[] {
+function walk(folder: string, recursive: boolean, caches: Set<string>): ManifestFile[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
   const realFolder = realpathSync.native(folder);
   return entries.flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return recursive && entry.name !== '.git' ? walk(file, true) : [];
+    if (entry.isDirectory()) {
+      if (!recursive || entry.name === '.git') return [];
+      if (!CACHES.has(entry.name)) return walk(file, true, caches);
+      caches.add(file);
+      return [];
+    }
     if (!/\.(ya?ml|json)$/i.test(entry.name)) return [];
     if (entry.isFile()) return { path: file, direct: false, realPath: realFolder + path.sep + entry.name };
+    // A broken link is a manifest that cannot be read, unless it is an editor's hidden lock.
+    if (!existsSync(file)) return entry.name.startsWith('.') ? [] : { path: file, direct: false, realPath: file };
     return isRegularFile(file) ? { path: file, direct: false, realPath: realpathSync.native(file) } : [];
   });
 }

@@ -35,11 +35,11 @@ export function flowStyle(text: string, map: YAMLMap.Parsed, quoting: Scalar.Typ
   return {
     resize(removed, additions) {
       const added = additions.map((addition) => formatEntry(addition, 0)).join(separator(0));
-      const survivor = entries.findLast((entry) => !removed.includes(entry));
+      const survivor = entries.findLast((entry) => !removed.has(entry));
       // With no survivor, the additions take the place of the first entry.
       const last = survivor ?? first;
       const lastEnd = contentEnd(text, last);
-      const splices = removed
+      const splices = [...removed]
         .filter((entry) => entry !== last)
         .map((entry) => removal(text, entry, entry.key.range[0] > lastEnd));
       if (!survivor) splices.push({ start: first.key.range[0], end: lastEnd, text: added });

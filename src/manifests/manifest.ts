@@ -1,5 +1,5 @@
 import { type Change, withChanges } from '../model/change.ts';
-import { fields, readField } from '../model/field.ts';
+import { type Field, fields, readField } from '../model/field.ts';
 import { dig, groupOf, isRecord, type KubeObject } from '../model/object.ts';
 import { parseYaml } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
@@ -9,22 +9,27 @@ export interface Manifest {
   object: KubeObject;
   /** Where it is: nowhere further for a whole document, or `items` and an index in a List. */
   path: (string | number)[];
-  /** An annotation or label that is a number or a boolean, which kubectl would reject. */
-  unquotedKey?: string;
+  /** The annotations and labels that are not strings in the text. In `object` they are. */
+  unquoted: { field: Field; key: string; value: unknown }[];
+  /** In a kustomize patch, `null` deletes a key, and stays in `object`. */
+  isPatch?: boolean;
 }
 
-export function manifestsIn({ text, value }: Omit<SourceDocument, 'offset'>): Manifest[] {
+export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offset'>): Manifest[] {
   if (text.includes('{{') && hasTemplateAction(value)) return [];
-  const manifests = collect(value, []);
-  if (manifests.every(({ object }) => nonStrings(object).length === 0)) return manifests;
+  const manifests = collect(value, []).map(({ object, path }) => {
+    const unquoted = nonStrings(object).filter((entry) => !isPatch || entry.value !== null);
+    return { object, path, unquoted, isPatch };
+  });
+  if (manifests.every(({ unquoted }) => unquoted.length === 0)) return manifests;
 
   // Annotations and labels count as they were typed, so that `1.10` is not `1.1`.
   const typed = new Map(
     collect(parseYaml(text, { asText: true }), []).map(({ path, object }) => [path.join(), object]),
   );
-  return manifests.map(({ object, path }) => {
-    const entries = nonStrings(object);
-    const spelled = entries.map(({ field, key, value }): Change => {
+  return manifests.map((manifest) => {
+    const { object, path, unquoted } = manifest;
+    const spelled = unquoted.map(({ field, key, value }): Change => {
       return {
         field,
         key,
@@ -32,15 +37,11 @@ export function manifestsIn({ text, value }: Omit<SourceDocument, 'offset'>): Ma
         to: value === null ? '' : spelling(readField(typed.get(path.join()) ?? object, field)[key] ?? value),
       };
     });
-    return {
-      object: withChanges(object, spelled),
-      path,
-      unquotedKey: entries.find(({ value }) => value !== null)?.key,
-    };
+    return { ...manifest, object: withChanges(object, spelled) };
   });
 }
 
-function collect(value: unknown, path: Manifest['path']): Manifest[] {
+function collect(value: unknown, path: Manifest['path']): Pick<Manifest, 'object' | 'path'>[] {
   if (!isRecord(value)) return [];
   const { apiVersion, kind, items, metadata } = value;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return [];
@@ -51,7 +52,8 @@ function collect(value: unknown, path: Manifest['path']): Manifest[] {
   }
 
   const name = dig(metadata, ['name']) ?? dig(metadata, ['generateName']);
-  if (typeof name !== 'string' || name.includes('{{') || groupOf(apiVersion) === 'kustomize.config.k8s.io') return [];
+  const configuresKustomize = apiVersion === 'builtin' || groupOf(apiVersion) === 'kustomize.config.k8s.io';
+  if (typeof name !== 'string' || name.includes('{{') || configuresKustomize) return [];
   return [{ object: value as KubeObject, path }];
 }
 

@@ -6,13 +6,14 @@ import { blockStyle, replaceBlockScalar } from './block-style.ts';
 import { flowStyle } from './flow-style.ts';
 import type { Manifest } from './manifest.ts';
 import { formatScalar } from './scalars.ts';
+import { mergedKeys, refuseSharing, refuseSharingWithin } from './sharing.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
-import { colonEnd, columnOf, type Entry, insertion, isBlockScalar, type Splice } from './text.ts';
+import { colonEnd, columnOf, type Entry, insertion, isBlockScalar, keyOf, type Splice } from './text.ts';
 
 export type Addition = [key: string, value: string | Addition[]];
 
 export interface MapStyle {
-  resize: (removed: Entry[], additions: Addition[]) => Splice[];
+  resize: (removed: Set<Entry>, additions: Addition[]) => Splice[];
   /** Gives content to an entry that is `null` or `{}`. */
   fill: (entry: Entry, additions: Addition[]) => Splice[];
 }
@@ -24,12 +25,14 @@ interface Patch {
 interface Scene extends SyntaxTree {
   /** New keys by their old ones. */
   renames: Map<string, string>;
+  /** The keys whose values are not strings in the text. */
+  unquoted: Set<string>;
   /** The style of new keys and values: JSON stays JSON. */
   quoting: Scalar.Type;
 }
 
 /** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
-export function splicesFor(tree: SyntaxTree, { object, path }: Manifest, changes: Change[]): Splice[] {
+export function splicesFor(tree: SyntaxTree, { object, path, unquoted }: Manifest, changes: Change[]): Splice[] {
   const [error] = tree.document.errors;
   if (error) {
     throw new RunError(`its YAML is not strictly valid (${error.message.replace(/: .*/s, '')}); mend that first`);
@@ -41,6 +44,7 @@ export function splicesFor(tree: SyntaxTree, { object, path }: Manifest, changes
   const scene: Scene = {
     ...tree,
     renames: new Map(moves.map(({ source: old = '', key }) => [old, key])),
+    unquoted: new Set(unquoted.map(({ key }) => key)),
     quoting: isJson ? 'QUOTE_DOUBLE' : 'PLAIN',
   };
 
@@ -63,22 +67,27 @@ function editMap(
 ): Splice[] {
   const { source } = scene;
   const style = map.flow ? flowStyle(source, map, scene.quoting) : blockStyle(source, map, step);
-  const renames = name === 'annotations' ? scene.renames : new Map<string, string>();
-  const splices: Splice[] = [];
+  const byKey = entriesByKey(map);
+  const merged = mergedKeys(scene, byKey.get('<<') ?? []);
+  const renames = new Map(name === 'annotations' ? [...scene.renames].filter(([, key]) => !byKey.has(key)) : []);
+  const newKeys = new Set(renames.values());
+  const splices: (Splice | Splice[])[] = [];
   const removed: Entry[] = [];
   const additions: Addition[] = [];
 
   for (const [key, wanted] of Object.entries(patch)) {
-    refuseMerged(scene, map, key);
-    const entries = map.items.filter((item) => keyOf(item) === key);
+    // Parsers disagree on whether a key or a merge wins, and a merged key cannot be removed.
+    if (merged.has(key)) throw new RunError(`${key} comes from an alias through a << merge; write it out first`);
+    const entries = byKey.get(key) ?? [];
     const entry = entries.at(-1);
     const newKey = renames.get(key);
 
     if (!entry) {
-      if (![...renames.values()].includes(key)) additions.push(...additionsOf({ [key]: wanted }));
+      if (!newKeys.has(key)) additions.push(...additionsOf({ [key]: wanted }));
     } else if (newKey !== undefined) {
       refuseSharing(scene, entry.key, key);
       splices.push(replaceScalar(entry.key, newKey, map));
+      if (scene.unquoted.has(key)) splices.push(replaceValue(scene, entry, patch[newKey] as string, map));
       removed.push(...entries.slice(0, -1));
     } else if (wanted === null || (typeof wanted === 'object' && empties(entry.value, wanted))) {
       for (const { value } of entries) refuseSharingWithin(scene, value, key);
@@ -87,14 +96,25 @@ function editMap(
       splices.push(replaceValue(scene, entry, wanted, map));
     } else if (isVacant(entry.value)) {
       refuseSharing(scene, entry.value, key);
-      splices.push(...style.fill(entry, additionsOf(wanted)));
+      splices.push(style.fill(entry, additionsOf(wanted)));
     } else {
       const inner = asMap(scene, entry.value, key);
       const innerStep = inner.flow ? step : columnOf(source, inner.range[0]) - columnOf(source, entry.key.range[0]);
-      splices.push(...editMap(scene, inner, wanted, { name: key, step: innerStep }));
+      splices.push(editMap(scene, inner, wanted, { name: key, step: innerStep }));
     }
   }
-  return [...splices, ...style.resize(removed, additions)];
+  return [...splices.flat(), ...style.resize(new Set(removed), additions)];
+}
+
+/** A key may be repeated. */
+function entriesByKey(map: YAMLMap.Parsed): Map<string, Entry[]> {
+  const byKey = new Map<string, Entry[]>();
+  for (const entry of map.items) {
+    const entries = byKey.get(keyOf(entry)) ?? [];
+    entries.push(entry);
+    byKey.set(keyOf(entry), entries);
+  }
+  return byKey;
 }
 
 function replaceValue(scene: Scene, entry: Entry, text: string, map: YAMLMap.Parsed): Splice {
@@ -138,39 +158,8 @@ function isVacant(node: ParsedNode | null): boolean {
   );
 }
 
-function keyOf({ key }: Entry): string {
-  return isScalar(key) && typeof key.value !== 'symbol' ? String(key.value) : '<<';
-}
-
 function asMap(scene: Scene, node: unknown, name: string): YAMLMap.Parsed {
   refuseSharing(scene, node, name);
   if (!isMap(node)) throw new RunError(`${name} is not a map`);
   return node as YAMLMap.Parsed;
-}
-
-function refuseSharing({ shared }: Scene, node: unknown, name: string): void {
-  if (isAlias(node)) {
-    throw new RunError(`${name} is an alias of *${node.source}, so the edit would change that too; write it out first`);
-  }
-  if (shared.has(node as ParsedNode)) {
-    throw new RunError(
-      `${name} has the anchor &${(node as Scalar).anchor}, so the edit would change its aliases too; write them out first`,
-    );
-  }
-}
-
-/** For what is to be removed. An alias can go, but not an anchor that is in use. */
-function refuseSharingWithin(scene: Scene, node: ParsedNode | null, name: string): void {
-  if (!isAlias(node)) refuseSharing(scene, node, name);
-  if (isMap(node)) for (const entry of node.items) refuseSharingWithin(scene, entry.value, keyOf(entry));
-}
-
-/** Parsers disagree on whether a key or a `<<` merge wins, and a merged key cannot be removed. */
-function refuseMerged({ document }: Scene, map: YAMLMap.Parsed, key: string): void {
-  const merged = map.items
-    .filter((entry) => keyOf(entry) === '<<')
-    .flatMap(({ value }) => value?.toJS(document, { maxAliasCount: -1 }) ?? []);
-  if (merged.some((source) => Object.hasOwn(source, key))) {
-    throw new RunError(`${key} comes from an alias through a << merge; write it out first`);
-  }
 }

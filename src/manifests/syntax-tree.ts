@@ -1,4 +1,4 @@
-import { type Document, type Node, parseDocument, visit } from 'yaml';
+import { type Alias, type Document, type Node, parseDocument, visit } from 'yaml';
 import type { SourceDocument } from './documents.ts';
 import { matchAt } from './text.ts';
 
@@ -11,6 +11,7 @@ export interface SyntaxTree {
   offset: number;
   /** The nodes that an alias stands for. */
   shared: Set<Node>;
+  targets: Map<Alias, Node>;
 }
 
 const options = {
@@ -28,11 +29,12 @@ export function parseSyntax({ text }: SourceDocument, onlyMetadata: boolean): Sy
   const block = blocks.length === 1 ? blocks[0] : undefined;
   const part = block && parseLeniently(block[0]);
   if (block && part?.errors.length === 0) {
-    return { document: part, source: block[0], offset: block.index, shared: new Set() };
+    return { document: part, source: block[0], offset: block.index, shared: new Set(), targets: new Map() };
   }
 
   const document = parseLeniently(text);
-  return { document, source: text, offset: 0, shared: hasAnchors ? sharedNodes(document) : new Set() };
+  const targets = hasAnchors ? aliasTargets(document) : new Map<Alias, Node>();
+  return { document, source: text, offset: 0, shared: new Set(targets.values()), targets };
 }
 
 /**
@@ -55,17 +57,17 @@ function parseLeniently(text: string, triesLeft = 50): Document.Parsed {
   return joined === undefined ? document : parseLeniently(joined, triesLeft - 1);
 }
 
-function sharedNodes(document: Document): Set<Node> {
+function aliasTargets(document: Document): Map<Alias, Node> {
   const anchors = new Map<string, Node>();
-  const shared = new Set<Node>();
+  const targets = new Map<Alias, Node>();
   visit(document, {
     Value(_role, node) {
       if (node.anchor) anchors.set(node.anchor, node);
     },
-    Alias(_role, { source }) {
-      const target = anchors.get(source);
-      if (target) shared.add(target);
+    Alias(_role, alias) {
+      const target = anchors.get(alias.source);
+      if (target) targets.set(alias, target);
     },
   });
-  return shared;
+  return targets;
 }

@@ -60,6 +60,10 @@ export function linesAfter(text: string, position: number, lines: string[]): Spl
   return insertion(at, text[at - 1] === '\n' ? lines.join(lineBreak) + lineBreak : lineBreak + lines.join(lineBreak));
 }
 
+export function keyOf({ key }: Entry): string {
+  return isScalar(key) && typeof key.value !== 'symbol' ? String(key.value) : '<<';
+}
+
 export function isBlockScalar(node: unknown): boolean {
   return isScalar(node) && (node.type === 'BLOCK_LITERAL' || node.type === 'BLOCK_FOLDED');
 }

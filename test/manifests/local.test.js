@@ -64,7 +64,7 @@ test('--in-place rewrites only the files that change, keeping modes and links', 
   local.write('outside.yaml', manifest('c'));
   symlinkSync('../outside.yaml', local.path('deploy/link.yaml'));
   symlinkSync('a.yaml', local.path('deploy/twice.yaml'));
-  symlinkSync('loop.yaml', local.path('deploy/loop.yaml'));
+  symlinkSync('an-editor', local.path('deploy/.#a.yaml'));
   const untouched = statSync(local.path('deploy/sub/b.yml')).ino;
 
   expect(await local.run(`-f deploy -R --in-place ${HANDOVER}`)).toMatchObject({
@@ -110,9 +110,36 @@ test('in a folder, what is no object is left alone and counted, and what does no
   const { code, stderr } = await local.run(`-f chart --in-place ${HANDOVER}`);
   expect([code, stderr]).toEqual([
     0,
-    expect.stringMatching(/left alone: chart.template.yaml, line \d.*\n1 changed.*4 files with no Kubernetes object/),
+    expect.stringMatching(/left alone 1 template.*chart.template.yaml\n1 changed.*4 files with no Kubernetes object/),
   ]);
   expect(Object.keys(others).map((name) => local.read(`chart/${name}`))).toEqual(Object.values(others));
+});
+
+test('a bare value that is set to its own text becomes a string', async ({ local }) => {
+  const input = `${HEAD}metadata:\n  name: a\n  labels: {port: 80}\n  annotations:\n    scrape: true\n    empty:\n`;
+  const run = (edits) => local.run(`-f - --local ${edits}`, { input });
+  expect(await run('--set scrape=true --set empty= --allow-empty --set-label port=80')).toEqual({
+    code: 0,
+    stdout: input.replace(/true|80/g, '"$&"').replace('empty:', 'empty: ""'),
+    stderr: '1 changed, of 1 object (in standard input).\n',
+  });
+  expect((await run('--set scrape=true')).stderr).toContain('key port');
+  expect((await run('--copy empty=other')).stderr).toContain('null is carried over as an empty string');
+});
+
+test('anchors are no obstacle where the output keeps none', async ({ local }) => {
+  const input = `${HEAD}metadata:\n  name: a\n  labels: &l {owner: old}\n  annotations: *l\n`;
+  const run = (format, text = input) => local.run(`-f - --local ${HANDOVER} ${format}`, { input: text });
+  const results = await Promise.all(['-o json', '-o yaml', '-o name', ''].map((format) => run(format)));
+  expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 1]);
+  expect(JSON.parse(results[0].stdout).items[0].metadata).toEqual({
+    name: 'a',
+    labels: { owner: 'old' },
+    annotations: { owner: 'new' },
+  });
+  expect((await run('-o json --set-label a=b', manifest('a', 'old', '  labels: [a]\n'))).stderr).toContain(
+    'labels is not a map',
+  );
 });
 
 const laughs = Array.from(
@@ -126,6 +153,7 @@ test.for([
   ['holds itself', () => 'a: &a [*a]\n', /aliases expand past the limit/],
   ['is nested too deeply', () => '['.repeat(100_000), /nesting/],
   ['is too large', () => Buffer.alloc(17 * 2 ** 20, '#\n'), /limit of 16 MiB/],
+  ['has millions of items', () => `{"a":[${'1,'.repeat(7_500_000)}1]}`, /limit of 1500000 lines and items/],
   ['is not UTF-8', () => Buffer.from(`# é\n${manifest('b')}`, 'latin1'), /not UTF-8/],
 ])('a named file that %s exits 2, and nothing is written', async ([, content, cause], { local }) => {
   local.write('a.yaml', manifest('a'));

@@ -31,6 +31,8 @@ test.for([
   ['--set b=c', '    a: |\n      x\n        \n', '    a: |\n      x\n        \n    b: c\n'],
   ['--set b=c', "    a: '[\n      1\n    ]'\n    b: x\n", "    a: '[\n      1\n    ]'\n    b: c\n"],
   ['--set b=c', '    a: &shared x\n    b: *shared\n', '    a: &shared x\n    b: c\n'],
+  ['--rename a=b', '    a: true # why\n', '    b: "true" # why\n'],
+  ['--rename a=b', '    a:\n', '    b: ""\n'],
   ['--copy a=b', '    a: 1.10\n', '    a: 1.10\n    b: "1.10"\n'],
 ])('%s on %j', async ([args, before, after]) => {
   expect(await editText(annotated(before), args)).toBe(annotated(after));
@@ -72,6 +74,20 @@ test.for([
   ['--set a=x', '  annotations: [a]\n', /annotations is not a map/],
 ])('%s fails on %j', async ([args, lines, reason]) => {
   expect(await editText(metadata(lines), args)).toMatch(reason);
+});
+
+test.for([
+  ['a tag would decode the new value', '    a: !!binary aGk=\n', '--set a=aG8='],
+  ['a tag would keep the new value a number', '    a: !!int 3\n', '--set a=4'],
+])('the read-back refuses an edit where %s', async ([, lines, args]) => {
+  expect(await editText(annotated(lines), args)).toMatch(/^its YAML cannot be edited without changing more/);
+});
+
+test('forty levels of doubled merges are followed once each', async () => {
+  const levels = Array.from({ length: 40 }, (_, n) => `l${n + 1}: &l${n + 1} {<<: [*l${n}, *l${n}]}\n`).join('');
+  const text = `l0: &l0 {a: b}\n${levels}${annotated('    <<: *l40\n')}`;
+  expect(await editText(text, '--set c=d')).toBe(text.replace('data: {}', '    c: d\ndata: {}'));
+  expect(await editText(text, '--remove a')).toMatch(/through a << merge/);
 });
 
 const keys = ['a', 'b', 'c', 'x.io/d'];

@@ -31,10 +31,12 @@ test('a plan that does not fit leaves the older plan', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const older = cluster.read('plan');
-  expect(await cluster.shell(withLittleRoom(`cm --set note=${'x'.repeat(5000)} --save-plan plan`))).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('cannot write the plan plan: EFBIG'),
-  });
+  expect(await cluster.shell(withLittleRoom(`cm --all --set note=${'x'.repeat(5000)} --save-plan plan`))).toMatchObject(
+    {
+      code: 2,
+      stderr: expect.stringContaining('cannot write the plan plan: EFBIG'),
+    },
+  );
   expect(cluster.read('plan')).toBe(older);
 });
 

@@ -1,0 +1,62 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Notice, UsageError } from '../errors.ts';
+import { counted, sampled } from '../wording.ts';
+import { parseDocuments, readManifestText } from './documents.ts';
+import type { ParsedFile } from './edit-file.ts';
+import { listFiles, type ManifestFile } from './files.ts';
+import { findPatches } from './kustomizations.ts';
+import { manifestsIn } from './manifest.ts';
+import { mayBeManifest } from './unreadable.ts';
+
+/** Reads the files that `-f` names, and keeps account of those that it does not. */
+export class ManifestReader {
+  /** The manifests in folders that cannot be read. */
+  readonly problems: Notice[] = [];
+  readonly caches: string[];
+  readonly #files: ManifestFile[];
+  readonly #foreign: { path: string; cause: string }[] = [];
+
+  constructor({ paths, recursive }: { paths: string[]; recursive: boolean }) {
+    ({ files: this.#files, caches: this.caches } = listFiles(paths, recursive));
+  }
+
+  /** One file at a time, since syntax trees are large. Throws for a named file that does not parse. */
+  async *read(): AsyncGenerator<ParsedFile & ManifestFile> {
+    const patches = await findPatches(this.#files);
+    for (const [index, file] of this.#files.entries()) {
+      const parsed = await this.#parse(file, patches.has(file.realPath));
+      if (parsed) yield { ...file, ...parsed };
+      // Lets a signal, and the spinner, get a word in.
+      if (index % 32 === 0) await nextTurn();
+    }
+  }
+
+  /** One for all the templates and other tools' files that do not parse. */
+  warnings(withCauses: boolean): Notice[] {
+    if (this.#foreign.length === 0) return [];
+    const files = counted(this.#foreign.length, 'template or other file', 'templates or other files');
+    const examples = sampled(
+      this.#foreign.map(({ path }) => path),
+      2,
+    );
+    const hints = withCauses ? this.#foreign.map(({ cause }) => cause) : [];
+    return [{ message: `left alone ${files} that cannot be parsed: ${examples}`, hints }];
+  }
+
+  async #parse({ path, direct }: ManifestFile, isPatch: boolean): Promise<ParsedFile | undefined> {
+    let text: string | undefined;
+    try {
+      text = await readManifestText(path);
+      const sources = parseDocuments(text, path === '-' ? 'standard input' : path).map((one) => ({ ...one, isPatch }));
+      return { path, text, documents: sources.map((source) => ({ source, manifests: manifestsIn(source) })) };
+    } catch (error) {
+      if (direct || !(error instanceof UsageError)) throw error;
+      if (await mayBeManifest(path, text)) {
+        this.problems.push({ message: error.message, hints: ['Its objects were not searched.', ...error.hints] });
+        return undefined;
+      }
+      this.#foreign.push({ path, cause: error.message });
+      return { path, text: '', documents: [] };
+    }
+  }
+}
