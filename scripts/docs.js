@@ -21,7 +21,7 @@ await script(async () => {
 # Flags
 
 A value follows its flag as in kubectl: \`-n shop\`, \`-nshop\`, \`-n=shop\`, \`--namespace=shop\`. A switch takes a value only
-after \`=\`. Where a flag that cannot be repeated is given twice, the last one counts.
+after \`=\`. Where a flag that cannot be repeated is given twice, the last one counts, with a warning if they differ.
 
 ${sections.join('\n')}`;
 

@@ -1,8 +1,12 @@
 import { Parser } from 'yargs/helpers';
+import type { Notice } from '../errors.ts';
+import { quoted } from '../wording.ts';
 import { type Flags, flagsByName } from './flags.ts';
 import { spellOut } from './spelling.ts';
 
-export function parseArgv(argv: string[]): { flags: Flags; positionals: string[] } {
+const MAY_HOLD_CREDENTIALS = ['token', 'password', 'server'];
+
+export function parseArgv(argv: string[]): { flags: Flags; positionals: string[]; warnings: Notice[] } {
   const { flagWords, positionals } = spellOut(argv);
   const names = [...flagsByName.keys()];
   // Every value stays text: `narg` keeps its quotes, and `string` keeps `1.10` from becoming a number.
@@ -12,11 +16,20 @@ export function parseArgv(argv: string[]): { flags: Flags; positionals: string[]
     configuration: { 'boolean-negation': false, 'camel-case-expansion': false, 'nargs-eats-options': true },
   });
 
+  const valuesOf = (name: string) => [parsed[name] ?? []].flat() as string[];
   const given = [...flagsByName].flatMap(([name, flag]): [string, unknown][] => {
-    const values = [parsed[name] ?? []].flat() as string[];
+    const values = valuesOf(name);
     if (values.length === 0) return [];
     if (flag.repeats) return [[name, [...new Set(values)]]];
     return [[name, flag.value || flag.modes ? values.at(-1) : values.at(-1) === 'true']];
   });
-  return { flags: Object.fromEntries(given), positionals };
+  const warnings = [...flagsByName].flatMap(([name, { repeats }]) => (repeats ? [] : overruled(name, valuesOf(name))));
+  return { flags: Object.fromEntries(given), positionals, warnings };
+}
+
+/** The last value wins, as in kubectl, though whoever typed two may have meant both. */
+function overruled(name: string, values: string[]): Notice[] {
+  if (new Set(values).size < 2) return [];
+  const last = MAY_HOLD_CREDENTIALS.includes(name) ? '' : `: ${quoted(values.at(-1) ?? '')}`;
+  return [{ message: `--${name} is given with different values, and only the last counts${last}` }];
 }

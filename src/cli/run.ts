@@ -31,7 +31,7 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
     return exitCodes.done;
   }
 
-  const { flags, positionals } = parseArgv(argv);
+  const { flags, positionals, warnings } = parseArgv(argv);
   if (flags.help) {
     const { helpText } = await import('./help.ts');
     terminal.print(await helpText(terminal.columns));
@@ -42,6 +42,7 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
     return exitCodes.done;
   }
   terminal.verbose = (parseCount('v', flags.v) ?? 0) > 0;
+  for (const warning of warnings) terminal.warn(warning);
 
   const options = await unlessInterrupted(parseOptions(flags, positionals), signal);
   if (!options) return signal.reason;

@@ -51,3 +51,22 @@ test.for([
   local.write('map.csv', content());
   expect(await local.run('svc --map owner=map.csv')).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
 });
+
+test.for([
+  ['svc --context a --context b', '--context', ': "b"'],
+  ['svc -n a --namespace b', '--namespace', ': "b"'],
+  ['--undo a --undo b', '--undo', ': "b"'],
+  ['--apply-plan a --apply-plan b', '--apply-plan', ': "b"'],
+  [`svc ${HANDOVER} --dry-run --dry-run=none`, '--dry-run', ': "none"'],
+  ['svc --token hunter1 --token hunter2', '--token', ''],
+  ['svc --password hunter1 --password hunter2', '--password', ''],
+  ['svc -s ftp://a:hunter1@127.0.0.1 -s ftp://a:hunter2@127.0.0.1 --kubeconfig missing', '--server', ''],
+])('%s warns that only the last value counts', async ([args, flag, shown], { local }) => {
+  const { stderr } = await local.run(args);
+  expect(stderr).toContain(`Warning: ${flag} is given with different values, and only the last counts${shown}\n`);
+  expect(stderr).not.toContain('hunter');
+});
+
+test('the same value twice, and a flag that repeats, get no warning', async ({ local }) => {
+  expect((await local.run('svc -n a -n a --match a --match b')).stderr).not.toContain('Warning');
+});

@@ -80,6 +80,7 @@ test("kubectl's spellings are understood", () => {
     parseArgv('-ojson --dry-run svc -nshop -lapp=web -l=a -Ai --overwrite=false -v6 help -f - -- -x'.split(' ')),
   ).toEqual({
     positionals: ['svc', 'help', '-x'],
+    warnings: [],
     flags: {
       output: 'json',
       'dry-run': 'client',
