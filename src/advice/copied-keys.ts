@@ -7,11 +7,12 @@ import { type Change, currentValue, type Outcome } from '../model/change.ts';
 import { fieldPath } from '../model/field.ts';
 import { dig, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import { resourceOf } from '../select/types.ts';
+import { revisionOf } from './rollbacks.ts';
 import type { Tally } from './tally.ts';
 
 interface Family {
   owner: ObjectRef;
-  children: { ref: ObjectRef; changes: Change[] }[];
+  children: { ref: ObjectRef; revision?: number; changes: Change[] }[];
 }
 
 /** Finds edited keys that a controller copies down from the object's owner. Each owner is read once. */
@@ -27,7 +28,7 @@ export class CopiedKeys {
       owner: { ...owner, namespace: object.metadata.namespace },
       children: [],
     };
-    family.children.push({ ref: refOf(object), changes: existing });
+    family.children.push({ ref: refOf(object), revision: revisionOf(object), changes: existing });
     this.#families.set(owner.uid, family);
   }
 
@@ -36,19 +37,24 @@ export class CopiedKeys {
     const plannedChanges = new Map(planned.map(({ ref, changes }) => [ref.uid, changes]));
     const copies = await pLimit(32).map(this.#families.values(), async (family) => {
       const owner = await readOwner(client, family);
-      const ownChanges = plannedChanges.get(family.owner.uid) ?? [];
-      return family.children.flatMap(({ ref, changes }) => {
-        const isEditedAlike = ({ field, key, to }: Change) =>
-          ownChanges.some((own) => own.field === field && own.key === key && own.to === to);
+      const ownValues = new Map(
+        plannedChanges.get(family.owner.uid)?.map(({ field, key, to }) => [`${field} ${key}`, to]),
+      );
+      const isEditedAlike = ({ field, key, to }: Change) => ownValues.get(`${field} ${key}`) === to;
+      return family.children.flatMap(({ ref, revision, changes }) => {
+        // A Deployment copies to its current ReplicaSet only.
+        if (owner?.kind === 'Deployment' && (revision ?? 0) < (revisionOf(owner) ?? 0)) return [];
         const copied = changes.find(
           (change) => !isEditedAlike(change) && isCopied(change, ref, owner, family.owner.kind),
         );
-        return copied ? { ref, key: copied.key, kind: family.owner.kind } : [];
+        return copied ? { ref, key: copied.key, kind: family.owner.kind, isSure: owner !== undefined } : [];
       });
     });
 
-    for (const { ref, key, kind } of copies.flat()) {
-      const message = `a controller copies an edited key down from the owning ${kind}, so the edit will not last`;
+    for (const { ref, key, kind, isSure } of copies.flat()) {
+      const message = isSure
+        ? `a controller copies an edited key down from the owning ${kind}, so the edit will not last`
+        : `the owning ${kind} could not be read; on its current ${ref.kind}, an edit of a key that both have will not last`;
       tally.add(
         ref,
         {

@@ -29,11 +29,27 @@ const deployers: { name: string; annotations: string[]; labels: string[]; manage
     managers: ['kustomize-controller', 'helm-controller'],
     hint: IN_THE_SOURCE,
   },
+  {
+    name: 'kapp',
+    annotations: ['kapp.k14s.io/identity'],
+    labels: ['kapp.k14s.io/app'],
+    managers: ['kapp'],
+    hint: IN_THE_SOURCE,
+  },
 ];
 
 /** Who else writes this object's edited keys, going by its metadata alone. */
-export function rivalsOf(object: KubeObject, changes: Change[]): { cause: Notice; key?: string }[] {
-  return [...appliedBefore(object, changes), ...serverSideAppliers(object, changes), ...deployersOf(object)];
+export function rivalsOf(
+  object: KubeObject,
+  changes: Change[],
+  fieldManager: string,
+): { cause: Notice; key?: string }[] {
+  return [
+    ...appliedBefore(object, changes),
+    ...serverSideAppliers(object, changes),
+    ...fluxCleanup(object, changes, fieldManager),
+    ...deployersOf(object),
+  ];
 }
 
 function appliedBefore(object: KubeObject, changes: Change[]) {
@@ -51,12 +67,30 @@ function serverSideAppliers(object: KubeObject, changes: Change[]) {
   const owned = changes.flatMap((change) =>
     managersOf(object, change)
       .filter(({ operation }) => operation === 'Apply')
-      .map(({ manager }) => [manager, change.key] as const),
+      .map(({ manager }) => [manager, change] as const),
   );
-  return [...new Map(owned)].map(([manager, key]) => {
-    const message = `"${manager}" owns an edited key, so its next server-side apply will conflict or put it back`;
-    return { cause: { message, hints: [IN_THE_SOURCE] }, key };
+  return [...new Map(owned)].map(([manager, { key, to }]) => {
+    const effect =
+      to === null
+        ? 'so its next server-side apply will put it back'
+        : 'and the edit takes the key from it: its server-side applies, such as a Helm 4 upgrade, will conflict until the manifests agree or this run is undone';
+    const forced = to === null ? [] : ['An apply that forces conflicts puts the old value back.'];
+    return { cause: { message: `"${manager}" owns an edited key, ${effect}`, hints: [...forced, IN_THE_SOURCE] }, key };
   });
+}
+
+/** Flux's kustomize-controller takes over the fields of every manager named kubectl…, and so prunes them. */
+function fluxCleanup(object: KubeObject, changes: Change[], fieldManager: string) {
+  const { annotations, labels, managedFields = [] } = object.metadata;
+  const isApplied = managedFields.some(({ manager }) => manager === 'kustomize-controller');
+  const merges = [annotations, labels].some(
+    (map) => map?.['kustomize.toolkit.fluxcd.io/ssa']?.toLowerCase() === 'merge',
+  );
+  const written = changes.find(({ to }) => to !== null);
+  if (!written || !isApplied || merges || !fieldManager.startsWith('kubectl')) return [];
+  const message = `Flux removes even new keys that "${fieldManager}" writes, as that name begins with kubectl`;
+  const hints = ['To keep a key that the manifests do not have, add --field-manager=flux-client-side-apply.'];
+  return [{ cause: { message, hints }, key: written.key }];
 }
 
 function deployersOf(object: KubeObject) {

@@ -38,7 +38,7 @@ export async function prepare(context: Context): Promise<Job> {
     table: options.output === 'wide',
     parse: whole ? (await import('../output/objects.ts')).parseExactly : undefined,
   };
-  const advisor = new Advisor();
+  const advisor = new Advisor(options.fieldManager);
 
   const search = options.replay ? (await import('./search-record.ts')).searchRecord : searchCluster;
   const survey = await search({ ...context, connect, view, advisor });

@@ -1,15 +1,19 @@
-import { LAST_APPLIED } from './keys.ts';
-
 export const REDACTED = '<redacted>';
 
-/** Annotations in which kubectl, kapp, Rancher and OpenShift keep a copy of a Secret's data. */
+/** Annotations in which deployers and operators keep a copy of a Secret's data. */
 const copiesOfData = new Set([
-  LAST_APPLIED,
+  'banzaicloud.com/last-applied',
   'kapp.k14s.io/original',
+  'kapp.k14s.io/original-diff',
+  'kapp.k14s.io/original-diff-full',
   'objectset.rio.cattle.io/applied',
   'openshift.io/token-secret.value',
 ]);
 
+/** kubectl's and Kopf's names for such a copy, which other tools use under a prefix of their own. */
+const COPY_NAME = /\/last-(applied|handled)-configuration$/;
+
 export function holdsSecretData(object: { apiVersion: string; kind: string }, key: string | undefined): boolean {
-  return object.kind === 'Secret' && object.apiVersion === 'v1' && key !== undefined && copiesOfData.has(key);
+  if (object.kind !== 'Secret' || object.apiVersion !== 'v1' || key === undefined) return false;
+  return copiesOfData.has(key) || COPY_NAME.test(key);
 }

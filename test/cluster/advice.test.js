@@ -19,21 +19,61 @@ test('a key that kubectl apply or a server-side applier owns gets a warning, and
 
   const { stderr } = await cluster.run(`cm ${HANDOVER}`);
   expect(stderr.match(/^Warning: .*/gm)).toEqual([
-    expect.stringMatching(/1 object: "pipeline" owns/),
+    expect.stringMatching(/1 object: "pipeline" owns .* conflict until the manifests agree or this run is undone/),
     expect.stringMatching(/2 objects: .*last-applied-configuration/),
   ]);
   expect(stderr).toMatch(/For example: configmap\/a .*key owner\n.*--in-place/);
 });
 
-test('objects of Helm, Argo CD and Flux get a warning each', async ({ cluster }) => {
+test('objects of Helm, Argo CD, Flux and kapp get a warning each', async ({ cluster }) => {
   await cluster.seed({
     helm: { ...old, 'meta.helm.sh/release-name': 'a' },
+    kapp: { ...old, 'kapp.k14s.io/identity': 'a' },
     argo: { ...old, 'argocd.argoproj.io/tracking-id': 'a' },
   });
   await cluster.seed({ flux: old }, { labels: { 'kustomize.toolkit.fluxcd.io/name': 'a' } });
   expect(await warningsOf(cluster, `cm ${HANDOVER}`)).toEqual(
-    ['Argo CD', 'Flux', 'Helm'].map((name) => `Warning: 1 object: managed by ${name}, which may revert the edit`),
+    ['Argo CD', 'Flux', 'Helm', 'kapp'].map(
+      (name) => `Warning: 1 object: managed by ${name}, which may revert the edit`,
+    ),
   );
+});
+
+test('an applier conflicts over a changed key and puts a removed one back, as the warnings say', async ({
+  cluster,
+}) => {
+  const apply = () =>
+    cluster.kubectl('apply --server-side --field-manager=helm -f -', JSON.stringify(configMap('a', old)));
+  await apply();
+  expect((await cluster.run('cm --match owner --remove owner')).stderr).toContain('apply will put it back');
+  await apply();
+  expect((await cluster.run(`cm ${HANDOVER}`)).stderr).toContain('will conflict until');
+  await expect(apply()).rejects.toThrow(/conflict/);
+});
+
+test('a new key on an object of Flux gets a warning, unless Flux would keep it', async ({ cluster }) => {
+  const items = [configMap('a', old), configMap('b', { ...old, 'kustomize.toolkit.fluxcd.io/ssa': 'Merge' })];
+  await cluster.kubectl(
+    'apply --server-side --field-manager=kustomize-controller -f -',
+    JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+  );
+  const add = 'cm --match owner --set note=1 --dry-run';
+  expect((await cluster.run(add)).stderr).toMatch(
+    /1 object: Flux removes even new keys.*\n.*\n.*=flux-client-side-apply/,
+  );
+  expect((await cluster.run(`${add} --field-manager=flux-client-side-apply`)).stderr).not.toContain('Flux removes');
+});
+
+test.for([
+  'banzaicloud.com/last-applied',
+  'kapp.k14s.io/original-diff',
+  'kapp.k14s.io/original-diff-full',
+  'kopf.zalando.org/last-handled-configuration',
+])("a Secret's %s is neither shown nor recorded", async (key, { cluster }) => {
+  await cluster.create({ ...configMap('a', { [key]: 'hunter2' }), kind: 'Secret' });
+  const outcome = await cluster.run(`secret --match ${key} --remove ${key} -o jsonl`);
+  expect([outcome.code, outcome.stdout]).toEqual([1, expect.stringContaining('<redacted>')]);
+  expect(JSON.stringify([outcome, cluster.journals().map(cluster.read)])).not.toContain('hunter2');
 });
 
 test('a key that a Deployment copies to its ReplicaSets gets a warning, unless both are edited', async ({

@@ -23,6 +23,9 @@ const checks = {
       settings: 'platform',
     });
   },
+  async 'Hand over a Deployment for good'(cluster) {
+    expect(await cluster.owners('deploy,rs')).toEqual({ web: 'new-team', 'web-1': 'new-team' });
+  },
   async 'Change a mail domain'(cluster) {
     expect(await cluster.owners(ALL)).toMatchObject({ api: 'team-one', mail: 'ops@acme.io' });
   },
@@ -72,6 +75,7 @@ test.for(recipes)('the recipe "%s" works', async ([title, script], { cluster, sk
     service('api', annotations, { labels: { app: 'shop' } }),
     service('mail', { owner: 'ops@acme.com' }),
     workload('Deployment', 'web', { annotations, template: { 'sidecar.istio.io/inject': 'false' } }),
+    workload('ReplicaSet', 'web-1', { annotations }),
     configMap('settings', { owner: 'team-one' }),
   );
   cluster.write('teams.csv', 'Old,New\nteam-one,platform\n');
