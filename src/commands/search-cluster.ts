@@ -9,6 +9,7 @@ import { type Found, Objects } from '../cluster/objects.ts';
 import { claimsOn } from '../model/managers.ts';
 import { identityOf, refOf } from '../model/object.ts';
 import { resourceName } from '../model/resource.ts';
+import { forEachInTime } from '../select/regex-guard.ts';
 import { compareText, counted } from '../wording.ts';
 import type { ClusterContext, ClusterSurvey } from './cluster-job.ts';
 import { Matcher } from './matcher.ts';
@@ -81,6 +82,8 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
     return kept;
   }
 
+  const rehearse = ({ object }: Found) => selection.matches(object) && matcher.rule(object, true);
+
   /** Returns what kept it from searching, if anything did. */
   async function search(scope: Scope): Promise<string | undefined> {
     const { resource, namespace, name } = scope;
@@ -101,7 +104,7 @@ export async function searchCluster(context: ClusterContext): Promise<ClusterSur
       for await (const { items, restarted } of objects.list(namespace, options.chunkSize)) {
         seen += items.length - (restarted ? listed : 0);
         listed = items.length + (restarted ? 0 : listed);
-        for (const item of items) consider(item, objects);
+        await forEachInTime(items, rehearse, (item) => consider(item, objects));
       }
       return undefined;
     } catch (error) {

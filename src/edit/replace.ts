@@ -2,6 +2,7 @@ import { UsageError } from '../errors.ts';
 import type { Field } from '../model/field.ts';
 import { checkKey } from '../model/keys.ts';
 import { compileRegex, groupsOf } from '../select/regex.ts';
+import { guarded } from '../select/regex-guard.ts';
 import { quoted } from '../wording.ts';
 import { type Edit, splitPair } from './edit.ts';
 
@@ -32,7 +33,8 @@ export function parseReplace(text: string, field: Field): Edit {
     '--replace',
   );
   const template = parseReplacement(replacement, delimiter, regex);
-  return { flag, action: 'rewrite', field, key, rewrite: (value) => value.replace(regex, template) };
+  const rewrite = guarded(regex, flag, (value) => value.replace(regex, template));
+  return { flag, action: 'rewrite', field, key, rewrite };
 }
 
 function splitUnescaped(text: string, delimiter: string): string[] {

@@ -11,6 +11,8 @@ export function rejectionOf(object: KubeObject, changes: Change[]): string | und
   for (const { field, key, to } of written) {
     const problem = keyProblem(key, field === 'labels' ? 'label' : 'annotation');
     if (problem) return problem;
+    // The server would store U+FFFD in its place.
+    if (/\p{Surrogate}/u.test(to)) return `the new value of ${key} would hold half of a character, such as an emoji`;
     const valueProblem = field === 'labels' && labelValueProblem(to);
     if (valueProblem) return `label ${key}: ${valueProblem}`;
   }

@@ -2,7 +2,7 @@ import { type Notice, UsageError } from '../errors.ts';
 import { checkPattern, covers, isPrefix } from '../model/keys.ts';
 import { type Strings, valueAt } from '../model/object.ts';
 import { quoted } from '../wording.ts';
-import { compileRegex } from './regex.ts';
+import { compileTest } from './regex.ts';
 
 /** One `--match`. */
 export interface Condition {
@@ -61,8 +61,7 @@ function parseComparison(pattern: string, operator: string, value: string): Cond
   }
   const doubt = negated ? doubtAbout(pattern, operator, value) : undefined;
   if (!operator.endsWith('~')) return { ...oneOf(pattern, [value], negated), doubt };
-  const regex = compileRegex(value, '', '--match');
-  return { pattern, negated, accepts: (candidate) => regex.test(candidate), values: [], doubt };
+  return { pattern, negated, accepts: compileTest(value, '', '--match'), values: [], doubt };
 }
 
 function doubtAbout(pattern: string, operator: string, value: string): Notice | undefined {

@@ -1,4 +1,6 @@
 import { messageOf, UsageError } from '../errors.ts';
+import { quoted } from '../wording.ts';
+import { guarded } from './regex-guard.ts';
 
 /** Compiles a user's regular expression, refusing those that would quietly mean something else. */
 export function compileRegex(source: string, flags: string, flag: string): RegExp {
@@ -33,11 +35,42 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
       throw new UsageError(`${flag}: ${reference} refers to no group`, String.raw`Write a group as (…), not \(…\).`);
     }
   }
-  return regex;
+  return byCharacter(regex);
+}
+
+/** Whether a value matches, within the time limit. */
+export function compileTest(source: string, flags: string, flag: string): (value: string) => boolean {
+  const regex = compileRegex(source, flags, flag);
+  return guarded(regex, `the regular expression ${quoted(source)}`, (value) => regex.test(value));
 }
 
 export function groupsOf(regex: RegExp): { count: number; names: string[] } {
   // An empty alternative always matches, and a match has one slot for each group.
   const match = new RegExp(`${regex.source}|`, regex.flags).exec('') as RegExpExecArray;
   return { count: match.length - 1, names: Object.keys(match.groups ?? {}) };
+}
+
+/**
+ * Adds the u flag, without which an emoji is two characters. That flag forbids loose spellings such as `\@`, a bare
+ * `{` and `[\w-.]`, so they are spelled strictly first.
+ */
+function byCharacter(regex: RegExp): RegExp {
+  // A pattern that names surrogates is written for the halves.
+  if (regex.unicode || /\\u[dD][89a-fA-F]/.test(regex.source)) return regex;
+  const strict = regex.source
+    .replace(/\\(.)/gsu, (sequence, char: string) => (/[a-z\d]/i.test(char) ? sequence : spelled(char)))
+    .replace(/\\u\{\w+\}|\\.|\[[^\]]*\]|\{\d+(?:,\d*)?\}|[{}\]]/g, (token) => {
+      if (token.startsWith('[')) return token.replace(/(?<=\\[dsw])-|(?<!^\[\^?)-(?=\\[dsw])/gi, spelled);
+      return token.length === 1 ? spelled(token) : token;
+    });
+  try {
+    return new RegExp(strict, `${regex.flags}u`);
+  } catch {
+    // Such as an octal escape. An edit that then splits a character fails its object.
+    return regex;
+  }
+}
+
+function spelled(char: string): string {
+  return char > '\x7f' ? char : `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`;
 }

@@ -15,7 +15,7 @@ export function evaluate(filter: Filter, value: unknown): boolean {
     case 'exists':
       return read(filter.path, value).length > 0;
     case 'regex':
-      return read(filter.path, value).some((found) => isScalar(found) && filter.regex.test(String(found)));
+      return read(filter.path, value).some((found) => isScalar(found) && filter.test(String(found)));
     case 'compare': {
       const rights = read(filter.right, value).filter(isScalar);
       const lefts = read(filter.left, value).filter(isScalar);

@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.ts';
-import { compileRegex } from '../regex.ts';
+import { compileTest } from '../regex.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { parsePath } from './parse-path.ts';
 import { Scanner } from './scanner.ts';
@@ -95,7 +95,7 @@ function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
 function parseTest(scanner: Scanner, nesting: Nesting): Filter {
   const start = scanner.position;
   const left = parseOperand(scanner, nesting);
-  if (isPath(left) && scanner.token(/=~/y)) return { type: 'regex', path: left, regex: parseRegex(scanner) };
+  if (isPath(left) && scanner.token(/=~/y)) return { type: 'regex', path: left, test: parseRegex(scanner) };
   if (scanner.token(/[=!]==/y)) scanner.fail('this is not an operator', 'Compare with == or !=.', scanner.position - 3);
 
   const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as Operator | undefined;
@@ -120,11 +120,11 @@ function parseOperand(scanner: Scanner, { depth, onItems }: Nesting): Operand {
   return path;
 }
 
-function parseRegex(scanner: Scanner): RegExp {
+function parseRegex(scanner: Scanner): (value: string) => boolean {
   const literal = scanner.token(/\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])*)\/([imsu]*)/y);
   if (!literal) scanner.fail('expected a regular expression between slashes', 'Write it as =~ /^team-/.');
   try {
-    return compileRegex(literal[1] as string, literal[2] as string, '=~');
+    return compileTest(literal[1] as string, literal[2] as string, '=~');
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return scanner.fail(error.message, error.hints[0], literal.index);
