@@ -1,4 +1,5 @@
 import { KeySpotter } from '../advice/key-spotter.ts';
+import { LeftOut } from '../advice/left-out.ts';
 import { PathSpotter } from '../advice/path-spotter.ts';
 import { Tally } from '../advice/tally.ts';
 import { unusedRows } from '../advice/unused-rows.ts';
@@ -7,7 +8,8 @@ import { editRule, queryRule } from '../edit/rules.ts';
 import type { Notice } from '../errors.ts';
 import { type Rule, type Verdict, withChanges } from '../model/change.ts';
 import { hasPodTemplate } from '../model/field.ts';
-import { type KubeObject, refOf } from '../model/object.ts';
+import { fullName, type KubeObject, refOf } from '../model/object.ts';
+import { SlowRegex } from '../select/regex-guard.ts';
 
 /** Selects objects and decides about them, from a cluster or from manifests, and notes what deserves a warning. */
 export class Matcher {
@@ -15,6 +17,7 @@ export class Matcher {
   readonly #options: Options;
   readonly #keys: KeySpotter;
   readonly #paths: PathSpotter;
+  readonly #leftOut: LeftOut;
   readonly #live: boolean;
   readonly #tally = new Tally();
   /** `--set` and `--remove` give the same result however often they run. */
@@ -30,19 +33,34 @@ export class Matcher {
     this.#options = options;
     this.#keys = new KeySpotter(selection);
     this.#paths = new PathSpotter(selection.stems);
+    this.#leftOut = new LeftOut(selection, edits);
     this.#live = live;
     this.#mayCompound = edits.some(({ action }) => action !== 'set' && action !== 'remove');
   }
 
   /** The verdict on an object that matches. */
   consider(object: KubeObject): Verdict | undefined {
+    try {
+      return this.#consider(object);
+    } catch (error) {
+      if (error instanceof SlowRegex)
+        error.hints.unshift(`It was reading ${fullName(refOf(object))}. Nothing was written.`);
+      throw error;
+    }
+  }
+
+  #consider(object: KubeObject): Verdict | undefined {
     const { selection } = this.#options;
     if (selection.spec.podTemplate && !hasPodTemplate(object)) {
       this.#tally.add(refOf(object), { message: 'left out for having no pod template' });
     }
     this.#keys.see(object);
     this.#paths.see(object);
-    if (!selection.matches(object)) return undefined;
+    if (!selection.matches(object)) {
+      this.#leftOut.seeMiss(object);
+      return undefined;
+    }
+    this.#leftOut.seeMatch(object);
 
     const verdict = this.rule(object, true);
     if (
@@ -67,6 +85,7 @@ export class Matcher {
       ...this.#keys.suggestions(),
       ...this.#paths.suggestions(),
       ...unusedRows(this.#options.maps, matches, listAllRows),
+      ...this.#leftOut.notices(),
       ...this.#tally.notices(),
     ];
   }

@@ -12,6 +12,14 @@ interface Write {
   source?: string;
 }
 
+/** A key that the exact edit `by` keeps out of a prefix rename or copy. Unless it is `dropped`, it stays where it is. */
+export interface Exception {
+  edit: Edit;
+  by: Edit;
+  key: string;
+  dropped: boolean;
+}
+
 /**
  * What the edits would write, each reading the annotations in `field` as they are now, with the edit that asks for
  * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key.
@@ -20,10 +28,13 @@ export function computeWrites(
   object: KubeObject,
   edits: Edit[],
   field: Field,
-): { writes: { change: Change; edit: Edit }[]; conflict?: string } {
+): { writes: { change: Change; edit: Edit }[]; exceptions: Exception[]; conflict?: string } {
   const annotations = readField(object, field);
   const exact = edits.filter(({ key }) => !isPrefix(key)).flatMap((edit) => exactWrites(edit, annotations));
-  const prefixed = edits.filter(({ key }) => isPrefix(key)).flatMap((edit) => prefixWrites(edit, annotations, exact));
+  const exceptions: Exception[] = [];
+  const prefixed = edits
+    .filter(({ key }) => isPrefix(key))
+    .flatMap((edit) => prefixWrites(edit, annotations, exact, exceptions));
 
   const byKey = new Map<string, Write>();
   for (const write of [...exact, ...prefixed]) {
@@ -31,7 +42,7 @@ export function computeWrites(
     const other = byKey.get(id);
     if (other && other.to !== write.to) {
       const flags = [...new Set([other.edit.flag, write.edit.flag])].sort().join(' and ');
-      return { writes: [], conflict: `${flags} would write ${write.key} twice` };
+      return { writes: [], exceptions: [], conflict: `${flags} would write ${write.key} twice` };
     }
     byKey.set(id, write);
   }
@@ -45,7 +56,7 @@ export function computeWrites(
         change: { field: edit.field, key, from, to, source, renamed: edit.action === 'rename' && to !== null },
       };
     });
-  return { writes };
+  return { writes, exceptions };
 }
 
 function exactWrites(edit: Edit, annotations: Strings): Write[] {
@@ -61,17 +72,32 @@ function exactWrites(edit: Edit, annotations: Strings): Write[] {
 }
 
 /** Turns a prefix edit into one exact edit for each key, and leaves out what an exact edit already deals with. */
-function prefixWrites(edit: Edit, annotations: Strings, exact: Write[]): Write[] {
+function prefixWrites(edit: Edit, annotations: Strings, exact: Write[], exceptions: Exception[]): Write[] {
   const rivals = exact.filter((write) => write.edit.field === edit.field);
-  const isTaken = (key: string) => rivals.some((write) => write.key === key);
-  const isCopied = (key: string) => rivals.some((write) => write.source === key);
+  const writers = new Map(rivals.map((write) => [write.key, write]));
+  const copied = new Set(rivals.map((write) => write.source));
   const pattern = 'source' in edit ? edit.source : edit.key;
 
-  return Object.keys(annotations).flatMap((source) => {
-    if (!covers(pattern, source) || (edit.action === 'copy' ? isCopied(source) : isTaken(source))) return [];
+  return Object.entries(annotations).flatMap(([source, value]): Write[] => {
     const key = edit.key.slice(0, -1) + source.slice(pattern.length - 1);
-    if (!covers(edit.key, key)) return [];
-    const writes = exactWrites('source' in edit ? { ...edit, key, source } : { ...edit, key }, annotations);
-    return writes.filter((write) => !isTaken(write.key));
+    if (!covers(pattern, source) || !covers(edit.key, key)) return [];
+    const atSource = writers.get(source);
+    if (!('source' in edit)) return atSource ? [] : exactWrites({ ...edit, key }, annotations);
+
+    if (edit.action === 'copy' ? copied.has(source) : atSource) {
+      // To remove or rename one key is the plain way to make an exception, and needs no warning.
+      if (edit.action === 'rename' && atSource && atSource.to !== null) {
+        exceptions.push({ edit, by: atSource.edit, key: source, dropped: false });
+      }
+      return [];
+    }
+    const atDestination = writers.get(key);
+    if (!atDestination) return exactWrites({ ...edit, key, source }, annotations);
+
+    // The source goes only if its value arrives all the same, or if --set has named the value to take its place.
+    const arrives = atDestination.to === value;
+    const dropped = edit.action === 'rename' && atDestination.edit.action === 'set';
+    if (!arrives) exceptions.push({ edit, by: atDestination.edit, key: source, dropped });
+    return edit.action === 'rename' ? [{ edit, key: source, to: arrives || dropped ? null : value }] : [];
   });
 }

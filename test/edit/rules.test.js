@@ -33,6 +33,17 @@ test.for([
   ['--rename x/*=y/* --rename x/a=z', { 'x/a': '1', 'x/b': '2' }, { z: '1', 'y/b': '2' }],
   ['--copy x/*=y/* --copy x/a=z', { 'x/a': '1' }, { 'x/a': '1', z: '1' }],
   ['--rename x/*=y/* --set y/a=9', { 'x/a': '1' }, { 'y/a': '9' }],
+  [
+    '--rename x/*=y/* --replace y/a=/no/z/',
+    { 'x/a': '1', 'x/b': '2', 'y/a': '3' },
+    { 'x/a': '1', 'y/a': '3', 'y/b': '2' },
+  ],
+  ['--rename x/*=y/* --rename y/a=z', { 'x/a': '1', 'y/a': '2' }, { 'x/a': '1', z: '2' }],
+  ['--rename x/*=y/* --copy b=y/a', { 'x/a': '1', b: '2' }, { 'x/a': '1', 'y/a': '2', b: '2' }],
+  ['--rename x/*=y/* --replace y/a=/no/z/', { 'x/a': '1', 'y/a': '1' }, { 'y/a': '1' }],
+  ['--replace d=/^(.{3}).*/$1/', { d: 'ab😀cd' }, { d: 'ab😀' }],
+  ['--replace d=/[^\\w-.\\@]/_/g', { d: 'a-😀@b' }, { d: 'a-_@b' }],
+  ['--replace d=/[\\ud800-\\udfff]//g', { d: 'a😀b' }, { d: 'ab' }],
   ['--remove x/* --set x/a=9 --overwrite', { 'x/a': '1', 'x/b': '2' }, { 'x/a': '9' }],
   ['--replace a=/com/\\.io\\$1/', { a: 'com' }, { a: '.io$1' }],
   ['--replace a=/o/0/', { a: 'foo' }, { a: 'f0o' }],
@@ -65,6 +76,7 @@ test.for([
   ['--to-label owner', { owner: 'a@example.com' }, /not valid for a label/],
   ['--rename x/*=z/* --rename y/*=z/*', { 'x/a': '1', 'y/a': '2' }, /write z\/a twice/],
   ['--rename x*=y/*', { 'x/a': '1' }, /not a valid annotation key/],
+  ['--replace d=/\\ud83d//', { d: '😀' }, /half of a character/],
   ['--set b=é', { a: 'x'.repeat(262_141) }, /262144 bytes/],
 ])('%s fails the object', async ([args, annotations, reason]) => {
   expect(await decide(args, annotations, { app: 'web' })).toMatchObject({
