@@ -2,8 +2,8 @@ import type { Options } from '../cli/options.ts';
 import type { Discovery } from '../cluster/discovery.ts';
 import { type Notice, RunError, UsageError } from '../errors.ts';
 import { fullName, type ObjectRef } from '../model/object.ts';
-import { type Resource, resourceName } from '../model/resource.ts';
-import { editableKinds, resolveType, resourceOf } from '../select/types.ts';
+import { type Resource, resourceName, type Target } from '../model/resource.ts';
+import { editableKinds, resolveTarget, resourceOf } from '../select/types.ts';
 import { counted, didYouMean, sampled } from '../wording.ts';
 
 /** One list to make, or one object to read. */
@@ -26,8 +26,8 @@ export function resolveScopes(
   manifests: ObjectRef[] | undefined,
 ): Resolution {
   const namespace = options.namespace ?? defaultNamespace;
-  const targets = options.targets.flatMap(({ type, name }) =>
-    resourcesNamed(type, discovery).map((resource) => ({ resource, name })),
+  const targets = options.targets.flatMap((target) =>
+    resourcesNamed(target, discovery).map((resource) => ({ resource, name: target.name })),
   );
   const { scopes, problems } = manifests
     ? ofManifests(manifests, targets, options, discovery, namespace)
@@ -116,8 +116,9 @@ function ofManifests(
   return resolution;
 }
 
-function resourcesNamed(type: string, { resources, broken }: Discovery): Resource[] {
-  const found = resolveType(type, resources);
+function resourcesNamed(target: Target, { resources, broken }: Discovery): Resource[] {
+  const { type } = target;
+  const found = resolveTarget(target, resources);
   if (found.length > 0) return found;
   const names = resources.flatMap((resource) => [
     resource.plural,

@@ -12,7 +12,8 @@ import { readField } from '../model/field.ts';
 import { type KubeObject, typeName } from '../model/object.ts';
 import type { Target } from '../model/resource.ts';
 import { holds } from '../select/match.ts';
-import { resolveType } from '../select/types.ts';
+import { pauseForSignals } from '../select/regex-guard.ts';
+import { resolveTarget } from '../select/types.ts';
 import { counted, sampled } from '../wording.ts';
 import type { Context, Survey } from './job.ts';
 import { Matcher } from './matcher.ts';
@@ -63,6 +64,7 @@ export async function searchManifests(
   // Standard input may be the keyboard, or a program that is still writing to the same terminal.
   if (!sources.paths.includes('-')) terminal.startProgress(() => `Read ${counted(seen.objects, 'object')}`);
   for await (const file of reader.read()) {
+    await pauseForSignals();
     const objects = file.documents.reduce((sum, { manifests }) => sum + manifests.length, 0);
     const others = file.documents.filter(({ source, manifests }) => source.value !== null && manifests.length === 0);
     seen.objects += objects;
@@ -94,7 +96,10 @@ export async function searchManifests(
 }
 
 function isTarget({ type, name }: Target, object: KubeObject): boolean {
-  return (name === undefined || name === object.metadata.name) && resolveType(type, [guessResource(object)]).length > 0;
+  return (
+    (name === undefined || name === object.metadata.name) &&
+    resolveTarget({ type, name }, [guessResource(object)]).length > 0
+  );
 }
 
 function describeSearch(

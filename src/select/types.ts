@@ -1,16 +1,37 @@
+import { RunError } from '../errors.ts';
 import { groupOf } from '../model/object.ts';
-import { type Resource, resourceName } from '../model/resource.ts';
+import { type Resource, resourceName, type Target } from '../model/resource.ts';
+import { shellWord } from '../wording.ts';
 
 /**
  * Finds what a typed word means, as kubectl does: a category, else a full name before a short name, each in
  * the order of `resources`, which is the server's order of preference.
  */
 export function resolveType(type: string, resources: Resource[]): Resource[] {
-  const word = type.toLowerCase();
-  const category = resources.filter((resource) => resource.categories.includes(word));
-  if (category.length > 0) return preferredVersions(category);
+  const members = membersOf(type, resources);
+  return members.length > 0 ? members : typeCalled(type, resources);
+}
 
-  const [name = '', ...qualifiers] = word.split('.');
+/** As in kubectl, a word that goes with a name means one type, even where a category is called the same. */
+export function resolveTarget({ type, name }: Target, resources: Resource[]): Resource[] {
+  if (name === undefined) return resolveType(type, resources);
+  const found = typeCalled(type, resources);
+  const members = membersOf(type, resources);
+  if (found.length > 0) return found;
+  // Among manifests, `resources` may hold just one of the members of `all`.
+  if (members.length <= (type.toLowerCase() === 'all' ? 0 : 1)) return members;
+  throw new RunError(
+    `"${type}" is a category of several types, so it cannot go with a name`,
+    `List the types that you mean, as in: ${members.slice(0, 2).map(resourceName).join(',')} ${shellWord(name)}`,
+  );
+}
+
+function membersOf(category: string, resources: Resource[]): Resource[] {
+  return preferredVersions(resources.filter(({ categories }) => categories.includes(category.toLowerCase())));
+}
+
+function typeCalled(word: string, resources: Resource[]): Resource[] {
+  const [name = '', ...qualifiers] = word.toLowerCase().split('.');
   const named = [
     ...resources.filter(({ plural, singular, kind }) => [plural, singular, kind.toLowerCase()].includes(name)),
     ...resources.filter(({ shortNames }) => shortNames.includes(name)),

@@ -167,3 +167,38 @@ test('-f names live objects', async ({ cluster }) => {
   ).toBe(2);
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'old' });
 });
+
+test('with a name, a word means one type and never a category of several', async ({ cluster }) => {
+  const kinds = [await defineWidgets(cluster, anything), await defineWidgets(cluster, anything)];
+  const word = uniqueName();
+  for (const [index, { type, widget }] of kinds.entries()) {
+    const names = { categories: [word, `${word}x`, `${word}only${index}`], shortNames: index === 0 ? [word] : [] };
+    await cluster.api('PATCH', `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${type}`, { spec: { names } });
+    await cluster.create(widget('vault', { owner: 'old' }));
+  }
+  await vi.waitFor(async () => expect(Object.keys((await cluster.records(word)).records)).toHaveLength(2), 20_000);
+  await cluster.kubectl('api-resources');
+
+  for (const target of [`${word}/vault`, `${word}only1 vault`]) {
+    const stdout = await cluster.kubectl(`get ${target} -o name`);
+    expect(await cluster.run(`${target} -o name`), target).toMatchObject({ code: 0, stdout });
+  }
+  for (const target of [`${word}x/vault`, `${word}x vault`, 'all/vault']) {
+    await expect(cluster.kubectl(`get ${target}`)).rejects.toThrow();
+    expect(await cluster.run(`${target} ${HANDOVER}`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('is a category'),
+    });
+  }
+  expect((await cluster.run(`${word} vault ${HANDOVER}`)).code).toBe(0);
+  expect(await Promise.all(kinds.map(({ type }) => cluster.owners(type)))).toEqual([
+    { vault: 'new' },
+    { vault: 'old' },
+  ]);
+
+  cluster.write('a.json', service('vault', { owner: 'old' }));
+  expect(await cluster.run(`all/vault -f a.json --in-place ${HANDOVER}`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('is a category'),
+  });
+});
