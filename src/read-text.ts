@@ -5,7 +5,7 @@ import { codeOf, messageOf, UsageError } from './errors.ts';
 const MEBIBYTE = 1024 * 1024;
 
 /** Reads an input file, or standard input for `-`. A byte order mark is kept. */
-export async function readText(path: string, mostMebibytes: number, { mayBeCutOff = false } = {}): Promise<string> {
+export async function readText(path: string, mostMebibytes: number): Promise<string> {
   let bytes: Buffer | undefined;
   try {
     bytes = await readBytes(path, mostMebibytes * MEBIBYTE);
@@ -13,15 +13,14 @@ export async function readText(path: string, mostMebibytes: number, { mayBeCutOf
     throw new UsageError(`cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'no such file' : messageOf(error)}`);
   }
   if (!bytes) throw new UsageError(`${path} is larger than the limit of ${mostMebibytes} MiB`, 'Split it into parts.');
-  return decodeText(bytes, path, { mayBeCutOff });
+  return decodeText(bytes, path);
 }
 
 /** UTF-8, or UTF-16 behind a byte order mark, which is kept. */
-export function decodeText(bytes: Buffer, path: string, { mayBeCutOff = false } = {}): string {
+export function decodeText(bytes: Buffer, path: string): string {
   try {
     const decoder = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true, ignoreBOM: true });
-    // As a stream, the decoder holds back a last character that is incomplete.
-    const text = decoder.decode(bytes, { stream: mayBeCutOff });
+    const text = decoder.decode(bytes);
     // UTF-16 without a byte order mark is valid UTF-8 that is full of NULs.
     if (!text.slice(0, 64).includes('\0')) return text;
   } catch {}

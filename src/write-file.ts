@@ -20,7 +20,11 @@ import { codeOf, RunError } from './errors.ts';
  * As in git, the draft beside the file is also its lock: no other run replaces the file between the call of `content`
  * and the rename. It is all synchronous, so that a signal leaves no draft behind.
  */
-export function writeWhole(file: string, content: () => string | Buffer, { durable }: { durable: boolean }): void {
+export function writeWhole(
+  file: string,
+  content: () => Iterable<string | Buffer>,
+  { durable }: { durable: boolean },
+): void {
   const old = statSync(file, { throwIfNoEntry: false });
   const target = old ? realpathSync.native(file) : file;
   const draft = path.join(path.dirname(target), `.${path.basename(target)}.draft`);
@@ -28,7 +32,7 @@ export function writeWhole(file: string, content: () => string | Buffer, { durab
   try {
     try {
       // Unlike a single write, this goes on after a short one, and so meets the error.
-      writeFileSync(descriptor, content());
+      for (const piece of content()) writeFileSync(descriptor, piece);
       if (old) inherit(descriptor, old);
       if (durable) fsyncSync(descriptor);
     } finally {

@@ -28,7 +28,7 @@ export interface ClusterSurvey extends Survey {
 export async function prepare(context: Context): Promise<Job> {
   const { options, terminal } = context;
   if (options.mode === 'write' && options.journal?.file) checkJournalFile(options.journal.file);
-  if (options.planFile) (await import('../records/plan.ts')).checkPlanFile(options.planFile);
+  if (options.planFile) await (await import('../records/plan.ts')).checkPlanFile(options.planFile);
 
   let client: Client | undefined;
   const connect = () => (client ??= createClient(context));

@@ -13,7 +13,7 @@ export function replaceFile(file: string, expected: string, edited: string): str
 
   try {
     // Like git with its own work tree, this does not wait for the disk.
-    writeWhole(file, content, { durable: false });
+    writeWhole(file, () => [content()], { durable: false });
     return undefined;
   } catch (error) {
     return error instanceof RunError ? error.message : `cannot write its file: ${messageOf(error).split(',', 1)[0]}`;

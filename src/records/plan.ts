@@ -1,15 +1,16 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { messageOf, UsageError } from '../errors.ts';
-import { jsonLine, tryParseJson } from '../json.ts';
+import { tryParseJson } from '../json.ts';
 import type { Outcome } from '../model/change.ts';
 import { dig } from '../model/object.ts';
+import { readLines } from '../read-lines.ts';
 import { writeWhole } from '../write-file.ts';
-import { entryOf, headerFor, type Origin } from './format.ts';
+import { entryOf, headerFor, inPieces, type Origin } from './format.ts';
 
 export async function savePlan(file: string, origin: Origin, planned: Outcome[]): Promise<void> {
-  const content = [headerFor('plan', origin, planned), ...planned.map(entryOf)].map(jsonLine).join('');
+  const lines = [headerFor('plan', origin, planned), ...planned.map(entryOf)];
   try {
-    writeWhole(file, () => content, { durable: true });
+    writeWhole(file, () => inPieces(lines), { durable: true });
   } catch (error) {
     throw new UsageError(
       `cannot write the plan ${file}: ${messageOf(error)}`,
@@ -19,15 +20,18 @@ export async function savePlan(file: string, origin: Origin, planned: Outcome[])
 }
 
 /** A plan may replace an older plan, but never a journal or some other file named by a slip. */
-export function checkPlanFile(file: string): void {
+export async function checkPlanFile(file: string): Promise<void> {
   let replaceable: boolean;
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
-    const firstLine = () => readFileSync(file, 'utf8').trim().split('\n', 1)[0] ?? '';
-    replaceable =
-      !stats || (stats.isFile() && (stats.size === 0 || dig(tryParseJson(firstLine()), ['type']) === 'plan'));
+    replaceable = !stats || (stats.isFile() && (stats.size === 0 || (await isPlan(file))));
   } catch (error) {
     throw new UsageError(`cannot write the plan ${file}: ${messageOf(error)}`);
   }
   if (!replaceable) throw new UsageError(`${file} exists and is not a plan`, 'Give --save-plan another name.');
+}
+
+async function isPlan(file: string): Promise<boolean> {
+  for await (const line of readLines(file)) if (line.trim() !== '') return dig(tryParseJson(line), ['type']) === 'plan';
+  return false;
 }
