@@ -102,7 +102,7 @@ test('a long list gives the same results, and the same refusal, when its values 
 });
 
 test('a signal ends a search in which every value is slow, but within the limit', async ({ cluster }) => {
-  const slow = Array.from({ length: 100 }, (_, index) => [`c${index}`, { owner: `${'a'.repeat(24)}!${index}` }]);
+  const slow = Array.from({ length: 500 }, (_, index) => [`c${index}`, { owner: `${'a'.repeat(20)}!${index}` }]);
   await cluster.seed(Object.fromEntries(slow));
   const { child, output, done } = cluster.launch('cm --match owner=~^(a+)+$ -v 1');
   await vi.waitFor(() => expect(output.stderr).toContain('/configmaps'), 20_000);
