@@ -1,8 +1,8 @@
 import { isMap, type Scalar, type YAMLMap } from 'yaml';
 import { printable } from '../printable.ts';
-import type { Addition, MapStyle } from './rewrite.ts';
 import { formatScalar, suitsBlock } from './scalars.ts';
 import {
+  type Addition,
   colonEnd,
   columnOf,
   contentEnd,
@@ -13,6 +13,7 @@ import {
   lineBreakAt,
   lineStart,
   linesAfter,
+  type MapStyle,
   nextLine,
   type Splice,
 } from './text.ts';

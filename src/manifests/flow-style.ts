@@ -1,7 +1,7 @@
 import type { Scalar, YAMLMap } from 'yaml';
-import type { Addition, MapStyle } from './rewrite.ts';
 import { formatScalar } from './scalars.ts';
 import {
+  type Addition,
   colonEnd,
   contentEnd,
   deletion,
@@ -10,6 +10,7 @@ import {
   insertion,
   lineBreakAt,
   lineStart,
+  type MapStyle,
   matchAt,
   type Splice,
 } from './text.ts';

@@ -8,15 +8,7 @@ import type { Manifest } from './manifest.ts';
 import { formatScalar } from './scalars.ts';
 import { mergedKeys, refuseSharing, refuseSharingWithin } from './sharing.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
-import { colonEnd, columnOf, type Entry, insertion, isBlockScalar, keyOf, type Splice } from './text.ts';
-
-export type Addition = [key: string, value: string | Addition[]];
-
-export interface MapStyle {
-  resize: (removed: Set<Entry>, additions: Addition[]) => Splice[];
-  /** Gives content to an entry that is `null` or `{}`. */
-  fill: (entry: Entry, additions: Addition[]) => Splice[];
-}
+import { type Addition, colonEnd, columnOf, type Entry, insertion, isBlockScalar, keyOf, type Splice } from './text.ts';
 
 interface Patch {
   [key: string]: string | null | Patch;

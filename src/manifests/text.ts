@@ -9,6 +9,15 @@ export interface Splice {
 
 export type Entry = Pair<ParsedNode, ParsedNode | null>;
 
+export type Addition = [key: string, value: string | Addition[]];
+
+/** How a map gains and loses entries, which differs between block and flow style. */
+export interface MapStyle {
+  resize: (removed: Set<Entry>, additions: Addition[]) => Splice[];
+  /** Gives content to an entry that is `null` or `{}`. */
+  fill: (entry: Entry, additions: Addition[]) => Splice[];
+}
+
 /** Insertions at one position keep their order. */
 export function applySplices(text: string, splices: Splice[]): string {
   let result = '';
