@@ -24,7 +24,7 @@ test('kubectl completes flags, their values, and what is on the cluster', async 
 });
 
 test('completion is quiet when the cluster does not answer, or there is none', async ({ cluster, local }) => {
-  await cluster.proxy((request) => request.hang());
+  const proxy = await cluster.proxy((request) => request.hang());
   for (const sandbox of [cluster, local]) {
     expect(await sandbox.exec(['kubectl_complete-annotate_where', 'cm', '--match', ''])).toEqual({
       code: 0,
@@ -32,4 +32,5 @@ test('completion is quiet when the cluster does not answer, or there is none', a
       stderr: '',
     });
   }
+  expect(proxy.faults()).not.toEqual([]);
 });

@@ -144,20 +144,22 @@ test('an expired credential is renewed', async ({ cluster }) => {
 
 test('a credential that is refused in mid-run is renewed once for all requests', async ({ cluster }) => {
   await cluster.seed(many(20));
-  const { server } = await cluster.proxy(
+  const { server, faults } = await cluster.proxy(
     (request) => request.isPatch && request.attempt === 1 && runs().length === 1 && request.refuse(401),
   );
   const runs = installPlugin(cluster, '{ token }', { server });
   expect([countOf((await cluster.records(`cm ${HANDOVER}`)).results, 'changed'), runs().length]).toEqual([20, 2]);
+  expect(faults()).not.toEqual([]);
 });
 
 test('a login that never helps is not run for every object', async ({ cluster }) => {
   await cluster.seed(many(20));
-  const { server } = await cluster.proxy((request) => request.isPatch && request.refuse(401));
+  const { server, faults } = await cluster.proxy((request) => request.isPatch && request.refuse(401));
   const runs = installPlugin(cluster, '{ token }', { server });
   expect([countOf((await cluster.records(`cm ${HANDOVER} --concurrency 2`)).results, 'failed'), runs().length]).toEqual(
     [20, 2],
   );
+  expect(faults()).not.toEqual([]);
 });
 
 test.concurrent.for([
@@ -165,10 +167,13 @@ test.concurrent.for([
   ['keeps failing is not run for every object', 'run > 1', 'failed', 4],
 ])('a renewal that %s', async ([, fails, result, runCount], { cluster }) => {
   await cluster.seed(many(20));
-  const { server } = await cluster.proxy((request) => request.isPatch && runs().length === 1 && request.refuse(401));
+  const { server, faults } = await cluster.proxy(
+    (request) => request.isPatch && runs().length === 1 && request.refuse(401),
+  );
   const runs = installPlugin(cluster, `${fails} ? process.exit(1) : { token }`, { server });
   const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 2`);
   expect([countOf(results, result), runs().length]).toEqual([20, runCount]);
+  expect(faults()).not.toEqual([]);
 });
 
 /** The plugin's clock jumps by 61 seconds once the file `later` exists. */
@@ -176,13 +181,14 @@ const JUMP = "const { now } = Date; Date.now = () => now() + (require('fs').exis
 
 test('a login that did not help is run again after a rest', async ({ cluster }) => {
   await cluster.seed(many(4));
-  const { server } = await cluster.proxy((request) => {
+  const { server, faults } = await cluster.proxy((request) => {
     if (request.name === 'item-002') cluster.write('later', '');
     if (request.isPatch && runs().length < 3) request.refuse(401);
   });
   const runs = installPlugin(cluster, '{ token }', { server });
   const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 1`, { env: preload(cluster, JUMP) });
   expect([Object.values(results), runs().length]).toEqual([['failed', 'failed', 'changed', 'changed'], 3]);
+  expect(faults()).not.toEqual([]);
 });
 
 test('a token outlives its file', async ({ cluster }) => {

@@ -98,13 +98,17 @@ test('aggregated discovery may hold null for an empty list', async ({ cluster })
   });
   expect(await compareWithKubectl(cluster, [proxy])).toMatchObject({ works: true });
   expect((await cluster.run('deployments')).stderr).toContain('"deployments"');
+  expect(proxy.faults()).not.toEqual([]);
 });
 
 test('a server with no core API serves its groups, and --all-kinds says what is missing', async ({ cluster }) => {
-  await cluster.proxy((request) => request.url.pathname === '/api' && request.refuse(404, { reason: 'NotFound' }));
+  const proxy = await cluster.proxy(
+    (request) => request.url.pathname === '/api' && request.refuse(404, { reason: 'NotFound' }),
+  );
   expect([(await cluster.exec('kubectl get deploy')).code, (await cluster.run('deploy')).code]).toEqual([0, 0]);
   expect(await cluster.run('--all-kinds --match owner')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('cannot list the kinds of v1'),
   });
+  expect(proxy.faults()).not.toEqual([]);
 });

@@ -32,6 +32,7 @@ test.concurrent('Retry-After is honoured', async ({ cluster }) => {
   expect((await cluster.run(`cm ${HANDOVER}`)).code).toBe(0);
   const [first, second] = proxy.patches();
   expect(second.receivedAt - first.receivedAt).toBeGreaterThan(1900);
+  expect(proxy.faults()).toHaveLength(1);
 });
 
 test.concurrent('an object whose patches always fail gets bounded tries, and the others are done', async ({
@@ -47,11 +48,12 @@ test.concurrent('an object whose patches always fail gets bounded tries, and the
 });
 
 test.concurrent('a server that never answers is a clear failure', async ({ cluster }) => {
-  await cluster.proxy((request) => request.hang());
+  const proxy = await cluster.proxy((request) => request.hang());
   expect(await cluster.run('cm --request-timeout 200ms')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('no answer within 0.2s'),
   });
+  expect(proxy.faults()).not.toEqual([]);
 });
 
 test.concurrent.for([

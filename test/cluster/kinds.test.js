@@ -38,7 +38,7 @@ test('a cluster-scoped object with an odd name is the one that is edited', async
     metadata: { name, annotations, labels: { [key]: 'x' } },
   });
   await cluster.create(role(`team:${key}?a=b,c#d e`, { [key]: 'old' }), role(key));
-  await cluster.proxy(
+  const proxy = await cluster.proxy(
     (request) => request.isPatch && request.attempt === 1 && request.refuse(409, { reason: 'Conflict' }),
   );
   expect(await cluster.run(`clusterroles -n a -l ${key} --match ${key} --set ${key}=new`)).toMatchObject({
@@ -49,6 +49,7 @@ test('a cluster-scoped object with an odd name is the one that is edited', async
     [`team:${key}?a=b,c#d e`]: { [key]: 'new' },
     [key]: {},
   });
+  expect(proxy.faults()).toHaveLength(1);
 });
 
 test('--all-kinds leaves out Events, and cluster-scoped kinds unless -A is given', async ({ cluster }) => {

@@ -98,13 +98,14 @@ test('finishing a plan covers an object that could not even be read', async ({ c
 test("finishing a map's run covers a row that came into use after a conflict", async ({ cluster }) => {
   await cluster.seed({ a: old });
   cluster.write('map.csv', 'old,new\nother,newer\n');
-  await cluster.proxy((request) => {
+  const proxy = await cluster.proxy((request) => {
     if (request.isPatch && request.attempt === 1) return cluster.meddle('a', { annotations: { owner: 'other' } });
     return request.isPatch && request.attempt === 2 && request.refuse(403);
   });
   expect((await cluster.run('cm --map owner=map.csv --journal journal')).code).toBe(1);
   await cluster.run('--apply-plan journal');
   expect(await cluster.owners()).toEqual({ a: 'newer' });
+  expect([proxy.conflicts().length, proxy.faults().length]).toEqual([1, 1]);
 });
 
 test('finishing a run does not edit again what any of its steps was done with', async ({ cluster }) => {

@@ -35,13 +35,14 @@ test('an object that has left the label selector is skipped', async ({ cluster }
 test('an object that has left the field selector is skipped', async ({ cluster }) => {
   const pods = `/api/v1/namespaces/${cluster.namespace}/pods`;
   await cluster.api('POST', pods, { metadata: { name: 'a' }, spec: { containers: [{ name: 'a', image: 'a' }] } });
-  await cluster.proxy(
+  const proxy = await cluster.proxy(
     (request) => request.isPatch && cluster.api('PATCH', `${pods}/a/status`, { status: { phase: 'Running' } }),
   );
   expect((await cluster.records('pods --field-selector status.phase=Pending --set owner=new')).results).toEqual({
     a: 'skipped',
   });
   expect(await cluster.annotations('pods')).toEqual({ a: {} });
+  expect(proxy.conflicts()).toHaveLength(1);
 });
 
 test('a deleted object is skipped', async ({ cluster }) => {

@@ -47,9 +47,10 @@ test('a second signal quits at once', async ({ cluster }) => {
 });
 
 test('a signal during the search ends it, with nothing written', async ({ cluster }) => {
-  await cluster.proxy((request) => request.isList && request.hang(run.child.kill('SIGTERM')));
+  const proxy = await cluster.proxy((request) => request.isList && request.hang(run.child.kill('SIGTERM')));
   const run = cluster.launch(`cm ${HANDOVER}`);
   expect(await run.done).toEqual({ code: 143, stdout: '', stderr: 'Interrupted. Nothing was written.\n' });
+  expect(proxy.faults()).toHaveLength(1);
 });
 
 test('an edit finishes when its output is closed', async ({ cluster }) => {
@@ -63,7 +64,7 @@ test('an edit finishes when its output is closed', async ({ cluster }) => {
 
 test('after kill -9, undo restores even the patch whose reply never came', async ({ cluster }) => {
   await cluster.seed(many(10));
-  await cluster.proxy(async (request) => {
+  const proxy = await cluster.proxy(async (request) => {
     if (!request.isPatch || request.name !== 'item-004' || request.attempt > 1) return;
     await request.forward();
     request.hang(run.child.kill('SIGKILL'));
@@ -76,6 +77,7 @@ test('after kill -9, undo restores even the patch whose reply never came', async
     stderr: expect.stringContaining('5 changed, 5 unchanged'),
   });
   expect(countOf(await cluster.owners(), 'old')).toBe(10);
+  expect(proxy.faults()).toHaveLength(1);
 });
 
 test("after kill -9 with nothing stored, undo leaves someone else's same value", async ({ cluster }) => {

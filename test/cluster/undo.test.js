@@ -24,7 +24,7 @@ test('the printed command restores the exact earlier state, and can itself be un
 
 test("undo never reverts someone else's change", async ({ cluster }) => {
   await cluster.seed({ changed: old, drifted: old, denied: old });
-  await cluster.proxy((request) => request.isPatch && request.name === 'denied' && request.refuse(403));
+  const proxy = await cluster.proxy((request) => request.isPatch && request.name === 'denied' && request.refuse(403));
   await cluster.run(`cm ${HANDOVER}`);
   await cluster.meddle('drifted', { annotations: { owner: 'theirs' } });
   await cluster.meddle('denied', { annotations: { owner: 'new' } });
@@ -32,6 +32,7 @@ test("undo never reverts someone else's change", async ({ cluster }) => {
   expect(stderr).not.toContain('To finish');
   expect([code, results]).toEqual([1, { changed: 'changed', drifted: 'failed' }]);
   expect(await cluster.owners()).toEqual({ changed: 'old', drifted: 'theirs', denied: 'new' });
+  expect(proxy.faults()).toHaveLength(1);
 });
 
 test('last is the newest run on this server that changed something and was no undo', async ({ cluster }) => {
@@ -98,6 +99,7 @@ test('a patch that lands after it was given up on is undone', async ({ cluster }
     { a: 'changed' },
     { a: 'old' },
   ]);
+  expect(proxy.faults()).toHaveLength(2);
 });
 
 test('last passes over a run whose every patch was refused, and says where the one that it takes was', async ({
