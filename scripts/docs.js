@@ -5,7 +5,7 @@ import { script } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 
 await script(async () => {
-  const { code } = await transform(readFileSync(path.join(root, 'src/cli/flags.ts'), 'utf8'), { loader: 'ts' });
+  const { code } = await transform(readFileSync(path.join(root, 'src/flags.ts'), 'utf8'), { loader: 'ts' });
   const { flagGroups, placeholder } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 
   const sections = Object.entries(flagGroups).map(([group, flags]) => {
@@ -16,7 +16,7 @@ await script(async () => {
     });
     return `## ${group}\n\n| Flag | Meaning |\n|---|---|\n${rows.join('')}`;
   });
-  const page = `<!-- Made by \`npm run docs\` from src/cli/flags.ts. -->
+  const page = `<!-- Made by \`npm run docs\` from src/flags.ts. -->
 
 # Flags
 

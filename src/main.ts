@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { run } from './cli/run.ts';
-import { watchSignals } from './cli/signals.ts';
 import { exitCodes } from './errors.ts';
-import { Terminal } from './output/terminal.ts';
+import { Terminal } from './report/terminal.ts';
+import { watchSignals } from './signals.ts';
 
 async function main(): Promise<never> {
   const terminal = new Terminal(process);

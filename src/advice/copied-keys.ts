@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
 import { ApiError } from '../cluster/api-error.ts';
-import type { Client } from '../cluster/client.ts';
-import { discover } from '../cluster/discovery.ts';
+import type { Cluster } from '../cluster/cluster.ts';
 import { Objects } from '../cluster/objects.ts';
-import { type Change, currentValue, type Outcome } from '../model/change.ts';
+import { type Change, currentValue } from '../model/change.ts';
 import { fieldPath } from '../model/field.ts';
 import { dig, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
-import { resourceOf } from '../select/types.ts';
+import type { Tally } from '../model/tally.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { resourceOf } from '../select/resources.ts';
 import { revisionOf } from './rollbacks.ts';
-import type { Tally } from './tally.ts';
 
 interface Family {
   owner: ObjectRef;
@@ -32,11 +32,11 @@ export class CopiedKeys {
     this.#families.set(owner.uid, family);
   }
 
-  async check(client: Client, planned: Outcome[], tally: Tally): Promise<void> {
+  async check(cluster: Cluster, planned: Outcome[], tally: Tally): Promise<void> {
     if (this.#families.size === 0) return;
     const plannedChanges = new Map(planned.map(({ ref, changes }) => [ref.uid, changes]));
     const copies = await pLimit(32).map(this.#families.values(), async (family) => {
-      const owner = await readOwner(client, family);
+      const owner = await readOwner(cluster, family);
       const ownValues = new Map(
         plannedChanges.get(family.owner.uid)?.map(({ field, key, to }) => [`${field} ${key}`, to]),
       );
@@ -81,13 +81,13 @@ function isCopied(change: Change, child: ObjectRef, owner: KubeObject | undefine
 }
 
 /** The user may have no right to read it, and a warning is no reason to fail. */
-async function readOwner(client: Client, { owner, children }: Family): Promise<KubeObject | undefined> {
-  const resource = resourceOf(owner, (await discover(client)).resources);
+async function readOwner(cluster: Cluster, { owner, children }: Family): Promise<KubeObject | undefined> {
+  const resource = resourceOf(owner, (await cluster.discover()).resources);
   const whole = children.some(
     ({ ref, changes }) => ref.kind === 'Pod' || changes.some(({ field }) => field === 'template.annotations'),
   );
   try {
-    return resource && (await new Objects(client, resource, { whole, optional: true }).read(owner))?.object;
+    return resource && (await new Objects(cluster, resource, { whole, optional: true }).read(owner))?.object;
   } catch (error) {
     if (error instanceof ApiError) return undefined;
     throw error;

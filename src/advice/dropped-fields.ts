@@ -1,7 +1,7 @@
 import type { Client } from '../cluster/client.ts';
-import { readSchemas, type Schema } from '../cluster/schema.ts';
+import { type OpenApiSchema, readSchemas } from '../cluster/schema.ts';
 import { groupOf, isRecord, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
-import type { Tally } from './tally.ts';
+import type { Tally } from '../model/tally.ts';
 
 const ITEM = '[]';
 
@@ -63,7 +63,7 @@ export class DroppedFields {
   }
 }
 
-function* dropped(usage: Usage, schema: Schema, path: string): Generator<[string, Usage]> {
+function* dropped(usage: Usage, schema: OpenApiSchema, path: string): Generator<[string, Usage]> {
   const { properties = {}, additionalProperties, items } = schema;
   // Nothing is known about a schema with no type.
   const keepsUnknown = schema['x-kubernetes-preserve-unknown-fields'] || additionalProperties || !schema.type;

@@ -1,7 +1,8 @@
 import type { Notice } from '../errors.ts';
-import { readField } from '../model/field.ts';
+import { type Field, readField } from '../model/field.ts';
 import { covers, isPrefix } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
+import type { Step } from '../model/verdict.ts';
 import type { Selection } from '../select/selection.ts';
 import { nearest } from '../wording.ts';
 
@@ -9,24 +10,29 @@ const MAX_KEYS = 5000;
 
 /** Notices a key that was asked about but is on no object, and suggests the one that was probably meant. */
 export class KeySpotter {
-  readonly #selection: Selection;
+  readonly #fields: Set<Field>;
   readonly #unseen: Set<string>;
+  readonly #prefixes: string[];
   readonly #annotations = new Set<string>();
   readonly #labels = new Set<string>();
 
-  constructor(selection: Selection) {
-    this.#selection = selection;
-    this.#unseen = new Set(selection.asked);
+  constructor(selections: Selection[]) {
+    this.#fields = new Set(selections.map(({ field }) => field));
+    this.#unseen = new Set(selections.flatMap(({ asked }) => asked));
+    this.#prefixes = [...this.#unseen].filter(isPrefix);
   }
 
-  see(object: KubeObject): void {
+  /** A rule may ask about a key that an earlier one writes. */
+  see(object: KubeObject, steps: Step[] = []): void {
     if (this.#unseen.size === 0) return;
-    for (const key of Object.keys(readField(object, this.#selection.field))) {
+    const written = steps.slice(0, -1).flatMap(({ changes }) => changes.map(({ key }) => key));
+    for (const key of [...[...this.#fields].flatMap((field) => Object.keys(readField(object, field))), ...written]) {
+      if (this.#annotations.has(key)) continue;
       if (this.#annotations.size < MAX_KEYS) this.#annotations.add(key);
-      for (const pattern of this.#unseen) if (covers(pattern, key)) this.#unseen.delete(pattern);
+      this.#unseen.delete(key);
+      for (const prefix of this.#prefixes) if (covers(prefix, key)) this.#unseen.delete(prefix);
     }
-    const labels = readField(object, 'labels');
-    for (const key of this.#unseen) if (Object.hasOwn(labels, key)) this.#labels.add(key);
+    for (const key of Object.keys(readField(object, 'labels'))) if (this.#unseen.has(key)) this.#labels.add(key);
   }
 
   suggestions(): Notice[] {

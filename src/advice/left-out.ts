@@ -1,53 +1,62 @@
 import { computeWrites } from '../edit/changes.ts';
-import type { Edit } from '../edit/edit.ts';
 import type { Notice } from '../errors.ts';
+import { withChanges } from '../model/change.ts';
 import { readField } from '../model/field.ts';
 import { isPrefix } from '../model/keys.ts';
-import { type KubeObject, refOf, valueAt } from '../model/object.ts';
+import type { KubeObject, ObjectRef } from '../model/object.ts';
+import { Tally } from '../model/tally.ts';
+import type { Step } from '../model/verdict.ts';
+import type { CompiledRule } from '../rules/compile.ts';
+import type { Subject } from '../rules/judge.ts';
+import { holds } from '../select/match.ts';
 import { compileSelection, type Selection } from '../select/selection.ts';
-import { Tally } from './tally.ts';
 
-/** Notices where one edit flag keeps another from an object or a key that it would have edited alone. */
+/** Notices where one edit keeps another from an object or a key that it would have edited alone. */
 export class LeftOut {
-  readonly #selection: Selection;
-  readonly #edits: Edit[];
   readonly #tally = new Tally();
-  readonly #mixesExactAndPrefix: boolean;
-  readonly #tables: { key: string; values: Set<string> }[] = [];
-  readonly #withoutTables?: Selection;
+  /** The rules with both exact and prefix edits, by position. */
+  readonly #mixed = new Map<number, CompiledRule>();
+  readonly #withSeveralMaps: { rule: CompiledRule; withoutMaps: Selection }[] = [];
 
-  constructor(selection: Selection, edits: Edit[]) {
-    this.#selection = selection;
-    this.#edits = edits;
-    this.#mixesExactAndPrefix = new Set(edits.map(({ key }) => isPrefix(key))).size > 1;
-    if (selection.spec.mapped.length > 1) {
-      this.#tables = selection.spec.mapped.map(({ key, values }) => ({ key, values: new Set(values) }));
-      this.#withoutTables = compileSelection({ ...selection.spec, mapped: [] });
+  constructor(rules: CompiledRule[]) {
+    for (const [index, rule] of rules.entries()) {
+      const { spec } = rule.selection;
+      if (new Set(rule.edits.map(({ key }) => isPrefix(key))).size > 1) this.#mixed.set(index, rule);
+      if (spec.mapped.length > 1)
+        this.#withSeveralMaps.push({ rule, withoutMaps: compileSelection({ ...spec, mapped: [] }) });
     }
   }
 
-  seeMatch(object: KubeObject): void {
-    if (!this.#mixesExactAndPrefix) return;
-    for (const { edit, by, key, dropped } of computeWrites(object, this.#edits, this.#selection.field).exceptions) {
-      const message = dropped
-        ? `${by.flag} takes the place of a value that ${edit.flag} would move, so that value is dropped`
-        : `${by.flag} keeps a key out of ${edit.flag}, so that key is not ${edit.action === 'copy' ? 'copied' : 'moved'}`;
-      const hints = ['To apply one edit to the result of the other, give each a run of its own.'];
-      this.#tally.add(refOf(object), { message, hints }, `, key ${key}`);
+  see({ ref, object, isWithin }: Subject, steps: Step[] = []): void {
+    for (const [index, step] of steps.entries()) {
+      const rule = this.#mixed.get(step.rule);
+      const earlier = rule && steps.slice(0, index).flatMap(({ changes }) => changes);
+      if (earlier) this.#seeKeys(ref, withChanges(object, earlier), rule);
     }
-  }
-
-  seeMiss(object: KubeObject): void {
-    if (!this.#withoutTables) return;
-    const annotations = readField(object, this.#selection.field);
-    const unknown = this.#tables.filter(({ key, values }) => !values.has(valueAt(annotations, key) ?? ''));
-    if (unknown.length === this.#tables.length || !this.#withoutTables.matches(object)) return;
-    const message = 'left out, as one --map knows its value and another does not';
-    const hints = ['Every --map selects. To apply each wherever it can, give each a run of its own.'];
-    this.#tally.add(refOf(object), { message, hints }, `, key ${unknown[0]?.key}`);
+    for (const { rule, withoutMaps } of this.#withSeveralMaps) {
+      if (isWithin(rule.reach) && withoutMaps.matches(object)) this.#seeMaps(ref, object, rule.selection);
+    }
   }
 
   notices(): Notice[] {
     return this.#tally.notices();
+  }
+
+  #seeKeys(ref: ObjectRef, object: KubeObject, { edits, selection }: CompiledRule): void {
+    for (const { edit, by, key, dropped } of computeWrites(object, edits, selection.field).exceptions) {
+      const message = dropped
+        ? `${by.typed} takes the place of a value that ${edit.typed} would move, so that value is dropped`
+        : `${by.typed} keeps a key out of ${edit.typed}, so that key is not ${edit.action === 'copy' ? 'copied' : 'moved'}`;
+      const hints = ['To apply one edit to the result of the other, give each a run of its own.'];
+      this.#tally.add(ref, { message, hints }, `, key ${key}`);
+    }
+  }
+
+  #seeMaps(ref: ObjectRef, object: KubeObject, { conditions, spec, field }: Selection): void {
+    const unknown = conditions.slice(-spec.mapped.length).filter((map) => !holds(map, readField(object, field)));
+    if (unknown.length === 0 || unknown.length === spec.mapped.length) return;
+    const message = 'left out, as one --map knows its value and another does not';
+    const hints = ['Every --map selects. To apply each wherever it can, give each a run of its own.'];
+    this.#tally.add(ref, { message, hints }, `, key ${unknown[0]?.pattern}`);
   }
 }

@@ -1,8 +1,9 @@
 import type { Notice } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
-import { type Change, managersOf } from '../model/change.ts';
+import type { Change } from '../model/change.ts';
 import { fieldPath, readField } from '../model/field.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
+import { managersOf } from '../model/managers.ts';
 import { dig, type KubeObject } from '../model/object.ts';
 
 const IN_THE_SOURCE = 'Make the change in the manifests instead: the same flags work with -f PATH --in-place.';

@@ -1,6 +1,6 @@
 import type { Change } from '../model/change.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
-import type { Tally } from './tally.ts';
+import type { Tally } from '../model/tally.ts';
 
 /** Finds Deployments that are edited without their old ReplicaSets, whose annotations a rollback copies up. */
 export class Rollbacks {

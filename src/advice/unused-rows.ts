@@ -1,16 +1,18 @@
-import type { Options } from '../cli/options.ts';
 import type { Notice } from '../errors.ts';
-import type { Verdict } from '../model/change.ts';
-import { valueAt } from '../model/object.ts';
+import { type Verdict, valuesMet } from '../model/verdict.ts';
+import type { CompiledRule } from '../rules/compile.ts';
 import { counted, quoted, sampled } from '../wording.ts';
 
 const MOST_ROWS = 200;
 
 /** The rows of each `--map` that no matched object had the old value of. */
-export function unusedRows(maps: Options['maps'], matches: Verdict[], listAll: boolean): Notice[] {
-  return maps.flatMap(({ key, file, map }) => {
-    const used = new Set(matches.map(({ annotations }) => valueAt(annotations, key)));
-    const unused = [...map].filter(([old]) => !used.has(old)).map(([old, { line }]) => `${quoted(old)} (line ${line})`);
+export function unusedRows(rules: CompiledRule[], matches: Verdict[], listAll: boolean): Notice[] {
+  const maps = rules.flatMap(({ edits }) => edits.flatMap(({ key, map }) => (map ? { key, ...map } : [])));
+  return maps.flatMap(({ key, file, rows }) => {
+    const used = valuesMet(matches, key);
+    const unused = [...rows]
+      .filter(([old]) => !used.has(old))
+      .map(([old, { line }]) => `${quoted(old)} (line ${line})`);
     if (unused.length === 0) return [];
     const shown = listAll ? unused.length : MOST_ROWS;
     return {

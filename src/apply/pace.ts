@@ -1,11 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Turn } from '../cluster/client.ts';
 
+export interface Clock {
+  now: () => number;
+  /** Ends early, with no error, when the signal aborts. */
+  sleep: (ms: number, signal: AbortSignal) => Promise<void>;
+}
+
+export const systemClock: Clock = {
+  now: () => performance.now(),
+  sleep: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => {}),
+};
+
 /**
  * Lets requests through one at a time, evenly spaced. A retry goes first, before what it has just read is stale
  * again, and a request that will not be sent after all costs no time.
  */
-export function pace(perSecond: number, signal: AbortSignal): Turn {
+export function pace(perSecond: number, clock: Clock, signal: AbortSignal): Turn {
   const waiting: { isMoot: () => boolean; release: () => void }[] = [];
   let nextTurn = 0;
   let serving = false;
@@ -14,12 +25,12 @@ export function pace(perSecond: number, signal: AbortSignal): Turn {
     serving = true;
     for (let first = waiting[0]; first; first = waiting[0]) {
       const isMoot = signal.aborted || first.isMoot();
-      const wait = nextTurn - performance.now();
+      const wait = nextTurn - clock.now();
       if (wait > 0 && !isMoot) {
-        await sleep(wait, undefined, { signal }).catch(() => {});
+        await clock.sleep(wait, signal);
         continue;
       }
-      if (!isMoot) nextTurn = performance.now() + 1000 / perSecond;
+      if (!isMoot) nextTurn = clock.now() + 1000 / perSecond;
       waiting.shift()?.release();
     }
     serving = false;

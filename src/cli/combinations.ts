@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
+import { type FlagName, type Flags, givenFlags } from '../flags.ts';
 import type { Target } from '../model/resource.ts';
-import { type FlagName, type Flags, givenFlags } from './flags.ts';
 
 /** Refuses flags that contradict each other, or of which one would be ignored. */
 export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boolean): void {

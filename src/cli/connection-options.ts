@@ -1,7 +1,7 @@
 import type { ConnectionOptions } from '../cluster/connection.ts';
+import { type Flags, givenFlags } from '../flags.ts';
+import { parseDuration } from '../numbers.ts';
 import { shellWord } from '../wording.ts';
-import { type Flags, givenFlags } from './flags.ts';
-import { parseDuration } from './numbers.ts';
 
 export function parseConnection(flags: Flags): ConnectionOptions {
   return {
@@ -10,7 +10,7 @@ export function parseConnection(flags: Flags): ConnectionOptions {
     context: flags.context,
     clusterName: flags.cluster,
     userName: flags.user,
-    requestTimeoutMs: parseDuration('request-timeout', flags['request-timeout']),
+    requestTimeoutMs: parseDuration('--request-timeout', flags['request-timeout']),
     cluster: {
       server: flags.server,
       'certificate-authority': flags['certificate-authority'],

@@ -1,5 +1,5 @@
 import yargs from 'yargs';
-import { type Flag, flagGroups, placeholder } from './flags.ts';
+import { type Flag, flagGroups, placeholder } from '../flags.ts';
 
 const HELP_WIDTH = 100;
 

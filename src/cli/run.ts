@@ -1,17 +1,16 @@
-import { runJob } from '../commands/run-job.ts';
+import type { Run } from '../commands/carry-out.ts';
 import { exitCodes, messageOf, RunError, UsageError } from '../errors.ts';
-import type { Terminal } from '../output/terminal.ts';
+import { parseCount } from '../numbers.ts';
+import { Report } from '../report/report.ts';
+import type { Terminal } from '../report/terminal.ts';
+import { type StopSignal, unlessInterrupted } from '../signals.ts';
 import { version } from '../version.ts';
 import { parseArgv } from './argv.ts';
-import { parseCount } from './numbers.ts';
-import { parseOptions } from './options.ts';
-import { unlessInterrupted } from './signals.ts';
+import { type Command, parseInvocation } from './command.ts';
 
 /** Runs one command line, and returns its exit code. */
 export async function run(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
-  try {
-    return await dispatch(argv, terminal, signal);
-  } catch (error) {
+  const exitCode = await dispatch(argv, terminal, signal).catch((error) => {
     terminal.stopProgress();
     terminal.error(
       error instanceof RunError ? error : { message: messageOf(error), hints: ['Run again with -v 1 for details.'] },
@@ -19,14 +18,14 @@ export async function run(argv: string[], terminal: Terminal, signal: AbortSigna
     if (terminal.verbose && error instanceof Error) {
       for (const line of error.stack?.split('\n') ?? []) terminal.note(line);
     }
-    if (signal.aborted) return signal.reason;
     return error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
-  }
+  });
+  return signal.aborted ? exitCodes[signal.reason as StopSignal] : exitCode;
 }
 
 async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
   if (argv[0] === '__complete') {
-    const { complete } = await import('../completion/complete.ts');
+    const { complete } = await import('./completion/complete.ts');
     terminal.print(await complete(argv.slice(1)));
     return exitCodes.done;
   }
@@ -41,27 +40,32 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
     terminal.print(`${version}\n`);
     return exitCodes.done;
   }
-  terminal.verbose = (parseCount('v', flags.v) ?? 0) > 0;
+  terminal.verbose = (parseCount('--v', flags.v) ?? 0) > 0;
   for (const warning of warnings) terminal.warn(warning);
 
-  const options = await unlessInterrupted(parseOptions(flags, positionals), signal);
-  if (!options) return signal.reason;
-  if (options.interactive && !terminal.canAsk) {
+  const invocation = await unlessInterrupted(parseInvocation(flags, positionals), signal);
+  if (!invocation) return exitCodes.failed;
+  const { command, conduct, format } = invocation;
+  if (conduct.interactive && !terminal.canAsk) {
     throw new UsageError(
       '--interactive needs a terminal',
       'In a script, review with --save-plan, then use --apply-plan.',
     );
   }
-  for (const warning of options.warnings) terminal.warn(warning);
-
-  const context = { options, terminal, signal };
-  const { prepare } = options.manifests?.local
-    ? await import('../commands/local-job.ts')
-    : await import('../commands/cluster-job.ts');
+  const report = new Report(terminal, format, signal);
+  report.findings({ warnings: [...warnings, ...invocation.warnings] });
   await terminal.enableProgress();
-  const job = await unlessInterrupted(prepare(context), signal);
-  terminal.stopProgress();
-  if (job) return runJob(job, context);
-  terminal.note('Interrupted. Nothing was written.');
-  return signal.reason;
+  return start(command, { conduct, report, signal });
+}
+
+/** Each command is loaded only by the runs that need it. */
+async function start(command: Command, run: Run): Promise<number> {
+  switch (command.is) {
+    case 'edit cluster':
+      return (await import('../commands/edit-cluster.ts')).editCluster(command, run);
+    case 'edit manifests':
+      return (await import('../commands/edit-manifests.ts')).editManifests(command, run);
+    case 'replay':
+      return (await import('../commands/replay.ts')).replay(command, run);
+  }
 }

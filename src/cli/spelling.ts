@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
+import { type Flag, flagsByName, nameOfShortFlag } from '../flags.ts';
 import { didYouMean, quoted } from '../wording.ts';
-import { type Flag, flagsByName, nameOfShortFlag } from './flags.ts';
 
 const TRUE = /^(1|t|true)$/i;
 const FALSE = /^(0|f|false)$/i;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, RunError } from '../errors.ts';
+import { messageOf, type Notice, RunError } from '../errors.ts';
 import { ApiError, Interrupted } from './api-error.ts';
 import { Breaker, type Lane } from './breaker.ts';
 import type { Connection } from './connection.ts';
@@ -39,7 +39,7 @@ export interface ApiRequest {
 }
 
 export interface ClientEvents {
-  warn: (text: string) => void;
+  warn: (notice: Notice) => void;
   log?: (line: string) => void;
   withTerminal: WithTerminal;
 }
@@ -129,7 +129,7 @@ export class Client {
     });
     log(reply.status);
     this.#everAnswered = true;
-    for (const warning of parseWarnings(reply.headers.warning)) this.#events.warn(warning);
+    for (const message of parseWarnings(reply.headers.warning)) this.#events.warn({ message });
     if (reply.status !== 401) this.#credentials.accepted(credential);
     return { ...reply, renewed: reply.status === 401 && this.#credentials.refused(credential) };
   }

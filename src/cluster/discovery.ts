@@ -52,16 +52,8 @@ interface ResourceList {
   resources?: List<Described & { name: string; singularName?: string; kind: string; namespaced: boolean }>;
 }
 
-const discoveries = new WeakMap<Client, Promise<Discovery>>();
-
-/** The types that a server has, asked for once in a run. */
-export function discover(client: Client): Promise<Discovery> {
-  const discovery = discoveries.get(client) ?? discoverRoots(client);
-  discoveries.set(client, discovery);
-  return discovery;
-}
-
-async function discoverRoots(client: Client): Promise<Discovery> {
+/** The types that a server has. */
+export async function discover(client: Client): Promise<Discovery> {
   const limit = pLimit(16);
   const roots = await Promise.all(
     ['api', 'apis'].map(async (prefix) => {

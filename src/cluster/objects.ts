@@ -1,8 +1,9 @@
-import type { Outcome } from '../model/change.ts';
 import { dig, type KubeObject, type ObjectRef } from '../model/object.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
+import type { ServerRow } from '../model/verdict.ts';
 import { ApiError } from './api-error.ts';
-import type { ApiRequest, Client } from './client.ts';
+import type { ApiRequest } from './client.ts';
+import type { Cluster } from './cluster.ts';
 import { apiPath } from './discovery.ts';
 import { PageSizer } from './page-sizer.ts';
 
@@ -17,19 +18,22 @@ export interface View {
   parse?: ApiRequest['parse'];
   /** Whether the run can do without the answer. */
   optional?: boolean;
+  /** Narrows lists. An object that is read by name comes whatever its labels. */
   labelSelector?: string;
   fieldSelector?: string;
 }
 
 export interface Found {
   object: KubeObject;
-  row?: Outcome['row'];
+  row?: ServerRow;
+  /** Whether the field selector holds for it. */
+  inScope: boolean;
 }
 
 export interface Page {
   items: Found[];
-  /** The list starts over with this page, and the earlier ones are void. */
-  restarted: boolean;
+  /** How many objects follow, as far as the server says. */
+  remaining: number;
 }
 
 export interface PatchOptions extends Pick<ApiRequest, 'turn' | 'signal'> {
@@ -37,13 +41,13 @@ export interface PatchOptions extends Pick<ApiRequest, 'turn' | 'signal'> {
   dryRun: boolean;
 }
 
-type Address = Pick<ObjectRef, 'namespace' | 'name'>;
+export type Address = Pick<ObjectRef, 'namespace' | 'name'>;
 
 interface ListBody {
   /** The length of the reply. */
   bytes: number;
   kind: string;
-  metadata?: { continue?: string };
+  metadata?: { continue?: string; remainingItemCount?: number };
   items?: KubeObject[] | null;
   columnDefinitions?: { name: string }[];
   rows?: { cells: unknown[]; object: KubeObject }[] | null;
@@ -51,53 +55,55 @@ interface ListBody {
 
 /** Lists, reads and patches the objects of one type. */
 export class Objects {
+  readonly cluster: Cluster;
   readonly resource: Resource;
-  readonly #client: Client;
   readonly #view: View;
 
-  constructor(client: Client, resource: Resource, view: View) {
+  constructor(cluster: Cluster, resource: Resource, view: View) {
+    this.cluster = cluster;
     this.resource = resource;
-    this.#client = client;
     this.#view = view;
   }
 
-  /** A `chunkSize` of 0 lists in one page. With none, pages grow with the list. */
-  async *list(namespace: string | undefined, chunkSize?: number): AsyncGenerator<Page> {
+  /** A `chunkSize` of 0 lists in one page. With none, pages grow with the list. One that expires may start again. */
+  async *list(
+    namespace: string | undefined,
+    { chunkSize, optional }: { chunkSize?: number; optional?: boolean } = {},
+  ): AsyncGenerator<Page> {
+    const { labelSelector, fieldSelector } = this.#view;
     let token: string | undefined;
     let restarts = 0;
-    let restarted = false;
     const sizer = new PageSizer();
     for (;;) {
       let body: ListBody;
       try {
-        body = await this.#listPage(namespace, { limit: (chunkSize ?? sizer.next) || undefined, continue: token });
+        const limit = (chunkSize ?? sizer.next) || undefined;
+        body = await this.#listPage(namespace, { labelSelector, fieldSelector, limit, continue: token }, optional);
       } catch (error) {
         if (!(error instanceof ApiError) || error.status !== 410 || token === undefined) throw error;
         // The server usually offers a token that goes on from the same key, in a newer snapshot.
         token = error.continueToken === token ? undefined : error.continueToken;
-        restarted = token === undefined;
-        if (restarted && ++restarts > MAX_LIST_RESTARTS) throw error;
+        if (token === undefined && ++restarts > MAX_LIST_RESTARTS) throw error;
         continue;
       }
       const items = this.#itemsOf(body);
       sizer.note(items.length, body.bytes);
-      yield { items, restarted };
-      restarted = false;
+      yield { items, remaining: body.metadata?.remainingItemCount ?? 0 };
       token = body.metadata?.continue;
       if (!token) return;
     }
   }
 
-  /** The object as it is now, if there is one, and whether the server's selectors hold for it. */
-  async read({ namespace, name }: Address): Promise<(Found & { inScope: boolean }) | undefined> {
-    const { labelSelector, fieldSelector, table } = this.#view;
-    const hasSelectors = labelSelector !== undefined || fieldSelector !== undefined;
+  /** The object as it is now, if there is one. */
+  async read({ namespace, name }: Address): Promise<Found | undefined> {
+    const { fieldSelector, table } = this.#view;
     try {
-      if (hasSelectors) {
+      // Only a list can say whether a field selector holds.
+      if (fieldSelector !== undefined) {
         const byName = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
-        const body = await this.#listPage(namespace, { fieldSelector: [byName, fieldSelector ?? []].flat().join(',') });
+        const body = await this.#listPage(namespace, { fieldSelector: `${byName},${fieldSelector}` });
         const selected = this.#itemsOf(body).find(({ object }) => object.metadata.name === name);
-        if (selected) return { ...selected, inScope: true };
+        if (selected) return selected;
       }
       const body = await this.#request<KubeObject & ListBody>(
         { namespace, name },
@@ -105,7 +111,7 @@ export class Objects {
         {},
       );
       const found = table && body.kind === 'Table' ? this.#itemsOf(body)[0] : { object: this.#typed(body) };
-      return found && { ...found, inScope: !hasSelectors };
+      return found && { ...found, inScope: fieldSelector === undefined };
     } catch (error) {
       if (error instanceof ApiError && error.reason === 'NotFound') return undefined;
       throw error;
@@ -125,11 +131,8 @@ export class Objects {
     return this.#typed(await this.#request(ref, 'PartialObjectMetadata', { query, patch, turn, signal }));
   }
 
-  #listPage(namespace: string | undefined, query: ApiRequest['query']): Promise<ListBody> {
-    const { labelSelector, fieldSelector, table } = this.#view;
-    return this.#request({ namespace }, table ? 'Table' : 'PartialObjectMetadataList', {
-      query: { labelSelector, fieldSelector, ...query },
-    });
+  #listPage(namespace: string | undefined, query: ApiRequest['query'], optional?: boolean): Promise<ListBody> {
+    return this.#request({ namespace }, this.#view.table ? 'Table' : 'PartialObjectMetadataList', { query, optional });
   }
 
   #request<Body>(
@@ -138,10 +141,10 @@ export class Objects {
     request: Omit<ApiRequest, 'path'>,
   ): Promise<Body> {
     const { resource } = this;
-    const { whole, parse = JSON.parse, optional } = this.#view;
+    const { whole, parse = JSON.parse } = this.#view;
     const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
     const isTable = form === 'Table';
-    return this.#client.request({
+    return this.cluster.client.request({
       ...request,
       path: [...apiPath(resource.apiVersion), ...scope, resource.plural, ...(name === undefined ? [] : [name])],
       query: isTable ? { ...request.query, includeObject: whole ? 'Object' : 'Metadata' } : request.query,
@@ -152,14 +155,15 @@ export class Objects {
         name === undefined
           ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }
           : expectShape(parse(text), ['rows', 'metadata']),
-      optional,
+      optional: request.optional ?? this.#view.optional,
     });
   }
 
   #itemsOf({ items, rows, columnDefinitions = [] }: ListBody): Found[] {
     const columns = columnDefinitions.map(({ name }) => name);
-    if (rows) return rows.map(({ cells, object }) => ({ object: this.#typed(object), row: { columns, cells } }));
-    return (items ?? []).map((object) => ({ object: this.#typed(object) }));
+    if (rows)
+      return rows.map(({ cells, object }) => ({ object: this.#typed(object), row: { columns, cells }, inScope: true }));
+    return (items ?? []).map((object) => ({ object: this.#typed(object), inScope: true }));
   }
 
   /** Metadata comes typed as `PartialObjectMetadata`, and the items of a built-in list with no type at all. */

@@ -4,21 +4,21 @@ import type { Client } from './client.ts';
 import { apiPath } from './discovery.ts';
 
 /** The part of an OpenAPI schema that says which fields a custom resource keeps. */
-export interface Schema {
+export interface OpenApiSchema {
   type?: string;
-  properties?: Record<string, Schema>;
-  additionalProperties?: Schema | boolean;
-  items?: Schema;
+  properties?: Record<string, OpenApiSchema>;
+  additionalProperties?: OpenApiSchema | boolean;
+  items?: OpenApiSchema;
   'x-kubernetes-preserve-unknown-fields'?: boolean;
 
   'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string }[];
 }
 
 /** The schemas of an API version by kind, from OpenAPI, which any user may read. Empty where there are none. */
-export async function readSchemas(client: Client, apiVersion: string): Promise<Map<string, Schema>> {
+export async function readSchemas(client: Client, apiVersion: string): Promise<Map<string, OpenApiSchema>> {
   try {
     const path = ['openapi', 'v3', ...apiPath(apiVersion)];
-    const document = await client.request<{ components?: { schemas?: Record<string, Schema> } }>({
+    const document = await client.request<{ components?: { schemas?: Record<string, OpenApiSchema> } }>({
       path,
       optional: true,
     });

@@ -41,8 +41,8 @@ export function computeWrites(
     const id = `${write.edit.field} ${write.key}`;
     const other = byKey.get(id);
     if (other && other.to !== write.to) {
-      const flags = [...new Set([other.edit.flag, write.edit.flag])].sort().join(' and ');
-      return { writes: [], exceptions: [], conflict: `${flags} would write ${write.key} twice` };
+      const both = [...new Set([other.edit.typed, write.edit.typed])].sort().join(' and ');
+      return { writes: [], exceptions: [], conflict: `${both} would write ${write.key} twice` };
     }
     byKey.set(id, write);
   }

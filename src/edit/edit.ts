@@ -1,27 +1,46 @@
-import { UsageError } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
 import type { Field } from '../model/field.ts';
 import { checkKey, checkPattern, isPrefix, labelValueProblem } from '../model/keys.ts';
 import { quoted } from '../wording.ts';
+import type { ValueMap } from './value-map.ts';
 
-/** What one edit flag asks for. `key` is the key or prefix that it writes, and `flag` is how it was typed. */
-export type Edit = { flag: string; field: Field; key: string } & (
+/** What one edit asks for. `key` is the key or prefix that it writes. */
+export type Edit = {
+  /** As it was written, for messages. */
+  typed: string;
+  field: Field;
+  key: string;
+  /** The table of an edit that also selects the objects whose values it knows. */
+  map?: { file: string; rows: ValueMap };
+  warnings?: Notice[];
+} & (
   | { action: 'set'; value: string }
   | { action: 'remove' }
   | { action: 'copy' | 'rename'; source: string }
   | { action: 'rewrite'; rewrite: (value: string) => string }
 );
 
-export function parseSet(text: string, field: Field): Edit {
-  const name = field === 'labels' ? '--set-label' : '--set';
+/** What the text of an edit does not say itself. */
+export interface EditSetting {
+  /** What to call the edit in a message. */
+  name: string;
+  /** Where the rule's annotations are. */
+  annotations: Field;
+  /** Finds a file that the edit names. */
+  pathOf: (file: string) => string;
+}
+
+export type EditParser = (text: string, setting: EditSetting) => Edit | Promise<Edit>;
+
+export function parseSet(text: string, name: string, field: Field): Edit {
   const [key, value] = splitPair(text, name, 'KEY=VALUE');
   checkKey(key, name, field === 'labels' ? 'label' : 'annotation');
   const problem = field === 'labels' && labelValueProblem(value);
   if (problem) throw new UsageError(`${name} ${quoted(text)}: ${problem}`);
-  return { flag: `${name} ${quoted(text)}`, action: 'set', field, key, value };
+  return { typed: `${name} ${quoted(text)}`, action: 'set', field, key, value };
 }
 
-export function parseRemove(text: string, field: Field): Edit {
-  const name = field === 'labels' ? '--remove-label' : '--remove';
+export function parseRemove(text: string, name: string, field: Field): Edit {
   if (text.includes('=')) {
     throw new UsageError(
       `${name} takes a key, not ${quoted(text)}`,
@@ -29,11 +48,10 @@ export function parseRemove(text: string, field: Field): Edit {
     );
   }
   const key = field === 'labels' ? checkKey(text, name, 'label') : checkPattern(text, name);
-  return { flag: `${name} ${text}`, action: 'remove', field, key };
+  return { typed: `${name} ${text}`, action: 'remove', field, key };
 }
 
-export function parseTransfer(action: 'copy' | 'rename', text: string, field: Field): Edit {
-  const name = `--${action}`;
+export function parseTransfer(action: 'copy' | 'rename', text: string, name: string, field: Field): Edit {
   const [source, key] = splitPair(text, name, 'OLD=NEW');
   checkPattern(source, name);
   checkPattern(key, name);
@@ -44,19 +62,19 @@ export function parseTransfer(action: 'copy' | 'rename', text: string, field: Fi
     );
   }
   if (source === key) throw new UsageError(`${name} ${quoted(text)} has the same key on both sides`, 'Use OLD=NEW.');
-  return { flag: `${name} ${text}`, action, field, source, key };
+  return { typed: `${name} ${text}`, action, field, source, key };
 }
 
-export function parseToLabel(text: string): Edit {
-  const [source, key] = text.includes('=') ? splitPair(text, '--to-label', 'KEY=LABEL') : [text, text];
-  checkKey(source, '--to-label');
-  checkKey(key, '--to-label', 'label');
-  return { flag: `--to-label ${text}`, action: 'copy', field: 'labels', source, key };
+export function parseToLabel(text: string, name: string): Edit {
+  const [source, key] = text.includes('=') ? splitPair(text, name, 'KEY=LABEL') : [text, text];
+  checkKey(source, name);
+  checkKey(key, name, 'label');
+  return { typed: `${name} ${text}`, action: 'copy', field: 'labels', source, key };
 }
 
-export function splitPair(text: string, flag: string, form: string): [string, string] {
+export function splitPair(text: string, name: string, form: string): [string, string] {
   const equals = text.indexOf('=');
-  if (equals < 0) throw new UsageError(`${flag} ${quoted(text)} has no '='`, `Use ${flag} ${form}.`);
+  if (equals < 0) throw new UsageError(`${name} ${quoted(text)} has no '='`, `Use ${name} ${form}.`);
   return [text.slice(0, equals), text.slice(equals + 1)];
 }
 
@@ -72,7 +90,7 @@ export function checkConflicts(edits: Edit[]): void {
       if (other && !(other.removes && removes)) {
         const renames = [other.edit, edit].some((one) => one.action === 'rename' && one.source === key);
         throw new UsageError(
-          `${other.edit.flag} and ${edit.flag} both write ${key}`,
+          `${other.edit.typed} and ${edit.typed} both write ${key}`,
           renames ? 'A rename removes its source. Use --copy to give that key a new value too.' : 'Keep one of them.',
         );
       }

@@ -7,12 +7,12 @@ import {
   columnOf,
   contentEnd,
   deletion,
-  type Entry,
   insertion,
   keepsBlankLines,
   lineBreakAt,
   lineStart,
   linesAfter,
+  type MapEntry,
   type MapStyle,
   nextLine,
   type Splice,
@@ -20,7 +20,7 @@ import {
 
 /** Edits of an indented map, which add and remove whole lines. `step` is the document's indentation. */
 export function blockStyle(text: string, map: YAMLMap.Parsed, step: number): MapStyle {
-  const firstKey = (map.items[0] as Entry).key.range[0];
+  const firstKey = (map.items[0] as MapEntry).key.range[0];
   const column = columnOf(text, firstKey);
   const linesFor = (additions: Addition[], indent: number): string[] =>
     additions.flatMap(([key, value]) => {
@@ -55,7 +55,7 @@ export function blockStyle(text: string, map: YAMLMap.Parsed, step: number): Map
 }
 
 /** Comments on lines of their own stay, also inside a map that goes. */
-function removal(text: string, entry: Entry): Splice[] {
+function removal(text: string, entry: MapEntry): Splice[] {
   const start = lineStart(text, entry.key.range[0]);
   const { value } = entry;
   if (!isMap(value) || value.flow) return [deletion(start, nextLine(text, contentEnd(text, entry)))];

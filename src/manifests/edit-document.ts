@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RunError } from '../errors.ts';
-import { type Change, withChanges } from '../model/change.ts';
+import { type Change, idOf, withChanges } from '../model/change.ts';
 import { parseYaml, YamlError } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
 import { splicesFor } from './rewrite.ts';
 import { parseSyntax } from './syntax-tree.ts';
 import { applySplices } from './text.ts';
-import { idOf } from './unquoted.ts';
 
 /** A document's text with its objects edited, and why any of them cannot be. */
 export function editDocument(

@@ -5,11 +5,11 @@ import {
   colonEnd,
   contentEnd,
   deletion,
-  type Entry,
   indentBefore,
   insertion,
   lineBreakAt,
   lineStart,
+  type MapEntry,
   type MapStyle,
   matchAt,
   type Splice,
@@ -17,8 +17,8 @@ import {
 
 /** Edits of a map in braces, as in JSON, on one line or on several. New entries are spaced like its first. */
 export function flowStyle(text: string, map: YAMLMap.Parsed, quoting: Scalar.Type): MapStyle {
-  const entries: Entry[] = map.items;
-  const first = entries[0] as Entry;
+  const entries: MapEntry[] = map.items;
+  const first = entries[0] as MapEntry;
   const indent = indentBefore(text, first.key.range[0]);
   // Looking for a line's ends would cost a one-line file its whole length for each map.
   const outerIndent = (indent !== undefined && matchAt(text, lineStart(text, map.range[0]), /[ \t]*/y)) || '';
@@ -45,7 +45,7 @@ export function flowStyle(text: string, map: YAMLMap.Parsed, quoting: Scalar.Typ
         .map((entry) => removal(text, entry, entry.key.range[0] > lastEnd));
       if (!survivor) splices.push({ start: first.key.range[0], end: lastEnd, text: added });
 
-      const hadTrailingComma = commaEnd(text, entries.at(-1) as Entry) !== undefined;
+      const hadTrailingComma = commaEnd(text, entries.at(-1) as MapEntry) !== undefined;
       const comma = commaEnd(text, last);
       if (comma !== undefined && !hadTrailingComma) splices.push(deletion(comma - 1, comma));
       if (!survivor || !added) return splices;
@@ -66,14 +66,14 @@ export function flowStyle(text: string, map: YAMLMap.Parsed, quoting: Scalar.Typ
   };
 }
 
-function commaEnd(text: string, entry: Entry): number | undefined {
+function commaEnd(text: string, entry: MapEntry): number | undefined {
   const end = contentEnd(text, entry);
   const gap = matchAt(text, end, /(?:\s|#[^\n]*\n)*,/y);
   return gap === undefined ? undefined : end + gap.length;
 }
 
 /** An entry goes with its comma, and with its lines if it has them to itself. */
-function removal(text: string, entry: Entry, isInTail: boolean): Splice {
+function removal(text: string, entry: MapEntry, isInTail: boolean): Splice {
   const start = entry.key.range[0];
   const end = commaEnd(text, entry) ?? contentEnd(text, entry);
   const restOfLine = matchAt(text, end, /[ \t]*(?:#[^\n]*)?\r?\n/y);

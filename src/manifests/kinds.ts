@@ -1,4 +1,4 @@
-import { groupOf, type KubeObject } from '../model/object.ts';
+import { groupOf, type ObjectRef } from '../model/object.ts';
 import type { Resource } from '../model/resource.ts';
 
 const shortNames = new Map(
@@ -34,7 +34,7 @@ const shortNames = new Map(
 const shortNamesInAll = ['po', 'rc', 'svc', 'ds', 'deploy', 'rs', 'sts', 'hpa', 'cj'];
 
 /** What discovery would say of a manifest's kind, as far as that can be known with no cluster. */
-export function guessResource({ apiVersion, kind }: KubeObject): Resource {
+export function guessResource({ apiVersion, kind }: ObjectRef): Resource {
   const singular = kind.toLowerCase();
   const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(groupOf(apiVersion));
   const names = (isBuiltIn && shortNames.get(kind)) || [];

@@ -1,6 +1,6 @@
 import { type Change, withChanges } from '../model/change.ts';
 import { type Field, fields, readField } from '../model/field.ts';
-import { dig, groupOf, isRecord, type KubeObject } from '../model/object.ts';
+import { dig, groupOf, isRecord, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import { parseYaml } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
 
@@ -39,6 +39,12 @@ export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offs
     });
     return { ...manifest, object: withChanges(object, spelled) };
   });
+}
+
+export function manifestRef(object: KubeObject, file: string): ObjectRef {
+  const ref = refOf(object);
+  const { name, generateName, namespace } = object.metadata;
+  return { ...ref, name: name || (generateName ?? ''), namespace: namespace ? String(namespace) : undefined, file };
 }
 
 function collect(value: unknown, path: Manifest['path']): Pick<Manifest, 'object' | 'path'>[] {

@@ -1,34 +1,27 @@
 import { type Field, readField } from '../model/field.ts';
 import { isPrefix } from '../model/keys.ts';
 import { dig, isRecord, type KubeObject } from '../model/object.ts';
-import { type Condition, holds, oneOf } from '../select/match.ts';
+import { type Condition, holds } from '../select/match.ts';
 import type { Selection } from '../select/selection.ts';
 import { evaluate } from '../select/where/evaluate.ts';
-import { parseWhere } from '../select/where/parse.ts';
 import { type Filter, isPath, type Operand } from '../select/where/syntax.ts';
 
 /** `undefined` where it depends on the base. */
 type Answer = boolean | undefined;
 
 /** Whether the object that a patch builds is selected. `patch` has its deletions, and `kept` is without them. */
-export function patchSelector(selection: Selection): (patch: KubeObject, kept: KubeObject) => Answer {
-  const { where, mapped } = selection.spec;
-  const conditions = [...selection.conditions, ...mapped.map(({ key, values }) => oneOf(key, values))];
-  const filters = where.map(parseWhere);
-
-  return (patch, kept) => {
-    const meets = (field: Field) => (condition: Condition) => {
-      const answer = holds(condition, readField(kept, field));
-      const isFound = answer !== condition.negated;
-      const isStated = !isPrefix(condition.pattern) && Object.hasOwn(readField(patch, field), condition.pattern);
-      return isFound || isStated ? answer : undefined;
-    };
-    return all([
-      ...conditions.map(meets(selection.field)),
-      ...selection.labelConditions.map(meets('labels')),
-      ...filters.map((filter) => passes(filter, patch, kept)),
-    ]);
+export function selectsPatched(selection: Selection, patch: KubeObject, kept: KubeObject): Answer {
+  const meets = (field: Field) => (condition: Condition) => {
+    const answer = holds(condition, readField(kept, field));
+    const isFound = answer !== condition.negated;
+    const isStated = !isPrefix(condition.pattern) && Object.hasOwn(readField(patch, field), condition.pattern);
+    return isFound || isStated ? answer : undefined;
   };
+  return all([
+    ...selection.conditions.map(meets(selection.field)),
+    ...selection.labelConditions.map(meets('labels')),
+    ...selection.filters.map((filter) => passes(filter, patch, kept)),
+  ]);
 }
 
 function passes(filter: Filter, patch: KubeObject, kept: KubeObject): Answer {

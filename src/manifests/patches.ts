@@ -1,17 +1,12 @@
 import { computeWrites } from '../edit/changes.ts';
 import type { Edit } from '../edit/edit.ts';
 import type { Notice } from '../errors.ts';
-import { type Change, type Verdict, withChanges } from '../model/change.ts';
+import { type Change, withChanges } from '../model/change.ts';
 import { type Field, fieldPath, fields, readField } from '../model/field.ts';
 import { dig, type KubeObject } from '../model/object.ts';
-import type { Selection } from '../select/selection.ts';
-import { patchSelector } from './patch-selection.ts';
-
-interface Request {
-  selection: Selection;
-  edits: Edit[];
-  overwrite?: boolean;
-}
+import { type Decision, plannedUnless, skipped } from '../model/verdict.ts';
+import type { CompiledRule } from '../rules/compile.ts';
+import { selectsPatched } from './patch-selection.ts';
 
 const leftOut = {
   message: 'left out for being a kustomize patch that does not mention what was asked about',
@@ -22,44 +17,46 @@ const dependsOnBase = {
   hints: ['Compare what kustomize builds before and after.'],
 };
 
-/** Decides about kustomize patches, where a missing key may be in the base, and `null` deletes one. */
-export function patchJudge(
-  { selection, edits, overwrite }: Request,
-  consider: (object: KubeObject) => Verdict | undefined,
-): (patch: KubeObject) => { verdict?: Verdict; warning?: Notice } {
-  const selects = patchSelector(selection);
-  const { match, where, mapped, labelSelector } = selection.spec;
-  const selectsAll = match.length + where.length + mapped.length === 0 && !labelSelector;
+/** Puts a rule to a kustomize patch, where a missing key may be in the base, and `null` deletes one. */
+export function mediatePatch(
+  { selection, edits, overwrite }: CompiledRule,
+  patch: KubeObject,
+  decideOn: (object: KubeObject) => Decision | undefined,
+  warn: (notice: Notice) => void,
+): Decision | undefined {
+  const kept = withChanges(patch, deletionsOf(patch));
+  const stranded = strandedDeletion(patch, edits, selection.field);
+  // The base may match where the overlay does not, so the deletions are set aside.
+  if (stranded && selectsPatched(selection, kept, kept) !== false) {
+    return plannedUnless(
+      `this kustomize patch deletes ${stranded.source}; add "${stranded.key}: null" beside that by hand`,
+      [],
+    );
+  }
 
-  return (patch) => {
-    const kept = withChanges(patch, deletionsOf(patch));
-    const stranded = strandedDeletion(patch, edits, selection.field);
-    // The base may match where the overlay does not, so the deletions are set aside.
-    if (stranded && selects(kept, kept) !== false) {
-      const reason = `this kustomize patch deletes ${stranded.source}; add "${stranded.key}: null" beside that by hand`;
-      return { verdict: { result: 'failed', annotations: {}, changes: [], reason } };
-    }
+  const { conditions, filters, labelConditions } = selection;
+  const answer = selectsPatched(selection, patch, kept);
+  if (answer === undefined && labelConditions.length === 0 && selection.matches(kept)) warn(leftOut);
+  const decision = answer ? decideOn(kept) : undefined;
+  if (decision?.result !== 'planned') return decision;
 
-    const answer = selects(patch, kept);
-    if (answer === undefined) return { warning: selection.matches(kept) && !labelSelector ? leftOut : undefined };
-    const verdict = answer ? consider(kept) : undefined;
-    if (verdict?.result !== 'planned') return { verdict };
-
-    const { changes } = verdict;
-    const isBlind = ({ field, key, source }: Change) => !source && !Object.hasOwn(readField(patch, field), key);
-    if (selectsAll && !overwrite && changes.every(isBlind)) {
-      const reason = 'it is a kustomize patch, whose base may have another value; use --overwrite to set it here too';
-      return { verdict: { ...verdict, result: 'skipped', changes: [], reason } };
-    }
-    const cleared = changes.find(({ field }) => dig(patch, fieldPath(patch.kind, field)) === null);
-    if (cleared) {
-      const reason = `this kustomize patch deletes all ${cleared.field}, which a new key would bring back`;
-      return { verdict: { ...verdict, result: 'failed', reason } };
-    }
-    const moved = new Set(changes.map(({ source }) => source));
-    const isUnsure = (change: Change) => (change.to === null ? !moved.has(change.key) : !overwrite && isBlind(change));
-    return { verdict, warning: changes.some(isUnsure) ? dependsOnBase : undefined };
-  };
+  const { changes } = decision;
+  const isBlind = ({ field, key, source }: Change) => !source && !Object.hasOwn(readField(patch, field), key);
+  const selectsAll = conditions.length + filters.length + labelConditions.length === 0;
+  if (selectsAll && !overwrite && changes.every(isBlind)) {
+    return skipped('it is a kustomize patch, whose base may have another value; use --overwrite to set it here too');
+  }
+  const cleared = changes.find(({ field }) => dig(patch, fieldPath(patch.kind, field)) === null);
+  if (cleared) {
+    return plannedUnless(
+      `this kustomize patch deletes all ${cleared.field}, which a new key would bring back`,
+      changes,
+    );
+  }
+  const moved = new Set(changes.map(({ source }) => source));
+  const isUnsure = (change: Change) => (change.to === null ? !moved.has(change.key) : !overwrite && isBlind(change));
+  if (changes.some(isUnsure)) warn(dependsOnBase);
+  return decision;
 }
 
 function deletionsOf(patch: KubeObject): Change[] {

@@ -1,12 +1,23 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Notice, UsageError } from '../errors.ts';
 import { counted, sampled } from '../wording.ts';
-import { parseDocuments, readManifestText } from './documents.ts';
-import type { ParsedFile } from './edit-file.ts';
+import { parseDocuments, readManifestText, type SourceDocument } from './documents.ts';
 import { listFiles, type ManifestFile } from './files.ts';
 import { findPatches } from './kustomizations.ts';
-import { manifestsIn } from './manifest.ts';
+import { type Manifest, manifestsIn } from './manifest.ts';
 import { mayBeManifest } from './unreadable.ts';
+
+export interface ManifestPaths {
+  paths: string[];
+  recursive: boolean;
+}
+
+export interface ParsedFile {
+  path: string;
+  text: string;
+  /** None for a file that does not parse. */
+  documents: { source: SourceDocument; manifests: Manifest[] }[];
+}
 
 /** Reads the files that `-f` names, and keeps account of those that it does not. */
 export class ManifestReader {
@@ -16,7 +27,7 @@ export class ManifestReader {
   readonly #files: ManifestFile[];
   readonly #foreign: { path: string; cause: string }[] = [];
 
-  constructor({ paths, recursive }: { paths: string[]; recursive: boolean }) {
+  constructor({ paths, recursive }: ManifestPaths) {
     ({ files: this.#files, caches: this.caches } = listFiles(paths, recursive));
   }
 

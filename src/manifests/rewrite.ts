@@ -8,7 +8,16 @@ import type { Manifest } from './manifest.ts';
 import { formatScalar } from './scalars.ts';
 import { mergedKeys, refuseSharing, refuseSharingWithin } from './sharing.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
-import { type Addition, colonEnd, columnOf, type Entry, insertion, isBlockScalar, keyOf, type Splice } from './text.ts';
+import {
+  type Addition,
+  colonEnd,
+  columnOf,
+  insertion,
+  isBlockScalar,
+  keyOf,
+  type MapEntry,
+  type Splice,
+} from './text.ts';
 
 interface Patch {
   [key: string]: string | null | Patch;
@@ -64,7 +73,7 @@ function editMap(
   const renames = new Map(name === 'annotations' ? [...scene.renames].filter(([, key]) => !byKey.has(key)) : []);
   const newKeys = new Set(renames.values());
   const splices: (Splice | Splice[])[] = [];
-  const removed: Entry[] = [];
+  const removed: MapEntry[] = [];
   const additions: Addition[] = [];
 
   for (const [key, wanted] of Object.entries(patch)) {
@@ -99,8 +108,8 @@ function editMap(
 }
 
 /** A key may be repeated. */
-function entriesByKey(map: YAMLMap.Parsed): Map<string, Entry[]> {
-  const byKey = new Map<string, Entry[]>();
+function entriesByKey(map: YAMLMap.Parsed): Map<string, MapEntry[]> {
+  const byKey = new Map<string, MapEntry[]>();
   for (const entry of map.items) {
     const entries = byKey.get(keyOf(entry)) ?? [];
     entries.push(entry);
@@ -109,7 +118,7 @@ function entriesByKey(map: YAMLMap.Parsed): Map<string, Entry[]> {
   return byKey;
 }
 
-function replaceValue(scene: Scene, entry: Entry, text: string, map: YAMLMap.Parsed): Splice {
+function replaceValue(scene: Scene, entry: MapEntry, text: string, map: YAMLMap.Parsed): Splice {
   const { value } = entry;
   if (!isAlias(value)) refuseSharing(scene, value, keyOf(entry));
   if (isScalar(value) && isBlockScalar(value)) return replaceBlockScalar(scene.source, value, text);

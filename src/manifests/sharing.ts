@@ -1,7 +1,7 @@
 import { isAlias, isMap, isSeq, type ParsedNode, type Scalar } from 'yaml';
 import { RunError } from '../errors.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
-import { type Entry, keyOf } from './text.ts';
+import { keyOf, type MapEntry } from './text.ts';
 
 /** Throws for a node whose edit YAML would carry to another place. */
 export function refuseSharing({ shared }: SyntaxTree, node: unknown, name: string): void {
@@ -22,13 +22,13 @@ export function refuseSharingWithin(tree: SyntaxTree, node: ParsedNode | null, n
 }
 
 /** The keys that `<<` brings into a map. Each node is visited once, however many aliases lead to it. */
-export function mergedKeys({ targets }: SyntaxTree, merges: Entry[]): Set<string> {
+export function mergedKeys({ targets }: SyntaxTree, merges: MapEntry[]): Set<string> {
   const keys = new Set<string>();
   const sources = new Set<unknown>(merges.map(({ value }) => value));
   for (const node of sources) {
     if (isAlias(node)) sources.add(targets.get(node));
     if (isSeq(node)) for (const item of node.items) sources.add(item);
-    for (const entry of isMap(node) ? (node.items as Entry[]) : []) {
+    for (const entry of isMap(node) ? (node.items as MapEntry[]) : []) {
       if (keyOf(entry) === '<<') sources.add(entry.value);
       else keys.add(keyOf(entry));
     }

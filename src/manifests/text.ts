@@ -7,15 +7,15 @@ export interface Splice {
   text: string;
 }
 
-export type Entry = Pair<ParsedNode, ParsedNode | null>;
+export type MapEntry = Pair<ParsedNode, ParsedNode | null>;
 
 export type Addition = [key: string, value: string | Addition[]];
 
 /** How a map gains and loses entries, which differs between block and flow style. */
 export interface MapStyle {
-  resize: (removed: Set<Entry>, additions: Addition[]) => Splice[];
+  resize: (removed: Set<MapEntry>, additions: Addition[]) => Splice[];
   /** Gives content to an entry that is `null` or `{}`. */
-  fill: (entry: Entry, additions: Addition[]) => Splice[];
+  fill: (entry: MapEntry, additions: Addition[]) => Splice[];
 }
 
 /** Insertions at one position keep their order. */
@@ -69,7 +69,7 @@ export function linesAfter(text: string, position: number, lines: string[]): Spl
   return insertion(at, text[at - 1] === '\n' ? lines.join(lineBreak) + lineBreak : lineBreak + lines.join(lineBreak));
 }
 
-export function keyOf({ key }: Entry): string {
+export function keyOf({ key }: MapEntry): string {
   return isScalar(key) && typeof key.value !== 'symbol' ? String(key.value) : '<<';
 }
 
@@ -78,13 +78,14 @@ export function isBlockScalar(node: unknown): boolean {
 }
 
 /** Where an entry's or a node's own text ends. The ranges of block nodes run on over comments and blank lines. */
-export function contentEnd(text: string, node: Entry | ParsedNode): number {
+export function contentEnd(text: string, node: MapEntry | ParsedNode): number {
   if (isPair<ParsedNode, ParsedNode | null>(node)) {
     return node.value && node.value.range[0] < node.value.range[1]
       ? contentEnd(text, node.value)
       : colonEnd(text, node);
   }
-  const lastItem = isCollection(node) && !node.flow ? (node.items.at(-1) as Entry | ParsedNode | undefined) : undefined;
+  const lastItem =
+    isCollection(node) && !node.flow ? (node.items.at(-1) as MapEntry | ParsedNode | undefined) : undefined;
   if (lastItem) return contentEnd(text, lastItem);
 
   const [start, end] = node.range;
@@ -102,7 +103,7 @@ export function keepsBlankLines(block: string): boolean {
   return /^[|>]\d?\+/.test(block);
 }
 
-export function colonEnd(text: string, { key }: Entry): number {
+export function colonEnd(text: string, { key }: MapEntry): number {
   return key.range[1] + (matchAt(text, key.range[1], /\s*:/y)?.length ?? 0);
 }
 

@@ -1,5 +1,5 @@
 import { type Field, fieldPath, readField } from './field.ts';
-import { dig, isRecord, type KubeObject, type ManagedFields, type ObjectRef, type Strings, valueAt } from './object.ts';
+import { isRecord, type KubeObject, valueAt } from './object.ts';
 
 /** Where a value stands in an object. */
 export interface Slot {
@@ -22,38 +22,12 @@ export interface Change extends Slot {
   renamed?: boolean;
 }
 
-export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
-export type Result = (typeof results)[number];
-
-/** What is to happen, or has happened, to one object. */
-export interface Verdict {
-  result: Result;
-  /** The annotations that were asked about, as found and safe to print. */
-  annotations: Strings;
-  changes: Change[];
-  /** Keys that must still be as they are: where a rename's value already stood at its destination. */
-  requires?: { field: Field; key: string; value: string }[];
-  /** The claims to restore once the object has its values. */
-  handsBack?: Claim[];
-  reason?: string;
+export function idOf({ field, key }: Slot): string {
+  return `${field} ${key}`;
 }
 
-/** Decides about an object as it is now. `inScope` says whether the label and field selectors hold for it. */
-export type Rule = (object: KubeObject, inScope: boolean) => Verdict;
-
-export interface Outcome extends Verdict {
-  ref: ObjectRef;
-  /** The claims that the changes take away. */
-  takes?: Claim[];
-  /** For a failure that may have changed the object all the same, or is known to have changed a part. */
-  effect?: 'unknown' | 'partial';
-  /** Kept only for the outputs that print them. */
-  object?: KubeObject;
-  row?: { columns: string[]; cells: unknown[] };
-}
-
-export function notReached(outcome: Outcome): Outcome {
-  return { ...outcome, result: 'skipped', changes: [], reason: 'not reached before the run was interrupted' };
+export function describeSlot({ field, key }: Slot): string {
+  return `${field === 'labels' ? 'label' : 'annotation'} ${key}`;
 }
 
 export function reversed(changes: Change[]): Change[] {
@@ -62,12 +36,6 @@ export function reversed(changes: Change[]): Change[] {
 
 export function currentValue(object: KubeObject, { field, key }: Slot): string | null {
   return valueAt(readField(object, field), key);
-}
-
-/** The field managers that the server credits with a change's key. */
-export function managersOf(object: KubeObject, { field, key }: Slot): ManagedFields[] {
-  const path = [...fieldPath(object.kind, field), key].map((name) => `f:${name}`);
-  return (object.metadata.managedFields ?? []).filter(({ fieldsV1 }) => dig(fieldsV1, path));
 }
 
 /** Whether every changed key has its value from before, or from after, the changes. */

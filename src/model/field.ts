@@ -10,6 +10,10 @@ export function fieldPath(kind: string, field: Field): string[] {
   return field === 'template.annotations' ? [...templatePath(kind), 'metadata', 'annotations'] : ['metadata', field];
 }
 
+export function isInMetadata(field: Field): boolean {
+  return field === 'annotations' || field === 'labels';
+}
+
 export function readField(object: KubeObject, field: Field): Strings {
   const strings =
     field === 'template.annotations' ? dig(object, fieldPath(object.kind, field)) : object.metadata[field];

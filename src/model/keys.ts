@@ -40,27 +40,35 @@ export function isNamespaceName(name: string): boolean {
   return name.length <= 63 && DNS_LABEL.test(name);
 }
 
+export function checkNamespace(name: string): string {
+  if (isNamespaceName(name)) return name;
+  throw new UsageError(
+    `${quoted(name)} is not a namespace's name`,
+    "Type one name of lower-case letters, digits and '-', or use -A.",
+  );
+}
+
 /** A name becomes one segment of a URL path, where these would mean something else. */
 export function isObjectName(name: string): boolean {
   return !/^\.{0,2}$|[/%]/.test(name);
 }
 
-export function checkKey(key: string, flag: string, of: 'annotation' | 'label' = 'annotation'): string {
-  if (key === '') throw new UsageError(`${flag}: the key is empty`, 'Type a key. Is a shell variable unset?');
-  if (isPrefix(key)) throw new UsageError(`${flag} takes one exact key, not the prefix ${quoted(key)}`);
+export function checkKey(key: string, subject: string, of: 'annotation' | 'label' = 'annotation'): string {
+  if (key === '') throw new UsageError(`${subject}: the key is empty`, 'Type a key. Is a shell variable unset?');
+  if (isPrefix(key)) throw new UsageError(`${subject} takes one exact key, not the prefix ${quoted(key)}`);
   const problem = keyProblem(key, of);
-  if (problem) throw new UsageError(`${flag}: ${problem}`);
+  if (problem) throw new UsageError(`${subject}: ${problem}`);
   return key;
 }
 
-export function checkPattern(pattern: string, flag: string): string {
-  if (!isPrefix(pattern)) return checkKey(pattern, flag);
+export function checkPattern(pattern: string, subject: string): string {
+  if (!isPrefix(pattern)) return checkKey(pattern, subject);
   if (pattern === '*') {
-    throw new UsageError(`${flag}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");
+    throw new UsageError(`${subject}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");
   }
   if (!/^[A-Za-z0-9][\w.-]*(\/[\w.-]*)?\*$/.test(pattern)) {
     throw new UsageError(
-      `${flag}: no key can begin with ${quoted(pattern.slice(0, -1))}`,
+      `${subject}: no key can begin with ${quoted(pattern.slice(0, -1))}`,
       "Type the start of a key plainly, then one '*', as in 'example.com/*'.",
     );
   }

@@ -1,6 +1,12 @@
-import { type Change, type Claim, managersOf, type Slot } from './change.ts';
+import type { Change, Claim, Slot } from './change.ts';
 import { fieldPath } from './field.ts';
 import { dig, isRecord, type KubeObject, type ManagedFields } from './object.ts';
+
+/** The field managers that the server credits with a key. */
+export function managersOf(object: KubeObject, slot: Slot): ManagedFields[] {
+  const path = managedPath(object, slot);
+  return (object.metadata.managedFields ?? []).filter(({ fieldsV1 }) => dig(fieldsV1, path));
+}
 
 export function claimsOn(object: KubeObject, slots: Slot[]): Claim[] {
   if (!object.metadata.managedFields?.some(isApplier)) return [];
@@ -36,7 +42,7 @@ export function handedBack(object: KubeObject, claims: Claim[], holder: string):
   if (held.length === 0) return undefined;
 
   for (const { field, key, manager, apiVersion } of held) {
-    const path = [...fieldPath(object.kind, field), key].map((name) => `f:${name}`);
+    const path = managedPath(object, { field, key });
     for (const { fieldsV1 } of entries.filter(isHolders)) release(fieldsV1, path);
     let applier = entries.find((entry) => entry.manager === manager && isApplier(entry));
     // The server drops an applier that has lost its last field.
@@ -48,6 +54,10 @@ export function handedBack(object: KubeObject, claims: Claim[], holder: string):
     take(applier.fieldsV1, path);
   }
   return entries.filter((entry) => !isHolders(entry) || Object.keys(entry.fieldsV1 ?? {}).length > 0);
+}
+
+function managedPath({ kind }: KubeObject, { field, key }: Slot): string[] {
+  return [...fieldPath(kind, field), key].map((name) => `f:${name}`);
 }
 
 function isApplier({ operation, subresource }: ManagedFields): boolean {

@@ -30,6 +30,8 @@ export interface ManagedFields {
 
 /** What identifies an object in output, plans and journals. */
 export interface ObjectRef {
+  /** Its cluster, in a run that names its contexts. */
+  context?: string;
   apiVersion: string;
   kind: string;
   namespace?: string;
@@ -38,17 +40,20 @@ export interface ObjectRef {
   file?: string;
 }
 
-export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
-  return { apiVersion, kind, namespace: metadata.namespace || undefined, name: metadata.name, uid: metadata.uid };
+export function refOf({ apiVersion, kind, metadata }: KubeObject, context?: string): ObjectRef {
+  return {
+    context,
+    apiVersion,
+    kind,
+    namespace: metadata.namespace || undefined,
+    name: metadata.name,
+    uid: metadata.uid,
+  };
 }
 
 /** A uid alone will not do: on OpenShift, the tags of an image stream all have the stream's. */
-export function identityOf({
-  uid,
-  namespace = '',
-  name,
-}: Partial<Pick<ObjectRef, 'uid' | 'namespace' | 'name'>>): string {
-  return `${uid}/${namespace}/${name}`;
+export function identityOf({ context = '', uid, namespace = '', name }: Partial<ObjectRef>): string {
+  return `${uid}/${namespace}/${name}/${context}`;
 }
 
 export function groupOf(apiVersion: string): string {
@@ -67,7 +72,11 @@ export function shortName(ref: ObjectRef): string {
 
 /** The name with whatever else is needed to find the object. */
 export function fullName(ref: ObjectRef, withNamespace = true): string {
-  const places = [withNamespace && ref.namespace && `namespace ${ref.namespace}`, ref.file].filter(Boolean);
+  const places = [
+    ref.context && `context ${ref.context}`,
+    withNamespace && ref.namespace && `namespace ${ref.namespace}`,
+    ref.file,
+  ].filter(Boolean);
   return places.length > 0 ? `${shortName(ref)} (${places.join(', ')})` : shortName(ref);
 }
 

@@ -1,58 +1,64 @@
 import { randomUUID } from 'node:crypto';
 import { jsonLine } from '../json.ts';
-import type { Change, Outcome } from '../model/change.ts';
+import type { Change } from '../model/change.ts';
+import { type Outcome, valuesMet } from '../model/verdict.ts';
 import type { SelectionSpec } from '../select/selection.ts';
-import type { Entry, Header, ResultLine, RunRecord, SettledEntry } from './schema.ts';
+import type { Entry, Header, ResultLine, SettledEntry } from './schema.ts';
 
 /** What a run knows about itself before it knows its objects. */
-export type Origin = Pick<Header, 'server' | 'context' | 'undo' | 'selection' | 'fieldManager' | 'run'>;
+export interface Origin
+  extends Pick<Header, 'undo' | 'selection' | 'rules' | 'fieldManager' | 'command' | 'message' | 'run' | 'undoes'> {
+  /** Each with a `context`, in a run that names its contexts. */
+  clusters: { context?: string; connection: Place }[];
+}
 
-export function headerFor(type: Header['type'], origin: Origin, planned: Outcome[]): Header {
-  // Only the rows of a map that are in use, or the header could be as large as the map.
-  const mapped = origin.selection.mapped.map(({ key, values }) => {
-    const held = new Set(planned.map(({ annotations }) => annotations[key]));
-    return { key, values: values.filter((value) => held.has(value)) };
-  });
+export interface Place {
+  server: string;
+  context?: string;
+}
+
+export function headerFor(type: Header['type'], { clusters, ...origin }: Origin, planned: Outcome[]): Header {
+  const contexts = clusters.flatMap(({ context, connection }) =>
+    context ? { context, server: connection.server } : [],
+  );
+  const { server, context } = clusters[0]?.connection ?? {};
+  const sharesUids = new Set(planned.map(({ ref }) => ref.uid)).size < planned.length;
   return {
     format: 'kubectl-annotate-where',
-    // Version 1 knows an object by its uid alone.
-    version: new Set(planned.map(({ ref }) => ref.uid)).size === planned.length ? 1 : 2,
+    // Version 2 is only for what a reader of version 1 would get wrong.
+    version: contexts.length > 0 || origin.rules || sharesUids ? 2 : 1,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
+    ...(contexts.length > 0 ? { contexts } : { server, context }),
     ...origin,
-    selection: { ...origin.selection, mapped },
+    fieldManager: type === 'journal' ? origin.fieldManager : undefined,
+    selection: inUse(origin.selection, planned),
+    rules: origin.rules?.map((rule) => ({ ...rule, selection: inUse(rule.selection, planned) })),
     objects: planned.length,
   };
 }
 
-/** The recorded selection. An entry's old value was in its map too, though it may have been found after the header. */
-export function selectionOf({ header: { selection }, entries }: RunRecord): SelectionSpec {
-  const changes = entries.flatMap((entry) => entry.changes).filter(({ field }) => field !== 'labels');
-  const mapped = selection.mapped.map(({ key, values }) => ({
-    key,
-    values: [
-      ...values,
-      ...changes.flatMap((change) => (change.key === key && change.from !== null ? change.from : [])),
-    ],
-  }));
-  return { ...selection, mapped };
+/** Where a plan or a journal was made. */
+export function placesOf({ contexts, server = '', context }: Header): Place[] {
+  return contexts ?? [{ server, context }];
 }
 
-export function entryOf({ ref, changes, requires, takes, handsBack }: Outcome): Entry {
+export function entryOf({ rules }: Header, { ref, changes, requires, steps, takes, handsBack }: Outcome): Entry {
   return {
     ...ref,
     uid: ref.uid as string,
     changes: plain(changes),
     requires,
+    steps: rules && steps.map((step) => ({ ...step, changes: plain(step.changes) })),
     takes: takes?.length ? takes : undefined,
     handsBack,
   };
 }
 
 export function resultOf({ version }: Header, { ref, result, effect, changes }: Outcome): ResultLine {
-  const { namespace, name, uid = '' } = ref;
-  const object = version === 1 ? { uid } : { namespace, name, uid };
+  const { context, namespace, name, uid = '' } = ref;
+  const object = version === 1 ? { uid } : { context, namespace, name, uid };
   if (effect === 'partial') return { ...object, result: 'changed', stored: plain(changes) };
   return { ...object, result: effect ?? (result as ResultLine['result']) };
 }
@@ -77,6 +83,15 @@ export function* inPieces(lines: object[]): Generator<string> {
     piece = '';
   }
   yield piece;
+}
+
+/** Only the rows of a map that are in use, or the header could be as large as the map. */
+function inUse(selection: SelectionSpec, planned: Outcome[]): SelectionSpec {
+  const mapped = selection.mapped.map(({ key, values }) => {
+    const met = valuesMet(planned, key);
+    return { key, values: values.filter((value) => met.has(value)) };
+  });
+  return { ...selection, mapped };
 }
 
 function plain(changes: Change[]): Change[] {

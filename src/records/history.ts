@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { messageOf, type Notice } from '../errors.ts';
 import { jsonLine, tryParseJson } from '../json.ts';
+import { placesOf } from './format.ts';
 import type { Header } from './schema.ts';
 
 const extensions = { journal: 'jsonl', link: 'link', gap: 'gap' };
@@ -22,17 +23,26 @@ export function createHistoryFolder(): void {
   mkdirSync(historyFolder(), { recursive: true, mode: 0o700 });
 }
 
-export function historyFile({ created, server, id }: Header, kind: keyof typeof extensions): string {
+/** A run on several servers has its journal under the first, and a link under each of the others. */
+export function historyFile(
+  header: Header,
+  kind: keyof typeof extensions,
+  server = serversOf(header)[0] ?? '',
+): string {
+  const { created, id } = header;
   const name = `${created.replaceAll(':', '')}-${serverTag(server)}-${id.slice(0, 8)}`;
   return path.join(historyFolder(), `${name}.${extensions[kind]}`);
 }
 
 export function linkFromHistory(header: Header, journal: string, warn: (notice: Notice) => void): void {
-  if (header.undo || header.objects === 0) return;
+  const isInHistory = journal === historyFile(header, 'journal');
+  const servers = serversOf(header).slice(isInHistory ? 1 : 0);
+  if (header.undo || header.objects === 0 || servers.length === 0) return;
   const link = jsonLine({ id: header.id, journal: path.resolve(journal) });
   try {
     createHistoryFolder();
-    writeFileSync(historyFile(header, 'link'), link, { mode: 0o600, flush: true });
+    for (const server of servers)
+      writeFileSync(historyFile(header, 'link', server), link, { mode: 0o600, flush: true });
   } catch (error) {
     warn(unnoted(error, 'Undo this run by its file.'));
   }
@@ -40,16 +50,17 @@ export function linkFromHistory(header: Header, journal: string, warn: (notice: 
 
 /**
  * Marks a run that keeps no journal, with an empty file, or `--undo last` would reverse the run before it.
- * Returns the mark, where there is such a run and the folder can be written.
+ * Returns a mark for each server where there is such a run and the folder can be written.
  */
-export function markGap(header: Header, warn: (notice: Notice) => void): string | undefined {
+export function markGap(header: Header, warn: (notice: Notice) => void): string[] {
   try {
-    if (header.undo || historyOf(header.server).length === 0) return undefined;
-    writeFileSync(historyFile(header, 'gap'), '', { mode: 0o600 });
-    return historyFile(header, 'gap');
+    const servers = header.undo ? [] : serversOf(header).filter((server) => historyOf(server).length > 0);
+    const marks = servers.map((server) => historyFile(header, 'gap', server));
+    for (const mark of marks) writeFileSync(mark, '', { mode: 0o600 });
+    return marks;
   } catch (error) {
     warn(unnoted(error, 'This run keeps no journal, and cannot be undone.'));
-    return undefined;
+    return [];
   }
 }
 
@@ -77,6 +88,10 @@ export function journalAt(item: string): { file?: string; id?: string } {
   if (item.endsWith('.jsonl')) return { file: item };
   const link = tryParseJson(readFileSync(item, 'utf8')) as { journal?: string; id?: string } | null | undefined;
   return { file: link?.journal, id: link?.id };
+}
+
+function serversOf(header: Header): string[] {
+  return [...new Set(placesOf(header).map(({ server }) => server))];
 }
 
 function serverTag(server: string): string {

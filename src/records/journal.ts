@@ -2,7 +2,7 @@ import { closeSync, fsyncSync, lstatSync, openSync, rmSync, writeFileSync } from
 import path from 'node:path';
 import { messageOf, type Notice, RunError, UsageError } from '../errors.ts';
 import { jsonLine } from '../json.ts';
-import type { Outcome } from '../model/change.ts';
+import type { Outcome } from '../model/verdict.ts';
 import { entryOf, inPieces, resultOf } from './format.ts';
 import { createHistoryFolder, historyFile, linkFromHistory } from './history.ts';
 import type { Header } from './schema.ts';
@@ -13,19 +13,22 @@ export class Journal {
   readonly #header: Header;
   readonly #descriptor: number;
   readonly #warn: (notice: Notice) => void;
+  #unsettled: number;
+  #changed = 0;
   #fault?: string;
 
   /** `work` may hold objects that have failed already, so that finishing the run tries them again. */
   constructor(header: Header, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
     this.#header = header;
     const failures = work.filter(({ result }) => result === 'failed');
+    this.#unsettled = work.length - failures.length;
     this.file = chosenFile ?? historyFile(header, 'journal');
     this.#warn = warn;
     try {
       if (!chosenFile) createHistoryFolder();
       this.#descriptor = create(this.file, [
         header,
-        ...work.map(entryOf),
+        ...work.map((one) => entryOf(header, one)),
         ...failures.map((one) => resultOf(header, one)),
       ]);
     } catch (error) {
@@ -34,18 +37,20 @@ export class Journal {
         'Nothing was changed. Choose another place with --journal FILE, or do without undo with --no-journal.',
       );
     }
-    if (chosenFile) linkFromHistory(header, chosenFile, warn);
+    linkFromHistory(header, this.file, warn);
   }
 
   /** Records changes that replace an object's earlier ones. They must not be sent if this throws. */
   revise(outcome: Outcome): void {
-    this.#append(entryOf(outcome), true);
+    this.#append(entryOf(this.#header, outcome), true);
     if (this.#fault) throw new RunError(`not attempted: cannot write the journal: ${this.#fault}`);
   }
 
   /** A result that is lost only leaves the values to decide an undo, so it is not synced. */
   settle(outcome: Outcome): void {
-    this.#append(resultOf(this.#header, outcome), false);
+    const line = resultOf(this.#header, outcome);
+    if (line.result === 'changed') this.#changed++;
+    this.#append({ ...line, changed: --this.#unsettled === 0 ? this.#changed : undefined }, false);
   }
 
   close(): void {

@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import { messageOf, UsageError } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
-import type { Outcome } from '../model/change.ts';
 import { dig } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
 import { readLines } from '../read-lines.ts';
 import { writeWhole } from '../write-file.ts';
 import { entryOf, headerFor, inPieces, type Origin } from './format.ts';
 
-export async function savePlan(file: string, origin: Origin, planned: Outcome[]): Promise<void> {
-  const lines = [headerFor('plan', origin, planned), ...planned.map(entryOf)];
+export function savePlan(file: string, origin: Origin, planned: Outcome[]): void {
+  const header = headerFor('plan', origin, planned);
+  const lines = [header, ...planned.map((outcome) => entryOf(header, outcome))];
   try {
     writeWhole(file, () => inPieces(lines), { durable: true });
   } catch (error) {

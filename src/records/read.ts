@@ -50,11 +50,12 @@ export async function readRecord(file: string): Promise<RunRecord> {
 
 function addLine(
   entries: Map<string, SettledEntry>,
-  { type, version }: Header,
+  { type, version, contexts, rules = [] }: Header,
   value: Record<string, unknown>,
   fail: (cause: string) => Error,
 ): void {
-  const keyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name'>) => (version === 1 ? line.uid : identityOf(line));
+  const keyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name' | 'context'>) =>
+    version === 1 ? line.uid : identityOf(line);
   if (type === 'journal' && 'result' in value) {
     const line = checked(resultSchema, value, fail);
     const entry = entries.get(keyOf(line));
@@ -64,6 +65,10 @@ function addLine(
     return;
   }
   const entry = checked(entrySchema, value, fail);
+  const isKnown = contexts ? contexts.some(({ context }) => context === entry.context) : entry.context === undefined;
+  if (!isKnown) throw fail('has a "context" that the first line does not list');
+  if (entry.steps?.some(({ rule }) => rule >= rules.length))
+    throw fail('names a rule that the first line does not list');
   if (type === 'plan' && entries.has(keyOf(entry))) throw fail('lists an object a second time');
   entries.set(keyOf(entry), entry);
 }

@@ -8,37 +8,53 @@ export const NEWEST_VERSION = 2;
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const slot = { field: v.picklist(fields), key: text };
-const changes = v.pipe(
-  v.array(v.object({ ...slot, from: v.nullable(v.string()), to: v.nullable(v.string()) })),
-  v.nonEmpty(),
-);
+const change = v.object({ ...slot, from: v.nullable(v.string()), to: v.nullable(v.string()) });
+const changes = v.pipe(v.array(change), v.nonEmpty());
 const claims = v.array(v.object({ ...slot, manager: v.string(), apiVersion: text }));
+const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 
-export const headerSchema = v.object({
-  format: v.literal(FORMAT),
-  version: v.picklist([1, NEWEST_VERSION]),
-  type: v.picklist(['plan', 'journal']),
-  id: text,
-  created: text,
-  server: text,
-  context: v.optional(v.string()),
-  /** Whether the changes reverse another run. */
-  undo: v.boolean(),
-  selection: v.object({
-    match: v.array(text),
-    where: v.array(text),
-    labelSelector: v.optional(text),
-    fieldSelector: v.optional(text),
-    podTemplate: v.boolean(),
-    mapped: v.array(v.object({ key: text, values: v.array(v.string()) })),
-  }),
-  objects: v.pipe(v.number(), v.integer()),
-  fieldManager: v.optional(text),
-  /** In a later step of a run, the `id` of its first. */
-  run: v.optional(text),
+const selection = v.object({
+  match: v.array(text),
+  where: v.array(text),
+  labelSelector: v.optional(text),
+  fieldSelector: v.optional(text),
+  podTemplate: v.boolean(),
+  mapped: v.array(v.object({ key: text, values: v.array(v.string()) })),
 });
 
+export const headerSchema = v.pipe(
+  v.object({
+    format: v.literal(FORMAT),
+    version: v.picklist([1, NEWEST_VERSION]),
+    type: v.picklist(['plan', 'journal']),
+    id: text,
+    created: text,
+    server: v.optional(text),
+    context: v.optional(v.string()),
+    /** In place of `server` and `context`, for a run that named its contexts. */
+    contexts: v.optional(v.pipe(v.array(v.object({ context: text, server: text })), v.nonEmpty())),
+    /** Whether the changes reverse another run. */
+    undo: v.boolean(),
+    selection,
+    /** The selection of each rule, which includes that of the command line. */
+    rules: v.optional(v.array(v.object({ name: v.optional(text), selection }))),
+    objects: count,
+    fieldManager: v.optional(text),
+    command: v.optional(v.string()),
+    message: v.optional(v.string()),
+    /** In a later step of a run, the `id` of its first. */
+    run: v.optional(text),
+    /** In an undo, the `id` of each journal that it reverses. */
+    undoes: v.optional(v.array(text)),
+  }),
+  v.forward(
+    v.check(({ server, contexts }) => (server === undefined) !== (contexts === undefined)),
+    ['server'],
+  ),
+);
+
 export const entrySchema = v.object({
+  context: v.optional(text),
   apiVersion: text,
   kind: text,
   namespace: v.optional(v.pipe(v.string(), v.check(isNamespaceName))),
@@ -46,17 +62,21 @@ export const entrySchema = v.object({
   uid: text,
   changes,
   requires: v.optional(v.array(v.object({ ...slot, value: v.string() }))),
+  steps: v.optional(v.array(v.object({ rule: count, name: v.optional(text), changes: v.array(change) }))),
   takes: v.optional(claims),
   handsBack: v.optional(claims),
 });
 
 export const resultSchema = v.object({
+  context: v.optional(text),
   namespace: v.optional(text),
   name: v.optional(text),
   uid: text,
   result: v.picklist(['changed', 'unchanged', 'skipped', 'failed', 'unknown']),
   /** What the server kept, where that is not the entry's changes. */
   stored: v.optional(changes),
+  /** On the last result, so that a history need not read the others: how many objects the run changed. */
+  changed: v.optional(count),
 });
 
 export type Header = v.InferOutput<typeof headerSchema>;

@@ -7,8 +7,8 @@ import { readHeader, readRecord } from './read.ts';
 import type { Header, RunRecord } from './schema.ts';
 
 /** The objects that a journal's run is done with, in that step or a later one that the state folder knows. */
-export async function doneWith(record: RunRecord, server: string): Promise<Set<string>> {
-  const later = (await journalsSince(record.header, server)).filter(
+export async function doneWith(record: RunRecord, servers: string[]): Promise<Set<string>> {
+  const later = (await journalsSince(record.header, servers)).filter(
     ({ header }) => header.run === runOf(record.header),
   );
   const steps = [record, ...(await Promise.all(later.map(({ file }) => readRecord(file))))];
@@ -19,15 +19,15 @@ export async function doneWith(record: RunRecord, server: string): Promise<Set<s
 }
 
 /** The field managers that a run and those after it wrote as. Undoing a later run leaves its manager on the keys. */
-export async function managersSince(header: Header, server: string): Promise<string[]> {
-  const headers = [header, ...(await journalsSince(header, server)).map((journal) => journal.header)];
+export async function managersSince(header: Header, servers: string[]): Promise<string[]> {
+  const headers = [header, ...(await journalsSince(header, servers)).map((journal) => journal.header)];
   return headers.flatMap(({ fieldManager }) => fieldManager ?? []);
 }
 
-async function journalsSince({ created }: Header, server: string): Promise<{ file: string; header: Header }[]> {
+async function journalsSince({ created }: Header, servers: string[]): Promise<{ file: string; header: Header }[]> {
   const journals = [];
-  for (const item of historyOf(server).filter((name) => path.basename(name) > created.replaceAll(':', ''))) {
-    const { file } = journalAt(item);
+  const items = servers.flatMap(historyOf).filter((name) => path.basename(name) > created.replaceAll(':', ''));
+  for (const file of new Set(items.map((item) => journalAt(item).file))) {
     try {
       if (file) journals.push({ file, header: await readHeader(file) });
     } catch (error) {

@@ -17,17 +17,17 @@ export interface Condition {
 
 const FORMS = "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'.";
 
-export function parseMatch(text: string): Condition {
+export function parseMatch(text: string, name = '--match'): Condition {
   const [, bang = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
   const comparison = /^(=~|!~|==|!=|=)(.*)$/s.exec(rest);
   const list = /^\s+(in|notin)\s*\(([^()]*)\)\s*$/.exec(rest);
   if (rest !== '' && (bang || !(comparison || list))) {
-    throw new UsageError(`--match ${quoted(text)} is not a condition`, FORMS, 'Give each condition its own --match.');
+    throw new UsageError(`${name} ${quoted(text)} is not a condition`, FORMS, `Give each condition its own ${name}.`);
   }
 
-  const pattern = checkPattern(key, '--match');
-  if (comparison) return parseComparison(pattern, comparison[1] as string, comparison[2] as string);
-  if (list) return parseList(pattern, list[1] as string, list[2] as string);
+  const pattern = checkPattern(key, name);
+  if (comparison) return parseComparison(name, pattern, comparison[1] as string, comparison[2] as string);
+  if (list) return parseList(name, pattern, list[1] as string, list[2] as string);
   return { pattern, negated: bang === '!', accepts: () => true, values: [] };
 }
 
@@ -49,38 +49,38 @@ export function looksLikeConditions(value: string): boolean {
   return /,\s*(![A-Za-z0-9]|[A-Za-z0-9][\w./*-]*(\s*(=|!=|!~)|\s+(in|notin)\s*\())/.test(value);
 }
 
-function parseComparison(pattern: string, operator: string, value: string): Condition {
+function parseComparison(name: string, pattern: string, operator: string, value: string): Condition {
   const negated = operator.startsWith('!');
   // Nearly every object differs from such a value, so the slip would select them all.
   if (negated && (looksLikeConditions(value) || /(&&|\|\||;|^\S+\s)\s*[A-Za-z][\w./-]*!?=/.test(value))) {
     throw new UsageError(
-      `--match ${quoted(pattern + operator + value)} looks like a list of conditions`,
-      'Give each condition its own --match.',
+      `${name} ${quoted(pattern + operator + value)} looks like a list of conditions`,
+      `Give each condition its own ${name}.`,
       `If it is all one value, use --where "!(@.metadata.annotations['${pattern}'] == '…')", or [=] in a regular expression.`,
     );
   }
-  const doubt = negated ? doubtAbout(pattern, operator, value) : undefined;
+  const doubt = negated ? doubtAbout(name, pattern, operator, value) : undefined;
   if (!operator.endsWith('~')) return { ...oneOf(pattern, [value], negated), doubt };
-  return { pattern, negated, accepts: compileTest(value, '', '--match'), values: [], doubt };
+  return { pattern, negated, accepts: compileTest(value, '', name), values: [], doubt };
 }
 
-function doubtAbout(pattern: string, operator: string, value: string): Notice | undefined {
+function doubtAbout(name: string, pattern: string, operator: string, value: string): Notice | undefined {
   const isOdd = operator === '!=' ? /^[\s~=']|\s$|^[\w@./-]+,[\w@./,-]+$/ : /^\/.+\/$/;
   if (!isOdd.test(value)) return undefined;
   return {
-    message: `--match takes ${quoted(value)} exactly as typed, and selects every object where ${pattern} differs`,
+    message: `${name} takes ${quoted(value)} exactly as typed, and selects every object where ${pattern} differs`,
     hints: ["For several values use 'KEY notin (a,b)', and for a pattern 'KEY!~RE', with no slashes."],
   };
 }
 
-function parseList(pattern: string, operator: string, list: string): Condition {
+function parseList(name: string, pattern: string, operator: string, list: string): Condition {
   if (list.trim() === '') {
-    throw new UsageError(`--match: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
+    throw new UsageError(`${name}: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
   }
   const values = list.split(',').map((value) => value.trim());
   if (values.some((value) => /^(['"]).*\1$/.test(value))) {
     throw new UsageError(
-      `--match: the list after "${pattern} ${operator}" has quoted values`,
+      `${name}: the list after "${pattern} ${operator}" has quoted values`,
       'Type them plainly, as in (a,b).',
     );
   }

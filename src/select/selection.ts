@@ -3,10 +3,11 @@ import { covers } from '../model/keys.ts';
 import type { KubeObject, Strings } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { type Condition, holds, oneOf, parseMatch } from './match.ts';
-import { checkFieldSelector, parseLabelSelector } from './selectors.ts';
+import { parseLabelSelector } from './selectors.ts';
 import { evaluate } from './where/evaluate.ts';
 import { annotationKeys, pathStems, readsOnlyMetadata } from './where/inspect.ts';
 import { parseWhere } from './where/parse.ts';
+import type { Filter } from './where/syntax.ts';
 
 /** A selection as it was typed, and as plans and journals store it. */
 export interface SelectionSpec {
@@ -23,26 +24,45 @@ export interface Selection {
   spec: SelectionSpec;
   /** Where `--match` and the annotation edits act. */
   field: Field;
+  /** Those of `--match`, and then one for each map. */
   conditions: Condition[];
+  filters: Filter[];
   labelConditions: Condition[];
   /** The keys and prefixes that were asked about, in the order typed. */
   asked: string[];
   /** How the paths of `--where` begin. */
   stems: string[][];
   needsWholeObjects: boolean;
-  /** Checks all but the label and field selectors. */
+  /** Checks all but the field selector. */
   matches: (object: KubeObject) => boolean;
 }
 
-export function compileSelection(spec: SelectionSpec, alsoAsked: string[] = []): Selection {
-  const field = spec.podTemplate ? 'template.annotations' : 'annotations';
-  const conditions = spec.match.map(parseMatch);
-  const required = [...conditions, ...spec.mapped.map(({ key, values }) => oneOf(key, values))];
-  const filters = spec.where.map(parseWhere);
-  if (spec.fieldSelector !== undefined) checkFieldSelector(spec.fieldSelector);
+/** A selection's text, and what that was parsed to. */
+interface Parts extends Pick<Selection, 'spec' | 'conditions' | 'filters' | 'labelConditions'> {
+  /** Keys that the edits ask about. */
+  alsoAsked?: string[];
+}
 
+export function compileSelection(spec: SelectionSpec): Selection {
+  return assembleSelection({
+    spec,
+    conditions: spec.match.map((text) => parseMatch(text)),
+    filters: spec.where.map((text) => parseWhere(text)),
+    labelConditions: spec.labelSelector === undefined ? [] : parseLabelSelector(spec.labelSelector),
+  });
+}
+
+export function assembleSelection({
+  spec,
+  conditions: typed,
+  filters,
+  labelConditions,
+  alsoAsked = [],
+}: Parts): Selection {
+  const field = spec.podTemplate ? 'template.annotations' : 'annotations';
+  const conditions = [...typed, ...spec.mapped.map(({ key, values }) => oneOf(key, values))];
   const asked = [
-    ...required.map(({ pattern }) => pattern),
+    ...conditions.map(({ pattern }) => pattern),
     ...filters.flatMap((filter) => annotationKeys(filter, field)),
     ...alsoAsked,
   ];
@@ -50,7 +70,8 @@ export function compileSelection(spec: SelectionSpec, alsoAsked: string[] = []):
     spec,
     field,
     conditions,
-    labelConditions: spec.labelSelector === undefined ? [] : parseLabelSelector(spec.labelSelector),
+    filters,
+    labelConditions,
     asked: [...new Set(asked)],
     stems: filters.flatMap(pathStems),
     needsWholeObjects: spec.podTemplate || !filters.every(readsOnlyMetadata),
@@ -58,7 +79,8 @@ export function compileSelection(spec: SelectionSpec, alsoAsked: string[] = []):
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
       const annotations = readField(object, field);
       return (
-        required.every((condition) => holds(condition, annotations)) &&
+        conditions.every((condition) => holds(condition, annotations)) &&
+        labelConditions.every((condition) => holds(condition, readField(object, 'labels'))) &&
         filters.every((filter) => evaluate(filter, object))
       );
     },

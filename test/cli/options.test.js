@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseArgv } from '../../src/cli/argv.ts';
 import { UsageError } from '../../src/errors.ts';
-import { optionsOf, textOf } from '../support/options.js';
+import { invocationOf, textOf } from '../support/options.js';
 
 const edit = (...words) => ['svc', '--match', 'a=1', '--set', 'a=2', ...words];
 
@@ -70,7 +70,7 @@ test.for([
   ['--undo last --set a=1', /cannot go with --set/],
   ['--apply-plan p svc', /a type or name/],
 ])('%j is a usage error', async ([args, cause]) => {
-  const error = await optionsOf(args).catch((caught) => caught);
+  const error = await invocationOf(args).catch((caught) => caught);
   expect(error).toBeInstanceOf(UsageError);
   expect(textOf(error)).toMatch(cause);
 });
@@ -96,16 +96,16 @@ test("kubectl's spellings are understood", () => {
 });
 
 test('repeated selectors all hold, and of another repeated flag the last counts', async () => {
-  const options = await optionsOf('svc -l a=1 -l b=2 -n x -n y --request-timeout 1m30s');
-  expect([options.selection.spec.labelSelector, options.namespace, options.connection.requestTimeoutMs]).toEqual([
-    'a=1,b=2',
-    'y',
-    90_000,
-  ]);
+  const { command } = await invocationOf('svc -l a=1 -l b=2 -n x -n y --request-timeout 1m30s');
+  expect([
+    command.ruleSet.selection.labelSelector,
+    command.extent.namespace,
+    command.connection.requestTimeoutMs,
+  ]).toEqual(['a=1,b=2', 'y', 90_000]);
 });
 
 test('a value that looks like a list of conditions is one value, with a warning', async () => {
-  const { warnings } = await optionsOf('svc --match a=1,b=2 --set c=1,d=2');
+  const { warnings } = await invocationOf('svc --match a=1,b=2 --set c=1,d=2');
   expect(warnings.map(({ message }) => message)).toEqual([
     '--match takes "1,b=2" as one value for a',
     '--set takes "1,d=2" as one value for c',

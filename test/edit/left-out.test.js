@@ -1,18 +1,20 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { Matcher } from '../../src/commands/matcher.ts';
+import { RuleAdvisor } from '../../src/advice/rule-advisor.ts';
 import { UsageError } from '../../src/errors.ts';
 import { withChanges } from '../../src/model/change.ts';
 import { test } from '../support/fixtures.js';
 import { configMap } from '../support/objects.js';
-import { optionsOf } from '../support/options.js';
+import { judgeOf, subjectOf } from '../support/options.js';
 
 async function edit(args, annotations) {
-  const matcher = new Matcher(await optionsOf(`cm --all ${args}`), false);
+  const { rules, judge, verdictOn } = await judgeOf(`cm --all ${args}`);
+  const advisor = new RuleAdvisor(rules, judge, {});
   const object = configMap('a', annotations);
-  const { result, changes } = matcher.consider(object);
+  const { result, changes } = verdictOn(object);
+  advisor.see(subjectOf(object), verdictOn(object));
   const after = result === 'planned' ? withChanges(object, changes) : object;
-  const warnings = matcher.warnings([], false).map(({ message }) => message);
+  const warnings = advisor.warnings([]).map(({ message }) => message);
   return { after: after.metadata.annotations ?? {}, warnings: warnings.filter((text) => !text.includes('repeat')) };
 }
 

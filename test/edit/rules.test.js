@@ -1,18 +1,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { editRule } from '../../src/edit/rules.ts';
 import { reversed, withChanges } from '../../src/model/change.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
-import { optionsOf } from '../support/options.js';
+import { judgeOf } from '../support/options.js';
 
 async function decide(args, annotations, labels) {
-  const { selection, edits, overwrite } = await optionsOf(`cm --all ${args}`);
+  const { verdictOn } = await judgeOf(`cm --all ${args}`, { isRecorded: true, isLive: true });
   const object = {
     apiVersion: 'v1',
     kind: 'ConfigMap',
     metadata: { name: 'a', uid: 'u', resourceVersion: '1', annotations, labels },
   };
-  const verdict = editRule(selection, edits, { overwrite, recorded: true, live: true })(object, true);
+  const verdict = verdictOn(object);
   return { ...verdict, object, after: withChanges(object, verdict.changes).metadata };
 }
 

@@ -29,7 +29,11 @@ const planned = (index, value) => ({
 
 function open(local, work) {
   vi.stubEnv('XDG_STATE_HOME', local.env.XDG_STATE_HOME);
-  const header = headerFor('journal', { server: 'https://127.0.0.1:1', undo: false, selection }, work);
+  const header = headerFor(
+    'journal',
+    { clusters: [{ connection: { server: 'https://127.0.0.1:1' } }], undo: false, selection },
+    work,
+  );
   return new Journal(header, work, undefined, (notice) => expect.unreachable(notice.message));
 }
 

@@ -1,10 +1,23 @@
 import { parseArgv } from '../../src/cli/argv.ts';
-import { parseOptions } from '../../src/cli/options.ts';
+import { parseInvocation } from '../../src/cli/command.ts';
+import { judgeBy } from '../../src/rules/judge.ts';
 
-/** The options of a command line, without running it. A string is split at spaces. */
-export async function optionsOf(args) {
+/** What a command line asks for, without running it. A string is split at spaces. */
+export async function invocationOf(args) {
   const { flags, positionals } = parseArgv(typeof args === 'string' ? args.split(' ') : args);
-  return parseOptions(flags, positionals);
+  return parseInvocation(flags, positionals);
+}
+
+/** The rules of a command line, and their judge. */
+export async function judgeOf(args, policy = { isLive: false, isRecorded: false }) {
+  const { rules } = (await invocationOf(args)).command.ruleSet;
+  const judge = judgeBy(rules, policy);
+  return { rules, judge, verdictOn: (object) => judge.verdictOn(subjectOf(object)) };
+}
+
+export function subjectOf(object) {
+  const { apiVersion, kind, metadata } = object;
+  return { ref: { apiVersion, kind, name: metadata.name }, object, inScope: true, isWithin: () => true };
 }
 
 /** All that an error would tell the user. */

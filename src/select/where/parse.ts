@@ -9,14 +9,14 @@ export const MAX_FILTER_LENGTH = 16_384;
 export const MAX_FILTER_DEPTH = 32;
 
 /** Parses a bare predicate, one inside `?(…)`, or the filter of a pasted kubectl template. */
-export function parseWhere(text: string): Filter {
+export function parseWhere(text: string, name = '--where'): Filter {
   if (text.length > MAX_FILTER_LENGTH) {
     throw new UsageError(
-      `--where is longer than the limit of ${MAX_FILTER_LENGTH} characters`,
+      `${name} is longer than the limit of ${MAX_FILTER_LENGTH} characters`,
       "For a long list of values, use --match 'KEY in (a,b)' or --map.",
     );
   }
-  const scanner = new Scanner(text);
+  const scanner = new Scanner(text, name);
   // A pasted template may begin with kubectl's own prefix, and with a heading.
   scanner.token(/(?:jsonpath=)?(?:\{\s*(?:'[^']*'|"(?:\\.|[^"\\])*")\s*\})*/y);
   const template = scanner.token(/(\{\s*(?:range\s*)?)?(?:\$?\.items)?\[\s*\?\s*\(/y);

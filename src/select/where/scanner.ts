@@ -5,10 +5,13 @@ const EXCERPT_RADIUS = 50;
 /** A position in a filter's text, and errors that point at it. */
 export class Scanner {
   readonly text: string;
+  readonly #name: string;
   position = 0;
 
-  constructor(text: string) {
+  /** `name` is what to call the text in an error. */
+  constructor(text: string, name: string) {
     this.text = text;
+    this.#name = name;
   }
 
   get rest(): string {
@@ -48,7 +51,7 @@ export class Scanner {
     const start = Math.max(0, position - EXCERPT_RADIUS);
     const excerpt = this.text.slice(start, position + EXCERPT_RADIUS).replace(/\p{Cc}/gu, ' ');
     throw new UsageError(
-      `--where, at position ${position + 1}: ${cause}`,
+      `${this.#name}, at position ${position + 1}: ${cause}`,
       excerpt,
       `${' '.repeat(position - start)}^`,
       fix,

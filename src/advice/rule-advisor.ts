@@ -1,0 +1,75 @@
+import type { Notice } from '../errors.ts';
+import { withChanges } from '../model/change.ts';
+import { hasPodTemplate } from '../model/field.ts';
+import { Tally } from '../model/tally.ts';
+import type { Outcome, Verdict } from '../model/verdict.ts';
+import type { Advisor } from '../plan/make-plan.ts';
+import type { CompiledRule } from '../rules/compile.ts';
+import type { Judge, Subject } from '../rules/judge.ts';
+import { KeySpotter } from './key-spotter.ts';
+import { LeftOut } from './left-out.ts';
+import { PathSpotter } from './path-spotter.ts';
+import { unusedRows } from './unused-rows.ts';
+
+/** Notices where rules may not do what was meant, on a cluster or in manifests. */
+export class RuleAdvisor implements Advisor<unknown> {
+  readonly #rules: CompiledRule[];
+  readonly #judge: Judge;
+  readonly #setting: { isLive: boolean; isVerbose: boolean };
+  readonly #keys: KeySpotter;
+  readonly #paths: PathSpotter;
+  readonly #leftOut: LeftOut;
+  readonly #tally = new Tally();
+  readonly #onTemplates: CompiledRule[];
+  /** One rule of `--set` and `--remove` gives the same result however often it runs. */
+  readonly #mayCompound: boolean;
+
+  constructor(rules: CompiledRule[], judge: Judge, setting: { isLive: boolean; isVerbose: boolean }) {
+    const selections = rules.map(({ selection }) => selection);
+    this.#rules = rules;
+    this.#judge = judge;
+    this.#setting = setting;
+    this.#keys = new KeySpotter(selections);
+    this.#paths = new PathSpotter(selections.flatMap(({ stems }) => stems));
+    this.#leftOut = new LeftOut(rules);
+    this.#onTemplates = rules.filter(({ selection }) => selection.spec.podTemplate);
+    this.#mayCompound =
+      rules.length > 1 ||
+      rules.some(({ edits }) => edits.some(({ action }) => action !== 'set' && action !== 'remove'));
+  }
+
+  see(subject: Subject, verdict: Verdict | undefined): void {
+    const { ref, object, isWithin } = subject;
+    if (!subject.inScope) return;
+    if (this.#onTemplates.some(({ reach }) => isWithin(reach)) && !hasPodTemplate(object)) {
+      this.#tally.add(ref, { message: 'left out for having no pod template' });
+    }
+    this.#keys.see(object, verdict?.steps);
+    this.#paths.see(object);
+    this.#leftOut.see(subject, verdict?.steps);
+    if (this.#mayCompound && verdict?.result === 'planned') this.#seeRepeated(subject, verdict);
+  }
+
+  warnings(outcomes: Outcome[]): Notice[] {
+    return [
+      ...this.#keys.suggestions(),
+      ...this.#paths.suggestions(),
+      ...unusedRows(this.#rules, outcomes, this.#setting.isVerbose),
+      ...this.#leftOut.notices(),
+      ...this.#tally.notices(),
+    ];
+  }
+
+  #seeRepeated(subject: Subject, { changes }: Verdict): void {
+    const edited = { ...subject, object: withChanges(subject.object, changes), mediate: undefined };
+    if (this.#judge.verdictOn(edited)?.result !== 'planned') return;
+    this.#tally.add(subject.ref, {
+      message: 'this edit is not safe to repeat, as a second run would change its own result',
+      hints: [
+        this.#setting.isLive
+          ? 'If the run is cut short, finish it with --apply-plan and its journal.'
+          : 'Run it only once on each file.',
+      ],
+    });
+  }
+}

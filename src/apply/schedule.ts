@@ -1,0 +1,82 @@
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
+import type { Turn } from '../cluster/client.ts';
+import { type Clock, pace, systemClock } from './pace.ts';
+
+export interface Timing {
+  /** Tasks under way at once. */
+  concurrency: number;
+  /** The most requests in a second, of those that ask for their turn. */
+  perSecond?: number;
+  clock?: Clock;
+}
+
+export interface Work<Task, Result> {
+  write: (task: Task) => Promise<Result>;
+  /** The result of a task that was not started, as the schedule had stopped. */
+  skip: (task: Task, why: string) => Result;
+  /** Tasks with the same key are written one at a time. */
+  keyOf?: (task: Task) => unknown;
+}
+
+/** When writes start. It is running, paused or stopped, and says why. A write that has started is always awaited. */
+export class Schedule {
+  /** Spaces requests evenly, where there is a rate. */
+  readonly turn?: Turn;
+  readonly #stop = new AbortController();
+  readonly #concurrency: number;
+  #pause?: { why: string; over: Promise<unknown> };
+
+  constructor({ concurrency, perSecond, clock = systemClock }: Timing) {
+    this.#concurrency = concurrency;
+    // Every request that waits listens.
+    setMaxListeners(0, this.signal);
+    this.turn = perSecond === undefined ? undefined : pace(perSecond, clock, this.signal);
+  }
+
+  /** Aborts at the stop, so that a write under way tries nothing further. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  get state(): { is: 'running' } | { is: 'paused' | 'stopped'; why: string } {
+    if (this.signal.aborted) return { is: 'stopped', why: this.signal.reason };
+    return this.#pause ? { is: 'paused', why: this.#pause.why } : { is: 'running' };
+  }
+
+  /** Starts nothing more. The first reason stands. */
+  stop(why: string): void {
+    this.#stop.abort(why);
+  }
+
+  stopOn(signal: AbortSignal, why: string): void {
+    if (signal.aborted) this.stop(why);
+    signal.addEventListener('abort', () => this.stop(why));
+  }
+
+  /** Starts nothing until `wait` ends, which it should as soon as its signal aborts. */
+  async pause(why: string, wait: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    const over = wait(this.signal);
+    this.#pause = { why, over: over.catch(() => {}) };
+    await over.finally(() => {
+      this.#pause = undefined;
+    });
+  }
+
+  /** Writes the tasks concurrently, and yields their results in the order given. */
+  async *run<Task, Result>(tasks: Task[], { write, skip, keyOf }: Work<Task, Result>): AsyncGenerator<Result> {
+    const limit = pLimit(this.#concurrency);
+    const start = async (task: Task) => {
+      if (this.#pause) await this.#pause.over;
+      return this.signal.aborted ? skip(task, this.signal.reason) : write(task);
+    };
+    const lastOfKey = new Map<unknown, Promise<Result>>();
+    const results = tasks.map((task) => {
+      const key = keyOf ? keyOf(task) : task;
+      const result = lastOfKey.get(key)?.then(() => limit(start, task)) ?? limit(start, task);
+      lastOfKey.set(key, result);
+      return result;
+    });
+    for (const result of results) yield await result;
+  }
+}

@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type FlagName, type Flags, flagsByName, nameOfShortFlag } from '../../flags.ts';
+import { printable } from '../../printable.ts';
+import { parseArgv } from '../argv.ts';
+import { ClusterWords } from './cluster-words.ts';
+
+const PATIENCE_MS = 1500;
+
+/** The last line of a reply tells kubectl what the shell should do, as a sum of these. */
+const directives = { files: 0, noSpace: 2, noFiles: 4 };
+
+const keyFlags: FlagName[] = ['set', 'remove', 'rename', 'copy', 'replace', 'map', 'to-label', 'count-by'];
+
+interface Completion {
+  candidates: string[];
+  directive?: number;
+}
+
+/** Answers kubectl's request to complete the last word. It never fails, and never waits long. */
+export async function complete(words: string[]): Promise<string> {
+  const nothing: Completion = { candidates: [] };
+  const giveUp = new AbortController();
+  const reply = await Promise.race([replyTo(words, giveUp.signal).catch(() => nothing), sleep(PATIENCE_MS, nothing)]);
+  giveUp.abort();
+  return `${[...reply.candidates, `:${reply.directive ?? directives.noFiles}`].join('\n')}\n`;
+}
+
+async function replyTo(words: string[], signal: AbortSignal): Promise<Completion> {
+  const word = words.at(-1) ?? '';
+  const earlier = words.slice(0, -1);
+  const [, attachedTo, attached = ''] = /^(--?[\w-]+)=(.*)$/s.exec(word) ?? [];
+  const awaiting = flagNamed(earlier.at(-1));
+  const isSeparate = awaiting !== undefined && flagsByName.get(awaiting)?.value !== undefined;
+  if (!isSeparate && !attachedTo && word.startsWith('-')) return { candidates: flagCandidates(word) };
+
+  const { flags, positionals } = parseSoFar(isSeparate ? earlier.slice(0, -1) : earlier);
+  const cluster = new ClusterWords(flags, positionals, signal);
+  if (isSeparate) return completeValue(awaiting, word, cluster);
+  const name = flagNamed(attachedTo);
+  if (attachedTo) return name ? completeValue(name, attached, cluster) : { candidates: [] };
+
+  const [type] = word.includes('/') ? word.split('/') : positionals;
+  const prefix = /^.*[,/]/.exec(word)?.[0] ?? '';
+  const found = type === undefined ? await cluster.types() : await cluster.names(type);
+  return {
+    candidates: beginningWith(
+      word,
+      found.map((candidate) => prefix + candidate),
+    ),
+  };
+}
+
+async function completeValue(name: FlagName, word: string, cluster: ClusterWords): Promise<Completion> {
+  const { choices, modes, value } = flagsByName.get(name) ?? {};
+  const offer = (candidates: string[]): Completion => ({ candidates: beginningWith(word, candidates) });
+  if (choices || !value) return offer(choices ?? modes ?? ['true', 'false']);
+  if (name === 'undo') {
+    return { ...offer(word === '' || 'last'.startsWith(word) ? ['last'] : []), directive: directives.files };
+  }
+  if (value === 'FILE' || value === 'PATH' || (name === 'map' && word.includes('='))) {
+    return { candidates: [], directive: directives.files };
+  }
+  if (name === 'namespace') return offer(await cluster.names('namespaces'));
+  if (name === 'context' || name === 'cluster' || name === 'user') return offer(cluster.configured(name));
+  if (name !== 'match' && !keyFlags.includes(name)) return { candidates: [] };
+
+  const [, key, operator] = /^([^=!]+)(==|!=|=)/.exec(word) ?? [];
+  const annotations = await cluster.annotations();
+  if (key !== undefined) {
+    const takesValue = name === 'match' || name === 'set';
+    return offer(takesValue ? [...(annotations.get(key) ?? [])].map((found) => `${key}${operator}${found}`) : []);
+  }
+  const bang = name === 'match' && word.startsWith('!') ? '!' : '';
+  const goesOn = !bang && (name === 'match' || value.includes('='));
+  return {
+    ...offer([...annotations.keys()].map((found) => bang + found)),
+    directive: directives.noFiles + (goesOn ? directives.noSpace : 0),
+  };
+}
+
+function flagCandidates(word: string): string[] {
+  return [...flagsByName]
+    .filter(([name]) => `--${name}`.startsWith(word))
+    .map(([name, { description }]) => `--${name}\t${description}`);
+}
+
+function flagNamed(word = ''): FlagName | undefined {
+  const name = /^-\w$/.test(word) ? nameOfShortFlag(word.slice(1)) : /^--(.+)/.exec(word)?.[1];
+  return name !== undefined && flagsByName.has(name) ? (name as FlagName) : undefined;
+}
+
+/** A line that does not parse may hide a `--context`, so it gets nothing from a cluster. */
+function parseSoFar(words: string[]): { flags: Flags | undefined; positionals: string[] } {
+  try {
+    return parseArgv(words);
+  } catch {
+    return { flags: undefined, positionals: [] };
+  }
+}
+
+function beginningWith(word: string, candidates: string[]): string[] {
+  return [...new Set(candidates)].filter((candidate) => candidate.startsWith(word) && isInert(candidate)).sort();
+}
+
+/** Some completion scripts pass candidates through the shell's own expansion. */
+function isInert(candidate: string): boolean {
+  return printable(candidate) === candidate && !/[$`"'\\;|&<>(){}]/.test(candidate);
+}

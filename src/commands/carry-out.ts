@@ -1,0 +1,74 @@
+import type { Writer } from '../apply/writer.ts';
+import { exitCodes } from '../errors.ts';
+import { type Outcome, plannedIn } from '../model/verdict.ts';
+import { type Bounds, objectionTo } from '../plan/bounds.ts';
+import { outcomesOf, type Plan } from '../plan/plan.ts';
+import type { Mode } from '../report/format.ts';
+import type { Printer } from '../report/printer.ts';
+import type { Report } from '../report/report.ts';
+import { unlessInterrupted } from '../signals.ts';
+
+/** How far a run goes. */
+export interface Conduct {
+  mode: Mode;
+  interactive: boolean;
+  bounds: Bounds;
+}
+
+/** What every command is given. */
+export interface Run {
+  conduct: Conduct;
+  report: Report;
+  signal: AbortSignal;
+}
+
+export interface Job<Home> {
+  plan: Plan<Home>;
+  writer: Writer<Home>;
+  /** The keys and prefixes that were asked about. */
+  asked: string[];
+  /** Takes the place of the usual report of a write. */
+  printer?: Printer;
+}
+
+/** Takes a job from its plan to an exit code. */
+export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, report, signal }: Run): Promise<number> {
+  const job = await unlessInterrupted(planning, signal);
+  report.findings(job?.plan ?? {});
+  if (!job) {
+    report.note('Interrupted. Nothing was written.');
+    return exitCodes.failed;
+  }
+
+  const { plan, writer, asked } = job;
+  const { mode } = conduct;
+  const { spans, problems } = plan;
+  const objection = objectionTo(plan, conduct.bounds);
+  if (objection) {
+    await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', spans, asked });
+    const message = `${objection}${mode === 'query' ? '' : '; nothing was written'}`;
+    report.findings({ problems: [{ message, hints: [`Searched ${plan.searched}.`] }] });
+    return problems.length > 0 ? exitCodes.failed : exitCodes.outOfBounds;
+  }
+
+  const asks = conduct.interactive && plannedIn(outcomesOf(plan)).length > 0;
+  if (asks && !(await report.confirm(plan, writer.destination(plan)))) {
+    report.note('Nothing was written.');
+    return exitCodeOf(plan, []);
+  }
+
+  const outcomes = await (mode === 'write'
+    ? report.outcomes(writer.write(plan), { mode, spans, asked, printer: job.printer })
+    : report.outcomes(writer.rehearse(plan), { mode, spans, asked }));
+  report.summary(outcomes, plan, mode);
+  report.receipt(await writer.close(plan, outcomes));
+  return exitCodeOf(plan, outcomes);
+}
+
+function asMatch(outcome: Outcome): Outcome {
+  return { ...outcome, result: 'matched', changes: [], reason: undefined };
+}
+
+function exitCodeOf({ problems }: Plan<unknown>, outcomes: Outcome[]): number {
+  return problems.length > 0 || outcomes.some(({ result }) => result === 'failed') ? exitCodes.failed : exitCodes.done;
+}

@@ -1,0 +1,75 @@
+import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
+import { RuleAdvisor } from '../advice/rule-advisor.ts';
+import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
+import { Cluster } from '../cluster/cluster.ts';
+import type { ConnectionOptions } from '../cluster/connection.ts';
+import type { ManifestPaths } from '../manifests/reader.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
+import { viewFor } from '../report/format.ts';
+import { judgeBy } from '../rules/judge.ts';
+import type { RuleSet } from '../rules/rule-set.ts';
+import { clusterSource } from '../sources/cluster.ts';
+import type { LiveHome } from '../sources/live.ts';
+import type { Extent } from '../sources/scopes.ts';
+import { counted } from '../wording.ts';
+import { carryOut, type Job, type Run } from './carry-out.ts';
+
+export interface EditCluster {
+  ruleSet: RuleSet;
+  extent: Extent;
+  /** Manifests that name the objects. */
+  manifests?: ManifestPaths;
+  chunkSize?: number;
+  connection: ConnectionOptions;
+  patching: Patching;
+  keeping: Keeping;
+}
+
+/** Finds live objects, and edits them if the rules say how. */
+export function editCluster(command: EditCluster, run: Run): Promise<number> {
+  return carryOut(prepare(command, run), run);
+}
+
+async function prepare(command: EditCluster, { conduct, report, signal }: Run): Promise<Job<LiveHome>> {
+  const { ruleSet, extent, manifests, chunkSize, patching, keeping } = command;
+  const { rules, selection, asked } = ruleSet;
+  // Input files are checked before the kubeconfig.
+  await checkKeeping(keeping, conduct.mode === 'write');
+  const named =
+    manifests && (await (await import('../sources/named-objects.ts')).namedObjects(manifests, report.isVerbose));
+  const clusters = [new Cluster(command.connection, report.events, signal)];
+
+  const source = clusterSource(clusters, {
+    extent,
+    named,
+    reaches: rules.map(({ reach }) => reach),
+    labelSelector: selection.labelSelector,
+    fieldSelector: selection.fieldSelector,
+    edits: conduct.mode !== 'query',
+    view: await viewFor(report.format),
+    concurrency: patching.concurrency,
+    chunkSize,
+  });
+  const isRecorded = keeping.journal !== undefined || keeping.planFile !== undefined;
+  const judge = judgeBy(rules, { isLive: true, isRecorded }, report.format.countBy);
+  const plan = await makePlan({
+    source,
+    judge,
+    advisors: [
+      new RuleAdvisor(rules, judge, { isLive: true, isVerbose: report.isVerbose }),
+      new ClusterAdvisor(patching.fieldManager),
+    ],
+    draft: (items) => items,
+    keepsObjects: patching.keepsObjects,
+    onProgress: report.searching((seen, matches) => `Listed ${counted(seen, 'object')}, ${matches} matching`),
+  });
+
+  const origin = { clusters, undo: false, selection, rules: ruleSet.stored, fieldManager: patching.fieldManager };
+  const keeper = new RecordKeeper(keeping, origin, report.events.warn);
+  return {
+    plan,
+    asked,
+    writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
+  };
+}

@@ -1,0 +1,60 @@
+import { RuleAdvisor } from '../advice/rule-advisor.ts';
+import { UnquotedAdvisor } from '../advice/unquoted.ts';
+import { type Draft, FileWriter } from '../apply/file-writer.ts';
+import { RunError, UsageError } from '../errors.ts';
+import { isRegularFile } from '../manifests/files.ts';
+import type { ManifestPaths } from '../manifests/reader.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import { pendingIn } from '../plan/plan.ts';
+import { documentPrinter } from '../report/documents.ts';
+import { printsObjects } from '../report/format.ts';
+import { judgeBy } from '../rules/judge.ts';
+import type { RuleSet } from '../rules/rule-set.ts';
+import { manifestSource } from '../sources/manifests.ts';
+import type { Extent } from '../sources/scopes.ts';
+import { counted } from '../wording.ts';
+import { carryOut, type Job, type Run } from './carry-out.ts';
+
+export interface EditManifests {
+  ruleSet: RuleSet;
+  extent: Extent;
+  manifests: ManifestPaths;
+  inPlace: boolean;
+}
+
+/** Finds objects in files, and prints or rewrites those as the rules leave them. */
+export function editManifests(command: EditManifests, run: Run): Promise<number> {
+  return carryOut(prepare(command, run), run);
+}
+
+async function prepare(command: EditManifests, { conduct, report, signal }: Run): Promise<Job<Draft>> {
+  const { ruleSet, extent, manifests, inPlace } = command;
+  const { format, isVerbose } = report;
+  const keepsObjects = printsObjects(format);
+  const writer = new FileWriter({ inPlace, keepsText: inPlace || !format.output, keepsObjects }, signal);
+  const source = manifestSource({ ...manifests, extent, isVerbose, onFile: (file) => writer.open(file) });
+  const judge = judgeBy(ruleSet.rules, { isLive: false, isRecorded: false }, format.countBy);
+  const plan = await makePlan({
+    source,
+    judge,
+    advisors: [new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose }), new UnquotedAdvisor()],
+    draft: (items) => writer.draft(items),
+    keepsObjects,
+    // Standard input may be the keyboard, or a program that is still writing to the same terminal.
+    onProgress: manifests.paths.includes('-')
+      ? () => {}
+      : report.searching((seen) => `Read ${counted(seen, 'object')}`),
+  });
+
+  const printer = inPlace ? undefined : documentPrinter(writer.drafts, format, report.printsToScreen);
+  if (printer && conduct.mode === 'write' && source.unreadable() > 0) {
+    report.findings(plan);
+    const unread = counted(source.unreadable(), 'unread file');
+    throw new RunError(`nothing was printed, since a prune would delete the objects of ${unread}`);
+  }
+  const special = inPlace && pendingIn(plan.items).find(({ home }) => !isRegularFile(home.path));
+  if (special) {
+    throw new UsageError(`--in-place cannot rewrite ${special.home.path}, which is not a regular file`, 'Use --local.');
+  }
+  return { plan, writer, asked: ruleSet.asked, printer };
+}

@@ -1,0 +1,16 @@
+import type { FlagName } from '../flags.ts';
+import { type Edit, type EditParser, parseRemove, parseSet, parseToLabel, parseTransfer } from './edit.ts';
+import { parseReplace } from './replace.ts';
+
+/** The parser of each edit, by the name of its flag. */
+export const editParsers: Partial<Record<FlagName, EditParser>> = {
+  set: (text, { name, annotations }) => parseSet(text, name, annotations),
+  remove: (text, { name, annotations }) => parseRemove(text, name, annotations),
+  rename: (text, { name, annotations }) => parseTransfer('rename', text, name, annotations),
+  copy: (text, { name, annotations }) => parseTransfer('copy', text, name, annotations),
+  replace: (text, { name, annotations }) => parseReplace(text, name, annotations),
+  map: async (text, setting): Promise<Edit> => (await import('./map.ts')).readMap(text, setting),
+  'set-label': (text, { name }) => parseSet(text, name, 'labels'),
+  'remove-label': (text, { name }) => parseRemove(text, name, 'labels'),
+  'to-label': (text, { name }) => parseToLabel(text, name),
+};

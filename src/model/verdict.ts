@@ -1,0 +1,77 @@
+import type { Change, Claim, Slot } from './change.ts';
+import { type KubeObject, type ObjectRef, type Strings, valueAt } from './object.ts';
+
+export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
+export type Result = (typeof results)[number];
+
+/** What is to happen to an object. */
+export interface Decision {
+  result: Result;
+  changes: Change[];
+  /** Keys that must still be as they are: where a rename's value already stood at its destination. */
+  requires?: (Slot & { value: string })[];
+  /** The claims to restore once the object has its values. */
+  handsBack?: Claim[];
+  reason?: string;
+}
+
+/** What one of the rules that selected an object did to it. */
+export interface Step {
+  /** The rule's position among those of the run. */
+  rule: number;
+  name?: string;
+  changes: Change[];
+}
+
+/** The decision of all the rules together. */
+export interface Verdict extends Decision {
+  /** The annotations that were asked about, as found and safe to print. */
+  annotations: Strings;
+  steps: Step[];
+}
+
+/** What is said of one object, in a preview or after the write. */
+export interface Outcome extends Verdict {
+  ref: ObjectRef;
+  /** The claims that the changes take away. */
+  takes?: Claim[];
+  /** For a failure that may have changed the object all the same, or is known to have changed a part. */
+  effect?: 'unknown' | 'partial';
+  /** Kept only for the outputs that print them. */
+  object?: KubeObject;
+  row?: ServerRow;
+}
+
+/** An object in the columns that the server gives its kind. */
+export interface ServerRow {
+  columns: string[];
+  cells: unknown[];
+}
+
+export const unchanged: Decision = { result: 'unchanged', changes: [] };
+export const noLongerMatches = skipped('it no longer matches');
+
+export function skipped(reason: string): Decision {
+  return { result: 'skipped', changes: [], reason };
+}
+
+export function gone(isReplaced: boolean): Decision {
+  return skipped(isReplaced ? 'it was deleted and created again' : 'it was deleted');
+}
+
+export function plannedUnless(problem: string | undefined, changes: Change[]): Decision {
+  return problem ? { result: 'failed', changes, reason: problem } : { result: 'planned', changes };
+}
+
+export function plannedIn(outcomes: Outcome[]): Outcome[] {
+  return outcomes.filter(({ result }) => result === 'planned');
+}
+
+/** The values of an annotation that rules came upon, as found or as an earlier rule had left it. */
+export function valuesMet(verdicts: Verdict[], key: string): Set<string | null> {
+  const values = verdicts.flatMap(({ annotations, steps }) => {
+    const changes = steps.slice(0, -1).flatMap((step) => step.changes.filter((change) => change.key === key));
+    return [valueAt(annotations, key), ...changes.map(({ to }) => to)];
+  });
+  return new Set(values);
+}

@@ -1,0 +1,97 @@
+import type { Notice } from '../errors.ts';
+import { claimsOn } from '../model/managers.ts';
+import { fullName } from '../model/object.ts';
+import { noLongerMatches, type Outcome, type Verdict } from '../model/verdict.ts';
+import type { Judge, Subject } from '../rules/judge.ts';
+import { forEachInTime, SlowRegex } from '../select/regex-guard.ts';
+import type { Sighting, Source } from '../sources/source.ts';
+import type { Item, Pending, Plan } from './plan.ts';
+
+/** Sees every object with its verdict, if it has one, and has the warnings that follow. */
+export interface Advisor<Home> {
+  see: (subject: Subject & { home: Home }, verdict: Verdict | undefined) => void;
+  warnings: (outcomes: Outcome[]) => Notice[] | Promise<Notice[]>;
+}
+
+export interface Planning<Origin, Home> {
+  source: Source<Origin>;
+  judge: Judge;
+  advisors: Advisor<Origin>[];
+  /** Lets the writer prepare a batch's changes while their objects are at hand, and fail those that it cannot store. */
+  draft: (items: Item<Origin>[]) => Item<Home>[];
+  /** Whether outcomes keep the whole object. Otherwise only what a match needs outlives its batch. */
+  keepsObjects: boolean;
+  onProgress: (seen: number, matches: number) => void;
+}
+
+/** Judges the objects of any source. */
+export async function makePlan<Origin, Home>(planning: Planning<Origin, Home>): Promise<Plan<Home>> {
+  const { source, judge, advisors, draft, onProgress } = planning;
+  const found: Item<Home>[] = [];
+  let seen = 0;
+
+  const { arrange, ...coverage } = await source.search(async (batch) => {
+    const items: Item<Origin>[] = [];
+    await forEachInTime(
+      batch,
+      (sighting) => sighting.is === 'present' && judge.verdictOn({ ...sighting, mediate: undefined }),
+      (sighting) => {
+        const item = itemFor(sighting, planning);
+        if (item) items.push(item);
+      },
+    );
+    for (const item of draft(items)) found.push(item);
+    seen += batch.length;
+    onProgress(seen, found.length);
+  });
+
+  const { matches: items, spans, warnings = [] } = arrange(found, ({ outcome }) => outcome.ref);
+  const outcomes = items.map(({ outcome }) => outcome);
+  const advice = await Promise.all(advisors.map((advisor) => advisor.warnings(outcomes)));
+  return { ...coverage, items, spans, warnings: [...coverage.warnings, ...warnings, ...advice.flat()] };
+}
+
+function itemFor<Origin>(sighting: Sighting<Origin>, planning: Planning<Origin, unknown>): Item<Origin> | undefined {
+  const { judge, keepsObjects } = planning;
+  const { ref } = sighting;
+  if (sighting.is === 'absent') {
+    const outcome = { ...sighting.decision, ref, annotations: {}, steps: sighting.steps ?? [] };
+    return { is: outcome.result === 'failed' ? 'unread' : 'settled', outcome };
+  }
+
+  const verdict = verdictOn(sighting, planning);
+  if (!verdict) return undefined;
+  const { object, row, home, isWithin } = sighting;
+  const outcome = {
+    ...verdict,
+    ref,
+    row,
+    takes: claimsOn(object, verdict.changes),
+    object: keepsObjects ? object : undefined,
+  };
+  if (verdict.result !== 'planned' && !verdict.handsBack) return { is: 'settled', outcome };
+  return { is: 'pending', outcome, home, judgeAgain: appeal(judge, { ref, isWithin }) };
+}
+
+function verdictOn<Origin>(
+  subject: Subject & { home: Origin },
+  { judge, advisors }: Planning<Origin, unknown>,
+): Verdict | undefined {
+  try {
+    const verdict = judge.verdictOn(subject);
+    for (const advisor of advisors) advisor.see(subject, verdict);
+    return verdict;
+  } catch (error) {
+    if (error instanceof SlowRegex)
+      error.hints.unshift(`It was reading ${fullName(subject.ref)}. Nothing was written.`);
+    throw error;
+  }
+}
+
+/** A function of its own, so that the closure does not keep the object alive. */
+function appeal(judge: Judge, known: Pick<Subject, 'ref' | 'isWithin'>): Pending<unknown>['judgeAgain'] {
+  return (object, inScope) => {
+    const subject = { ...known, object, inScope };
+    return judge.verdictOn(subject) ?? { ...noLongerMatches, annotations: judge.askedOf(subject), steps: [] };
+  };
+}

@@ -1,0 +1,39 @@
+import type { Notice } from '../errors.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Outcome, Verdict } from '../model/verdict.ts';
+
+/** Every match and what is to become of it, before anything is written. */
+export interface Plan<Home> {
+  items: Item<Home>[];
+  /** As in `20 objects (services in namespace shop)`. */
+  searched: string;
+  /** What could not be searched. */
+  problems: Notice[];
+  warnings: Notice[];
+  /** What tells the objects apart. */
+  spans: { namespaces: boolean; kinds: boolean };
+}
+
+export type Item<Home> =
+  | Pending<Home>
+  /** There is nothing to write. */
+  | { is: 'settled'; outcome: Outcome }
+  /** Its changes are known, but it could not be read. A later step may yet make them. */
+  | { is: 'unread'; outcome: Outcome };
+
+/** An object that is to be written. Its outcome is the preview. */
+export interface Pending<Home> {
+  is: 'pending';
+  outcome: Outcome;
+  home: Home;
+  /** The verdict on the object as it has since become. */
+  judgeAgain: (object: KubeObject, inScope: boolean) => Verdict;
+}
+
+export function outcomesOf({ items }: Plan<unknown>): Outcome[] {
+  return items.map(({ outcome }) => outcome);
+}
+
+export function pendingIn<Home>(items: Item<Home>[]): Pending<Home>[] {
+  return items.filter((item) => item.is === 'pending');
+}

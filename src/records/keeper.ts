@@ -1,0 +1,81 @@
+import { rmSync } from 'node:fs';
+import type { Notice } from '../errors.ts';
+import { type Outcome, plannedIn } from '../model/verdict.ts';
+import { headerFor, type Origin } from './format.ts';
+import { markGap } from './history.ts';
+import { checkJournalFile, Journal } from './journal.ts';
+import { lockRun } from './run-lock.ts';
+
+/** Which records a run keeps, and where. */
+export interface Keeping {
+  planFile?: string;
+  /** Absent with `--no-journal`. */
+  journal?: { file?: string };
+}
+
+/** What a run has left behind. */
+export type Receipt =
+  | { is: 'nothing' }
+  | { is: 'files'; rewritten: number }
+  | { is: 'no plan' }
+  | { is: 'plan'; file: string; objects: number; isPartial: boolean }
+  | { is: 'journal'; file: string; hasChanged: boolean; isUnfinished: boolean; hasGaps: boolean; finishes?: string };
+
+/** Refuses a file that could not be written, before any request. */
+export async function checkKeeping({ planFile, journal }: Keeping, writes: boolean): Promise<void> {
+  if (writes && journal?.file) checkJournalFile(journal.file);
+  if (planFile) await (await import('./plan.ts')).checkPlanFile(planFile);
+}
+
+/** The plan or journal of one run. */
+export class RecordKeeper {
+  readonly #keeping: Keeping;
+  readonly #origin: Origin;
+  readonly #warn: (notice: Notice) => void;
+  readonly #finishes?: string;
+  #journal?: Journal;
+  #gaps: string[] = [];
+
+  /** `finishes` is the journal of an earlier step that this one completes. */
+  constructor(keeping: Keeping, origin: Origin, warn: (notice: Notice) => void, finishes?: string) {
+    this.#keeping = keeping;
+    this.#origin = origin;
+    this.#warn = warn;
+    this.#finishes = finishes;
+  }
+
+  async openJournal(work: Outcome[]): Promise<Journal | undefined> {
+    const { journal } = this.#keeping;
+    const header = headerFor('journal', this.#origin, work);
+    // A script that names its journal will look for it, even if there was nothing to change.
+    if (journal && (work.length > 0 || journal.file)) {
+      // A later step holds its run already.
+      if (!header.run) await lockRun(header.id);
+      this.#journal = new Journal(header, work, journal.file, this.#warn);
+    } else if (work.length > 0) {
+      this.#gaps = markGap(header, this.#warn);
+    }
+    return this.#journal;
+  }
+
+  /** `hasGaps` says that the search was incomplete. */
+  async close(
+    outcomes: Outcome[],
+    { isInterrupted, isUnfinished, hasGaps }: { isInterrupted: boolean; isUnfinished: boolean; hasGaps: boolean },
+  ): Promise<Receipt> {
+    const { planFile } = this.#keeping;
+    if (planFile) {
+      if (isInterrupted) return { is: 'no plan' };
+      const planned = plannedIn(outcomes);
+      (await import('./plan.ts')).savePlan(planFile, this.#origin, planned);
+      const isPartial = hasGaps || outcomes.some(({ result }) => result === 'failed');
+      return { is: 'plan', file: planFile, objects: planned.length, isPartial };
+    }
+
+    const hasChanged = outcomes.some(({ result, effect }) => result === 'changed' || effect);
+    if (!hasChanged) for (const gap of this.#gaps) rmSync(gap, { force: true });
+    if (!this.#journal) return { is: 'nothing' };
+    this.#journal.close();
+    return { is: 'journal', file: this.#journal.file, hasChanged, isUnfinished, hasGaps, finishes: this.#finishes };
+  }
+}

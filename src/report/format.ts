@@ -1,0 +1,35 @@
+import type { outputFormats } from '../flags.ts';
+
+/** A query and a preview are the same path as a write, stopped early. */
+export type Mode = 'query' | 'preview' | 'write';
+
+/** How results are to be printed. */
+export interface Format {
+  output?: (typeof outputFormats)[number];
+  countBy?: string;
+  headers: boolean;
+  /** What a printed command needs, to write as this run did. */
+  followUpFlags: string[];
+}
+
+/** What tells the objects of a run apart, and so has to be shown. */
+export interface Layout {
+  namespaces: boolean;
+  kinds: boolean;
+  /** The keys and prefixes that were asked about. */
+  asked: string[];
+}
+
+export function printsObjects({ output }: Format): boolean {
+  return output === 'json' || output === 'yaml';
+}
+
+/** What a format needs of each live object. */
+export async function viewFor(format: Format) {
+  const whole = printsObjects(format);
+  return {
+    whole,
+    table: format.output === 'wide',
+    parse: whole ? (await import('./objects.ts')).parseExactly : undefined,
+  };
+}

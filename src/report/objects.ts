@@ -1,0 +1,34 @@
+import { isInteger, parse, stringify } from 'lossless-json';
+import { withChanges } from '../model/change.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { escapeUnprintable } from '../printable.ts';
+import { formatYaml } from '../yaml.ts';
+
+/** Like `JSON.parse`, but keeps every digit of an int64. */
+export function parseExactly(text: string): unknown {
+  // Only sixteen digits can pass 2^53, and the built-in parser is much faster.
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
+  return parse(text, null, (digits) =>
+    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits),
+  );
+}
+
+/** The objects as the run leaves them, or would. */
+export function finalObjects(outcomes: Outcome[]): KubeObject[] {
+  return outcomes.flatMap(({ result, object, changes }) => {
+    if (!object || result === 'skipped' || result === 'failed') return [];
+    return withChanges(object, changes);
+  });
+}
+
+export function formatList(objects: KubeObject[], asYaml: boolean): string {
+  const items = objects.map(({ apiVersion, kind, metadata: { managedFields: _, ...metadata }, ...rest }) => ({
+    apiVersion,
+    kind,
+    metadata,
+    ...rest,
+  }));
+  const list = { apiVersion: 'v1', kind: 'List', items };
+  return asYaml ? formatYaml(list) : `${escapeUnprintable(stringify(list, undefined, 4) ?? '')}\n`;
+}

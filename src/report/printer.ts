@@ -1,0 +1,50 @@
+import { jsonLine } from '../json.ts';
+import { fullName, shortName } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { printable } from '../printable.ts';
+import { formatDiff, visibleChanges } from './changes.ts';
+import { type Format, type Layout, type Mode, printsObjects } from './format.ts';
+import { formatCounts, formatMatches, formatWide } from './tables.ts';
+import type { Terminal } from './terminal.ts';
+
+/** A format prints each outcome as it comes, or all of them at the end. */
+export interface Printer {
+  each?: (outcome: Outcome) => string;
+  all?: (outcomes: Outcome[]) => string;
+}
+
+export async function choosePrinter(format: Format, mode: Mode, layout: Layout, terminal: Terminal): Promise<Printer> {
+  const { output, countBy, headers } = format;
+  const style = { ...layout, headers, shorten: terminal.printsToScreen };
+  if (printsObjects(format)) {
+    const { formatList, finalObjects } = await import('./objects.ts');
+    return { all: (outcomes) => formatList(finalObjects(outcomes), output === 'yaml') };
+  }
+  if (output === 'jsonl') return { each: formatRecord };
+  if (output === 'name') {
+    if (layout.namespaces) {
+      terminal.warn({ message: 'names alone are ambiguous across namespaces', hints: ['-o jsonl has the namespace.'] });
+    }
+    return {
+      each: ({ result, ref }) =>
+        ['matched', 'planned', 'changed'].includes(result) ? `${printable(shortName(ref))}\n` : '',
+    };
+  }
+  if (output === 'wide') return { all: (outcomes) => formatWide(outcomes, style, mode !== 'query') };
+  if (countBy) return { all: (outcomes) => formatCounts(outcomes, countBy, style) };
+  if (mode === 'query') return { all: (outcomes) => formatMatches(outcomes, style) };
+  if (mode === 'preview') return { each: (outcome) => formatDiff(outcome, layout.namespaces, terminal.paint) };
+  return { each: (outcome) => formatResult(outcome, layout) };
+}
+
+function formatRecord(outcome: Outcome): string {
+  const { ref, result, reason, annotations } = outcome;
+  return jsonLine({ ...ref, result, reason, annotations, changes: visibleChanges(outcome) });
+}
+
+function formatResult({ ref, result, reason }: Outcome, { namespaces }: Layout): string {
+  const name = shortName(ref);
+  const place = fullName(ref, namespaces).slice(name.length);
+  const why = result === 'skipped' ? `: ${reason}` : '';
+  return `${printable(`${name} ${result === 'changed' ? 'annotated' : result}${place}${why}`)}\n`;
+}

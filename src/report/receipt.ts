@@ -1,0 +1,30 @@
+import type { Receipt } from '../records/keeper.ts';
+import { counted, shellWord } from '../wording.ts';
+
+/** What to say last: what was stored, and the commands that it makes possible. */
+export function describeReceipt(receipt: Receipt, followUpFlags: string[]): string[] {
+  const command = (flag: string, file: string) =>
+    ['kubectl annotate-where', flag, shellWord(file), ...followUpFlags].join(' ');
+  switch (receipt.is) {
+    case 'nothing':
+      return [];
+    case 'files':
+      return receipt.rewritten > 0 ? [`Rewrote ${counted(receipt.rewritten, 'file')}.`] : [];
+    case 'no plan':
+      return ['No plan was saved.'];
+    case 'plan':
+      return [
+        `Saved a plan for ${counted(receipt.objects, 'object')}${receipt.isPartial ? ', without what failed above' : ''}.`,
+        `To apply it: ${command('--apply-plan', receipt.file)}`,
+      ];
+    case 'journal': {
+      const { file, hasChanged, isUnfinished, hasGaps, finishes } = receipt;
+      return [
+        isUnfinished && `To finish: ${command('--apply-plan', file)}`,
+        isUnfinished && hasGaps && 'That leaves out what could not be listed.',
+        hasChanged && `To undo: ${command('--undo', file)}`,
+        hasChanged && finishes !== undefined && `And for the earlier part: ${command('--undo', finishes)}`,
+      ].filter((line) => line !== false);
+    }
+  }
+}

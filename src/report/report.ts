@@ -1,0 +1,114 @@
+import type { Progress } from '../apply/cluster-writer.ts';
+import type { ClientEvents } from '../cluster/client.ts';
+import type { Notice } from '../errors.ts';
+import { type Outcome, plannedIn } from '../model/verdict.ts';
+import { outcomesOf, type Plan } from '../plan/plan.ts';
+import type { Receipt } from '../records/keeper.ts';
+import { counted } from '../wording.ts';
+import { formatDiff } from './changes.ts';
+import type { Format, Mode } from './format.ts';
+import { choosePrinter, type Printer } from './printer.ts';
+import { describeReceipt } from './receipt.ts';
+import { countResults, groupReasons } from './summary.ts';
+import type { Terminal } from './terminal.ts';
+
+/** All that a run shows. The earlier stages return what they have to say, or call back. */
+export class Report {
+  readonly format: Format;
+  readonly #terminal: Terminal;
+  readonly #signal: AbortSignal;
+
+  constructor(terminal: Terminal, format: Format, signal: AbortSignal) {
+    this.#terminal = terminal;
+    this.format = format;
+    this.#signal = signal;
+  }
+
+  get isVerbose(): boolean {
+    return this.#terminal.verbose;
+  }
+
+  get printsToScreen(): boolean {
+    return this.#terminal.printsToScreen;
+  }
+
+  /** What cannot wait until a stage is over. */
+  get events(): ClientEvents {
+    const terminal = this.#terminal;
+    return {
+      warn: (notice) => terminal.warn(notice),
+      log: terminal.verbose ? (line) => terminal.note(line) : undefined,
+      withTerminal: terminal.lend.bind(terminal),
+    };
+  }
+
+  note(line: string): void {
+    this.#terminal.note(line);
+  }
+
+  /** Shows the progress of a search, and returns the callback that reports it. */
+  searching(describe: (seen: number, matches: number) => string): (seen: number, matches: number) => void {
+    let latest: [number, number] = [0, 0];
+    this.#terminal.startProgress(() => describe(...latest));
+    return (...counts) => {
+      latest = counts;
+    };
+  }
+
+  writing(progress: Progress): void {
+    this.#terminal.startProgress(
+      () => `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,
+    );
+    this.#signal.addEventListener('abort', () => {
+      const journal = progress.journal ? ` The journal is ${progress.journal}` : '';
+      this.note(`Waiting for the patches in flight. Signal again to quit at once.${journal}`);
+    });
+  }
+
+  /** What a search has to say besides its matches. */
+  findings({ warnings = [], problems = [] }: { warnings?: Notice[]; problems?: Notice[] }): void {
+    this.#terminal.stopProgress();
+    for (const warning of warnings) this.#terminal.warn(warning);
+    for (const problem of problems) this.#terminal.error(problem);
+  }
+
+  /** The preview goes to stderr with the question, since stdout may be redirected. */
+  confirm(plan: Plan<unknown>, destination: string): Promise<boolean> {
+    const terminal = this.#terminal;
+    const outcomes = outcomesOf(plan);
+    for (const outcome of outcomes)
+      terminal.print(formatDiff(outcome, plan.spans.namespaces, terminal.paint), 'stderr');
+    return terminal.confirm(`Change ${counted(plannedIn(outcomes).length, 'object')} in ${destination}?`, this.#signal);
+  }
+
+  /** Prints outcomes as they come, and returns them all. */
+  async outcomes(
+    source: Iterable<Outcome> | AsyncIterable<Outcome>,
+    view: { mode: Mode; spans: Plan<unknown>['spans']; asked: string[]; printer?: Printer },
+  ): Promise<Outcome[]> {
+    const terminal = this.#terminal;
+    const layout = { ...view.spans, asked: view.asked };
+    const printer = view.printer ?? (await choosePrinter(this.format, view.mode, layout, terminal));
+    const outcomes: Outcome[] = [];
+    for await (const outcome of source) {
+      outcomes.push(outcome);
+      terminal.print(printer.each?.(outcome) ?? '');
+    }
+    terminal.stopProgress();
+    terminal.print(printer.all?.(outcomes) ?? '');
+    return outcomes;
+  }
+
+  summary(outcomes: Outcome[], { searched, spans }: Plan<unknown>, mode: Mode): void {
+    for (const failure of groupReasons(outcomes, 'failed', spans.namespaces)) this.#terminal.error(failure);
+    for (const skip of groupReasons(outcomes, 'skipped', spans.namespaces)) this.#terminal.warn(skip);
+
+    const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
+    const counts = outcomes.length > 0 ? `${countResults(outcomes)},` : 'Nothing matched,';
+    this.note(`${interrupted}${counts} of ${searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
+  }
+
+  receipt(receipt: Receipt): void {
+    for (const line of describeReceipt(receipt, this.format.followUpFlags)) this.note(line);
+  }
+}

@@ -1,0 +1,93 @@
+import { checkConflicts, type Edit } from '../edit/edit.ts';
+import { editParsers } from '../edit/kinds.ts';
+import { type Notice, UsageError } from '../errors.ts';
+import type { Target } from '../model/resource.ts';
+import { parseMatch } from '../select/match.ts';
+import { assembleSelection, type Selection } from '../select/selection.ts';
+import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
+import { parseWhere } from '../select/where/parse.ts';
+import { Clauses, valuesOf, type Written } from './clauses.ts';
+import { at, type Clause, type Rule } from './rule.ts';
+import { doubtsAbout, refuseEmptyValues } from './slips.ts';
+
+/** A rule, checked and ready to be asked about objects. */
+export interface CompiledRule {
+  name?: string;
+  reach: Reach;
+  selection: Selection;
+  edits: Edit[];
+  overwrite?: boolean;
+  warnings: Notice[];
+}
+
+/** Where a rule looks, within where the command does. Only a source can tell what that comes to. */
+export interface Reach {
+  /** With none, the command's own. */
+  targets: Target[];
+  namespace?: string;
+  /** Whether the rule reads more of an object than its metadata. */
+  whole: boolean;
+}
+
+/** Checks all that can be known without an object. */
+export async function compileRule({ name, place, clauses: written }: Rule): Promise<CompiledRule> {
+  const clauses = new Clauses(written);
+  const podTemplate = clauses.switch('pod-template') ?? false;
+  const parts = {
+    edits: await parseEdits(clauses, podTemplate),
+    conditions: await clauses.parse('match', parseMatch),
+    filters: await clauses.parse('where', parseWhere),
+    labelSelectors: await clauses.parse('selector', parseLabelSelector),
+    fieldSelectors: await clauses.parse('field-selector', checkFieldSelector),
+  };
+  const edits = valuesOf(parts.edits);
+  await at(place, () => checkEdits(edits, podTemplate));
+  if (edits.length > 0 && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
+
+  const selection = assembleSelection({
+    spec: {
+      match: clauses.texts('match'),
+      where: clauses.texts('where'),
+      // kubectl keeps only the last selector, which would widen the selection.
+      labelSelector: clauses.texts('selector').join(',') || undefined,
+      fieldSelector: clauses.texts('field-selector').join(',') || undefined,
+      podTemplate,
+      mapped: edits.flatMap(({ key, map }) => (map ? { key, values: [...map.rows.keys()] } : [])),
+    },
+    conditions: valuesOf(parts.conditions),
+    filters: valuesOf(parts.filters),
+    labelConditions: valuesOf(parts.labelSelectors).flat(),
+    alsoAsked: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
+  });
+  return {
+    name,
+    reach: { targets: [], whole: selection.needsWholeObjects },
+    selection,
+    edits,
+    overwrite: clauses.switch('overwrite'),
+    warnings: doubtsAbout(parts),
+  };
+}
+
+async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<Written<Edit>[]> {
+  const annotations = podTemplate ? 'template.annotations' : 'annotations';
+  const edits: Written<Edit>[] = [];
+  for (const [key, parse] of Object.entries(editParsers)) {
+    edits.push(
+      ...(await clauses.parse(key as Clause['key'], (text, name, pathOf) =>
+        parse(text, { name, annotations, pathOf }),
+      )),
+    );
+  }
+  return edits;
+}
+
+function checkEdits(edits: Edit[], podTemplate: boolean): void {
+  checkConflicts(edits);
+  if (podTemplate && edits.some((edit) => edit.field === 'labels')) {
+    throw new UsageError(
+      "--pod-template cannot go with label edits, as a workload's selector depends on those labels",
+      'Edit labels in a run of their own.',
+    );
+  }
+}

@@ -1,0 +1,64 @@
+import { computeWrites } from '../edit/changes.ts';
+import type { Edit } from '../edit/edit.ts';
+import { rejectionOf } from '../edit/validate.ts';
+import { type Change, describeSlot } from '../model/change.ts';
+import { dig, type KubeObject } from '../model/object.ts';
+import { holdsSecretData } from '../model/secrets.ts';
+import { type Decision, plannedUnless, unchanged } from '../model/verdict.ts';
+import { asksAbout } from '../select/selection.ts';
+import type { CompiledRule } from './compile.ts';
+
+export interface Policy {
+  /** Whether the changes go into a plan or a journal. */
+  isRecorded: boolean;
+  /** Whether the objects are live, not manifests. */
+  isLive: boolean;
+}
+
+const matched: Decision = { result: 'matched', changes: [] };
+
+/** What one rule does to an object, if it selects it. */
+export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isLive }: Policy): Decision | undefined {
+  const { selection, edits } = rule;
+  if (!selection.matches(object)) return undefined;
+  if (edits.length === 0) return matched;
+  const { writes, conflict } = computeWrites(object, edits, selection.field);
+  if (conflict) return plannedUnless(conflict, []);
+  const effective = writes.filter(({ change }) => change.from !== change.to);
+  if (effective.length === 0) return unchanged;
+
+  const wanted = writes.map(({ change }) => change);
+  const changes = effective.map(({ change }) => change);
+  const unasked = effective.find(({ change, edit }) => !mayReplace(change, edit, rule));
+  const problem =
+    (unasked && `${describeSlot(unasked.change)} already has another value; use --overwrite to replace it`) ??
+    (isRecorded ? secretProblem(object, wanted) : undefined) ??
+    (isLive ? liveProblem(object, changes) : undefined) ??
+    rejectionOf(object, changes);
+  const requires = wanted.flatMap(({ field, key, from, to, renamed }) =>
+    renamed && to !== null && from === to ? { field, key, value: to } : [],
+  );
+  return { ...plannedUnless(problem, changes), requires: requires.length > 0 ? requires : undefined };
+}
+
+/** You may replace what you asked about. */
+function mayReplace({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
+  if (from === null || to === null || edit.action === 'rewrite') return true;
+  return overwrite ?? (field !== 'labels' && asksAbout(selection, key));
+}
+
+export function secretProblem(object: KubeObject, changes: Change[]): string | undefined {
+  const key = changes.flatMap((change) => [change.key, change.source]).find((name) => holdsSecretData(object, name));
+  return key && `${key} holds the Secret's data, which must not be recorded; edit it with --no-journal and no plan`;
+}
+
+function liveProblem(object: KubeObject, changes: Change[]): string | undefined {
+  if (!object.metadata.uid || !object.metadata.resourceVersion) {
+    return 'it has no uid or resourceVersion to guard a patch with';
+  }
+  // The server lets the template of a Job change only while the Job is suspended.
+  const isFrozen =
+    object.apiVersion === 'batch/v1' && object.kind === 'Job' && dig(object, ['spec', 'suspend']) !== true;
+  const editsTemplate = changes.some(({ field }) => field === 'template.annotations');
+  return isFrozen && editsTemplate ? "a Job's pod template is immutable" : undefined;
+}

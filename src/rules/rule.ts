@@ -1,0 +1,42 @@
+import { UsageError } from '../errors.ts';
+import type { RuleKey } from '../flags.ts';
+
+/** Which objects to select and how to edit them, as it was written: in flags, in a rules file or in a table's row. */
+export interface Rule {
+  name?: string;
+  place?: Place;
+  clauses: Clause[];
+}
+
+/** One flag with one value, or its like in a file. A switch is `true` or `false`. */
+export interface Clause {
+  key: RuleKey | 'types';
+  value: string;
+  place?: Place;
+}
+
+/** Where something was written, unless that was the command line. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/** A key as its writer knows it: `--set` on the command line, and `set` in a file. */
+export function spelling(key: string, place: Place | undefined): string {
+  if (place) return key;
+  return key === 'selector' ? '-l' : `--${key}`;
+}
+
+export function placed(place: Place | undefined, message: string): string {
+  return place ? `${place.file}, line ${place.line}: ${message}` : message;
+}
+
+/** Runs a check, and puts the place into its refusal. */
+export async function at<Value>(place: Place | undefined, check: () => Value | Promise<Value>): Promise<Value> {
+  try {
+    return await check();
+  } catch (error) {
+    if (error instanceof UsageError) error.message = placed(place, error.message);
+    throw error;
+  }
+}

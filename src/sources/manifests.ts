@@ -1,0 +1,138 @@
+import type { Notice } from '../errors.ts';
+import type { SourceDocument } from '../manifests/documents.ts';
+import { guessResource } from '../manifests/kinds.ts';
+import { type Manifest, manifestRef } from '../manifests/manifest.ts';
+import { mediatePatch } from '../manifests/patches.ts';
+import { type ManifestPaths, ManifestReader, type ParsedFile } from '../manifests/reader.ts';
+import { hasEncryptedMetadata } from '../manifests/sops.ts';
+import { withQuoting } from '../manifests/unquoted.ts';
+import { type ObjectRef, typeName } from '../model/object.ts';
+import type { Target } from '../model/resource.ts';
+import { Tally } from '../model/tally.ts';
+import type { Reach } from '../rules/compile.ts';
+import type { Mediator } from '../rules/judge.ts';
+import { resolveTarget } from '../select/resources.ts';
+import { counted, sampled } from '../wording.ts';
+import type { Extent } from './scopes.ts';
+import { areSeveral, type Sighting, type Source } from './source.ts';
+
+const encrypted = {
+  message: 'SOPS has encrypted its annotations, labels or kind, so their values cannot be matched',
+  hints: ['To search it, pipe sops decrypt to -f - --local.'],
+};
+
+/** Where a manifest is written. */
+export interface ManifestHome {
+  file: ParsedFile;
+  document: ParsedFile['documents'][number];
+  manifest: Manifest;
+}
+
+export interface ManifestSearch extends ManifestPaths {
+  extent: Extent;
+  isVerbose: boolean;
+  /** Gets each file that holds an object or was named, whether or not anything in it matches. */
+  onFile: (file: ParsedFile) => void;
+}
+
+/** The objects in files. */
+export function manifestSource(search: ManifestSearch): Source<ManifestHome> & { unreadable: () => number } {
+  const { targets, allNamespaces } = search.extent;
+  const namespace = allNamespaces ? undefined : search.extent.namespace;
+  const reader = new ManifestReader(search);
+  const tally = new Tally();
+  const unfound = new Set(targets);
+  const seen = { objects: 0, otherFiles: 0, otherDocuments: 0 };
+
+  function sightingOf(home: ManifestHome): Sighting<ManifestHome> | [] {
+    const { object } = home.manifest;
+    const ref = manifestRef(object, home.file.path);
+    if (hasEncryptedMetadata(object)) tally.add(ref, encrypted);
+    const fitting = targets.filter((target) => isTarget(target, ref));
+    if (!isIn(namespace, ref) || (targets.length > 0 && fitting.length === 0)) return [];
+    for (const target of fitting) unfound.delete(target);
+
+    const isWithin = (reach: Reach) =>
+      isIn(reach.namespace, ref) && (reach.targets.length === 0 || reach.targets.some((one) => isTarget(one, ref)));
+    const mediate = mediatorOf(home.manifest, (notice) => tally.add(ref, notice));
+    return { is: 'present', ref, object, inScope: true, isWithin, mediate, home };
+  }
+
+  function count({ documents }: ParsedFile): number {
+    const objects = documents.reduce((sum, { manifests }) => sum + manifests.length, 0);
+    seen.objects += objects;
+    if (objects === 0) seen.otherFiles++;
+    else seen.otherDocuments += documents.filter(({ source, manifests }) => isOther(source, manifests)).length;
+    return objects;
+  }
+
+  return {
+    unreadable: () => reader.problems.length,
+    async search(take) {
+      for await (const file of reader.read()) {
+        if (count(file) === 0 && !file.direct) continue;
+        search.onFile(file);
+        await take(
+          file.documents.flatMap((document) =>
+            document.manifests.flatMap((manifest) => sightingOf({ file, document, manifest })),
+          ),
+        );
+      }
+      const missing = (isNamed: boolean) => [...unfound].filter(({ name }) => (name !== undefined) === isNamed);
+      return {
+        searched: describeSearch(search.paths, reader.caches, seen),
+        problems: [
+          ...reader.problems,
+          ...missing(true).map(({ type, name }) => ({ message: `${type} "${name}" is in none of the manifests` })),
+        ],
+        warnings: [
+          ...reader.warnings(search.isVerbose),
+          ...tally.notices(),
+          ...missing(false).map(({ type }) => ({ message: `no manifest has the type "${type}"` })),
+        ],
+        arrange(matches, refOf) {
+          const refs = matches.map(refOf);
+          const namespaces = areSeveral(refs.flatMap((ref) => ref.namespace ?? []));
+          return { matches, spans: { namespaces, kinds: targets.length === 0 || areSeveral(refs.map(typeName)) } };
+        },
+      };
+    },
+  };
+}
+
+/** A whole object whose values are all strings needs none. */
+function mediatorOf(manifest: Manifest, warn: (notice: Notice) => void): Mediator | undefined {
+  if (!manifest.isPatch && manifest.unquoted.length === 0) return undefined;
+  return (rule, object, decideOn) => {
+    const decision = manifest.isPatch ? mediatePatch(rule, object, decideOn, warn) : decideOn(object);
+    return decision && withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field);
+  };
+}
+
+/** A manifest with no namespace may be applied to any. */
+function isIn(namespace: string | undefined, ref: ObjectRef): boolean {
+  return !namespace || !ref.namespace || ref.namespace === namespace;
+}
+
+function isTarget(target: Target, ref: ObjectRef): boolean {
+  return (target.name ?? ref.name) === ref.name && resolveTarget(target, [guessResource(ref)]).length > 0;
+}
+
+function isOther(source: SourceDocument, manifests: Manifest[]): boolean {
+  return source.value !== null && manifests.length === 0;
+}
+
+function describeSearch(
+  paths: string[],
+  caches: string[],
+  seen: { objects: number; otherFiles: number; otherDocuments: number },
+): string {
+  const places = paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ');
+  const others = [
+    ...(seen.otherFiles > 0 ? [counted(seen.otherFiles, 'file')] : []),
+    ...(seen.otherDocuments > 0 ? [counted(seen.otherDocuments, 'document')] : []),
+  ];
+  const leftAlone = others.length > 0 ? `; ${others.join(' and ')} with no Kubernetes object left alone` : '';
+  const passed = caches.length > 0 ? `; caches not read: ${sampled(caches, 3)}` : '';
+  return `${counted(seen.objects, 'object')} (in ${places}${leftAlone}${passed})`;
+}
