@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
-import { HANDOVER, test } from '../support/fixtures.js';
+import { kubeconfigFor } from '../../scripts/lib/workspace.js';
+import { HANDOVER, plane, test } from '../support/fixtures.js';
+import { parseLines } from '../support/sandbox.js';
 
 const old = { owner: 'old' };
 
@@ -132,4 +134,32 @@ test('a drift names the key that drifted, and both its values', async ({ cluster
   expect((await cluster.records('--apply-plan plan')).records[0].reason).toBe(
     'annotation b has drifted: it is "theirs", and was recorded as "1"',
   );
+});
+
+test('a plan that names its contexts is applied and undone in each', async ({ cluster }) => {
+  await cluster.seed({ a: old, b: old });
+  await cluster.run(`cm ${HANDOVER} --save-plan plan`);
+  const proxies = { east: await cluster.proxy(), west: await cluster.proxy() };
+  const contexts = Object.entries(proxies).map(([context, { server }]) => ({ context, server }));
+  const configs = contexts.map(({ context, server }) => kubeconfigFor({ ...plane, server }, { name: context }));
+  const env = { KUBECONFIG: configs.map((config, index) => cluster.write(`config-${index}`, config)).join(':') };
+  const [{ server, context, ...header }, a, b] = parseLines(cluster.read('plan'));
+  const lines = [
+    { ...header, version: 2, contexts },
+    { ...a, context: 'west' },
+    { ...b, context: 'east' },
+  ];
+  cluster.write('plan', lines.map((line) => JSON.stringify(line)).join('\n'));
+
+  for (const args of ['--apply-plan plan --journal journal', '--undo journal']) {
+    expect((await cluster.records(args, { env })).records).toMatchObject([
+      { context: 'west', name: 'a', result: 'changed' },
+      { context: 'east', name: 'b', result: 'changed' },
+    ]);
+  }
+  const patched = (proxy) => proxy.patches().map(({ name }) => name);
+  expect([patched(proxies.west), patched(proxies.east)]).toEqual([
+    ['a', 'a'],
+    ['b', 'b'],
+  ]);
 });

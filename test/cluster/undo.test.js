@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { HANDOVER, test } from '../support/fixtures.js';
+import { parseLines } from '../support/sandbox.js';
 
 const old = { owner: 'old' };
 
@@ -166,4 +167,20 @@ test('a patch that was computed again is not sent if the journal cannot take it'
   );
   expect([code, stderr, proxy.patches().length]).toEqual([1, expect.stringContaining('cannot write the journal'), 1]);
   expect(readFileSync(cluster.path('journal')).length).toBe(4096);
+});
+
+test('undo does not need the stored selection to parse', async ({ cluster }) => {
+  await cluster.seed({ a: old });
+  await cluster.run(`cm ${HANDOVER} --journal journal`);
+  cluster.write('journal', cluster.read('journal').replace('"owner=old"', '"owner=~("'));
+  expect((await cluster.run('--apply-plan journal')).code).toBe(2);
+  expect([(await cluster.run('--undo journal')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
+});
+
+test('a journal of one rule on one cluster has version 1, and says what a history needs', async ({ cluster }) => {
+  await cluster.seed({ a: old, b: old });
+  await cluster.run(`cm ${HANDOVER} --journal journal`);
+  await cluster.run('--undo journal --journal undo');
+  const [edit, undo] = ['journal', 'undo'].map((file) => parseLines(cluster.read(file)));
+  expect([edit[0].version, edit.at(-1).changed, undo[0]]).toMatchObject([1, 2, { version: 1, undoes: [edit[0].id] }]);
 });

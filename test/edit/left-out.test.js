@@ -72,5 +72,5 @@ test('two --map flags name the objects that only one of them knows', async ({ lo
     '-f all.json --in-place --match !skip --map owner=owners.csv --map tier=tiers.csv',
   );
   expect([code, results]).toEqual([0, { both: 'changed' }]);
-  expect(stderr).toMatch(/1 object: left out, as one --map .*\n.*configmap\/half, key tier/);
+  expect(stderr).toMatch(/1 object: left out, as one --map .*\n.*configmap\/half \(all.json\), key tier/);
 });
