@@ -78,6 +78,28 @@ export const clusterSuites = {
     await stage.stop();
   },
 
+  async plans(sizes, binaries) {
+    const { objects, runs } = sizes;
+    for (const matches of [sizes.matches, objects]) {
+      const stage = await openStage(binaries, 'configmaps', sizes);
+      await stage.add(objects, matches);
+      const savePlan = (from, to) => `${pluginEdit('cm')(from, to)} --save-plan bench.plan`;
+      const results = await compare(
+        {
+          edit: stage.edit(pluginEdit('cm'), stage.near),
+          '--apply-plan': stage.edit(() => 'kubectl annotate-where --apply-plan bench.plan', stage.near, savePlan),
+          '--undo': stage.undo('kubectl annotate-where --undo last', stage.near),
+        },
+        runs,
+      );
+      printTable(`A plan for ${matches} of ${objects} ConfigMaps, loopback`, results, {
+        '--apply-plan ÷ edit': results['--apply-plan'].seconds / results.edit.seconds,
+        '--undo ÷ edit': results['--undo'].seconds / results.edit.seconds,
+      });
+      await stage.stop();
+    }
+  },
+
   async small(sizes, binaries) {
     const stage = await openStage(binaries, 'services', sizes);
     await stage.add(20, 2);

@@ -62,11 +62,20 @@ export async function openStage(binaries, type, { bytes, rtt }) {
       expectCount(command(owner()), sample.stdout.match(/item-\d+/g)?.length, counts.matches);
       return sample;
     },
-    edit: (command, env) => async () => {
+    /** `prepare` gives a command that is run first, and not timed. */
+    edit: (command, env, prepare) => async () => {
       const from = owner();
       generation++;
+      if (prepare) await measure(await prepare(from, owner()), env);
       const sample = await measure(command(from, owner()), env);
       expectCount(command(from, owner()), await countOwned(), counts.matches);
+      return sample;
+    },
+    /** Takes back the last edit. */
+    undo: (command, env) => async () => {
+      generation--;
+      const sample = await measure(command, env);
+      expectCount(command, await countOwned(), counts.matches);
       return sample;
     },
   };
