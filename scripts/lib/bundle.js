@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { dist, root } from './paths.js';
+import { replaceImports, stub } from './replacements.js';
 
 /** Large packages that most runs do not use. Each gets a file of its own, which Node then need not even parse. */
 const separate = [
@@ -14,6 +15,26 @@ const separate = [
   'yargs',
 ];
 const fileNameOf = (name) => name.split('/')[0];
+
+/** client-node's kubeconfig module imports its generated clients, its loaders and its agents, none of them used here. */
+const unusedInClientNode = [
+  './gen/index.js',
+  'hpagent',
+  'js-yaml',
+  'jsonpath-plus',
+  'node-fetch',
+  'openid-client',
+  'rfc4648',
+  'socks-proxy-agent',
+];
+
+/** What keeps the start quick. */
+const replacements = [
+  ...unusedInClientNode.map((name) => stub(name, '@kubernetes/client-node')),
+  { name: 'yargs/helpers', by: { path: path.join(root, 'scripts/lib/yargs-helpers.js') } },
+  { name: './main.ts', by: { path: './main.cjs', external: true } },
+  ...separate.map((name) => ({ name, by: { path: `./${fileNameOf(name)}.cjs`, external: true } })),
+];
 
 const common = {
   absWorkingDir: root,
@@ -40,7 +61,7 @@ const common = {
 export async function bundle() {
   rmSync(dist, { recursive: true, force: true });
   const builds = await Promise.all([
-    build({ ...common, entryPoints: ['src/main.ts', 'src/complete.ts'], plugins: [startQuickly] }),
+    build({ ...common, entryPoints: ['src/main.ts', 'src/complete.ts'], plugins: [replaceImports(replacements)] }),
     ...separate.map((name) => {
       // The Node build of yaml reads process.env for every token that it parses.
       const from = name === 'yaml' ? './node_modules/yaml/browser/index.js' : name;
@@ -56,30 +77,6 @@ export async function bundle() {
   ]);
   writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), licences(builds.map(({ metafile }) => metafile)));
 }
-
-const startQuickly = {
-  name: 'start-quickly',
-  setup(builder) {
-    // client-node's kubeconfig module imports its generated clients, its loaders and its agents, none of them used here.
-    const unused =
-      /^(\.\/gen\/index\.js|node-fetch|js-yaml|hpagent|socks-proxy-agent|openid-client|rfc4648|jsonpath-plus)$/;
-    builder.onResolve({ filter: unused }, ({ importer }) =>
-      importer.includes('client-node') ? { path: 'unused', namespace: 'stub' } : undefined,
-    );
-    builder.onLoad({ filter: /^unused$/, namespace: 'stub' }, () => ({ contents: 'module.exports = {};' }));
-
-    // Of yargs' helpers only the parser is used, and the others load all that lays out help.
-    builder.onLoad({ filter: /yargs[\\/]helpers[\\/]helpers\.mjs$/ }, () => ({
-      contents: "export { default as Parser } from 'yargs-parser';",
-    }));
-
-    builder.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './main.cjs', external: true }));
-    builder.onResolve({ filter: new RegExp(`^(${separate.join('|')})$`) }, (args) => ({
-      path: `./${fileNameOf(args.path)}.cjs`,
-      external: true,
-    }));
-  },
-};
 
 function licences(metafiles) {
   const inputs = metafiles

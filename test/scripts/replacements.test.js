@@ -1,0 +1,59 @@
+import { createRequire } from 'node:module';
+import { compileFunction } from 'node:vm';
+import { build } from 'esbuild';
+import { expect, test } from 'vitest';
+import { root } from '../../scripts/lib/paths.js';
+import { replaceImports, stub } from '../../scripts/lib/replacements.js';
+
+const clientNode = '@kubernetes/client-node';
+const exportKubeConfig = `export { KubeConfig } from '${clientNode}/dist/config.js';`;
+const stubs = ['./gen/index.js', 'js-yaml', 'node-fetch', 'openid-client'].map((name) => stub(name, clientNode));
+
+/** Bundles the code, runs it, and returns its exports. */
+async function load(contents, replacements) {
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: root },
+    bundle: true,
+    platform: 'node',
+    write: false,
+    logLevel: 'silent',
+    plugins: [replaceImports(replacements)],
+  });
+  const module = {};
+  compileFunction(outputFiles[0].text, ['module', 'require'])(module, createRequire(import.meta.url));
+  return module.exports;
+}
+
+test('client-node loads with stubs, and names the one that it touches', async () => {
+  const { KubeConfig } = await load(exportKubeConfig, stubs);
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser({ name: 'cluster', server: 'https://127.0.0.1' }, { name: 'user' });
+
+  expect(() => config.loadFromString('{}')).toThrow(`js-yaml (imported by ${clientNode}) is needed but was left out`);
+  expect(() => config.makeApiClient(class {})).toThrow('./gen/index.js (imported by');
+  await expect(config.applyToFetchOptions({})).rejects.toThrow('node-fetch (imported by');
+});
+
+test.each([
+  "import { value } from 'gone'; export const use = () => value;",
+  "import * as all from 'gone'; export const use = () => all.value?.();",
+  "import main from 'gone'; export const use = () => main.value;",
+  "import main from 'gone'; export const use = () => main();",
+  "import Main from 'gone'; export const use = () => new Main();",
+  "const all = require('gone'); export const use = () => all.value;",
+])('a stub fails on use, not on import: %s', async (code) => {
+  const { use } = await load(code, [{ name: 'gone', by: stub('gone', 'some-package').by }]);
+  expect(use).toThrow('gone (imported by some-package) is needed but was left out');
+});
+
+test('a stub leaves the module to other importers', async () => {
+  const { parse } = await load(`${exportKubeConfig} export { load as parse } from 'js-yaml';`, stubs);
+  expect(parse('a: 1')).toEqual({ a: 1 });
+});
+
+test.each([
+  [stub('js-yaml', clientNode), `${clientNode} no longer imports "js-yaml"`],
+  [{ name: 'ora', by: { path: './ora.cjs', external: true } }, 'the bundled code no longer imports "ora"'],
+])('the build fails on a replacement that fits nothing: $name', async (replacement, message) => {
+  await expect(load("export { load } from 'js-yaml';", [replacement])).rejects.toThrow(message);
+});
