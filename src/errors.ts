@@ -17,7 +17,7 @@ export class RunError extends Error implements Notice {
 /** The command line or an input file is wrong, and nothing was written. */
 export class UsageError extends RunError {}
 
-export const exitCodes = { done: 0, failed: 1, usage: 2, outOfBounds: 3, SIGINT: 130, SIGTERM: 143 } as const;
+export const exitCodes = { done: 0, failed: 1, usage: 2, unexpected: 3, SIGINT: 130, SIGTERM: 143 } as const;
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

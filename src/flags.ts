@@ -8,6 +8,8 @@ export interface Flag {
   choices?: string[];
   /** Whether each use adds a value. Otherwise the last one wins, as in kubectl. */
   repeats?: true;
+  /** Whether a second value is refused, as dropping the first would drop a part of the job. */
+  once?: true;
 }
 
 export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl'] as const;
@@ -34,6 +36,7 @@ export const flagGroups = {
     'all-kinds': {
       description: 'Every kind that can be listed and patched, except Events. Cluster-scoped kinds need -A.',
     },
+    'ignore-not-found': { description: 'Note a named object or type that does not exist, and do not fail for it.' },
     'min-matches': { value: 'N', description: 'With fewer matches, write nothing and exit 3.' },
     'max-matches': { value: 'N', description: 'With more matches, write nothing and exit 3.' },
   },
@@ -52,10 +55,33 @@ export const flagGroups = {
       repeats: true,
       description: 'Select and translate values with a CSV or TSV table of old and new.',
     },
+    'set-from': {
+      value: 'KEY=TEMPLATE',
+      repeats: true,
+      description: "Set an annotation from the object's own fields, as in 'host={.metadata.name}.example.com'.",
+    },
+    'set-field': { value: '.spec.PATH=TEMPLATE', repeats: true, description: 'Set one string field below spec.' },
+    inherit: {
+      value: 'KEY',
+      repeats: true,
+      description: "Set an annotation to the value that the object's Namespace has.",
+    },
     'set-label': { value: 'KEY=V', repeats: true, description: 'Set a label.' },
     'remove-label': { value: 'KEY', repeats: true, description: 'Remove a label.' },
     'to-label': { value: 'KEY[=LABEL]', repeats: true, description: "Copy an annotation's value to a label." },
-    'pod-template': { description: "Match and edit the annotations of a workload's pod template. Pods restart." },
+    table: {
+      value: 'FILE',
+      once: true,
+      description: 'Select and edit by a CSV or TSV sheet in which each row is a rule. The first row that fits wins.',
+    },
+    rules: {
+      value: 'FILE',
+      repeats: true,
+      description: 'Run the rules of a YAML file in order, with one preview, one patch for each object and one undo.',
+    },
+    'pod-template': {
+      description: "Match the annotations of a workload's pod template, and edit those and its labels. Pods restart.",
+    },
     overwrite: {
       description:
         'Also replace values of labels, and of keys that the selection does not name. With =false, replace none except by --replace and --map.',
@@ -67,6 +93,7 @@ export const flagGroups = {
       modes: ['client', 'server', 'none'],
       description: 'Show the changes and write nothing. With =server, the API server checks each patch.',
     },
+    check: { description: 'Do a dry run, and exit 3 if anything would change or a query matches.' },
     interactive: { short: 'i', description: 'Show the changes, and ask once before making them.' },
     'save-plan': { value: 'FILE', description: 'Do a dry run, and write its changes to a plan.' },
     'apply-plan': { value: 'FILE', description: 'Apply a plan, or finish the run of a journal.' },
@@ -158,13 +185,11 @@ export type Flags = {
       : boolean;
 };
 
-/** The flags that say what a rule is, and not where or how it runs. */
-export type RuleKey = Exclude<keyof (Groups['Selection'] & Groups['Edits']), (typeof ofTheRun)[number]>;
-
-const ofTheRun = ['namespace', 'all-namespaces', 'all-kinds', 'min-matches', 'max-matches'] as const;
+/** The flags that say what a rule is. */
+export type RuleKey = Exclude<keyof (Groups['Selection'] & Groups['Edits']), 'all-namespaces' | 'rules'>;
 
 export const ruleKeys = Object.keys({ ...flagGroups.Selection, ...flagGroups.Edits }).filter(
-  (name) => !(ofTheRun as readonly string[]).includes(name),
+  (name) => name !== 'all-namespaces' && name !== 'rules',
 ) as RuleKey[];
 
 export const flagsByName: ReadonlyMap<string, Flag> = new Map(

@@ -6,7 +6,7 @@ import { isPrefix } from '../model/keys.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { Tally } from '../model/tally.ts';
 import type { Step } from '../model/verdict.ts';
-import type { CompiledRule } from '../rules/compile.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
 import type { Subject } from '../rules/judge.ts';
 import { holds } from '../select/match.ts';
 import { compileSelection, type Selection } from '../select/selection.ts';

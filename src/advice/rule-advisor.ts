@@ -4,7 +4,7 @@ import { hasPodTemplate } from '../model/field.ts';
 import { Tally } from '../model/tally.ts';
 import type { Outcome, Verdict } from '../model/verdict.ts';
 import type { Advisor } from '../plan/make-plan.ts';
-import type { CompiledRule } from '../rules/compile.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
 import type { Judge, Subject } from '../rules/judge.ts';
 import { KeySpotter } from './key-spotter.ts';
 import { LeftOut } from './left-out.ts';
@@ -35,14 +35,17 @@ export class RuleAdvisor implements Advisor<unknown> {
     this.#onTemplates = rules.filter(({ selection }) => selection.spec.podTemplate);
     this.#mayCompound =
       rules.length > 1 ||
-      rules.some(({ edits }) => edits.some(({ action }) => action !== 'set' && action !== 'remove'));
+      rules.some(({ table, edits }) => table || edits.some(({ action }) => action !== 'set' && action !== 'remove'));
   }
 
   see(subject: Subject, verdict: Verdict | undefined): void {
     const { ref, object, isWithin } = subject;
     if (!subject.inScope) return;
-    if (this.#onTemplates.some(({ reach }) => isWithin(reach)) && !hasPodTemplate(object)) {
+    if (this.#onTemplates.some(({ table, reach }) => table || isWithin(reach)) && !hasPodTemplate(object)) {
       this.#tally.add(ref, { message: 'left out for having no pod template' });
+    }
+    for (const key of new Set(verdict?.steps.flatMap(({ uninherited = [] }) => uninherited))) {
+      this.#tally.add(ref, { message: `nothing to inherit for ${key}, as its Namespace has none or is not known` });
     }
     this.#keys.see(object, verdict?.steps);
     this.#paths.see(object);

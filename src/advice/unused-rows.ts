@@ -1,6 +1,6 @@
 import type { Notice } from '../errors.ts';
 import { type Verdict, valuesMet } from '../model/verdict.ts';
-import type { CompiledRule } from '../rules/compile.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
 import { counted, quoted, sampled } from '../wording.ts';
 
 const MOST_ROWS = 200;

@@ -1,5 +1,5 @@
 import { Parser } from 'yargs/helpers';
-import type { Notice } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
 import { type Flags, flagsByName } from '../flags.ts';
 import { quoted } from '../wording.ts';
 import { spellOut } from './spelling.ts';
@@ -20,6 +20,9 @@ export function parseArgv(argv: string[]): { flags: Flags; positionals: string[]
   const given = [...flagsByName].flatMap(([name, flag]): [string, unknown][] => {
     const values = valuesOf(name);
     if (values.length === 0) return [];
+    if (flag.once && new Set(values).size > 1) {
+      throw new UsageError(`--${name} can be given only once`, 'For several, give each a rule in a --rules file.');
+    }
     if (flag.repeats) return [[name, [...new Set(values)]]];
     return [[name, flag.value || flag.modes ? values.at(-1) : values.at(-1) === 'true']];
   });

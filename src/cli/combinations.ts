@@ -3,9 +3,8 @@ import { type FlagName, type Flags, givenFlags } from '../flags.ts';
 import type { Target } from '../model/resource.ts';
 
 /** Refuses flags that contradict each other, or of which one would be ignored. */
-export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boolean): void {
+export function checkCombinations(flags: Flags, targets: Target[]): void {
   const replay = (['apply-plan', 'undo'] as const).find((name) => flags[name]);
-  const writes = hasEdits || replay !== undefined;
   const local = (['in-place', 'local'] as const).find((name) => flags[name]);
   const refuse = (name: FlagName | undefined, others: FlagName[], fix: string) => {
     const other = name && flags[name] && others.find((candidate) => flags[candidate]);
@@ -13,24 +12,20 @@ export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boo
   };
 
   if (replay) checkReplay(flags, replay, targets);
-  else checkScope(flags, targets, hasEdits);
+  else checkScope(flags, targets);
 
   refuse('undo', ['apply-plan'], 'Keep one of them.');
   refuse('journal', ['no-journal'], 'Keep one of them.');
   refuse('count-by', ['output'], 'It prints its own table.');
   refuse('all-kinds', ['filename'], 'Manifests of every kind are read unless a TYPE is given.');
   refuse('interactive', ['save-plan'], 'Saving a plan changes nothing, so there is nothing to ask.');
+  refuse('interactive', ['check'], 'A check changes nothing, so there is nothing to ask.');
   refuse(local, ['save-plan', 'journal'], 'Manifests have no plan or journal: use version control.');
   refuse(local, ['field-selector'], 'That needs a cluster. Use --where.');
   refuse(local, ['qps'], 'No patches are sent.');
 
-  const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal'] as const).find((name) => flags[name]);
-  if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
-  if (flags['count-by'] && writes) {
-    throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run it on its own.');
-  }
-
   const dryRun = flags['dry-run'];
+  if (flags.check && dryRun === 'none') throw new UsageError('--check is always a dry run', 'Keep one of them.');
   if (flags['save-plan'] && dryRun === 'none') {
     throw new UsageError('--save-plan is always a dry run', 'Apply it afterwards with --apply-plan.');
   }
@@ -38,6 +33,18 @@ export function checkCombinations(flags: Flags, targets: Target[], hasEdits: boo
     throw new UsageError('--interactive cannot go with --dry-run', 'It shows the same preview before it asks.');
   }
   if (local) checkLocal(flags, local);
+}
+
+/** Refuses what is only for an edit, or only for a query. */
+export function checkPurpose(flags: Flags, writes: boolean): void {
+  const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal'] as const).find((name) => flags[name]);
+  if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
+  if (!writes) return;
+  if (flags['count-by'])
+    throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run it on its own.');
+  if (flags.namespace && flags['all-namespaces']) {
+    throw new UsageError('an edit cannot have both -n and -A', 'Keep -n for one namespace, or -A for all.');
+  }
 }
 
 function checkReplay(flags: Flags, replay: FlagName, targets: Target[]): void {
@@ -49,32 +56,18 @@ function checkReplay(flags: Flags, replay: FlagName, targets: Target[]): void {
   );
 }
 
-function checkScope(flags: Flags, targets: Target[], hasEdits: boolean): void {
+function checkScope(flags: Flags, targets: Target[]): void {
   const needsFiles = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
   if (needsFiles && !flags.filename) throw new UsageError(`--${needsFiles} needs manifests`, 'Add -f PATH.');
-  if (targets.length === 0 && !flags['all-kinds'] && !flags.filename) {
-    throw new UsageError(
-      'no type was given',
-      'Give one, as in: kubectl annotate-where svc --match owner=team-one',
-      'Or use --all-kinds or -f. See --help.',
-    );
-  }
   if (targets.length > 0 && flags['all-kinds']) {
     throw new UsageError('--all-kinds cannot go with a type or name', 'Keep one of them.');
   }
 
   const named = targets.some(({ name }) => name !== undefined);
   if (named && flags.all) throw new UsageError('--all cannot go with a name', 'Keep one of them.');
-  if (!hasEdits) return;
-  if (flags.namespace && flags['all-namespaces']) {
-    throw new UsageError('an edit cannot have both -n and -A', 'Keep -n for one namespace, or -A for all.');
-  }
-  const narrowing = ['match', 'where', 'map', 'selector', 'field-selector', 'filename', 'all'] as const;
-  if (!named && !narrowing.some((name) => flags[name])) {
-    throw new UsageError(
-      'this edit has no selection, and would change every object of the type',
-      'Narrow it with --match, --where, -l, --field-selector, -f or a name. To edit them all, add --all.',
-    );
+  const edit = flags.rules && givenFlags(flags, 'Edits').find((name) => name !== 'rules');
+  if (edit) {
+    throw new UsageError(`--${edit} cannot go with --rules`, `Put "${edit}" into the rules that it is meant for.`);
   }
 }
 

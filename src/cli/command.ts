@@ -4,17 +4,19 @@ import type { EditCluster } from '../commands/edit-cluster.ts';
 import type { EditManifests } from '../commands/edit-manifests.ts';
 import type { Replay } from '../commands/replay.ts';
 import { type Notice, UsageError } from '../errors.ts';
-import { type Flags, ruleKeys } from '../flags.ts';
+import { type Flags, type RuleKey, ruleKeys } from '../flags.ts';
 import { checkKey, checkNamespace } from '../model/keys.ts';
+import type { Target } from '../model/resource.ts';
 import { parseCount, parseRate } from '../numbers.ts';
-import type { Bounds } from '../plan/bounds.ts';
 import type { Keeping } from '../records/keeper.ts';
 import { type Format, printsObjects } from '../report/format.ts';
-import type { Rule } from '../rules/rule.ts';
+import { Clauses } from '../rules/clauses.ts';
+import { parseBounds } from '../rules/reach.ts';
+import type { Clause } from '../rules/rule.ts';
 import { compileRuleSet } from '../rules/rule-set.ts';
 import { parseTargets } from '../select/targets.ts';
 import { quoted } from '../wording.ts';
-import { checkCombinations } from './combinations.ts';
+import { checkCombinations, checkPurpose } from './combinations.ts';
 import { followUpFlags, parseConnection } from './connection-options.ts';
 
 /** The things that a user can ask for. Each has only what it needs. */
@@ -28,6 +30,10 @@ export interface Invocation {
   warnings: Notice[];
 }
 
+/** On the command line, these are about the run as a whole. */
+const ofTheRun: RuleKey[] = ['namespace', 'all-kinds', 'ignore-not-found', 'min-matches', 'max-matches'];
+const ofEachRule = ruleKeys.filter((key) => !ofTheRun.includes(key));
+
 /** Validates everything that can be known without a cluster. */
 export async function parseInvocation(flags: Flags, positionals: string[]): Promise<Invocation> {
   // As a shell leaves `-f *.yaml`. Only the first word can be told from an object's name.
@@ -38,17 +44,16 @@ export async function parseInvocation(flags: Flags, positionals: string[]): Prom
     );
   }
   const targets = parseTargets(positionals);
-  const ruleSet = await compileRuleSet(ruleOf(flags));
-  checkCombinations(flags, targets, ruleSet.hasEdits);
-
+  checkCombinations(flags, targets);
   const format = parseFormat(flags);
-  const extent = {
-    targets,
-    allKinds: flags['all-kinds'] ?? false,
-    namespace: flags.namespace && checkNamespace(flags.namespace),
-    allNamespaces: flags['all-namespaces'] ?? false,
-  };
-  const manifests = flags.filename && { paths: flags.filename, recursive: flags.recursive ?? false };
+  const command = await parseCommand(flags, targets, format);
+  const ruleSet = 'ruleSet' in command ? command.ruleSet : undefined;
+  const writes = ruleSet?.hasEdits ?? true;
+  checkPurpose(flags, writes);
+  return { command, conduct: await parseConduct(flags, writes), format, warnings: ruleSet?.warnings ?? [] };
+}
+
+async function parseCommand(flags: Flags, targets: Target[], format: Format): Promise<Command> {
   const live = {
     chunkSize: parseCount('--chunk-size', flags['chunk-size']),
     connection: parseConnection(flags),
@@ -56,34 +61,42 @@ export async function parseInvocation(flags: Flags, positionals: string[]): Prom
     keeping: parseKeeping(flags),
   };
   const file = flags['apply-plan'] ?? flags.undo;
-  const inPlace = flags['in-place'] ?? false;
+  if (file) return { is: 'replay', file, undo: flags.undo !== undefined, ...live };
 
-  let command: Command = { is: 'edit cluster', ruleSet, extent, manifests, ...live };
-  if (file) command = { is: 'replay', file, undo: flags.undo !== undefined, ...live };
-  if (manifests && (inPlace || flags.local)) command = { is: 'edit manifests', ruleSet, extent, manifests, inPlace };
-  return { command, conduct: parseConduct(flags, ruleSet.hasEdits || !!file), format, warnings: ruleSet.warnings };
+  const extent = {
+    targets,
+    allKinds: flags['all-kinds'] ?? false,
+    namespace: flags.namespace && checkNamespace(flags.namespace),
+    allNamespaces: flags['all-namespaces'] ?? false,
+    ignoreNotFound: flags['ignore-not-found'] ?? false,
+  };
+  const manifests = flags.filename && { paths: flags.filename, recursive: flags.recursive ?? false };
+  const fromFiles = flags.rules ? await (await import('../rules/file.ts')).readRuleFiles(flags.rules) : [];
+  const ruleSet = await compileRuleSet({ clauses: clausesOf(flags, ofEachRule) }, fromFiles, {
+    hasTypes: targets.length > 0 || extent.allKinds || manifests !== undefined,
+    hasNames: targets.some(({ name }) => name !== undefined) || manifests !== undefined,
+  });
+  const inPlace = flags['in-place'] ?? false;
+  return manifests && (inPlace || flags.local)
+    ? { is: 'edit manifests', ruleSet, extent, manifests, inPlace }
+    : { is: 'edit cluster', ruleSet, extent, manifests, ...live };
 }
 
 /** The command line is one way to write a rule. */
-function ruleOf(flags: Flags): Rule {
-  return {
-    clauses: ruleKeys.flatMap((key) => [flags[key] ?? []].flat().map((value) => ({ key, value: String(value) }))),
-  };
+function clausesOf(flags: Flags, keys: RuleKey[]): Clause[] {
+  return keys.flatMap((key) => [flags[key] ?? []].flat().map((value) => ({ key, value: String(value) })));
 }
 
-function parseConduct(flags: Flags, writes: boolean): Conduct {
-  const isPreview = (flags['dry-run'] ?? 'none') !== 'none' || flags['save-plan'] !== undefined;
+async function parseConduct(flags: Flags, writes: boolean): Promise<Conduct> {
+  const check = flags.check ?? false;
+  const isPreview = check || (flags['dry-run'] ?? 'none') !== 'none' || flags['save-plan'] !== undefined;
   const writeMode = isPreview ? 'preview' : 'write';
-  return { mode: writes ? writeMode : 'query', interactive: flags.interactive ?? false, bounds: parseBounds(flags) };
-}
-
-function parseBounds(flags: Flags): Bounds {
-  const least = parseCount('--min-matches', flags['min-matches']);
-  const most = parseCount('--max-matches', flags['max-matches']);
-  if (least !== undefined && most !== undefined && least > most) {
-    throw new UsageError(`--min-matches ${least} is above --max-matches ${most}`, 'Swap them.');
-  }
-  return { least, most };
+  return {
+    mode: writes ? writeMode : 'query',
+    check,
+    interactive: flags.interactive ?? false,
+    bounds: await parseBounds(new Clauses(clausesOf(flags, ofTheRun))),
+  };
 }
 
 function parseFormat(flags: Flags): Format {

@@ -31,7 +31,7 @@ Examples:
 Usage:
   kubectl annotate-where TYPE[,TYPE...] [NAME...] [selection] [edits] [flags]`;
 
-const epilogue = `Exit codes: 0 done; 1 something failed; 2 bad command line or input file; 3 outside --min-matches or --max-matches; 130, 143 interrupted.`;
+const epilogue = `Exit codes: 0 done; 1 something failed; 2 bad command line or input file; 3 outside --min-matches or --max-matches, or --check found something; 130, 143 interrupted.`;
 
 export async function helpText(columns = HELP_WIDTH): Promise<string> {
   const width = Math.max(60, Math.min(columns, HELP_WIDTH));

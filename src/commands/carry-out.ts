@@ -1,16 +1,19 @@
 import type { Writer } from '../apply/writer.ts';
 import { exitCodes } from '../errors.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
-import { type Bounds, objectionTo } from '../plan/bounds.ts';
+import { objectionTo } from '../plan/bounds.ts';
 import { outcomesOf, type Plan } from '../plan/plan.ts';
 import type { Mode } from '../report/format.ts';
 import type { Printer } from '../report/printer.ts';
 import type { Report } from '../report/report.ts';
+import type { Bounds, CompiledRule } from '../rules/compiled.ts';
 import { unlessInterrupted } from '../signals.ts';
 
 /** How far a run goes. */
 export interface Conduct {
   mode: Mode;
+  /** Whether anything to change or to report makes the exit code 3. */
+  check: boolean;
   interactive: boolean;
   bounds: Bounds;
 }
@@ -27,6 +30,7 @@ export interface Job<Home> {
   writer: Writer<Home>;
   /** The keys and prefixes that were asked about. */
   asked: string[];
+  rules: Pick<CompiledRule, 'name' | 'bounds'>[];
   /** Takes the place of the usual report of a write. */
   printer?: Printer;
 }
@@ -40,15 +44,15 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
     return exitCodes.failed;
   }
 
-  const { plan, writer, asked } = job;
+  const { plan, writer, asked, rules } = job;
   const { mode } = conduct;
   const { spans, problems } = plan;
-  const objection = objectionTo(plan, conduct.bounds);
+  const objection = objectionTo(plan, conduct.bounds, rules);
   if (objection) {
     await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', spans, asked });
     const message = `${objection}${mode === 'query' ? '' : '; nothing was written'}`;
     report.findings({ problems: [{ message, hints: [`Searched ${plan.searched}.`] }] });
-    return problems.length > 0 ? exitCodes.failed : exitCodes.outOfBounds;
+    return problems.length > 0 ? exitCodes.failed : exitCodes.unexpected;
   }
 
   const asks = conduct.interactive && plannedIn(outcomesOf(plan)).length > 0;
@@ -60,9 +64,16 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   const outcomes = await (mode === 'write'
     ? report.outcomes(writer.write(plan), { mode, spans, asked, printer: job.printer })
     : report.outcomes(writer.rehearse(plan), { mode, spans, asked }));
-  report.summary(outcomes, plan, mode);
+  report.summary(outcomes, plan, mode, rules);
   report.receipt(await writer.close(plan, outcomes));
-  return exitCodeOf(plan, outcomes);
+  const exitCode = exitCodeOf(plan, outcomes);
+  return conduct.check && exitCode === exitCodes.done && outcomes.some(needsAttention)
+    ? exitCodes.unexpected
+    : exitCode;
+}
+
+function needsAttention({ result, steps }: Outcome): boolean {
+  return result === 'planned' || steps.some(({ finds }) => finds);
 }
 
 function asMatch(outcome: Outcome): Outcome {

@@ -7,11 +7,12 @@ import type { ManifestPaths } from '../manifests/reader.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { viewFor } from '../report/format.ts';
+import { reachesOf } from '../rules/compiled.ts';
 import { judgeBy } from '../rules/judge.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { clusterSource } from '../sources/cluster.ts';
 import type { LiveHome } from '../sources/live.ts';
-import type { Extent } from '../sources/scopes.ts';
+import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
 
@@ -43,10 +44,12 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   const source = clusterSource(clusters, {
     extent,
     named,
-    reaches: rules.map(({ reach }) => reach),
+    reaches: reachesOf(rules),
+    inherits: ruleSet.inherits,
     labelSelector: selection.labelSelector,
     fieldSelector: selection.fieldSelector,
     edits: conduct.mode !== 'query',
+    needsNamespaces: conduct.check,
     view: await viewFor(report.format),
     concurrency: patching.concurrency,
     chunkSize,
@@ -70,6 +73,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   return {
     plan,
     asked,
+    rules,
     writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
   };
 }

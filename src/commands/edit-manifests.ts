@@ -11,7 +11,7 @@ import { printsObjects } from '../report/format.ts';
 import { judgeBy } from '../rules/judge.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { manifestSource } from '../sources/manifests.ts';
-import type { Extent } from '../sources/scopes.ts';
+import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
 
@@ -32,7 +32,13 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   const { format, isVerbose } = report;
   const keepsObjects = printsObjects(format);
   const writer = new FileWriter({ inPlace, keepsText: inPlace || !format.output, keepsObjects }, signal);
-  const source = manifestSource({ ...manifests, extent, isVerbose, onFile: (file) => writer.open(file) });
+  const source = manifestSource({
+    ...manifests,
+    extent,
+    inherits: ruleSet.inherits,
+    isVerbose,
+    onFile: (file) => writer.open(file),
+  });
   const judge = judgeBy(ruleSet.rules, { isLive: false, isRecorded: false }, format.countBy);
   const plan = await makePlan({
     source,
@@ -56,5 +62,5 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   if (special) {
     throw new UsageError(`--in-place cannot rewrite ${special.home.path}, which is not a regular file`, 'Use --local.');
   }
-  return { plan, writer, asked: ruleSet.asked, printer };
+  return { plan, writer, asked: ruleSet.asked, rules: ruleSet.rules, printer };
 }

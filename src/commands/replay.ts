@@ -80,6 +80,7 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   return {
     plan,
     asked,
+    rules: origin.undo ? [] : (header.rules ?? []).map(({ name }) => ({ name, bounds: {} })),
     writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
   };
 }

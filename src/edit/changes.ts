@@ -22,13 +22,16 @@ export interface Exception {
 
 /**
  * What the edits would write, each reading the annotations in `field` as they are now, with the edit that asks for
- * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key.
+ * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key, or a value that
+ * could not be computed.
  */
 export function computeWrites(
   object: KubeObject,
   edits: Edit[],
   field: Field,
 ): { writes: { change: Change; edit: Edit }[]; exceptions: Exception[]; conflict?: string } {
+  const refusal = edits.find((edit) => edit.action === 'refuse');
+  if (refusal) return { writes: [], exceptions: [], conflict: refusal.reason };
   const annotations = readField(object, field);
   const exact = edits.filter(({ key }) => !isPrefix(key)).flatMap((edit) => exactWrites(edit, annotations));
   const exceptions: Exception[] = [];
@@ -63,6 +66,7 @@ function exactWrites(edit: Edit, annotations: Strings): Write[] {
   const { key } = edit;
   if (edit.action === 'set') return [{ edit, key, to: edit.value }];
   if (edit.action === 'remove') return [{ edit, key, to: null }];
+  if (edit.action === 'compute' || edit.action === 'refuse') return [];
 
   const value = valueAt(annotations, edit.action === 'rewrite' ? key : edit.source);
   if (value === null) return [];

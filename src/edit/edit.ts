@@ -1,6 +1,8 @@
 import { type Notice, UsageError } from '../errors.ts';
 import type { Field } from '../model/field.ts';
 import { checkKey, checkPattern, isPrefix, labelValueProblem } from '../model/keys.ts';
+import type { KubeObject, Strings } from '../model/object.ts';
+import type { Grounds } from '../model/verdict.ts';
 import { quoted } from '../wording.ts';
 import type { ValueMap } from './value-map.ts';
 
@@ -13,12 +15,31 @@ export type Edit = {
   /** The table of an edit that also selects the objects whose values it knows. */
   map?: { file: string; rows: ValueMap };
   warnings?: Notice[];
+  /** Whether it looks at the object's Namespace. */
+  inherits?: boolean;
 } & (
   | { action: 'set'; value: string }
   | { action: 'remove' }
   | { action: 'copy' | 'rename'; source: string }
   | { action: 'rewrite'; rewrite: (value: string) => string }
+  /** Becomes a `set`, a `refuse` or nothing, once the object is known. */
+  | { action: 'compute'; compute: (surroundings: Surroundings) => Computed }
+  | { action: 'refuse'; reason: string }
 );
+
+/** What a value can be computed from. */
+export interface Surroundings {
+  object: KubeObject;
+  /** The annotations of its Namespace, of which manifests may hold several, or why they could not be read. */
+  namespace: () => Strings[] | { problem: string };
+}
+
+/** With neither a value nor a problem, the key is left alone. */
+export interface Computed {
+  value?: string;
+  problem?: string;
+  grounds?: Grounds;
+}
 
 /** What the text of an edit does not say itself. */
 export interface EditSetting {

@@ -1,5 +1,6 @@
 import type { FlagName } from '../flags.ts';
 import { type Edit, type EditParser, parseRemove, parseSet, parseToLabel, parseTransfer } from './edit.ts';
+import { parseInherit } from './inherit.ts';
 import { parseReplace } from './replace.ts';
 
 /** The parser of each edit, by the name of its flag. */
@@ -10,6 +11,7 @@ export const editParsers: Partial<Record<FlagName, EditParser>> = {
   copy: (text, { name, annotations }) => parseTransfer('copy', text, name, annotations),
   replace: (text, { name, annotations }) => parseReplace(text, name, annotations),
   map: async (text, setting): Promise<Edit> => (await import('./map.ts')).readMap(text, setting),
+  inherit: parseInherit,
   'set-label': (text, { name }) => parseSet(text, name, 'labels'),
   'remove-label': (text, { name }) => parseRemove(text, name, 'labels'),
   'to-label': (text, { name }) => parseToLabel(text, name),

@@ -5,7 +5,7 @@ import { type Change, withChanges } from '../model/change.ts';
 import { type Field, fieldPath, fields, readField } from '../model/field.ts';
 import { dig, type KubeObject } from '../model/object.ts';
 import { type Decision, plannedUnless, skipped } from '../model/verdict.ts';
-import type { CompiledRule } from '../rules/compile.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
 import { selectsPatched } from './patch-selection.ts';
 
 const leftOut = {

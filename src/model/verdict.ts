@@ -16,11 +16,19 @@ export interface Decision {
 }
 
 /** What one of the rules that selected an object did to it. */
-export interface Step {
+export interface Step extends Grounds {
   /** The rule's position among those of the run. */
   rule: number;
   name?: string;
   changes: Change[];
+  /** Whether the rule has no edit, so that the object is a finding. */
+  finds?: boolean;
+}
+
+/** What a rule went by for one object, besides its selection. */
+export interface Grounds {
+  /** The keys that its Namespace has no value to hand down for. */
+  uninherited?: string[];
 }
 
 /** The decision of all the rules together. */
@@ -74,4 +82,9 @@ export function valuesMet(verdicts: Verdict[], key: string): Set<string | null> 
     return [valueAt(annotations, key), ...changes.map(({ to }) => to)];
   });
   return new Set(values);
+}
+
+/** The names of the rules that selected an object. The command line's own rule has none. */
+export function ruleNames(steps: Step[]): string[] {
+  return steps.flatMap(({ name }) => name ?? []);
 }

@@ -61,7 +61,7 @@ function itemFor<Origin>(sighting: Sighting<Origin>, planning: Planning<Origin, 
 
   const verdict = verdictOn(sighting, planning);
   if (!verdict) return undefined;
-  const { object, row, home, isWithin } = sighting;
+  const { object, row, home, isWithin, lineage } = sighting;
   const outcome = {
     ...verdict,
     ref,
@@ -70,7 +70,7 @@ function itemFor<Origin>(sighting: Sighting<Origin>, planning: Planning<Origin, 
     object: keepsObjects ? object : undefined,
   };
   if (verdict.result !== 'planned' && !verdict.handsBack) return { is: 'settled', outcome };
-  return { is: 'pending', outcome, home, judgeAgain: appeal(judge, { ref, isWithin }) };
+  return { is: 'pending', outcome, home, judgeAgain: appeal(judge, { ref, isWithin, lineage }) };
 }
 
 function verdictOn<Origin>(
@@ -89,7 +89,7 @@ function verdictOn<Origin>(
 }
 
 /** A function of its own, so that the closure does not keep the object alive. */
-function appeal(judge: Judge, known: Pick<Subject, 'ref' | 'isWithin'>): Pending<unknown>['judgeAgain'] {
+function appeal(judge: Judge, known: Pick<Subject, 'ref' | 'isWithin' | 'lineage'>): Pending<unknown>['judgeAgain'] {
   return (object, inScope) => {
     const subject = { ...known, object, inScope };
     return judge.verdictOn(subject) ?? { ...noLongerMatches, annotations: judge.askedOf(subject), steps: [] };

@@ -50,7 +50,7 @@ export function entryOf({ rules }: Header, { ref, changes, requires, steps, take
     uid: ref.uid as string,
     changes: plain(changes),
     requires,
-    steps: rules && steps.map((step) => ({ ...step, changes: plain(step.changes) })),
+    steps: rules && steps.map(({ rule, name, changes }) => ({ rule, name, changes: plain(changes) })),
     takes: takes?.length ? takes : undefined,
     handsBack,
   };

@@ -2,7 +2,7 @@ import type { Change } from '../model/change.ts';
 import type { Field } from '../model/field.ts';
 import { fullName } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
-import type { Outcome } from '../model/verdict.ts';
+import { type Outcome, ruleNames } from '../model/verdict.ts';
 import { doubleQuoted, printable } from '../printable.ts';
 import type { Paint } from './terminal.ts';
 
@@ -23,7 +23,8 @@ export function visibleChanges({ ref, changes }: Outcome): Change[] {
 export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Paint): string {
   const { ref, result, reason } = outcome;
   const name = paint('bold', printable(fullName(ref, withNamespace)));
-  if (result === 'unchanged') return `${name} unchanged\n`;
+  const findings = printable(describeFindings(outcome));
+  if (result === 'unchanged' || result === 'matched') return `${name} ${result}${findings}\n`;
   if (result !== 'planned') {
     return `${name} ${paint('yellow', result === 'failed' ? 'would fail' : 'skipped')}: ${printable(reason ?? '')}\n`;
   }
@@ -36,7 +37,13 @@ export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Pain
       ...(to === null ? [] : [paint('green', line('+', to))]),
     ];
   });
-  return `${[name, ...lines].join('\n')}\n`;
+  return `${[name + findings, ...lines].join('\n')}\n`;
+}
+
+/** ` [needs a person]`, for an object that rules with no edit have found. */
+export function describeFindings({ steps }: Outcome): string {
+  const names = ruleNames(steps.filter(({ finds }) => finds));
+  return names.length > 0 ? ` [${names.join(', ')}]` : '';
 }
 
 /** A value as it is, or in quotes where it could be misread. */

@@ -1,8 +1,8 @@
 import { jsonLine } from '../json.ts';
 import { fullName, shortName } from '../model/object.ts';
-import type { Outcome } from '../model/verdict.ts';
+import { type Outcome, ruleNames } from '../model/verdict.ts';
 import { printable } from '../printable.ts';
-import { formatDiff, visibleChanges } from './changes.ts';
+import { describeFindings, formatDiff, visibleChanges } from './changes.ts';
 import { type Format, type Layout, type Mode, printsObjects } from './format.ts';
 import { formatCounts, formatMatches, formatWide } from './tables.ts';
 import type { Terminal } from './terminal.ts';
@@ -39,12 +39,15 @@ export async function choosePrinter(format: Format, mode: Mode, layout: Layout, 
 
 function formatRecord(outcome: Outcome): string {
   const { ref, result, reason, annotations } = outcome;
-  return jsonLine({ ...ref, result, reason, annotations, changes: visibleChanges(outcome) });
+  const names = ruleNames(outcome.steps);
+  const rules = names.length > 0 ? names : undefined;
+  return jsonLine({ ...ref, result, reason, rules, annotations, changes: visibleChanges(outcome) });
 }
 
-function formatResult({ ref, result, reason }: Outcome, { namespaces }: Layout): string {
+function formatResult(outcome: Outcome, { namespaces }: Layout): string {
+  const { ref, result, reason } = outcome;
   const name = shortName(ref);
   const place = fullName(ref, namespaces).slice(name.length);
   const why = result === 'skipped' ? `: ${reason}` : '';
-  return `${printable(`${name} ${result === 'changed' ? 'annotated' : result}${place}${why}`)}\n`;
+  return `${printable(`${name} ${result === 'changed' ? 'annotated' : result}${place}${why}${describeFindings(outcome)}`)}\n`;
 }

@@ -9,7 +9,7 @@ import { formatDiff } from './changes.ts';
 import type { Format, Mode } from './format.ts';
 import { choosePrinter, type Printer } from './printer.ts';
 import { describeReceipt } from './receipt.ts';
-import { countResults, groupReasons } from './summary.ts';
+import { countByRule, countResults, groupReasons } from './summary.ts';
 import type { Terminal } from './terminal.ts';
 
 /** All that a run shows. The earlier stages return what they have to say, or call back. */
@@ -99,10 +99,11 @@ export class Report {
     return outcomes;
   }
 
-  summary(outcomes: Outcome[], { searched, spans }: Plan<unknown>, mode: Mode): void {
+  summary(outcomes: Outcome[], { searched, spans }: Plan<unknown>, mode: Mode, rules: { name?: string }[]): void {
     for (const failure of groupReasons(outcomes, 'failed', spans.namespaces)) this.#terminal.error(failure);
     for (const skip of groupReasons(outcomes, 'skipped', spans.namespaces)) this.#terminal.warn(skip);
 
+    for (const line of countByRule(outcomes, rules, spans.namespaces)) this.note(line);
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = outcomes.length > 0 ? `${countResults(outcomes)},` : 'Nothing matched,';
     this.note(`${interrupted}${counts} of ${searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);

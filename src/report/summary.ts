@@ -1,18 +1,36 @@
 import type { Notice } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
 import { fullName } from '../model/object.ts';
-import { type Outcome, results } from '../model/verdict.ts';
+import { type Outcome, type Result, results, type Step } from '../model/verdict.ts';
 import { counted, sampled } from '../wording.ts';
 
 const LONGEST_REASON = 600;
 
 /** `2 changed, 1 failed` */
-export function countResults(outcomes: Outcome[]): string {
+export function countResults(outcomes: { result: Result }[]): string {
   return results
     .map((result) => ({ result, count: outcomes.filter((outcome) => outcome.result === result).length }))
     .filter(({ count }) => count > 0)
     .map(({ result, count }) => `${count} ${result}`)
     .join(', ');
+}
+
+/** A line for each named rule that selected anything, with the first of its findings, and one for all the others. */
+export function countByRule(outcomes: Outcome[], rules: { name?: string }[], withNamespace: boolean): string[] {
+  if (rules[0]?.name === undefined) return [];
+  const parts = outcomes.flatMap((outcome) =>
+    outcome.steps.map((step) => ({ rule: step.rule, ref: outcome.ref, result: resultOfStep(step, outcome) })),
+  );
+  const byRule = groupBy(parts, ({ rule }) => rule);
+  const lines = rules.flatMap(({ name }, index) => {
+    const own = byRule.get(index);
+    if (!own) return [];
+    const found = own.flatMap(({ ref, result }) => (result === 'matched' ? fullName(ref, withNamespace) : []));
+    return `  ${name}: ${countResults(own)}${found.length > 0 ? `: ${sampled(found, 5)}` : ''}`;
+  });
+  const idle = rules.flatMap(({ name = '' }, index) => (byRule.has(index) ? [] : name));
+  if (lines.length === 0) return [];
+  return ['By rule:', ...lines, ...(idle.length > 0 ? [`  nothing for: ${sampled(idle, 10)}`] : [])];
 }
 
 /** One notice for each distinct reason among the objects with that result. */
@@ -31,6 +49,12 @@ export function groupReasons(outcomes: Outcome[], result: 'failed' | 'skipped', 
       ),
     ],
   }));
+}
+
+function resultOfStep({ finds, changes }: Step, { result }: Outcome): Result {
+  if (finds) return 'matched';
+  const isSettled = result === 'failed' || result === 'skipped';
+  return isSettled || (changes.length > 0 && result !== 'matched') ? result : 'unchanged';
 }
 
 /** A validation error can quote a whole spec, and gives its cause last. */

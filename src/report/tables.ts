@@ -1,6 +1,6 @@
 import { covers, isPrefix } from '../model/keys.ts';
 import { shortName, typeName, valueAt } from '../model/object.ts';
-import type { Outcome } from '../model/verdict.ts';
+import { type Outcome, ruleNames } from '../model/verdict.ts';
 import { printable } from '../printable.ts';
 import { compareText } from '../wording.ts';
 import { formatValue, visibleChanges } from './changes.ts';
@@ -19,7 +19,9 @@ type Column = [header: string, cell: (outcome: Outcome) => string];
 
 export function formatMatches(outcomes: Outcome[], style: Style): string {
   const files: Column[] = outcomes[0]?.ref.file ? [['FILE', ({ ref }) => ref.file ?? '']] : [];
-  return formatColumns(outcomes, [...nameColumns(style), ...annotationColumns(outcomes, style), ...files], style);
+  const rules: Column[] = outcomes[0]?.steps[0]?.name ? [['RULES', ({ steps }) => ruleNames(steps).join(', ')]] : [];
+  const columns = [...nameColumns(style), ...annotationColumns(outcomes, style), ...rules, ...files];
+  return formatColumns(outcomes, columns, style);
 }
 
 /** One table for each kind, with the columns that the server gives it. */

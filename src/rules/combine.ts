@@ -1,11 +1,11 @@
 import { type Change, idOf } from '../model/change.ts';
-import type { Decision, Step } from '../model/verdict.ts';
+import type { Decision } from '../model/verdict.ts';
 import { compareText } from '../wording.ts';
 
 /** The decisions of rules, each on the result of those before it, as one decision about the object as it is. */
-export function combined(taken: (Decision & Step)[]): Decision {
-  const { result, changes, reason, requires, name } = taken.at(-1) as Decision & Step;
-  const because = reason && name ? `${name}: ${reason}` : reason;
+export function combined(taken: Decision[], lastName: string | undefined): Decision {
+  const { result, changes, reason, requires } = taken.at(-1) as Decision;
+  const because = reason && lastName ? `${lastName}: ${reason}` : reason;
   if (taken.length === 1) return { result, changes, requires, reason: because };
 
   const net = netChanges(taken);
@@ -15,7 +15,7 @@ export function combined(taken: (Decision & Step)[]): Decision {
   return { result: telling?.result ?? 'unchanged', changes: [], reason: telling?.reason };
 }
 
-function netChanges(steps: Step[]): Change[] {
+function netChanges(steps: Decision[]): Change[] {
   const net = new Map<string, Change>();
   for (const { changes } of steps) {
     // The edits of one rule all read the object as it was before that rule.

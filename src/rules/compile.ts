@@ -1,33 +1,15 @@
 import { checkConflicts, type Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
-import { type Notice, UsageError } from '../errors.ts';
-import type { Target } from '../model/resource.ts';
+import { UsageError } from '../errors.ts';
 import { parseMatch } from '../select/match.ts';
-import { assembleSelection, type Selection } from '../select/selection.ts';
+import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
 import { parseWhere } from '../select/where/parse.ts';
 import { Clauses, valuesOf, type Written } from './clauses.ts';
+import type { CompiledRule } from './compiled.ts';
+import { parseBounds, parseReach } from './reach.ts';
 import { at, type Clause, type Rule } from './rule.ts';
 import { doubtsAbout, refuseEmptyValues } from './slips.ts';
-
-/** A rule, checked and ready to be asked about objects. */
-export interface CompiledRule {
-  name?: string;
-  reach: Reach;
-  selection: Selection;
-  edits: Edit[];
-  overwrite?: boolean;
-  warnings: Notice[];
-}
-
-/** Where a rule looks, within where the command does. Only a source can tell what that comes to. */
-export interface Reach {
-  /** With none, the command's own. */
-  targets: Target[];
-  namespace?: string;
-  /** Whether the rule reads more of an object than its metadata. */
-  whole: boolean;
-}
 
 /** Checks all that can be known without an object. */
 export async function compileRule({ name, place, clauses: written }: Rule): Promise<CompiledRule> {
@@ -61,9 +43,11 @@ export async function compileRule({ name, place, clauses: written }: Rule): Prom
   });
   return {
     name,
-    reach: { targets: [], whole: selection.needsWholeObjects },
+    reach: await parseReach(clauses, selection.needsWholeObjects),
     selection,
     edits,
+    isQuery: edits.length === 0,
+    bounds: await at(place, () => parseBounds(clauses)),
     overwrite: clauses.switch('overwrite'),
     warnings: doubtsAbout(parts),
   };

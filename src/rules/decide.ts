@@ -6,7 +6,7 @@ import { dig, type KubeObject } from '../model/object.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { type Decision, plannedUnless, unchanged } from '../model/verdict.ts';
 import { asksAbout } from '../select/selection.ts';
-import type { CompiledRule } from './compile.ts';
+import type { CompiledRule } from './compiled.ts';
 
 export interface Policy {
   /** Whether the changes go into a plan or a journal. */
@@ -17,11 +17,10 @@ export interface Policy {
 
 const matched: Decision = { result: 'matched', changes: [] };
 
-/** What one rule does to an object, if it selects it. */
-export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isLive }: Policy): Decision | undefined {
+/** What one rule does to an object that it selects. */
+export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isLive }: Policy): Decision {
   const { selection, edits } = rule;
-  if (!selection.matches(object)) return undefined;
-  if (edits.length === 0) return matched;
+  if (rule.isQuery) return matched;
   const { writes, conflict } = computeWrites(object, edits, selection.field);
   if (conflict) return plannedUnless(conflict, []);
   const effective = writes.filter(({ change }) => change.from !== change.to);

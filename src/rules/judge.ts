@@ -1,10 +1,12 @@
 import { withChanges } from '../model/change.ts';
+import { readField } from '../model/field.ts';
 import type { KubeObject, ObjectRef, Strings } from '../model/object.ts';
 import type { Decision, Step, Verdict } from '../model/verdict.ts';
 import { askedAnnotations } from '../select/selection.ts';
 import { combined } from './combine.ts';
-import type { CompiledRule, Reach } from './compile.ts';
+import type { CompiledRule, Reach } from './compiled.ts';
 import { decide, type Policy } from './decide.ts';
+import { computesValues, withValues } from './values.ts';
 
 /** An object, with what only its source can tell about it. */
 export interface Subject {
@@ -14,7 +16,11 @@ export interface Subject {
   inScope: boolean;
   isWithin: (reach: Reach) => boolean;
   mediate?: Mediator;
+  lineage?: Lineage;
 }
+
+/** For a run that inherits: an object's Namespace, of which manifests may hold several, or why it could not be read. */
+export type Lineage = Subject[] | { problem: string };
 
 /** Stands between a rule and what is not simply a whole object, such as a kustomize patch. */
 export type Mediator = (
@@ -35,27 +41,52 @@ export interface Judge {
 export function judgeBy(rules: CompiledRule[], policy: Policy, countedKey?: string): Judge {
   const askedBy = (some: CompiledRule[], object: KubeObject): Strings =>
     Object.assign({}, ...some.map(({ selection }) => askedAnnotations(selection, object, countedKey)));
+  const namespaceSteps = new WeakMap<Subject, Step[]>();
 
-  function verdictOn({ object: original, inScope, isWithin, mediate }: Subject): Verdict | undefined {
+  /** The rule at `index` as it applies to this object, if it can. */
+  function ruleFor({ ref, isWithin, mediate, lineage }: Subject, object: KubeObject, index: number) {
+    const { table, reach } = rules[index] as CompiledRule;
+    const rule = table ? table.ruleFor(object, ref, isWithin) : isWithin(reach) && rules[index];
+    if (!rule || !(mediate || rule.selection.matches(object))) return undefined;
+    if (!computesValues(rule)) return rule;
+    const namespace = () =>
+      lineage && 'problem' in lineage ? lineage : (lineage ?? []).map((one) => annotationsBefore(index, one));
+    return withValues(rule, { object, namespace });
+  }
+
+  /** A Namespace hands down what the earlier rules leave it with, as it would to a later command. */
+  function annotationsBefore(index: number, namespace: Subject): Strings {
+    if (!namespaceSteps.has(namespace)) {
+      const verdict = verdictOn({ ...namespace, mediate: undefined });
+      namespaceSteps.set(namespace, verdict && verdict.result !== 'failed' ? verdict.steps : []);
+    }
+    const changes = namespaceSteps.get(namespace)?.flatMap((step) => (step.rule < index ? step.changes : []));
+    return readField(withChanges(namespace.object, changes ?? []), 'annotations');
+  }
+
+  function verdictOn(subject: Subject): Verdict | undefined {
+    const { object: original, inScope, mediate } = subject;
     if (!inScope) return undefined;
-    const taken: (Decision & Step)[] = [];
+    const steps: Step[] = [];
+    const decisions: Decision[] = [];
     let object = original;
     for (let index = 0; index < rules.length; index++) {
-      const rule = rules[index] as CompiledRule;
-      if (!isWithin(rule.reach)) continue;
+      const rule = ruleFor(subject, object, index);
+      if (!rule) continue;
       const decision = mediate
-        ? mediate(rule, object, (seen) => decide(rule, seen, policy))
+        ? mediate(rule, object, (seen) => (rule.selection.matches(seen) ? decide(rule, seen, policy) : undefined))
         : decide(rule, object, policy);
       if (!decision) continue;
-      taken.push({ ...decision, rule: index, name: rule.name });
-      if (decision.result === 'failed') break;
-      if (decision.changes.length > 0 && index + 1 < rules.length) object = withChanges(object, decision.changes);
+      const { changes, result } = decision;
+      decisions.push(decision);
+      steps.push({ ...rule.grounds, rule: index, name: rule.name, changes, finds: rule.isQuery });
+      if (result === 'failed') break;
+      if (changes.length > 0 && index + 1 < rules.length) object = withChanges(object, changes);
     }
-    if (taken.length === 0) return undefined;
+    if (steps.length === 0) return undefined;
 
-    const selectors = taken.map(({ rule }) => rules[rule] as CompiledRule);
-    const steps = taken.map(({ rule, name, changes }) => ({ rule, name, changes }));
-    return { ...combined(taken), annotations: askedBy(selectors, original), steps };
+    const selectors = steps.map(({ rule }) => rules[rule] as CompiledRule);
+    return { ...combined(decisions, steps.at(-1)?.name), annotations: askedBy(selectors, original), steps };
   }
 
   return { verdictOn, askedOf: ({ object }) => askedBy(rules, object) };

@@ -1,23 +1,85 @@
-import type { Notice } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
 import type { SelectionSpec } from '../select/selection.ts';
-import { type CompiledRule, compileRule } from './compile.ts';
-import type { Rule } from './rule.ts';
+import { compileRule } from './compile.ts';
+import type { CompiledRule } from './compiled.ts';
+import { placed, type Rule, spelling } from './rule.ts';
+import { computesValues } from './values.ts';
 
 /** The rules of a run, in order. */
 export interface RuleSet {
   rules: CompiledRule[];
   /** The command line's own selection, which every rule has too. */
   selection: SelectionSpec;
-  /** What a plan or a journal keeps of the rules, where that selection is not all. */
-  stored?: { name: string; selection: SelectionSpec }[];
+  /** What a plan or a journal keeps of the rules, where format version 1 cannot say what they do. */
+  stored?: { name?: string; selection: SelectionSpec }[];
   /** The keys and prefixes that any rule asks about. */
   asked: string[];
   hasEdits: boolean;
+  /** Whether an edit looks at each object's Namespace. */
+  inherits: boolean;
   warnings: Notice[];
 }
 
-export async function compileRuleSet(commandLine: Rule): Promise<RuleSet> {
-  const rule = await compileRule(commandLine);
-  const { selection, edits, warnings } = rule;
-  return { rules: [rule], selection: selection.spec, asked: selection.asked, hasEdits: edits.length > 0, warnings };
+/** What a command line gives every rule, besides its flags. */
+export interface Frame {
+  /** Whether it has types, `--all-kinds` or manifests. */
+  hasTypes: boolean;
+  /** Whether it has names or manifests. */
+  hasNames: boolean;
+}
+
+const narrowing = ['match', 'where', 'map', 'table', 'selector', 'field-selector'];
+
+/** With rules from files, the command line narrows each. Otherwise it is the only rule. */
+export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame: Frame): Promise<RuleSet> {
+  const own = await compileRule(commandLine);
+  if (fromFiles.length === 0) checkExtent(commandLine, own, frame);
+  const rules = fromFiles.length > 0 ? [] : [own];
+  for (const written of fromFiles) {
+    const rule = { ...written, clauses: [...commandLine.clauses, ...written.clauses] };
+    const compiled = await compileRule(rule);
+    checkExtent(rule, compiled, frame);
+    rules.push(compiled);
+  }
+
+  const stored = rules.map(({ name, selection }) => ({ name, selection: selection.spec }));
+  return {
+    rules,
+    selection: own.selection.spec,
+    stored: fromFiles.length > 0 || isBeyondVersion1(own) ? stored : undefined,
+    asked: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
+    hasEdits: rules.some(({ isQuery }) => !isQuery),
+    inherits: rules.some(({ edits }) => edits.some(({ inherits }) => inherits)),
+    warnings: rules.flatMap(({ warnings }) => warnings),
+  };
+}
+
+function isBeyondVersion1(rule: CompiledRule): boolean {
+  return rule.table !== undefined || computesValues(rule);
+}
+
+function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: CompiledRule, frame: Frame): void {
+  const refuse = (message: string, ...hints: string[]) => new UsageError(placed(place, message), ...hints);
+  const [all, allKinds] = [spelling('all', place), spelling('all-kinds', place)];
+  if (reach.allKinds && reach.types.length > 0) throw refuse(`${allKinds} cannot go with types`, 'Keep one of them.');
+  if (!frame.hasTypes && (table?.reaches ?? [reach]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
+    throw place
+      ? refuse(
+          'this rule has no types',
+          'Give it some, as in "types: svc", or give the command line a type or --all-kinds.',
+        )
+      : refuse(
+          'no type was given',
+          'Give one, as in: kubectl annotate-where svc --match owner=team-one',
+          'Or use --all-kinds or -f. See --help.',
+        );
+  }
+  const isNarrowed = clauses.some(({ key, value }) => narrowing.includes(key) || (key === 'all' && value === 'true'));
+  if (isQuery || isNarrowed || frame.hasNames) return;
+  throw refuse(
+    'this edit has no selection, and would change every object of the type',
+    place
+      ? 'Narrow it with match, where or selector. To edit them all, add "all: true".'
+      : `Narrow it with --match, --where, -l, --field-selector, -f or a name. To edit them all, add ${all}.`,
+  );
 }

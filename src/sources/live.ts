@@ -23,7 +23,7 @@ export function liveSighting(
   { object, row, inScope }: Found,
   isWithin: Subject['isWithin'],
   ref = refOf(object, objects.cluster.context),
-): Sighting<LiveHome> {
+): Sighting<LiveHome> & Subject {
   const home = { objects, resourceVersion: object.metadata.resourceVersion };
   return { is: 'present', ref, object, row, inScope, isWithin, home };
 }

@@ -1,20 +1,19 @@
 import type { Notice } from '../errors.ts';
+import { groupBy } from '../group-by.ts';
 import type { SourceDocument } from '../manifests/documents.ts';
-import { guessResource } from '../manifests/kinds.ts';
+import type { ManifestFile } from '../manifests/files.ts';
 import { type Manifest, manifestRef } from '../manifests/manifest.ts';
 import { mediatePatch } from '../manifests/patches.ts';
 import { type ManifestPaths, ManifestReader, type ParsedFile } from '../manifests/reader.ts';
 import { hasEncryptedMetadata } from '../manifests/sops.ts';
 import { withQuoting } from '../manifests/unquoted.ts';
-import { type ObjectRef, typeName } from '../model/object.ts';
-import type { Target } from '../model/resource.ts';
+import { typeName } from '../model/object.ts';
 import { Tally } from '../model/tally.ts';
-import type { Reach } from '../rules/compile.ts';
-import type { Mediator } from '../rules/judge.ts';
-import { resolveTarget } from '../select/resources.ts';
+import type { Mediator, Subject } from '../rules/judge.ts';
 import { counted, sampled } from '../wording.ts';
-import type { Extent } from './scopes.ts';
-import { areSeveral, type Sighting, type Source } from './source.ts';
+import { isNamespace } from './lineage.ts';
+import { isIn, isTarget, withinTest } from './manifest-reach.ts';
+import { areSeveral, type Extent, type Sighting, type Source } from './source.ts';
 
 const encrypted = {
   message: 'SOPS has encrypted its annotations, labels or kind, so their values cannot be matched',
@@ -30,6 +29,7 @@ export interface ManifestHome {
 
 export interface ManifestSearch extends ManifestPaths {
   extent: Extent;
+  inherits: boolean;
   isVerbose: boolean;
   /** Gets each file that holds an object or was named, whether or not anything in it matches. */
   onFile: (file: ParsedFile) => void;
@@ -37,14 +37,15 @@ export interface ManifestSearch extends ManifestPaths {
 
 /** The objects in files. */
 export function manifestSource(search: ManifestSearch): Source<ManifestHome> & { unreadable: () => number } {
-  const { targets, allNamespaces } = search.extent;
+  const { targets, allNamespaces, ignoreNotFound } = search.extent;
   const namespace = allNamespaces ? undefined : search.extent.namespace;
   const reader = new ManifestReader(search);
   const tally = new Tally();
   const unfound = new Set(targets);
+  let namespaces: Map<string, Subject[]> | undefined;
   const seen = { objects: 0, otherFiles: 0, otherDocuments: 0 };
 
-  function sightingOf(home: ManifestHome): Sighting<ManifestHome> | [] {
+  function sightingOf(home: ManifestHome): (Sighting<ManifestHome> & Subject) | [] {
     const { object } = home.manifest;
     const ref = manifestRef(object, home.file.path);
     if (hasEncryptedMetadata(object)) tally.add(ref, encrypted);
@@ -52,10 +53,35 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
     if (!isIn(namespace, ref) || (targets.length > 0 && fitting.length === 0)) return [];
     for (const target of fitting) unfound.delete(target);
 
-    const isWithin = (reach: Reach) =>
-      isIn(reach.namespace, ref) && (reach.targets.length === 0 || reach.targets.some((one) => isTarget(one, ref)));
+    const isWithin = withinTest(ref, namespace);
     const mediate = mediatorOf(home.manifest, (notice) => tally.add(ref, notice));
-    return { is: 'present', ref, object, inScope: true, isWithin, mediate, home };
+    return {
+      is: 'present',
+      ref,
+      object,
+      inScope: true,
+      isWithin,
+      mediate,
+      home,
+      lineage: namespaces?.get(ref.namespace ?? ''),
+    };
+  }
+
+  /** A Namespace may come after its objects, so a run that inherits reads every file first. */
+  async function readAhead(): Promise<(ParsedFile & ManifestFile)[]> {
+    const files = [];
+    for await (const file of reader.read()) files.push(file);
+    const subjects = files.flatMap(({ path, documents }) =>
+      documents
+        .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespace(object)))
+        .map(({ object }): Subject => {
+          const ref = manifestRef(object, path);
+          const inScope = targets.length === 0 || targets.some((target) => isTarget(target, ref));
+          return { ref, object, inScope, isWithin: withinTest(ref, namespace) };
+        }),
+    );
+    namespaces = groupBy(subjects, ({ ref }) => ref.name);
+    return files;
   }
 
   function count({ documents }: ParsedFile): number {
@@ -69,7 +95,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
   return {
     unreadable: () => reader.problems.length,
     async search(take) {
-      for await (const file of reader.read()) {
+      for await (const file of search.inherits ? await readAhead() : reader.read()) {
         if (count(file) === 0 && !file.direct) continue;
         search.onFile(file);
         await take(
@@ -79,15 +105,16 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
         );
       }
       const missing = (isNamed: boolean) => [...unfound].filter(({ name }) => (name !== undefined) === isNamed);
+      const absent = missing(true).map(({ type, name }) => ({
+        message: `${type} "${name}" is in none of the manifests`,
+      }));
       return {
         searched: describeSearch(search.paths, reader.caches, seen),
-        problems: [
-          ...reader.problems,
-          ...missing(true).map(({ type, name }) => ({ message: `${type} "${name}" is in none of the manifests` })),
-        ],
+        problems: [...reader.problems, ...(ignoreNotFound ? [] : absent)],
         warnings: [
           ...reader.warnings(search.isVerbose),
           ...tally.notices(),
+          ...(ignoreNotFound ? absent : []),
           ...missing(false).map(({ type }) => ({ message: `no manifest has the type "${type}"` })),
         ],
         arrange(matches, refOf) {
@@ -107,15 +134,6 @@ function mediatorOf(manifest: Manifest, warn: (notice: Notice) => void): Mediato
     const decision = manifest.isPatch ? mediatePatch(rule, object, decideOn, warn) : decideOn(object);
     return decision && withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field);
   };
-}
-
-/** A manifest with no namespace may be applied to any. */
-function isIn(namespace: string | undefined, ref: ObjectRef): boolean {
-  return !namespace || !ref.namespace || ref.namespace === namespace;
-}
-
-function isTarget(target: Target, ref: ObjectRef): boolean {
-  return (target.name ?? ref.name) === ref.name && resolveTarget(target, [guessResource(ref)]).length > 0;
 }
 
 function isOther(source: SourceDocument, manifests: Manifest[]): boolean {

@@ -1,48 +1,70 @@
 import type { Discovery } from '../cluster/discovery.ts';
-import { type Notice, RunError, UsageError } from '../errors.ts';
-import { fullName, type ObjectRef } from '../model/object.ts';
-import { type Resource, resourceName, type Target } from '../model/resource.ts';
-import { editableKinds, resolveTarget, resourceOf } from '../select/resources.ts';
-import { counted, didYouMean, sampled } from '../wording.ts';
-
-/** Where a command looks. */
-export interface Extent {
-  targets: Target[];
-  allKinds: boolean;
-  namespace?: string;
-  allNamespaces: boolean;
-}
+import { type Notice, UsageError } from '../errors.ts';
+import { fullName, groupOf, type ObjectRef } from '../model/object.ts';
+import { type Resource, resourceName } from '../model/resource.ts';
+import { resourceOf } from '../select/resources.ts';
+import { counted, sampled } from '../wording.ts';
+import type { Extent } from './source.ts';
+import { covers, type Territory, type Wanted } from './territory.ts';
 
 /** One list to make, or one object to read. */
 export interface Scope {
   resource: Resource;
   namespace?: string;
   name?: string;
+  /** Whether a rule reads more of its objects than their metadata. */
+  whole?: boolean;
 }
 
-interface Resolution {
-  scopes: Scope[];
-  problems: Notice[];
-}
-
-/** Turns types, names and manifests into what to ask a server for. */
-export function resolveScopes(
-  extent: Extent,
-  discovery: Discovery,
-  defaultNamespace: string,
-  manifests: ObjectRef[] | undefined,
-): Resolution {
-  const namespace = extent.namespace ?? defaultNamespace;
-  const targets = extent.targets.flatMap((target) =>
-    resourcesNamed(target, discovery).map((resource) => ({ resource, name: target.name })),
+/** What to ask a server for, so that every rule sees its territory and no object comes twice. */
+export function scopesOfTypes(territories: Territory[]): Scope[] {
+  const scopes = territories.flatMap(({ types = new Map<string, Wanted[]>(), namespaces, whole }) =>
+    [...types.values()]
+      .flat()
+      .flatMap((wanted) => (namespaces ?? [undefined]).map((namespace) => ({ ...wanted, namespace, whole }))),
   );
-  const { scopes, problems } = manifests
-    ? ofManifests(manifests, targets, extent, discovery, namespace)
-    : ofTypes(targets, extent, discovery, namespace);
+  const ambiguous = scopes.find(({ resource, namespace, name }) => resource.namespaced && name && !namespace);
+  if (ambiguous) {
+    throw new UsageError(
+      `${describeScope(ambiguous)} cannot be found by name across namespaces`,
+      `Use -n, or --field-selector metadata.name=${ambiguous.name}.`,
+    );
+  }
+  return merged(scopes);
+}
 
-  const exact = scopes.map((scope) => (scope.resource.namespaced ? scope : { ...scope, namespace: undefined }));
-  const unique = new Map(exact.map((scope) => [describeScope(scope), scope]));
-  return { scopes: [...unique.values()], problems };
+/** Any types and names narrow the manifests. `missing` are the objects of kinds that the server does not have. */
+export function scopesOfManifests(
+  refs: ObjectRef[],
+  territories: Territory[],
+  { resources, broken }: Discovery,
+  { namespace: named }: Extent,
+  defaultNamespace: string,
+): { scopes: Scope[]; missing: Notice[]; problems: Notice[] } {
+  const found = { scopes: [] as Scope[], missing: [] as Notice[], problems: [] as Notice[] };
+  const takesAnyKind = territories.some(({ types }) => !types);
+  for (const ref of refs) {
+    const resource = resourceOf(ref, resources);
+    if (!resource) {
+      const isUnknown = broken.some(({ apiVersion }) => groupOf(apiVersion) === groupOf(ref.apiVersion));
+      const message = `${fullName(ref)}: the server has no kind ${ref.kind} in ${ref.apiVersion}`;
+      if (takesAnyKind) found[isUnknown ? 'problems' : 'missing'].push({ message });
+      continue;
+    }
+    const type = resourceName(resource);
+    const namespace = resource.namespaced ? (ref.namespace ?? named ?? defaultNamespace) : undefined;
+    const takers = territories.filter(
+      (territory) =>
+        covers(territory, type, namespace) &&
+        (territory.types?.get(type)?.some(({ name = ref.name }) => name === ref.name) ?? true),
+    );
+    if (takers.length === 0) continue;
+    if (named && (namespace ?? named) !== named) {
+      throw new UsageError(`${fullName(ref)} is not in the namespace ${named}`, 'Leave out -n.');
+    }
+    found.scopes.push({ resource, name: ref.name, namespace, whole: takers.some(({ whole }) => whole) });
+  }
+  return { ...found, scopes: merged(found.scopes) };
 }
 
 /** `services "api" in namespace shop` */
@@ -64,74 +86,14 @@ export function describeScopes(scopes: Scope[]): string {
   return namespaced.length > 0 ? `${what} in ${where}` : what;
 }
 
-function ofTypes(
-  targets: Scope[],
-  { allKinds, allNamespaces }: Extent,
-  discovery: Discovery,
-  namespace: string,
-): Resolution {
-  const ambiguous = allNamespaces && targets.find(({ resource, name }) => resource.namespaced && name !== undefined);
-  if (ambiguous) {
-    throw new UsageError(
-      `${describeScope(ambiguous)} cannot be found by name across namespaces`,
-      `Use -n, or --field-selector metadata.name=${ambiguous.name}.`,
-    );
-  }
-  const kinds = allKinds
-    ? editableKinds(discovery.resources).filter(({ namespaced }) => namespaced || allNamespaces)
-    : [];
-  const broken = allKinds ? discovery.broken : [];
-  return {
-    scopes: [...targets, ...kinds.map((resource) => ({ resource }))].map((scope) => ({
-      ...scope,
-      namespace: allNamespaces ? undefined : namespace,
-    })),
-    problems: broken.map(({ apiVersion, reason }) => ({
-      message: `cannot list the kinds of ${apiVersion}: ${reason}`,
-    })),
-  };
-}
-
-/** Any types and names narrow the manifests. */
-function ofManifests(
-  refs: ObjectRef[],
-  targets: Scope[],
-  extent: Extent,
-  discovery: Discovery,
-  namespace: string,
-): Resolution {
-  const resolution: Resolution = { scopes: [], problems: [] };
-  for (const ref of refs) {
-    const resource = resourceOf(ref, discovery.resources);
-    const isTarget = (target: Scope) =>
-      resource && resourceName(target.resource) === resourceName(resource) && (target.name ?? ref.name) === ref.name;
-    if (targets.length > 0 && !targets.some(isTarget)) continue;
-
-    if (resource?.namespaced && extent.namespace && (ref.namespace ?? namespace) !== namespace) {
-      throw new UsageError(`${fullName(ref)} is not in the namespace ${namespace}`, 'Leave out -n.');
-    }
-    if (resource) resolution.scopes.push({ resource, name: ref.name, namespace: ref.namespace ?? namespace });
-    else
-      resolution.problems.push({
-        message: `${fullName(ref)}: the server has no kind ${ref.kind} in ${ref.apiVersion}`,
-      });
-  }
-  return resolution;
-}
-
-function resourcesNamed(target: Target, { resources, broken }: Discovery): Resource[] {
-  const { type } = target;
-  const found = resolveTarget(target, resources);
-  if (found.length > 0) return found;
-  const names = resources.flatMap((resource) => [
-    resource.plural,
-    resource.singular,
-    resourceName(resource),
-    ...resource.shortNames,
-  ]);
-  throw new RunError(
-    `the server has no type "${type}"`,
-    didYouMean(type, names) ?? 'List the types with: kubectl api-resources',
-    ...broken.map(({ apiVersion, reason }) => `It may belong to ${apiVersion}, whose types are unknown: ${reason}`),
-  );
+/** Each once, and a list of all namespaces in place of those of single ones. */
+function merged(scopes: Scope[]): Scope[] {
+  const typeOf = ({ resource }: Scope) => resourceName(resource);
+  const whole = new Set(scopes.filter((scope) => scope.whole).map(typeOf));
+  const everywhere = new Set(scopes.filter(({ namespace, name }) => !namespace && !name).map(typeOf));
+  const exact = scopes.map((scope) => {
+    const isNarrow = scope.resource.namespaced && !everywhere.has(typeOf(scope));
+    return { ...scope, namespace: isNarrow ? scope.namespace : undefined, whole: whole.has(typeOf(scope)) };
+  });
+  return [...new Map(exact.map((scope) => [describeScope(scope), scope])).values()];
 }

@@ -1,7 +1,17 @@
 import type { Notice } from '../errors.ts';
 import type { ObjectRef } from '../model/object.ts';
+import type { Target } from '../model/resource.ts';
 import type { Decision, ServerRow, Step } from '../model/verdict.ts';
 import type { Subject } from '../rules/judge.ts';
+
+/** Where a command looks. */
+export interface Extent {
+  targets: Target[];
+  allKinds: boolean;
+  namespace?: string;
+  allNamespaces: boolean;
+  ignoreNotFound: boolean;
+}
 
 /** Where a run's objects come from. `Home` is what a writer needs to store a change to one. */
 export interface Source<Home> {

@@ -1,0 +1,56 @@
+import type { Edit } from '../edit/edit.ts';
+import type { Notice } from '../errors.ts';
+import type { KubeObject, ObjectRef } from '../model/object.ts';
+import type { Grounds } from '../model/verdict.ts';
+import type { Selection } from '../select/selection.ts';
+import type { Place } from './rule.ts';
+
+/** A rule, checked and ready to be asked about objects. */
+export interface CompiledRule {
+  name?: string;
+  reach: Reach;
+  selection: Selection;
+  edits: Edit[];
+  /** Whether it only finds objects. An edit may come to no `edits` for one object, and is still none. */
+  isQuery: boolean;
+  overwrite?: boolean;
+  bounds: Bounds;
+  table?: Table;
+  /** For a rule that was made for one object: what it was made from. */
+  grounds?: Grounds;
+  warnings: Notice[];
+}
+
+/** Where a rule looks, within where the command does. Only a source can tell what that comes to. */
+export interface Reach {
+  /** An object must have one of the types of each list. With no list, the command's own types. */
+  types: TypeWord[][];
+  allKinds: boolean;
+  namespaces?: string[];
+  context?: string;
+  ignoreNotFound: boolean;
+  /** Whether the rule reads more of an object than its metadata. */
+  whole: boolean;
+}
+
+export interface TypeWord {
+  type: string;
+  place?: Place;
+}
+
+export interface Bounds {
+  least?: number;
+  most?: number;
+}
+
+/** A rule with a table stands for one rule for each row. */
+export interface Table {
+  /** Where its rows look, in place of the rule's own reach. */
+  reaches: Reach[];
+  /** The rule of the first row that fits. */
+  ruleFor: (object: KubeObject, ref: ObjectRef, isWithin: (reach: Reach) => boolean) => CompiledRule | undefined;
+}
+
+export function reachesOf(rules: CompiledRule[]): Reach[] {
+  return rules.flatMap(({ table, reach }) => table?.reaches ?? reach);
+}

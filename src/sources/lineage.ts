@@ -1,0 +1,79 @@
+import { ApiError } from '../cluster/api-error.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { Objects } from '../cluster/objects.ts';
+import { type KubeObject, refOf } from '../model/object.ts';
+import type { Resource } from '../model/resource.ts';
+import type { Lineage, Subject } from '../rules/judge.ts';
+
+/** Beyond this many, one list is cheaper than a read of each. */
+const MOST_READS = 20;
+
+const NAMESPACES: Resource = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  singular: 'namespace',
+  shortNames: [],
+  categories: [],
+  namespaced: false,
+  verbs: [],
+};
+
+export function isNamespace({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+  return apiVersion === NAMESPACES.apiVersion && kind === NAMESPACES.kind;
+}
+
+/** The Namespaces of a cluster that objects inherit from. Each is fetched once, when it is first needed. */
+export class Lineages {
+  readonly #objects: Objects;
+  readonly #known = new Map<string, Lineage | Promise<Lineage>>();
+  #reads = 0;
+  #listing?: Promise<void>;
+
+  constructor(cluster: Cluster) {
+    this.#objects = new Objects(cluster, NAMESPACES, {});
+  }
+
+  /** Gives each subject its lineage. A Namespace that the run searches, and so may edit, has to come first. */
+  async trace(subjects: Subject[]): Promise<void> {
+    for (const subject of subjects) if (isNamespace(subject.ref)) this.#known.set(subject.ref.name, [subject]);
+    const names = new Set(subjects.flatMap(({ ref }) => ref.namespace ?? []));
+    const unknown = () => [...names].filter((name) => !this.#known.has(name));
+    this.#reads += unknown().length;
+    if (this.#reads > MOST_READS) {
+      this.#listing ??= this.#list();
+      await this.#listing;
+    }
+    for (const name of unknown()) this.#known.set(name, this.#read(name));
+    await Promise.all([...names].map((name) => this.#known.get(name)));
+    for (const subject of subjects) subject.lineage = await this.#known.get(subject.ref.namespace ?? '');
+  }
+
+  async #list(): Promise<void> {
+    try {
+      for await (const { items } of this.#objects.list(undefined, { optional: true })) {
+        for (const { object } of items) {
+          if (!this.#known.has(object.metadata.name)) this.#known.set(object.metadata.name, [bystander(object)]);
+        }
+      }
+    } catch (error) {
+      // A user who may not list them may still get each.
+      if (!(error instanceof ApiError)) throw error;
+    }
+  }
+
+  async #read(name: string): Promise<Lineage> {
+    try {
+      const found = await this.#objects.read({ name });
+      return found ? [bystander(found.object)] : [];
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      return { problem: `cannot read its Namespace: ${error.message}` };
+    }
+  }
+}
+
+/** An object that no rule is put to. */
+function bystander(object: KubeObject): Subject {
+  return { ref: refOf(object), object, inScope: false, isWithin: () => false };
+}

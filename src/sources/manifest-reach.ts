@@ -1,0 +1,37 @@
+import { guessResource } from '../manifests/kinds.ts';
+import type { ObjectRef } from '../model/object.ts';
+import type { Target } from '../model/resource.ts';
+import type { Reach } from '../rules/compiled.ts';
+import type { Subject } from '../rules/judge.ts';
+import { resolveTarget } from '../select/resources.ts';
+
+/** `named` is the command line's namespace. A manifest belongs to no context. */
+export function withinTest(ref: ObjectRef, named: string | undefined): Subject['isWithin'] {
+  const isOfType = typeTest(ref);
+  return ({ context, namespaces, types }: Reach) =>
+    context === undefined &&
+    (namespaces?.some((one) => one === (named ?? one) && isIn(one, ref)) ?? true) &&
+    types.every((list) => list.some(({ type }) => isOfType(type)));
+}
+
+const typeAnswers = new Map<string, Map<string, boolean>>();
+
+/** Every rule asks this of every object, so the answers are kept for each kind. */
+function typeTest(ref: ObjectRef): (type: string) => boolean {
+  const kind = `${ref.apiVersion} ${ref.kind}`;
+  const answers = typeAnswers.get(kind) ?? new Map<string, boolean>();
+  typeAnswers.set(kind, answers);
+  return (type) => {
+    if (!answers.has(type)) answers.set(type, isTarget({ type }, ref));
+    return answers.get(type) === true;
+  };
+}
+
+/** A manifest with no namespace may be applied to any. */
+export function isIn(namespace: string | undefined, ref: ObjectRef): boolean {
+  return !namespace || !ref.namespace || ref.namespace === namespace;
+}
+
+export function isTarget(target: Target, ref: ObjectRef): boolean {
+  return (target.name ?? ref.name) === ref.name && resolveTarget(target, [guessResource(ref)]).length > 0;
+}
