@@ -28,6 +28,7 @@ export class LeftOut {
   }
 
   see({ ref, object, isWithin }: Subject, steps: Step[] = []): void {
+    if (this.#mixed.size + this.#withSeveralMaps.length === 0) return;
     for (const [index, step] of steps.entries()) {
       const rule = this.#mixed.get(step.rule);
       const earlier = rule && steps.slice(0, index).flatMap(({ changes }) => changes);

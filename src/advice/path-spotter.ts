@@ -23,6 +23,7 @@ export class PathSpotter {
 
   see(object: KubeObject): void {
     this.#sawAny = true;
+    if (this.#unseen.size === 0) return;
     for (const [name, stem] of this.#unseen) if (dig(object, stem) !== undefined) this.#unseen.delete(name);
   }
 

@@ -44,12 +44,10 @@ export class RuleAdvisor implements Advisor<unknown> {
     if (this.#onTemplates.some(({ table, reach }) => table || isWithin(reach)) && !hasPodTemplate(object)) {
       this.#tally.add(ref, { message: 'left out for having no pod template' });
     }
-    for (const key of new Set(verdict?.steps.flatMap(({ uninherited = [] }) => uninherited))) {
-      this.#tally.add(ref, { message: `nothing to inherit for ${key}, as its Namespace has none or is not known` });
-    }
     this.#keys.see(object, verdict?.steps);
     this.#paths.see(object);
     this.#leftOut.see(subject, verdict?.steps);
+    if (verdict?.steps.some(({ uninherited }) => uninherited)) this.#seeUninherited(subject, verdict);
     if (this.#mayCompound && verdict?.result === 'planned') this.#seeRepeated(subject, verdict);
   }
 
@@ -61,6 +59,12 @@ export class RuleAdvisor implements Advisor<unknown> {
       ...this.#leftOut.notices(),
       ...this.#tally.notices(),
     ];
+  }
+
+  #seeUninherited({ ref }: Subject, { steps }: Verdict): void {
+    for (const key of new Set(steps.flatMap(({ uninherited = [] }) => uninherited))) {
+      this.#tally.add(ref, { message: `nothing to inherit for ${key}, as its Namespace has none or is not known` });
+    }
   }
 
   #seeRepeated(subject: Subject, { changes }: Verdict): void {

@@ -1,4 +1,4 @@
-import { dig, type KubeObject, type ObjectRef } from '../model/object.ts';
+import { dig, identityOf, type KubeObject, type ObjectRef } from '../model/object.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import type { ServerRow } from '../model/verdict.ts';
 import { ApiError } from './api-error.ts';
@@ -65,7 +65,7 @@ export class Objects {
     this.#view = view;
   }
 
-  /** A `chunkSize` of 0 lists in one page. With none, pages grow with the list. One that expires may start again. */
+  /** A `chunkSize` of 0 lists in one page. With none, pages grow with the list. Each object comes once. */
   async *list(
     namespace: string | undefined,
     { chunkSize, optional }: { chunkSize?: number; optional?: boolean } = {},
@@ -73,6 +73,9 @@ export class Objects {
     const { labelSelector, fieldSelector } = this.#view;
     let token: string | undefined;
     let restarts = 0;
+    // Cheap to keep, and hashed only if the list has to start again.
+    const delivered: string[] = [];
+    let repeats: Set<string> | undefined;
     const sizer = new PageSizer();
     for (;;) {
       let body: ListBody;
@@ -84,10 +87,13 @@ export class Objects {
         // The server usually offers a token that goes on from the same key, in a newer snapshot.
         token = error.continueToken === token ? undefined : error.continueToken;
         if (token === undefined && ++restarts > MAX_LIST_RESTARTS) throw error;
+        if (token === undefined) repeats = new Set(delivered);
         continue;
       }
-      const items = this.#itemsOf(body);
-      sizer.note(items.length, body.bytes);
+      const page = this.#itemsOf(body);
+      sizer.note(page.length, body.bytes);
+      const items = repeats ? page.filter(({ object }) => !repeats?.has(identityOf(object.metadata))) : page;
+      for (const { object } of items) delivered.push(identityOf(object.metadata));
       yield { items, remaining: body.metadata?.remainingItemCount ?? 0 };
       token = body.metadata?.continue;
       if (!token) return;

@@ -54,13 +54,13 @@ export async function forEachInTime<Item>(
   visit: (item: Item) => void,
 ): Promise<void> {
   let rehearsed = { items: 0, watches };
-  for (const [index, item] of items.entries()) {
+  for (let index = 0; index < items.length; index++) {
     while (needsPause()) await nextTurn();
     if (index >= rehearsed.items && watches > rehearsed.watches) {
       withTimeout(() => items.slice(index, index + REHEARSAL_ITEMS).map(rehearse), PAUSE_AFTER_MS);
       rehearsed = { items: index + REHEARSAL_ITEMS, watches };
     }
-    visit(item);
+    visit(items[index] as Item);
   }
 }
 

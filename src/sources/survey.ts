@@ -6,7 +6,7 @@ import { missingNamespaces } from '../cluster/namespaces.ts';
 import { type Found, Objects } from '../cluster/objects.ts';
 import type { Notice } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
-import { identityOf, type ObjectRef } from '../model/object.ts';
+import type { ObjectRef } from '../model/object.ts';
 import { resourceName } from '../model/resource.ts';
 import type { Reach } from '../rules/compiled.ts';
 import { isNamespace, Lineages } from './lineage.ts';
@@ -124,18 +124,17 @@ export class Survey {
     const first = scopes[0] as Scope;
     const objects = this.#objectsOf(first);
     const wanted = scopes.length > 1 ? new Set(scopes.map(({ namespace }) => namespace)) : undefined;
-    // A list that has expired may start again, and bring its first objects a second time.
-    const listed = new Set<string>();
-    const isNew = ({ object: { metadata } }: Found) =>
-      (wanted?.has(metadata.namespace) ?? true) && listed.size < listed.add(identityOf(metadata)).size;
+    const isWanted = ({ object }: Found) => wanted?.has(object.metadata.namespace);
+    let hasBegun = false;
     const namespace = wanted ? undefined : first.namespace;
     try {
       for await (const { items } of objects.list(namespace, { chunkSize: this.#search.chunkSize })) {
-        await this.#hand(objects, items.filter(isNew));
+        hasBegun = true;
+        await this.#hand(objects, wanted ? items.filter(isWanted) : items);
       }
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (wanted && error.status === 403 && listed.size === 0) {
+      if (wanted && error.status === 403 && !hasBegun) {
         await pLimit(CONCURRENT_LISTS).map(scopes, (scope) => this.#list([scope]));
       } else {
         this.#failures.set(first, {
@@ -152,11 +151,15 @@ export class Survey {
 
   async #hand(objects: Objects, items: Found[]): Promise<void> {
     this.seen += items.length;
-    const byNamespace = groupBy(items, ({ object }) => object.metadata.namespace);
-    const sightings = [...byNamespace].flatMap(([namespace, own]) => {
-      this.#inhabited.add(namespace);
-      const isWithin = this.#territories.testFor(objects.resource, namespace);
-      return own.map((item) => liveSighting(objects, item, isWithin));
+    // A list comes ordered by namespace.
+    let run: { namespace?: string; isWithin: (reach: Reach) => boolean } | undefined;
+    const sightings = items.map((item) => {
+      const { namespace } = item.object.metadata;
+      if (!run || run.namespace !== namespace) {
+        run = { namespace, isWithin: this.#territories.testFor(objects.resource, namespace) };
+        this.#inhabited.add(namespace);
+      }
+      return liveSighting(objects, item, run.isWithin);
     });
     await this.#lineages?.trace(sightings);
     await this.#take(sightings);
