@@ -69,6 +69,9 @@ function checkScope(flags: Flags, targets: Target[]): void {
   if (edit) {
     throw new UsageError(`--${edit} cannot go with --rules`, `Put "${edit}" into the rules that it is meant for.`);
   }
+  if (flags.rules?.includes('-') && flags.filename?.includes('-')) {
+    throw new UsageError('--rules and -f cannot both read standard input', 'Give one of them a file.');
+  }
 }
 
 function checkLocal(flags: Flags, local: FlagName): void {
