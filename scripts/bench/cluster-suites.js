@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { compare, printTable } from './measure.js';
+import { compare, measure, printTable } from './measure.js';
 import { openStage } from './stage.js';
 
 const FLOOR = fileURLToPath(new URL('floor.js', import.meta.url));
@@ -98,6 +100,42 @@ export const clusterSuites = {
       });
       await stage.stop();
     }
+  },
+
+  async rules(sizes, binaries) {
+    const stage = await openStage(binaries, 'configmaps', sizes);
+    await stage.add(sizes.objects, sizes.matches);
+    /** The pair that matches comes last, so that every object meets all the others first. */
+    const withFile = (name, count, render) => (from, to) => {
+      const idle = Array.from({ length: count - 1 }, (_, index) => [`idle-${index}`, `new-${index}`]);
+      writeFileSync(path.join(stage.near.HOME, name), render([...idle, [from, to]]));
+      return `kubectl annotate-where cm --${path.parse(name).name} ${name}`;
+    };
+    const rules = withFile('rules.yaml', 200, (pairs) =>
+      ['rules:', ...pairs.map(([from, to]) => `- {match: owner=${from}, set: owner=${to}}`)].join('\n'),
+    );
+    const table = withFile('table.csv', 100_000, (pairs) => ['match owner,owner', ...pairs].join('\n'));
+    // The same run in an empty namespace, less one rule's there, is the time to read the file.
+    const inEmpty = (command) => () => measure(`${command('a', 'b')} -n default`, stage.near);
+
+    const results = await compare(
+      {
+        'one rule': stage.edit(pluginEdit('cm'), stage.near),
+        '200 rules': stage.edit(rules, stage.near),
+        '100,000 rows': stage.edit(table, stage.near),
+        'one rule, no objects': inEmpty(pluginEdit('cm')),
+        '200 rules, no objects': inEmpty(rules),
+        '100,000 rows, no objects': inEmpty(table),
+      },
+      sizes.runs,
+    );
+    const time = (row) => results[row].seconds;
+    const ratio = (row) => (time(row) - time(`${row}, no objects`) + time('one rule, no objects')) / time('one rule');
+    printTable(`The same edit of ${sizes.matches} of ${sizes.objects} ConfigMaps, loopback`, results, {
+      '200 rules ÷ one rule, apart from reading': ratio('200 rules'),
+      '100,000 rows ÷ one rule, apart from reading': ratio('100,000 rows'),
+    });
+    await stage.stop();
   },
 
   async small(sizes, binaries) {
