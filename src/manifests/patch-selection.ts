@@ -34,6 +34,10 @@ function passes(filter: Filter, patch: KubeObject, kept: KubeObject): Answer {
     case 'not':
       return not(inner(filter.operand));
     default: {
+      if (filter.type === 'regex' && filter.negated && !isSettled(filter.path, patch)) {
+        // The base may add a value that matches.
+        return evaluate({ ...filter, negated: false }, kept) ? false : undefined;
+      }
       if (evaluate(filter, kept)) return true;
       const operands = filter.type === 'compare' ? [filter.left, filter.right] : [filter.path];
       return operands.every((operand) => isSettled(operand, patch)) ? false : undefined;

@@ -58,6 +58,8 @@ test.for([
   ['{tier: b}', '--set owner=a', { owner: 'a', tier: 'b' }],
   ['{owner: b}', '--match owner!=a --set owner=z', { owner: 'z' }],
   ['{owner: b}', `--where !(${owner}=='a') --set owner=z`, { owner: 'z' }],
+  ['{owner: b}', `--where ${owner}!~/a/ --set owner=z`, { owner: 'z' }],
+  ['{tier: b}', '--where @.metadata.annotations.*!~/a/ --set x=z', { owner: 'a', tier: 'b' }],
   ['{owner: b}', '--rename owner=team', { team: 'b' }],
   ['{owner: null, tier: b}', '--match !owner --set owner=z', { owner: 'z', tier: 'b' }],
   ['{owner: null, tier: b}', '--match tier --remove owner --set tier=c', { tier: 'c' }],

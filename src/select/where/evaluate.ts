@@ -14,8 +14,10 @@ export function evaluate(filter: Filter, value: unknown): boolean {
       return !evaluate(filter.operand, value);
     case 'exists':
       return read(filter.path, value).length > 0;
-    case 'regex':
-      return read(filter.path, value).some((found) => isScalar(found) && filter.test(String(found)));
+    case 'regex': {
+      const found = read(filter.path, value).filter(isScalar);
+      return found.length > 0 && found.some((one) => filter.test(String(one))) !== filter.negated;
+    }
     case 'compare': {
       const rights = read(filter.right, value).filter(isScalar);
       const lefts = read(filter.left, value).filter(isScalar);

@@ -25,6 +25,14 @@ export function readsOnlyMetadata(filter: Filter): boolean {
   );
 }
 
+/** Whether it has a `!~`, at any depth. */
+export function hasNegatedRegex(filter: Filter): boolean {
+  if ('operands' in filter) return filter.operands.some(hasNegatedRegex);
+  if (filter.type === 'not') return hasNegatedRegex(filter.operand);
+  if (filter.type === 'regex' && filter.negated) return true;
+  return pathsOf(filter).some((path) => path.some((step) => step.type === 'filter' && hasNegatedRegex(step.filter)));
+}
+
 /** The paths that start at the object. Those of a nested filter start below one of these. */
 function pathsOf(filter: Filter): Path[] {
   switch (filter.type) {

@@ -95,7 +95,8 @@ function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
 function parseTest(scanner: Scanner, nesting: Nesting): Filter {
   const start = scanner.position;
   const left = parseOperand(scanner, nesting);
-  if (isPath(left) && scanner.token(/=~/y)) return { type: 'regex', path: left, test: parseRegex(scanner) };
+  const tilde = isPath(left) && scanner.token(/[=!]~/y)?.[0];
+  if (tilde) return { type: 'regex', path: left, negated: tilde === '!~', test: parseRegex(scanner, tilde) };
   if (scanner.token(/[=!]==/y)) scanner.fail('this is not an operator', 'Compare with == or !=.', scanner.position - 3);
 
   const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as Operator | undefined;
@@ -120,11 +121,11 @@ function parseOperand(scanner: Scanner, { depth, onItems }: Nesting): Operand {
   return path;
 }
 
-function parseRegex(scanner: Scanner): (value: string) => boolean {
+function parseRegex(scanner: Scanner, operator: string): (value: string) => boolean {
   const literal = scanner.token(/\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])*)\/([imsu]*)/y);
-  if (!literal) scanner.fail('expected a regular expression between slashes', 'Write it as =~ /^team-/.');
+  if (!literal) scanner.fail('expected a regular expression between slashes', `Write it as ${operator} /^team-/.`);
   try {
-    return compileTest(literal[1] as string, literal[2] as string, '=~');
+    return compileTest(literal[1] as string, literal[2] as string, operator);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return scanner.fail(error.message, error.hints[0], literal.index);

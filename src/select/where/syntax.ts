@@ -2,7 +2,7 @@ export type Filter =
   | { type: 'and' | 'or'; operands: Filter[] }
   | { type: 'not'; operand: Filter }
   | { type: 'exists'; path: Path }
-  | { type: 'regex'; path: Path; test: (value: string) => boolean }
+  | { type: 'regex'; path: Path; negated: boolean; test: (value: string) => boolean }
   | { type: 'compare'; operator: Operator; left: Operand; right: Operand };
 
 export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
