@@ -1,12 +1,26 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { transform } from 'esbuild';
+import { build } from 'esbuild';
 import { script } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 
+/** @param {string} source */
+async function load(source) {
+  const entryPoints = [path.join(root, source)];
+  const { outputFiles } = await build({ entryPoints, bundle: true, format: 'esm', write: false });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0]?.text ?? '')}`);
+}
+
+/** @param {string} name @param {string} text */
+function publish(name, text) {
+  const file = path.join(root, name);
+  if (!process.argv.includes('--check')) writeFileSync(file, text);
+  else if (readFileSync(file, 'utf8') !== text) throw new Error(`${name} is out of date; run: npm run docs`);
+}
+
 await script(async () => {
-  const { code } = await transform(readFileSync(path.join(root, 'src/flags.ts'), 'utf8'), { loader: 'ts' });
-  const { flagGroups, placeholder } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  const { flagGroups, placeholder } = await load('src/flags.ts');
+  const { rulesSchema } = await load('src/rules/file-schema.ts');
 
   const sections = Object.entries(flagGroups).map(([group, flags]) => {
     const rows = Object.entries(flags).map(([name, flag]) => {
@@ -25,7 +39,6 @@ after \`=\`. Where a flag that cannot be repeated is given twice, the last one c
 
 ${sections.join('\n')}`;
 
-  const file = path.join(root, 'docs/flags.md');
-  if (!process.argv.includes('--check')) writeFileSync(file, page);
-  else if (readFileSync(file, 'utf8') !== page) throw new Error('docs/flags.md is out of date; run: npm run docs');
+  publish('docs/flags.md', page);
+  publish('docs/rules.schema.json', `${JSON.stringify(rulesSchema, null, 2)}\n`);
 });

@@ -21,7 +21,7 @@ export const flagGroups = {
       value: 'CONDITION',
       repeats: true,
       description:
-        "A condition on annotations: KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'. KEY may be 'PREFIX*'.",
+        "A condition on annotations: KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'. A list may be @FILE, and KEY may be 'PREFIX*'.",
     },
     where: {
       value: 'FILTER',

@@ -20,10 +20,10 @@ export class LeftOut {
 
   constructor(rules: CompiledRule[]) {
     for (const [index, rule] of rules.entries()) {
-      const { spec } = rule.selection;
+      const { spec, lists } = rule.selection;
       if (new Set(rule.edits.map(({ key }) => isPrefix(key))).size > 1) this.#mixed.set(index, rule);
       if (spec.mapped.length > 1)
-        this.#withSeveralMaps.push({ rule, withoutMaps: compileSelection({ ...spec, mapped: [] }) });
+        this.#withSeveralMaps.push({ rule, withoutMaps: compileSelection({ ...spec, mapped: [] }, lists) });
     }
   }
 

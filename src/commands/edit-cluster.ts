@@ -68,7 +68,8 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
     onProgress: report.searching((seen, matches) => `Listed ${counted(seen, 'object')}, ${matches} matching`),
   });
 
-  const origin = { clusters, undo: false, selection, rules: ruleSet.stored, fieldManager: patching.fieldManager };
+  const { stored, lists } = ruleSet;
+  const origin = { clusters, undo: false, selection, rules: stored, lists, fieldManager: patching.fieldManager };
   const keeper = new RecordKeeper(keeping, origin, report.events.warn);
   return {
     plan,

@@ -7,7 +7,10 @@ import type { Entry, Header, ResultLine, SettledEntry } from './schema.ts';
 
 /** What a run knows about itself before it knows its objects. */
 export interface Origin
-  extends Pick<Header, 'undo' | 'selection' | 'rules' | 'fieldManager' | 'command' | 'message' | 'run' | 'undoes'> {
+  extends Pick<
+    Header,
+    'undo' | 'selection' | 'rules' | 'lists' | 'fieldManager' | 'command' | 'message' | 'run' | 'undoes'
+  > {
   /** Each with a `context`, in a run that names its contexts. */
   clusters: { context?: string; connection: Place }[];
 }

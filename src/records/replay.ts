@@ -3,6 +3,7 @@ import { type Change, reversed } from '../model/change.ts';
 import { isInMetadata } from '../model/field.ts';
 import { identityOf } from '../model/object.ts';
 import type { Recorded } from '../rules/replay.ts';
+import { restoredLists } from '../select/lists.ts';
 import { compileSelection, type Selection, type SelectionSpec } from '../select/selection.ts';
 import { mayHaveChanged, type Origin, runOf } from './format.ts';
 import type { RunRecord, SettledEntry } from './schema.ts';
@@ -23,7 +24,7 @@ export async function replayOf(
   { undo, fieldManager, servers }: { undo: boolean; fieldManager: string; servers: string[] },
 ): Promise<Replay> {
   const { header } = record;
-  const { selection, rules, message, id } = header;
+  const { selection, rules, lists, message, id } = header;
   const isFinishing = !undo && header.type === 'journal';
   // An undo, and the finishing of one, goes by the values alone.
   const reselects = !undo && !header.undo;
@@ -52,7 +53,7 @@ export async function replayOf(
     entries,
     asked: [...new Set(selections.flatMap((one) => one?.asked ?? []))],
     selectors: reselects ? { labelSelector: selection.labelSelector, fieldSelector: selection.fieldSelector } : {},
-    origin: { selection, rules, undo: !reselects, ...lineage },
+    origin: { selection, rules, lists, undo: !reselects, ...lineage },
     isFinishing,
   };
 }
@@ -89,9 +90,10 @@ function recordedOf(entry: SettledEntry, selections: (Selection | undefined)[], 
 function selectionsOf({ header, entries }: RunRecord, isNeeded: boolean): (Selection | undefined)[] {
   const specs = header.rules?.map(({ selection }) => selection) ?? [header.selection];
   const changes = () => entries.flatMap((entry) => [entry, ...(entry.steps ?? [])].flatMap((one) => one.changes));
+  const lists = restoredLists(header.lists);
   return specs.map((spec) => {
     try {
-      return compileSelection(spec.mapped.length > 0 ? withRowsOf(changes(), spec) : spec);
+      return compileSelection(spec.mapped.length > 0 ? withRowsOf(changes(), spec) : spec, lists);
     } catch (error) {
       if (isNeeded || !(error instanceof UsageError)) throw error;
       return undefined;

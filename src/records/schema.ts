@@ -38,6 +38,8 @@ export const headerSchema = v.pipe(
     selection,
     /** The selection of each rule, which includes that of the command line. */
     rules: v.optional(v.array(v.object({ name: v.optional(text), selection }))),
+    /** The values of each `KEY in @FILE`, by FILE, so that the file is not needed again. */
+    lists: v.optional(v.record(text, v.pipe(v.array(text), v.nonEmpty()))),
     objects: count,
     fieldManager: v.optional(text),
     command: v.optional(v.string()),

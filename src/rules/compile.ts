@@ -1,7 +1,7 @@
 import { checkConflicts, type Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
 import { UsageError } from '../errors.ts';
-import { parseMatch } from '../select/match.ts';
+import { ListReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
 import { parseWhere } from '../select/where/parse.ts';
@@ -12,12 +12,15 @@ import { at, type Clause, type Rule } from './rule.ts';
 import { doubtsAbout, refuseEmptyValues } from './slips.ts';
 
 /** Checks all that can be known without an object. */
-export async function compileRule({ name, place, clauses: written }: Rule): Promise<CompiledRule> {
+export async function compileRule(
+  { name, place, clauses: written }: Rule,
+  lists = new ListReader(),
+): Promise<CompiledRule> {
   const clauses = new Clauses(written);
   const podTemplate = clauses.switch('pod-template') ?? false;
   const parts = {
     edits: await parseEdits(clauses, podTemplate),
-    conditions: await clauses.parse('match', parseMatch),
+    conditions: await clauses.parse('match', (text, name, pathOf) => lists.parseMatch(text, name, pathOf)),
     filters: await clauses.parse('where', parseWhere),
     labelSelectors: await clauses.parse('selector', parseLabelSelector),
     fieldSelectors: await clauses.parse('field-selector', checkFieldSelector),
@@ -28,7 +31,7 @@ export async function compileRule({ name, place, clauses: written }: Rule): Prom
 
   const selection = assembleSelection({
     spec: {
-      match: clauses.texts('match'),
+      match: parts.conditions.map(({ value }) => value.text),
       where: clauses.texts('where'),
       // kubectl keeps only the last selector, which would widen the selection.
       labelSelector: clauses.texts('selector').join(',') || undefined,

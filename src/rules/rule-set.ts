@@ -1,5 +1,7 @@
 import { type Notice, UsageError } from '../errors.ts';
+import { ListReader, type StoredLists, storedLists } from '../select/lists.ts';
 import type { SelectionSpec } from '../select/selection.ts';
+import { hasNegatedRegex } from '../select/where/inspect.ts';
 import { compileRule } from './compile.ts';
 import type { CompiledRule } from './compiled.ts';
 import { placed, type Rule, spelling } from './rule.ts';
@@ -12,6 +14,8 @@ export interface RuleSet {
   selection: SelectionSpec;
   /** What a plan or a journal keeps of the rules, where format version 1 cannot say what they do. */
   stored?: { name?: string; selection: SelectionSpec }[];
+  /** The lists that those selections name. */
+  lists?: StoredLists;
   /** The keys and prefixes that any rule asks about. */
   asked: string[];
   hasEdits: boolean;
@@ -32,12 +36,13 @@ const narrowing = ['match', 'where', 'map', 'table', 'selector', 'field-selector
 
 /** With rules from files, the command line narrows each. Otherwise it is the only rule. */
 export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame: Frame): Promise<RuleSet> {
-  const own = await compileRule(commandLine);
+  const lists = new ListReader();
+  const own = await compileRule(commandLine, lists);
   if (fromFiles.length === 0) checkExtent(commandLine, own, frame);
   const rules = fromFiles.length > 0 ? [] : [own];
   for (const written of fromFiles) {
     const rule = { ...written, clauses: [...commandLine.clauses, ...written.clauses] };
-    const compiled = await compileRule(rule);
+    const compiled = await compileRule(rule, lists);
     checkExtent(rule, compiled, frame);
     rules.push(compiled);
   }
@@ -47,6 +52,7 @@ export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame
     rules,
     selection: own.selection.spec,
     stored: fromFiles.length > 0 || isBeyondVersion1(own) ? stored : undefined,
+    lists: storedLists(rules.map(({ selection }) => selection.lists)),
     asked: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
     hasEdits: rules.some(({ isQuery }) => !isQuery),
     inherits: rules.some(({ edits }) => edits.some(({ inherits }) => inherits)),
@@ -55,7 +61,8 @@ export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame
 }
 
 function isBeyondVersion1(rule: CompiledRule): boolean {
-  return rule.table !== undefined || computesValues(rule);
+  const { lists, filters } = rule.selection;
+  return rule.table !== undefined || computesValues(rule) || lists.size > 0 || filters.some(hasNegatedRegex);
 }
 
 function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: CompiledRule, frame: Frame): void {

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import type { RuleKey } from '../flags.ts';
+import { type RuleKey, ruleKeys } from '../flags.ts';
 
 /** Which objects to select and how to edit them, as it was written: in flags, in a rules file or in a table's row. */
 export interface Rule {
@@ -36,7 +36,15 @@ export async function at<Value>(place: Place | undefined, check: () => Value | P
   try {
     return await check();
   } catch (error) {
-    if (error instanceof UsageError) error.message = placed(place, error.message);
-    throw error;
+    if (!place || !(error instanceof UsageError)) throw error;
+    throw new UsageError(placed(place, error.message), ...error.hints.map(forFile));
   }
+}
+
+/** The parsers word their hints for a command line, but a file has no shell and no dashes, and repeats no key. */
+function forFile(hint: string): string {
+  return hint
+    .replace(/ Is a shell variable unset\?|, inside the shell's own quotes/, '')
+    .replace(/(?<=\b(?:[Uu]se|or) )--([a-z-]+)/g, (flag, key) => (ruleKeys.includes(key) ? key : flag))
+    .replace(/(?<=^Give each \w+ its own )[a-z-]+\.$/, 'item in a list.');
 }

@@ -3,7 +3,7 @@ import { type Notice, UsageError } from '../errors.ts';
 import { type Condition, looksLikeConditions } from '../select/match.ts';
 import { quoted } from '../wording.ts';
 import type { Written } from './clauses.ts';
-import { placed, spelling } from './rule.ts';
+import { placed } from './rule.ts';
 
 /** The parts of a rule in which a slip still parses. */
 interface Parts {
@@ -20,7 +20,9 @@ export function refuseEmptyValues(parts: Parts): void {
   if (!empty) return;
   throw new UsageError(
     placed(empty.place, `${empty.name} has an empty value for ${empty.key}`),
-    `Is a shell variable unset? If the value is meant to be empty, add ${spelling('allow-empty', empty.place)}.`,
+    empty.place
+      ? 'If the value is meant to be empty, add "allow-empty: true" to the rule.'
+      : 'Is a shell variable unset? If the value is meant to be empty, add --allow-empty.',
   );
 }
 
@@ -35,7 +37,7 @@ export function doubtsAbout(parts: Parts): Notice[] {
         place,
         notice: {
           message: `${name} takes ${quoted(value)} as one value for ${key}`,
-          hints: [`For several keys, give each its own ${name}.`],
+          hints: [`For several keys, give each its own ${place ? 'item in a list' : name}.`],
         },
       })),
   ];

@@ -11,13 +11,26 @@ export interface Condition {
   accepts: (value: string) => boolean;
   /** The literal values that it compares with. */
   values: string[];
+  /** The file that holds its values instead. */
+  list?: { file: string; values: ReadonlySet<string> };
   /** A reason to think that it does not say what was meant. */
   doubt?: Notice;
 }
 
-const FORMS = "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'.";
+/** The values of each list file, by its path. */
+export type Lists = ReadonlyMap<string, ReadonlySet<string>>;
 
-export function parseMatch(text: string, name = '--match'): Condition {
+const FORMS =
+  "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin (a,b)' or 'KEY in @FILE'.";
+const IN_FILE = /^([^\s=!~<>(),@]*)\s+(in|notin)\s*@(.*)$/s;
+
+/** The FILE of `KEY in @FILE`, which has to be read before the condition is parsed. */
+export function listFileOf(text: string): string | undefined {
+  return IN_FILE.exec(text)?.[3]?.trim();
+}
+
+export function parseMatch(text: string, name = '--match', lists: Lists = new Map()): Condition {
+  if (IN_FILE.test(text)) return parseListed(text, name, lists);
   const [, bang = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
   const comparison = /^(=~|!~|==|!=|=)(.*)$/s.exec(rest);
   const list = /^\s+(in|notin)\s*\(([^()]*)\)\s*$/.exec(rest);
@@ -71,6 +84,19 @@ function doubtAbout(name: string, pattern: string, operator: string, value: stri
     message: `${name} takes ${quoted(value)} exactly as typed, and selects every object where ${pattern} differs`,
     hints: ["For several values use 'KEY notin (a,b)', and for a pattern 'KEY!~RE', with no slashes."],
   };
+}
+
+function parseListed(text: string, name: string, lists: Lists): Condition {
+  const [, key = '', operator, file = ''] = IN_FILE.exec(text) ?? [];
+  const pattern = checkPattern(key, name);
+  const values = lists.get(file);
+  if (!values) throw new UsageError(`${name} ${quoted(text)}: the values of its list are missing`);
+  const [only] = values;
+  if (values.size === 1 && only?.toLowerCase() === pattern.split('/').at(-1)?.toLowerCase()) {
+    throw new UsageError(`the list in ${file} is empty but for its header`, 'Write one value on each line.');
+  }
+  const accepts = (value: string) => values.has(value);
+  return { pattern, negated: operator === 'notin', accepts, values: [], list: { file, values } };
 }
 
 function parseList(name: string, pattern: string, operator: string, list: string): Condition {

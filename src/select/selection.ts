@@ -2,7 +2,7 @@ import { type Field, hasPodTemplate, readField } from '../model/field.ts';
 import { covers } from '../model/keys.ts';
 import type { KubeObject, Strings } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
-import { type Condition, holds, oneOf, parseMatch } from './match.ts';
+import { type Condition, holds, type Lists, oneOf, parseMatch } from './match.ts';
 import { parseLabelSelector } from './selectors.ts';
 import { evaluate } from './where/evaluate.ts';
 import { annotationKeys, pathStems, readsOnlyMetadata } from './where/inspect.ts';
@@ -26,6 +26,8 @@ export interface Selection {
   field: Field;
   /** Those of `--match`, and then one for each map. */
   conditions: Condition[];
+  /** What its `KEY in @FILE` conditions read. */
+  lists: Lists;
   filters: Filter[];
   labelConditions: Condition[];
   /** The keys and prefixes that were asked about, in the order typed. */
@@ -43,10 +45,10 @@ interface Parts extends Pick<Selection, 'spec' | 'conditions' | 'filters' | 'lab
   alsoAsked?: string[];
 }
 
-export function compileSelection(spec: SelectionSpec): Selection {
+export function compileSelection(spec: SelectionSpec, lists?: Lists): Selection {
   return assembleSelection({
     spec,
-    conditions: spec.match.map((text) => parseMatch(text)),
+    conditions: spec.match.map((text) => parseMatch(text, '--match', lists)),
     filters: spec.where.map((text) => parseWhere(text)),
     labelConditions: spec.labelSelector === undefined ? [] : parseLabelSelector(spec.labelSelector),
   });
@@ -70,6 +72,7 @@ export function assembleSelection({
     spec,
     field,
     conditions,
+    lists: new Map(typed.flatMap(({ list }) => (list ? [[list.file, list.values]] : []))),
     filters,
     labelConditions,
     asked: [...new Set(asked)],
