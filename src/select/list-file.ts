@@ -11,6 +11,9 @@ interface Row {
 
 const ONE_A_LINE = 'Write one value on each line, in double quotes if it is meant as it stands.';
 
+/** But for the joiners within emoji and some scripts. */
+const INVISIBLE = /\p{Cc}|(?!(?<=\P{ASCII})[\u200C\u200D]\P{ASCII})\p{Cf}/u;
+
 /** What an unquoted value looks like in a file that is not a list of values. */
 const misreadings: [RegExp, string][] = [
   [/^([-*] |[[{])/, 'looks like YAML, JSON or Markdown'],
@@ -24,7 +27,7 @@ const misreadings: [RegExp, string][] = [
 export function parseListFile(text: string, file: string): Set<string> {
   const refuse = ({ line }: Row, cause: string, fix = ONE_A_LINE) =>
     new UsageError(`${file}, line ${line}: ${cause}`, fix);
-  // A tab is never part of a value, and beside tabs a comma is not quoted.
+  // Beside tabs, a spreadsheet does not quote a comma.
   const hasTabs = text.includes('\t');
   const rows = readRows(text, file, hasTabs ? ['\t'] : [',', ';']);
   const [first] = rows;
@@ -33,18 +36,18 @@ export function parseListFile(text: string, file: string): Set<string> {
     throw refuse(first, 'the only row has several columns, and may be a header or a list on one line');
   }
 
-  let separator: string | undefined;
+  let separator = hasTabs ? '\t' : undefined;
   for (const row of rows) {
     const [value = ''] = row.cells;
     if (value === '') throw refuse(row, 'the first column is empty', 'Fill it in, or remove the row or the column.');
-    if (/[\p{Cc}\p{Cf}]/u.test(value)) {
+    if (INVISIBLE.test(value)) {
       throw refuse(row, `${quoted(value)} holds a line break or an invisible character`, 'Type it again.');
     }
     if (row.raw.startsWith('"')) continue;
     const misreading = misreadings.find(([pattern]) => pattern.test(value));
     if (misreading) throw refuse(row, `${quoted(value)} ${misreading[1]}`);
 
-    const [, sign, space] = (hasTabs ? undefined : /([,;])( ?)/.exec(row.raw)) ?? [];
+    const [, sign, space] = (row.cells.length > 1 && hasTabs ? undefined : /([,;])( ?)/.exec(row.raw)) ?? [];
     separator ??= sign;
     if (sign && (space || sign !== separator)) {
       throw refuse(
