@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Notice } from '../errors.ts';
+import { isInPodTemplate } from '../model/pod-template.ts';
 import { Tally } from '../model/tally.ts';
 import { type Outcome, plannedIn, type Verdict } from '../model/verdict.ts';
 import type { Advisor } from '../plan/make-plan.ts';
@@ -35,7 +36,7 @@ export class ClusterAdvisor implements Advisor<LiveHome> {
     const { tally, copiedKeys, droppedFields, rollbacks } = spotters;
     for (const { cause, key } of rivalsOf(object, changes, this.#fieldManager))
       tally.add(ref, cause, key && `, key ${key}`);
-    if (changes.some(({ field }) => field.startsWith('template.'))) tally.add(ref, podsRestart);
+    if (changes.some((change) => isInPodTemplate(object, change))) tally.add(ref, podsRestart);
     copiedKeys.see(object, changes);
     droppedFields.see(object);
     rollbacks.see(object, changes);

@@ -2,8 +2,8 @@ import pLimit from 'p-limit';
 import { ApiError } from '../cluster/api-error.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { Objects } from '../cluster/objects.ts';
-import { type Change, currentValue } from '../model/change.ts';
-import { fieldPath } from '../model/field.ts';
+import { type Change, currentValue, slotPath } from '../model/change.ts';
+import { isInMetadata, templatePath } from '../model/field.ts';
 import { dig, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import type { Tally } from '../model/tally.ts';
 import type { Outcome } from '../model/verdict.ts';
@@ -71,8 +71,7 @@ function isCopied(change: Change, child: ObjectRef, owner: KubeObject | undefine
   const isOfDeployment = ownerKind === 'Deployment' && child.kind === 'ReplicaSet';
   if (!owner) return isOfDeployment && change.field === 'annotations';
   if (child.kind === 'Pod') {
-    const templateMetadata = fieldPath(owner.kind, 'template.annotations').slice(0, -1);
-    return dig(owner, [...templateMetadata, change.field, change.key]) === change.from;
+    return dig(owner, [...templatePath(owner.kind), ...slotPath(child.kind, change)]) === change.from;
   }
   // Labels are often the same on both without one being kept in step with the other.
   if (change.field === 'labels') return false;
@@ -84,7 +83,7 @@ function isCopied(change: Change, child: ObjectRef, owner: KubeObject | undefine
 async function readOwner(cluster: Cluster, { owner, children }: Family): Promise<KubeObject | undefined> {
   const resource = resourceOf(owner, (await cluster.discover()).resources);
   const whole = children.some(
-    ({ ref, changes }) => ref.kind === 'Pod' || changes.some(({ field }) => field === 'template.annotations'),
+    ({ ref, changes }) => ref.kind === 'Pod' || changes.some(({ field }) => !isInMetadata(field)),
   );
   try {
     return resource && (await new Objects(cluster, resource, { whole, optional: true }).read(owner))?.object;

@@ -1,7 +1,7 @@
 import type { Notice } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
-import type { Change } from '../model/change.ts';
-import { fieldPath, readField } from '../model/field.ts';
+import { type Change, slotPath } from '../model/change.ts';
+import { readField } from '../model/field.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
 import { managersOf } from '../model/managers.ts';
 import { dig, type KubeObject } from '../model/object.ts';
@@ -56,9 +56,9 @@ export function rivalsOf(
 function appliedBefore(object: KubeObject, changes: Change[]) {
   const text = object.metadata.annotations?.[LAST_APPLIED];
   const applied = text && tryParseJson(text);
-  const reverted = changes.find(({ field, key, to }) => {
-    const value = dig(applied, [...fieldPath(object.kind, field), key]);
-    return value !== undefined && value !== to;
+  const reverted = changes.find((change) => {
+    const value = dig(applied, slotPath(object.kind, change));
+    return value !== undefined && value !== change.to;
   });
   const message = 'an edited key is in last-applied-configuration, so the next kubectl apply will put it back';
   return reverted ? [{ cause: { message, hints: [IN_THE_SOURCE] }, key: reverted.key }] : [];

@@ -1,5 +1,6 @@
 import type { Notice } from '../errors.ts';
 import { idOf } from '../model/change.ts';
+import { isAnnotations } from '../model/field.ts';
 import { Tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { Advisor } from '../plan/make-plan.ts';
@@ -26,7 +27,7 @@ export class UnquotedAdvisor implements Advisor<ManifestHome> {
     const changed = new Set(changes.map(idOf));
     const sources = new Set(changes.map(({ source }) => source));
     const rejected = unquoted.find((entry) => entry.value !== null && !changed.has(idOf(entry)));
-    const copied = unquoted.find(({ field, key, value }) => field !== 'labels' && value === null && sources.has(key));
+    const copied = unquoted.find(({ field, key, value }) => isAnnotations(field) && value === null && sources.has(key));
     if (rejected) this.#tally.add(ref, notAString, `, key ${rejected.key}`);
     if (copied) this.#tally.add(ref, nullCopied, `, key ${copied.key}`);
   }

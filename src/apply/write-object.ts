@@ -69,13 +69,13 @@ class Write {
   }
 
   async #send(): Promise<State> {
-    const { ref, changes } = this.outcome;
+    const { ref, changes, drops } = this.outcome;
     const { turn, dryRun, signal } = this.#options;
     // After a conflict, the first try has had its turn before the read.
     const laterTurn: Turn = (isRetry, isMoot) =>
       isRetry || this.#conflicts === 0 ? turn?.(isRetry, isMoot) : undefined;
-    const options = { ...this.#options, turn: laterTurn };
-    const patch = mergePatch(ref.kind, changes);
+    const options = { ...this.#options, turn: laterTurn, strict: changes.some(({ field }) => field === 'spec') };
+    const patch = mergePatch(ref.kind, changes, drops);
     const reply = await orFailure(this.#item.home.objects.patch(ref, this.#resourceVersion, patch, options));
 
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };

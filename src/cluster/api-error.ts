@@ -45,7 +45,7 @@ export class ApiError extends RunError {
     const body = tryParseJson(text) as Status | undefined;
     const message = status === 401 ? 'the server did not accept the credentials (401 Unauthorized)' : body?.message;
     const error = new ApiError(
-      message || `the server, or a proxy before it, answered with status ${status}`,
+      (message && withoutObject(message)) || `the server, or a proxy before it, answered with status ${status}`,
       status === 401 ? 'Log in again, or check --context and --user.' : undefined,
     );
     error.status = status;
@@ -75,6 +75,14 @@ export class ApiError extends RunError {
     error.mayHaveLanded = error.mayStillLand = !hopeless && !UNREACHED.has(code);
     return error;
   }
+}
+
+/** The server quotes the whole object when it cannot decode a patch, and a whole spec when that is immutable. */
+function withoutObject(message: string): string {
+  return message
+    .replace(/^.*?patch: Invalid value: "[^"\\]*(?:\\.[^"\\]*)*": /s, 'the patch does not fit its kind: ')
+    .replace(/Invalid value: [\w.&]*\{.*\}: /s, '')
+    .replace(/(pod updates may not change fields other than [^\n]*)\n.*/s, '$1');
 }
 
 /** Thrown in place of sending a request, once the server has been given up on. */

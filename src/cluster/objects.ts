@@ -39,6 +39,8 @@ export interface Page {
 export interface PatchOptions extends Pick<ApiRequest, 'turn' | 'signal'> {
   fieldManager: string;
   dryRun: boolean;
+  /** Whether the server is to refuse a field that it does not know, which it would otherwise drop. */
+  strict?: boolean;
 }
 
 export type Address = Pick<ObjectRef, 'namespace' | 'name'>;
@@ -131,9 +133,9 @@ export class Objects {
     content: { metadata?: object },
     options: PatchOptions,
   ): Promise<KubeObject> {
-    const { fieldManager, dryRun, turn, signal } = options;
+    const { fieldManager, dryRun, strict, turn, signal } = options;
     const patch = { ...content, metadata: { ...content.metadata, uid: ref.uid, resourceVersion } };
-    const query = { fieldManager, dryRun: dryRun ? 'All' : undefined };
+    const query = { fieldManager, dryRun: dryRun ? 'All' : undefined, fieldValidation: strict ? 'Strict' : undefined };
     return this.#typed(await this.#request(ref, 'PartialObjectMetadata', { query, patch, turn, signal }));
   }
 

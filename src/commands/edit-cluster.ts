@@ -10,6 +10,7 @@ import { viewFor } from '../report/format.ts';
 import { reachesOf } from '../rules/compiled.ts';
 import { judgeBy } from '../rules/judge.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
+import { computesValues } from '../rules/values.ts';
 import { clusterSource } from '../sources/cluster.ts';
 import type { LiveHome } from '../sources/live.ts';
 import type { Extent } from '../sources/source.ts';
@@ -50,7 +51,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
     fieldSelector: selection.fieldSelector,
     edits: conduct.mode !== 'query',
     needsNamespaces: conduct.check,
-    view: await viewFor(report.format),
+    view: await viewFor(report.format, rules.some(computesValues)),
     concurrency: patching.concurrency,
     chunkSize,
   });

@@ -58,7 +58,10 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
         `none of the objects of ${file} exists on ${connection.server}: they were deleted, or it is another cluster's`,
         `It was made in ${places}.`,
       ),
-    view: await viewFor(report.format),
+    view: await viewFor(
+      report.format,
+      entries.some(({ steps }) => steps.some(({ reads }) => reads?.length)),
+    ),
     concurrency,
     chunkSize,
   });

@@ -1,9 +1,10 @@
-import type { Change } from '../model/change.ts';
+import { type Change, currentValue } from '../model/change.ts';
 import { type Field, readField } from '../model/field.ts';
-import { covers, isPrefix } from '../model/keys.ts';
+import { covers } from '../model/keys.ts';
 import { type KubeObject, type Strings, valueAt } from '../model/object.ts';
+import { absentMaps, shapeProblem } from '../model/spec.ts';
 import { compareText } from '../wording.ts';
-import type { Edit } from './edit.ts';
+import { type Edit, isByPrefix } from './edit.ts';
 
 interface Write {
   edit: Edit;
@@ -22,22 +23,22 @@ export interface Exception {
 
 /**
  * What the edits would write, each reading the annotations in `field` as they are now, with the edit that asks for
- * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key, or a value that
- * could not be computed.
+ * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key, a value that
+ * could not be computed, or a field that cannot hold a string.
  */
 export function computeWrites(
   object: KubeObject,
   edits: Edit[],
   field: Field,
 ): { writes: { change: Change; edit: Edit }[]; exceptions: Exception[]; conflict?: string } {
-  const refusal = edits.find((edit) => edit.action === 'refuse');
-  if (refusal) return { writes: [], exceptions: [], conflict: refusal.reason };
+  for (const edit of edits) {
+    const conflict = edit.action === 'refuse' ? edit.reason : edit.field === 'spec' && shapeProblem(object, edit.key);
+    if (conflict) return { writes: [], exceptions: [], conflict };
+  }
   const annotations = readField(object, field);
-  const exact = edits.filter(({ key }) => !isPrefix(key)).flatMap((edit) => exactWrites(edit, annotations));
+  const exact = edits.filter((edit) => !isByPrefix(edit)).flatMap((edit) => exactWrites(edit, annotations));
   const exceptions: Exception[] = [];
-  const prefixed = edits
-    .filter(({ key }) => isPrefix(key))
-    .flatMap((edit) => prefixWrites(edit, annotations, exact, exceptions));
+  const prefixed = edits.filter(isByPrefix).flatMap((edit) => prefixWrites(edit, annotations, exact, exceptions));
 
   const byKey = new Map<string, Write>();
   for (const write of [...exact, ...prefixed]) {
@@ -53,11 +54,17 @@ export function computeWrites(
   const writes = [...byKey]
     .sort(([a], [b]) => compareText(a, b))
     .map(([, { edit, key, to, source }]) => {
-      const from = valueAt(readField(object, edit.field), key);
-      return {
-        edit,
-        change: { field: edit.field, key, from, to, source, renamed: edit.action === 'rename' && to !== null },
+      const from = currentValue(object, { field: edit.field, key });
+      const change: Change = {
+        field: edit.field,
+        key,
+        from,
+        to,
+        source,
+        renamed: edit.action === 'rename' && to !== null,
       };
+      if (edit.field === 'spec') change.newMaps = absentMaps(object, key) || undefined;
+      return { edit, change };
     });
   return { writes, exceptions };
 }

@@ -1,5 +1,5 @@
 import { type Notice, UsageError } from '../errors.ts';
-import type { Field } from '../model/field.ts';
+import { type Field, isAnnotations, isLabels } from '../model/field.ts';
 import { checkKey, checkPattern, isPrefix, labelValueProblem } from '../model/keys.ts';
 import type { KubeObject, Strings } from '../model/object.ts';
 import type { Grounds } from '../model/verdict.ts';
@@ -17,6 +17,8 @@ export type Edit = {
   warnings?: Notice[];
   /** Whether it looks at the object's Namespace. */
   inherits?: boolean;
+  /** Whether it reads or writes more of an object than its metadata. */
+  needsWhole?: boolean;
 } & (
   | { action: 'set'; value: string }
   | { action: 'remove' }
@@ -55,10 +57,19 @@ export type EditParser = (text: string, setting: EditSetting) => Edit | Promise<
 
 export function parseSet(text: string, name: string, field: Field): Edit {
   const [key, value] = splitPair(text, name, 'KEY=VALUE');
-  checkKey(key, name, field === 'labels' ? 'label' : 'annotation');
-  const problem = field === 'labels' && labelValueProblem(value);
+  checkKey(key, name, isLabels(field) ? 'label' : 'annotation');
+  const problem = isLabels(field) && labelValueProblem(value);
   if (problem) throw new UsageError(`${name} ${quoted(text)}: ${problem}`);
-  return { typed: `${name} ${quoted(text)}`, action: 'set', field, key, value };
+  const part = isAnnotations(field) && /(?<!\{)\{\.[a-z][^{}\s]*\}/.exec(value)?.[0];
+  const warnings = part
+    ? [
+        {
+          message: `${name} writes ${quoted(part)} into ${key} as it stands`,
+          hints: [`To fill it in from each object, use ${name}-from.`],
+        },
+      ]
+    : undefined;
+  return { typed: `${name} ${quoted(text)}`, action: 'set', field, key, value, warnings };
 }
 
 export function parseRemove(text: string, name: string, field: Field): Edit {
@@ -68,13 +79,15 @@ export function parseRemove(text: string, name: string, field: Field): Edit {
       'To remove it only where it has a value, select on that value.',
     );
   }
-  const key = field === 'labels' ? checkKey(text, name, 'label') : checkPattern(text, name);
+  const key = isLabels(field) ? checkKey(text, name, 'label') : checkPattern(text, name);
   return { typed: `${name} ${text}`, action: 'remove', field, key };
 }
 
 export function parseTransfer(action: 'copy' | 'rename', text: string, name: string, field: Field): Edit {
   const [source, key] = splitPair(text, name, 'OLD=NEW');
+  const toField = `To set a field, use ${name.replace(action, 'set-field')} '.${key.replace(/^\./, '')}={.metadata.annotations.${source}}'.`;
   checkPattern(source, name);
+  if (key.startsWith('.spec.')) throw new UsageError(`${name} writes an annotation, not a field`, toField);
   checkPattern(key, name);
   if (isPrefix(source) !== isPrefix(key)) {
     throw new UsageError(
@@ -83,14 +96,17 @@ export function parseTransfer(action: 'copy' | 'rename', text: string, name: str
     );
   }
   if (source === key) throw new UsageError(`${name} ${quoted(text)} has the same key on both sides`, 'Use OLD=NEW.');
-  return { typed: `${name} ${text}`, action, field, source, key };
+  const warnings = key.startsWith('spec.')
+    ? [{ message: `${name} writes an annotation called ${key}, not a field`, hints: [toField] }]
+    : undefined;
+  return { typed: `${name} ${text}`, action, field, source, key, warnings };
 }
 
-export function parseToLabel(text: string, name: string): Edit {
+export function parseToLabel(text: string, name: string, field: Field): Edit {
   const [source, key] = text.includes('=') ? splitPair(text, name, 'KEY=LABEL') : [text, text];
   checkKey(source, name);
   checkKey(key, name, 'label');
-  return { typed: `${name} ${text}`, action: 'copy', field: 'labels', source, key };
+  return { typed: `${name} ${text}`, action: 'copy', field, source, key };
 }
 
 export function splitPair(text: string, name: string, form: string): [string, string] {
@@ -99,10 +115,21 @@ export function splitPair(text: string, name: string, form: string): [string, st
   return [text.slice(0, equals), text.slice(equals + 1)];
 }
 
+/** A name below `spec` may end in `*` and mean just that. */
+export function isByPrefix({ field, key }: Edit): boolean {
+  return field !== 'spec' && isPrefix(key);
+}
+
 /** Refuses two edits of one exact key, since the order of flags must not matter. Two removals agree. */
 export function checkConflicts(edits: Edit[]): void {
+  const inSpec = edits.filter(({ field }) => field === 'spec');
+  for (const outer of inSpec) {
+    const inner = inSpec.find(({ key }) => key.startsWith(`${outer.key}.`));
+    if (inner) throw new UsageError(`${outer.typed} and ${inner.typed} both write ${outer.key}`, 'Keep one of them.');
+  }
+
   const writers = new Map<string, { edit: Edit; removes: boolean }>();
-  for (const edit of edits.filter(({ key }) => !isPrefix(key))) {
+  for (const edit of edits.filter((one) => !isByPrefix(one))) {
     const writes = [{ key: edit.key, removes: edit.action === 'remove' }];
     if (edit.action === 'rename') writes.push({ key: edit.source, removes: true });
 

@@ -1,7 +1,9 @@
 import type { FlagName } from '../flags.ts';
+import { labelsBeside } from '../model/field.ts';
 import { type Edit, type EditParser, parseRemove, parseSet, parseToLabel, parseTransfer } from './edit.ts';
 import { parseInherit } from './inherit.ts';
 import { parseReplace } from './replace.ts';
+import { parseSetField, parseSetFrom } from './set-from.ts';
 
 /** The parser of each edit, by the name of its flag. */
 export const editParsers: Partial<Record<FlagName, EditParser>> = {
@@ -11,8 +13,10 @@ export const editParsers: Partial<Record<FlagName, EditParser>> = {
   copy: (text, { name, annotations }) => parseTransfer('copy', text, name, annotations),
   replace: (text, { name, annotations }) => parseReplace(text, name, annotations),
   map: async (text, setting): Promise<Edit> => (await import('./map.ts')).readMap(text, setting),
+  'set-from': parseSetFrom,
+  'set-field': parseSetField,
   inherit: parseInherit,
-  'set-label': (text, { name }) => parseSet(text, name, 'labels'),
-  'remove-label': (text, { name }) => parseRemove(text, name, 'labels'),
-  'to-label': (text, { name }) => parseToLabel(text, name),
+  'set-label': (text, { name, annotations }) => parseSet(text, name, labelsBeside(annotations)),
+  'remove-label': (text, { name, annotations }) => parseRemove(text, name, labelsBeside(annotations)),
+  'to-label': (text, { name, annotations }) => parseToLabel(text, name, labelsBeside(annotations)),
 };

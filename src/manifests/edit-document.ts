@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RunError } from '../errors.ts';
 import { type Change, idOf, withChanges } from '../model/change.ts';
+import { isInMetadata } from '../model/field.ts';
 import { parseYaml, YamlError } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
@@ -18,7 +19,7 @@ export function editDocument(
   if (edits.size === 0) return { text: source.text, failures };
 
   const onlyMetadata = [...edits].every(
-    ([{ path }, changes]) => path.length === 0 && changes.every(({ field }) => field !== 'template.annotations'),
+    ([{ path }, changes]) => path.length === 0 && changes.every(({ field }) => isInMetadata(field)),
   );
   const tree = parseSyntax(source, onlyMetadata);
   const splices = [...edits].flatMap(([manifest, changes]) => {

@@ -1,5 +1,5 @@
 import { type Change, withChanges } from '../model/change.ts';
-import { type Field, fields, readField } from '../model/field.ts';
+import { type Field, mapFields, readField } from '../model/field.ts';
 import { dig, groupOf, isRecord, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import { parseYaml } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
@@ -68,7 +68,7 @@ function spelling(value: unknown): string {
 }
 
 function nonStrings(object: KubeObject) {
-  return fields.flatMap((field) =>
+  return mapFields.flatMap((field) =>
     Object.entries<unknown>(readField(object, field)).flatMap(([key, value]) =>
       typeof value === 'string' ? [] : { field, key, value },
     ),

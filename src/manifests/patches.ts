@@ -1,8 +1,8 @@
 import { computeWrites } from '../edit/changes.ts';
 import type { Edit } from '../edit/edit.ts';
 import type { Notice } from '../errors.ts';
-import { type Change, withChanges } from '../model/change.ts';
-import { type Field, fieldPath, fields, readField } from '../model/field.ts';
+import { type Change, slotPath, withChanges } from '../model/change.ts';
+import { type Field, mapFields, readField } from '../model/field.ts';
 import { dig, type KubeObject } from '../model/object.ts';
 import { type Decision, plannedUnless, skipped } from '../model/verdict.ts';
 import type { CompiledRule } from '../rules/compiled.ts';
@@ -41,17 +41,14 @@ export function mediatePatch(
   if (decision?.result !== 'planned') return decision;
 
   const { changes } = decision;
-  const isBlind = ({ field, key, source }: Change) => !source && !Object.hasOwn(readField(patch, field), key);
+  const isBlind = (change: Change) => !change.source && dig(patch, slotPath(patch.kind, change)) === undefined;
   const selectsAll = conditions.length + filters.length + labelConditions.length === 0;
   if (selectsAll && !overwrite && changes.every(isBlind)) {
     return skipped('it is a kustomize patch, whose base may have another value; use --overwrite to set it here too');
   }
-  const cleared = changes.find(({ field }) => dig(patch, fieldPath(patch.kind, field)) === null);
+  const cleared = changes.map((change) => deletedMap(patch, change)).find(Boolean);
   if (cleared) {
-    return plannedUnless(
-      `this kustomize patch deletes all ${cleared.field}, which a new key would bring back`,
-      changes,
-    );
+    return plannedUnless(`this kustomize patch deletes all ${cleared}, which a new key would bring back`, changes);
   }
   const moved = new Set(changes.map(({ source }) => source));
   const isUnsure = (change: Change) => (change.to === null ? !moved.has(change.key) : !overwrite && isBlind(change));
@@ -59,8 +56,14 @@ export function mediatePatch(
   return decision;
 }
 
+/** The name of a map on the way to the key that the patch deletes whole. */
+function deletedMap(patch: KubeObject, change: Change): string | undefined {
+  const path = slotPath(patch.kind, change).slice(0, -1);
+  return path.find((_, depth) => dig(patch, path.slice(0, depth + 1)) === null);
+}
+
 function deletionsOf(patch: KubeObject): Change[] {
-  return fields.flatMap((field) =>
+  return mapFields.flatMap((field) =>
     Object.entries<unknown>(readField(patch, field)).flatMap(([key, value]) =>
       value === null ? { field, key, from: null, to: null } : [],
     ),

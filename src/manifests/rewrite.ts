@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { RunError } from '../errors.ts';
 import { type Change, mergePatch } from '../model/change.ts';
@@ -5,6 +6,7 @@ import { NULL } from '../yaml.ts';
 import { blockStyle, replaceBlockScalar } from './block-style.ts';
 import { flowStyle } from './flow-style.ts';
 import type { Manifest } from './manifest.ts';
+import { type Rename, renamesIn } from './renames.ts';
 import { formatScalar } from './scalars.ts';
 import { mergedKeys, refuseSharing, refuseSharingWithin } from './sharing.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
@@ -24,28 +26,23 @@ interface Patch {
 }
 
 interface Scene extends SyntaxTree {
-  /** New keys by their old ones. */
-  renames: Map<string, string>;
-  /** The keys whose values are not strings in the text. */
-  unquoted: Set<string>;
+  renames: Rename[];
   /** The style of new keys and values: JSON stays JSON. */
   quoting: Scalar.Type;
 }
 
 /** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
-export function splicesFor(tree: SyntaxTree, { object, path, unquoted }: Manifest, changes: Change[]): Splice[] {
+export function splicesFor(tree: SyntaxTree, manifest: Manifest, changes: Change[]): Splice[] {
+  const { object, path } = manifest;
   const [error] = tree.document.errors;
   if (error) {
     throw new RunError(`its YAML is not strictly valid (${error.message.replace(/: .*/s, '')}); mend that first`);
   }
   const root = tree.document.contents;
-  const removed = new Set(changes.filter(({ field, to }) => field !== 'labels' && to === null).map(({ key }) => key));
-  const moves = changes.filter(({ from, renamed, source = '' }) => from === null && renamed && removed.has(source));
   const isJson = isMap(root) && root.flow && isScalar(root.items[0]?.key) && root.items[0].key.type === 'QUOTE_DOUBLE';
   const scene: Scene = {
     ...tree,
-    renames: new Map(moves.map(({ source: old = '', key }) => [old, key])),
-    unquoted: new Set(unquoted.map(({ key }) => key)),
+    renames: renamesIn(manifest, changes),
     quoting: isJson ? 'QUOTE_DOUBLE' : 'PLAIN',
   };
 
@@ -55,7 +52,7 @@ export function splicesFor(tree: SyntaxTree, { object, path, unquoted }: Manifes
     node = isMap(node) || isSeq(node) ? node.get(step, true) : undefined;
   }
   return editMap(scene, asMap(scene, node, 'the object'), mergePatch(object.kind, changes) as Patch, {
-    name: '',
+    path: [],
     step: 2,
   });
 }
@@ -64,14 +61,18 @@ function editMap(
   scene: Scene,
   map: YAMLMap.Parsed,
   patch: Patch,
-  { name, step }: { name: string; step: number },
+  { path, step }: { path: string[]; step: number },
 ): Splice[] {
   const { source } = scene;
   const style = map.flow ? flowStyle(source, map, scene.quoting) : blockStyle(source, map, step);
   const byKey = entriesByKey(map);
   const merged = mergedKeys(scene, byKey.get('<<') ?? []);
-  const renames = new Map(name === 'annotations' ? [...scene.renames].filter(([, key]) => !byKey.has(key)) : []);
-  const newKeys = new Set(renames.values());
+  const renames = new Map(
+    scene.renames
+      .filter((rename) => isDeepStrictEqual(rename.path, path) && byKey.has(rename.old) && !byKey.has(rename.key))
+      .map((rename) => [rename.old, rename]),
+  );
+  const newKeys = new Set([...renames.values()].map(({ key }) => key));
   const splices: (Splice | Splice[])[] = [];
   const removed: MapEntry[] = [];
   const additions: Addition[] = [];
@@ -81,14 +82,14 @@ function editMap(
     if (merged.has(key)) throw new RunError(`${key} comes from an alias through a << merge; write it out first`);
     const entries = byKey.get(key) ?? [];
     const entry = entries.at(-1);
-    const newKey = renames.get(key);
+    const rename = renames.get(key);
 
     if (!entry) {
       if (!newKeys.has(key)) additions.push(...additionsOf({ [key]: wanted }));
-    } else if (newKey !== undefined) {
+    } else if (rename) {
       refuseSharing(scene, entry.key, key);
-      splices.push(replaceScalar(entry.key, newKey, map));
-      if (scene.unquoted.has(key)) splices.push(replaceValue(scene, entry, patch[newKey] as string, map));
+      splices.push(replaceScalar(entry.key, rename.key, map));
+      if (rename.value !== undefined) splices.push(replaceValue(scene, entry, rename.value, map));
       removed.push(...entries.slice(0, -1));
     } else if (wanted === null || (typeof wanted === 'object' && empties(entry.value, wanted))) {
       for (const { value } of entries) refuseSharingWithin(scene, value, key);
@@ -101,7 +102,7 @@ function editMap(
     } else {
       const inner = asMap(scene, entry.value, key);
       const innerStep = inner.flow ? step : columnOf(source, inner.range[0]) - columnOf(source, entry.key.range[0]);
-      splices.push(editMap(scene, inner, wanted, { name: key, step: innerStep }));
+      splices.push(editMap(scene, inner, wanted, { path: [...path, key], step: innerStep }));
     }
   }
   return [...splices.flat(), ...style.resize(new Set(removed), additions)];

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
-import type { Change } from '../model/change.ts';
-import { fieldPath, fields, readField } from '../model/field.ts';
+import { type Change, slotPath } from '../model/change.ts';
+import { mapFields, readField } from '../model/field.ts';
 import { dig, isRecord, type KubeObject } from '../model/object.ts';
 import { compileRegex } from '../select/regex.ts';
 import type { SourceDocument } from './documents.ts';
@@ -26,7 +26,9 @@ export function breaksSeal(seal: Seal, { object, path }: Manifest, changes: Chan
   try {
     return changes.some(
       ({ field, key, from, to }) =>
-        isCiphertext(from) || isCiphertext(to) || encrypts(seal, [...parents, ...fieldPath(object.kind, field), key]),
+        isCiphertext(from) ||
+        to?.includes('ENC[') ||
+        encrypts(seal, [...parents, ...slotPath(object.kind, { field, key })]),
     );
   } catch (error) {
     // A pattern that only Go understands.
@@ -38,7 +40,7 @@ export function breaksSeal(seal: Seal, { object, path }: Manifest, changes: Chan
 /** Whether a selection would see ciphertext. */
 export function hasEncryptedMetadata(object: KubeObject): boolean {
   return (
-    isCiphertext(object.kind) || fields.some((field) => Object.values(readField(object, field)).some(isCiphertext))
+    isCiphertext(object.kind) || mapFields.some((field) => Object.values(readField(object, field)).some(isCiphertext))
   );
 }
 

@@ -1,5 +1,6 @@
-import { type Field, fieldPath, readField } from './field.ts';
-import { isRecord, type KubeObject, valueAt } from './object.ts';
+import { type Field, fieldPath, isLabels, readField } from './field.ts';
+import { dig, isRecord, type KubeObject, valueAt } from './object.ts';
+import { specPath, specValue } from './spec.ts';
 
 /** Where a value stands in an object. */
 export interface Slot {
@@ -20,6 +21,8 @@ export interface Change extends Slot {
   /** The annotation that the value was copied or renamed from. */
   source?: string;
   renamed?: boolean;
+  /** For a field below `spec`: how many of the maps above it are absent when it is. */
+  newMaps?: number;
 }
 
 export function idOf({ field, key }: Slot): string {
@@ -27,15 +30,20 @@ export function idOf({ field, key }: Slot): string {
 }
 
 export function describeSlot({ field, key }: Slot): string {
-  return `${field === 'labels' ? 'label' : 'annotation'} ${key}`;
+  if (field === 'spec') return `field .spec.${key}`;
+  return `${isLabels(field) ? 'label' : 'annotation'} ${key}`;
+}
+
+export function slotPath(kind: string, { field, key }: Slot): string[] {
+  return field === 'spec' ? specPath(key) : [...fieldPath(kind, field), key];
 }
 
 export function reversed(changes: Change[]): Change[] {
-  return changes.map(({ field, key, from, to }) => ({ field, key, from: to, to: from }));
+  return changes.map(({ field, key, from, to, newMaps }) => ({ field, key, from: to, to: from, newMaps }));
 }
 
 export function currentValue(object: KubeObject, { field, key }: Slot): string | null {
-  return valueAt(readField(object, field), key);
+  return field === 'spec' ? specValue(object, key) : valueAt(readField(object, field), key);
 }
 
 /** Whether every changed key has its value from before, or from after, the changes. */
@@ -43,30 +51,57 @@ export function isAt(side: 'from' | 'to', object: KubeObject, changes: Change[])
   return changes.every((change) => currentValue(object, change) === change[side]);
 }
 
-/** The changes as a JSON merge patch, in which `null` removes a key. */
-export function mergePatch(kind: string, changes: Change[]): { metadata?: object } {
-  const patch: Record<string, unknown> = {};
-  for (const { field, key, to } of changes) {
-    let parent = patch;
-    for (const step of fieldPath(kind, field)) {
-      parent[step] ??= {};
-      parent = parent[step] as Record<string, unknown>;
-    }
-    parent[key] = to;
-  }
+/** The changes as a JSON merge patch, in which `null` removes a key, or one of the maps at `dropped`. */
+export function mergePatch(kind: string, changes: Change[], dropped: string[][] = []): { metadata?: object } {
+  const patch = {};
+  for (const change of changes) put(patch, slotPath(kind, change), change.to);
+  for (const path of dropped) put(patch, path, null);
   return patch;
 }
 
-/** A copy of the object with the changes made. A map that they leave empty is dropped, as the API server does. */
-export function withChanges(object: KubeObject, changes: Change[]): KubeObject {
-  return merged(object, mergePatch(object.kind, changes)) as KubeObject;
+function put(patch: Record<string, unknown>, path: string[], value: string | null): void {
+  let parent = patch;
+  for (const step of path.slice(0, -1)) {
+    if (!Object.hasOwn(parent, step) || !isRecord(parent[step])) parent[step] = {};
+    parent = parent[step] as Record<string, unknown>;
+  }
+  parent[path.at(-1) as string] = value;
 }
 
-function merged(target: unknown, patch: object): object {
+/** The maps that were made for fields which the changes take out again, and that hold nothing else. Inner ones first. */
+export function emptiedMaps(object: KubeObject, changes: Change[]): string[][] {
+  const made = changes.flatMap(({ key, to, newMaps = 0 }) => {
+    const path = to === null && newMaps > 0 ? specPath(key) : [];
+    return path.slice(1, newMaps + 1).map((_, index) => path.slice(0, -1 - index));
+  });
+  const emptied: string[][] = [];
+  for (const path of made.sort((a, b) => b.length - a.length)) {
+    const left = dig(merged(object, mergePatch(object.kind, changes, emptied), true), path);
+    if (isRecord(left) && Object.keys(left).length === 0) emptied.push(path);
+  }
+  return emptied;
+}
+
+/**
+ * A copy of the object with the changes made. Annotations and labels that they leave empty are dropped, as the API
+ * server does. Below `spec`, an empty map may have a meaning.
+ */
+export function withChanges(object: KubeObject, changes: Change[]): KubeObject {
+  const { kind } = object;
+  const inSpec = changes.filter(({ field }) => field === 'spec');
+  if (inSpec.length === 0) return merged(object, mergePatch(kind, changes), false) as KubeObject;
+  const others = withChanges(
+    object,
+    changes.filter(({ field }) => field !== 'spec'),
+  );
+  return merged(others, mergePatch(kind, inSpec, emptiedMaps(others, inSpec)), true) as KubeObject;
+}
+
+function merged(target: unknown, patch: object, keepsEmpty: boolean): object {
   const result: Record<string, unknown> = isRecord(target) ? { ...target } : {};
   for (const [key, change] of Object.entries(patch)) {
-    const value = isRecord(change) ? merged(result[key], change) : change;
-    if (value === null || (isRecord(value) && Object.keys(value).length === 0)) delete result[key];
+    const value = isRecord(change) ? merged(result[key], change, keepsEmpty) : change;
+    if (value === null || (!keepsEmpty && isRecord(value) && Object.keys(value).length === 0)) delete result[key];
     else result[key] = value;
   }
   return result;

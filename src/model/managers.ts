@@ -1,11 +1,27 @@
-import type { Change, Claim, Slot } from './change.ts';
-import { fieldPath } from './field.ts';
+import { type Change, type Claim, type Slot, slotPath } from './change.ts';
 import { dig, isRecord, type KubeObject, type ManagedFields } from './object.ts';
+import { specKey, specPath } from './spec.ts';
 
 /** The field managers that the server credits with a key. */
 export function managersOf(object: KubeObject, slot: Slot): ManagedFields[] {
-  const path = managedPath(object, slot);
-  return (object.metadata.managedFields ?? []).filter(({ fieldsV1 }) => dig(fieldsV1, path));
+  return (object.metadata.managedFields ?? []).filter((entry) => ownedKey(object, entry, slot) !== undefined);
+}
+
+/** The key by which a manager owns a slot. A map below `spec` may be atomic, as a selector is, and is then owned whole. */
+function ownedKey(object: KubeObject, { fieldsV1 }: ManagedFields, slot: Slot): string | undefined {
+  const managed = managedPath(object, slot);
+  if (slot.field !== 'spec') return dig(fieldsV1, managed) ? slot.key : undefined;
+  const path = specPath(slot.key);
+  for (let depth = path.length; depth > 1; depth--) {
+    if (sizeOf(dig(fieldsV1, managed.slice(0, depth))) !== 0) continue;
+    // An empty set is also how a manager owns a map that it left empty.
+    if (depth === path.length || sizeOf(dig(object, path.slice(0, depth)))) return specKey(path.slice(1, depth));
+  }
+  return undefined;
+}
+
+function sizeOf(value: unknown): number | undefined {
+  return isRecord(value) ? Object.keys(value).length : undefined;
 }
 
 export function claimsOn(object: KubeObject, slots: Slot[]): Claim[] {
@@ -13,7 +29,10 @@ export function claimsOn(object: KubeObject, slots: Slot[]): Claim[] {
   return slots.flatMap(({ field, key }) =>
     managersOf(object, { field, key })
       .filter(isApplier)
-      .map(({ manager = '', apiVersion = object.apiVersion }) => ({ field, key, manager, apiVersion })),
+      .map((entry) => {
+        const { manager = '', apiVersion = object.apiVersion } = entry;
+        return { field, key: ownedKey(object, entry, { field, key }) ?? key, manager, apiVersion };
+      }),
   );
 }
 
@@ -56,8 +75,8 @@ export function handedBack(object: KubeObject, claims: Claim[], holder: string):
   return entries.filter((entry) => !isHolders(entry) || Object.keys(entry.fieldsV1 ?? {}).length > 0);
 }
 
-function managedPath({ kind }: KubeObject, { field, key }: Slot): string[] {
-  return [...fieldPath(kind, field), key].map((name) => `f:${name}`);
+function managedPath({ kind }: KubeObject, slot: Slot): string[] {
+  return slotPath(kind, slot).map((name) => `f:${name}`);
 }
 
 function isApplier({ operation, subresource }: ManagedFields): boolean {

@@ -13,7 +13,11 @@ const copiesOfData = new Set([
 /** kubectl's and Kopf's names for such a copy, which other tools use under a prefix of their own. */
 const COPY_NAME = /\/last-(applied|handled)-configuration$/;
 
+export function isSecret({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+  return kind === 'Secret' && apiVersion === 'v1';
+}
+
 export function holdsSecretData(object: { apiVersion: string; kind: string }, key: string | undefined): boolean {
-  if (object.kind !== 'Secret' || object.apiVersion !== 'v1' || key === undefined) return false;
+  if (!isSecret(object) || key === undefined) return false;
   return copiesOfData.has(key) || COPY_NAME.test(key);
 }

@@ -12,6 +12,8 @@ export interface Decision {
   requires?: (Slot & { value: string })[];
   /** The claims to restore once the object has its values. */
   handsBack?: Claim[];
+  /** For an undo: the paths of the maps that the run created, and that would be left empty. */
+  drops?: string[][];
   reason?: string;
 }
 
@@ -29,6 +31,13 @@ export interface Step extends Grounds {
 export interface Grounds {
   /** The keys that its Namespace has no value to hand down for. */
   uninherited?: string[];
+  reads?: Read[];
+}
+
+/** A part of a template, and the value that it found. */
+export interface Read {
+  path: string;
+  value: string;
 }
 
 /** The decision of all the rules together. */

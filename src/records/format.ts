@@ -53,7 +53,7 @@ export function entryOf({ rules }: Header, { ref, changes, requires, steps, take
     uid: ref.uid as string,
     changes: plain(changes),
     requires,
-    steps: rules && steps.map(({ rule, name, changes }) => ({ rule, name, changes: plain(changes) })),
+    steps: rules && steps.map(({ rule, name, changes, reads }) => ({ rule, name, changes: plain(changes), reads })),
     takes: takes?.length ? takes : undefined,
     handsBack,
   };
@@ -98,5 +98,5 @@ function inUse(selection: SelectionSpec, planned: Outcome[]): SelectionSpec {
 }
 
 function plain(changes: Change[]): Change[] {
-  return changes.map(({ field, key, from, to }) => ({ field, key, from, to }));
+  return changes.map(({ field, key, from, to, newMaps }) => ({ field, key, from, to, newMaps }));
 }

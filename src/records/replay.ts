@@ -1,6 +1,7 @@
+import { needsWholeObject, templateOf } from '../edit/template.ts';
 import { UsageError } from '../errors.ts';
 import { type Change, reversed } from '../model/change.ts';
-import { isInMetadata } from '../model/field.ts';
+import { isAnnotations, isInMetadata } from '../model/field.ts';
 import { identityOf } from '../model/object.ts';
 import type { Recorded } from '../rules/replay.ts';
 import { restoredLists } from '../select/lists.ts';
@@ -59,7 +60,7 @@ export async function replayOf(
 }
 
 function reversal(entry: SettledEntry): SettledEntry {
-  const steps = entry.steps?.map((step) => ({ ...step, changes: [] }));
+  const steps = entry.steps?.map((step) => ({ ...step, changes: [], reads: undefined }));
   return {
     ...entry,
     changes: reversed(entry.stored ?? entry.changes),
@@ -73,6 +74,7 @@ function recordedOf(entry: SettledEntry, selections: (Selection | undefined)[], 
   const { context, apiVersion, kind, namespace, name, uid, changes, requires, handsBack } = entry;
   const steps = entry.steps ?? [{ rule: 0, changes }];
   const own = steps.map(({ rule }) => selections[rule]);
+  const readsWhole = entry.steps?.some(({ reads = [] }) => reads.map(templateOf).some(needsWholeObject));
   return {
     ref: { context, apiVersion, kind, namespace, name, uid },
     changes,
@@ -82,7 +84,9 @@ function recordedOf(entry: SettledEntry, selections: (Selection | undefined)[], 
     selections: own,
     reselects,
     needsWhole:
-      changes.some(({ field }) => !isInMetadata(field)) || (reselects && own.some((one) => one?.needsWholeObjects)),
+      readsWhole ||
+      changes.some(({ field }) => !isInMetadata(field)) ||
+      (reselects && own.some((one) => one?.needsWholeObjects)),
   };
 }
 
@@ -104,7 +108,7 @@ function selectionsOf({ header, entries }: RunRecord, isNeeded: boolean): (Selec
 /** An entry's old value was in its map too, though it may have been found after the header was written. */
 function withRowsOf(changes: Change[], spec: SelectionSpec): SelectionSpec {
   const mapped = spec.mapped.map(({ key, values }) => {
-    const held = changes.filter((change) => change.key === key && change.field.endsWith('annotations'));
+    const held = changes.filter((change) => change.key === key && isAnnotations(change.field));
     return { key, values: [...values, ...held.flatMap(({ from }) => from ?? [])] };
   });
   return { ...spec, mapped };

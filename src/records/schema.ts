@@ -7,11 +7,17 @@ export const FORMAT = 'kubectl-annotate-where';
 export const NEWEST_VERSION = 2;
 
 const text = v.pipe(v.string(), v.nonEmpty());
+const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const slot = { field: v.picklist(fields), key: text };
-const change = v.object({ ...slot, from: v.nullable(v.string()), to: v.nullable(v.string()) });
+const change = v.object({
+  ...slot,
+  from: v.nullable(v.string()),
+  to: v.nullable(v.string()),
+  newMaps: v.optional(count),
+});
 const changes = v.pipe(v.array(change), v.nonEmpty());
 const claims = v.array(v.object({ ...slot, manager: v.string(), apiVersion: text }));
-const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+const reads = v.optional(v.array(v.object({ path: text, value: v.string() })));
 
 const selection = v.object({
   match: v.array(text),
@@ -64,7 +70,7 @@ export const entrySchema = v.object({
   uid: text,
   changes,
   requires: v.optional(v.array(v.object({ ...slot, value: v.string() }))),
-  steps: v.optional(v.array(v.object({ rule: count, name: v.optional(text), changes: v.array(change) }))),
+  steps: v.optional(v.array(v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads }))),
   takes: v.optional(claims),
   handsBack: v.optional(claims),
 });

@@ -10,6 +10,8 @@ const fieldLabels: Record<Field, string> = {
   annotations: '',
   labels: 'label ',
   'template.annotations': 'pod template ',
+  'template.labels': 'pod template label ',
+  spec: '.spec.',
 };
 
 /** An outcome's changes as they may be shown. */

@@ -25,11 +25,11 @@ export function printsObjects({ output }: Format): boolean {
 }
 
 /** What a format needs of each live object. */
-export async function viewFor(format: Format) {
+export async function viewFor(format: Format, readsValues: boolean) {
   const whole = printsObjects(format);
   return {
     whole,
     table: format.output === 'wide',
-    parse: whole ? (await import('./objects.ts')).parseExactly : undefined,
+    parse: whole || readsValues ? (await import('./objects.ts')).parseExactly : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { isAnnotations } from '../model/field.ts';
 import { covers, isPrefix } from '../model/keys.ts';
 import { shortName, typeName, valueAt } from '../model/object.ts';
 import { type Outcome, ruleNames } from '../model/verdict.ts';
@@ -72,7 +73,7 @@ function annotationColumns(outcomes: Outcome[], { asked, shorten }: Style): Colu
 
 function valueAsEdited(outcome: Outcome, key: string): string | null {
   const takesEffect = outcome.result === 'planned' || outcome.result === 'changed';
-  const change = takesEffect && visibleChanges(outcome).find((one) => one.key === key && one.field !== 'labels');
+  const change = takesEffect && visibleChanges(outcome).find((one) => one.key === key && isAnnotations(one.field));
   return change ? change.to : valueAt(outcome.annotations, key);
 }
 

@@ -1,4 +1,6 @@
 import { type Change, idOf } from '../model/change.ts';
+import { annotationsBeside } from '../model/field.ts';
+import { aliasProblem } from '../model/pod-template.ts';
 import type { Decision } from '../model/verdict.ts';
 import { compareText } from '../wording.ts';
 
@@ -10,6 +12,8 @@ export function combined(taken: Decision[], lastName: string | undefined): Decis
 
   const net = netChanges(taken);
   if (result === 'failed') return { result, changes: net, reason: because };
+  const clash = aliasProblem(net);
+  if (clash) return { result: 'failed', changes: net, reason: clash };
   if (net.length > 0) return { result: 'planned', changes: net, requires: requirements(taken) };
   const telling = taken.find((step) => step.result === 'skipped') ?? taken.find((step) => step.result === 'matched');
   return { result: telling?.result ?? 'unchanged', changes: [], reason: telling?.reason };
@@ -34,10 +38,10 @@ function netChanges(steps: Decision[]): Change[] {
 function following(change: Change, net: Map<string, Change>): Change {
   const earlier = net.get(idOf(change));
   const from = earlier ? earlier.from : change.from;
+  if (change.field === 'spec') return { ...change, from, newMaps: (earlier ?? change).newMaps };
   if (change.to === null) return { ...change, from };
   if (change.source === undefined) return { ...change, from, source: earlier?.source, renamed: earlier?.renamed };
-  const field = change.field.startsWith('template.') ? 'template.annotations' : 'annotations';
-  const origin = net.get(idOf({ field, key: change.source }));
+  const origin = net.get(idOf({ field: annotationsBeside(change.field), key: change.source }));
   if (origin?.source === undefined) return { ...change, from };
   return { ...change, from, source: origin.source, renamed: change.renamed && origin.renamed };
 }

@@ -1,6 +1,5 @@
 import { checkConflicts, type Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
-import { UsageError } from '../errors.ts';
 import { ListReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
@@ -26,7 +25,7 @@ export async function compileRule(
     fieldSelectors: await clauses.parse('field-selector', checkFieldSelector),
   };
   const edits = valuesOf(parts.edits);
-  await at(place, () => checkEdits(edits, podTemplate));
+  await at(place, () => checkConflicts(edits));
   if (edits.length > 0 && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
 
   const selection = assembleSelection({
@@ -46,7 +45,7 @@ export async function compileRule(
   });
   return {
     name,
-    reach: await parseReach(clauses, selection.needsWholeObjects),
+    reach: await parseReach(clauses, selection.needsWholeObjects || edits.some(({ needsWhole }) => needsWhole)),
     selection,
     edits,
     isQuery: edits.length === 0,
@@ -67,14 +66,4 @@ async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<Writt
     );
   }
   return edits;
-}
-
-function checkEdits(edits: Edit[], podTemplate: boolean): void {
-  checkConflicts(edits);
-  if (podTemplate && edits.some((edit) => edit.field === 'labels')) {
-    throw new UsageError(
-      "--pod-template cannot go with label edits, as a workload's selector depends on those labels",
-      'Edit labels in a run of their own.',
-    );
-  }
 }

@@ -2,10 +2,14 @@ import { computeWrites } from '../edit/changes.ts';
 import type { Edit } from '../edit/edit.ts';
 import { rejectionOf } from '../edit/validate.ts';
 import { type Change, describeSlot } from '../model/change.ts';
+import { isAnnotations } from '../model/field.ts';
 import { dig, type KubeObject } from '../model/object.ts';
+import { isInPodTemplate } from '../model/pod-template.ts';
 import { holdsSecretData } from '../model/secrets.ts';
+import { specPath } from '../model/spec.ts';
 import { type Decision, plannedUnless, unchanged } from '../model/verdict.ts';
 import { asksAbout } from '../select/selection.ts';
+import { namesPath } from '../select/where/inspect.ts';
 import type { CompiledRule } from './compiled.ts';
 
 export interface Policy {
@@ -43,7 +47,8 @@ export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isL
 /** You may replace what you asked about. */
 function mayReplace({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
   if (from === null || to === null || edit.action === 'rewrite') return true;
-  return overwrite ?? (field !== 'labels' && asksAbout(selection, key));
+  if (field === 'spec') return overwrite ?? selection.filters.some((filter) => namesPath(filter, specPath(key)));
+  return overwrite ?? (isAnnotations(field) && asksAbout(selection, key));
 }
 
 export function secretProblem(object: KubeObject, changes: Change[]): string | undefined {
@@ -58,6 +63,6 @@ function liveProblem(object: KubeObject, changes: Change[]): string | undefined 
   // The server lets the template of a Job change only while the Job is suspended.
   const isFrozen =
     object.apiVersion === 'batch/v1' && object.kind === 'Job' && dig(object, ['spec', 'suspend']) !== true;
-  const editsTemplate = changes.some(({ field }) => field === 'template.annotations');
+  const editsTemplate = changes.some((change) => isInPodTemplate(object, change));
   return isFrozen && editsTemplate ? "a Job's pod template is immutable" : undefined;
 }

@@ -1,5 +1,6 @@
+import { render, templateOf } from '../edit/template.ts';
 import { rejectionOf } from '../edit/validate.ts';
-import { currentValue, describeSlot, isAt, type Slot, withChanges } from '../model/change.ts';
+import { currentValue, describeSlot, emptiedMaps, isAt, type Slot, withChanges } from '../model/change.ts';
 import { handedBack, isCreditedTo, writtenByOthers } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
@@ -46,13 +47,14 @@ function decideOn({ object, inScope }: Subject, recorded: Recorded, fieldManager
     return isOwed ? { ...unchanged, handsBack } : unchanged;
   }
   if (isDone) return skipped('the run was done with it, and it has been changed since');
-  const drift = driftOf(recorded, object);
+  const drift = driftOf(recorded, object) ?? (reselects ? readDriftOf(recorded, object) : undefined);
   if (drift) return plannedUnless(drift, changes);
   if (reselects && !(inScope && isStillSelected(recorded, object))) return noLongerMatches;
   const problem = secretProblem(object, changes) ?? rejectionOf(object, changes);
+  const drops = emptiedMaps(object, changes);
   return (
     othersWork(recorded, object) ??
-    (problem ? plannedUnless(problem, changes) : { result: 'planned', changes, requires, handsBack })
+    (problem ? plannedUnless(problem, changes) : { result: 'planned', changes, requires, handsBack, drops })
   );
 }
 
@@ -75,6 +77,20 @@ function driftOf({ changes, requires = [] }: Recorded, object: KubeObject): stri
   if (change) return describeDrift(object, change, change.from);
   if (broken) return describeDrift(object, broken, broken.value);
   return moved[0] && describeDrift(object, moved[0], moved[0].from);
+}
+
+/** Each template read the object as the rules before left it. */
+function readDriftOf({ steps }: Recorded, original: KubeObject): string | undefined {
+  let object = original;
+  for (const [index, { reads = [], changes }] of steps.entries()) {
+    for (const read of reads) {
+      const { value, problem } = render(templateOf(read), object);
+      const now = value === undefined ? problem : `it is ${quoted(value)}`;
+      if (value !== read.value) return `${read.path} has drifted: ${now}, and was read as ${quoted(read.value)}`;
+    }
+    if (index + 1 < steps.length) object = withChanges(object, changes);
+  }
+  return undefined;
 }
 
 function describeDrift(object: KubeObject, slot: Slot, expected: string | null): string {

@@ -62,7 +62,8 @@ export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame
 
 function isBeyondVersion1(rule: CompiledRule): boolean {
   const { lists, filters } = rule.selection;
-  return rule.table !== undefined || computesValues(rule) || lists.size > 0 || filters.some(hasNegatedRegex);
+  const hasNewField = rule.edits.some(({ field }) => field === 'spec' || field === 'template.labels');
+  return !!rule.table || computesValues(rule) || hasNewField || lists.size > 0 || filters.some(hasNegatedRegex);
 }
 
 function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: CompiledRule, frame: Frame): void {

@@ -19,9 +19,10 @@ export function withValues(rule: CompiledRule, surroundings: Surroundings): Comp
   return { ...rule, edits, grounds };
 }
 
-function joined(earlier: Grounds, { uninherited }: Grounds = {}): Grounds {
+function joined(earlier: Grounds, { uninherited, reads }: Grounds = {}): Grounds {
   return {
     ...earlier,
     uninherited: uninherited ? [...(earlier.uninherited ?? []), ...uninherited] : earlier.uninherited,
+    reads: reads ? [...(earlier.reads ?? []), ...reads] : earlier.reads,
   };
 }

@@ -44,7 +44,6 @@ test.for([
   [edit('--set', 'bad key=1'), /not a valid annotation key/],
   [edit('--set-label', 'Big.io/a=1'), /lower-case/],
   [edit('--set-label', 'a=b c'), /not valid for a label/],
-  [edit('--pod-template', '--to-label', 'b'), /label edits/],
   [edit('--replace', String.raw`b=/(x)/\1/`), /Write \$1/],
   [edit('--replace', 'b=/[[:digit:]]/x/'), /POSIX/],
   [edit('--replace', 'b=/x/$1/'), /refers to no group/],

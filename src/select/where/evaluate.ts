@@ -52,7 +52,7 @@ function isScalar(value: unknown): value is Scalar {
   return typeof value !== 'object';
 }
 
-function read(operand: Operand, root: unknown): unknown[] {
+export function read(operand: Operand, root: unknown): unknown[] {
   if (!isPath(operand)) return [operand];
   return operand.reduce((values, step) => values.flatMap((value) => follow(step, value)), [root]);
 }

@@ -11,6 +11,14 @@ export function annotationKeys(filter: Filter, field: Field): string[] {
   });
 }
 
+/** Whether one of the filter's paths is exactly these keys. */
+export function namesPath(filter: Filter, keys: string[]): boolean {
+  return pathsOf(filter).some(
+    (path) =>
+      path.length === keys.length && path.every((step, depth) => step.type === 'key' && step.key === keys[depth]),
+  );
+}
+
 /** The first two keys of each path, as far as they are plain keys. */
 export function pathStems(filter: Filter): string[][] {
   return pathsOf(filter).map(([first, second]) => {

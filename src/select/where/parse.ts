@@ -3,7 +3,7 @@ import { compileTest } from '../regex.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { parsePath } from './parse-path.ts';
 import { Scanner } from './scanner.ts';
-import { type Filter, isPath, type Operand, type Operator } from './syntax.ts';
+import { type Filter, isPath, type Operand, type Operator, type Path } from './syntax.ts';
 
 export const MAX_FILTER_LENGTH = 16_384;
 export const MAX_FILTER_DEPTH = 32;
@@ -33,6 +33,11 @@ export function parseWhere(text: string, name = '--where'): Filter {
   if (template) skipTemplateOutput(scanner, template[1] !== undefined);
   scanner.expect(/$/y, 'an operator or the end');
   return filter;
+}
+
+/** Parses a path from the object that has no `@` before it. */
+export function parseObjectPath(scanner: Scanner): Path {
+  return parsePath(scanner, () => parseOr(scanner, { depth: 1, onItems: true }));
 }
 
 /** What follows a template's filter only says what to print. A second filter there would narrow the selection. */
