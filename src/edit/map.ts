@@ -1,10 +1,9 @@
 import { UsageError } from '../errors.ts';
 import { checkKey } from '../model/keys.ts';
 import { readText } from '../read-text.ts';
+import { MAX_SHEET_MEBIBYTES } from '../sheet.ts';
 import { type Edit, type EditSetting, splitPair } from './edit.ts';
 import { parseValueMap } from './value-map.ts';
-
-const MAX_MAP_MEBIBYTES = 32;
 
 export async function readMap(text: string, { name, annotations, pathOf }: EditSetting): Promise<Edit> {
   const [key, typedFile] = splitPair(text, name, 'KEY=FILE');
@@ -13,7 +12,7 @@ export async function readMap(text: string, { name, annotations, pathOf }: EditS
     throw new UsageError(`${name} ${key}= names no file`, `Use ${name} KEY=FILE. Is a shell variable unset?`);
   }
   const file = pathOf(typedFile);
-  const { map, warnings } = parseValueMap(await readText(file, MAX_MAP_MEBIBYTES), file);
+  const { map, warnings } = parseValueMap(await readText(file, MAX_SHEET_MEBIBYTES), file);
   const rewrite = (old: string) => map.get(old)?.value ?? old;
   return {
     typed: `${name} ${text}`,

@@ -1,19 +1,14 @@
-import { parse } from 'csv-parse/sync';
-import { messageOf, type Notice, UsageError } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
+import { DELIMITERS, invalidCsv, isSpreadsheetError, readRows, type SheetRow } from '../sheet.ts';
 import { counted, quoted, sampled } from '../wording.ts';
 
 /** The table of a `--map`: for each old value, the new one and its line in the file. */
 export type ValueMap = Map<string, { value: string; line: number }>;
 
-interface Row {
-  cells: string[];
-  line: number;
-}
-
 export function parseValueMap(text: string, file: string): { map: ValueMap; warnings: Notice[] } {
   const map: ValueMap = new Map();
   const skipped: string[] = [];
-  for (const { cells, line } of readRows(text, file)) {
+  for (const { cells, line } of readPairs(text, file)) {
     const [old = '', value = '', ...others] = cells;
     const extra = others.find(Boolean);
     if (extra !== undefined) {
@@ -26,7 +21,7 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
       skipped.push(`line ${line} (${quoted(old || value)})`);
       continue;
     }
-    if (/^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|ERROR!)$/.test(value)) {
+    if (isSpreadsheetError(value)) {
       throw new UsageError(
         `${file}, line ${line}: the new value is the spreadsheet error ${value}`,
         'Mend the formula, or empty the cell.',
@@ -62,20 +57,14 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
  * A spreadsheet quotes only its own separator, so the other two may stand bare in values, and a title row misleads
  * the usual guess from column counts. The separator is the one that gives the most rows both an old and a new value.
  */
-function readRows(text: string, file: string): Row[] {
-  const readings = ['\t', ',', ';']
-    .filter((delimiter) => text.includes(delimiter))
+function readPairs(text: string, file: string): SheetRow[] {
+  const readings = DELIMITERS.filter((delimiter) => text.includes(delimiter))
     .map((delimiter) => readWith(delimiter, text))
     .sort((a, b) => compareReadings(a, b));
   const [best, second] = readings;
   if (!best) return [];
   const error = best.error ?? (best.pairs === 0 ? readings.find((reading) => reading.error)?.error : undefined);
-  if (error) {
-    throw new UsageError(
-      `${file} is not valid CSV: ${error}`,
-      'Put a value that holds a quote in quotes, and double its own.',
-    );
-  }
+  if (error) throw invalidCsv(file, error);
   // A tab is never part of a value, so it wins a tie.
   const isTied = second && !second.error && compareReadings(best, second) === 0;
   if (isTied && best.pairs > 0 && best.delimiter !== '\t') {
@@ -95,26 +84,7 @@ function compareReadings(a: Reading, b: Reading): number {
 }
 
 function readWith(delimiter: string, text: string) {
-  const rows: Row[] = [];
-  let error: string | undefined;
-  try {
-    parse(text, {
-      delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      bom: true,
-      trim: true,
-      relax_quotes: true,
-      relax_column_count: true,
-      skip_empty_lines: true,
-      on_record: (record: string[], { lines }) => {
-        const cells = record.map((cell) => cell.trim());
-        if (cells.some(Boolean)) rows.push({ cells, line: lines });
-        return null;
-      },
-    });
-  } catch (cause) {
-    error = messageOf(cause);
-  }
+  const { rows, error } = readRows(text, delimiter);
   // A table need not begin in the sheet's first column.
   const margin = rows.reduce((least, { cells }) => Math.min(least, cells.findIndex(Boolean)), Number.POSITIVE_INFINITY);
   for (const { cells } of rows) cells.splice(0, margin);
