@@ -3,21 +3,33 @@ import { type Verdict, valuesMet } from '../model/verdict.ts';
 import type { CompiledRule } from '../rules/compiled.ts';
 import { counted, quoted, sampled } from '../wording.ts';
 
-const MOST_ROWS = 200;
+const MOST_OF_A_MAP = 200;
+const MOST_OF_A_TABLE = 20;
 
-/** The rows of each `--map` that no matched object had the old value of. */
+/** The rows of each `--map` that no matched object had the old value of, and those of each table that none got. */
 export function unusedRows(rules: CompiledRule[], matches: Verdict[], listAll: boolean): Notice[] {
-  const maps = rules.flatMap(({ edits }) => edits.flatMap(({ key, map }) => (map ? { key, ...map } : [])));
-  return maps.flatMap(({ key, file, rows }) => {
-    const used = valuesMet(matches, key);
-    const unused = [...rows]
-      .filter(([old]) => !used.has(old))
-      .map(([old, { line }]) => `${quoted(old)} (line ${line})`);
+  const notice = (file: string, unused: string[], most: number): Notice | [] => {
     if (unused.length === 0) return [];
-    const shown = listAll ? unused.length : MOST_ROWS;
+    const shown = listAll ? unused.length : most;
     return {
       message: `${file}: ${counted(unused.length, 'row')} matched nothing: ${sampled(unused, shown)}`,
       hints: unused.length > shown ? ['To list them all, add -v 1.'] : [],
     };
+  };
+
+  const maps = rules.flatMap(({ edits }) => edits.flatMap(({ key, map }) => (map ? { key, ...map } : [])));
+  const ofMaps = maps.flatMap(({ key, file, rows }) => {
+    const used = valuesMet(matches, key);
+    const unused = [...rows]
+      .filter(([old]) => !used.has(old))
+      .map(([old, { line }]) => `${quoted(old)} (line ${line})`);
+    return notice(file, unused, MOST_OF_A_MAP);
   });
+  const ofTables = rules.flatMap(({ table }, index) => {
+    if (!table) return [];
+    const used = new Set(matches.map(({ steps }) => steps.find(({ rule }) => rule === index)?.row));
+    const unused = table.lines.filter((line) => !used.has(line)).map((line) => `line ${line}`);
+    return notice(table.file, unused, MOST_OF_A_TABLE);
+  });
+  return [...ofMaps, ...ofTables];
 }

@@ -14,6 +14,8 @@ export type Edit = {
   key: string;
   /** The table of an edit that also selects the objects whose values it knows. */
   map?: { file: string; rows: ValueMap };
+  /** Whether it may replace a value that was not asked about, as a table's cell may. */
+  replaces?: boolean;
   warnings?: Notice[];
   /** Whether it looks at the object's Namespace. */
   inherits?: boolean;

@@ -16,10 +16,14 @@ const dependsOnBase = {
   message: 'a key that a kustomize patch gains hides any value in its base, and one that it loses uncovers it',
   hints: ['Compare what kustomize builds before and after.'],
 };
+const dependsOnRow = {
+  message: "a kustomize patch was looked up in the table by its own keys, and its base's may fit an earlier row",
+  hints: dependsOnBase.hints,
+};
 
 /** Puts a rule to a kustomize patch, where a missing key may be in the base, and `null` deletes one. */
 export function mediatePatch(
-  { selection, edits, overwrite }: CompiledRule,
+  { selection, edits, overwrite, grounds }: CompiledRule,
   patch: KubeObject,
   decideOn: (object: KubeObject) => Decision | undefined,
   warn: (notice: Notice) => void,
@@ -53,6 +57,7 @@ export function mediatePatch(
   const moved = new Set(changes.map(({ source }) => source));
   const isUnsure = (change: Change) => (change.to === null ? !moved.has(change.key) : !overwrite && isBlind(change));
   if (changes.some(isUnsure)) warn(dependsOnBase);
+  if (grounds?.pins?.some(({ field, key }) => !Object.hasOwn(readField(patch, field), key))) warn(dependsOnRow);
   return decision;
 }
 

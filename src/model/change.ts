@@ -1,5 +1,6 @@
 import { type Field, fieldPath, isLabels, readField } from './field.ts';
 import { dig, isRecord, type KubeObject, valueAt } from './object.ts';
+import { holdsSecretData, REDACTED } from './secrets.ts';
 import { specPath, specValue } from './spec.ts';
 
 /** Where a value stands in an object. */
@@ -25,6 +26,11 @@ export interface Change extends Slot {
   newMaps?: number;
 }
 
+/** A key with the value that a choice was made by; `null` is an absent key. */
+export interface Pin extends Slot {
+  value: string | null;
+}
+
 export function idOf({ field, key }: Slot): string {
   return `${field} ${key}`;
 }
@@ -44,6 +50,12 @@ export function reversed(changes: Change[]): Change[] {
 
 export function currentValue(object: KubeObject, { field, key }: Slot): string | null {
   return field === 'spec' ? specValue(object, key) : valueAt(readField(object, field), key);
+}
+
+/** Of a key that holds a Secret's data, only its presence is pinned. */
+export function pinOf(object: KubeObject, { field, key }: Slot): Pin {
+  const value = currentValue(object, { field, key });
+  return { field, key, value: value !== null && holdsSecretData(object, key) ? REDACTED : value };
 }
 
 /** Whether every changed key has its value from before, or from after, the changes. */

@@ -1,4 +1,4 @@
-import type { Change, Claim, Slot } from './change.ts';
+import type { Change, Claim, Pin, Slot } from './change.ts';
 import { type KubeObject, type ObjectRef, type Strings, valueAt } from './object.ts';
 
 export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
@@ -29,6 +29,10 @@ export interface Step extends Grounds {
 
 /** What a rule went by for one object, besides its selection. */
 export interface Grounds {
+  /** The line of the table's row that fitted. */
+  row?: number;
+  /** What that row and those above it read. While these hold, it is still the first to fit. */
+  pins?: Pin[];
   /** The keys that its Namespace has no value to hand down for. */
   uninherited?: string[];
   reads?: Read[];

@@ -53,7 +53,9 @@ export function entryOf({ rules }: Header, { ref, changes, requires, steps, take
     uid: ref.uid as string,
     changes: plain(changes),
     requires,
-    steps: rules && steps.map(({ rule, name, changes, reads }) => ({ rule, name, changes: plain(changes), reads })),
+    steps:
+      rules &&
+      steps.map(({ rule, name, changes, reads, pins }) => ({ rule, name, changes: plain(changes), reads, pins })),
     takes: takes?.length ? takes : undefined,
     handsBack,
   };

@@ -18,6 +18,8 @@ const change = v.object({
 const changes = v.pipe(v.array(change), v.nonEmpty());
 const claims = v.array(v.object({ ...slot, manager: v.string(), apiVersion: text }));
 const reads = v.optional(v.array(v.object({ path: text, value: v.string() })));
+const pins = v.optional(v.array(v.object({ ...slot, value: v.nullable(v.string()) })));
+const step = v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads, pins });
 
 const selection = v.object({
   match: v.array(text),
@@ -70,7 +72,7 @@ export const entrySchema = v.object({
   uid: text,
   changes,
   requires: v.optional(v.array(v.object({ ...slot, value: v.string() }))),
-  steps: v.optional(v.array(v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads }))),
+  steps: v.optional(v.array(step)),
   takes: v.optional(claims),
   handsBack: v.optional(claims),
 });

@@ -7,7 +7,7 @@ import { parseWhere } from '../select/where/parse.ts';
 import { Clauses, valuesOf, type Written } from './clauses.ts';
 import type { CompiledRule } from './compiled.ts';
 import { parseBounds, parseReach } from './reach.ts';
-import { at, type Clause, type Rule } from './rule.ts';
+import { at, type Clause, placed, type Rule } from './rule.ts';
 import { doubtsAbout, refuseEmptyValues } from './slips.ts';
 
 /** Checks all that can be known without an object. */
@@ -25,8 +25,10 @@ export async function compileRule(
     fieldSelectors: await clauses.parse('field-selector', checkFieldSelector),
   };
   const edits = valuesOf(parts.edits);
-  await at(place, () => checkConflicts(edits));
-  if (edits.length > 0 && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
+  const table = await parseTable(clauses, podTemplate);
+  const allEdits = [...edits, ...(table?.edits ?? [])];
+  await at(place, () => checkConflicts(allEdits));
+  if (allEdits.length > 0 && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
 
   const selection = assembleSelection({
     spec: {
@@ -43,7 +45,7 @@ export async function compileRule(
     labelConditions: valuesOf(parts.labelSelectors).flat(),
     alsoAsked: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
   });
-  return {
+  const rule = {
     name,
     reach: await parseReach(clauses, selection.needsWholeObjects || edits.some(({ needsWhole }) => needsWhole)),
     selection,
@@ -53,6 +55,23 @@ export async function compileRule(
     overwrite: clauses.switch('overwrite'),
     warnings: doubtsAbout(parts),
   };
+  return table ? (await import('./table/compile.ts')).withTable(rule, table.sheet, table.edits) : rule;
+}
+
+/** A rule's sheet, and an edit for each of its edit columns. */
+async function parseTable(clauses: Clauses, podTemplate: boolean) {
+  const [table, second] = await clauses.parse('table', async (file, _, pathOf) =>
+    (await import('./table/read.ts')).readTable(pathOf(file)),
+  );
+  if (second) throw new UsageError(placed(second.place, 'a rule takes one table'), 'Give each its own rule.');
+  if (!table) return undefined;
+  const sheet = table.value;
+  const edits: Edit[] = [];
+  for (const clause of sheet.edits) {
+    const [edit] = valuesOf(await parseEdits(new Clauses([clause]), podTemplate)) as [Edit];
+    edits.push({ ...edit, typed: `a column of ${sheet.file}` });
+  }
+  return { sheet, edits };
 }
 
 async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<Written<Edit>[]> {

@@ -45,6 +45,9 @@ export interface Bounds {
 
 /** A rule with a table stands for one rule for each row. */
 export interface Table {
+  file: string;
+  /** The line of each row. */
+  lines: number[];
   /** Where its rows look, in place of the rule's own reach. */
   reaches: Reach[];
   /** The rule of the first row that fits. */

@@ -47,6 +47,7 @@ export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isL
 /** You may replace what you asked about. */
 function mayReplace({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
   if (from === null || to === null || edit.action === 'rewrite') return true;
+  if (edit.replaces) return overwrite ?? true;
   if (field === 'spec') return overwrite ?? selection.filters.some((filter) => namesPath(filter, specPath(key)));
   return overwrite ?? (isAnnotations(field) && asksAbout(selection, key));
 }

@@ -1,6 +1,6 @@
 import { render, templateOf } from '../edit/template.ts';
 import { rejectionOf } from '../edit/validate.ts';
-import { currentValue, describeSlot, emptiedMaps, isAt, type Slot, withChanges } from '../model/change.ts';
+import { currentValue, describeSlot, emptiedMaps, isAt, pinOf, type Slot, withChanges } from '../model/change.ts';
 import { handedBack, isCreditedTo, writtenByOthers } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
@@ -61,9 +61,10 @@ function decideOn({ object, inScope }: Subject, recorded: Recorded, fieldManager
 /** Each rule that changes it is asked about the object as the rules before leave it. */
 function isStillSelected({ steps, selections }: Recorded, original: KubeObject): boolean {
   let object = original;
-  return steps.every(({ changes }, index) => {
+  return steps.every(({ changes, pins = [] }, index) => {
     if (changes.length === 0) return true;
-    const isSelected = selections[index]?.matches(object);
+    const isSelected =
+      selections[index]?.matches(object) && pins.every((pin) => pinOf(object, pin).value === pin.value);
     if (index + 1 < steps.length) object = withChanges(object, changes);
     return isSelected;
   });

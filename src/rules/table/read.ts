@@ -1,0 +1,129 @@
+import { type Notice, UsageError } from '../../errors.ts';
+import { readText } from '../../read-text.ts';
+import {
+  columnName,
+  DELIMITERS,
+  invalidCsv,
+  MAX_SHEET_MEBIBYTES,
+  readRows,
+  readRowsWithLiterals,
+  type SheetRow,
+} from '../../sheet.ts';
+import { counted, quoted, sampled } from '../../wording.ts';
+import { type Clause, placed } from '../rule.ts';
+import { type Column, findHeader, findRival, HEADINGS, isEdit, parseHeader, readsAsProse, widthOf } from './header.ts';
+import { type Row, rowParser } from './row.ts';
+
+const MAX_ROWS = 200_000;
+/** How many filled rows are searched for the header. */
+const TOP_ROWS = 30;
+
+/** A checked sheet. */
+export interface TableFile {
+  file: string;
+  columns: Column[];
+  rows: Row[];
+  /** An edit for each edit column, of which a row gives the value. */
+  edits: Clause[];
+  warnings: Notice[];
+}
+
+export async function readTable(file: string): Promise<TableFile> {
+  return parseTable(await readText(file, MAX_SHEET_MEBIBYTES), file);
+}
+
+export function parseTable(text: string, file: string): TableFile {
+  const { delimiter, header } = layoutOf(text, file);
+  const columns = parseHeader(header, file);
+  const { rows: all, error } = readRowsWithLiterals(text, delimiter, TOP_ROWS + MAX_ROWS + 1);
+  if (error) throw invalidCsv(file, error);
+  const body = all.filter(({ line }) => line > header.line);
+  if (body.length > MAX_ROWS) {
+    throw new UsageError(`${file} has more than the limit of ${MAX_ROWS} rows`, 'Split it into parts.');
+  }
+  const rows = distinctRows(body, columns, file);
+  if (rows.length === 0) throw new UsageError(`${file} has no row under its header`, 'Was the right sheet saved?');
+
+  const place = { file, line: header.line };
+  const edits = columns
+    .filter(isEdit)
+    .map(({ is, key }): Clause => ({ key: is === 'label' ? 'set-label' : 'set', value: `${key}=`, place }));
+  const warnings = [...doubtfulHeadings(header, columns, file), ...roundedNumbers(body, columns, file)];
+  return { file, columns, rows, edits, warnings };
+}
+
+/** The separator is the one that gives the widest header. */
+function layoutOf(text: string, file: string): { delimiter: string; header: SheetRow } {
+  // A comma wins a tie, so that a lone column's unquoted comma is noticed.
+  const readings = [...new Set([',', ...DELIMITERS])].map((delimiter) => {
+    const reading = readRows(text, delimiter, TOP_ROWS);
+    const header = findHeader(reading.rows);
+    return { ...reading, delimiter, header, width: header ? widthOf(header) : 0 };
+  });
+  const { delimiter, header, rows } = readings.reduce((best, one) => (one.width > best.width ? one : best));
+  if (!header) {
+    const [widest] = readings.flatMap((reading) => reading.rows).sort((a, b) => widthOf(b) - widthOf(a));
+    const error = readings.every((reading) => reading.error) && readings[0]?.error;
+    if (error) throw invalidCsv(file, error);
+    if (!widest) throw new UsageError(`${file} is empty`, 'Was the right sheet saved?');
+    const cells = sampled(widest.cells.filter(Boolean).map(quoted), 5);
+    throw new UsageError(
+      placed({ file, line: widest.line }, `${cells} is no header, as it names no condition`),
+      HEADINGS,
+      'Separate the columns with commas, semicolons or tabs. Keep a title to one cell.',
+    );
+  }
+  const rival = findRival(header, rows);
+  if (rival) {
+    throw new UsageError(
+      placed({ file, line: rival.line }, `this row looks like a header, and so does line ${header.line}`),
+      "Delete the one that is not. If this row holds values, begin each with '.",
+    );
+  }
+  return { delimiter, header };
+}
+
+function distinctRows(body: SheetRow[], columns: Column[], file: string): Row[] {
+  const parseRow = rowParser(columns, file);
+  const byConditions = new Map<string, Row>();
+  for (const written of body) {
+    const row = parseRow(written);
+    if (!row) continue;
+    const { context, types, namespace, name, selector, matches, line } = row;
+    const id = JSON.stringify(
+      [context, types, namespace, name, selector?.id, ...matches].map((one) => (one === undefined ? 0 : one)),
+    );
+    const earlier = byConditions.get(id);
+    if (!earlier) byConditions.set(id, row);
+    const differing = earlier && columns.filter(isEdit).find((_, at) => row.values[at] !== earlier.values[at]);
+    if (differing) {
+      throw new UsageError(
+        `${file}, line ${line}, column ${columnName(differing.index)}: line ${earlier.line} has the same conditions and another edit`,
+        'Keep one of the two rows.',
+      );
+    }
+  }
+  return [...byConditions.values()];
+}
+
+function doubtfulHeadings({ cells, line }: SheetRow, columns: Column[], file: string): Notice[] {
+  return columns
+    .filter(({ is, index }) => is === 'set' && readsAsProse(cells[index] as string))
+    .map(({ key, index }) => ({
+      message: placed({ file, line }, `column ${columnName(index)} sets the annotation ${key}, with that letter case`),
+      hints: [`If it holds notes, head it "# ${key}". If that is meant, head it "set ${key}".`],
+    }));
+}
+
+function roundedNumbers(body: SheetRow[], columns: Column[], file: string): Notice[] {
+  const found: string[] = [];
+  for (const { cells, line } of body) {
+    cells.forEach((cell, index) => {
+      if (columns[index]?.is !== 'ignored' && /^-?\d([.,]\d+)?E\+\d+$/i.test(cell))
+        found.push(`${cell} (line ${line})`);
+    });
+  }
+  if (found.length === 0) return [];
+  const message = `${file}: a spreadsheet may have rounded ${counted(found.length, 'number')}, taken here as text: ${sampled(found, 5)}`;
+  return [{ message, hints: ['Format the column as text, and enter its values again.'] }];
+}

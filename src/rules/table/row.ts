@@ -1,0 +1,123 @@
+import { UsageError } from '../../errors.ts';
+import { checkNamespace, isObjectName, labelValueProblem } from '../../model/keys.ts';
+import type { Condition } from '../../select/match.ts';
+import { parseLabelSelector } from '../../select/selectors.ts';
+import { isSpreadsheetError, type SheetRow } from '../../sheet.ts';
+import { quoted } from '../../wording.ts';
+import { parseTypes } from '../reach.ts';
+import { ANY, valueIn } from './cell.ts';
+import { atCell, type Column, isEdit } from './header.ts';
+
+/** `null` is an absent key, and `undefined` is any value, or no edit. */
+export type Wish = string | null | undefined;
+
+/** A checked row. A condition that it lacks holds for anything. */
+export interface Row {
+  line: number;
+  context?: string;
+  types?: string[];
+  namespace?: Wish;
+  name?: string;
+  selector?: Selector;
+  /** One for each `match` column. */
+  matches: Wish[];
+  /** One for each edit column. */
+  values: Wish[];
+}
+
+export interface Selector {
+  /** The same for selectors that differ only in order and spacing. */
+  id: string;
+  conditions: Condition[];
+}
+
+/** Checks the rows under a header. One that holds only notes is none. */
+export function rowParser(columns: Column[], file: string): (row: SheetRow) => Row | undefined {
+  const used = columns.filter(({ is }) => is !== 'ignored' && is !== 'blank');
+  const conditions = used.filter((column) => !isEdit(column));
+  const nameColumn = columns.find(({ is }) => is === 'name');
+  const [typesOf, selectorOf, namespaceOf] = [once(parseTypes), once(parseSelector), once(checkNamespace)];
+
+  function take(row: Row, column: Column, cells: string[]): void {
+    const { is, index } = column;
+    const cell = cells[index] ?? '';
+    if (isSpreadsheetError(cell)) {
+      throw new UsageError(`the cell is the spreadsheet error ${cell}`, `Mend the formula, or write '${cell}.`);
+    }
+    if (isEdit(column)) row.values.push(newValue(cell, column));
+    else if (cell === '') {
+      const name = nameColumn && cells[nameColumn.index];
+      if (is === 'namespace' && name && name !== ANY) row.namespace = null;
+      else if (is !== 'selector' || conditions.length === 1) throw emptyCondition(is);
+    } else if (is === 'match') row.matches.push(cell === ANY ? undefined : valueIn(cell));
+    else if (cell !== ANY) {
+      const text = valueIn(cell);
+      if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, 'Type one, or * for any.');
+      if (is === 'context') row.context = text;
+      else if (is === 'kind') row.types = typesOf(text.toLowerCase());
+      else if (is === 'namespace') row.namespace = namespaceOf(text);
+      else if (is === 'name') row.name = checkName(text);
+      else row.selector = selectorOf(text);
+    }
+  }
+
+  return ({ cells, line }) => {
+    const stray = cells.findIndex((cell, index) => cell !== '' && (columns[index]?.is ?? 'blank') === 'blank');
+    if (stray >= 0) atCell(file, line, stray, () => refuseStray(cells[stray] as string));
+    if (!used.some(({ index }) => cells[index])) return undefined;
+    const row: Row = { line, matches: [], values: [] };
+    for (const column of used) atCell(file, line, column.index, () => take(row, column, cells));
+    return row;
+  };
+}
+
+function newValue(cell: string, { is, key }: Column): Wish {
+  const value = cell === '' ? undefined : valueIn(cell);
+  const problem = is === 'label' && value && labelValueProblem(value);
+  if (problem) throw new UsageError(`label ${key} ${quoted(value)}: ${problem}`);
+  return value;
+}
+
+function parseSelector(text: string): Selector {
+  const conditions = parseLabelSelector(text, 'the selector');
+  // As a formula leaves it whose cell is empty, and it holds for nearly everything.
+  const empty = conditions.find(({ negated, values }) => negated && values.includes(''));
+  if (empty) throw new UsageError(`the selector has an empty value for ${empty.pattern}`, 'Type the value.');
+  const requirements = text.replace(/\s+/g, ' ').replace(/ ?(?:=?(=)|([,()!<>])) ?/g, '$1$2');
+  return {
+    id: requirements
+      .split(/,(?![^()]*\))/)
+      .sort()
+      .join(),
+    conditions,
+  };
+}
+
+function checkName(name: string): string {
+  if (isObjectName(name)) return name;
+  throw new UsageError(`${quoted(name)} is not a valid name`, 'Put a type in a kind column.');
+}
+
+function emptyCondition(is: Column['is']): UsageError {
+  if (is === 'selector') return new UsageError('the row has no condition', 'Type a selector, or * for any object.');
+  return new UsageError(
+    `the ${is} cell is empty`,
+    `Is it merged with another? Give each row its own value${is === 'match' ? ', <none> for absent' : ''}, or * for any.`,
+  );
+}
+
+function refuseStray(cell: string): never {
+  throw new UsageError(
+    `${quoted(cell)} is in a column with no heading`,
+    'Give the column one, such as "# note". Quote a value that holds the separator.',
+  );
+}
+
+/** A column repeats few texts many times. */
+function once<Value>(parse: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    if (!known.has(text)) known.set(text, parse(text));
+    return known.get(text) as Value;
+  };
+}
