@@ -1,5 +1,6 @@
 import { checkConflicts, type Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
+import { UsageError } from '../errors.ts';
 import { ListReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
