@@ -14,6 +14,7 @@ export function withTable(base: CompiledRule, sheet: TableFile, ofColumns: Edit[
   const rule = {
     ...base,
     selection: { ...base.selection, asked: [...new Set([...base.selection.asked, ...keys])] },
+    grounds: {},
     isQuery: base.isQuery && ofColumns.length === 0,
     warnings: [...base.warnings, ...warnings],
   };
@@ -21,12 +22,13 @@ export function withTable(base: CompiledRule, sheet: TableFile, ofColumns: Edit[
   const index = new RowIndex(rows, slots);
   const reaches = reachesByRow(base.reach, sheet);
   const reads = firstReads(rows, slots);
+  const edits = ofColumns.map((edit) => ({ ...edit, replaces: true }));
   const rules = new Map<Row, CompiledRule>();
 
   const ruleFor: Table['ruleFor'] = (object, ref, isWithin) => {
     const row = index.find(object, ref, (one) => isWithin(reaches.get(one) as Reach));
     if (!row) return undefined;
-    const own = rules.get(row) ?? ruleOfRow(rule, row, slots, ofColumns);
+    const own = rules.get(row) ?? ruleOfRow(rule, row, slots, edits);
     rules.set(row, own);
     const pins = reads.filter(({ line }) => line <= row.line).map(({ slot }) => pinOf(object, slot));
     return { ...own, reach: reaches.get(row) as Reach, grounds: { row: row.line, pins } };
@@ -40,7 +42,7 @@ function ruleOfRow(rule: CompiledRule, row: Row, slots: Slot[], ofColumns: Edit[
   const edits = ofColumns.flatMap((edit, column): Edit | [] => {
     const value = row.values[column];
     if (value === undefined) return [];
-    return value === null ? { ...edit, action: 'remove' } : { ...edit, action: 'set', value, replaces: true };
+    return value === null ? { ...edit, action: 'remove' } : { ...edit, action: 'set', value };
   });
   const selection = assembleSelection({
     // The maps are among the conditions already.
