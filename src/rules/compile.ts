@@ -48,6 +48,7 @@ export async function compileRule(
   });
   const rule = {
     name,
+    place,
     reach: await parseReach(clauses, selection.needsWholeObjects || edits.some(({ needsWhole }) => needsWhole)),
     selection,
     edits,

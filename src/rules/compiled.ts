@@ -8,6 +8,7 @@ import type { Place } from './rule.ts';
 /** A rule, checked and ready to be asked about objects. */
 export interface CompiledRule {
   name?: string;
+  place?: Place;
   reach: Reach;
   selection: Selection;
   edits: Edit[];

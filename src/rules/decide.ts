@@ -33,8 +33,9 @@ export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isL
   const wanted = writes.map(({ change }) => change);
   const changes = effective.map(({ change }) => change);
   const unasked = effective.find(({ change, edit }) => !mayReplace(change, edit, rule));
+  const permission = rule.place ? '"overwrite: true"' : '--overwrite';
   const problem =
-    (unasked && `${describeSlot(unasked.change)} already has another value; use --overwrite to replace it`) ??
+    (unasked && `${describeSlot(unasked.change)} already has another value; use ${permission} to replace it`) ??
     (isRecorded ? secretProblem(object, wanted) : undefined) ??
     (isLive ? liveProblem(object, changes) : undefined) ??
     rejectionOf(object, changes);

@@ -56,7 +56,10 @@ test("no rule's selection lets another overwrite, and an object that one rule fa
   await cluster.seed({ a: { owner: 'x', tier: 'gold' } });
   const rules = rulesFile(cluster, { match: 'owner', set: 'seen=1' }, { name: 'grab', match: 'tier', set: 'owner=y' });
   const { code, records } = await cluster.records(['cm', '--rules', rules]);
-  expect([code, records[0].reason]).toEqual([1, expect.stringMatching(/^grab: annotation owner already has/)]);
+  expect([code, records[0].reason]).toEqual([
+    1,
+    expect.stringMatching(/^grab: annotation owner already has.*"overwrite: true"/),
+  ]);
   expect(await cluster.annotations()).toEqual({ a: { owner: 'x', tier: 'gold' } });
 });
 
