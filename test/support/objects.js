@@ -9,6 +9,11 @@ export function service(name, annotations, metadata = {}) {
   return { ...configMap(name, annotations, metadata), kind: 'Service', spec: { ports: [{ port: 80 }] } };
 }
 
+export function ingress(name, annotations, ingressClassName) {
+  const spec = { ingressClassName, defaultBackend: { service: { name, port: { number: 80 } } } };
+  return { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name, annotations }, spec };
+}
+
 export function workload(kind, name, { annotations, template: templateAnnotations, metadata, spec } = {}) {
   const isBatch = kind === 'Job' || kind === 'CronJob';
   const template = {

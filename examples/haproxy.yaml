@@ -1,0 +1,59 @@
+# Moves Ingresses from ingress-nginx (class nginx) to HAProxy Technologies' controller (class haproxy).
+#
+#   kubectl annotate-where -A --rules haproxy.yaml --dry-run
+#
+# An Ingress moves whole or not at all. With a key that is not handled here, such as auth-url, it stays as it is and is
+# listed: moved, it would lose what that key does.
+#
+# The keys were compared in the annotations.md of kubernetes/ingress-nginx and of haproxytech/kubernetes-ingress. The
+# tests check the objects that result. No controller was run, so try your traffic on one Ingress first. Defaults and
+# each controller's ConfigMap are not covered: the redirect to HTTPS, for one, is a 308 before and a 302 after.
+rules:
+  # Set the known keys aside, to see whether any others are left. No aside/ key is ever written: an Ingress gets one
+  # patch, with the outcome of all the rules.
+  - name: known keys
+    types: ing
+    match: nginx.ingress.kubernetes.io/*
+    rename:
+      - nginx.ingress.kubernetes.io/whitelist-source-range=aside/whitelist-source-range
+      - nginx.ingress.kubernetes.io/denylist-source-range=aside/denylist-source-range
+      - nginx.ingress.kubernetes.io/client-body-buffer-size=aside/client-body-buffer-size
+      - nginx.ingress.kubernetes.io/proxy-buffers-number=aside/proxy-buffers-number
+  - name: known timeout
+    types: ing
+    match: nginx.ingress.kubernetes.io/proxy-read-timeout=~^\d+$
+    rename: nginx.ingress.kubernetes.io/proxy-read-timeout=aside/proxy-read-timeout
+
+  # ingress-nginx counts in seconds, and HAProxy wants the unit.
+  - name: seconds
+    types: ing
+    where: "@.spec.ingressClassName == 'nginx' || @.metadata.annotations.kubernetes.io/ingress.class == 'nginx'"
+    match: ['!nginx.ingress.kubernetes.io/*', aside/proxy-read-timeout]
+    replace: aside/proxy-read-timeout=/$/s/
+
+  - name: move
+    types: ing
+    where: "@.spec.ingressClassName == 'nginx' || @.metadata.annotations.kubernetes.io/ingress.class == 'nginx'"
+    match: '!nginx.ingress.kubernetes.io/*'
+    set-field: .spec.ingressClassName=haproxy
+    rename:
+      # Both take addresses and CIDR ranges, with commas between.
+      - aside/whitelist-source-range=haproxy.org/allow-list
+      - aside/denylist-source-range=haproxy.org/deny-list
+      # Both limit how long the backend may be silent. HAProxy's is not for reads alone.
+      - aside/proxy-read-timeout=haproxy.org/timeout-server
+    remove:
+      - kubernetes.io/ingress.class
+      # These size NGINX's own buffers, and HAProxy has no such annotations.
+      - aside/client-body-buffer-size
+      - aside/proxy-buffers-number
+
+  - name: put back
+    types: ing
+    match: aside/*
+    rename: aside/*=nginx.ingress.kubernetes.io/*
+
+  # Some keys only look alike. An Ingress cannot set HAProxy's timeout-connect, and its ssl-redirect-code has no 308.
+  - name: needs a person
+    types: ing
+    match: nginx.ingress.kubernetes.io/*
