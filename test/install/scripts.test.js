@@ -3,6 +3,8 @@ import { expect, vi } from 'vitest';
 import { copyCheckout } from '../support/checkout.js';
 import { plane, test } from '../support/fixtures.js';
 
+const MIGRATION = /--rules haproxy\.yaml --dry-run\n.*\+ +haproxy\.org\/timeout-server: "?120s/s;
+
 /** Starts a script of the project, with a temporary folder that shows what it leaves behind. */
 function startScript(sandbox, args, env) {
   const cwd = copyCheckout(sandbox);
@@ -26,6 +28,7 @@ test('the demo queries, previews, edits and undoes, and cleans up', async ({ clu
   expect(stdout).toMatch(
     /\+ owner: new-team.*\napi +new-team\n.*\$ kubectl annotate-where --undo last\nservice\/api annotated/s,
   );
+  expect(stdout).toMatch(MIGRATION);
 });
 
 test('the demo cleans up after Ctrl-C', async ({ cluster }) => {
@@ -38,6 +41,7 @@ test('the demo cleans up after Ctrl-C', async ({ cluster }) => {
 test('with no control plane the demo says so, and edits the example manifests', async ({ local }) => {
   const { code, stdout } = await startScript(local, 'scripts/demo.js', { KUBEBUILDER_ASSETS: local.folder }).done;
   expect([code, stdout]).toEqual([0, expect.stringMatching(/no control plane.*owner: new-team # paged/s)]);
+  expect(stdout).toMatch(MIGRATION);
 });
 
 test.for([
