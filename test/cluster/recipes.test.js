@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { root } from '../../scripts/lib/paths.js';
 import { test } from '../support/fixtures.js';
-import { configMap, service, workload } from '../support/objects.js';
+import { configMap, ingress, service, workload } from '../support/objects.js';
 
 const sections = readFileSync(path.join(root, 'docs/recipes.md'), 'utf8').split(/^## /m);
 const recipes = sections.flatMap((section) => {
@@ -12,29 +12,47 @@ const recipes = sections.flatMap((section) => {
 });
 
 const ALL = 'svc,deploy,cm';
+const MAIL = 'ops@old.example.com';
+const CHECK = 'Check owners from CI or a CronJob';
 
 /** What each recipe must leave behind. */
 const checks = {
   async 'Reorganise from a spreadsheet'(cluster) {
     expect(await cluster.owners(ALL)).toEqual({
       api: 'platform',
-      mail: 'ops@acme.com',
+      mail: MAIL,
       web: 'platform',
       settings: 'platform',
     });
+  },
+  async 'Leave ingress-nginx'(cluster) {
+    const { metadata, spec } = await cluster.get('ing front');
+    expect([spec.ingressClassName, metadata.annotations]).toEqual([
+      'haproxy',
+      { 'haproxy.org/timeout-server': '120s' },
+    ]);
+  },
+  async "Give orphans their namespace's owner"(cluster) {
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: 'payments', web: 'payments' });
+  },
+  async [CHECK](cluster, _stdout, script) {
+    expect(await cluster.owners('deploy')).toEqual({ web: 'team-one' });
+    await cluster.shell(script.replace('--check', ''));
+    expect((await cluster.shell(script)).code).toBe(0);
+  },
+  async 'Give each object a value of its own'(cluster) {
+    expect((await cluster.annotations('ing')).front.dashboard).toBe('https://grafana.example.com/d/front');
   },
   async 'Hand over a Deployment for good'(cluster) {
     expect(await cluster.owners('deploy,rs')).toEqual({ web: 'new-team', 'web-1': 'new-team' });
   },
   async 'Change a mail domain'(cluster) {
-    expect(await cluster.owners(ALL)).toMatchObject({ api: 'team-one', mail: 'ops@acme.io' });
+    expect(await cluster.owners(ALL)).toMatchObject({ api: 'team-one', mail: 'ops@new.example.com' });
   },
   async 'Change a key prefix'(cluster) {
-    const moved = { owner: 'team-one', 'new.io/tier': '1' };
-    expect(await cluster.annotations('svc,deploy')).toEqual({
-      api: moved,
-      web: moved,
-      mail: { owner: 'ops@acme.com' },
+    expect(await cluster.annotations('svc')).toEqual({
+      api: { owner: 'team-one', 'new.io/tier': '1' },
+      mail: { owner: MAIL },
     });
   },
   async 'Let Helm adopt objects'(cluster) {
@@ -45,43 +63,40 @@ const checks = {
   'Make owners selectable by the server'(_cluster, stdout) {
     expect(stdout).toBe('configmap/settings annotated\nconfigmap/settings\n');
   },
-  async 'Change a flag on pods'(cluster) {
-    expect((await cluster.get('deploy web')).spec.template.metadata.annotations).toEqual({
-      'sidecar.istio.io/inject': 'true',
-    });
+  async "Move Istio's switch to a pod label"(cluster) {
+    const { labels, annotations = {} } = (await cluster.get('deploy web')).spec.template.metadata;
+    expect([labels, annotations]).toEqual([{ app: 'web', 'sidecar.istio.io/inject': 'false' }, {}]);
   },
   async 'Migrate from CI'(cluster, _stdout, script) {
     expect(await cluster.owners(ALL)).toMatchObject({ api: 'new-team', settings: 'new-team', web: 'team-one' });
-    expect(await cluster.shell(script)).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('unexpected number'),
-    });
+    expect((await cluster.shell(`set -e\n${script}`)).code).toBe(3);
   },
   async 'Run another command on the matches'(cluster) {
-    expect([(await cluster.get('deploy web')).spec.replicas, await cluster.owners('svc -l audited=yes')]).toEqual([
-      2,
-      { api: 'team-one' },
-    ]);
+    expect((await cluster.get('deploy web')).spec.replicas).toBe(2);
   },
   'Migrate a repository'(cluster) {
     expect(cluster.read('deploy/services.yaml')).toContain('owner: "new-team"');
   },
 };
 
-test.for(recipes)('the recipe "%s" works', async ([title, script], { cluster, skip }) => {
-  if (script.includes('jq ') && (await cluster.shell('command -v jq')).code !== 0) skip('jq is not installed');
+test.for(recipes)('the recipe "%s" works', async ([title, script], { cluster }) => {
   const annotations = { owner: 'team-one', 'old.io/tier': '1' };
   await cluster.create(
-    service('api', annotations, { labels: { app: 'shop' } }),
-    service('mail', { owner: 'ops@acme.com' }),
+    service('api', annotations),
+    service('mail', { owner: MAIL }),
+    ingress('front', { 'nginx.ingress.kubernetes.io/proxy-read-timeout': '120' }, 'nginx'),
     workload('Deployment', 'web', { annotations, template: { 'sidecar.istio.io/inject': 'false' } }),
     workload('ReplicaSet', 'web-1', { annotations }),
     configMap('settings', { owner: 'team-one' }),
   );
-  cluster.write('teams.csv', 'Old,New\nteam-one,platform\n');
-  cpSync(path.join(root, 'examples/deploy'), cluster.path('deploy'), { recursive: true });
+  await cluster.kubectl(`annotate namespace ${cluster.namespace} owner=payments`);
+  cluster.write(
+    'rendered.yaml',
+    [service('api'), service('not-yet')].map((item) => JSON.stringify(item)).join('\n---\n'),
+  );
+  cpSync(path.join(root, 'examples'), cluster.folder, { recursive: true });
 
   const { code, stdout, stderr } = await cluster.shell(`set -e\n${script}`);
-  expect(code, stderr).toBe(0);
+  expect(code, stderr).toBe(title === CHECK ? 3 : 0);
   await checks[title](cluster, stdout, script);
 });
