@@ -3,7 +3,7 @@
 #   kubectl annotate-where -A --rules haproxy.yaml --dry-run
 #
 # An Ingress moves whole or not at all. With a key that is not handled here, such as auth-url, it stays as it is and is
-# listed: moved, it would lose what that key does.
+# listed: moved, it would lose what that key does. One with another class, or none, never moves.
 #
 # The keys were compared in the annotations.md of kubernetes/ingress-nginx and of haproxytech/kubernetes-ingress. The
 # tests check the objects that result. No controller was run, so try your traffic on one Ingress first. Defaults and

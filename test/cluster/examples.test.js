@@ -79,6 +79,7 @@ test('haproxy.yaml moves an Ingress whole, or lists it and leaves it alone', asy
   await cluster.kubectl('create -f examples/deploy/ingresses.yaml');
   const leftAlone = {
     'other-class': ['internal', { [`${NGINX}/proxy-read-timeout`]: '5', [`${NGINX}/proxy-buffers-number`]: '8' }],
+    'no-class': [undefined, { [`${NGINX}/proxy-read-timeout`]: '5' }],
     'odd-timeout': ['nginx', { [`${NGINX}/proxy-read-timeout`]: '2m' }],
     'moved-already': ['haproxy', { 'haproxy.org/timeout-server': '5000' }],
   };
@@ -94,7 +95,7 @@ test('haproxy.yaml moves an Ingress whole, or lists it and leaves it alone', asy
     plain: ['haproxy', {}],
     tuned: ['haproxy', {}],
   });
-  expect(selectedBy('needs a person', preview)).toEqual(['checkout', 'odd-timeout', 'other-class']);
+  expect(selectedBy('needs a person', preview)).toEqual(['checkout', 'no-class', 'odd-timeout', 'other-class']);
 });
 
 test('haproxy.yaml does the same to manifests', async ({ cluster }) => {
