@@ -1,5 +1,5 @@
 import type { Client } from '../cluster/client.ts';
-import { type OpenApiSchema, readSchemas } from '../cluster/schema.ts';
+import { keepsUnknownFields, type OpenApiSchema, readSchemas } from '../cluster/schema.ts';
 import { groupOf, isRecord, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
 import type { Tally } from '../model/tally.ts';
 
@@ -49,7 +49,7 @@ export class DroppedFields {
     for (const [apiVersion, kinds] of this.#usage) {
       const schemas = await readSchemas(client, apiVersion);
       for (const [kind, usage] of kinds) {
-        for (const [path, { example, count }] of dropped(usage, schemas.get(kind) ?? {}, '')) {
+        for (const [path, { example, count }] of dropped(usage, schemas.byKind.get(kind) ?? {}, '')) {
           const message = `the schema of ${kind} no longer has ${path}; if that field is still stored, any patch erases it`;
           tally.add(
             example,
@@ -65,8 +65,7 @@ export class DroppedFields {
 
 function* dropped(usage: Usage, schema: OpenApiSchema, path: string): Generator<[string, Usage]> {
   const { properties = {}, additionalProperties, items } = schema;
-  // Nothing is known about a schema with no type.
-  const keepsUnknown = schema['x-kubernetes-preserve-unknown-fields'] || additionalProperties || !schema.type;
+  const keepsUnknown = keepsUnknownFields(schema);
   for (const [name, child] of usage.children) {
     if (path === '' && name === 'metadata') continue;
     const childPath = name === ITEM || path === '' ? path + name : `${path}.${name}`;

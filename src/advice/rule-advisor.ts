@@ -63,7 +63,7 @@ export class RuleAdvisor implements Advisor<unknown> {
 
   #seeUninherited({ ref }: Subject, { steps }: Verdict): void {
     for (const key of new Set(steps.flatMap(({ uninherited = [] }) => uninherited))) {
-      this.#tally.add(ref, { message: `nothing to inherit for ${key}, as its Namespace has none or is not known` });
+      this.#tally.add(ref, { message: `nothing to inherit for ${key}, for want of a Namespace that has it` });
     }
   }
 

@@ -8,6 +8,7 @@ import type { Printer } from '../report/printer.ts';
 import type { Report } from '../report/report.ts';
 import type { Bounds, CompiledRule } from '../rules/compiled.ts';
 import { unlessInterrupted } from '../signals.ts';
+import { counted } from '../wording.ts';
 
 /** How far a run goes. */
 export interface Conduct {
@@ -67,9 +68,10 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   report.summary(outcomes, plan, mode, rules);
   report.receipt(await writer.close(plan, outcomes));
   const exitCode = exitCodeOf(plan, outcomes);
-  return conduct.check && exitCode === exitCodes.done && outcomes.some(needsAttention)
-    ? exitCodes.unexpected
-    : exitCode;
+  if (!conduct.check || exitCode !== exitCodes.done) return exitCode;
+  const open = outcomes.filter(needsAttention).length;
+  report.note(open > 0 ? `The check failed for ${counted(open, 'object')}.` : 'The check passed.');
+  return open > 0 ? exitCodes.unexpected : exitCodes.done;
 }
 
 function needsAttention({ result, steps }: Outcome): boolean {

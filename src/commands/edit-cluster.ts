@@ -5,6 +5,7 @@ import { Cluster } from '../cluster/cluster.ts';
 import type { ConnectionOptions } from '../cluster/connection.ts';
 import type { ManifestPaths } from '../manifests/reader.ts';
 import { makePlan } from '../plan/make-plan.ts';
+import { withoutUnknownFields } from '../plan/unknown-fields.ts';
 import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { viewFor } from '../report/format.ts';
 import { reachesOf } from '../rules/compiled.ts';
@@ -50,7 +51,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
     labelSelector: selection.labelSelector,
     fieldSelector: selection.fieldSelector,
     edits: conduct.mode !== 'query',
-    needsNamespaces: conduct.check,
+    isCheck: conduct.check,
     view: await viewFor(report.format, rules.some(computesValues)),
     concurrency: patching.concurrency,
     chunkSize,
@@ -73,7 +74,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   const origin = { clusters, undo: false, selection, rules: stored, lists, fieldManager: patching.fieldManager };
   const keeper = new RecordKeeper(keeping, origin, report.events.warn);
   return {
-    plan,
+    plan: await withoutUnknownFields(plan),
     asked,
     rules,
     writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),

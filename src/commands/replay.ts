@@ -83,7 +83,8 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   return {
     plan,
     asked,
-    rules: origin.undo ? [] : (header.rules ?? []).map(({ name }) => ({ name, bounds: {} })),
+    // A file holds only the objects that change, so a count by rule would pass over findings.
+    rules: [],
     writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
   };
 }

@@ -26,7 +26,13 @@ export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Pain
   const { ref, result, reason } = outcome;
   const name = paint('bold', printable(fullName(ref, withNamespace)));
   const findings = printable(describeFindings(outcome));
-  if (result === 'unchanged' || result === 'matched') return `${name} ${result}${findings}\n`;
+  if (result === 'unchanged') return `${name} unchanged\n`;
+  if (result === 'matched') {
+    const held = Object.entries(outcome.annotations).map(
+      ([key, value]) => `    ${printable(key)}: ${formatValue(value)}\n`,
+    );
+    return `${name} matched${findings}\n${held.join('')}`;
+  }
   if (result !== 'planned') {
     return `${name} ${paint('yellow', result === 'failed' ? 'would fail' : 'skipped')}: ${printable(reason ?? '')}\n`;
   }

@@ -28,8 +28,8 @@ export interface ClusterSearch extends Reading {
   fieldSelector?: string;
   edits: boolean;
   inherits: boolean;
-  /** Whether a namespace that does not exist leaves the search incomplete. */
-  needsNamespaces: boolean;
+  /** Whether it fails the search that there is no place to look, as in a namespace that does not exist. */
+  isCheck: boolean;
 }
 
 type Take = (batch: Sighting<LiveHome>[]) => Promise<void>;
@@ -166,13 +166,21 @@ export class Survey {
   }
 
   async #conclude(): Promise<void> {
-    const { extent, edits, named, reaches, needsNamespaces } = this.#search;
+    const { extent, edits, named, reaches, isCheck } = this.#search;
     this.problems.push(...this.scopes.flatMap((scope) => this.#failures.get(scope) ?? []));
+
+    const incomplete = isCheck ? this.problems : this.warnings;
+    if (this.scopes.length === 0 && !named && this.warnings.length === 0) {
+      incomplete.push({
+        message: "nothing was searched, as no rule is for the command line's types, namespace and context",
+        hints: ['Leave those out, to let each rule look where it says.'],
+      });
+    }
 
     const asked = [...this.scopes.map(({ namespace }) => namespace), ...this.#territories.namedByRules];
     const empty = asked.flatMap((namespace) => (namespace && !this.#inhabited.has(namespace) ? namespace : []));
     for (const name of await missingNamespaces(this.cluster.client, empty)) {
-      (needsNamespaces ? this.problems : this.warnings).push({ message: `the namespace "${name}" does not exist` });
+      incomplete.push({ message: `the namespace "${name}" does not exist` });
     }
 
     for (const { resource } of edits && !named ? this.scopes.filter((scope) => !scope.resource.namespaced) : []) {

@@ -245,3 +245,20 @@ test('in manifests --inherit reads a Namespace from any file, unless two disagre
   expect([code, results]).toEqual([1, { a: 'changed', b: 'failed' }]);
   expect(JSON.parse(local.read('repo/a.json')).metadata.annotations).toEqual({ owner: 'p' });
 });
+
+test('a check fails where the command line leaves its rules nothing to look at', async ({ cluster }) => {
+  const args = ['svc', '--rules', rulesFile(cluster, { types: 'cm', match: '!owner' })];
+  expect(await cluster.run(args)).toMatchObject({ code: 0, stderr: expect.stringContaining('nothing was searched') });
+  expect((await cluster.run([...args, '--check'])).code).toBe(1);
+});
+
+test.for([
+  ['.spec.externalNam=x', /no field .spec.externalNam. Did you mean externalName/],
+  ['.spec.sessionAffinityConfig.client.x=x', /no field .spec.sessionAffinityConfig.client\b/],
+  ['.spec.healthCheckNodePort=1', /has the type integer/],
+])('the preview of --set-field %s fails as the write would', async ([edit, cause], { cluster }) => {
+  await cluster.create(service('web'));
+  const { code, records } = await cluster.records(`svc web --set-field ${edit} --dry-run`);
+  expect([code, records[0].reason]).toEqual([1, expect.stringMatching(cause)]);
+  expect((await cluster.run('svc web --set-field .spec.selector.app=x --dry-run')).code).toBe(0);
+});

@@ -60,6 +60,8 @@ test('a field that the kind does not take fails the object, untouched and unquot
     spec: { containers: [{ name: 'not-for-logs', image: 'a' }] },
   };
   await cluster.create(ingress('a'), widget('a', {}, { size: 'not-for-logs' }), pod);
+  // With no schema to go by, it is left to the server.
+  await cluster.proxy((request) => request.url.pathname.startsWith('/openapi') && request.refuse(404));
   for (const [what, field, cause] of [
     ['ing', 'ingresClassName', 'unknown field "spec.ingresClassName"'],
     ['ing', 'tls', 'cannot unmarshal string'],
