@@ -29,7 +29,7 @@ test('rules reach each object in one patch, which a plan repeats and undo takes 
     ['c', 'matched', ['needs a person']],
   ]);
   expect(preview.stderr).toContain('  move: 2 planned\n  rule 2: 1 planned\n  needs a person: 2 matched: configmap/b');
-  expect(proxy.requests.filter(({ isList }) => isList)).toHaveLength(1);
+  expect(proxy.lists()).toHaveLength(1);
 
   expect(await cluster.records('--apply-plan plan')).toMatchObject({
     code: 0,
@@ -97,7 +97,7 @@ test('each type is listed once, and whole only for the rules that need it', asyn
     there: ['rule 2'],
     web: ['rule 3'],
   });
-  const lists = proxy.requests.filter(({ isList }) => isList);
+  const lists = proxy.lists();
   expect(lists.map(({ name, headers }) => [name, headers.accept.includes('Metadata')]).sort()).toEqual([
     ['configmaps', true],
     ['services', false],

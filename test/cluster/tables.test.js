@@ -27,11 +27,12 @@ test.concurrent('a reorganisation of several kinds and namespaces lists each typ
   expect([code, records.flatMap(({ rules }) => rules).sort()]).toEqual([0, ['row 2', 'row 3', 'row 4', 'row 5']]);
   expect(stderr).toContain('t.csv: 1 row matched nothing: line 6');
   expect(stderr).not.toContain('By rule');
-  expect(proxy.requests.flatMap(({ isList, name }) => (isList ? name : [])).sort()).toEqual([
-    'configmaps',
-    'namespaces',
-    'secrets',
-  ]);
+  expect(
+    proxy
+      .lists()
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(['configmaps', 'namespaces', 'secrets']);
   const owners = ['cm', 'secret', `cm -n ${there}`, `secret -n ${there}`].map(
     async (type) => (await cluster.owners(type)).a,
   );

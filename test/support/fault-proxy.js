@@ -71,6 +71,8 @@ export async function startFaultProxy(plane, intercept = () => {}) {
   const proxy = {
     requests,
     connections: 0,
+    /** The first page of each list. */
+    lists: () => requests.filter(({ isList, url }) => isList && !url.searchParams.has('continue')),
     patches: () => requests.filter(({ isPatch }) => isPatch),
     /** The requests that `intercept` answered, or left unanswered, in the server's place. */
     faults: () => requests.filter(({ wasFaulted }) => wasFaulted),
