@@ -121,6 +121,10 @@ export const flagGroups = {
     recursive: { short: 'R', description: 'Read subfolders too.' },
     local: { description: 'Work on the manifests themselves, with no cluster, and print them as edited.' },
     'in-place': { description: 'Like --local, but rewrite the files.' },
+    nested: {
+      description:
+        'Match and edit every annotation map in the files: pod templates, patches, Helm values and the like.',
+    },
   },
   Output: {
     output: {

@@ -1,6 +1,7 @@
 import type { Notice } from '../errors.ts';
 import { withChanges } from '../model/change.ts';
 import { hasPodTemplate } from '../model/field.ts';
+import { wholeOf } from '../model/object.ts';
 import { Tally } from '../model/tally.ts';
 import type { Outcome, Verdict } from '../model/verdict.ts';
 import type { Advisor } from '../plan/make-plan.ts';
@@ -45,7 +46,7 @@ export class RuleAdvisor implements Advisor<unknown> {
       this.#tally.add(ref, { message: 'left out for having no pod template' });
     }
     this.#keys.see(object, verdict?.steps);
-    this.#paths.see(object);
+    this.#paths.see(wholeOf(object) ?? object);
     this.#leftOut.see(subject, verdict?.steps);
     if (verdict?.steps.some(({ uninherited }) => uninherited)) this.#seeUninherited(subject, verdict);
     if (this.#mayCompound && verdict?.result === 'planned') this.#seeRepeated(subject, verdict);

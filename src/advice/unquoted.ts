@@ -21,7 +21,7 @@ export class UnquotedAdvisor implements Advisor<ManifestHome> {
   readonly #tally = new Tally();
 
   see({ ref, home }: Subject & { home: ManifestHome }, verdict: Verdict | undefined): void {
-    const { unquoted } = home.manifest;
+    const unquoted = home.map ? [] : home.manifest.unquoted;
     if (!verdict || unquoted.length === 0) return;
     const changes = verdict.result === 'planned' ? verdict.changes : [];
     const changed = new Set(changes.map(idOf));

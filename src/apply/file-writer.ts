@@ -1,15 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../group-by.ts';
-import { editFile } from '../manifests/edit-file.ts';
 import type { ParsedFile } from '../manifests/reader.ts';
 import { replaceFile } from '../manifests/replace-file.ts';
-import { withChanges } from '../model/change.ts';
 import type { KubeObject } from '../model/object.ts';
 import { type Outcome, skipped } from '../model/verdict.ts';
 import { type Item, outcomesOf, type Plan, pendingIn } from '../plan/plan.ts';
 import type { Receipt } from '../records/keeper.ts';
 import type { ManifestHome } from '../sources/manifests.ts';
 import { counted } from '../wording.ts';
+import { draftMaps, draftObjects } from './redraft.ts';
 import { Schedule } from './schedule.ts';
 import { amongItems, INTERRUPTED, type Writer } from './writer.ts';
 
@@ -42,29 +41,27 @@ export class FileWriter implements Writer<Draft> {
   }
 
   /** Begins a file's draft, which the next call of `draft` completes. */
-  open({ path, text, documents }: ParsedFile): void {
+  open({ path, text, documents }: ParsedFile): Draft {
     const kept = this.#filing.keepsObjects ? documents.flatMap(({ manifests }) => manifests) : [];
-    this.drafts.push({ path, text, edited: text, objects: kept.map(({ object }) => object) });
+    const draft = { path, text, edited: text, objects: kept.map(({ object }) => object) };
+    this.drafts.push(draft);
+    return draft;
   }
 
-  draft(items: Item<ManifestHome>[]): Item<Draft>[] {
-    const pending = pendingIn(items);
-    const draft = this.drafts.at(-1) as Draft;
-    const edits = new Map(pending.map(({ home, outcome }) => [home.manifest, outcome.changes]));
-    const edited = pending[0] && editFile(pending[0].home.file, edits, this.#filing.keepsText);
-    if (edited) {
-      const stored = new Map(
-        [...edits].flatMap(([one, changes]) => (edited.failures.has(one) ? [] : [[one.object, changes]])),
-      );
-      draft.edited = edited.text;
-      draft.objects = draft.objects.map((object) => withChanges(object, stored.get(object) ?? []));
-    }
-    return items.map((item) => {
-      if (item.is !== 'pending') return item;
-      const reason = edited?.failures.get(item.home.manifest);
-      return reason
-        ? { is: 'settled', outcome: { ...item.outcome, result: 'failed', reason } }
-        : { ...item, home: draft };
+  /** The items are those of one file. */
+  draft(items: Item<ManifestHome>[], homeOf: (item: Item<ManifestHome>) => ManifestHome): Item<Draft>[] {
+    if (!items[0]) return [];
+    const { file, map } = homeOf(items[0]);
+    const last = this.drafts.at(-1);
+    // A file with no object is printed only if it is edited.
+    const draft = last?.path === file.path ? last : pendingIn(items).length > 0 ? this.open(file) : undefined;
+    const redraft = map ? draftMaps(file, items, homeOf, this.#filing) : draftObjects(file, items, this.#filing);
+    if (draft) Object.assign(draft, { edited: redraft.text, objects: redraft.objects });
+    return redraft.outcomes.map((outcome, index): Item<Draft> => {
+      const item = items[index] as Item<ManifestHome>;
+      return item.is === 'pending' && outcome.result === 'planned'
+        ? { ...item, outcome, home: draft as Draft }
+        : { is: 'settled', outcome };
     });
   }
 

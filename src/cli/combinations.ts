@@ -59,6 +59,12 @@ function checkReplay(flags: Flags, replay: FlagName, targets: Target[]): void {
 function checkScope(flags: Flags, targets: Target[]): void {
   const needsFiles = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
   if (needsFiles && !flags.filename) throw new UsageError(`--${needsFiles} needs manifests`, 'Add -f PATH.');
+  if (flags.nested && !flags.local && !flags['in-place']) {
+    throw new UsageError(
+      '--nested is for files',
+      'Add -f PATH with --local or --in-place. On a cluster, use --pod-template.',
+    );
+  }
   if (targets.length > 0 && flags['all-kinds']) {
     throw new UsageError('--all-kinds cannot go with a type or name', 'Keep one of them.');
   }

@@ -11,6 +11,7 @@ import { parseCount, parseRate } from '../numbers.ts';
 import type { Keeping } from '../records/keeper.ts';
 import { type Format, printsObjects } from '../report/format.ts';
 import { Clauses } from '../rules/clauses.ts';
+import { checkNestable } from '../rules/nested.ts';
 import { parseBounds } from '../rules/reach.ts';
 import type { Clause } from '../rules/rule.ts';
 import { compileRuleSet } from '../rules/rule-set.ts';
@@ -76,9 +77,11 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format): Pr
     hasTypes: targets.length > 0 || extent.allKinds || manifests !== undefined,
     hasNames: targets.some(({ name }) => name !== undefined) || manifests !== undefined,
   });
+  const nested = flags.nested ?? false;
+  if (nested) ruleSet.rules.forEach(checkNestable);
   const inPlace = flags['in-place'] ?? false;
   return manifests && (inPlace || flags.local)
-    ? { is: 'edit manifests', ruleSet, extent, manifests, inPlace }
+    ? { is: 'edit manifests', ruleSet, extent, manifests, inPlace, nested }
     : { is: 'edit cluster', ruleSet, extent, manifests, ...live };
 }
 

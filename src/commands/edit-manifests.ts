@@ -20,6 +20,7 @@ export interface EditManifests {
   extent: Extent;
   manifests: ManifestPaths;
   inPlace: boolean;
+  nested: boolean;
 }
 
 /** Finds objects in files, and prints or rewrites those as the rules leave them. */
@@ -28,7 +29,7 @@ export function editManifests(command: EditManifests, run: Run): Promise<number>
 }
 
 async function prepare(command: EditManifests, { conduct, report, signal }: Run): Promise<Job<Draft>> {
-  const { ruleSet, extent, manifests, inPlace } = command;
+  const { ruleSet, extent, manifests, inPlace, nested } = command;
   const { format, isVerbose } = report;
   const keepsObjects = printsObjects(format);
   const writer = new FileWriter({ inPlace, keepsText: inPlace || !format.output, keepsObjects }, signal);
@@ -36,6 +37,7 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
     ...manifests,
     extent,
     inherits: ruleSet.inherits,
+    nested,
     isVerbose,
     onFile: (file) => writer.open(file),
   });
@@ -44,12 +46,12 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
     source,
     judge,
     advisors: [new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose }), new UnquotedAdvisor()],
-    draft: (items) => writer.draft(items),
+    draft: (items, homeOf) => writer.draft(items, homeOf),
     keepsObjects,
     // Standard input may be the keyboard, or a program that is still writing to the same terminal.
     onProgress: manifests.paths.includes('-')
       ? () => {}
-      : report.searching((seen) => `Read ${counted(seen, 'object')}`),
+      : report.searching((seen) => `Read ${counted(seen, nested ? 'map' : 'object')}`),
   });
 
   const printer = inPlace ? undefined : documentPrinter(writer.drafts, format, report.printsToScreen);

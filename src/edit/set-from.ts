@@ -1,4 +1,5 @@
 import { checkKey } from '../model/keys.ts';
+import { wholeOf } from '../model/object.ts';
 import { specKey } from '../model/spec.ts';
 import { parseObjectPath } from '../select/where/parse.ts';
 import { Scanner } from '../select/where/scanner.ts';
@@ -40,6 +41,7 @@ export function parseSetField(text: string, { name }: EditSetting): Edit {
 function fromTemplate(scanner: Scanner) {
   const template = parseTemplate(scanner);
   if (template.every((part) => typeof part === 'string')) return { action: 'set', value: template.join('') } as const;
-  const compute: Extract<Edit, { action: 'compute' }>['compute'] = ({ object }) => render(template, object);
+  const compute: Extract<Edit, { action: 'compute' }>['compute'] = ({ object }) =>
+    render(template, wholeOf(object) ?? object);
   return { action: 'compute', compute, needsWhole: needsWholeObject(template) } as const;
 }

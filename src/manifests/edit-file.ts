@@ -1,4 +1,4 @@
-import type { Change } from '../model/change.ts';
+import { type Change, slotPath } from '../model/change.ts';
 import { fieldPath } from '../model/field.ts';
 import { dig, isRecord, type KubeObject } from '../model/object.ts';
 import { editDocument } from './edit-document.ts';
@@ -16,7 +16,8 @@ export function editFile(
   const failures = new Map<Manifest, string>();
   const seal = sealOf(documents.map(({ source }) => source));
   for (const [manifest, changes] of edits) {
-    const reason = seal && breaksSeal(seal, manifest, changes) ? BREAKS_SEAL : misshapen(manifest.object, changes);
+    const pathOf = (change: Change) => [...manifest.path, ...slotPath(manifest.object.kind, change)];
+    const reason = seal && breaksSeal(seal, changes, pathOf) ? BREAKS_SEAL : misshapen(manifest.object, changes);
     if (reason) failures.set(manifest, reason);
   }
   if (!keepsText) return { text, failures };

@@ -70,7 +70,7 @@ function walk(folder: string, recursive: boolean, caches: Set<string>): Manifest
       caches.add(file);
       return [];
     }
-    if (!/\.(ya?ml|json)$/i.test(entry.name)) return [];
+    if (!/\.(ya?ml|json)$/i.test(entry.name) && entry.name !== 'Kustomization') return [];
     if (entry.isFile()) return { path: file, direct: false, realPath: realFolder + path.sep + entry.name };
     // A broken link is a manifest that cannot be read, unless it is an editor's hidden lock.
     if (!existsSync(file)) return entry.name.startsWith('.') ? [] : { path: file, direct: false, realPath: file };

@@ -16,7 +16,7 @@ export interface Manifest {
 }
 
 export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offset'>): Manifest[] {
-  if (text.includes('{{') && hasTemplateAction(value)) return [];
+  if (isUnrendered({ text, value })) return [];
   const manifests = collect(value, []).map(({ object, path }) => {
     const unquoted = nonStrings(object).filter((entry) => !isPatch || entry.value !== null);
     return { object, path, unquoted, isPatch };
@@ -63,7 +63,7 @@ function collect(value: unknown, path: Manifest['path']): Pick<Manifest, 'object
   return [{ object: value as KubeObject, path }];
 }
 
-function spelling(value: unknown): string {
+export function spelling(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
@@ -73,6 +73,11 @@ function nonStrings(object: KubeObject) {
       typeof value === 'string' ? [] : { field, key, value },
     ),
   );
+}
+
+/** Whether a document is a template that happens to parse. */
+export function isUnrendered({ text, value }: Pick<SourceDocument, 'text' | 'value'>): boolean {
+  return text.includes('{{') && hasTemplateAction(value);
 }
 
 /** To YAML, an unquoted `{{ .Values.x }}` is a map whose key is a map. */

@@ -21,11 +21,11 @@ import {
   type Splice,
 } from './text.ts';
 
-interface Patch {
+export interface Patch {
   [key: string]: string | null | Patch;
 }
 
-interface Scene extends SyntaxTree {
+export interface Scene extends SyntaxTree {
   renames: Rename[];
   /** The style of new keys and values: JSON stays JSON. */
   quoting: Scalar.Type;
@@ -34,19 +34,8 @@ interface Scene extends SyntaxTree {
 /** The smallest edits of the text that make the changes. Throws where YAML would carry them to another place. */
 export function splicesFor(tree: SyntaxTree, manifest: Manifest, changes: Change[]): Splice[] {
   const { object, path } = manifest;
-  const [error] = tree.document.errors;
-  if (error) {
-    throw new RunError(`its YAML is not strictly valid (${error.message.replace(/: .*/s, '')}); mend that first`);
-  }
-  const root = tree.document.contents;
-  const isJson = isMap(root) && root.flow && isScalar(root.items[0]?.key) && root.items[0].key.type === 'QUOTE_DOUBLE';
-  const scene: Scene = {
-    ...tree,
-    renames: renamesIn(manifest, changes),
-    quoting: isJson ? 'QUOTE_DOUBLE' : 'PLAIN',
-  };
-
-  let node: unknown = root;
+  const scene = sceneOf(tree, renamesIn(manifest, changes));
+  let node: unknown = tree.document.contents;
   for (const step of path) {
     refuseSharing(scene, node, 'items');
     node = isMap(node) || isSeq(node) ? node.get(step, true) : undefined;
@@ -57,7 +46,18 @@ export function splicesFor(tree: SyntaxTree, manifest: Manifest, changes: Change
   });
 }
 
-function editMap(
+export function sceneOf(tree: SyntaxTree, renames: Rename[]): Scene {
+  const [error] = tree.document.errors;
+  if (error) {
+    throw new RunError(`its YAML is not strictly valid (${error.message.replace(/: .*/s, '')}); mend that first`);
+  }
+  const root = tree.document.contents;
+  const first = isSeq(root) ? root.items[0] : root;
+  const key = isMap(first) && first.flow && first.items[0]?.key;
+  return { ...tree, renames, quoting: isScalar(key) && key.type === 'QUOTE_DOUBLE' ? 'QUOTE_DOUBLE' : 'PLAIN' };
+}
+
+export function editMap(
   scene: Scene,
   map: YAMLMap.Parsed,
   patch: Patch,
@@ -119,7 +119,7 @@ function entriesByKey(map: YAMLMap.Parsed): Map<string, MapEntry[]> {
   return byKey;
 }
 
-function replaceValue(scene: Scene, entry: MapEntry, text: string, map: YAMLMap.Parsed): Splice {
+export function replaceValue(scene: Scene, entry: MapEntry, text: string, map: YAMLMap.Parsed): Splice {
   const { value } = entry;
   if (!isAlias(value)) refuseSharing(scene, value, keyOf(entry));
   if (isScalar(value) && isBlockScalar(value)) return replaceBlockScalar(scene.source, value, text);

@@ -1,10 +1,9 @@
 import { UsageError } from '../errors.ts';
-import { type Change, slotPath } from '../model/change.ts';
+import type { Change } from '../model/change.ts';
 import { mapFields, readField } from '../model/field.ts';
 import { dig, isRecord, type KubeObject } from '../model/object.ts';
 import { compileRegex } from '../select/regex.ts';
 import type { SourceDocument } from './documents.ts';
-import type { Manifest } from './manifest.ts';
 
 /** The `sops` entry of an encrypted file. Its signature covers every document. */
 export type Seal = Record<string, unknown>;
@@ -20,15 +19,12 @@ export function sealOf(documents: SourceDocument[]): Seal | undefined {
 }
 
 /** SOPS signs clear text too, unless told not to. */
-export function breaksSeal(seal: Seal, { object, path }: Manifest, changes: Change[]): boolean {
+export function breaksSeal(seal: Seal, changes: Change[], pathOf: (change: Change) => (string | number)[]): boolean {
   if (seal.mac_only_encrypted !== true || seal.encrypted_comment_regex || seal.unencrypted_comment_regex) return true;
-  const parents = path.filter((step) => typeof step === 'string');
+  const keysTo = (change: Change) => pathOf(change).filter((step) => typeof step === 'string');
   try {
     return changes.some(
-      ({ field, key, from, to }) =>
-        isCiphertext(from) ||
-        to?.includes('ENC[') ||
-        encrypts(seal, [...parents, ...slotPath(object.kind, { field, key })]),
+      (change) => isCiphertext(change.from) || isCiphertext(change.to) || encrypts(seal, keysTo(change)),
     );
   } catch (error) {
     // A pattern that only Go understands.

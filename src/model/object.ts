@@ -5,6 +5,7 @@ export interface KubeObject {
   kind: string;
   metadata: Metadata;
   [field: string]: unknown;
+  [ENCLOSING]?: KubeObject | null;
 }
 
 export interface Metadata {
@@ -38,6 +39,17 @@ export interface ObjectRef {
   name: string;
   uid?: string;
   file?: string;
+  line?: number;
+  /** Where a nested map is in its document. Outside any object, its type and name are empty. */
+  path?: string;
+}
+
+/** On the stand-in for a nested annotation map: the object around the map, or `null` if there is none. */
+export const ENCLOSING = Symbol('enclosing');
+
+/** What a filter or a template reads. */
+export function wholeOf(object: KubeObject): KubeObject | null {
+  return object[ENCLOSING] === undefined ? object : object[ENCLOSING];
 }
 
 export function refOf({ apiVersion, kind, metadata }: KubeObject, context?: string): ObjectRef {
@@ -67,7 +79,7 @@ export function typeName({ apiVersion, kind }: { apiVersion: string; kind: strin
 }
 
 export function shortName(ref: ObjectRef): string {
-  return `${typeName(ref)}/${ref.name}`;
+  return ref.kind ? `${typeName(ref)}/${ref.name}` : (placeInFile(ref) ?? '');
 }
 
 /** The name with whatever else is needed to find the object. */
@@ -75,9 +87,18 @@ export function fullName(ref: ObjectRef, withNamespace = true): string {
   const places = [
     ref.context && `context ${ref.context}`,
     withNamespace && ref.namespace && `namespace ${ref.namespace}`,
-    ref.file,
+    ref.kind && placeInFile(ref),
+    ref.path,
   ].filter(Boolean);
   return places.length > 0 ? `${shortName(ref)} (${places.join(', ')})` : shortName(ref);
+}
+
+export function nounFor(ref: ObjectRef | undefined): string {
+  return ref?.path ? 'map' : 'object';
+}
+
+export function placeInFile({ file, line }: ObjectRef): string | undefined {
+  return line === undefined ? file : `${file}:${line}`;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

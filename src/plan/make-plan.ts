@@ -18,7 +18,7 @@ export interface Planning<Origin, Home> {
   judge: Judge;
   advisors: Advisor<Origin>[];
   /** Lets the writer prepare a batch's changes while their objects are at hand, and fail those that it cannot store. */
-  draft: (items: Item<Origin>[]) => Item<Home>[];
+  draft: (items: Item<Origin>[], homeOf: (item: Item<Origin>) => Origin) => Item<Home>[];
   /** Whether outcomes keep the whole object. Otherwise only what a match needs outlives its batch. */
   keepsObjects: boolean;
   onProgress: (seen: number, matches: number) => void;
@@ -31,16 +31,17 @@ export async function makePlan<Origin, Home>(planning: Planning<Origin, Home>): 
   let seen = 0;
 
   const { arrange, ...coverage } = await source.search(async (batch) => {
-    const items: Item<Origin>[] = [];
+    const items = new Map<Item<Origin>, Sighting<Origin>>();
     await forEachInTime(
       batch,
       (sighting) => sighting.is === 'present' && judge.verdictOn({ ...sighting, mediate: undefined }),
       (sighting) => {
         const item = itemFor(sighting, planning);
-        if (item) items.push(item);
+        if (item) items.set(item, sighting);
       },
     );
-    for (const item of draft(items)) found.push(item);
+    const homeOf = (item: Item<Origin>) => (items.get(item) as { home: Origin }).home;
+    for (const item of draft([...items.keys()], homeOf)) found.push(item);
     seen += batch.length;
     onProgress(seen, found.length);
   });

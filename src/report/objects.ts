@@ -16,10 +16,12 @@ export function parseExactly(text: string): unknown {
 
 /** The objects as the run leaves them, or would. */
 export function finalObjects(outcomes: Outcome[]): KubeObject[] {
-  return outcomes.flatMap(({ result, object, changes }) => {
+  const objects = outcomes.flatMap(({ result, ref, object, changes }) => {
     if (!object || result === 'skipped' || result === 'failed') return [];
-    return withChanges(object, changes);
+    // The nested maps of an object share it, already edited.
+    return ref.path ? object : withChanges(object, changes);
   });
+  return [...new Set(objects)];
 }
 
 export function formatList(objects: KubeObject[], asYaml: boolean): string {

@@ -41,7 +41,15 @@ function formatRecord(outcome: Outcome): string {
   const { ref, result, reason, annotations } = outcome;
   const names = ruleNames(outcome.steps);
   const rules = names.length > 0 ? names : undefined;
-  return jsonLine({ ...ref, result, reason, rules, annotations, changes: visibleChanges(outcome) });
+  const { file, line, path } = ref;
+  return jsonLine({
+    ...(ref.kind ? ref : { file, line, path }),
+    result,
+    reason,
+    rules,
+    annotations,
+    changes: visibleChanges(outcome),
+  });
 }
 
 function formatResult(outcome: Outcome, { namespaces }: Layout): string {

@@ -1,6 +1,7 @@
 import type { Progress } from '../apply/cluster-writer.ts';
 import type { ClientEvents } from '../cluster/client.ts';
 import type { Notice } from '../errors.ts';
+import { nounFor } from '../model/object.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { outcomesOf, type Plan } from '../plan/plan.ts';
 import type { Receipt } from '../records/keeper.ts';
@@ -78,7 +79,10 @@ export class Report {
     const outcomes = outcomesOf(plan);
     for (const outcome of outcomes)
       terminal.print(formatDiff(outcome, plan.spans.namespaces, terminal.paint), 'stderr');
-    return terminal.confirm(`Change ${counted(plannedIn(outcomes).length, 'object')} in ${destination}?`, this.#signal);
+    return terminal.confirm(
+      `Change ${counted(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`,
+      this.#signal,
+    );
   }
 
   /** Prints outcomes as they come, and returns them all. */

@@ -1,6 +1,6 @@
 import type { Notice } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
-import { fullName } from '../model/object.ts';
+import { fullName, nounFor } from '../model/object.ts';
 import { type Outcome, type Result, results, type Step } from '../model/verdict.ts';
 import { counted, sampled } from '../wording.ts';
 
@@ -41,7 +41,7 @@ export function groupReasons(outcomes: Outcome[], result: 'failed' | 'skipped', 
     ({ reason = '', ref }) => reason.replaceAll(`"${ref.name}"`, '"…"'),
   );
   return [...groups].map(([shared, group]) => ({
-    message: `${counted(group.length, 'object')} ${result}: ${shortened(group.length === 1 ? (group[0]?.reason ?? '') : shared)}`,
+    message: `${counted(group.length, nounFor(group[0]?.ref))} ${result}: ${shortened(group.length === 1 ? (group[0]?.reason ?? '') : shared)}`,
     hints: [
       sampled(
         group.map(({ ref }) => fullName(ref, withNamespace)),

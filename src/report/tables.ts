@@ -1,6 +1,6 @@
 import { isAnnotations } from '../model/field.ts';
 import { covers, isPrefix } from '../model/keys.ts';
-import { shortName, typeName, valueAt } from '../model/object.ts';
+import { placeInFile, shortName, typeName, valueAt } from '../model/object.ts';
 import { type Outcome, ruleNames } from '../model/verdict.ts';
 import { printable } from '../printable.ts';
 import { compareText } from '../wording.ts';
@@ -19,7 +19,8 @@ interface Style extends Layout {
 type Column = [header: string, cell: (outcome: Outcome) => string];
 
 export function formatMatches(outcomes: Outcome[], style: Style): string {
-  const files: Column[] = outcomes[0]?.ref.file ? [['FILE', ({ ref }) => ref.file ?? '']] : [];
+  const files: Column[] = outcomes[0]?.ref.file ? [['FILE', ({ ref }) => placeInFile(ref) ?? '']] : [];
+  if (outcomes[0]?.ref.path) files.push(['PATH', ({ ref }) => ref.path ?? '']);
   const rules: Column[] = outcomes[0]?.steps[0]?.name ? [['RULES', ({ steps }) => ruleNames(steps).join(', ')]] : [];
   const columns = [...nameColumns(style), ...annotationColumns(outcomes, style), ...rules, ...files];
   return formatColumns(outcomes, columns, style);
@@ -58,7 +59,7 @@ export function formatCounts(outcomes: Outcome[], key: string, style: Style): st
 }
 
 function nameColumns({ namespaces, kinds }: Style): Column[] {
-  const name: Column = ['NAME', ({ ref }) => (kinds ? shortName(ref) : ref.name)];
+  const name: Column = ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || NONE)];
   return namespaces ? [['NAMESPACE', ({ ref }) => ref.namespace ?? NONE], name] : [name];
 }
 

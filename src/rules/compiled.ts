@@ -2,6 +2,7 @@ import type { Edit } from '../edit/edit.ts';
 import type { Notice } from '../errors.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { Grounds } from '../model/verdict.ts';
+import type { Condition } from '../select/match.ts';
 import type { Selection } from '../select/selection.ts';
 import type { Place } from './rule.ts';
 
@@ -51,10 +52,19 @@ export interface Table {
   lines: number[];
   /** Where its rows look, in place of the rule's own reach. */
   reaches: Reach[];
+  /** One for each edit column. */
+  edits: Edit[];
+  /** For each `match` column, the values that its rows ask for. */
+  sought: Condition[];
   /** The rule of the first row that fits. */
   ruleFor: (object: KubeObject, ref: ObjectRef, isWithin: (reach: Reach) => boolean) => CompiledRule | undefined;
 }
 
 export function reachesOf(rules: CompiledRule[]): Reach[] {
   return rules.flatMap(({ table, reach }) => table?.reaches ?? reach);
+}
+
+/** The conditions by which a rule selects a key for being there. */
+export function soughtBy({ selection, table }: CompiledRule): Condition[] {
+  return [...selection.conditions.filter(({ negated }) => !negated), ...(table?.sought ?? [])];
 }

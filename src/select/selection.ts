@@ -1,6 +1,6 @@
 import { type Field, hasPodTemplate, readField } from '../model/field.ts';
 import { covers } from '../model/keys.ts';
-import type { KubeObject, Strings } from '../model/object.ts';
+import { type KubeObject, type Strings, wholeOf } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { type Condition, holds, type Lists, oneOf, parseMatch } from './match.ts';
 import { parseLabelSelector } from './selectors.ts';
@@ -81,10 +81,11 @@ export function assembleSelection({
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
       const annotations = readField(object, field);
+      if (!conditions.every((condition) => holds(condition, annotations))) return false;
+      const whole = wholeOf(object);
       return (
-        conditions.every((condition) => holds(condition, annotations)) &&
-        labelConditions.every((condition) => holds(condition, readField(object, 'labels'))) &&
-        filters.every((filter) => evaluate(filter, object))
+        labelConditions.every((condition) => whole && holds(condition, readField(whole, 'labels'))) &&
+        filters.every((filter) => whole && evaluate(filter, whole))
       );
     },
   };

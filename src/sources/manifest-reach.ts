@@ -27,11 +27,13 @@ function typeTest(ref: ObjectRef): (type: string) => boolean {
   };
 }
 
-/** A manifest with no namespace may be applied to any. */
+/** A manifest with no namespace may be applied to any. A map outside any object is in none. */
 export function isIn(namespace: string | undefined, ref: ObjectRef): boolean {
-  return !namespace || !ref.namespace || ref.namespace === namespace;
+  return !namespace || (ref.namespace ? ref.namespace === namespace : ref.kind !== '');
 }
 
 export function isTarget(target: Target, ref: ObjectRef): boolean {
-  return (target.name ?? ref.name) === ref.name && resolveTarget(target, [guessResource(ref)]).length > 0;
+  return (
+    ref.kind !== '' && (target.name ?? ref.name) === ref.name && resolveTarget(target, [guessResource(ref)]).length > 0
+  );
 }

@@ -3,6 +3,10 @@ import { groupBy } from '../group-by.ts';
 import type { SourceDocument } from '../manifests/documents.ts';
 import type { ManifestFile } from '../manifests/files.ts';
 import { type Manifest, manifestRef } from '../manifests/manifest.ts';
+import { type AnnotationMap, annotationMapsIn } from '../manifests/nested/maps.ts';
+import { mediateMap } from '../manifests/nested/mediate.ts';
+import { describeRoute } from '../manifests/nested/route.ts';
+import { enclosingOf, isOwnMap, standInFor } from '../manifests/nested/stand-in.ts';
 import { mediatePatch } from '../manifests/patches.ts';
 import { type ManifestPaths, ManifestReader, type ParsedFile } from '../manifests/reader.ts';
 import { hasEncryptedMetadata } from '../manifests/sops.ts';
@@ -20,16 +24,17 @@ const encrypted = {
   hints: ['To search it, pipe sops decrypt to -f - --local.'],
 };
 
-/** Where a manifest is written. */
-export interface ManifestHome {
-  file: ParsedFile;
-  document: ParsedFile['documents'][number];
-  manifest: Manifest;
-}
+/** Where a manifest is written or, in a nested search, one annotation map. */
+export type ManifestHome = { file: ParsedFile; document: ParsedFile['documents'][number] } & (
+  | { manifest: Manifest; map?: undefined }
+  | { manifest?: Manifest; map: AnnotationMap }
+);
 
 export interface ManifestSearch extends ManifestPaths {
   extent: Extent;
   inherits: boolean;
+  /** Whether to hand over each annotation map, in place of each object. */
+  nested: boolean;
   isVerbose: boolean;
   /** Gets each file that holds an object or was named, whether or not anything in it matches. */
   onFile: (file: ParsedFile) => void;
@@ -46,25 +51,26 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
   const seen = { objects: 0, otherFiles: 0, otherDocuments: 0 };
 
   function sightingOf(home: ManifestHome): (Sighting<ManifestHome> & Subject) | [] {
-    const { object } = home.manifest;
-    const ref = manifestRef(object, home.file.path);
+    const { manifest, map, file } = home;
+    const object = map ? standInFor(map, manifest) : home.manifest.object;
+    const ref = { ...manifestRef(object, file.path), path: map && describeRoute(map.route) };
     if (hasEncryptedMetadata(object)) tally.add(ref, encrypted);
     const fitting = targets.filter((target) => isTarget(target, ref));
     if (!isIn(namespace, ref) || (targets.length > 0 && fitting.length === 0)) return [];
     for (const target of fitting) unfound.delete(target);
 
     const isWithin = withinTest(ref, namespace);
-    const mediate = mediatorOf(home.manifest, (notice) => tally.add(ref, notice));
-    return {
-      is: 'present',
-      ref,
-      object,
-      inScope: true,
-      isWithin,
-      mediate,
-      home,
-      lineage: namespaces?.get(ref.namespace ?? ''),
-    };
+    const mediate = mediatorOf(home, (notice) => tally.add(ref, notice));
+    const lineage = namespaces?.get(ref.namespace ?? '');
+    return { is: 'present', ref, object, inScope: true, isWithin, mediate, home, lineage };
+  }
+
+  function homesIn(file: ParsedFile): ManifestHome[] {
+    return file.documents.flatMap((document): ManifestHome[] => {
+      const { source, manifests } = document;
+      if (!search.nested) return manifests.map((manifest) => ({ file, document, manifest }));
+      return annotationMapsIn(source).map((map) => ({ file, document, map, manifest: enclosingOf(map, manifests) }));
+    });
   }
 
   /** A Namespace may come after its objects, so a run that inherits reads every file first. */
@@ -84,32 +90,28 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
     return files;
   }
 
-  function count({ documents }: ParsedFile): number {
-    const objects = documents.reduce((sum, { manifests }) => sum + manifests.length, 0);
-    seen.objects += objects;
-    if (objects === 0) seen.otherFiles++;
+  function count({ documents }: ParsedFile, homes: ManifestHome[]): void {
+    seen.objects += homes.length;
+    if (homes.length === 0) seen.otherFiles++;
     else seen.otherDocuments += documents.filter(({ source, manifests }) => isOther(source, manifests)).length;
-    return objects;
   }
 
   return {
     unreadable: () => reader.problems.length,
     async search(take) {
       for await (const file of search.inherits ? await readAhead() : reader.read()) {
-        if (count(file) === 0 && !file.direct) continue;
-        search.onFile(file);
-        await take(
-          file.documents.flatMap((document) =>
-            document.manifests.flatMap((manifest) => sightingOf({ file, document, manifest })),
-          ),
-        );
+        const homes = homesIn(file);
+        count(file, homes);
+        const holdsObjects = file.documents.some(({ manifests }) => manifests.length > 0);
+        if (file.direct || holdsObjects) search.onFile(file);
+        await take(homes.flatMap(sightingOf));
       }
       const missing = (isNamed: boolean) => [...unfound].filter(({ name }) => (name !== undefined) === isNamed);
       const absent = missing(true).map(({ type, name }) => ({
         message: `${type} "${name}" is in none of the manifests`,
       }));
       return {
-        searched: describeSearch(search.paths, reader.caches, seen),
+        searched: describeSearch(search, reader.caches, seen),
         problems: [...reader.problems, ...(ignoreNotFound ? [] : absent)],
         warnings: [
           ...reader.warnings(search.isVerbose),
@@ -128,11 +130,15 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
 }
 
 /** A whole object whose values are all strings needs none. */
-function mediatorOf(manifest: Manifest, warn: (notice: Notice) => void): Mediator | undefined {
-  if (!manifest.isPatch && manifest.unquoted.length === 0) return undefined;
+function mediatorOf({ manifest, map }: ManifestHome, warn: (notice: Notice) => void): Mediator | undefined {
+  const mayQuote = manifest && manifest.unquoted.length > 0 && (!map || isOwnMap(map, manifest));
+  if (!map && !manifest?.isPatch && !mayQuote) return undefined;
   return (rule, object, decideOn) => {
-    const decision = manifest.isPatch ? mediatePatch(rule, object, decideOn, warn) : decideOn(object);
-    return decision && withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field);
+    const mediate = map ? mediateMap : manifest?.isPatch && mediatePatch;
+    const decision = mediate ? mediate(rule, object, decideOn, warn) : decideOn(object);
+    return decision && mayQuote
+      ? withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field)
+      : decision;
   };
 }
 
@@ -141,7 +147,7 @@ function isOther(source: SourceDocument, manifests: Manifest[]): boolean {
 }
 
 function describeSearch(
-  paths: string[],
+  { paths, nested }: ManifestSearch,
   caches: string[],
   seen: { objects: number; otherFiles: number; otherDocuments: number },
 ): string {
@@ -150,7 +156,8 @@ function describeSearch(
     ...(seen.otherFiles > 0 ? [counted(seen.otherFiles, 'file')] : []),
     ...(seen.otherDocuments > 0 ? [counted(seen.otherDocuments, 'document')] : []),
   ];
-  const leftAlone = others.length > 0 ? `; ${others.join(' and ')} with no Kubernetes object left alone` : '';
+  const leftAlone =
+    others.length > 0 && !nested ? `; ${others.join(' and ')} with no Kubernetes object left alone` : '';
   const passed = caches.length > 0 ? `; caches not read: ${sampled(caches, 3)}` : '';
-  return `${counted(seen.objects, 'object')} (in ${places}${leftAlone}${passed})`;
+  return `${counted(seen.objects, nested ? 'annotation map' : 'object')} (in ${places}${leftAlone}${passed})`;
 }

@@ -34,7 +34,11 @@ export function withTable(base: CompiledRule, sheet: TableFile, ofColumns: Edit[
     return { ...own, reach: reaches.get(row) as Reach, grounds: { row: row.line, pins } };
   };
   const lines = rows.map(({ line }) => line);
-  return { ...rule, table: { file, lines, reaches: [...new Set(reaches.values())], ruleFor } };
+  const sought = slots.flatMap(({ key }, column) => {
+    const values = rows.flatMap(({ matches }) => matches[column] ?? []);
+    return values.length > 0 ? oneOf(key, values) : [];
+  });
+  return { ...rule, table: { file, lines, edits, sought, reaches: [...new Set(reaches.values())], ruleFor } };
 }
 
 function ruleOfRow(rule: CompiledRule, row: Row, slots: Slot[], ofColumns: Edit[]): CompiledRule {

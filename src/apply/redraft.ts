@@ -1,0 +1,95 @@
+import { parseDocuments } from '../manifests/documents.ts';
+import { editFile } from '../manifests/edit-file.ts';
+import { type Manifest, manifestsIn } from '../manifests/manifest.ts';
+import { editMaps, type MapEdit } from '../manifests/nested/edit-maps.ts';
+import { Locator, routeToKey } from '../manifests/nested/locate.ts';
+import type { AnnotationMap } from '../manifests/nested/maps.ts';
+import { isOwnMap } from '../manifests/nested/stand-in.ts';
+import type { ParsedFile } from '../manifests/reader.ts';
+import { DELETION } from '../manifests/scalars.ts';
+import { BREAKS_SEAL, breaksSeal, sealOf } from '../manifests/sops.ts';
+import { withChanges } from '../model/change.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { type Item, pendingIn } from '../plan/plan.ts';
+import type { ManifestHome } from '../sources/manifests.ts';
+
+/** A file after the edits that can be made, with an outcome for each item. */
+interface Redraft {
+  text: string;
+  /** Every object as edited, matched or not, if they were asked for. */
+  objects: KubeObject[];
+  outcomes: Outcome[];
+}
+
+interface Keeps {
+  keepsText: boolean;
+  keepsObjects: boolean;
+}
+
+export function draftObjects(
+  file: ParsedFile,
+  items: Item<ManifestHome>[],
+  { keepsText, keepsObjects }: Keeps,
+): Redraft {
+  const edits = new Map(pendingIn(items).map(({ home, outcome }) => [home.manifest as Manifest, outcome.changes]));
+  const { text, failures } = editFile(file, edits, keepsText);
+  const edited = (one: Manifest) => withChanges(one.object, (!failures.has(one) && edits.get(one)) || []);
+  return {
+    text,
+    objects: keepsObjects ? manifestsOf(file).map(edited) : [],
+    outcomes: items.map((item) =>
+      failedFor(item.is === 'pending' ? failures.get(item.home.manifest as Manifest) : undefined, item.outcome),
+    ),
+  };
+}
+
+export function draftMaps(
+  file: ParsedFile,
+  items: Item<ManifestHome>[],
+  homeOf: (item: Item<ManifestHome>) => ManifestHome,
+  { keepsObjects }: Keeps,
+): Redraft {
+  const locator = new Locator(file.text);
+  const failures = new Map<AnnotationMap, string>();
+  const seal = sealOf(file.documents.map(({ source }) => source));
+  const edits = pendingIn(items).flatMap(({ home, outcome: { changes } }): MapEdit | [] => {
+    const map = home.map as AnnotationMap;
+    if (seal && breaksSeal(seal, changes, ({ key }) => [...(map.route[0] ?? []), key])) failures.set(map, BREAKS_SEAL);
+    const isOwn = isOwnMap(map, home.manifest);
+    return failures.has(map) ? [] : { source: home.document.source, map, route: map.route, changes, isOwn };
+  });
+  const text = editMaps(file.text, locator, edits, failures);
+
+  const after = keepsObjects ? parseDocuments(text, file.path).flatMap(manifestsIn) : [];
+  const objects = new Map(manifestsOf(file).map((manifest, index) => [manifest, after[index]?.object]));
+  const outcomes = items.map((item) => {
+    const { document, manifest, map } = homeOf(item) as ManifestHome & { map: AnnotationMap };
+    const { ref, changes, annotations } = item.outcome;
+    const touched = new Set([
+      ...changes.map(({ key }) => key),
+      ...(changes.length > 0 ? [] : Object.keys(annotations)),
+    ]);
+    const first = Object.keys(map.entries).find((key) => touched.has(key));
+    return failedFor(failures.get(map), {
+      ...item.outcome,
+      ref: { ...ref, line: locator.lineOf(document.source, routeToKey(map, first)) },
+      changes: changes.map((change) => ({ ...change, from: shown(change.from), to: shown(change.to) })),
+      annotations: Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, shown(value)])),
+      object: manifest && objects.get(manifest),
+    });
+  });
+  return { text, objects: after.map(({ object }) => object), outcomes };
+}
+
+function manifestsOf({ documents }: ParsedFile): Manifest[] {
+  return documents.flatMap(({ manifests }) => manifests);
+}
+
+function failedFor(reason: string | undefined, outcome: Outcome): Outcome {
+  return reason ? { ...outcome, result: 'failed', reason } : outcome;
+}
+
+function shown<Value extends string | null>(value: Value): Value | string {
+  return value === DELETION ? 'null' : value;
+}

@@ -1,0 +1,131 @@
+import { isDeepStrictEqual } from 'node:util';
+import { RunError } from '../../errors.ts';
+import { groupBy } from '../../group-by.ts';
+import type { Change } from '../../model/change.ts';
+import { parseYaml, YamlError } from '../../yaml.ts';
+import type { SourceDocument } from '../documents.ts';
+import { sceneOf } from '../rewrite.ts';
+import { applySplices, type Splice } from '../text.ts';
+import type { Locator } from './locate.ts';
+import { type Amendment, amendMap } from './map-edit.ts';
+import type { AnnotationMap } from './maps.ts';
+import { amendOperation } from './operation-edit.ts';
+import { type Path, Revision, type Route, valueAtPath } from './route.ts';
+import { amendString } from './string-edit.ts';
+
+export interface MapEdit {
+  source: SourceDocument;
+  map: AnnotationMap;
+  /** From `source`, which may be a document in a string. */
+  route: Route;
+  changes: Change[];
+  /** Whether it is an object's own, where kubectl takes only strings. */
+  isOwn: boolean;
+}
+
+type Part = Amendment & { maps: AnnotationMap[] };
+
+const SHARED =
+  'an anchor shares it with a place that is not edited in the same way; select every use, or write the alias out first';
+const UNFORESEEN = 'its YAML cannot be edited without changing more than was asked; edit it by hand';
+/** By convention, such a top-level key is there only to hold an anchor. */
+const HOLDER = /^(x-|[._])/;
+
+/** A text with its maps edited. `failures` gets the reason for each that cannot be. */
+export function editMaps(
+  text: string,
+  locator: Locator,
+  edits: MapEdit[],
+  failures: Map<AnnotationMap, string>,
+): string {
+  const splices = [...groupBy(edits, ({ source }) => source)].map(([source, own]) => ({
+    start: source.offset,
+    end: source.offset + source.text.length,
+    text: editDocument(source, locator, own, failures),
+  }));
+  return applySplices(text, splices);
+}
+
+function editDocument(
+  source: SourceDocument,
+  locator: Locator,
+  edits: MapEdit[],
+  failures: Map<AnnotationMap, string>,
+): string {
+  const parts = partsOf(source, locator, edits, failures);
+  const whole = readBack(source, parts);
+  if (whole !== undefined) return whole;
+
+  // Uses of one anchor have the same splices, and stand or fall together.
+  const groups = [...groupBy(parts, ({ splices }) => splices[0]?.start).values()];
+  const sound = groups.filter((group) => readBack(source, group) !== undefined).flat();
+  const text = readBack(source, sound);
+  const reason = locator.treeOf(source).shared.size > 0 ? SHARED : UNFORESEEN;
+  for (const part of parts.filter((one) => text === undefined || !sound.includes(one))) {
+    for (const map of part.maps) if (!failures.has(map)) failures.set(map, reason);
+  }
+  return text ?? source.text;
+}
+
+function partsOf(
+  source: SourceDocument,
+  locator: Locator,
+  edits: MapEdit[],
+  failures: Map<AnnotationMap, string>,
+): Part[] {
+  // Sharing is no obstacle here. The read-back tells whether every use was meant.
+  const scene = () => sceneOf({ ...locator.treeOf(source), shared: new Set() }, []);
+  const { value } = source;
+
+  function amend([first, ...others]: [MapEdit, ...MapEdit[]]): Amendment {
+    const { map, route, changes, isOwn } = first;
+    const path = route[0] as Path;
+    if (route.length === 1) {
+      return map.pointer
+        ? amendOperation(scene(), value, path, map.pointer, changes)
+        : amendMap(scene(), value, path, changes, isOwn);
+    }
+    const text = valueAtPath(value, path) as string;
+    const inner = locator.within(text);
+    const within = [first, ...others].map((edit) => {
+      const [, [index, ...rest] = [], ...deeper] = edit.route;
+      return { ...edit, source: inner.documents[index as number] as SourceDocument, route: [rest, ...deeper] };
+    });
+    return amendString(scene(), path, text, editMaps(text, inner.locator, within, failures));
+  }
+
+  const byPlace = groupBy(edits, (edit) => (edit.route.length === 1 ? edit : JSON.stringify(edit.route[0])));
+  return [...byPlace.values()].flatMap((group) => {
+    const maps = group.map(({ map }) => map);
+    try {
+      return { ...amend(group as [MapEdit]), maps };
+    } catch (error) {
+      if (!(error instanceof RunError)) throw error;
+      for (const map of maps) failures.set(map, error.message);
+      return [];
+    }
+  });
+}
+
+/** The edited text, if a second parser reads exactly what was intended in it. */
+function readBack({ text, value }: SourceDocument, parts: Part[]): string | undefined {
+  if (parts.length === 0) return text;
+  const splices = new Map(
+    parts.flatMap((part) => part.splices).map((one): [string, Splice] => [JSON.stringify(one), one]),
+  );
+  const edited = applySplices(text, [...splices.values()]);
+  const revision = new Revision(value);
+  for (const { revise } of parts) revise(revision);
+  try {
+    const [expected, found] = [revision.finish(), parseYaml(edited)];
+    return isDeepStrictEqual(withoutHolders(found, text), withoutHolders(expected, text)) ? edited : undefined;
+  } catch (error) {
+    if (error instanceof YamlError) return undefined;
+    throw error;
+  }
+}
+
+function withoutHolders(value: unknown, text: string): unknown {
+  if (!text.includes('&') || typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, HOLDER.test(key) ? null : child]));
+}

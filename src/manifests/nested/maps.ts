@@ -1,0 +1,96 @@
+import { UsageError } from '../../errors.ts';
+import { isRecord, type Strings } from '../../model/object.ts';
+import { parseYaml } from '../../yaml.ts';
+import { parseDocuments, type SourceDocument } from '../documents.ts';
+import { isUnrendered, spelling } from '../manifest.ts';
+import { DELETION } from '../scalars.ts';
+import { parsePointer } from './pointer.ts';
+import { type Path, type Route, valueAtPath } from './route.ts';
+
+/** Annotations, wherever they are written. */
+export interface AnnotationMap {
+  route: Route;
+  /** As typed. A key that is being deleted, or only referred to, has `DELETION`. */
+  entries: Strings;
+  /** For the one key of a JSON patch operation, which `route` then leads to: the field that names the key. */
+  pointer?: 'path' | 'from';
+}
+
+const DATA = new Set(['data', 'stringData', 'binaryData']);
+
+export function namesAnnotations(key: unknown): boolean {
+  return typeof key === 'string' && (key === 'annotations' || key.endsWith('Annotations'));
+}
+
+/** Every annotation map of a document, in order. A map that aliases share comes once for each use. */
+export function annotationMapsIn(source: Pick<SourceDocument, 'text' | 'value'>): AnnotationMap[] {
+  return mapsIn(source, [], []);
+}
+
+function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, start: Path): AnnotationMap[] {
+  if (!source.text.includes('nnotations') || isUnrendered(source)) return [];
+  const maps: AnnotationMap[] = [];
+  const path: Path = [];
+  const isSchema = isRecord(source.value) && String(source.value.$schema).includes('json-schema.org');
+  const here = (...more: Path): Route => [...outer, [...start, ...path, ...more]];
+  let asText: unknown;
+
+  /** `1.10` is not `1.1`. */
+  function typed(value: unknown, ...more: Path): string {
+    if (typeof value === 'string' || value === null) return value ?? DELETION;
+    asText ??= parseYaml(source.text, { asText: true });
+    return spelling(valueAtPath(asText, [...path, ...more]) ?? value);
+  }
+
+  function addMap(map: Record<string, unknown>, ...more: Path): void {
+    const entries = Object.entries(map).map(([key, value]) => [key, typed(value, ...more, key)]);
+    maps.push({ route: here(...more), entries: Object.fromEntries(entries) });
+  }
+
+  function addOperation(operation: Record<string, unknown>): void {
+    for (const pointer of ['path', 'from'] as const) {
+      const steps = parsePointer(operation[pointer]);
+      const value = pointer === 'path' ? (operation.value ?? null) : null;
+      if (namesAnnotations(steps.at(-1)) && isRecord(value)) addMap(value, 'value');
+      else if (namesAnnotations(steps.at(-2))) {
+        maps.push({ route: here(), entries: { [steps.at(-1) as string]: typed(value, 'value') }, pointer });
+      }
+    }
+  }
+
+  function visit(value: unknown): void {
+    if (typeof value === 'string' && holdsYaml(path)) {
+      for (const [index, inner] of embeddedDocuments(value).entries()) maps.push(...mapsIn(inner, here(), [index]));
+    }
+    if (typeof value !== 'object' || value === null) return;
+    if (isRecord(value) && namesAnnotations(path.at(-1))) addMap(value);
+    if (isRecord(value) && typeof path.at(-1) === 'number' && typeof value.op === 'string') addOperation(value);
+
+    const holdsData = isRecord(value) && (value.kind === 'ConfigMap' || value.kind === 'Secret');
+    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      if (key === 'openAPIV3Schema' || (holdsData && DATA.has(key as string))) continue;
+      path.push(key);
+      visit(child);
+      path.pop();
+    }
+  }
+
+  if (!isSchema) visit(source.value);
+  return maps;
+}
+
+/** An inline patch of kustomize, Flux or Argo CD, or the Helm values of an Argo CD Application. */
+function holdsYaml(path: Path): boolean {
+  const [parent, key] = [path.at(-2), path.at(-1)];
+  return key === 'patch' || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
+}
+
+/** None if the text does not parse, as a template may not. */
+export function embeddedDocuments(text: string): SourceDocument[] {
+  try {
+    return parseDocuments(text, '');
+  } catch (error) {
+    if (error instanceof UsageError) return [];
+    throw error;
+  }
+}

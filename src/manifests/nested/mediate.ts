@@ -1,0 +1,49 @@
+import { computeWrites } from '../../edit/changes.ts';
+import { type Change, withChanges } from '../../model/change.ts';
+import { readField } from '../../model/field.ts';
+import { covers } from '../../model/keys.ts';
+import type { KubeObject } from '../../model/object.ts';
+import { type Decision, plannedUnless } from '../../model/verdict.ts';
+import type { CompiledRule } from '../../rules/compiled.ts';
+import { assembleSelection } from '../../select/selection.ts';
+import { DELETION } from '../scalars.ts';
+
+/** Puts a rule to one annotation map. A key that the map deletes has no value to edit, but follows a rename or removal. */
+export function mediateMap(
+  { selection, edits }: CompiledRule,
+  standIn: KubeObject,
+  decideOn: (object: KubeObject) => Decision | undefined,
+): Decision | undefined {
+  // A table's row may ask for no key, or for its absence.
+  const sought = selection.conditions.filter(({ negated }) => !negated);
+  if (sought.length === 0) return undefined;
+  const entries = Object.entries(readField(standIn, 'annotations'));
+  const deleted = new Set<string | undefined>(entries.flatMap(([key, value]) => (value === DELETION ? key : [])));
+  if (deleted.size === 0) return decideOn(standIn);
+
+  const dropped = [...deleted].map((key = ''): Change => ({ field: 'annotations', key, from: DELETION, to: null }));
+  const decision = decideOn(withChanges(standIn, dropped));
+  if (decision?.result === 'failed') return decision;
+  const written = new Set(decision?.changes.map(({ key }) => key));
+  const following = computeWrites(standIn, edits, 'annotations')
+    .writes.map(({ change }) => change)
+    .filter(({ key }) => !written.has(key))
+    .filter(({ key, source, from, to }) => (to === null ? deleted.has(key) : deleted.has(source) && from === null));
+
+  if (decision || selection.matches(standIn)) {
+    if (following.length > 0) return { result: 'planned', changes: [...(decision?.changes ?? []), ...following] };
+    return decision ?? { result: edits.length > 0 ? 'unchanged' : 'matched', changes: [] };
+  }
+  // Whether the key that is deleted here moves depends on a value that stands elsewhere.
+  const stranded = following.find(({ source = '' }) => sought.some(({ pattern }) => covers(pattern, source)));
+  if (
+    !stranded ||
+    !assembleSelection({ ...selection, spec: { ...selection.spec, mapped: [] }, conditions: [] }).matches(standIn)
+  ) {
+    return undefined;
+  }
+  return plannedUnless(
+    `it deletes ${stranded.source}, whatever its value; delete ${stranded.key} there too, by hand`,
+    [],
+  );
+}

@@ -1,0 +1,21 @@
+import { ENCLOSING, type KubeObject } from '../../model/object.ts';
+import type { Manifest } from '../manifest.ts';
+import type { AnnotationMap } from './maps.ts';
+import { startsWith } from './route.ts';
+
+export function enclosingOf({ route: [path = []] }: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
+  // In a List, the item is usually at its own index.
+  const likely = manifests[path[1] as number];
+  return likely && startsWith(path, likely.path) ? likely : manifests.find((one) => startsWith(path, one.path));
+}
+
+export function isOwnMap({ route }: AnnotationMap, manifest: Manifest | undefined): boolean {
+  return route.length === 1 && route[0]?.slice(manifest?.path.length).join() === 'metadata,annotations' && !!manifest;
+}
+
+/** An object that has the map for its annotations, so that rules can be put to it. */
+export function standInFor(map: AnnotationMap, manifest: Manifest | undefined): KubeObject {
+  const object = manifest?.object ?? { apiVersion: '', kind: '', metadata: { name: '' } };
+  const standIn = { ...object, metadata: { ...object.metadata, annotations: map.entries } };
+  return isOwnMap(map, manifest) ? standIn : { ...standIn, [ENCLOSING]: manifest?.object ?? null };
+}
