@@ -4,20 +4,22 @@ import { readRecord } from '../../src/records/read.ts';
 import { test } from '../support/fixtures.js';
 
 // These files stand for what users have stored. They are never regenerated.
-const [plan, journal] = ['plan', 'journal'].map((kind) =>
-  readFileSync(new URL(`../fixtures/${kind}-v1.jsonl`, import.meta.url), 'utf8'),
-);
+const fixture = (name) => readFileSync(new URL(`../fixtures/${name}.jsonl`, import.meta.url), 'utf8');
+const [plan, journal] = ['plan-v1', 'journal-v1'].map(fixture);
 
 test.for([
-  ['plan', plan, [undefined, undefined]],
-  ['journal', journal, ['changed', 'failed']],
-])('a version 1 %s opens whole', async ([type, text, results], { local }) => {
+  [1, 'plan', [undefined, undefined]],
+  [1, 'journal', ['changed', 'failed']],
+  [2, 'plan', [undefined, undefined, undefined]],
+  [2, 'journal', ['changed', 'changed', 'changed']],
+])('a version %i %s opens whole', async ([version, type, results], { local }) => {
+  const text = fixture(`${type}-v${version}`);
   const { header, entries } = await readRecord(local.write('file', text));
   const [storedHeader, ...storedEntries] = text
     .split('\n')
-    .slice(0, 3)
+    .slice(0, 1 + results.length)
     .map((line) => JSON.parse(line));
-  expect([header.type, header]).toEqual([type, storedHeader]);
+  expect([header.version, header.type, header]).toEqual([version, type, storedHeader]);
   expect(entries).toEqual(storedEntries.map((entry, index) => ({ ...entry, result: results[index] })));
 });
 
@@ -52,6 +54,7 @@ test.for([
   ['a value that is not a string', plan.replace('"to":"web"', '"to":7'), /line 2 .*"changes.3.to"/],
   ['a name that is a path', plan.replace('"name":"api"', '"name":".."'), /line 2 .*"name"/],
   ['a journal damaged in the middle', journal.replace('"name":"api"', '"name'), /line 2 is not a JSON object/],
+  ['a step of no rule', fixture('plan-v2').replace('"rule":4', '"rule":5'), /line 2 names a rule/],
   ['a journal that lost an entry', journal.split('\n').toSpliced(1, 1).join('\n'), /does not list/],
 ])('%s is refused with the cause', async ([, text, cause], { local }) => {
   await expect(readRecord(local.write('file', text))).rejects.toThrow(cause);
