@@ -29,7 +29,8 @@ export async function withoutUnknownFields(plan: Plan<LiveHome>): Promise<Plan<L
 function lackOf({ byKind, resolve }: Schemas, kind: string, path: string[]): string | undefined {
   let schema = byKind.get(kind) ?? {};
   for (const [depth, name] of path.entries()) {
-    const { properties = {}, additionalProperties } = schema;
+    const { type = 'object', properties = {}, additionalProperties } = schema;
+    if (type !== 'object') return `.${specKey(path.slice(0, depth))} is ${nameOfType(type)}, not a map`;
     const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
     if (typeof declared === 'object') schema = resolve(declared);
     else if (keepsUnknownFields(schema) || !schema.properties) return undefined;
@@ -41,4 +42,8 @@ function lackOf({ byKind, resolve }: Schemas, kind: string, path: string[]): str
   return schema.type && schema.type !== 'string'
     ? `.${specKey(path)} has the type ${schema.type}, not string`
     : undefined;
+}
+
+function nameOfType(type: string): string {
+  return { array: 'a list', integer: 'a number' }[type] ?? `a ${type}`;
 }

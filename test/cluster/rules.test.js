@@ -253,6 +253,8 @@ test('a check fails where the command line leaves its rules nothing to look at',
 });
 
 test.for([
+  ['.spec.externalIPs.first=x', /.spec.externalIPs is a list, not a map/],
+  ['.spec.externalName.host=x', /.spec.externalName is a string, not a map/],
   ['.spec.externalNam=x', /no field .spec.externalNam. Did you mean externalName/],
   ['.spec.sessionAffinityConfig.client.x=x', /no field .spec.sessionAffinityConfig.client\b/],
   ['.spec.healthCheckNodePort=1', /has the type integer/],
