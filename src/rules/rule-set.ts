@@ -71,13 +71,18 @@ function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: Compil
   const [all, allKinds] = [spelling('all', place), spelling('all-kinds', place)];
   if (reach.allKinds && reach.types.length > 0) throw refuse(`${allKinds} cannot go with types`, 'Keep one of them.');
   if (!frame.hasTypes && (table?.reaches ?? [reach]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
+    const rows = table?.reaches.some(({ types }) => types.length > 0)
+      ? [`Not every row of ${table.file} names a kind.`]
+      : [];
     throw place
       ? refuse(
           'this rule has no types',
-          'Give it some, as in "types: svc", or give the command line a type or --all-kinds.',
+          ...rows,
+          'Give the rule some, as in "types: svc", or give the command line a type or --all-kinds.',
         )
       : refuse(
           'no type was given',
+          ...rows,
           'Give one, as in: kubectl annotate-where svc --match owner=team-one',
           'Or use --all-kinds or -f. See --help.',
         );

@@ -93,3 +93,12 @@ test.concurrent('after a conflict the row is looked up again, selectors too', as
   await cluster.run('--undo last');
   expect(await cluster.owners()).toEqual({ a: 'billing', b: 'theirs' });
 });
+
+test.concurrent('a kind of * needs types from elsewhere, and the error says so', async ({ cluster }) => {
+  cluster.write('t.csv', 'kind,name,owner\nsvc,web,a\n*,api,b\n');
+  cluster.write('r.yaml', 'rules:\n  - table: t.csv\n');
+  for (const command of ['--table t.csv', '--rules r.yaml']) {
+    const { code, stderr } = await cluster.run(command);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Not every row of t.csv names a kind.')]);
+  }
+});
