@@ -5,6 +5,10 @@
 # An Ingress moves whole or not at all. With a key that is not handled here, such as auth-url, it stays as it is and is
 # listed: moved, it would lose what that key does. One with another class, or none, never moves.
 #
+# Each Ingress, and each manifest, is judged alone. Before you apply, compare those that move with those that are listed:
+# - Ingresses that share a host, such as a canary and its main one, or a site and its login path, must move together.
+# - A kustomize base moves even if a patch adds auth-url to it, and the overlay then has no login. The patch is listed.
+#
 # The keys were compared in the annotations.md of kubernetes/ingress-nginx and of haproxytech/kubernetes-ingress. The
 # tests check the objects that result. No controller was run, so try your traffic on one Ingress first. Defaults and
 # each controller's ConfigMap are not covered: the redirect to HTTPS, for one, is a 308 before and a 302 after.
