@@ -86,7 +86,7 @@ export const flagGroups = {
       description:
         'Also replace values of labels, and of keys that the selection does not name. With =false, replace none except by --replace and --map.',
     },
-    'allow-empty': { description: 'Accept an empty value in --match, --set or --set-label in a run that edits.' },
+    'allow-empty': { description: 'Accept an empty value, in --match or an edit, in a run that edits.' },
   },
   Running: {
     'dry-run': {
