@@ -9,7 +9,7 @@ import { installAndBuild } from './lib/setup.js';
 
 const BEFORE_AGGREGATED_DISCOVERY = '1.25';
 /** The programs that judge what an edited repository means. */
-const ORACLES = { 'go-sops': '3.13.1', age: '1.3.1', kustomize: '5.8.1' };
+const ORACLES = { 'go-sops': '3.13.1', age: '1.3.1', kustomize: '5.8.1', 'kubernetes-helm': '4.2.0' };
 
 await script(async () => {
   await installAndBuild();
