@@ -4,9 +4,9 @@ import type { SourceDocument } from '../manifests/documents.ts';
 import type { ManifestFile } from '../manifests/files.ts';
 import { type Manifest, manifestRef } from '../manifests/manifest.ts';
 import { type AnnotationMap, annotationMapsIn } from '../manifests/nested/maps.ts';
-import { mediateMap } from '../manifests/nested/mediate.ts';
+import { mediateMap, mediatePatchMap } from '../manifests/nested/mediate.ts';
 import { describeRoute } from '../manifests/nested/route.ts';
-import { enclosingOf, isOwnMap, standInFor } from '../manifests/nested/stand-in.ts';
+import { enclosingOf, isInPatch, isOwnMap, standInFor } from '../manifests/nested/stand-in.ts';
 import { mediatePatch } from '../manifests/patches.ts';
 import { type ManifestPaths, ManifestReader, type ParsedFile } from '../manifests/reader.ts';
 import { hasEncryptedMetadata } from '../manifests/sops.ts';
@@ -134,7 +134,7 @@ function mediatorOf({ manifest, map }: ManifestHome, warn: (notice: Notice) => v
   const mayQuote = manifest && manifest.unquoted.length > 0 && (!map || isOwnMap(map, manifest));
   if (!map && !manifest?.isPatch && !mayQuote) return undefined;
   return (rule, object, decideOn) => {
-    const mediate = map ? mediateMap : manifest?.isPatch && mediatePatch;
+    const mediate = map ? (isInPatch(map, manifest) ? mediatePatchMap : mediateMap) : manifest?.isPatch && mediatePatch;
     const decision = mediate ? mediate(rule, object, decideOn, warn) : decideOn(object);
     return decision && mayQuote
       ? withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field)

@@ -61,8 +61,10 @@ export function amendMap(scene: Scene, root: unknown, path: Path, changes: Chang
   }));
   const ownerOf = (change: Change) =>
     spotIn(scene, map, moves.includes(change) ? (change.source as string) : change.key);
+  // A merged key and its override can be renamed together, whichever of them a parser lets win.
+  const seen = renames.length * 2 === changes.length && moves.every(carries) ? { ...scene, targets: new Map() } : scene;
   const splices = [...groupBy(changes, (change) => ownerOf(change)?.parent ?? map)].flatMap(([owner, own]) =>
-    editMap({ ...scene, renames }, owner as YAMLMap.Parsed, patchOf(own), { path: [], step: 2 }),
+    editMap({ ...seen, renames }, owner as YAMLMap.Parsed, patchOf(own), { path: [], step: 2 }),
   );
   if (isEmptied && !map.flow && entry.value === map) {
     const colon = colonEnd(scene.source, entry);

@@ -17,6 +17,7 @@ export interface AnnotationMap {
 }
 
 const DATA = new Set(['data', 'stringData', 'binaryData']);
+const PATCH_KEYS = new Set<unknown>(['patch', 'patches', 'jsonOp']);
 
 export function namesAnnotations(key: unknown): boolean {
   return typeof key === 'string' && (key === 'annotations' || key.endsWith('Annotations'));
@@ -82,7 +83,7 @@ function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, st
 /** An inline patch of kustomize, Flux or Argo CD, or the Helm values of an Argo CD Application. */
 function holdsYaml(path: Path): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
-  return key === 'patch' || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
+  return PATCH_KEYS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
 }
 
 /** None if the text does not parse, as a template may not. */

@@ -1,12 +1,19 @@
 import { computeWrites } from '../../edit/changes.ts';
+import type { Notice } from '../../errors.ts';
 import { type Change, withChanges } from '../../model/change.ts';
 import { readField } from '../../model/field.ts';
 import { covers } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { type Decision, plannedUnless } from '../../model/verdict.ts';
 import type { CompiledRule } from '../../rules/compiled.ts';
+import { holds } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
 import { DELETION } from '../scalars.ts';
+
+const outOfStep = {
+  message: 'a patch holds the key and is not selected, though its base may be',
+  hints: ['Compare what kustomize builds before and after, or edit the patch in a run of its own.'],
+};
 
 /** Puts a rule to one annotation map. A key that the map deletes has no value to edit, but follows a rename or removal. */
 export function mediateMap(
@@ -46,4 +53,24 @@ export function mediateMap(
     `it deletes ${stranded.source}, whatever its value; delete ${stranded.key} there too, by hand`,
     [],
   );
+}
+
+/** The same for a map in a patch, which seldom repeats the labels, fields or value that select its base. */
+export function mediatePatchMap(
+  rule: CompiledRule,
+  standIn: KubeObject,
+  decideOn: (object: KubeObject) => Decision | undefined,
+  warn: (notice: Notice) => void,
+): Decision | undefined {
+  const decision = mediateMap(rule, standIn, decideOn);
+  const { conditions } = rule.selection;
+  const sought = conditions.filter(({ negated }) => !negated);
+  if (decision || sought.length === 0) return decision;
+  const fits = conditions.every((condition) => holds(condition, readField(standIn, 'annotations')));
+  const wouldChange = computeWrites(standIn, rule.edits, 'annotations').writes.some(
+    ({ change: { renamed, source = '' } }) =>
+      fits || (renamed && sought.some(({ pattern }) => covers(pattern, source))),
+  );
+  if (wouldChange) warn(outOfStep);
+  return undefined;
 }

@@ -24,6 +24,10 @@ export function amendOperation(scene: Scene, root: unknown, path: Path, pointer:
     ...(key === own.key ? {} : { [pointer]: withLastKey(String(operation[pointer]), key) }),
     ...(to === own.from ? {} : { value: to }),
   };
+  const siblings = valueAtPath(root, path.slice(0, -1)) as unknown[];
+  if (patch.path && siblings.some((other) => valueAtPath(other, ['path']) === patch.path)) {
+    throw new RunError(`its JSON patch already has an operation on ${key}; keep one of the two by hand`);
+  }
   return {
     splices: editMap(scene, node as YAMLMap.Parsed, patch, { path: [], step: 2 }),
     revise: (revision) => Object.assign(revision.open(path), patch),

@@ -5,12 +5,16 @@ import { startsWith } from './route.ts';
 
 export function enclosingOf({ route: [path = []] }: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
   // In a List, the item is usually at its own index.
-  const likely = manifests[path[1] as number];
+  const likely = typeof path[1] === 'number' ? manifests[path[1]] : undefined;
   return likely && startsWith(path, likely.path) ? likely : manifests.find((one) => startsWith(path, one.path));
 }
 
 export function isOwnMap({ route }: AnnotationMap, manifest: Manifest | undefined): boolean {
   return route.length === 1 && route[0]?.slice(manifest?.path.length).join() === 'metadata,annotations' && !!manifest;
+}
+
+export function isInPatch({ route, pointer }: AnnotationMap, manifest: Manifest | undefined): boolean {
+  return !!(pointer || manifest?.isPatch) || route.slice(0, -1).some((path) => path.at(-1) !== 'values');
 }
 
 /** An object that has the map for its annotations, so that rules can be put to it. */
