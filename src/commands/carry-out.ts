@@ -2,7 +2,7 @@ import type { Writer } from '../apply/writer.ts';
 import { exitCodes } from '../errors.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { objectionTo } from '../plan/bounds.ts';
-import { outcomesOf, type Plan } from '../plan/plan.ts';
+import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
 import type { Mode } from '../report/format.ts';
 import type { Printer } from '../report/printer.ts';
 import type { Report } from '../report/report.ts';
@@ -34,6 +34,8 @@ export interface Job<Home> {
   rules: Pick<CompiledRule, 'name' | 'bounds'>[];
   /** Takes the place of the usual report of a write. */
   printer?: Printer;
+  /** What the run does not reach, once it has had these outcomes. */
+  remains?: (outcomes: Outcome[]) => Promise<Remains>;
 }
 
 /** Takes a job from its plan to an exit code. */
@@ -47,19 +49,22 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
 
   const { plan, writer, asked, rules } = job;
   const { mode } = conduct;
-  const { spans, problems } = plan;
+  const { spans } = plan;
   const objection = objectionTo(plan, conduct.bounds, rules);
   if (objection) {
     await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', spans, asked });
     const message = `${objection}${mode === 'query' ? '' : '; nothing was written'}`;
     report.findings({ problems: [{ message, hints: [`Searched ${plan.searched}.`] }] });
-    return problems.length > 0 ? exitCodes.failed : exitCodes.unexpected;
+    const remains = await job.remains?.([]);
+    report.remains(remains);
+    return exitCodeOf(plan, [], remains) || exitCodes.unexpected;
   }
 
   const asks = conduct.interactive && plannedIn(outcomesOf(plan)).length > 0;
-  if (asks && !(await report.confirm(plan, writer.destination(plan)))) {
+  const foreseen = asks ? await job.remains?.([]) : undefined;
+  if (asks && !(await report.confirm(plan, writer.destination(plan), foreseen))) {
     report.note('Nothing was written.');
-    return exitCodeOf(plan, []);
+    return exitCodeOf(plan, [], foreseen);
   }
 
   const outcomes = await (mode === 'write'
@@ -67,7 +72,9 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
     : report.outcomes(writer.rehearse(plan), { mode, spans, asked }));
   report.summary(outcomes, plan, mode, rules);
   report.receipt(await writer.close(plan, outcomes));
-  const exitCode = exitCodeOf(plan, outcomes);
+  const remains = await job.remains?.(outcomes);
+  report.remains(remains);
+  const exitCode = exitCodeOf(plan, outcomes, remains);
   if (!conduct.check || exitCode !== exitCodes.done) return exitCode;
   const open = outcomes.filter(needsAttention).length;
   report.note(open > 0 ? `The check failed for ${counted(open, 'object')}.` : 'The check passed.');
@@ -82,6 +89,7 @@ function asMatch(outcome: Outcome): Outcome {
   return { ...outcome, result: 'matched', changes: [], reason: undefined };
 }
 
-function exitCodeOf({ problems }: Plan<unknown>, outcomes: Outcome[]): number {
-  return problems.length > 0 || outcomes.some(({ result }) => result === 'failed') ? exitCodes.failed : exitCodes.done;
+function exitCodeOf({ problems }: Plan<unknown>, outcomes: Outcome[], remains: Remains | undefined): number {
+  const isPartial = problems.length > 0 || Boolean(remains?.problems.length);
+  return isPartial || outcomes.some(({ result }) => result === 'failed') ? exitCodes.failed : exitCodes.done;
 }

@@ -1,5 +1,6 @@
 import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { RuleAdvisor } from '../advice/rule-advisor.ts';
+import { TemplateKeys } from '../advice/template-keys.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
 import { Cluster } from '../cluster/cluster.ts';
 import type { ConnectionOptions } from '../cluster/connection.ts';
@@ -63,6 +64,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
     judge,
     advisors: [
       new RuleAdvisor(rules, judge, { isLive: true, isVerbose: report.isVerbose }),
+      new TemplateKeys(rules),
       new ClusterAdvisor(patching.fieldManager),
     ],
     draft: (items) => items,

@@ -1,15 +1,20 @@
+import { describeLeftOvers } from '../advice/left-over.ts';
+import { OverlayAdvisor } from '../advice/overlays.ts';
 import { RuleAdvisor } from '../advice/rule-advisor.ts';
 import { UnquotedAdvisor } from '../advice/unquoted.ts';
 import { type Draft, FileWriter } from '../apply/file-writer.ts';
 import { RunError, UsageError } from '../errors.ts';
 import { isRegularFile } from '../manifests/files.ts';
+import { LeftOvers } from '../manifests/left-over/left-over.ts';
 import type { ManifestPaths } from '../manifests/reader.ts';
+import type { Outcome } from '../model/verdict.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { pendingIn } from '../plan/plan.ts';
 import { documentPrinter } from '../report/documents.ts';
 import { printsObjects } from '../report/format.ts';
 import { judgeBy } from '../rules/judge.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
+import { huntFor } from '../sources/manifest-hunt.ts';
 import { manifestSource } from '../sources/manifests.ts';
 import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
@@ -33,6 +38,10 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   const { format, isVerbose } = report;
   const keepsObjects = printsObjects(format);
   const writer = new FileWriter({ inPlace, keepsText: inPlace || !format.output, keepsObjects }, signal);
+  const judge = judgeBy(ruleSet.rules, { isLive: false, isRecorded: false }, format.countBy);
+  const overlays = new OverlayAdvisor(ruleSet.rules, judge, nested);
+  const hunt = huntFor(ruleSet.rules, extent, nested);
+  const leftOvers = new LeftOvers(hunt);
   const source = manifestSource({
     ...manifests,
     extent,
@@ -40,12 +49,16 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
     nested,
     isVerbose,
     onFile: (file) => writer.open(file),
+    readsTemplates: hunt.quests.length > 0,
+    onText: async (file) => {
+      overlays.seeFile(file);
+      await leftOvers.see(file);
+    },
   });
-  const judge = judgeBy(ruleSet.rules, { isLive: false, isRecorded: false }, format.countBy);
   const plan = await makePlan({
     source,
     judge,
-    advisors: [new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose }), new UnquotedAdvisor()],
+    advisors: [new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose }), new UnquotedAdvisor(), overlays],
     draft: (items, homeOf) => writer.draft(items, homeOf),
     keepsObjects,
     // Standard input may be the keyboard, or a program that is still writing to the same terminal.
@@ -64,5 +77,13 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   if (special) {
     throw new UsageError(`--in-place cannot rewrite ${special.home.path}, which is not a regular file`, 'Use --local.');
   }
-  return { plan, writer, asked: ruleSet.asked, rules: ruleSet.rules, printer };
+
+  async function remains(outcomes: Outcome[]) {
+    const changed = new Set(outcomes.flatMap(({ result, ref }) => (inPlace && result === 'changed' ? ref.file : [])));
+    const rewritten = writer.drafts.filter(({ path }) => changed.has(path));
+    const found = await leftOvers.list(new Map(rewritten.map(({ path, edited }) => [path, edited])));
+    const patterns = hunt.quests.map(({ condition }) => condition.pattern);
+    return describeLeftOvers(found, patterns, { nested, isVerbose });
+  }
+  return { plan, writer, asked: ruleSet.asked, rules: ruleSet.rules, printer, remains };
 }

@@ -14,9 +14,19 @@ export interface ManifestFile {
 /** Other tools download into these, and would discard or trip over an edit. */
 const CACHES = new Set(['node_modules', '.terraform', '.terragrunt-cache', '.venv', '.tox', '.cache']);
 
-/** The files that `-f` names, in order, each once however many links lead to it, and the caches that it passes by. */
-export function listFiles(paths: string[], recursive: boolean): { files: ManifestFile[]; caches: string[] } {
-  const passed = new Set<string>();
+/** What a walk passes by. */
+interface Passed {
+  caches: Set<string>;
+  /** The path of each, by its real path. */
+  templates: Map<string, string>;
+}
+
+/** The files that `-f` names, in order, each once however many links lead to it, and what it passes by. */
+export function listFiles(
+  paths: string[],
+  recursive: boolean,
+): { files: ManifestFile[]; caches: string[]; templates: string[] } {
+  const passed: Passed = { caches: new Set(), templates: new Map() };
   const byRealPath = new Map<string, ManifestFile>();
   const separate = paths.flatMap((given) => (existsSync(given) ? given : given.split(',')));
   for (const file of separate.flatMap((given) => expand(given, recursive, passed))) {
@@ -25,8 +35,9 @@ export function listFiles(paths: string[], recursive: boolean): { files: Manifes
     else byRealPath.set(file.realPath, file);
   }
   const named = separate.map((given) => path.resolve(given));
-  const caches = [...passed].filter((cache) => !named.includes(path.resolve(cache)));
-  if (byRealPath.size > 0) return { files: [...byRealPath.values()], caches };
+  const caches = [...passed.caches].filter((cache) => !named.includes(path.resolve(cache)));
+  const templates = [...passed.templates].flatMap(([realPath, file]) => (byRealPath.has(realPath) ? [] : file));
+  if (byRealPath.size > 0) return { files: [...byRealPath.values()], caches, templates };
   throw new UsageError(
     `${paths.join(', ')} has no .yaml, .yml or .json file`,
     recursive ? undefined : 'To read subfolders, add -R.',
@@ -44,12 +55,18 @@ export function foldersAbove(folder: string): string[] {
   return path.dirname(full) === full ? [full] : [full, ...foldersAbove(path.dirname(full))];
 }
 
-function expand(given: string, recursive: boolean, caches: Set<string>): ManifestFile[] {
+export function isInChart(file: string): boolean {
+  return foldersAbove(path.dirname(file)).some(
+    (folder) => path.basename(folder) === 'templates' && existsSync(path.join(folder, '..', 'Chart.yaml')),
+  );
+}
+
+function expand(given: string, recursive: boolean, passed: Passed): ManifestFile[] {
   if (/^https?:\/\//.test(given)) {
     throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
   }
   try {
-    if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive, caches);
+    if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive, passed);
     return [{ path: given, direct: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];
   } catch (error) {
     throw new UsageError(
@@ -59,18 +76,23 @@ function expand(given: string, recursive: boolean, caches: Set<string>): Manifes
 }
 
 /** As in kubectl, a link to a folder is not followed. */
-function walk(folder: string, recursive: boolean, caches: Set<string>): ManifestFile[] {
+function walk(folder: string, recursive: boolean, passed: Passed): ManifestFile[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
   const realFolder = realpathSync.native(folder);
   return entries.flatMap((entry) => {
     const file = path.join(folder, entry.name);
     if (entry.isDirectory()) {
       if (!recursive || entry.name === '.git') return [];
-      if (!CACHES.has(entry.name)) return walk(file, true, caches);
-      caches.add(file);
+      if (!CACHES.has(entry.name)) return walk(file, true, passed);
+      passed.caches.add(file);
       return [];
     }
-    if (!/\.(ya?ml|json)$/i.test(entry.name) && entry.name !== 'Kustomization') return [];
+    if (!/\.(ya?ml|json)$/i.test(entry.name) && entry.name !== 'Kustomization') {
+      const isTemplate =
+        /\.(tpl|gotmpl|tmpl|j2)$/i.test(entry.name) || (!entry.name.startsWith('.') && isInChart(file));
+      if (isTemplate && isRegularFile(file)) passed.templates.set(realpathSync.native(file), file);
+      return [];
+    }
     if (entry.isFile()) return { path: file, direct: false, realPath: realFolder + path.sep + entry.name };
     // A broken link is a manifest that cannot be read, unless it is an editor's hidden lock.
     if (!existsSync(file)) return entry.name.startsWith('.') ? [] : { path: file, direct: false, realPath: file };

@@ -25,10 +25,13 @@ export class ManifestReader {
   readonly problems: Notice[] = [];
   readonly caches: string[];
   readonly #files: ManifestFile[];
+  readonly #templates: string[];
+  readonly #onText?: (file: ParsedFile) => Promise<void>;
   readonly #foreign: { path: string; cause: string }[] = [];
 
-  constructor({ paths, recursive }: ManifestPaths) {
-    ({ files: this.#files, caches: this.caches } = listFiles(paths, recursive));
+  constructor({ paths, recursive }: ManifestPaths, onText?: (file: ParsedFile) => Promise<void>) {
+    ({ files: this.#files, caches: this.caches, templates: this.#templates } = listFiles(paths, recursive));
+    this.#onText = onText;
   }
 
   /** One file at a time, since syntax trees are large. Throws for a named file that does not parse. */
@@ -36,9 +39,21 @@ export class ManifestReader {
     const patches = await findPatches(this.#files);
     for (const [index, file] of this.#files.entries()) {
       const parsed = await this.#parse(file, patches.has(file.realPath));
+      if (parsed?.documents.length) await this.#onText?.(parsed);
       if (parsed) yield { ...file, ...parsed };
       // Lets a signal, and the spinner, get a word in.
       if (index % 32 === 0) await nextTurn();
+    }
+  }
+
+  /** Shows `onText` the templates that are not named like manifests. */
+  async readTemplates(): Promise<void> {
+    for (const path of this.#templates) {
+      const text = await readManifestText(path).catch((error) => {
+        if (!(error instanceof UsageError)) throw error;
+        this.#foreign.push({ path, cause: error.message });
+      });
+      if (text) await this.#onText?.({ path, text, documents: [] });
     }
   }
 
@@ -62,6 +77,7 @@ export class ManifestReader {
       return { path, text, documents: sources.map((source) => ({ source, manifests: manifestsIn(source) })) };
     } catch (error) {
       if (direct || !(error instanceof UsageError)) throw error;
+      if (text) await this.#onText?.({ path, text, documents: [] });
       if (await mayBeManifest(path, text)) {
         this.problems.push({ message: error.message, hints: ['Its objects were not searched.', ...error.hints] });
         return undefined;

@@ -1,18 +1,11 @@
-import { createReadStream, existsSync } from 'node:fs';
-import path from 'node:path';
+import { createReadStream } from 'node:fs';
 import { UsageError } from '../errors.ts';
 import { parseDocuments } from './documents.ts';
-import { foldersAbove } from './files.ts';
+import { isInChart } from './files.ts';
 
 /** Whether a file that we cannot read may be a manifest, and not a template or some other tool's file. */
 export async function mayBeManifest(file: string, text: string | undefined): Promise<boolean> {
   return !isInChart(file) && (await mentionsApiVersion(file)) && !(text && isTemplate(text));
-}
-
-function isInChart(file: string): boolean {
-  return foldersAbove(path.dirname(file)).some(
-    (folder) => path.basename(folder) === 'templates' && existsSync(path.join(folder, '..', 'Chart.yaml')),
-  );
 }
 
 /** In bytes, since the file may be too large, or in any encoding. */

@@ -14,6 +14,12 @@ export interface Plan<Home> {
   spans: { namespaces: boolean; kinds: boolean };
 }
 
+/** What a run ends by saying that it did not reach. A problem makes the exit code 1. */
+export interface Remains {
+  warnings: Notice[];
+  problems: Notice[];
+}
+
 export type Item<Home> =
   | Pending<Home>
   /** There is nothing to write. */

@@ -3,7 +3,7 @@ import type { ClientEvents } from '../cluster/client.ts';
 import type { Notice } from '../errors.ts';
 import { nounFor } from '../model/object.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
-import { outcomesOf, type Plan } from '../plan/plan.ts';
+import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
 import type { Receipt } from '../records/keeper.ts';
 import { counted } from '../wording.ts';
 import { formatDiff } from './changes.ts';
@@ -74,11 +74,12 @@ export class Report {
   }
 
   /** The preview goes to stderr with the question, since stdout may be redirected. */
-  confirm(plan: Plan<unknown>, destination: string): Promise<boolean> {
+  confirm(plan: Plan<unknown>, destination: string, remains?: Remains): Promise<boolean> {
     const terminal = this.#terminal;
     const outcomes = outcomesOf(plan);
     for (const outcome of outcomes)
       terminal.print(formatDiff(outcome, plan.spans.namespaces, terminal.paint), 'stderr');
+    this.remains(remains);
     return terminal.confirm(
       `Change ${counted(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`,
       this.#signal,
@@ -111,6 +112,12 @@ export class Report {
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = outcomes.length > 0 ? `${countResults(outcomes)},` : 'Nothing matched,';
     this.note(`${interrupted}${counts} of ${searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
+  }
+
+  /** Comes before the question of `-i` and again at the end, when its lines may have moved. */
+  remains(remains: Remains | undefined): void {
+    for (const warning of remains?.warnings ?? []) this.#terminal.warn(warning, { again: true });
+    for (const problem of remains?.problems ?? []) this.#terminal.error(problem);
   }
 
   receipt(receipt: Receipt): void {

@@ -60,9 +60,9 @@ export class Terminal {
     this.print(`${printable(line)}\n`, 'stderr');
   }
 
-  /** Shows each warning once. */
-  warn(notice: Notice): void {
-    if (!this.#warned.has(notice.message)) this.#announce(this.paint('yellow', 'Warning:'), notice);
+  /** Shows each warning once, unless it is to come `again`. */
+  warn(notice: Notice, { again = false } = {}): void {
+    if (again || !this.#warned.has(notice.message)) this.#announce(this.paint('yellow', 'Warning:'), notice);
     this.#warned.add(notice.message);
   }
 

@@ -38,13 +38,17 @@ export interface ManifestSearch extends ManifestPaths {
   isVerbose: boolean;
   /** Gets each file that holds an object or was named, whether or not anything in it matches. */
   onFile: (file: ParsedFile) => void;
+  /** Gets every file that was read. One that does not parse has its text and no documents. */
+  onText?: (file: ParsedFile) => Promise<void>;
+  /** Whether `onText` also gets the templates that `-f` does not take for manifests. */
+  readsTemplates?: boolean;
 }
 
 /** The objects in files. */
 export function manifestSource(search: ManifestSearch): Source<ManifestHome> & { unreadable: () => number } {
   const { targets, allNamespaces, ignoreNotFound } = search.extent;
   const namespace = allNamespaces ? undefined : search.extent.namespace;
-  const reader = new ManifestReader(search);
+  const reader = new ManifestReader(search, search.onText);
   const tally = new Tally();
   const unfound = new Set(targets);
   let namespaces: Map<string, Subject[]> | undefined;
@@ -106,6 +110,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
         if (file.direct || holdsObjects) search.onFile(file);
         await take(homes.flatMap(sightingOf));
       }
+      if (search.readsTemplates) await reader.readTemplates();
       const missing = (isNamed: boolean) => [...unfound].filter(({ name }) => (name !== undefined) === isNamed);
       const absent = missing(true).map(({ type, name }) => ({
         message: `${type} "${name}" is in none of the manifests`,

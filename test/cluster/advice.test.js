@@ -136,3 +136,25 @@ test.for([
   await cluster.seed({ a: { ...old, 'a8r.io/chat': 'x' } }, { labels: { app: 'web' } });
   expect((await cluster.run(`cm ${args}`)).stderr).toContain(suggestion);
 });
+
+test('a key on pod templates gets one warning, unless a rule covers it there', async ({ cluster }) => {
+  const ownerReferences = [{ apiVersion: 'apps/v1', kind: 'Deployment', name: 'a', uid: 'a', controller: true }];
+  const items = [
+    workload('Deployment', 'a', { annotations: old, template: old }),
+    workload('Deployment', 'b', { annotations: old, template: { other: 'a' } }),
+    workload('CronJob', 'c', { template: old }),
+    workload('ReplicaSet', 'a-1', { template: old, metadata: { ownerReferences } }),
+  ];
+  await cluster.kubectl('create -f -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  expect((await cluster.run('deploy,cronjob,rs --match owner')).stderr).toMatch(
+    /^Warning: 2 objects: .*pod template.*\n {2}For example: .*key owner\n.*--pod-template/,
+  );
+
+  cluster.write('both.yaml', 'rules:\n- {match: owner}\n- {match: owner, pod-template: true}\n');
+  for (const quiet of ['--match owner --pod-template', '--match team', '--rules both.yaml']) {
+    expect(await cluster.run(`deploy,cronjob ${quiet}`)).toMatchObject({
+      code: 0,
+      stderr: expect.not.stringContaining('not searched'),
+    });
+  }
+});

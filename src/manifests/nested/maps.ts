@@ -81,7 +81,7 @@ function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, st
 }
 
 /** An inline patch of kustomize, Flux or Argo CD, or the Helm values of an Argo CD Application. */
-function holdsYaml(path: Path): boolean {
+export function holdsYaml(path: Path): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
   return PATCH_KEYS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
 }
