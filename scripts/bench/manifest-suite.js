@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { temporaryFolder } from '../lib/lifetime.js';
 import { createWorkspace } from '../lib/workspace.js';
+import { repositorySuite } from './manifest-repository.js';
 import { compare, expectCount, measure, printTable } from './measure.js';
 
 export async function manifestSuite({ manifests, runs }, binaries) {
@@ -40,6 +41,7 @@ export async function manifestSuite({ manifests, runs }, binaries) {
     'kubectl ÷ plugin --in-place, a tenth': kubectl / inPlaceTenth,
     'growth for 4 times as many': larger / local,
   });
+  await repositorySuite(env, runs);
 }
 
 function writeTree(folder, count) {
