@@ -54,10 +54,16 @@ export class YamlError extends Error {
   }
 }
 
+interface Reading {
+  asText?: boolean;
+  /** Hears of the start and the end of each node. */
+  listener?: yaml.LoadOptions['listener'];
+}
+
 /** Reads one document as kubectl does. A repeated key is allowed, and the last one wins. */
-export function parseYaml(text: string, { asText = false } = {}): unknown {
+export function parseYaml(text: string, { asText, listener }: Reading = {}): unknown {
   try {
-    return yaml.load(text, { schema: asText ? textSchema : kubectlSchema, json: true, ...limits }) ?? null;
+    return yaml.load(text, { schema: asText ? textSchema : kubectlSchema, json: true, listener, ...limits }) ?? null;
   } catch (error) {
     throw error instanceof yaml.YAMLException ? new YamlError(error) : error;
   }

@@ -55,7 +55,9 @@ export class FileWriter implements Writer<Draft> {
     const last = this.drafts.at(-1);
     // A file with no object is printed only if it is edited.
     const draft = last?.path === file.path ? last : pendingIn(items).length > 0 ? this.open(file) : undefined;
-    const redraft = map ? draftMaps(file, items, homeOf, this.#filing) : draftObjects(file, items, this.#filing);
+    const redraft = map
+      ? draftMaps(file, items, homeOf, this.#filing)
+      : draftObjects(file, items, homeOf, this.#filing);
     if (draft) Object.assign(draft, { edited: redraft.text, objects: redraft.objects });
     return redraft.outcomes.map((outcome, index): Item<Draft> => {
       const item = items[index] as Item<ManifestHome>;

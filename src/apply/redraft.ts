@@ -1,14 +1,16 @@
-import { parseDocuments } from '../manifests/documents.ts';
+import { parseDocuments, type SourceDocument } from '../manifests/documents.ts';
 import { editFile } from '../manifests/edit-file.ts';
+import { keyPosition, lineFinder } from '../manifests/lines.ts';
 import { type Manifest, manifestsIn } from '../manifests/manifest.ts';
 import { editMaps, type MapEdit } from '../manifests/nested/edit-maps.ts';
 import { Locator, routeToKey } from '../manifests/nested/locate.ts';
 import type { AnnotationMap } from '../manifests/nested/maps.ts';
 import { isOwnMap } from '../manifests/nested/stand-in.ts';
+import { valueAtPath } from '../manifests/paths.ts';
 import type { ParsedFile } from '../manifests/reader.ts';
 import { DELETION } from '../manifests/scalars.ts';
 import { BREAKS_SEAL, breaksSeal, sealOf } from '../manifests/sops.ts';
-import { withChanges } from '../model/change.ts';
+import { slotPath, withChanges } from '../model/change.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Outcome } from '../model/verdict.ts';
 import { type Item, pendingIn } from '../plan/plan.ts';
@@ -30,17 +32,24 @@ interface Keeps {
 export function draftObjects(
   file: ParsedFile,
   items: Item<ManifestHome>[],
+  homeOf: (item: Item<ManifestHome>) => ManifestHome,
   { keepsText, keepsObjects }: Keeps,
 ): Redraft {
   const edits = new Map(pendingIn(items).map(({ home, outcome }) => [home.manifest as Manifest, outcome.changes]));
   const { text, failures } = editFile(file, edits, keepsText);
+  const lineAt = lineFinder(file.text);
   const edited = (one: Manifest) => withChanges(one.object, (!failures.has(one) && edits.get(one)) || []);
   return {
     text,
     objects: keepsObjects ? manifestsOf(file).map(edited) : [],
-    outcomes: items.map((item) =>
-      failedFor(item.is === 'pending' ? failures.get(item.home.manifest as Manifest) : undefined, item.outcome),
-    ),
+    outcomes: items.map((item) => {
+      const {
+        document: { source },
+        manifest,
+      } = homeOf(item) as ManifestHome & { manifest: Manifest };
+      const line = lineAt(source.offset + positionOf(source, manifest, item.outcome));
+      return failedFor(failures.get(manifest), { ...item.outcome, ref: { ...item.outcome.ref, line } });
+    }),
   };
 }
 
@@ -80,6 +89,19 @@ export function draftMaps(
     });
   });
   return { text, objects: after.map(({ object }) => object), outcomes };
+}
+
+/** Of a key that is edited or was asked about, or else of the nearest map above it. */
+function positionOf(source: SourceDocument, { object, path }: Manifest, { changes, annotations }: Outcome): number {
+  const change = changes.find(({ from }) => from !== null) ?? changes[0];
+  const slot = change
+    ? slotPath(object.kind, change)
+    : ['metadata', 'annotations', ...Object.keys(annotations).slice(0, 1)];
+  for (let depth = slot.length; depth > 0; depth--) {
+    const position = keyPosition(source, [...path, ...slot.slice(0, depth)]);
+    if (position !== undefined) return position;
+  }
+  return source.outline.spans.get(valueAtPath(source.value, path))?.start ?? 0;
 }
 
 function manifestsOf({ documents }: ParsedFile): Manifest[] {

@@ -1,7 +1,8 @@
 import { CST, Lexer } from 'yaml';
 import { UsageError } from '../errors.ts';
 import { readText } from '../read-text.ts';
-import { parseYaml, YamlError } from '../yaml.ts';
+import { YamlError } from '../yaml.ts';
+import { type Outline, parseOutlined } from './outline.ts';
 
 const MAX_FILE_MEBIBYTES = 16;
 const MAX_ALIAS_MEBIBYTES = 16;
@@ -14,6 +15,7 @@ export interface SourceDocument {
   /** Where its text begins in the file. */
   offset: number;
   value: unknown;
+  outline: Outline;
   /** Whether kustomize merges it into another object. */
   isPatch?: boolean;
 }
@@ -32,9 +34,9 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
     if (hasTooManyItems(part.text)) {
       throw fail(1, `the document passes the limit of ${MAX_ITEMS} lines and items`, 'Split it into parts.');
     }
-    let value: unknown;
+    let parsed: Pick<SourceDocument, 'value' | 'outline'>;
     try {
-      value = parseYaml(part.text);
+      parsed = parseOutlined(part.text);
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       throw fail(
@@ -43,10 +45,11 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
         part.text.includes('{{') ? 'If it is a Helm template, render it first.' : undefined,
       );
     }
-    if (part.text.includes('*') && expandedSize(value, new Map()) > part.text.length + MAX_ALIAS_MEBIBYTES * 2 ** 20) {
+    const { value, outline } = parsed;
+    if (outline.hasAnchors && expandedSize(value, new Map()) > part.text.length + MAX_ALIAS_MEBIBYTES * 2 ** 20) {
       throw fail(1, `its aliases expand past the limit of ${MAX_ALIAS_MEBIBYTES} MiB`);
     }
-    return { ...part, value };
+    return { ...part, value, outline };
   });
 }
 
@@ -63,7 +66,7 @@ export function documentStream(texts: string[]): string {
 }
 
 /** Splits as kubectl does: at each line that begins with `---`, and between JSON objects as `jq` prints them. */
-function splitDocuments(text: string): Omit<SourceDocument, 'value'>[] {
+function splitDocuments(text: string): Pick<SourceDocument, 'text' | 'offset'>[] {
   // Joined files keep their byte order marks, which then stand before or after a marker.
   const marker = /(?<=^|\n)\uFEFF?(?:%.*\r?\n)*---(?=[\s#]|$)(?:\s*\n(?=\uFEFF))?/g;
   const markers = text.includes('---') ? [...text.matchAll(marker)] : [];

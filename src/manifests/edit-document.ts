@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RunError } from '../errors.ts';
-import { type Change, idOf, withChanges } from '../model/change.ts';
-import { isInMetadata } from '../model/field.ts';
-import { parseYaml, YamlError } from '../yaml.ts';
+import { groupBy } from '../group-by.ts';
+import { type Change, idOf, slotPath, withChanges } from '../model/change.ts';
+import { isRecord } from '../model/object.ts';
+import { YamlError } from '../yaml.ts';
 import type { SourceDocument } from './documents.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
+import { type Path, startsWith, valueAtPath } from './paths.ts';
+import { type Piece, type PieceEdit, pieceAround, valueAfter } from './piece.ts';
 import { splicesFor } from './rewrite.ts';
-import { parseSyntax } from './syntax-tree.ts';
-import { applySplices } from './text.ts';
+import { parseSyntax, type SyntaxTree } from './syntax-tree.ts';
+import { applySplices, shifted } from './text.ts';
 
 /** A document's text with its objects edited, and why any of them cannot be. */
 export function editDocument(
@@ -18,13 +21,19 @@ export function editDocument(
   const failures = new Map<Manifest, string>();
   if (edits.size === 0) return { text: source.text, failures };
 
-  const onlyMetadata = [...edits].every(
-    ([{ path }, changes]) => path.length === 0 && changes.every(({ field }) => isInMetadata(field)),
-  );
-  const tree = parseSyntax(source, onlyMetadata);
-  const splices = [...edits].flatMap(([manifest, changes]) => {
+  let whole: SyntaxTree | undefined;
+  function treeOf(piece: Piece): SyntaxTree {
+    if (piece.path.length > 0) return parseSyntax(source, piece);
+    whole ??= parseSyntax(source, piece);
+    return whole;
+  }
+
+  const pieceEdits = [...edits].flatMap(([manifest, changes]): PieceEdit[] => {
     try {
-      return splicesFor(tree, manifest, changes);
+      return byPiece(source, manifest, changes).map(([piece, own]) => {
+        const tree = treeOf(piece);
+        return { piece, splices: shifted(splicesFor(tree, manifest, own), tree.offset) };
+      });
     } catch (error) {
       if (!(error instanceof RunError)) throw error;
       failures.set(manifest, error.message);
@@ -32,21 +41,14 @@ export function editDocument(
     }
   });
 
-  const edited = {
-    start: tree.offset,
-    end: tree.offset + tree.source.length,
-    text: applySplices(tree.source, splices),
-  };
-  const text = applySplices(source.text, [edited]);
+  const text = applySplices(
+    source.text,
+    pieceEdits.flatMap(({ splices }) => splices),
+  );
   const expected = manifests.map((manifest) =>
     meaning(manifest, (!failures.has(manifest) && edits.get(manifest)) || []),
   );
-  // Whatever lies outside the parsed part is as it was.
-  const reread = () => ({
-    ...(tree.source === source.text ? {} : (source.value as object)),
-    ...(parseYaml(edited.text) as object),
-  });
-  if (readsAs({ ...source, text }, reread, expected)) return { text, failures };
+  if (readsAs({ ...source, text }, () => valueAfter(source, pieceEdits), expected)) return { text, failures };
   for (const manifest of edits.keys()) {
     if (!failures.has(manifest)) {
       failures.set(manifest, 'its YAML cannot be edited without changing more than was asked; edit it by hand');
@@ -55,8 +57,29 @@ export function editDocument(
   return { text: source.text, failures };
 }
 
+/** An object's changes by the piece that holds them: one for those in `metadata`, and one for those in `spec`. */
+function byPiece(source: SourceDocument, { object, path }: Manifest, changes: Change[]): [Piece, Change[]][] {
+  const after = withChanges(object, changes);
+  const groups = [...groupBy(changes, (change) => slotPath(object.kind, change)[0]).values()];
+  const pieces = groups.map((own): [Piece, Change[]] => {
+    const [first = [], ...others] = own.map((change) => slotPath(object.kind, change));
+    // A map that is emptied goes with its key, and one that is filled takes its style from its siblings.
+    const isCommonAndStays = (start: Path) =>
+      others.every((other) => startsWith(other, start)) &&
+      [object, after].every((one) => hasEntries(valueAtPath(one, start)));
+    const depth = first.findIndex((_, index) => !isCommonAndStays(first.slice(0, index + 1)));
+    return [pieceAround(source, [...path, ...first.slice(0, depth)]), own];
+  });
+  const wide = pieces.find(([piece]) => piece.path.length <= path.length);
+  return wide ? [[wide[0], changes]] : pieces;
+}
+
+function hasEntries(value: unknown): boolean {
+  return isRecord(value) && Object.keys(value).length > 0;
+}
+
 /** The last guard against an unforeseen corner of YAML: a second parser must read exactly what was intended. */
-function readsAs(source: SourceDocument, reread: () => object, expected: object[]): boolean {
+function readsAs(source: SourceDocument, reread: () => unknown, expected: object[]): boolean {
   try {
     return isDeepStrictEqual(
       manifestsIn({ ...source, value: reread() }).map((manifest) => meaning(manifest, [])),

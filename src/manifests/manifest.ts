@@ -15,7 +15,7 @@ export interface Manifest {
   isPatch?: boolean;
 }
 
-export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offset'>): Manifest[] {
+export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offset' | 'outline'>): Manifest[] {
   if (isUnrendered({ text, value })) return [];
   const manifests = collect(value, []).map(({ object, path }) => {
     const unquoted = nonStrings(object).filter((entry) => !isPatch || entry.value !== null);

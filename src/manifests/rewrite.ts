@@ -6,6 +6,7 @@ import { NULL } from '../yaml.ts';
 import { blockStyle, replaceBlockScalar } from './block-style.ts';
 import { flowStyle } from './flow-style.ts';
 import type { Manifest } from './manifest.ts';
+import { valueAtPath } from './paths.ts';
 import { type Rename, renamesIn } from './renames.ts';
 import { formatScalar } from './scalars.ts';
 import { mergedKeys, refuseSharing, refuseSharingWithin } from './sharing.ts';
@@ -36,14 +37,13 @@ export function splicesFor(tree: SyntaxTree, manifest: Manifest, changes: Change
   const { object, path } = manifest;
   const scene = sceneOf(tree, renamesIn(manifest, changes));
   let node: unknown = tree.document.contents;
-  for (const step of path) {
+  for (const step of path.slice(tree.root.length)) {
     refuseSharing(scene, node, 'items');
     node = isMap(node) || isSeq(node) ? node.get(step, true) : undefined;
   }
-  return editMap(scene, asMap(scene, node, 'the object'), mergePatch(object.kind, changes) as Patch, {
-    path: [],
-    step: 2,
-  });
+  const within = tree.root.slice(path.length) as string[];
+  const patch = valueAtPath(mergePatch(object.kind, changes), within) as Patch;
+  return editMap(scene, asMap(scene, node, 'the object'), patch, { path: within, step: 2 });
 }
 
 export function sceneOf(tree: SyntaxTree, renames: Rename[]): Scene {

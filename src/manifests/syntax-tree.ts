@@ -1,14 +1,18 @@
 import { type Alias, type Document, type Node, parseDocument, visit } from 'yaml';
 import type { SourceDocument } from './documents.ts';
+import type { Path } from './paths.ts';
+import { type Piece, textOf } from './piece.ts';
 import { matchAt } from './text.ts';
 
-/** The nodes of a document, or of a part of it, with their positions. */
+/** The nodes of a document, or of a piece of it, with their positions. */
 export interface SyntaxTree {
   document: Document.Parsed;
   /** The text that the positions are in. */
   source: string;
   /** Where that text begins in the document. */
   offset: number;
+  /** The path in the document that the top node stands for. */
+  root: Path;
   /** The nodes that an alias stands for. */
   shared: Set<Node>;
   targets: Map<Alias, Node>;
@@ -22,19 +26,19 @@ const options = {
   logLevel: 'silent',
 } as const;
 
-/** Positions take many times longer to find than values, so only `metadata` is parsed where that will do. */
-export function parseSyntax({ text }: SourceDocument, onlyMetadata: boolean): SyntaxTree {
-  const hasAnchors = text.includes('&');
-  const blocks = onlyMetadata && !hasAnchors ? [...text.matchAll(/^metadata:.*?(?:\n(?=[^\s#])|(?!.))/gms)] : [];
-  const block = blocks.length === 1 ? blocks[0] : undefined;
-  const part = block && parseLeniently(block[0]);
-  if (block && part?.errors.length === 0) {
-    return { document: part, source: block[0], offset: block.index, shared: new Set(), targets: new Map() };
-  }
-
-  const document = parseLeniently(text);
-  const targets = hasAnchors ? aliasTargets(document) : new Map<Alias, Node>();
-  return { document, source: text, offset: 0, shared: new Set(targets.values()), targets };
+/** Positions take many times longer to find than values, so only the piece is parsed. */
+export function parseSyntax(document: SourceDocument, piece: Piece): SyntaxTree {
+  const source = textOf(document, piece);
+  const parsed = parseLeniently(source);
+  const targets = document.outline.hasAnchors ? aliasTargets(parsed) : new Map<Alias, Node>();
+  return {
+    document: parsed,
+    source,
+    offset: piece.start - piece.head.length,
+    root: piece.path.slice(0, -1),
+    shared: new Set(targets.values()),
+    targets,
+  };
 }
 
 /**

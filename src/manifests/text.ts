@@ -29,6 +29,10 @@ export function applySplices(text: string, splices: Splice[]): string {
   return result + text.slice(position);
 }
 
+export function shifted(splices: Splice[], distance: number): Splice[] {
+  return splices.map(({ start, end, text }) => ({ start: start + distance, end: end + distance, text }));
+}
+
 export function insertion(position: number, text: string): Splice {
   return { start: position, end: position, text };
 }

@@ -32,7 +32,7 @@ test('--local reads Lists, and JSON objects one after another', async ({ local }
 test('a query, a preview and records name the files', async ({ local }) => {
   local.write('a.yaml', manifest('a'));
   expect((await local.run('-f a.yaml --local --match owner')).stdout).toBe(
-    'NAME          OWNER   FILE\nconfigmap/a   old     a.yaml\n',
+    'NAME          OWNER   FILE\nconfigmap/a   old     a.yaml:6\n',
   );
   expect((await local.run(`-f a.yaml --in-place ${HANDOVER} --dry-run`)).stdout).toBe(
     'configmap/a (a.yaml)\n  - owner: old\n  + owner: new\n',

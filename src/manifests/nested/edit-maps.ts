@@ -2,15 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { RunError } from '../../errors.ts';
 import { groupBy } from '../../group-by.ts';
 import type { Change } from '../../model/change.ts';
-import { parseYaml, YamlError } from '../../yaml.ts';
+import { YamlError } from '../../yaml.ts';
 import type { SourceDocument } from '../documents.ts';
-import { sceneOf } from '../rewrite.ts';
-import { applySplices, type Splice } from '../text.ts';
+import { type Path, Revision, valueAtPath } from '../paths.ts';
+import { type PieceEdit, pieceAround, valueAfter } from '../piece.ts';
+import { type Scene, sceneOf } from '../rewrite.ts';
+import { applySplices, type Splice, shifted } from '../text.ts';
 import type { Locator } from './locate.ts';
 import { type Amendment, amendMap } from './map-edit.ts';
 import type { AnnotationMap } from './maps.ts';
 import { amendOperation } from './operation-edit.ts';
-import { type Path, Revision, type Route, valueAtPath } from './route.ts';
+import type { Route } from './route.ts';
 import { amendString } from './string-edit.ts';
 
 export interface MapEdit {
@@ -23,7 +25,7 @@ export interface MapEdit {
   isOwn: boolean;
 }
 
-type Part = Amendment & { maps: AnnotationMap[] };
+type Part = Amendment & PieceEdit & { maps: AnnotationMap[] };
 
 const SHARED =
   'an anchor shares it with a place that is not edited in the same way; select every use, or write the alias out first';
@@ -60,7 +62,8 @@ function editDocument(
   const groups = [...groupBy(parts, ({ splices }) => splices[0]?.start).values()];
   const sound = groups.filter((group) => readBack(source, group) !== undefined).flat();
   const text = readBack(source, sound);
-  const reason = locator.treeOf(source).shared.size > 0 ? SHARED : UNFORESEEN;
+  const reason =
+    source.outline.hasAnchors && locator.treeOf(source, pieceAround(source, [])).shared.size > 0 ? SHARED : UNFORESEEN;
   for (const part of parts.filter((one) => text === undefined || !sound.includes(one))) {
     for (const map of part.maps) if (!failures.has(map)) failures.set(map, reason);
   }
@@ -73,17 +76,15 @@ function partsOf(
   edits: MapEdit[],
   failures: Map<AnnotationMap, string>,
 ): Part[] {
-  // Sharing is no obstacle here. The read-back tells whether every use was meant.
-  const scene = () => sceneOf({ ...locator.treeOf(source), shared: new Set() }, []);
   const { value } = source;
 
-  function amend([first, ...others]: [MapEdit, ...MapEdit[]]): Amendment {
+  function amend([first, ...others]: [MapEdit, ...MapEdit[]], scene: Scene): Amendment {
     const { map, route, changes, isOwn } = first;
     const path = route[0] as Path;
     if (route.length === 1) {
       return map.pointer
-        ? amendOperation(scene(), value, path, map.pointer, changes)
-        : amendMap(scene(), value, path, changes, isOwn);
+        ? amendOperation(scene, value, path, map.pointer, changes)
+        : amendMap(scene, value, path, changes, isOwn);
     }
     const text = valueAtPath(value, path) as string;
     const inner = locator.within(text);
@@ -91,14 +92,19 @@ function partsOf(
       const [, [index, ...rest] = [], ...deeper] = edit.route;
       return { ...edit, source: inner.documents[index as number] as SourceDocument, route: [rest, ...deeper] };
     });
-    return amendString(scene(), path, text, editMaps(text, inner.locator, within, failures));
+    return amendString(scene, path, text, editMaps(text, inner.locator, within, failures));
   }
 
   const byPlace = groupBy(edits, (edit) => (edit.route.length === 1 ? edit : JSON.stringify(edit.route[0])));
   return [...byPlace.values()].flatMap((group) => {
     const maps = group.map(({ map }) => map);
     try {
-      return { ...amend(group as [MapEdit]), maps };
+      // From the parent on, since a map that is emptied may go with its key.
+      const piece = pieceAround(source, group[0]?.route[0]?.slice(0, -1) ?? []);
+      // Sharing is no obstacle here. The read-back tells whether every use was meant.
+      const scene = sceneOf({ ...locator.treeOf(source, piece), shared: new Set() }, []);
+      const { splices, revise } = amend(group as [MapEdit], scene);
+      return { piece, splices: shifted(splices, scene.offset), revise, maps };
     } catch (error) {
       if (!(error instanceof RunError)) throw error;
       for (const map of maps) failures.set(map, error.message);
@@ -108,24 +114,27 @@ function partsOf(
 }
 
 /** The edited text, if a second parser reads exactly what was intended in it. */
-function readBack({ text, value }: SourceDocument, parts: Part[]): string | undefined {
-  if (parts.length === 0) return text;
-  const splices = new Map(
-    parts.flatMap((part) => part.splices).map((one): [string, Splice] => [JSON.stringify(one), one]),
+function readBack(source: SourceDocument, parts: Part[]): string | undefined {
+  if (parts.length === 0) return source.text;
+  const seen = new Set<string>();
+  const isNew = (splice: Splice) => seen.size < seen.add(JSON.stringify(splice)).size;
+  const edits = parts.map(({ piece, splices }) => ({ piece, splices: splices.filter(isNew) }));
+  const edited = applySplices(
+    source.text,
+    edits.flatMap(({ splices }) => splices),
   );
-  const edited = applySplices(text, [...splices.values()]);
-  const revision = new Revision(value);
+  const revision = new Revision(source.value);
   for (const { revise } of parts) revise(revision);
   try {
-    const [expected, found] = [revision.finish(), parseYaml(edited)];
-    return isDeepStrictEqual(withoutHolders(found, text), withoutHolders(expected, text)) ? edited : undefined;
+    const [expected, found] = [revision.finish(), valueAfter(source, edits)];
+    return isDeepStrictEqual(withoutHolders(found, source), withoutHolders(expected, source)) ? edited : undefined;
   } catch (error) {
     if (error instanceof YamlError) return undefined;
     throw error;
   }
 }
 
-function withoutHolders(value: unknown, text: string): unknown {
-  if (!text.includes('&') || typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+function withoutHolders(value: unknown, { outline }: SourceDocument): unknown {
+  if (!outline.hasAnchors || typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, HOLDER.test(key) ? null : child]));
 }

@@ -1,22 +1,26 @@
 import type { SourceDocument } from '../documents.ts';
+import { keyPosition, lineFinder } from '../lines.ts';
+import { valueAtPath } from '../paths.ts';
+import { type Piece, pieceAround } from '../piece.ts';
 import { parseSyntax, type SyntaxTree } from '../syntax-tree.ts';
 import { embeddedDocuments } from './maps.ts';
 import { isLiteralBlock, spotAt } from './nodes.ts';
-import { type Route, valueAtPath } from './route.ts';
+import type { Route } from './route.ts';
 
-/** Finds the lines of places in one file. Each document is parsed for positions once, and only if it is asked about. */
+/** Finds the lines of places in one file. Only what is asked about is parsed for positions. */
 export class Locator {
-  readonly #text: string;
+  readonly lineAt: (position: number) => number;
   readonly #trees = new Map<SourceDocument, SyntaxTree>();
   readonly #embedded = new Map<string, { locator: Locator; documents: SourceDocument[] }>();
-  #breaks?: number[];
 
   constructor(text: string) {
-    this.#text = text;
+    this.lineAt = lineFinder(text);
   }
 
-  treeOf(source: SourceDocument): SyntaxTree {
-    const tree = this.#trees.get(source) ?? parseSyntax(source, false);
+  /** Only the trees of whole documents are kept, since a List has thousands of pieces. */
+  treeOf(source: SourceDocument, piece: Piece): SyntaxTree {
+    if (piece.path.length > 0) return parseSyntax(source, piece);
+    const tree = this.#trees.get(source) ?? parseSyntax(source, piece);
     this.#trees.set(source, tree);
     return tree;
   }
@@ -30,7 +34,9 @@ export class Locator {
 
   /** Counted from 1. Inside a string that is not a `|` block, it is the line on which that begins. */
   lineOf(source: SourceDocument, [path = [], ...inner]: Route): number {
-    const tree = this.treeOf(source);
+    const position = inner.length === 0 ? keyPosition(source, path) : undefined;
+    if (position !== undefined) return this.lineAt(source.offset + position);
+    const tree = this.treeOf(source, pieceAround(source, path));
     const spot = spotAt(tree, path);
     const start = (inner.length > 0 ? spot?.node : (spot?.entry?.key ?? spot?.node))?.range[0] ?? 0;
     const line = this.lineAt(source.offset + tree.offset + start);
@@ -38,17 +44,6 @@ export class Locator {
     if (index === undefined || !isLiteralBlock(spot?.node)) return line;
     const { locator, documents } = this.within(valueAtPath(source.value, path) as string);
     return line + locator.lineOf(documents[index as number] as SourceDocument, [rest, ...deeper]);
-  }
-
-  lineAt(position: number): number {
-    this.#breaks ??= Array.from(this.#text.matchAll(/\n/g), ({ index }) => index);
-    let [low, high] = [0, this.#breaks.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.#breaks[middle] as number) < position) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
   }
 }
 

@@ -3,11 +3,11 @@ import { RunError } from '../../errors.ts';
 import { groupBy } from '../../group-by.ts';
 import type { Change } from '../../model/change.ts';
 import { isRecord } from '../../model/object.ts';
+import { type Path, type Revision, valueAtPath } from '../paths.ts';
 import { editMap, type Patch, type Scene } from '../rewrite.ts';
 import { DELETION } from '../scalars.ts';
 import { colonEnd, insertion, matchAt, type Splice } from '../text.ts';
 import { spotAt, spotIn } from './nodes.ts';
-import { type Path, type Revision, valueAtPath } from './route.ts';
 
 /** One place's edit: as text, and as what the text must then mean. */
 export interface Amendment {

@@ -3,9 +3,10 @@ import { isRecord, type Strings } from '../../model/object.ts';
 import { parseYaml } from '../../yaml.ts';
 import { parseDocuments, type SourceDocument } from '../documents.ts';
 import { isUnrendered, spelling } from '../manifest.ts';
+import { type Path, valueAtPath } from '../paths.ts';
 import { DELETION } from '../scalars.ts';
 import { parsePointer } from './pointer.ts';
-import { type Path, type Route, valueAtPath } from './route.ts';
+import type { Route } from './route.ts';
 
 /** Annotations, wherever they are written. */
 export interface AnnotationMap {

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
+import type { Path } from '../paths.ts';
 import type { SyntaxTree } from '../syntax-tree.ts';
 import { keyOf, type MapEntry } from '../text.ts';
-import type { Path } from './route.ts';
 
 /** Where a value is really written, which may be behind an alias or a `<<` merge. */
 export interface Spot {
@@ -13,7 +13,7 @@ export interface Spot {
 
 export function spotAt(tree: SyntaxTree, path: Path): Spot | undefined {
   let spot: Spot | undefined = { node: tree.document.contents };
-  for (const step of path) {
+  for (const step of path.slice(tree.root.length)) {
     const parent: ParsedNode | null | undefined = spot?.node;
     if (isSeq<ParsedNode>(parent)) spot = { node: resolved(tree, parent.items[step as number]), parent };
     else spot = isMap(parent) ? spotIn(tree, parent as YAMLMap.Parsed, String(step)) : undefined;

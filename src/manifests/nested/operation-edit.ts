@@ -1,12 +1,12 @@
 import { isSeq, type ParsedNode, type YAMLMap } from 'yaml';
 import { RunError } from '../../errors.ts';
 import type { Change } from '../../model/change.ts';
+import { type Path, valueAtPath } from '../paths.ts';
 import { editMap, type Patch, type Scene } from '../rewrite.ts';
 import { contentEnd, deletion, lineStart, nextLine } from '../text.ts';
 import type { Amendment } from './map-edit.ts';
 import { spotAt } from './nodes.ts';
 import { withLastKey } from './pointer.ts';
-import { type Path, valueAtPath } from './route.ts';
 
 /** Edits a JSON patch operation on one key, which can get another name or value, or go. */
 export function amendOperation(scene: Scene, root: unknown, path: Path, pointer: string, changes: Change[]): Amendment {

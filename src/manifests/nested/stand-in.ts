@@ -1,7 +1,7 @@
 import { ENCLOSING, type KubeObject } from '../../model/object.ts';
 import type { Manifest } from '../manifest.ts';
+import { startsWith } from '../paths.ts';
 import type { AnnotationMap } from './maps.ts';
-import { startsWith } from './route.ts';
 
 export function enclosingOf({ route: [path = []] }: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
   // In a List, the item is usually at its own index.

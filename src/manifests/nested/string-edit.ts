@@ -1,12 +1,12 @@
 import { isMap, isScalar, type YAMLMap } from 'yaml';
 import { RunError } from '../../errors.ts';
 import { replaceBlockScalar } from '../block-style.ts';
+import type { Path } from '../paths.ts';
 import type { Scene } from '../rewrite.ts';
 import { formatScalar } from '../scalars.ts';
 import { contentEnd, isBlockScalar, lineBreakAt, nextLine, type Splice } from '../text.ts';
 import type { Amendment } from './map-edit.ts';
 import { isLiteralBlock, spotAt } from './nodes.ts';
-import type { Path } from './route.ts';
 
 /** Gives a string that holds YAML its edited text, in the style that it has. */
 export function amendString(scene: Scene, path: Path, before: string, after: string): Amendment {
