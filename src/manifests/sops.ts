@@ -24,7 +24,7 @@ export function breaksSeal(seal: Seal, changes: Change[], pathOf: (change: Chang
   const keysTo = (change: Change) => pathOf(change).filter((step) => typeof step === 'string');
   try {
     return changes.some(
-      (change) => isCiphertext(change.from) || isCiphertext(change.to) || encrypts(seal, keysTo(change)),
+      (change) => isCiphertext(change.from) || change.to?.includes('ENC[') || encrypts(seal, keysTo(change)),
     );
   } catch (error) {
     // A pattern that only Go understands.
