@@ -124,6 +124,12 @@ test.for([
     'metadata:\n  labels: {}\n  annotations:\n    k: x\n',
     'metadata:\n  labels: {}\n',
   ],
+  [
+    'a path whose key is also a method of arrays',
+    RENAME,
+    `${HEAD}metadata: {name: a}\nspec:\n  values:\n    annotations: {old/a: x}\n`,
+    `${HEAD}metadata: {name: a}\nspec:\n  values:\n    annotations: {new/a: x}\n`,
+  ],
   ['a deletion gets no value', '--match k --set k=x', 'annotations: {k: null}\n', 'annotations: {k: null}\n'],
   ['a deletion is copied', '--match k --copy k=j', 'annotations: {k: null}\n', 'annotations: {k: null, j: null}\n'],
   [
