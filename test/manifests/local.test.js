@@ -35,7 +35,7 @@ test('a query, a preview and records name the files', async ({ local }) => {
     'NAME          OWNER   FILE\nconfigmap/a   old     a.yaml:6\n',
   );
   expect((await local.run(`-f a.yaml --in-place ${HANDOVER} --dry-run`)).stdout).toBe(
-    'configmap/a (a.yaml)\n  - owner: old\n  + owner: new\n',
+    'configmap/a (a.yaml:6)\n  - owner: old\n  + owner: new\n',
   );
   expect((await local.run(`-f a.yaml --local ${HANDOVER} -o name`)).stdout).toBe('configmap/a\n');
   expect((await local.records(`-f a.yaml --local ${HANDOVER}`)).records).toMatchObject([
@@ -43,6 +43,19 @@ test('a query, a preview and records name the files', async ({ local }) => {
   ]);
   expect((await local.run(`-f a.yaml --in-place ${HANDOVER} --max-matches 0`)).code).toBe(3);
   expect(local.read('a.yaml')).toBe(manifest('a'));
+});
+
+test('a match has the line of its key, or else of the nearest map above that', async ({ local }) => {
+  const item = (name, more) => `- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: ${name}\n${more}`;
+  const items = [
+    item('a', '    annotations:\n      note: |\n        k: decoy\n      "k": v\n'),
+    item('b', '    annotations: {j: v}\n'),
+    item('c', ''),
+  ];
+  local.write('a.yaml', `# first\n---\napiVersion: v1\nkind: List\nitems:\n${items.join('')}`);
+  const linesOf = async (args) => (await local.records(`-f a.yaml --local ${args}`)).records.map(({ line }) => line);
+  expect(await linesOf('--match k')).toEqual([13]);
+  expect(await linesOf('--set k=w --overwrite')).toEqual([13, 18, 21]);
 });
 
 test('a type, a name, -n and -l narrow it', async ({ local }) => {

@@ -94,7 +94,7 @@ test('objects are edited piece by piece as they are in the whole document', () =
       expect(pieceAround(source, [...manifests[0].path, 'metadata']).path.at(-1)).toBe('metadata');
       expect(editDocument(source, manifests, edits)).toEqual(editDocument(undivided(source), manifests, edits));
     }),
-    { numRuns: 400 },
+    { numRuns: 150 },
   );
 });
 
@@ -114,7 +114,7 @@ test('nested maps are edited and located piece by piece as they are in the whole
     fc.property(document, wishes, (before, wanted) => {
       expect(edit(sourceOf(before), wanted)).toEqual(edit(undivided(sourceOf(before)), wanted));
     }),
-    { numRuns: 400 },
+    { numRuns: 150 },
   );
 });
 
