@@ -49,7 +49,7 @@ export function amendMap(scene: Scene, root: unknown, path: Path, changes: Chang
   if (isEmptied && path.at(-2) === 'metadata' && siblings > 0 && !map.anchor) {
     return {
       splices: editMap(scene, parent as YAMLMap.Parsed, { [name]: patchOf(changes) }, { path: [], step: 2 }),
-      revise: (revision) => delete revision.open(path.slice(0, -1))[name],
+      revise: setting(path, undefined),
     };
   }
 
@@ -70,11 +70,15 @@ export function amendMap(scene: Scene, root: unknown, path: Path, changes: Chang
     const colon = colonEnd(scene.source, entry);
     splices.push(insertion(colon + (matchAt(scene.source, colon, /[ \t]+&\S+/y)?.length ?? 0), ' {}'));
   }
-  return {
-    splices,
-    revise(revision) {
-      revision.open(path.slice(0, -1))[name] = after;
-    },
+  return { splices, revise: setting(path, after) };
+}
+
+/** Made out here, so that it does not keep a syntax tree alive for each item of a List. */
+function setting(path: Path, map: object | undefined): Amendment['revise'] {
+  return (revision) => {
+    const [parent, name] = [revision.open(path.slice(0, -1)), String(path.at(-1))];
+    if (map) parent[name] = map;
+    else delete parent[name];
   };
 }
 
