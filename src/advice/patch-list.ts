@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { SourceDocument } from '../manifests/documents.ts';
 import { type AnnotationMap, annotationMapsIn, embeddedDocuments } from '../manifests/nested/maps.ts';
-import { describeRoute, type Path, valueAtPath } from '../manifests/nested/route.ts';
+import { describeRoute } from '../manifests/nested/route.ts';
+import { type Path, valueAtPath } from '../manifests/paths.ts';
 import type { ParsedFile } from '../manifests/reader.ts';
 import { DELETION } from '../manifests/scalars.ts';
 import { dig, type KubeObject } from '../model/object.ts';
