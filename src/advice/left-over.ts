@@ -4,8 +4,7 @@ import type { LeftOver } from '../manifests/left-over/left-over.ts';
 import type { Remains } from '../plan/plan.ts';
 import { counted } from '../wording.ts';
 
-const MOST_FILES = 10;
-const MOST_LINES = 8;
+const MOST_PLACES = 30;
 
 const groups: Record<LeftOver['is'], { where: string; step: string }> = {
   map: { where: 'in other annotation maps', step: 'To reach them, use --nested.' },
@@ -40,7 +39,7 @@ export function describeLeftOvers(
     }));
     if (files.length === 0) continue;
     const count = files.reduce((sum, { lines }) => sum + lines.length, 0);
-    remains[nested && kind === 'template' ? 'problems' : 'warnings'].push({
+    remains[nested && (kind === 'template' || kind === 'string') ? 'problems' : 'warnings'].push({
       message: `not searched: ${subject} is on ${counted(count, 'line')} ${where}`,
       hints: [...listed(files, isVerbose), step],
     });
@@ -49,11 +48,7 @@ export function describeLeftOvers(
 }
 
 function listed(files: { name: string; lines: number[] }[], isVerbose: boolean): string[] {
-  if (isVerbose) return files.flatMap(({ name, lines }) => lines.map((line) => `${name}:${line}`));
-  const rows = files.slice(0, MOST_FILES).map(({ name, lines }) => {
-    const more = lines.length > MOST_LINES ? ` and ${lines.length - MOST_LINES} more; -v 1 lists all` : '';
-    return `${name}:${lines.slice(0, MOST_LINES).join(', ')}${more}`;
-  });
-  const unlisted = files.length - rows.length;
-  return unlisted > 0 ? [...rows, `and ${counted(unlisted, 'more file')}; -v 1 lists all`] : rows;
+  const places = files.flatMap(({ name, lines }) => lines.map((line) => `${name}:${line}`));
+  if (isVerbose || places.length <= MOST_PLACES) return places;
+  return [...places.slice(0, MOST_PLACES), `and ${places.length - MOST_PLACES} more; -v 1 lists all`];
 }

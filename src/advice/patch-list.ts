@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { SourceDocument } from '../manifests/documents.ts';
-import { type AnnotationMap, annotationMapsIn, embeddedDocuments } from '../manifests/nested/maps.ts';
+import { embeddedDocuments } from '../manifests/nested/embedded.ts';
+import { type AnnotationMap, annotationMapsIn } from '../manifests/nested/maps.ts';
 import { describeRoute } from '../manifests/nested/route.ts';
 import { type Path, valueAtPath } from '../manifests/paths.ts';
 import type { ParsedFile } from '../manifests/reader.ts';

@@ -1,5 +1,6 @@
 import type { Writer } from '../apply/writer.ts';
 import { exitCodes } from '../errors.ts';
+import { nounFor } from '../model/object.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { objectionTo } from '../plan/bounds.ts';
 import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
@@ -77,7 +78,7 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   const exitCode = exitCodeOf(plan, outcomes, remains);
   if (!conduct.check || exitCode !== exitCodes.done) return exitCode;
   const open = outcomes.filter(needsAttention).length;
-  report.note(open > 0 ? `The check failed for ${counted(open, 'object')}.` : 'The check passed.');
+  report.note(open > 0 ? `The check failed for ${counted(open, nounFor(outcomes[0]?.ref))}.` : 'The check passed.');
   return open > 0 ? exitCodes.unexpected : exitCodes.done;
 }
 

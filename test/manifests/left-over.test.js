@@ -71,7 +71,7 @@ test.for([
   ['owner=a', 'target:\n  annotationSelector: tier=x,owner=a', 2],
   ['owner=a', 'annotations: |\n  note: the owner\n  owner: a\n  owner: b', 3],
   ['owner', `${HEAD}metadata: {name: a}\ndata:\n  owner: a\n  job: |\n    annotations:\n      owner: a`, 8],
-  ['old.io/x', 'patches:\n  - patch: |\n      annotations:\n        old.io/x: {{ a }} b', 4],
+  ['old.io/x', 'patches:\n  - patch: |\n      annotations:\n        old.io/x: b\n      {{ end }}', 4],
   ['old.io/x=a', 'metadata:\n  name: {{ a }}\n  annotations:\n    old.io/x: {{ b }}', 4],
 ])('%s is named even with --nested: %j', async ([match, text, line], { local }) => {
   local.write('r/a.yaml', `${text}\n`);
@@ -108,7 +108,7 @@ test('a template is a warning, and with --nested an error that still lets --loca
 test('a long list is cut short, unless -v 1', async ({ local }) => {
   for (let index = 10; index < 22; index++) local.write(`r/${index}.yaml`, '- annotations: {owner: a}\n'.repeat(9));
   const { stderr } = await local.run('-f r --local --match owner');
-  expect(stderr).toMatch(/108 lines[\s\S]*19.yaml:1, 2, 3, 4, 5, 6, 7, 8 and 1 more.*\n {2}and 2 more files/);
+  expect(stderr).toMatch(/108 lines[\s\S]*13.yaml:3\n {2}and 78 more/);
   expect(placesIn(await local.run('-f r --local --match owner -v 1'))).toHaveLength(108);
 });
 

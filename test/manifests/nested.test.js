@@ -130,6 +130,12 @@ test.for([
     `${HEAD}metadata: {name: a}\nspec:\n  values:\n    annotations: {old/a: x}\n`,
     `${HEAD}metadata: {name: a}\nspec:\n  values:\n    annotations: {new/a: x}\n`,
   ],
+  [
+    "an ApplicationSet's values with bare actions",
+    RENAME,
+    'helm:\n  values: |\n    name: {{name}}\n    annotations:\n      old/a: {{ index .x "a: b" }}-z\n',
+    'helm:\n  values: |\n    name: {{name}}\n    annotations:\n      new/a: {{ index .x "a: b" }}-z\n',
+  ],
   ['a deletion gets no value', '--match k --set k=x', 'annotations: {k: null}\n', 'annotations: {k: null}\n'],
   ['a deletion is copied', '--match k --copy k=j', 'annotations: {k: null}\n', 'annotations: {k: null, j: null}\n'],
   [
@@ -157,6 +163,7 @@ test.for([
   ],
   ['the only operation', '--match k --remove k', operations(...add('k', 'a')), /has to go/],
   ['a map that labels share', RENAME, 'labels: &a\n  old/a: x\nannotations: *a\n', /anchor shares.*\n.*f\.yaml:2/],
+  ['labels below a holder', RENAME, 'annotations: &a {old/a: x}\nx-more:\n  labels: *a\n', /anchor shares/],
   ['a value that an alias shares', '--match k --set k=b', 'annotations: {k: &v a}\nteam: *v\n', /anchor shares/],
   ['a copy of a map', '--match k --copy k=j', 'annotations: {k: {a: 1}}\n', /not text/],
   ['a deletion of a key that moves by its value', '--match k=a --rename k=j', 'annotations: {k: null}\n', /deletes k/],

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { RunError } from '../../errors.ts';
 import { groupBy } from '../../group-by.ts';
 import type { Change } from '../../model/change.ts';
+import { isRecord } from '../../model/object.ts';
 import { YamlError } from '../../yaml.ts';
 import type { SourceDocument } from '../documents.ts';
 import { type Path, Revision, valueAtPath } from '../paths.ts';
@@ -30,7 +31,7 @@ type Part = Amendment & PieceEdit & { maps: AnnotationMap[] };
 const SHARED =
   'an anchor shares it with a place that is not edited in the same way; select every use, or write the alias out first';
 const UNFORESEEN = 'its YAML cannot be edited without changing more than was asked; edit it by hand';
-/** By convention, such a top-level key is there only to hold an anchor. */
+/** By convention, such a top-level key is there only to hold the map that it anchors. */
 const HOLDER = /^(x-|[._])/;
 
 /** A text with its maps edited. `failures` gets the reason for each that cannot be. */
@@ -92,7 +93,7 @@ function partsOf(
       const [, [index, ...rest] = [], ...deeper] = edit.route;
       return { ...edit, source: inner.documents[index as number] as SourceDocument, route: [rest, ...deeper] };
     });
-    return amendString(scene, path, text, editMaps(text, inner.locator, within, failures));
+    return amendString(scene, path, text, inner.unmask(editMaps(inner.text, inner.locator, within, failures)));
   }
 
   const byPlace = groupBy(edits, (edit) => (edit.route.length === 1 ? edit : JSON.stringify(edit.route[0])));
@@ -134,7 +135,10 @@ function readBack(source: SourceDocument, parts: Part[]): string | undefined {
   }
 }
 
-function withoutHolders(value: unknown, { outline }: SourceDocument): unknown {
-  if (!outline.hasAnchors || typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, HOLDER.test(key) ? null : child]));
+function withoutHolders(value: unknown, { outline, text }: SourceDocument): unknown {
+  if (!outline.hasAnchors || !isRecord(value)) return value;
+  const anchoring = new Set(Array.from(text.matchAll(/^([^\s:]+):[ \t]+&/gm), ([, key]) => key));
+  const isHolder = (key: string, child: unknown) =>
+    HOLDER.test(key) && anchoring.has(key) && isRecord(child) && !Object.values(child).some(isRecord);
+  return Object.fromEntries(Object.entries(value).filter(([key, child]) => !isHolder(key, child)));
 }

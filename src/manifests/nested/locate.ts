@@ -3,7 +3,7 @@ import { keyPosition, lineFinder } from '../lines.ts';
 import { valueAtPath } from '../paths.ts';
 import { type Piece, pieceAround } from '../piece.ts';
 import { parseSyntax, type SyntaxTree } from '../syntax-tree.ts';
-import { embeddedDocuments } from './maps.ts';
+import { type Embedded, embeddedIn } from './embedded.ts';
 import { isLiteralBlock, spotAt } from './nodes.ts';
 import type { Route } from './route.ts';
 
@@ -11,7 +11,7 @@ import type { Route } from './route.ts';
 export class Locator {
   readonly lineAt: (position: number) => number;
   readonly #trees = new Map<SourceDocument, SyntaxTree>();
-  readonly #embedded = new Map<string, { locator: Locator; documents: SourceDocument[] }>();
+  readonly #embedded = new Map<string, Embedded & { locator: Locator }>();
 
   constructor(text: string) {
     this.lineAt = lineFinder(text);
@@ -26,8 +26,8 @@ export class Locator {
   }
 
   /** The documents in a string of the file, with a locator of their own. */
-  within(text: string): { locator: Locator; documents: SourceDocument[] } {
-    const inner = this.#embedded.get(text) ?? { locator: new Locator(text), documents: embeddedDocuments(text) };
+  within(text: string): Embedded & { locator: Locator } {
+    const inner = this.#embedded.get(text) ?? { locator: new Locator(text), ...embeddedIn(text) };
     this.#embedded.set(text, inner);
     return inner;
   }

@@ -1,10 +1,10 @@
-import { UsageError } from '../../errors.ts';
 import { isRecord, type Strings } from '../../model/object.ts';
 import { parseYaml } from '../../yaml.ts';
-import { parseDocuments, type SourceDocument } from '../documents.ts';
+import type { SourceDocument } from '../documents.ts';
 import { isUnrendered, spelling } from '../manifest.ts';
 import { type Path, valueAtPath } from '../paths.ts';
 import { DELETION } from '../scalars.ts';
+import { embeddedIn } from './embedded.ts';
 import { parsePointer } from './pointer.ts';
 import type { Route } from './route.ts';
 
@@ -62,7 +62,11 @@ function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, st
 
   function visit(value: unknown): void {
     if (typeof value === 'string' && holdsYaml(path)) {
-      for (const [index, inner] of embeddedDocuments(value).entries()) maps.push(...mapsIn(inner, here(), [index]));
+      const { documents, unmask } = embeddedIn(value);
+      for (const map of documents.flatMap((inner, index) => mapsIn(inner, here(), [index]))) {
+        const entries = Object.entries(map.entries).map(([key, held]) => [unmask(key), unmask(held)]);
+        maps.push({ ...map, entries: Object.fromEntries(entries) });
+      }
     }
     if (typeof value !== 'object' || value === null) return;
     if (isRecord(value) && namesAnnotations(path.at(-1))) addMap(value);
@@ -85,14 +89,4 @@ function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, st
 export function holdsYaml(path: Path): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
   return PATCH_KEYS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
-}
-
-/** None if the text does not parse, as a template may not. */
-export function embeddedDocuments(text: string): SourceDocument[] {
-  try {
-    return parseDocuments(text, '');
-  } catch (error) {
-    if (error instanceof UsageError) return [];
-    throw error;
-  }
 }
