@@ -96,10 +96,11 @@ export const flagGroups = {
     check: { description: 'Do a dry run, and exit 3 if anything would change or a query matches.' },
     interactive: { short: 'i', description: 'Show the changes, and ask once before making them.' },
     'save-plan': { value: 'FILE', description: 'Do a dry run, and write its changes to a plan.' },
-    'apply-plan': { value: 'FILE', description: 'Apply a plan, or finish the run of a journal.' },
-    undo: { value: 'FILE|last', description: 'Reverse the run of a journal, or the last run on this server.' },
-    journal: { value: 'FILE', description: 'Write the journal here, in place of the state folder.' },
-    'no-journal': { description: 'Keep no journal. The run cannot be undone.' },
+    'apply-plan': { value: 'FILE|ID', description: 'Apply a plan, or finish a run. A selection narrows it.' },
+    limit: { value: 'N', description: 'Change only the first N objects that need it. The journal finishes the rest.' },
+    batch: { value: 'N', description: 'Change N objects at a time, and go on only when they are healthy.' },
+    timeout: { value: 'DURATION', description: 'How long to wait for each batch to be healthy (default 5m).' },
+    'keep-managers': { description: 'Leave each edited key with the server-side applier that owned it.' },
     concurrency: { value: 'N', description: 'Patches in flight at once (default 32).' },
     qps: { value: 'N', description: 'The most patches in a second (default: no cap).' },
     'chunk-size': {
@@ -110,6 +111,18 @@ export const flagGroups = {
       value: 'NAME',
       description: 'The manager that the server credits (default kubectl-annotate-where).',
     },
+  },
+  History: {
+    undo: {
+      value: 'ID|FILE|last',
+      description:
+        "Reverse a whole run, one journal's step of it, or the last step on this server. A selection narrows it.",
+    },
+    history: { description: 'List the journalled runs, newest first.' },
+    inspect: { value: 'FILE|ID', description: 'Show a plan or a run, with no cluster.' },
+    message: { value: 'TEXT', description: 'A note to store in the plan or the journal, such as a ticket.' },
+    journal: { value: 'FILE', description: 'Write the journal here, in place of the state folder.' },
+    'no-journal': { description: 'Keep no journal. The run cannot be undone.' },
   },
   Manifests: {
     filename: {
@@ -147,6 +160,11 @@ export const flagGroups = {
     kubeconfig: { value: 'FILE', description: 'The kubeconfig to use, in place of KUBECONFIG.' },
     kuberc: { value: 'FILE', description: 'The kuberc whose credential plugin policy applies, in place of KUBERC.' },
     context: { value: 'NAME', description: 'The context to use.' },
+    contexts: {
+      value: 'NAME,PATTERN',
+      repeats: true,
+      description: "Run in several contexts, in this order, as in staging,'prod-*'.",
+    },
     cluster: { value: 'NAME', description: "The kubeconfig's cluster to use." },
     user: { value: 'NAME', description: "The kubeconfig's user to use." },
     server: { short: 's', value: 'URL', description: "The API server's address." },
@@ -174,6 +192,7 @@ type Groups = typeof flagGroups;
 type Definitions = Groups['Selection'] &
   Groups['Edits'] &
   Groups['Running'] &
+  Groups['History'] &
   Groups['Manifests'] &
   Groups['Output'] &
   Groups['Connection'];

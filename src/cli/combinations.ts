@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { type FlagName, type Flags, givenFlags } from '../flags.ts';
 import type { Target } from '../model/resource.ts';
+import { flagOfOneContext } from './connection-options.ts';
 
 /** Refuses flags that contradict each other, or of which one would be ignored. */
 export function checkCombinations(flags: Flags, targets: Target[]): void {
@@ -11,8 +12,13 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
     if (other) throw new UsageError(`--${name} cannot go with --${other}`, fix);
   };
 
-  if (replay) checkReplay(flags, replay, targets);
+  const viewer = (['history', 'inspect'] as const).find((name) => flags[name]);
+  if (viewer) checkViewer(flags, viewer, targets);
+  else if (replay) checkReplay(flags, replay);
   else checkScope(flags, targets);
+
+  const ofOne = flags.contexts && flagOfOneContext(flags);
+  if (ofOne) throw new UsageError(`--contexts cannot go with --${ofOne}`, 'Each context has its own cluster and user.');
 
   refuse('undo', ['apply-plan'], 'Keep one of them.');
   refuse('journal', ['no-journal'], 'Keep one of them.');
@@ -20,7 +26,8 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
   refuse('all-kinds', ['filename'], 'Manifests of every kind are read unless a TYPE is given.');
   refuse('interactive', ['save-plan'], 'Saving a plan changes nothing, so there is nothing to ask.');
   refuse('interactive', ['check'], 'A check changes nothing, so there is nothing to ask.');
-  refuse(local, ['save-plan', 'journal'], 'Manifests have no plan or journal: use version control.');
+  refuse(local, ['contexts'], 'Manifests belong to no cluster.');
+  refuse(local, ['save-plan', 'journal', 'message'], 'Manifests have no plan or journal: use version control.');
   refuse(local, ['field-selector'], 'That needs a cluster. Use --where.');
   refuse(local, ['qps'], 'No patches are sent.');
 
@@ -37,7 +44,9 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
 
 /** Refuses what is only for an edit, or only for a query. */
 export function checkPurpose(flags: Flags, writes: boolean): void {
-  const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal'] as const).find((name) => flags[name]);
+  const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal', 'message'] as const).find(
+    (name) => flags[name],
+  );
   if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
   if (!writes) return;
   if (flags['count-by'])
@@ -47,13 +56,29 @@ export function checkPurpose(flags: Flags, writes: boolean): void {
   }
 }
 
-function checkReplay(flags: Flags, replay: FlagName, targets: Target[]): void {
-  const extra = (['Selection', 'Edits', 'Manifests'] as const).flatMap((group) => givenFlags(flags, group))[0];
-  if (targets.length === 0 && !extra) return;
+function checkReplay(flags: Flags, replay: FlagName): void {
+  const narrows: FlagName[] = ['match', 'where', 'selector', 'namespace', 'allow-empty'];
+  if (flags.match) narrows.push('pod-template');
+  const given = (['Selection', 'Edits', 'Manifests'] as const).flatMap((group) => givenFlags(flags, group));
+  const extra = given.find((name) => !narrows.includes(name));
+  if (!extra) return;
   throw new UsageError(
-    `--${replay} cannot go with ${extra ? `--${extra}` : 'a type or name'}`,
-    'Leave it out: the file already says which objects change, and how.',
+    `--${replay} cannot go with --${extra}`,
+    'Leave it out: the file already says how objects change. A type, name, -n, -l, --match, --where or --contexts narrows it.',
   );
+}
+
+/** Connection flags are let through, as an alias may add them to every command. */
+function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: Target[]): void {
+  const harmless = [viewer, 'output', 'no-headers', 'v', ...givenFlags(flags, 'Connection')];
+  const extra = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !harmless.includes(name));
+  if (extra || targets.length > 0) {
+    throw new UsageError(`--${viewer} cannot go with ${extra ? `--${extra}` : 'a type or name'}`, 'Leave that out.');
+  }
+  const formats = viewer === 'history' ? ['jsonl'] : ['jsonl', 'csv', 'name'];
+  if (flags.output && !formats.includes(flags.output)) {
+    throw new UsageError(`--${viewer} cannot print -o ${flags.output}`, `Use one of: ${formats.join(', ')}.`);
+  }
 }
 
 function checkScope(flags: Flags, targets: Target[]): void {

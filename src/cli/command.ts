@@ -2,6 +2,7 @@ import type { Patching } from '../apply/cluster-writer.ts';
 import type { Conduct } from '../commands/carry-out.ts';
 import type { EditCluster } from '../commands/edit-cluster.ts';
 import type { EditManifests } from '../commands/edit-manifests.ts';
+import type { Inspect } from '../commands/inspect.ts';
 import type { Replay } from '../commands/replay.ts';
 import { type Notice, UsageError } from '../errors.ts';
 import { type Flags, type RuleKey, ruleKeys } from '../flags.ts';
@@ -11,6 +12,7 @@ import { parseCount, parseRate } from '../numbers.ts';
 import type { Keeping } from '../records/keeper.ts';
 import { type Format, printsObjects } from '../report/format.ts';
 import { Clauses } from '../rules/clauses.ts';
+import { compileRule } from '../rules/compile.ts';
 import { checkNestable } from '../rules/nested.ts';
 import { parseBounds } from '../rules/reach.ts';
 import type { Clause } from '../rules/rule.ts';
@@ -18,11 +20,21 @@ import { compileRuleSet } from '../rules/rule-set.ts';
 import { parseTargets } from '../select/targets.ts';
 import { quoted } from '../wording.ts';
 import { checkCombinations, checkPurpose } from './combinations.ts';
-import { followUpFlags, parseConnection } from './connection-options.ts';
+import {
+  flagOfOneContext,
+  followUpFlags,
+  parseConnection,
+  parseContexts,
+  storedCommand,
+} from './connection-options.ts';
 
 /** The things that a user can ask for. Each has only what it needs. */
 export type Command =
-  ({ is: 'edit cluster' } & EditCluster) | ({ is: 'edit manifests' } & EditManifests) | ({ is: 'replay' } & Replay);
+  | ({ is: 'edit cluster' } & EditCluster)
+  | ({ is: 'edit manifests' } & EditManifests)
+  | ({ is: 'replay' } & Replay)
+  | ({ is: 'inspect' } & Inspect)
+  | { is: 'history' };
 
 export interface Invocation {
   command: Command;
@@ -47,33 +59,43 @@ export async function parseInvocation(flags: Flags, positionals: string[]): Prom
   const targets = parseTargets(positionals);
   checkCombinations(flags, targets);
   const format = parseFormat(flags);
-  const command = await parseCommand(flags, targets, format);
+  const command = await parseCommand(flags, targets, format, storedCommand(flags, positionals));
   const ruleSet = 'ruleSet' in command ? command.ruleSet : undefined;
-  const writes = ruleSet?.hasEdits ?? true;
+  const writes = ruleSet?.hasEdits ?? command.is === 'replay';
   checkPurpose(flags, writes);
   return { command, conduct: await parseConduct(flags, writes), format, warnings: ruleSet?.warnings ?? [] };
 }
 
-async function parseCommand(flags: Flags, targets: Target[], format: Format): Promise<Command> {
+async function parseCommand(flags: Flags, targets: Target[], format: Format, typed: string): Promise<Command> {
+  if (flags.history) return { is: 'history' };
+  if (flags.inspect) return { is: 'inspect', name: flags.inspect };
   const live = {
     chunkSize: parseCount('--chunk-size', flags['chunk-size']),
     connection: parseConnection(flags),
+    contexts: parseContexts(flags),
+    flagOfOneContext: flagOfOneContext(flags),
     patching: parsePatching(flags, format),
-    keeping: parseKeeping(flags),
+    keeping: parseKeeping(flags, typed),
   };
-  const file = flags['apply-plan'] ?? flags.undo;
-  if (file) return { is: 'replay', file, undo: flags.undo !== undefined, ...live };
+  const namespace = flags.namespace && checkNamespace(flags.namespace);
+  const clauses = clausesOf(flags, ofEachRule);
+  const name = flags['apply-plan'] ?? flags.undo;
+  if (name) {
+    const rule = clauses.length > 0 ? await compileRule({ clauses }, undefined, true) : undefined;
+    const narrowing = { targets, namespace, selection: rule?.selection };
+    return { is: 'replay', name, undo: flags.undo !== undefined, narrowing, ...live };
+  }
 
   const extent = {
     targets,
     allKinds: flags['all-kinds'] ?? false,
-    namespace: flags.namespace && checkNamespace(flags.namespace),
+    namespace,
     allNamespaces: flags['all-namespaces'] ?? false,
     ignoreNotFound: flags['ignore-not-found'] ?? false,
   };
   const manifests = flags.filename && { paths: flags.filename, recursive: flags.recursive ?? false };
   const fromFiles = flags.rules ? await (await import('../rules/file.ts')).readRuleFiles(flags.rules) : [];
-  const ruleSet = await compileRuleSet({ clauses: clausesOf(flags, ofEachRule) }, fromFiles, {
+  const ruleSet = await compileRuleSet({ clauses }, fromFiles, {
     hasTypes: targets.length > 0 || extent.allKinds || manifests !== undefined,
     hasNames: targets.some(({ name }) => name !== undefined) || manifests !== undefined,
   });
@@ -125,8 +147,13 @@ function parsePatching(flags: Flags, format: Format): Patching {
   };
 }
 
-function parseKeeping(flags: Flags): Keeping {
+function parseKeeping(flags: Flags, command: string): Keeping {
   const toStdout = (['save-plan', 'journal'] as const).find((name) => flags[name] === '-');
   if (toStdout) throw new UsageError(`--${toStdout} cannot write to standard output`, "Give a file's name.");
-  return { planFile: flags['save-plan'], journal: flags['no-journal'] ? undefined : { file: flags.journal } };
+  return {
+    planFile: flags['save-plan'],
+    journal: flags['no-journal'] ? undefined : { file: flags.journal },
+    command,
+    message: flags.message,
+  };
 }

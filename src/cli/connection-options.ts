@@ -1,5 +1,6 @@
 import type { ConnectionOptions } from '../cluster/connection.ts';
-import { type Flags, givenFlags } from '../flags.ts';
+import { UsageError } from '../errors.ts';
+import { type FlagName, type Flags, flagsByName, givenFlags } from '../flags.ts';
 import { parseDuration } from '../numbers.ts';
 import { shellWord } from '../wording.ts';
 
@@ -31,12 +32,45 @@ export function parseConnection(flags: Flags): ConnectionOptions {
   };
 }
 
-/** The flags that a follow-up command needs to write in the same way, with placeholders for credentials. */
-export function followUpFlags(flags: Flags): string[] {
-  return [...givenFlags(flags, 'Connection'), ...(['field-manager', 'qps', 'concurrency'] as const)].flatMap((name) =>
-    [flags[name] ?? []].flat().map((value) => {
-      if (name === 'token' || name === 'password') return `--${name}="$${name.toUpperCase()}"`;
-      return `--${name}=${shellWord(name === 'server' ? String(value).replace(/[^/]*@/, '') : String(value))}`;
+export function parseContexts(flags: Flags): string[] | undefined {
+  const words = flags.contexts?.flatMap((list) => list.split(',')).map((word) => word.trim());
+  if (!words?.includes('')) return words;
+  throw new UsageError(
+    '--contexts has an empty name',
+    'Type names or patterns with commas between. Is a shell variable unset?',
+  );
+}
+
+/** The flag, if any, that picks a cluster or an identity, and so cannot hold for several contexts. */
+export function flagOfOneContext(flags: Flags): string | undefined {
+  const forAll =
+    /^(contexts|kubeconfig|kuberc|as|as-.*|insecure-skip-tls-verify|request-timeout|disable-compression|cache-dir)$/;
+  return givenFlags(flags, 'Connection').find((name) => !forAll.test(name));
+}
+
+/** The command as a history shows it. It is put together again, so that no spelling can smuggle a credential in. */
+export function storedCommand(flags: Flags, positionals: string[]): string {
+  const words = [...flagsByName].flatMap(([name, { short, value: takesValue }]) =>
+    [name === 'message' ? [] : (flags[name as FlagName] ?? [])].flat().map((value) => {
+      const flag = short ? `-${short}` : `--${name}`;
+      if (value === true) return flag;
+      const word = withoutCredentials(name, String(value));
+      return takesValue && !word.startsWith('-') ? `${flag} ${word}` : `--${name}=${word}`;
     }),
   );
+  return ['kubectl annotate-where', ...positionals.map(shellWord), ...words].join(' ');
+}
+
+/** The flags that a follow-up command needs to write in the same way, with placeholders for credentials. */
+export function followUpFlags(flags: Flags): string[] {
+  // A file names its own contexts.
+  const connection = givenFlags(flags, 'Connection').filter((name) => name !== 'contexts');
+  return [...connection, ...(['field-manager', 'qps', 'concurrency'] as const)].flatMap((name) =>
+    [flags[name] ?? []].flat().map((value) => `--${name}=${withoutCredentials(name, String(value))}`),
+  );
+}
+
+function withoutCredentials(name: string, value: string): string {
+  if (name === 'token' || name === 'password') return `"$${name.toUpperCase()}"`;
+  return shellWord(name === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
 }

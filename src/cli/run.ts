@@ -65,6 +65,10 @@ async function start(command: Command, run: Run): Promise<number> {
       return (await import('../commands/edit-cluster.ts')).editCluster(command, run);
     case 'edit manifests':
       return (await import('../commands/edit-manifests.ts')).editManifests(command, run);
+    case 'history':
+      return (await import('../commands/history.ts')).history(run);
+    case 'inspect':
+      return (await import('../commands/inspect.ts')).inspect(command, run);
     case 'replay':
       return (await import('../commands/replay.ts')).replay(command, run);
   }

@@ -3,7 +3,6 @@ import { RuleAdvisor } from '../advice/rule-advisor.ts';
 import { TemplateKeys } from '../advice/template-keys.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
 import { Cluster } from '../cluster/cluster.ts';
-import type { ConnectionOptions } from '../cluster/connection.ts';
 import type { ManifestPaths } from '../manifests/reader.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { withoutUnknownFields } from '../plan/unknown-fields.ts';
@@ -18,14 +17,14 @@ import type { LiveHome } from '../sources/live.ts';
 import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
+import { contextsOf, type Whereabouts } from './whereabouts.ts';
 
-export interface EditCluster {
+export interface EditCluster extends Whereabouts {
   ruleSet: RuleSet;
   extent: Extent;
   /** Manifests that name the objects. */
   manifests?: ManifestPaths;
   chunkSize?: number;
-  connection: ConnectionOptions;
   patching: Patching;
   keeping: Keeping;
 }
@@ -42,7 +41,9 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   await checkKeeping(keeping, conduct.mode === 'write');
   const named =
     manifests && (await (await import('../sources/named-objects.ts')).namedObjects(manifests, report.isVerbose));
-  const clusters = [new Cluster(command.connection, report.events, signal)];
+  const clusters = (contextsOf(command) ?? [undefined]).map(
+    (context) => new Cluster(command.connection, report.events, signal, context),
+  );
 
   const source = clusterSource(clusters, {
     extent,

@@ -1,26 +1,28 @@
 import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
 import { Cluster, describePlace } from '../cluster/cluster.ts';
-import type { ConnectionOptions } from '../cluster/connection.ts';
 import { RunError, UsageError } from '../errors.ts';
 import { makePlan } from '../plan/make-plan.ts';
-import { placesOf } from '../records/format.ts';
-import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
-import { openRecord } from '../records/open.ts';
+import { placesOf, shortId } from '../records/format.ts';
+import { checkKeeping, type Earlier, type Keeping, RecordKeeper } from '../records/keeper.ts';
+import { holdRun, type Opened, openLastRun, openRecord } from '../records/open.ts';
 import { replayOf } from '../records/replay.ts';
-import type { Header } from '../records/schema.ts';
+import { isShelved } from '../records/shelf.ts';
 import { viewFor } from '../report/format.ts';
 import { judgeByRecord } from '../rules/replay.ts';
 import type { LiveHome } from '../sources/live.ts';
+import { type Narrowing, narrowed } from '../sources/narrowing.ts';
 import { recordSource } from '../sources/record.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
+import { clustersOf, contextsOf, type Whereabouts } from './whereabouts.ts';
 
-export interface Replay {
-  file: string;
+export interface Replay extends Whereabouts {
+  /** A file, a run's id or, for an undo, `last`. */
+  name: string;
   undo: boolean;
+  narrowing: Narrowing;
   chunkSize?: number;
-  connection: ConnectionOptions;
   patching: Patching;
   keeping: Keeping;
 }
@@ -31,28 +33,31 @@ export function replay(command: Replay, run: Run): Promise<number> {
 }
 
 async function prepare(command: Replay, { conduct, report, signal }: Run): Promise<Job<LiveHome>> {
-  const { undo, chunkSize, patching, keeping } = command;
+  const { undo, narrowing, chunkSize, patching, keeping } = command;
   const { fieldManager, concurrency, keepsObjects } = patching;
   const writes = conduct.mode === 'write';
-  const connect = (context?: string) => new Cluster(command.connection, report.events, signal, context);
+  const connect = (context?: string, options = command.connection) =>
+    new Cluster(options, report.events, signal, context);
   await checkKeeping(keeping, writes);
-  const { file, record, warnings } = await openRecord(
-    command.file,
-    { undo, writes },
-    () => connect().connection.server,
-  );
+  const opened = await open(command, connect, report.format.followUpFlags);
+  const { file, record, ids } = opened;
   const { header } = record;
-  const clusters = clustersOf(header, connect);
+  const clusters = clustersOf(opened, command, connect);
+  const run = writes ? await holdRun(opened) : undefined;
   const places = placesOf(header).map(describePlace).join(', ');
-  report.findings({ warnings });
-  if (undo) report.note(`Undoing the run of ${header.created} in ${places}, from ${file}`);
+  report.findings(opened);
+  if (undo) {
+    const more = ids.length > 1 ? ` and ${counted(ids.length - 1, 'later step')}` : '';
+    report.note(`Undoing the run of ${header.created} in ${places}, from ${file}${more}`);
+  }
 
   const servers = clusters.map(({ connection }) => connection.server);
-  const { entries, asked, selectors, origin, isFinishing } = await replayOf(record, { undo, fieldManager, servers });
+  const { entries: all, asked, selectors, origin } = await replayOf(record, { undo, fieldManager, servers });
+  const { entries, problems } = await narrowed(all, clusters, narrowing);
   const source = recordSource(clusters, {
     entries,
     selectors,
-    searched: `${counted(entries.length, 'object')} ${undo ? 'to restore from' : 'in'} the ${header.type}`,
+    searched: `${counted(all.length, 'object')} ${undo ? 'to restore from' : 'in'} the ${header.type}`,
     elsewhere: ({ connection }) =>
       new RunError(
         `none of the objects of ${file} exists on ${connection.server}: they were deleted, or it is another cluster's`,
@@ -67,21 +72,23 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   });
   const plan = await makePlan({
     source,
-    judge: judgeByRecord(entries, fieldManager),
+    judge: judgeByRecord(entries, fieldManager, narrowing.selection),
     advisors: [new ClusterAdvisor(fieldManager)],
     draft: (items) => items,
     keepsObjects,
     onProgress: report.searching((seen) => `Read ${seen} of ${entries.length}`),
   });
 
+  const lineage = undo ? { undoes: ids } : { run };
+  const earlier = run && !undo ? await earlierSteps(run, opened) : {};
   const keeper = new RecordKeeper(
     keeping,
-    { ...origin, clusters, fieldManager },
+    { ...origin, ...lineage, clusters, fieldManager },
     report.events.warn,
-    isFinishing ? file : undefined,
+    earlier,
   );
   return {
-    plan,
+    plan: { ...plan, problems: [...plan.problems, ...problems] },
     asked,
     // A file holds only the objects that change, so a count by rule would pass over findings.
     rules: [],
@@ -89,14 +96,30 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   };
 }
 
-/** A file that names its contexts is for those. Any other is for the command line's cluster, whatever its address. */
-function clustersOf({ contexts }: Header, connect: (context?: string) => Cluster): Cluster[] {
-  if (!contexts) return [connect()];
-  return contexts.map(({ context, server }) => {
-    const cluster = connect(context);
-    if (cluster.connection.server === server) return cluster;
+async function open(command: Replay, connect: (context?: string) => Cluster, followUpFlags: string[]): Promise<Opened> {
+  const { name, undo } = command;
+  const isLast = undo && name === 'last';
+  const servers = () => (contextsOf(command) ?? [undefined]).map((context) => connect(context).connection.server);
+  const opened = isLast ? await openLastRun(servers()) : await openRecord(name);
+  const { type, contexts = [], id, run } = opened.record.header;
+  if (undo && type === 'plan') {
     throw new UsageError(
-      `the context "${context}" now names ${cluster.connection.server}, and the file is for ${server}`,
+      `${opened.file} is a plan, which does not say what was changed`,
+      'Give the journal of the run that applied it, or --undo last.',
     );
-  });
+  }
+  if (isLast && contexts.length > 1 && !command.contexts) {
+    const flags = followUpFlags.filter((flag) => !flag.startsWith(`--${command.flagOfOneContext}=`));
+    throw new UsageError(
+      `the last run covered ${contexts.map(({ context }) => context).join(', ')}, and not only this context`,
+      `To undo it all: ${['kubectl annotate-where --undo', shortId(run ?? id), ...flags].join(' ')}`,
+      'For a part of it, add --contexts.',
+    );
+  }
+  return opened;
+}
+
+async function earlierSteps(run: string, { file, record }: Opened): Promise<Earlier> {
+  if (await isShelved(run)) return { run: shortId(run) };
+  return record.header.type === 'journal' ? { finishes: file } : {};
 }

@@ -9,7 +9,7 @@ import type { Entry, Header, ResultLine, SettledEntry } from './schema.ts';
 export interface Origin
   extends Pick<
     Header,
-    'undo' | 'selection' | 'rules' | 'lists' | 'fieldManager' | 'command' | 'message' | 'run' | 'undoes'
+    'undo' | 'selection' | 'rules' | 'lists' | 'fieldManager' | 'command' | 'message' | 'plan' | 'run' | 'undoes'
   > {
   /** Each with a `context`, in a run that names its contexts. */
   clusters: { context?: string; connection: Place }[];
@@ -76,6 +76,11 @@ export function mayHaveChanged({ result }: SettledEntry): boolean {
 /** The `id` that all the steps of a run share. */
 export function runOf({ run, id }: Header): string {
   return run ?? id;
+}
+
+/** What a run is known by in the history and on the command line. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
 }
 
 /** JSON Lines in pieces, since the whole may be longer than a string can be. */

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { messageOf, type Notice } from '../errors.ts';
 import { jsonLine, tryParseJson } from '../json.ts';
-import { placesOf } from './format.ts';
+import { placesOf, shortId } from './format.ts';
 import type { Header } from './schema.ts';
 
 const extensions = { journal: 'jsonl', link: 'link', gap: 'gap' };
@@ -30,21 +30,26 @@ export function historyFile(
   server = serversOf(header)[0] ?? '',
 ): string {
   const { created, id } = header;
-  const name = `${created.replaceAll(':', '')}-${serverTag(server)}-${id.slice(0, 8)}`;
+  const name = `${created.replaceAll(':', '')}-${serverTag(server)}-${shortId(id)}`;
   return path.join(historyFolder(), `${name}.${extensions[kind]}`);
 }
 
 export function linkFromHistory(header: Header, journal: string, warn: (notice: Notice) => void): void {
-  const isInHistory = journal === historyFile(header, 'journal');
+  const isInHistory = path.resolve(journal) === historyFile(header, 'journal');
   const servers = serversOf(header).slice(isInHistory ? 1 : 0);
-  if (header.undo || header.objects === 0 || servers.length === 0) return;
-  const link = jsonLine({ id: header.id, journal: path.resolve(journal) });
+  if (header.objects === 0 || servers.length === 0) return;
+  const link = jsonLine({
+    id: header.id,
+    journal: path.resolve(journal),
+    run: header.run,
+    undo: header.undo || undefined,
+  });
   try {
     createHistoryFolder();
     for (const server of servers)
       writeFileSync(historyFile(header, 'link', server), link, { mode: 0o600, flush: true });
   } catch (error) {
-    warn(unnoted(error, 'Undo this run by its file.'));
+    if (!header.undo) warn(unnoted(error, 'Undo this run by its file.'));
   }
 }
 
@@ -54,7 +59,7 @@ export function linkFromHistory(header: Header, journal: string, warn: (notice: 
  */
 export function markGap(header: Header, warn: (notice: Notice) => void): string[] {
   try {
-    const servers = header.undo ? [] : serversOf(header).filter((server) => historyOf(server).length > 0);
+    const servers = header.undo ? [] : serversOf(header).filter((server) => historyOf([server]).length > 0);
     const marks = servers.map((server) => historyFile(header, 'gap', server));
     for (const mark of marks) writeFileSync(mark, '', { mode: 0o600 });
     return marks;
@@ -71,11 +76,11 @@ function unnoted(error: unknown, hint: string): Notice {
   };
 }
 
-/** The journals, links and gaps of runs on a server, newest first. */
-export function historyOf(server: string): string[] {
+/** The journals, links and gaps of runs on any of the servers, or on any at all, newest first. */
+export function historyOf(servers?: string[]): string[] {
   const folder = historyFolder();
   const names = existsSync(folder) ? readdirSync(folder) : [];
-  const pattern = new RegExp(`-${serverTag(server)}-\\w+\\.(jsonl|link|gap)$`);
+  const pattern = new RegExp(`-(${servers?.map(serverTag).join('|') ?? '\\w+'})-\\w+\\.(jsonl|link|gap)$`);
   return names
     .filter((name) => pattern.test(name))
     .sort()
@@ -83,11 +88,11 @@ export function historyOf(server: string): string[] {
     .map((name) => path.join(folder, name));
 }
 
-/** Where an item of the history has its journal and, for a link, the `id` that this must have. */
-export function journalAt(item: string): { file?: string; id?: string } {
+/** Where an item of the history has its journal and, for a link, what that journal's header must say. */
+export function journalAt(item: string): { file?: string } & Partial<Pick<Header, 'id' | 'run' | 'undo'>> {
   if (item.endsWith('.jsonl')) return { file: item };
-  const link = tryParseJson(readFileSync(item, 'utf8')) as { journal?: string; id?: string } | null | undefined;
-  return { file: link?.journal, id: link?.id };
+  const { journal, ...header } = (tryParseJson(readFileSync(item, 'utf8')) ?? {}) as { journal?: string };
+  return { ...header, file: journal };
 }
 
 function serversOf(header: Header): string[] {

@@ -10,7 +10,7 @@ import type { Header } from './schema.ts';
 /** The record of a run: every change is on disk before it is sent, and each result follows when it is known. */
 export class Journal {
   readonly file: string;
-  readonly #header: Header;
+  readonly header: Header;
   readonly #descriptor: number;
   readonly #warn: (notice: Notice) => void;
   #unsettled: number;
@@ -19,7 +19,7 @@ export class Journal {
 
   /** `work` may hold objects that have failed already, so that finishing the run tries them again. */
   constructor(header: Header, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
-    this.#header = header;
+    this.header = header;
     const failures = work.filter(({ result }) => result === 'failed');
     this.#unsettled = work.length - failures.length;
     this.file = chosenFile ?? historyFile(header, 'journal');
@@ -42,13 +42,13 @@ export class Journal {
 
   /** Records changes that replace an object's earlier ones. They must not be sent if this throws. */
   revise(outcome: Outcome): void {
-    this.#append(entryOf(this.#header, outcome), true);
+    this.#append(entryOf(this.header, outcome), true);
     if (this.#fault) throw new RunError(`not attempted: cannot write the journal: ${this.#fault}`);
   }
 
   /** A result that is lost only leaves the values to decide an undo, so it is not synced. */
   settle(outcome: Outcome): void {
-    const line = resultOf(this.#header, outcome);
+    const line = resultOf(this.header, outcome);
     if (line.result === 'changed') this.#changed++;
     this.#append({ ...line, changed: --this.#unsettled === 0 ? this.#changed : undefined }, false);
   }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Notice } from '../errors.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
-import { headerFor, type Origin } from './format.ts';
+import { headerFor, type Origin, runOf, shortId } from './format.ts';
 import { markGap } from './history.ts';
 import { checkJournalFile, Journal } from './journal.ts';
 import { lockRun } from './run-lock.ts';
@@ -11,6 +11,9 @@ export interface Keeping {
   planFile?: string;
   /** Absent with `--no-journal`. */
   journal?: { file?: string };
+  /** With no credentials. */
+  command: string;
+  message?: string;
 }
 
 /** What a run has left behind. */
@@ -19,7 +22,22 @@ export type Receipt =
   | { is: 'files'; rewritten: number }
   | { is: 'no plan' }
   | { is: 'plan'; file: string; objects: number; isPartial: boolean }
-  | { is: 'journal'; file: string; hasChanged: boolean; isUnfinished: boolean; hasGaps: boolean; finishes?: string };
+  | ({
+      is: 'journal';
+      file: string;
+      id: string;
+      hasChanged: boolean;
+      isUnfinished: boolean;
+      hasGaps: boolean;
+    } & Earlier);
+
+/** What undoes the earlier steps of a run. */
+export interface Earlier {
+  /** Its id, which undoes all steps at once, if the state folder knows the first. */
+  run?: string;
+  /** Otherwise, the journal that is being finished. */
+  finishes?: string;
+}
 
 /** Refuses a file that could not be written, before any request. */
 export async function checkKeeping({ planFile, journal }: Keeping, writes: boolean): Promise<void> {
@@ -32,16 +50,15 @@ export class RecordKeeper {
   readonly #keeping: Keeping;
   readonly #origin: Origin;
   readonly #warn: (notice: Notice) => void;
-  readonly #finishes?: string;
+  readonly #earlier: Earlier;
   #journal?: Journal;
   #gaps: string[] = [];
 
-  /** `finishes` is the journal of an earlier step that this one completes. */
-  constructor(keeping: Keeping, origin: Origin, warn: (notice: Notice) => void, finishes?: string) {
+  constructor(keeping: Keeping, origin: Origin, warn: (notice: Notice) => void, earlier: Earlier = {}) {
     this.#keeping = keeping;
-    this.#origin = origin;
+    this.#origin = { ...origin, command: keeping.command, message: keeping.message ?? origin.message };
     this.#warn = warn;
-    this.#finishes = finishes;
+    this.#earlier = earlier;
   }
 
   async openJournal(work: Outcome[]): Promise<Journal | undefined> {
@@ -76,6 +93,7 @@ export class RecordKeeper {
     if (!hasChanged) for (const gap of this.#gaps) rmSync(gap, { force: true });
     if (!this.#journal) return { is: 'nothing' };
     this.#journal.close();
-    return { is: 'journal', file: this.#journal.file, hasChanged, isUnfinished, hasGaps, finishes: this.#finishes };
+    const { file, header } = this.#journal;
+    return { is: 'journal', file, id: shortId(runOf(header)), hasChanged, isUnfinished, hasGaps, ...this.#earlier };
   }
 }

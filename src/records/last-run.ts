@@ -5,9 +5,9 @@ import { historyFolder, historyOf, journalAt } from './history.ts';
 import { readRecord } from './read.ts';
 import type { RunRecord } from './schema.ts';
 
-/** The newest run on this server that changed something and was not an undo. */
-export async function findLastRun(server: string): Promise<{ file: string; record: RunRecord }> {
-  for (const entry of historyOf(server)) {
+/** The newest run on any of these servers that changed something and was not an undo. */
+export async function findLastRun(servers: string[]): Promise<{ file: string; record: RunRecord }> {
+  for (const entry of historyOf(servers)) {
     if (entry.endsWith('.gap')) {
       throw new UsageError(
         'the last run had --no-journal, so it cannot be undone',
@@ -16,11 +16,12 @@ export async function findLastRun(server: string): Promise<{ file: string; recor
     }
     // An empty file is a crash before the first patch.
     if (entry.endsWith('.jsonl') && statSync(entry).size === 0) continue;
+    if (journalAt(entry).undo) continue;
     const run = entry.endsWith('.link') ? await followLink(entry) : { file: entry, record: await readRecord(entry) };
     if (!run.record.header.undo && run.record.entries.some(mayHaveChanged)) return run;
   }
   throw new UsageError(
-    `${historyFolder()} has no journal of a run that changed something on ${server}`,
+    `${historyFolder()} has no journal of a run that changed something on ${servers.join(', ')}`,
     'Check --context, or give the journal: --undo FILE.',
   );
 }

@@ -1,34 +1,53 @@
+import { existsSync } from 'node:fs';
 import { type Notice, UsageError } from '../errors.ts';
 import { runOf } from './format.ts';
 import { doubtsAboutLastRun, findLastRun } from './last-run.ts';
 import { readRecord } from './read.ts';
 import { lockRun } from './run-lock.ts';
 import type { RunRecord } from './schema.ts';
+import { joinSteps, runOfPlan, stepsOf } from './steps.ts';
 
-/** Reads the file that is to be applied or undone and, before a write, takes hold of its run. */
-export async function openRecord(
-  name: string,
-  { undo, writes }: { undo: boolean; writes: boolean },
-  currentServer: () => string,
-): Promise<{ file: string; record: RunRecord; warnings: Notice[] }> {
-  const isLast = undo && name === 'last';
-  const { file, record } = isLast ? await findLastRun(currentServer()) : { file: name, record: await readRecord(name) };
-  const { header, entries } = record;
-  if (undo && header.type === 'plan') {
-    throw new UsageError(
-      `${file} is a plan, which does not say what was changed`,
-      'Give the journal of the run that applied it, or --undo last.',
-    );
-  }
-  if (writes && header.type === 'journal' && !(await lockRun(runOf(header)))) {
-    throw new UsageError(
-      `the run of ${file} is still going, or is being finished or undone`,
-      'Wait for it to end, or interrupt it, and then try again.',
-    );
-  }
-  const warnings = isLast ? doubtsAboutLastRun() : [];
-  if (entries.length < header.objects) {
-    warnings.push({ message: `${file} was cut off after ${entries.length} of its ${header.objects} objects` });
-  }
-  return { file, record, warnings };
+/** A plan, a journal, or all the journals of a run. */
+export interface Opened {
+  /** Its file, or the first of them. */
+  file: string;
+  record: RunRecord;
+  /** The `id` of each file. */
+  ids: string[];
+  warnings: Notice[];
+}
+
+/** `name` is a file or, where there is none of that name, a run's id. */
+export async function openRecord(name: string): Promise<Opened> {
+  const isId = /^[\da-f]{8}[\da-f-]*$/i.test(name) && !existsSync(name);
+  const files = isId ? (await stepsOf(name)).map(({ file }) => file) : [name];
+  return opened(await Promise.all(files.map(async (file) => ({ file, record: await readRecord(file) }))));
+}
+
+export async function openLastRun(servers: string[]): Promise<Opened> {
+  const last = opened([await findLastRun(servers)]);
+  return { ...last, warnings: [...doubtsAboutLastRun(), ...last.warnings] };
+}
+
+/** Takes hold of the run that a write goes on with or undoes, and returns its `id`, if there is one. */
+export async function holdRun({ file, record: { header } }: Opened): Promise<string | undefined> {
+  const run = header.type === 'plan' ? await runOfPlan(header) : runOf(header);
+  if (run === undefined || (await lockRun(run))) return run;
+  throw new UsageError(
+    `the run of ${file} is still going, or is being finished or undone`,
+    'Wait for it to end, or interrupt it, and then try again.',
+  );
+}
+
+function opened(steps: { file: string; record: RunRecord }[]): Opened {
+  const { file, record } = steps[0] as (typeof steps)[number];
+  const cutOff = steps.filter((step) => step.record.entries.length < step.record.header.objects);
+  return {
+    file,
+    record: steps.length > 1 ? joinSteps(steps.map((step) => step.record)) : record,
+    ids: steps.map((step) => step.record.header.id),
+    warnings: cutOff.map((step) => ({
+      message: `${step.file} was cut off after ${step.record.entries.length} of its ${step.record.header.objects} objects`,
+    })),
+  };
 }

@@ -6,7 +6,7 @@ import { identityOf } from '../model/object.ts';
 import type { Recorded } from '../rules/replay.ts';
 import { restoredLists } from '../select/lists.ts';
 import { compileSelection, type Selection, type SelectionSpec } from '../select/selection.ts';
-import { mayHaveChanged, type Origin, runOf } from './format.ts';
+import { mayHaveChanged, type Origin } from './format.ts';
 import type { RunRecord, SettledEntry } from './schema.ts';
 import { doneWith, managersSince } from './steps.ts';
 
@@ -17,7 +17,6 @@ export interface Replay {
   /** What the server can select. */
   selectors: Pick<SelectionSpec, 'labelSelector' | 'fieldSelector'>;
   origin: Omit<Origin, 'clusters'>;
-  isFinishing: boolean;
 }
 
 export async function replayOf(
@@ -25,7 +24,7 @@ export async function replayOf(
   { undo, fieldManager, servers }: { undo: boolean; fieldManager: string; servers: string[] },
 ): Promise<Replay> {
   const { header } = record;
-  const { selection, rules, lists, message, id } = header;
+  const { selection, rules, lists } = header;
   const isFinishing = !undo && header.type === 'journal';
   // An undo, and the finishing of one, goes by the values alone.
   const reselects = !undo && !header.undo;
@@ -47,15 +46,13 @@ export async function replayOf(
     entries = record.entries.map((entry) => ({ ...recorded(entry), isDone: done?.has(identityOf(entry)) }));
   }
 
-  const lineage = undo
-    ? { undoes: [id] }
-    : { message, undoes: header.undoes, run: isFinishing ? runOf(header) : undefined };
+  const plan = header.type === 'plan' ? header.id : header.plan;
+  const lineage = undo ? {} : { message: header.message, undoes: header.undoes, plan };
   return {
     entries,
     asked: [...new Set(selections.flatMap((one) => one?.asked ?? []))],
     selectors: reselects ? { labelSelector: selection.labelSelector, fieldSelector: selection.fieldSelector } : {},
     origin: { selection, rules, lists, undo: !reselects, ...lineage },
-    isFinishing,
   };
 }
 

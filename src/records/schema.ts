@@ -54,6 +54,8 @@ export const headerSchema = v.pipe(
     message: v.optional(v.string()),
     /** In a later step of a run, the `id` of its first. */
     run: v.optional(text),
+    /** In the journal of an applied plan, the plan's `id`. */
+    plan: v.optional(text),
     /** In an undo, the `id` of each journal that it reverses. */
     undoes: v.optional(v.array(text)),
   }),

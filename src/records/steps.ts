@@ -1,10 +1,10 @@
-import path from 'node:path';
 import { UsageError } from '../errors.ts';
 import { identityOf } from '../model/object.ts';
-import { runOf } from './format.ts';
-import { historyOf, journalAt } from './history.ts';
-import { readHeader, readRecord } from './read.ts';
-import type { Header, RunRecord } from './schema.ts';
+import { mayHaveChanged, runOf } from './format.ts';
+import { historyFolder } from './history.ts';
+import { readRecord } from './read.ts';
+import type { Header, RunRecord, SettledEntry } from './schema.ts';
+import { type Shelved, shelvedJournals } from './shelf.ts';
 
 /** The objects that a journal's run is done with, in that step or a later one that the state folder knows. */
 export async function doneWith(record: RunRecord, servers: string[]): Promise<Set<string>> {
@@ -24,16 +24,53 @@ export async function managersSince(header: Header, servers: string[]): Promise<
   return headers.flatMap(({ fieldManager }) => fieldManager ?? []);
 }
 
-async function journalsSince({ created }: Header, servers: string[]): Promise<{ file: string; header: Header }[]> {
-  const journals = [];
-  const items = servers.flatMap(historyOf).filter((name) => path.basename(name) > created.replaceAll(':', ''));
-  for (const file of new Set(items.map((item) => journalAt(item).file))) {
-    try {
-      if (file) journals.push({ file, header: await readHeader(file) });
-    } catch (error) {
-      // Another run's journal that has moved or is damaged is no obstacle.
-      if (!(error instanceof UsageError)) throw error;
-    }
+/** The run that began to apply a plan, unless it has been undone. To apply the plan again is its next step. */
+export async function runOfPlan(plan: Header): Promise<string | undefined> {
+  const headers = (await journalsSince(plan)).map(({ header }) => header);
+  const latest = headers.find((header) => header.plan === plan.id);
+  const steps = headers.filter((header) => latest && runOf(header) === runOf(latest)).map(({ id }) => id);
+  return latest && !headers.some(({ undoes }) => undoes?.some((id) => steps.includes(id))) ? runOf(latest) : undefined;
+}
+
+/** The journals of a run, oldest first. The id of a later step stands for that step alone. */
+export async function stepsOf(typed: string): Promise<Shelved[]> {
+  const { journals, warnings } = await shelvedJournals();
+  const [first, other] = journals.filter(({ header }) => header.id.startsWith(typed.toLowerCase()));
+  if (other)
+    throw new UsageError(`several runs have the id ${typed}`, 'Give a journal: --history -o jsonl has the files.');
+  if (!first) {
+    throw new UsageError(
+      `${typed} is neither a file nor the id of a run in ${historyFolder()}`,
+      'List the runs with --history.',
+      ...warnings.slice(0, 3).map(({ message }) => `It may be this one: ${message}`),
+    );
   }
-  return journals;
+  const lost = warnings.find(({ run }) => run === first.header.id);
+  if (lost)
+    throw new UsageError(
+      `a step of the run ${typed} cannot be read`,
+      lost.message,
+      'Give the other steps by their files.',
+    );
+  return journals.filter(({ header }) => header === first.header || header.run === first.header.id).reverse();
+}
+
+/** The steps of a run as one record, in which each object has the entry of the step that changed it. */
+export function joinSteps(steps: RunRecord[]): RunRecord {
+  const weight = (entry: SettledEntry) => Number(entry.result === 'changed') + Number(mayHaveChanged(entry));
+  const entries = new Map<string, SettledEntry>();
+  for (const entry of steps.flatMap((step) => step.entries)) {
+    const earlier = entries.get(identityOf(entry));
+    if (!earlier || weight(entry) >= weight(earlier)) entries.set(identityOf(entry), entry);
+  }
+  const { header } = steps[0] as RunRecord;
+  const contexts = new Map(steps.flatMap((step) => step.header.contexts ?? []).map((one) => [one.context, one]));
+  return {
+    header: { ...header, contexts: header.contexts && [...contexts.values()], objects: entries.size },
+    entries: [...entries.values()],
+  };
+}
+
+async function journalsSince({ created, id }: Header, servers?: string[]): Promise<Shelved[]> {
+  return (await shelvedJournals({ servers, since: created })).journals.filter(({ header }) => header.id !== id);
 }

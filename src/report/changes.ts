@@ -33,7 +33,7 @@ export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Pain
     );
     return `${name} matched${findings}\n${held.join('')}`;
   }
-  if (result !== 'planned') {
+  if (result !== 'planned' && result !== 'changed') {
     return `${name} ${paint('yellow', result === 'failed' ? 'would fail' : 'skipped')}: ${printable(reason ?? '')}\n`;
   }
 

@@ -18,11 +18,12 @@ export function describeReceipt(receipt: Receipt, followUpFlags: string[]): stri
         `To apply it: ${command('--apply-plan', receipt.file)}`,
       ];
     case 'journal': {
-      const { file, hasChanged, isUnfinished, hasGaps, finishes } = receipt;
+      const { file, id, hasChanged, isUnfinished, hasGaps, run, finishes } = receipt;
       return [
+        hasChanged && (run ? `This was a further step of the run ${id}.` : `This was the run ${id}.`),
         isUnfinished && `To finish: ${command('--apply-plan', file)}`,
         isUnfinished && hasGaps && 'That leaves out what could not be listed.',
-        hasChanged && `To undo: ${command('--undo', file)}`,
+        (hasChanged || run !== undefined) && `To undo: ${command('--undo', run ?? file)}`,
         hasChanged && finishes !== undefined && `And for the earlier part: ${command('--undo', finishes)}`,
       ].filter((line) => line !== false);
     }

@@ -43,6 +43,16 @@ export class Report {
     };
   }
 
+  /** The screen's width, where the results go to one. */
+  get columns(): number | undefined {
+    return this.#terminal.columns;
+  }
+
+  /** Results that are no outcomes, made printable by the caller. */
+  print(text: string): void {
+    this.#terminal.print(text);
+  }
+
   note(line: string): void {
     this.#terminal.note(line);
   }
@@ -104,7 +114,12 @@ export class Report {
     return outcomes;
   }
 
-  summary(outcomes: Outcome[], { searched, spans }: Plan<unknown>, mode: Mode, rules: { name?: string }[]): void {
+  summary(
+    outcomes: Outcome[],
+    { searched, spans }: Pick<Plan<unknown>, 'searched' | 'spans'>,
+    mode: Mode,
+    rules: { name?: string }[],
+  ): void {
     for (const failure of groupReasons(outcomes, 'failed', spans.namespaces)) this.#terminal.error(failure);
     for (const skip of groupReasons(outcomes, 'skipped', spans.namespaces)) this.#terminal.warn(skip);
 

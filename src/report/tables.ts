@@ -97,7 +97,7 @@ function formatColumns(outcomes: Outcome[], columns: Column[], style: Style): st
   );
 }
 
-function formatTable(header: string[], body: string[][], { headers }: Style): string {
+export function formatTable(header: string[], body: string[][], { headers }: Pick<Style, 'headers'>): string {
   if (body.length === 0) return '';
   const rows = (headers ? [header, ...body] : body).map((row) => row.map(printable));
   // One huge value must not pad every other row to its width.

@@ -15,6 +15,7 @@ import { doubtsAbout, refuseEmptyValues } from './slips.ts';
 export async function compileRule(
   { name, place, clauses: written }: Rule,
   lists = new ListReader(),
+  narrowsAnEdit = false,
 ): Promise<CompiledRule> {
   const clauses = new Clauses(written);
   const podTemplate = clauses.switch('pod-template') ?? false;
@@ -29,7 +30,7 @@ export async function compileRule(
   const table = await parseTable(clauses, podTemplate);
   const allEdits = [...edits, ...(table?.edits ?? [])];
   await at(place, () => checkConflicts(allEdits));
-  if (allEdits.length > 0 && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
+  if ((narrowsAnEdit || allEdits.length > 0) && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
 
   const selection = assembleSelection({
     spec: {

@@ -26,7 +26,7 @@ export interface Recorded extends Pick<Verdict, 'changes' | 'requires' | 'handsB
 }
 
 /** The judge of a plan or an undo: exactly the recorded changes, or none. It knows an object by its entry's own `ref`. */
-export function judgeByRecord(entries: Recorded[], fieldManager: string): Judge {
+export function judgeByRecord(entries: Recorded[], fieldManager: string, narrowing?: Selection): Judge {
   const byRef = new Map(entries.map((entry) => [entry.ref, entry]));
   const askedOf: Judge['askedOf'] = ({ ref, object }) =>
     Object.assign({}, ...(byRef.get(ref)?.selections ?? []).map((one) => one && askedAnnotations(one, object)));
@@ -34,7 +34,8 @@ export function judgeByRecord(entries: Recorded[], fieldManager: string): Judge 
     askedOf,
     verdictOn(subject) {
       const entry = byRef.get(subject.ref);
-      return entry && { ...decideOn(subject, entry, fieldManager), annotations: askedOf(subject), steps: entry.steps };
+      if (!entry || narrowing?.matches(subject.object) === false) return undefined;
+      return { ...decideOn(subject, entry, fieldManager), annotations: askedOf(subject), steps: entry.steps };
     },
   };
 }

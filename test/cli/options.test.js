@@ -65,9 +65,12 @@ test.for([
   [edit('--local'), /Add -f/],
   [edit('-f', '-', '--in-place'), /standard input/],
   [edit('-f', 'a', '--local', '--dry-run=server'), /no server/],
-  ['--undo last -n shop', /cannot go with --namespace/],
+  ['--undo last -A', /cannot go with --all-namespaces/],
   ['--undo last --set a=1', /cannot go with --set/],
-  ['--apply-plan p svc', /a type or name/],
+  ['--apply-plan p --max-matches 1', /cannot go with --max-matches/],
+  ['--history svc', /a type or name/],
+  ['--inspect p --undo last', /cannot go with --undo/],
+  ['svc --message hello', /needs an edit/],
 ])('%j is a usage error', async ([args, cause]) => {
   const error = await invocationOf(args).catch((caught) => caught);
   expect(error).toBeInstanceOf(UsageError);

@@ -93,7 +93,7 @@ test('finishing a plan covers an object that could not even be read', async ({ c
   );
   const { stderr } = await cluster.run('--apply-plan plan');
   expect(proxy.faults()).toHaveLength(1);
-  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).stderr).toContain('And for the earlier part');
+  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).stderr).toContain('a further step of the run');
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'new' });
 });
 
@@ -153,8 +153,8 @@ test('a plan that names its contexts is applied and undone in each', async ({ cl
 
   for (const args of ['--apply-plan plan --journal journal', '--undo journal']) {
     expect((await cluster.records(args, { env })).records).toMatchObject([
-      { context: 'west', name: 'a', result: 'changed' },
       { context: 'east', name: 'b', result: 'changed' },
+      { context: 'west', name: 'a', result: 'changed' },
     ]);
   }
   const patched = (proxy) => proxy.patches().map(({ name }) => name);

@@ -5,6 +5,7 @@ import { parseArgv } from '../argv.ts';
 import { ClusterWords } from './cluster-words.ts';
 
 const PATIENCE_MS = 1500;
+const MOST_RUNS = 20;
 
 /** The last line of a reply tells kubectl what the shell should do, as a sum of these. */
 const directives = { files: 0, noSpace: 2, noFiles: 4 };
@@ -54,13 +55,15 @@ async function completeValue(name: FlagName, word: string, cluster: ClusterWords
   const { choices, modes, value } = flagsByName.get(name) ?? {};
   const offer = (candidates: string[]): Completion => ({ candidates: beginningWith(word, candidates) });
   if (choices || !value) return offer(choices ?? modes ?? ['true', 'false']);
-  if (name === 'undo') {
-    return { ...offer(word === '' || 'last'.startsWith(word) ? ['last'] : []), directive: directives.files };
+  if (name === 'undo' || name === 'apply-plan' || name === 'inspect') {
+    const last = name === 'undo' && 'last'.startsWith(word) ? ['last'] : [];
+    return { candidates: [...last, ...(await runCandidates(word))], directive: directives.files };
   }
   if (value === 'FILE' || value === 'PATH' || (name === 'map' && word.includes('='))) {
     return { candidates: [], directive: directives.files };
   }
   if (name === 'namespace') return offer(await cluster.names('namespaces'));
+  if (name === 'contexts') return offer(cluster.configured('context').map((one) => word.replace(/[^,]*$/, '') + one));
   if (name === 'context' || name === 'cluster' || name === 'user') return offer(cluster.configured(name));
   if (name !== 'match' && !keyFlags.includes(name)) return { candidates: [] };
 
@@ -76,6 +79,17 @@ async function completeValue(name: FlagName, word: string, cluster: ClusterWords
     ...offer([...annotations.keys()].map((found) => bang + found)),
     directive: directives.noFiles + (goesOn ? directives.noSpace : 0),
   };
+}
+
+async function runCandidates(word: string): Promise<string[]> {
+  const { runs } = await (await import('../../records/runs.ts')).pastRuns();
+  return runs
+    .filter(({ id }) => id.startsWith(word) && isInert(id))
+    .slice(0, MOST_RUNS)
+    .map(({ id, created, changed, message }) => {
+      const about = `${created.slice(0, 16)}, ${changed} changed${message ? `, ${message}` : ''}`;
+      return `${id}\t${about.replace(/[^\w .,:/@+=-]/g, '')}`;
+    });
 }
 
 function flagCandidates(word: string): string[] {

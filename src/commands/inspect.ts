@@ -1,0 +1,44 @@
+import { exitCodes } from '../errors.ts';
+import { typeName } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { openRecord } from '../records/open.ts';
+import type { Header, SettledEntry } from '../records/schema.ts';
+import { describeHeader } from '../report/history.ts';
+import { areSeveral } from '../sources/source.ts';
+import { counted } from '../wording.ts';
+import type { Run } from './carry-out.ts';
+
+export interface Inspect {
+  /** A file, or a run's id. */
+  name: string;
+}
+
+/** Shows a plan or a run from its files alone. */
+export async function inspect({ name }: Inspect, { report }: Run): Promise<number> {
+  const opened = await openRecord(name);
+  const { header, entries } = opened.record;
+  for (const line of describeHeader(header)) report.note(line);
+  report.findings(opened);
+
+  const spans = { namespaces: true, kinds: areSeveral(entries.map(typeName)) };
+  const outcomes = entries.map((entry) => outcomeOf(entry, header));
+  await report.outcomes(outcomes, { mode: 'preview', spans, asked: [] });
+  const searched = `${counted(entries.length, 'object')} in the ${header.type}`;
+  report.summary(outcomes, { searched, spans }, 'query', header.undo ? [] : (header.rules ?? []));
+  return exitCodes.done;
+}
+
+function outcomeOf(entry: SettledEntry, { type }: Header): Outcome {
+  const { context, apiVersion, kind, namespace, name, uid, stored, steps = [], result = 'unknown' } = entry;
+  const ref = { context, apiVersion, kind, namespace, name, uid };
+  const outcome = { ref, annotations: {}, steps, changes: stored ?? entry.changes };
+  if (type === 'plan') return { ...outcome, result: 'planned' };
+  if (result === 'changed') return { ...outcome, result };
+  if (result === 'unchanged') return { ...outcome, result, changes: [] };
+  if (result === 'skipped') return { ...outcome, result, changes: [], reason: 'the run did not change it' };
+  return {
+    ...outcome,
+    result: 'failed',
+    reason: result === 'failed' ? 'the run could not change it' : 'the outcome is unknown',
+  };
+}
