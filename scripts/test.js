@@ -29,7 +29,13 @@ await script(async () => {
     (await findCondaPackage('kubernetes-server', BEFORE_AGGREGATED_DISCOVERY).catch(
       orSkip('the test on an old API server, which needs conda-forge.'),
     ));
-  const plane = binaries && { ...(await startPlane(binaries, folder)), oldBinaries };
+  const [first, second] = binaries
+    ? await Promise.all([
+        startPlane(binaries, folder),
+        startControlPlane({ binaries, folder: path.join(folder, 'second') }),
+      ])
+    : [];
+  const plane = binaries && { ...first, oldBinaries, second };
   const oracles = {};
   for (const [name, version] of Object.entries(ORACLES)) {
     oracles[name] = await findCondaPackage(name, version).catch(
