@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { describePlace } from '../cluster/cluster.ts';
+import { describePlaces } from '../cluster/cluster.ts';
 import { RunError } from '../errors.ts';
 import { type Outcome, skipped } from '../model/verdict.ts';
 import { outcomesOf, type Pending, type Plan, pendingIn } from '../plan/plan.ts';
@@ -7,6 +7,7 @@ import type { Journal } from '../records/journal.ts';
 import type { RecordKeeper } from '../records/keeper.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { Schedule } from './schedule.ts';
+import { Twins } from './twins.ts';
 import { writeObject } from './write-object.ts';
 import { amongItems, INTERRUPTED, type Writer } from './writer.ts';
 
@@ -37,12 +38,20 @@ export function clusterWriter(
 ): Writer<LiveHome> {
   const schedule = new Schedule({ concurrency: patching.concurrency, perSecond: patching.qps });
   schedule.stopOn(signal, INTERRUPTED);
+  const twins = new Twins();
 
   function send({ items }: Plan<LiveHome>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
     const pending = pendingIn(items);
     const progress = { dryRun, total: pending.length, done: 0, journal: journal?.file };
     const { turn } = schedule;
-    const options = { ...patching, dryRun, turn, signal: schedule.signal, onRevised: journal?.revise.bind(journal) };
+    const options = {
+      ...patching,
+      dryRun,
+      turn,
+      twins,
+      signal: schedule.signal,
+      onRevised: journal?.revise.bind(journal),
+    };
 
     function settle({ outcome: preview }: Pending<LiveHome>, outcome: Outcome): Outcome {
       if (preview.result === 'planned') journal?.settle(outcome);
@@ -54,14 +63,17 @@ export function clusterWriter(
     const written = schedule.run(pending, {
       write: async (item) => settle(item, await writeObject(item, options).catch((error) => failure(item, error))),
       skip: (item, why) => settle(item, { ...item.outcome, ...skipped(why) }),
-      // Objects that share a uid share their version too, and would only conflict with each other.
-      keyOf: ({ outcome: { ref } }) => `${ref.context} ${ref.uid}`,
+      // Objects that share a uid share their version too, and would only conflict with each other. Twins rely on it.
+      keyOf: ({ outcome: { ref } }) => ref.uid,
     });
     return amongItems(items, written);
   }
 
   return {
-    destination: () => clusters.map(({ connection }) => describePlace(connection)).join(', '),
+    destination({ items }) {
+      const contexts = new Set(pendingIn(items).map(({ outcome }) => outcome.ref.context));
+      return describePlaces(clusters.flatMap(({ context, connection }) => (contexts.has(context) ? connection : [])));
+    },
     rehearse: (plan) => (patching.serverDryRun ? send(plan, true) : outcomesOf(plan)),
     async *write(plan) {
       const work = plan.items.filter(({ is, outcome }) => is === 'unread' || outcome.result === 'planned');

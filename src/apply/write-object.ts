@@ -8,12 +8,14 @@ import { gone, type Outcome, skipped, unchanged } from '../model/verdict.ts';
 import type { Pending } from '../plan/plan.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { handBack } from './hand-back.ts';
+import type { Twins } from './twins.ts';
 
 const MAX_CONFLICTS = 5;
 
 export interface WriteOptions extends PatchOptions {
   /** Whether outcomes keep the whole object. */
   keepsObjects: boolean;
+  twins: Twins;
   /** Called before a patch whose changes differ from those first planned. */
   onRevised?: (outcome: Outcome) => void;
 }
@@ -36,6 +38,7 @@ export async function writeObject(item: Pending<LiveHome>, options: WriteOptions
   const write = new Write(item, options);
   let state: State = { is: item.outcome.result === 'planned' ? 'ready' : 'written' };
   while (state.is !== 'done') state = await write.advance(state);
+  options.twins.note(item.home.objects, write.outcome);
   return write.outcome;
 }
 
@@ -93,6 +96,10 @@ class Write {
       return this.#unknown('the reply was lost, and the object has been deleted since');
     }
 
+    // The values may be a twin's work, and two copies that took the same patch can look like one object.
+    const twin = await this.#options.twins.kinshipOf(this.#item.home.objects, ref);
+    if (twin) return this.#unknown('the reply was lost, and the object may be one that another context has edited');
+
     const { object } = current;
     if (isAt('to', object, changes)) {
       const isTheirs = writtenByOthers([this.#options.fieldManager], object, changes);
@@ -107,6 +114,10 @@ class Write {
 
   async #judgeAgain(failure: ApiError): Promise<State> {
     const { ref, row, ...earlier } = this.outcome;
+    const twin = await this.#options.twins.kinshipOf(this.#item.home.objects, ref);
+    if (twin && 'doubt' in twin) return this.#fail(twin.doubt);
+    if (twin) return this.#end(skipped(`it is the same object as in context ${twin.sameAs}`));
+
     // The wait comes first, so that the patch follows its read at once.
     await this.#options.turn?.(true, () => false);
     const current = await this.#read();

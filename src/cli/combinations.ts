@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { type FlagName, type Flags, givenFlags } from '../flags.ts';
 import type { Target } from '../model/resource.ts';
-import { flagOfOneContext } from './connection-options.ts';
+import { flagsOfOneContext } from './connection-options.ts';
 
 /** Refuses flags that contradict each other, or of which one would be ignored. */
 export function checkCombinations(flags: Flags, targets: Target[]): void {
@@ -17,7 +17,7 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
   else if (replay) checkReplay(flags, replay);
   else checkScope(flags, targets);
 
-  const ofOne = flags.contexts && flagOfOneContext(flags);
+  const ofOne = flags.contexts && flagsOfOneContext(flags)[0];
   if (ofOne) throw new UsageError(`--contexts cannot go with --${ofOne}`, 'Each context has its own cluster and user.');
 
   refuse('undo', ['apply-plan'], 'Keep one of them.');

@@ -21,7 +21,7 @@ import { parseTargets } from '../select/targets.ts';
 import { quoted } from '../wording.ts';
 import { checkCombinations, checkPurpose } from './combinations.ts';
 import {
-  flagOfOneContext,
+  flagsOfOneContext,
   followUpFlags,
   parseConnection,
   parseContexts,
@@ -73,7 +73,7 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format, typ
     chunkSize: parseCount('--chunk-size', flags['chunk-size']),
     connection: parseConnection(flags),
     contexts: parseContexts(flags),
-    flagOfOneContext: flagOfOneContext(flags),
+    flagsOfOneContext: flagsOfOneContext(flags),
     patching: parsePatching(flags, format),
     keeping: parseKeeping(flags, typed),
   };

@@ -41,11 +41,11 @@ export function parseContexts(flags: Flags): string[] | undefined {
   );
 }
 
-/** The flag, if any, that picks a cluster or an identity, and so cannot hold for several contexts. */
-export function flagOfOneContext(flags: Flags): string | undefined {
+/** The flags that pick a cluster or an identity, and so cannot hold for several contexts. */
+export function flagsOfOneContext(flags: Flags): string[] {
   const forAll =
     /^(contexts|kubeconfig|kuberc|as|as-.*|insecure-skip-tls-verify|request-timeout|disable-compression|cache-dir)$/;
-  return givenFlags(flags, 'Connection').find((name) => !forAll.test(name));
+  return givenFlags(flags, 'Connection').filter((name) => !forAll.test(name));
 }
 
 /** The command as a history shows it. It is put together again, so that no spelling can smuggle a credential in. */

@@ -1,7 +1,15 @@
-import type { Notice } from '../errors.ts';
+import { type Notice, RunError } from '../errors.ts';
+import { sampled } from '../wording.ts';
 import { Client, type ClientEvents } from './client.ts';
-import { type Connection, type ConnectionOptions, resolveConnection } from './connection.ts';
+import type { Connection } from './connection.ts';
 import { type Discovery, discover } from './discovery.ts';
+
+/** A cluster's part in a run that names its contexts. */
+export interface Membership {
+  context?: string;
+  /** Why its entry in the kubeconfig cannot be used. */
+  fault?: RunError;
+}
 
 /** One of a run's clusters, with its own credentials, retries, throttle and types. */
 export class Cluster {
@@ -9,31 +17,69 @@ export class Cluster {
   readonly context?: string;
   readonly connection: Connection;
   readonly client: Client;
+  readonly #fault?: RunError;
   #discovery?: Promise<Discovery>;
 
-  /** Reads the kubeconfig, and sends nothing yet. `signal` ends a credential plugin that is still running. */
-  constructor(options: ConnectionOptions, events: ClientEvents, signal: AbortSignal, context?: string) {
+  /** Sends nothing yet. `signal` ends a credential plugin that is still running. */
+  constructor(connection: Connection, events: ClientEvents, signal: AbortSignal, { context, fault }: Membership = {}) {
+    const { warn, log, withTerminal } = events;
     this.context = context;
-    this.connection = resolveConnection({ ...options, context: context ?? options.context });
-    this.client = new Client(this.connection, { ...events, warn: (notice) => events.warn(this.about(notice)) }, signal);
-    if (options.user.token && this.connection.user.tokenFile) {
-      events.warn({ message: "as in kubectl, the kubeconfig's tokenFile is used in place of --token" });
+    this.connection = connection;
+    this.#fault = fault;
+    const own: ClientEvents = {
+      warn: (notice) => warn(this.about(notice)),
+      log: log && ((message) => log(this.about({ message }).message)),
+      withTerminal,
+    };
+    this.client = new Client(connection, own, signal);
+    if (connection.options.user.token && connection.user.tokenFile) {
+      warn({ message: "as in kubectl, the kubeconfig's tokenFile is used in place of --token" });
     }
   }
 
+  /** The same for two contexts that are known to reach one cluster. Those that differ may still do so. */
+  get address(): string {
+    const { server, cluster } = this.connection;
+    return JSON.stringify([server, cluster['proxy-url'] || '', cluster['tls-server-name'] || '']);
+  }
+
+  /** Comes before every other request, and so fails if the cluster cannot be used at all. */
   discover(): Promise<Discovery> {
-    this.#discovery ??= discover(this.client);
+    this.#discovery ??= this.#fault ? Promise.reject(this.#fault) : discover(this.client);
     return this.#discovery;
+  }
+
+  /** Why one of a run's contexts cannot be used, if so. The others go on, whereas a run's only cluster throws. */
+  async outage(): Promise<RunError | undefined> {
+    try {
+      await this.discover();
+      return undefined;
+    } catch (error) {
+      if (error instanceof RunError && this.context !== undefined) return error;
+      throw error;
+    }
   }
 
   /** Says which cluster a notice is about, where there may be several. */
   about(notice: Notice): Notice {
-    if (this.context === undefined) return notice;
-    return { message: `context ${this.context}: ${notice.message}`, hints: notice.hints };
+    return this.context === undefined ? notice : aboutContexts([this.context], notice);
   }
 }
 
+export function aboutContexts(contexts: string[], { message, hints }: Notice): Notice {
+  return { message: `context${contexts.length > 1 ? 's' : ''} ${contexts.join(', ')}: ${message}`, hints };
+}
+
+type Place = Pick<Connection, 'context' | 'server'>;
+
 /** `context "prod" (https://…)` */
-export function describePlace({ context, server }: { context?: string; server: string }): string {
+export function describePlace({ context, server }: Place): string {
   return context ? `context "${context}" (${server})` : server;
+}
+
+/** One place in full, or `20 contexts (a, b, c and 17 more)`. */
+export function describePlaces(places: Place[]): string {
+  if (places.length <= 1) return places.map(describePlace).join();
+  const names = places.map(({ context, server }) => context ?? server);
+  return `${places.length} contexts (${sampled(names, 3)})`;
 }

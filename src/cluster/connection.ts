@@ -32,8 +32,7 @@ export interface Connection {
   options: ConnectionOptions;
 }
 
-export function resolveConnection(options: ConnectionOptions): Connection {
-  const config = loadKubeconfig(options.kubeconfig);
+export function resolveConnection(options: ConnectionOptions, config = loadKubeconfig(options.kubeconfig)): Connection {
   const contextName = options.context ?? config.currentContext;
   const context = contextName === undefined ? {} : required(config.contexts, contextName, 'context');
   const storedCluster = pick(config.clusters, options.clusterName, context.cluster, 'cluster');

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
+import pLimit from 'p-limit';
 import { messageOf, RunError } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
 import { decodeText } from '../read-text.ts';
@@ -16,6 +17,9 @@ import type { Credential } from './stored-credential.ts';
 
 /** What a plugin written in Go prints for a time that it never set. */
 const ZERO_TIME = Date.parse('0001-01-01T00:00:00Z');
+
+/** The process has one keyboard, whatever the number of its clusters. */
+const withKeyboard = pLimit(1);
 
 interface ExecCredential {
   apiVersion?: string;
@@ -58,19 +62,19 @@ export async function runExecPlugin(
     KUBERNETES_EXEC_INFO: JSON.stringify(info),
   };
 
-  let output: Buffer;
-  let status: number | null;
-  try {
-    const child = spawn(program, args, {
+  async function run(file: string): Promise<[Buffer, (number | null)[]]> {
+    signal.throwIfAborted();
+    const child = spawn(file, args, {
       argv0: exec.command,
       env,
       signal,
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', unattended ? 'ignore' : 'inherit'],
     });
-    [output, [status]] = await Promise.all([buffer(child.stdout), once(child, 'close')]);
-  } catch (error) {
-    throw failure(`did not run: ${messageOf(error)}`);
+    return Promise.all([buffer(child.stdout), once(child, 'close')]);
   }
+  const [output, [status]] = await (interactive ? withKeyboard(run, program) : run(program)).catch((error) => {
+    throw failure(`did not run: ${messageOf(error)}`);
+  });
   if (status !== 0) throw failure(status === null ? 'was killed' : `failed with exit code ${status}`);
 
   const reply = parseReply(output);

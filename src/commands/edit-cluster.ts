@@ -2,7 +2,7 @@ import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { RuleAdvisor } from '../advice/rule-advisor.ts';
 import { TemplateKeys } from '../advice/template-keys.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
-import { Cluster } from '../cluster/cluster.ts';
+import { Fleet } from '../cluster/fleet.ts';
 import type { ManifestPaths } from '../manifests/reader.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { withoutUnknownFields } from '../plan/unknown-fields.ts';
@@ -17,7 +17,7 @@ import type { LiveHome } from '../sources/live.ts';
 import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
-import { contextsOf, type Whereabouts } from './whereabouts.ts';
+import { clustersOfCommand, type Whereabouts } from './whereabouts.ts';
 
 export interface EditCluster extends Whereabouts {
   ruleSet: RuleSet;
@@ -41,11 +41,9 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   await checkKeeping(keeping, conduct.mode === 'write');
   const named =
     manifests && (await (await import('../sources/named-objects.ts')).namedObjects(manifests, report.isVerbose));
-  const clusters = (contextsOf(command) ?? [undefined]).map(
-    (context) => new Cluster(command.connection, report.events, signal, context),
-  );
+  const { clusters, broken } = clustersOfCommand(command, new Fleet(command.connection, report.events, signal));
 
-  const source = clusterSource(clusters, {
+  const source = clusterSource(clusters, broken, {
     extent,
     named,
     reaches: reachesOf(rules),

@@ -1,7 +1,8 @@
 import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
-import { Cluster, describePlace } from '../cluster/cluster.ts';
-import { RunError, UsageError } from '../errors.ts';
+import { describePlaces } from '../cluster/cluster.ts';
+import { Fleet } from '../cluster/fleet.ts';
+import { UsageError } from '../errors.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { placesOf, shortId } from '../records/format.ts';
 import { checkKeeping, type Earlier, type Keeping, RecordKeeper } from '../records/keeper.ts';
@@ -13,9 +14,9 @@ import { judgeByRecord } from '../rules/replay.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { type Narrowing, narrowed } from '../sources/narrowing.ts';
 import { recordSource } from '../sources/record.ts';
-import { counted } from '../wording.ts';
+import { counted, sampled } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
-import { clustersOf, contextsOf, type Whereabouts } from './whereabouts.ts';
+import { clustersOfCommand, clustersOfFile, type Whereabouts } from './whereabouts.ts';
 
 export interface Replay extends Whereabouts {
   /** A file, a run's id or, for an undo, `last`. */
@@ -36,15 +37,14 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   const { undo, narrowing, chunkSize, patching, keeping } = command;
   const { fieldManager, concurrency, keepsObjects } = patching;
   const writes = conduct.mode === 'write';
-  const connect = (context?: string, options = command.connection) =>
-    new Cluster(options, report.events, signal, context);
+  const fleet = new Fleet(command.connection, report.events, signal);
   await checkKeeping(keeping, writes);
-  const opened = await open(command, connect, report.format.followUpFlags);
+  const opened = await open(command, fleet, report.format.followUpFlags);
   const { file, record, ids } = opened;
   const { header } = record;
-  const clusters = clustersOf(opened, command, connect);
+  const clusters = clustersOfFile(opened, command, fleet);
   const run = writes ? await holdRun(opened) : undefined;
-  const places = placesOf(header).map(describePlace).join(', ');
+  const places = describePlaces(placesOf(header));
   report.findings(opened);
   if (undo) {
     const more = ids.length > 1 ? ` and ${counted(ids.length - 1, 'later step')}` : '';
@@ -58,11 +58,10 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     entries,
     selectors,
     searched: `${counted(all.length, 'object')} ${undo ? 'to restore from' : 'in'} the ${header.type}`,
-    elsewhere: ({ connection }) =>
-      new RunError(
-        `none of the objects of ${file} exists on ${connection.server}: they were deleted, or it is another cluster's`,
-        `It was made in ${places}.`,
-      ),
+    elsewhere: ({ connection }) => ({
+      message: `none of the objects of ${file} exists on ${connection.server}: they were deleted, or it is another cluster's`,
+      hints: [`It was made in ${places}.`],
+    }),
     view: await viewFor(
       report.format,
       entries.some(({ steps }) => steps.some(({ reads }) => reads?.length)),
@@ -87,8 +86,12 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     report.events.warn,
     earlier,
   );
+  // A journal does not keep the narrowing, so finishing it would take in objects that were never seen to fit.
+  const items = plan.items.map((item) =>
+    item.is === 'unread' && narrowing.selection ? { ...item, is: 'settled' as const } : item,
+  );
   return {
-    plan: { ...plan, problems: [...plan.problems, ...problems] },
+    plan: { ...plan, items, problems: [...plan.problems, ...problems] },
     asked,
     // A file holds only the objects that change, so a count by rule would pass over findings.
     rules: [],
@@ -96,10 +99,10 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   };
 }
 
-async function open(command: Replay, connect: (context?: string) => Cluster, followUpFlags: string[]): Promise<Opened> {
+async function open(command: Replay, fleet: Fleet, followUpFlags: string[]): Promise<Opened> {
   const { name, undo } = command;
   const isLast = undo && name === 'last';
-  const servers = () => (contextsOf(command) ?? [undefined]).map((context) => connect(context).connection.server);
+  const servers = () => clustersOfCommand(command, fleet).clusters.map(({ connection }) => connection.server);
   const opened = isLast ? await openLastRun(servers()) : await openRecord(name);
   const { type, contexts = [], id, run } = opened.record.header;
   if (undo && type === 'plan') {
@@ -109,9 +112,14 @@ async function open(command: Replay, connect: (context?: string) => Cluster, fol
     );
   }
   if (isLast && contexts.length > 1 && !command.contexts) {
-    const flags = followUpFlags.filter((flag) => !flag.startsWith(`--${command.flagOfOneContext}=`));
+    const flags = followUpFlags.filter(
+      (flag) => !command.flagsOfOneContext.includes(flag.slice(2).split('=')[0] ?? ''),
+    );
     throw new UsageError(
-      `the last run covered ${contexts.map(({ context }) => context).join(', ')}, and not only this context`,
+      `the last run covered ${sampled(
+        contexts.map(({ context }) => context),
+        5,
+      )}, and not only this context`,
       `To undo it all: ${['kubectl annotate-where --undo', shortId(run ?? id), ...flags].join(' ')}`,
       'For a part of it, add --contexts.',
     );

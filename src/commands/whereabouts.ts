@@ -1,68 +1,80 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { describePlace } from '../cluster/cluster.ts';
+import { aboutContexts, Cluster, describePlaces } from '../cluster/cluster.ts';
 import type { ConnectionOptions } from '../cluster/connection.ts';
 import { matchContexts } from '../cluster/contexts.ts';
-import { loadKubeconfig } from '../cluster/kubeconfig.ts';
-import { UsageError } from '../errors.ts';
+import type { Fleet } from '../cluster/fleet.ts';
+import { type Notice, RunError, UsageError } from '../errors.ts';
 import { placesOf } from '../records/format.ts';
 import type { Opened } from '../records/open.ts';
-import { shellWord } from '../wording.ts';
+import { sampled, shellWord } from '../wording.ts';
 
 /** Where a command line says to connect. */
 export interface Whereabouts {
   connection: ConnectionOptions;
   /** The words of `--contexts`. */
   contexts?: string[];
-  /** A flag that picks one cluster or identity. */
-  flagOfOneContext?: string;
+  /** The flags that pick one cluster or identity. */
+  flagsOfOneContext: string[];
 }
 
-type Connect = (context?: string, options?: ConnectionOptions) => Cluster;
-
-export function contextsOf({ connection, contexts }: Whereabouts): string[] | undefined {
-  return (
-    contexts && matchContexts(contexts, [...loadKubeconfig(connection.kubeconfig).contexts.keys()], 'the kubeconfig')
-  );
+/** The command line's clusters, and a problem for each of its contexts whose entry is broken. */
+export function clustersOfCommand({ contexts }: Whereabouts, fleet: Fleet): { clusters: Cluster[]; broken: Notice[] } {
+  if (!contexts) return { clusters: [fleet.only()], broken: [] };
+  const clusters: Cluster[] = [];
+  const broken: Notice[] = [];
+  for (const context of matchContexts(contexts, fleet.contexts, 'the kubeconfig')) {
+    const member = fleet.member(context);
+    if (member instanceof Cluster) clusters.push(member);
+    else broken.push(aboutContexts([context], member));
+  }
+  if (clusters.length > 0) return { clusters, broken };
+  throw new RunError('none of the contexts can be used', ...broken.map(({ message }) => message));
 }
 
 /** A file that names its contexts is for those. Any other is for the command line's cluster, whatever its address. */
-export function clustersOf({ file, record: { header } }: Opened, where: Whereabouts, connect: Connect): Cluster[] {
+export function clustersOfFile({ file, record: { header } }: Opened, where: Whereabouts, fleet: Fleet): Cluster[] {
+  const leftOut = new UsageError(`${file} is for ${describePlaces(placesOf(header))}, which --contexts leaves out`);
   if (!header.contexts) {
-    const candidates = contextsOf(where)?.map((context) => connect(undefined, { ...where.connection, context }));
-    const fitting = candidates?.filter(({ connection }) => connection.server === header.server) ?? [connect()];
-    const cluster = fitting.find(({ connection }) => connection.context === header.context) ?? fitting[0];
-    if (cluster) return [cluster];
-    throw new UsageError(`${file} is for ${placesOf(header).map(describePlace)}, which --contexts leaves out`);
+    if (!where.contexts) return [fleet.only()];
+    const fitting = clustersOfCommand(where, fleet).clusters.filter((one) => one.connection.server === header.server);
+    const cluster = fitting.find(({ context }) => context === header.context) ?? fitting[0];
+    if (!cluster) throw leftOut;
+    return [fleet.only(cluster.context)];
   }
 
   const recorded = new Map(header.contexts.map(({ context, server }) => [context, server]));
   const names = [...recorded.keys()];
-  if (where.flagOfOneContext) {
-    throw new UsageError(
-      `--${where.flagOfOneContext} cannot go with ${file}, which names its own contexts: ${names.join(', ')}`,
-      'Leave it out, or narrow the file with --contexts.',
-    );
-  }
+  refuseFlagsOfOneContext(file, names, where);
   const wanted = where.contexts
-    ? matchContexts(where.contexts, [...new Set([...names, ...configured(where)])], 'the file or the kubeconfig')
+    ? matchContexts(where.contexts, [...new Set([...names, ...fleet.contexts])], 'the file or the kubeconfig')
     : names;
-  const chosen = wanted.filter((name) => recorded.has(name));
-  if (chosen.length === 0) throw new UsageError(`${file} is for ${names.join(', ')}, which --contexts leaves out`);
-
-  const known = configured(where);
-  const clusters = chosen.flatMap((name) => (known.includes(name) ? connect(name) : []));
-  const sound = clusters.filter(({ context = '', connection }) => connection.server === recorded.get(context));
-  const lost = chosen.find((name) => !sound.some(({ context }) => context === name));
-  if (lost === undefined) return clusters;
-  const now = clusters.find(({ context }) => context === lost)?.connection.server;
+  const clusters: Cluster[] = [];
+  const lost: string[] = [];
+  for (const context of wanted) {
+    const server = recorded.get(context);
+    if (server === undefined) continue;
+    const member = fleet.contexts.includes(context) ? fleet.member(context) : undefined;
+    const cluster = member instanceof RunError ? fleet.standIn(context, server, member) : member;
+    const fate = cluster ? `now names ${cluster.connection.server}` : 'the kubeconfig does not have';
+    if (cluster?.connection.server === server) clusters.push(cluster);
+    else lost.push(`the context "${context}" at ${server}, which ${fate}`);
+  }
+  if (lost.length === 0 && clusters.length === 0) throw leftOut;
+  if (lost.length === 0) return clusters;
+  const rest = clusters.map(({ context }) => context).join(',');
   throw new UsageError(
-    `${file} is for the context "${lost}" at ${recorded.get(lost)}, which ${now ? `now names ${now}` : 'the kubeconfig does not have'}`,
-    sound.length > 0
-      ? `To go on without it, add --contexts ${shellWord(sound.map(({ context }) => context).join(','))}`
-      : 'Check the kubeconfig.',
+    `${file} is for ${lost[0]}`,
+    ...lost.slice(1).map((other) => `It is also for ${other}.`),
+    rest ? `To go on with the rest, give --contexts ${shellWord(rest)}` : 'Check the kubeconfig.',
   );
 }
 
-function configured({ connection }: Whereabouts): string[] {
-  return [...loadKubeconfig(connection.kubeconfig).contexts.keys()];
+/** `--context` may repeat a file's only context, as it has to for `--undo last` to find the file. */
+function refuseFlagsOfOneContext(file: string, names: string[], { flagsOfOneContext, connection }: Whereabouts): void {
+  const isRepeated = names.every((name) => name === connection.context);
+  const flag = flagsOfOneContext.find((name) => name !== 'context' || !isRepeated);
+  if (!flag) return;
+  throw new UsageError(
+    `--${flag} cannot go with ${file}, which names its own contexts: ${sampled(names, 5)}`,
+    'Leave it out, or narrow the file with --contexts.',
+  );
 }

@@ -11,7 +11,7 @@ export interface Plan<Home> {
   problems: Notice[];
   warnings: Notice[];
   /** What tells the objects apart. */
-  spans: { namespaces: boolean; kinds: boolean };
+  spans: { contexts?: boolean; namespaces: boolean; kinds: boolean };
 }
 
 /** What a run ends by saying that it did not reach. A problem makes the exit code 1. */

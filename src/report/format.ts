@@ -14,6 +14,7 @@ export interface Format {
 
 /** What tells the objects of a run apart, and so has to be shown. */
 export interface Layout {
+  contexts?: boolean;
   namespaces: boolean;
   kinds: boolean;
   /** The keys and prefixes that were asked about. */

@@ -22,7 +22,9 @@ export async function choosePrinter(format: Format, mode: Mode, layout: Layout, 
   }
   if (output === 'jsonl') return { each: formatRecord };
   if (output === 'name') {
-    if (layout.namespaces) {
+    if (layout.contexts) {
+      terminal.warn({ message: 'names alone are ambiguous across contexts', hints: ['-o jsonl has the context.'] });
+    } else if (layout.namespaces) {
       terminal.warn({ message: 'names alone are ambiguous across namespaces', hints: ['-o jsonl has the namespace.'] });
     }
     return {

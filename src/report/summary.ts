@@ -41,7 +41,7 @@ export function groupReasons(outcomes: Outcome[], result: 'failed' | 'skipped', 
     ({ reason = '', ref }) => reason.replaceAll(`"${ref.name}"`, '"…"'),
   );
   return [...groups].map(([shared, group]) => ({
-    message: `${counted(group.length, nounFor(group[0]?.ref))} ${result}: ${shortened(group.length === 1 ? (group[0]?.reason ?? '') : shared)}`,
+    message: `${counted(group.length, nounFor(group[0]?.ref))} ${result}${inContexts(group)}: ${shortened(group.length === 1 ? (group[0]?.reason ?? '') : shared)}`,
     hints: [
       sampled(
         group.map(({ ref }) => fullName(ref, withNamespace)),
@@ -49,6 +49,11 @@ export function groupReasons(outcomes: Outcome[], result: 'failed' | 'skipped', 
       ),
     ],
   }));
+}
+
+function inContexts(outcomes: Outcome[]): string {
+  const contexts = [...new Set(outcomes.flatMap(({ ref }) => ref.context ?? []))];
+  return contexts.length > 0 ? ` in context${contexts.length > 1 ? 's' : ''} ${sampled(contexts, 5)}` : '';
 }
 
 function resultOfStep({ finds, changes }: Step, { result }: Outcome): Result {

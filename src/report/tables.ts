@@ -22,7 +22,7 @@ export function formatMatches(outcomes: Outcome[], style: Style): string {
   const files: Column[] = outcomes[0]?.ref.file ? [['FILE', ({ ref }) => placeInFile(ref) ?? '']] : [];
   if (outcomes[0]?.ref.path) files.push(['PATH', ({ ref }) => ref.path ?? '']);
   const rules: Column[] = outcomes[0]?.steps[0]?.name ? [['RULES', ({ steps }) => ruleNames(steps).join(', ')]] : [];
-  const columns = [...nameColumns(style), ...annotationColumns(outcomes, style), ...rules, ...files];
+  const columns = [...nameColumns(outcomes, style), ...annotationColumns(outcomes, style), ...rules, ...files];
   return formatColumns(outcomes, columns, style);
 }
 
@@ -37,7 +37,7 @@ export function formatWide(outcomes: Outcome[], style: Style, withResults: boole
     const results: Column[] = withResults ? [['RESULT', ({ result }) => result]] : [];
     return formatColumns(
       ofKind,
-      [...nameColumns(style), ...served, ...annotationColumns(ofKind, style), ...results],
+      [...nameColumns(ofKind, style), ...served, ...annotationColumns(ofKind, style), ...results],
       style,
     );
   });
@@ -58,9 +58,10 @@ export function formatCounts(outcomes: Outcome[], key: string, style: Style): st
   );
 }
 
-function nameColumns({ namespaces, kinds }: Style): Column[] {
+function nameColumns(outcomes: Outcome[], { namespaces, kinds }: Style): Column[] {
+  const context: Column[] = outcomes[0]?.ref.context ? [['CONTEXT', ({ ref }) => ref.context ?? '']] : [];
   const name: Column = ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || NONE)];
-  return namespaces ? [['NAMESPACE', ({ ref }) => ref.namespace ?? NONE], name] : [name];
+  return namespaces ? [...context, ['NAMESPACE', ({ ref }) => ref.namespace ?? NONE], name] : [...context, name];
 }
 
 function annotationColumns(outcomes: Outcome[], { asked, shorten }: Style): Column[] {

@@ -20,6 +20,7 @@ export class Terminal {
   readonly #warned = new Set<string>();
   #spinner?: Ora;
   #ticker?: NodeJS.Timeout;
+  #borrowers = 0;
   #outputError?: Error;
 
   constructor(streams: Streams) {
@@ -114,11 +115,12 @@ export class Terminal {
 
   /** Keeps the spinner off the screen while another program uses it. */
   async lend<Value>(use: () => Promise<Value>): Promise<Value> {
+    this.#borrowers++;
     if (this.#ticker) this.#spinner?.stop();
     try {
       return await use();
     } finally {
-      if (this.#ticker) this.#spinner?.start();
+      if (--this.#borrowers === 0 && this.#ticker) this.#spinner?.start();
     }
   }
 

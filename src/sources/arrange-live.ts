@@ -5,6 +5,7 @@ import { identityOf, type ObjectRef, typeName } from '../model/object.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import { Tally } from '../model/tally.ts';
 import { compareText } from '../wording.ts';
+import { oncePerAddress, twinWarnings } from './overlap.ts';
 import type { Scope } from './scopes.ts';
 import { type Arrangement, areSeveral } from './source.ts';
 
@@ -35,7 +36,7 @@ export function arrangeLive<Match>(
     const ranked = (byContext.get(cluster.context) ?? []).map(
       (match) => ({ match, ref: refOf(match), ...ranks.get(typeName(refOf(match))) }) as Ranked<Match>,
     );
-    return (types.length > 1 ? withoutTwins(ranked, discovery, tally) : ranked).sort(
+    return (types.length > 1 ? oncePerObject(ranked, discovery, tally) : ranked).sort(
       (a, b) =>
         a.rank - b.rank ||
         compareText(a.ref.namespace ?? '', b.ref.namespace ?? '') ||
@@ -43,23 +44,26 @@ export function arrangeLive<Match>(
     );
   });
 
+  const clusters = surveys.map(({ cluster }) => cluster);
+  const distinct = oncePerAddress(ordered, ({ ref }) => ref, clusters);
   const scopes = surveys.flatMap((survey) => survey.scopes);
   const namespaces = scopes.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace);
   return {
-    matches: ordered.map(({ match }) => match),
+    matches: distinct.matches.map(({ match }) => match),
     spans: {
+      contexts: clusters.length > 1,
       namespaces: namespaces.includes(undefined) || areSeveral(namespaces),
       kinds: areSeveral(scopes.map(({ resource }) => resourceName(resource))),
     },
-    warnings: tally.notices(),
+    warnings: [...tally.notices(), ...distinct.warnings, ...twinWarnings(distinct.matches.map(({ ref }) => ref))],
   };
 }
 
 /** One object may be served as two types, as OpenShift serves a Namespace as a Project. Discovery has the original first. */
-function withoutTwins<Match>(ranked: Ranked<Match>[], { resources }: Discovery, tally: Tally): Ranked<Match>[] {
+function oncePerObject<Match>(ranked: Ranked<Match>[], { resources }: Discovery, tally: Tally): Ranked<Match>[] {
   const objects = groupBy(ranked, ({ ref }) => identityOf({ ...ref, uid: ref.uid ?? typeName(ref) }));
-  return [...objects.values()].flatMap((twins) => {
-    const [kept, ...others] = twins.sort((a, b) => resources.indexOf(a.resource) - resources.indexOf(b.resource));
+  return [...objects.values()].flatMap((forms) => {
+    const [kept, ...others] = forms.sort((a, b) => resources.indexOf(a.resource) - resources.indexOf(b.resource));
     if (!kept) return [];
     for (const { ref, resource } of others) {
       const message = `also served as ${resourceName(resource)}, and handled once, as ${resourceName(kept.resource)}`;

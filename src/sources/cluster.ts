@@ -1,4 +1,6 @@
-import type { Cluster } from '../cluster/cluster.ts';
+import { aboutContexts, type Cluster } from '../cluster/cluster.ts';
+import { type Notice, RunError } from '../errors.ts';
+import { groupBy } from '../group-by.ts';
 import { counted } from '../wording.ts';
 import { arrangeLive } from './arrange-live.ts';
 import type { LiveHome } from './live.ts';
@@ -6,25 +8,68 @@ import { describeScopes } from './scopes.ts';
 import type { Source } from './source.ts';
 import { type ClusterSearch, Survey } from './survey.ts';
 
-/** The objects of a command's types, names or manifests, in each of its clusters. */
-export function clusterSource(clusters: Cluster[], search: ClusterSearch): Source<LiveHome> {
+const NOTHING_SEARCHED = {
+  message: "nothing was searched, as no rule is for the command line's types, namespace and context",
+  hints: ['Leave those out, to let each rule look where it says.'],
+};
+
+/** The objects of a command's types, names or manifests, in each of its clusters. `broken` are its other contexts. */
+export function clusterSource(clusters: Cluster[], broken: Notice[], search: ClusterSearch): Source<LiveHome> {
   const { named, labelSelector, fieldSelector } = search;
   return {
     async search(take) {
-      const surveys = await Promise.all(clusters.map((cluster) => Survey.take(cluster, search, take)));
-      const notices = (kind: 'problems' | 'warnings') => [
-        ...(named?.[kind] ?? []),
-        ...surveys.flatMap(({ cluster, [kind]: own }) => own.map((notice) => cluster.about(notice))),
-      ];
+      const attempts = await Promise.all(
+        clusters.map(async (cluster) => (await outageOf(cluster)) ?? Survey.take(cluster, search, take)),
+      );
+      const surveys = attempts.filter((attempt) => attempt instanceof Survey);
+      const outages = [...broken, ...attempts.flatMap((attempt) => (attempt instanceof Survey ? [] : attempt))];
+      refuseUnknownTypes(surveys, outages);
+
+      const problems = [...(named?.problems ?? []), ...outages, ...noticesOf(surveys, (one) => one.problems)];
+      const warnings = [...(named?.warnings ?? []), ...noticesOf(surveys, (one) => one.warnings)];
+      // Rules may well be for only some of the contexts.
+      const isVain = search.isCheck && surveys.every(({ isIdle }) => isIdle);
+      (isVain ? problems : warnings).push(...noticesOf(surveys, ({ isIdle }) => (isIdle ? [NOTHING_SEARCHED] : [])));
+
       const seen = surveys.reduce((sum, one) => sum + one.seen, 0);
       const selectors = [labelSelector, fieldSelector].filter(Boolean).join(',');
       const where = describeScopes(surveys.flatMap(({ scopes }) => scopes));
+      const share = outages.length > 0 ? `${surveys.length} of ` : '';
+      const isFleet = clusters[0]?.context !== undefined;
+      const contexts = isFleet ? ` in ${share}${counted(clusters.length + broken.length, 'context')}` : '';
       return {
-        searched: `${counted(seen, 'object')} (${where}${selectors && `, with ${selectors}`})`,
-        problems: notices('problems'),
-        warnings: notices('warnings'),
+        searched: `${counted(seen, 'object')} (${where}${selectors && `, with ${selectors}`})${contexts}`,
+        problems,
+        warnings,
         arrange: (matches, refOf) => arrangeLive(matches, refOf, surveys),
       };
     },
   };
+}
+
+async function outageOf(cluster: Cluster): Promise<Notice | undefined> {
+  const outage = await cluster.outage();
+  return outage && cluster.about({ message: `cannot be searched: ${outage.message}`, hints: outage.hints });
+}
+
+/** A type that no cluster has is taken for a slip, which stops the run. */
+function refuseUnknownTypes(surveys: Survey[], outages: Notice[]): void {
+  for (const { types } of surveys) {
+    for (const [type, notice] of types.lacking) {
+      if (surveys.some((other) => other.types.has(type))) continue;
+      const contexts = surveys.flatMap((one) => (one.types.lacking.has(type) ? (one.cluster.context ?? []) : []));
+      const { message, hints = [] } = aboutContexts(contexts, notice);
+      throw new RunError(message, ...hints, ...outages.map((outage) => outage.message));
+    }
+  }
+}
+
+/** What several clusters say alike is said once, with their contexts. */
+function noticesOf(surveys: Survey[], of: (survey: Survey) => Notice[]): Notice[] {
+  if (surveys[0]?.cluster.context === undefined) return surveys.flatMap(of);
+  const all = surveys.flatMap((survey) => of(survey).map((notice) => ({ notice, context: survey.cluster.context })));
+  return [...groupBy(all, ({ notice }) => JSON.stringify([notice.message, notice.hints])).values()].flatMap((alike) => {
+    const contexts = new Set(alike.flatMap(({ context }) => context ?? []));
+    return alike[0] ? aboutContexts([...contexts], alike[0].notice) : [];
+  });
 }

@@ -26,7 +26,7 @@ export async function narrowed(
   const unfound = new Set(targets);
   const kept = clusters.map(async (cluster) => {
     const own = (byContext.get(cluster.context) ?? []).filter(({ ref }) => !namespace || ref.namespace === namespace);
-    if (targets.length === 0) return own;
+    if (targets.length === 0 || own.length === 0) return own;
     const types = await typesOf(
       cluster,
       targets,

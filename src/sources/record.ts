@@ -3,13 +3,14 @@ import { ApiError } from '../cluster/api-error.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { lookUpInLists } from '../cluster/look-up.ts';
 import { type Found, Objects, type View } from '../cluster/objects.ts';
-import type { RunError } from '../errors.ts';
+import { type Notice, RunError } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
 import { groupOf, type ObjectRef, typeName } from '../model/object.ts';
 import { type Decision, gone, unchanged } from '../model/verdict.ts';
 import type { Recorded } from '../rules/replay.ts';
 import { resourceOf } from '../select/resources.ts';
 import { type LiveHome, liveSighting, type Reading } from './live.ts';
+import { twinWarnings } from './overlap.ts';
 import { areSeveral, type Sighting, type Source } from './source.ts';
 
 export interface RecordSearch extends Reading {
@@ -17,8 +18,8 @@ export interface RecordSearch extends Reading {
   /** As in `3 objects in the plan`. */
   searched: string;
   selectors: Pick<View, 'labelSelector' | 'fieldSelector'>;
-  /** The refusal for a cluster that has none of its objects. */
-  elsewhere: (cluster: Cluster) => RunError;
+  /** What to say of a cluster that has none of its objects. It is a refusal if no cluster has any. */
+  elsewhere: (cluster: Cluster) => Notice;
 }
 
 type Take = (batch: Sighting<LiveHome>[]) => Promise<void>;
@@ -30,16 +31,27 @@ export function recordSource(clusters: Cluster[], search: RecordSearch): Source<
   return {
     async search(take) {
       const byContext = groupBy(entries, ({ ref }) => ref.context);
-      await Promise.all(clusters.map((cluster) => lookUp(cluster, byContext.get(cluster.context) ?? [], search, take)));
+      // A context in which the file has nothing needs no login.
+      const involved = clusters.filter(({ context }) => context === undefined || byContext.has(context));
+      const areGone = await Promise.all(
+        involved.map((cluster) => lookUp(cluster, byContext.get(cluster.context) ?? [], search, take)),
+      );
+      const emptied = involved.filter((_, index) => areGone[index]).map((one) => one.about(search.elsewhere(one)));
+      const [first, ...others] = emptied;
+      if (first && emptied.length === involved.length) {
+        throw new RunError(first.message, ...others.map(({ message }) => message), ...(first.hints ?? []));
+      }
       return {
         searched,
         problems: [],
-        warnings: [],
+        warnings: emptied,
         arrange(matches, refOf) {
           const byRef = new Map(matches.map((match) => [refOf(match), match]));
           return {
             matches: refs.flatMap((ref) => byRef.get(ref) ?? []),
+            warnings: twinWarnings(refs.filter((ref) => byRef.has(ref))),
             spans: {
+              contexts: involved.length > 1,
               namespaces: areSeveral(refs.map(({ namespace }) => namespace)),
               kinds: areSeveral(refs.map(typeName)),
             },
@@ -50,7 +62,13 @@ export function recordSource(clusters: Cluster[], search: RecordSearch): Source<
   };
 }
 
-async function lookUp(cluster: Cluster, entries: Recorded[], search: RecordSearch, take: Take): Promise<void> {
+/** Returns whether all the objects are gone. */
+async function lookUp(cluster: Cluster, entries: Recorded[], search: RecordSearch, take: Take): Promise<boolean> {
+  const outage = await cluster.outage();
+  if (outage) {
+    await take(entries.map((entry) => unread(entry, `cannot use the cluster: ${outage.message}`)));
+    return false;
+  }
   const { resources, broken } = await cluster.discover();
   const limit = pLimit(search.concurrency);
   let missing = 0;
@@ -73,8 +91,8 @@ async function lookUp(cluster: Cluster, entries: Recorded[], search: RecordSearc
     const type = ofType[0]?.ref as ObjectRef;
     const resource = resourceOf(type, resources);
     if (!resource) {
-      const outage = broken.find(({ apiVersion }) => groupOf(apiVersion) === groupOf(type.apiVersion));
-      const reason = outage && `cannot reach ${outage.apiVersion}: ${outage.reason}`;
+      const down = broken.find(({ apiVersion }) => groupOf(apiVersion) === groupOf(type.apiVersion));
+      const reason = down && `cannot reach ${down.apiVersion}: ${down.reason}`;
       return take(ofType.map((entry) => (reason ? unread(entry, reason) : sightingOf(entry))));
     }
 
@@ -90,7 +108,7 @@ async function lookUp(cluster: Cluster, entries: Recorded[], search: RecordSearc
   }
 
   await Promise.all([...groupBy(entries, ({ ref }) => `${ref.apiVersion} ${ref.kind}`).values()].map(lookUpType));
-  if (missing > 0 && missing === entries.length) throw search.elsewhere(cluster);
+  return missing > 0 && missing === entries.length;
 }
 
 function unread({ ref, changes, requires, handsBack, steps, isDone }: Recorded, reason: string): Sighting<LiveHome> {

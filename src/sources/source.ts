@@ -37,7 +37,7 @@ export interface Coverage {
 
 export interface Arrangement<Match> {
   matches: Match[];
-  spans: { namespaces: boolean; kinds: boolean };
+  spans: { contexts?: boolean; namespaces: boolean; kinds: boolean };
   warnings?: Notice[];
 }
 

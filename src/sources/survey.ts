@@ -14,6 +14,7 @@ import { type LiveHome, liveSighting, type Reading } from './live.ts';
 import { describeScope, type Scope, scopesOfManifests, scopesOfTypes } from './scopes.ts';
 import type { Extent, Sighting } from './source.ts';
 import { Territories } from './territory.ts';
+import { TypeFinder } from './type-finder.ts';
 
 /** Each list holds a page in memory. */
 const CONCURRENT_LISTS = 6;
@@ -38,6 +39,7 @@ type Take = (batch: Sighting<LiveHome>[]) => Promise<void>;
 export class Survey {
   readonly cluster: Cluster;
   readonly discovery: Discovery;
+  readonly types: TypeFinder;
   readonly scopes: Scope[];
   readonly problems: Notice[] = [];
   readonly warnings: Notice[];
@@ -68,8 +70,10 @@ export class Survey {
     this.#search = search;
     this.#take = take;
     this.#lineages = search.inherits ? new Lineages(cluster) : undefined;
-    this.#territories = new Territories(extent, reaches, discovery, { context, namespace });
-    this.warnings = this.#territories.notes;
+    this.types = new TypeFinder(discovery, cluster.context === undefined);
+    this.#territories = new Territories(extent, reaches, this.types, { context, namespace });
+    this.warnings = [...this.types.notes];
+    this.problems.push(...this.types.doubts);
 
     if (named) {
       const found = scopesOfManifests(named.refs, this.#territories.all, discovery, extent, ofContext);
@@ -85,6 +89,12 @@ export class Survey {
       : []) {
       this.problems.push({ message: `cannot list the kinds of ${apiVersion}: ${reason}` });
     }
+  }
+
+  /** Whether no rule had anything to ask of this cluster. */
+  get isIdle(): boolean {
+    const { notes, doubts } = this.types;
+    return this.scopes.length === 0 && !this.#search.named && notes.length + doubts.length === 0;
   }
 
   async #searchAll(scopes: Scope[]): Promise<void> {
@@ -170,13 +180,6 @@ export class Survey {
     this.problems.push(...this.scopes.flatMap((scope) => this.#failures.get(scope) ?? []));
 
     const incomplete = isCheck ? this.problems : this.warnings;
-    if (this.scopes.length === 0 && !named && this.warnings.length === 0) {
-      incomplete.push({
-        message: "nothing was searched, as no rule is for the command line's types, namespace and context",
-        hints: ['Leave those out, to let each rule look where it says.'],
-      });
-    }
-
     const asked = [...this.scopes.map(({ namespace }) => namespace), ...this.#territories.namedByRules];
     const empty = asked.flatMap((namespace) => (namespace && !this.#inhabited.has(namespace) ? namespace : []));
     for (const name of await missingNamespaces(this.cluster.client, empty)) {

@@ -1,12 +1,9 @@
-import type { Discovery } from '../cluster/discovery.ts';
-import { type Notice, RunError } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
-import { type Resource, resourceName, type Target } from '../model/resource.ts';
+import { type Resource, resourceName } from '../model/resource.ts';
 import type { Reach } from '../rules/compiled.ts';
-import { type Place, placed } from '../rules/rule.ts';
-import { editableKinds, resolveTarget } from '../select/resources.ts';
-import { didYouMean } from '../wording.ts';
+import { editableKinds } from '../select/resources.ts';
 import type { Extent } from './source.ts';
+import type { TypeFinder } from './type-finder.ts';
 
 /** A type, and perhaps one object's name. */
 export interface Wanted {
@@ -25,17 +22,14 @@ export interface Territory {
 
 /** Resolves the types and namespaces of a command and its rules, for one cluster. */
 export class Territories {
-  /** The types that do not exist, where that is no failure. */
-  readonly notes: Notice[] = [];
   readonly #byReach = new Map<Reach, Territory>();
-  readonly #resolved = new Map<string, Resource[]>();
   readonly #extent: Extent;
-  readonly #discovery: Discovery;
+  readonly #types: TypeFinder;
 
   /** `namespace` is where a rule looks that does not say. */
-  constructor(extent: Extent, reaches: Reach[], discovery: Discovery, home: { context?: string; namespace?: string }) {
+  constructor(extent: Extent, reaches: Reach[], types: TypeFinder, home: { context?: string; namespace?: string }) {
     this.#extent = extent;
-    this.#discovery = discovery;
+    this.#types = types;
     const ofCommand = this.#ofCommand();
     const named = extent.allNamespaces ? undefined : extent.namespace;
     for (const reach of reaches) {
@@ -70,13 +64,13 @@ export class Territories {
     if (allKinds) return this.#allKinds().map((resource) => ({ resource }));
     if (targets.length === 0) return undefined;
     return targets.flatMap((target) =>
-      this.#resolve(target, ignoreNotFound).map((resource) => ({ resource, name: target.name })),
+      this.#types.find(target, ignoreNotFound).map((resource) => ({ resource, name: target.name })),
     );
   }
 
   #ofRule({ types, allKinds, namespaces, ignoreNotFound }: Reach, ofCommand?: Wanted[]): Wanted[] | undefined {
     const mayBeMissing = ignoreNotFound || this.#extent.ignoreNotFound;
-    const lists = types.map((list) => list.flatMap((word) => this.#resolve(word, mayBeMissing)));
+    const lists = types.map((list) => list.flatMap((word) => this.#types.find(word, mayBeMissing)));
     let wanted = ofCommand;
     for (const list of allKinds ? [this.#allKinds(), ...lists] : lists) {
       const byName = new Map(list.map((resource) => [resourceName(resource), resource]));
@@ -90,31 +84,9 @@ export class Territories {
   }
 
   #allKinds(): Resource[] {
-    return editableKinds(this.#discovery.resources).filter(
+    return editableKinds(this.#types.discovery.resources).filter(
       ({ namespaced }) => namespaced || this.#extent.allNamespaces,
     );
-  }
-
-  #resolve(target: Target & { place?: Place }, mayBeMissing: boolean): Resource[] {
-    const { resources, broken } = this.#discovery;
-    const key = `${target.type} ${target.name !== undefined}`;
-    const found = this.#resolved.get(key) ?? resolveTarget(target, resources);
-    this.#resolved.set(key, found);
-    if (found.length > 0) return found;
-
-    const message = placed(target.place, `the server has no type "${target.type}"`);
-    const names = resources.flatMap((one) => [one.plural, one.singular, resourceName(one), ...one.shortNames]);
-    const guess = didYouMean(target.type, names);
-    // While a group cannot be asked, a type is not known to be missing.
-    if (!mayBeMissing || broken.length > 0) {
-      throw new RunError(
-        message,
-        guess ?? 'List the types with: kubectl api-resources',
-        ...broken.map(({ apiVersion, reason }) => `It may belong to ${apiVersion}, whose types are unknown: ${reason}`),
-      );
-    }
-    this.notes.push({ message, hints: guess ? [guess] : [] });
-    return [];
   }
 }
 

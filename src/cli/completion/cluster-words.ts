@@ -1,4 +1,5 @@
-import { Cluster } from '../../cluster/cluster.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
+import { Fleet } from '../../cluster/fleet.ts';
 import { loadKubeconfig } from '../../cluster/kubeconfig.ts';
 import { Objects } from '../../cluster/objects.ts';
 import type { Flags } from '../../flags.ts';
@@ -81,6 +82,6 @@ export class ClusterWords {
   #connect(): Cluster {
     if (!this.#flags) throw new Error('the command line does not parse');
     const connection = { ...parseConnection(this.#flags), unattended: true };
-    return new Cluster(connection, { warn() {}, withTerminal: (use) => use() }, this.#signal);
+    return new Fleet(connection, { warn() {}, withTerminal: (use) => use() }, this.#signal).only();
   }
 }
