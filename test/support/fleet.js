@@ -1,3 +1,6 @@
+import { cpSync } from 'node:fs';
+import { apiOf } from '../../scripts/lib/api.js';
+import { startControlPlane } from '../../scripts/lib/control-plane.js';
 import { kubeconfigFor } from '../../scripts/lib/workspace.js';
 import { test as base, openCluster, plane } from './fixtures.js';
 
@@ -33,3 +36,27 @@ export const test = base.extend({
     west.close();
   },
 });
+
+/** `['east a changed', …]` */
+export function linesOf({ records }) {
+  return records.map(({ context, name, result }) => `${context} ${name} ${result}`);
+}
+
+/** Two control planes that are restored from one backup, which `fill` has put objects in. */
+export async function restoredTwice(sandbox, fill) {
+  const start = (name) => startControlPlane({ binaries: plane.binaries, folder: sandbox.path(name) });
+  const original = await start('original');
+  try {
+    await fill(apiOf(original));
+    // Each start creates it.
+    await apiOf(original)('DELETE', '/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/engineer');
+  } finally {
+    await original.stop();
+  }
+  return Promise.all(
+    ['first', 'second'].map((name) => {
+      cpSync(sandbox.path('original/etcd'), sandbox.path(`${name}/etcd`), { recursive: true });
+      return start(name);
+    }),
+  );
+}
