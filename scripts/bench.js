@@ -1,13 +1,14 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { clusterSuites } from './bench/cluster-suites.js';
+import { fleetSuite } from './bench/fleet-suite.js';
 import { manifestSuite } from './bench/manifest-suite.js';
 import { findBinaries } from './lib/binaries.js';
 import { script } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 
 const defaults = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 3 };
-const suites = { ...clusterSuites, manifests: manifestSuite };
+const suites = { ...clusterSuites, fleet: fleetSuite, manifests: manifestSuite };
 
 await script(async () => {
   const { values, positionals } = parseArgs({
