@@ -4,6 +4,7 @@ import { describePlaces } from '../cluster/cluster.ts';
 import { Fleet } from '../cluster/fleet.ts';
 import { UsageError } from '../errors.ts';
 import { makePlan } from '../plan/make-plan.ts';
+import type { Plan } from '../plan/plan.ts';
 import { placesOf, shortId } from '../records/format.ts';
 import { checkKeeping, type Earlier, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { holdRun, type Opened, openLastRun, openRecord } from '../records/open.ts';
@@ -69,7 +70,7 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     concurrency,
     chunkSize,
   });
-  const plan = await makePlan({
+  const judged = await makePlan({
     source,
     judge: judgeByRecord(entries, fieldManager, narrowing.selection),
     advisors: [new ClusterAdvisor(fieldManager)],
@@ -77,6 +78,7 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     keepsObjects,
     onProgress: report.searching((seen) => `Read ${seen} of ${entries.length}`),
   });
+  const plan = narrowing.selection ? withoutUnread(judged) : judged;
 
   const lineage = undo ? { undoes: ids } : { run };
   const earlier = run && !undo ? await earlierSteps(run, opened) : {};
@@ -86,17 +88,25 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     report.events.warn,
     earlier,
   );
-  // A journal does not keep the narrowing, so finishing it would take in objects that were never seen to fit.
-  const items = plan.items.map((item) =>
-    item.is === 'unread' && narrowing.selection ? { ...item, is: 'settled' as const } : item,
-  );
   return {
-    plan: { ...plan, items, problems: [...plan.problems, ...problems] },
+    plan: { ...plan, problems: [...plan.problems, ...problems] },
     asked,
     // A file holds only the objects that change, so a count by rule would pass over findings.
     rules: [],
     writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
   };
+}
+
+/** A journal does not keep a narrowing, so finishing it would take in objects that were never seen to fit. */
+function withoutUnread(plan: Plan<LiveHome>): Plan<LiveHome> {
+  const { length } = plan.items.filter(({ is }) => is === 'unread');
+  if (length === 0) return plan;
+  const gap = {
+    message: `cannot tell whether the selection takes in ${counted(length, 'object')} that could not be read`,
+    hints: ['Run the same command again when all can be read.'],
+  };
+  const items = plan.items.map((item) => (item.is === 'unread' ? { ...item, is: 'settled' as const } : item));
+  return { ...plan, items, problems: [...plan.problems, gap] };
 }
 
 async function open(command: Replay, fleet: Fleet, followUpFlags: string[]): Promise<Opened> {

@@ -169,7 +169,8 @@ describe('a file for several contexts', () => {
     await seed(fleet);
     await fleet.run(`cm ${BOTH} ${HANDOVER} --journal run`);
     outages['a failed login'](fleet);
-    expect((await fleet.run('--undo run --match absent --journal narrow')).code).toBe(1);
+    const narrowed = await fleet.run('--undo run --match absent --journal narrow');
+    expect([narrowed.code, narrowed.stderr]).toEqual([1, expect.stringContaining('Run the same command again')]);
     expect(linesOf(await fleet.records('cm --undo run --journal undo'))).toEqual(['east a changed', 'west b failed']);
     mend(fleet);
     await fleet.run('--apply-plan narrow');
