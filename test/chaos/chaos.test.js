@@ -1,0 +1,31 @@
+import { expect } from 'vitest';
+import { test } from '../support/fleet.js';
+import { edits } from './edits.js';
+import { editOf, runChaos } from './run.js';
+
+const firstSeed = Number(process.env.TEST_SEED ?? 1);
+const runs = Number(process.env.TEST_CHAOS_RUNS ?? edits.length);
+const seeds = Array.from({ length: runs }, (_, index) => firstSeed + index);
+
+test.concurrent.for(seeds.map((seed) => [seed, editOf(seed).name]))(
+  'seed %i: %s holds through faults, a rival and kills, and is undone',
+  async ([seed], { fleet }) => {
+    const { violations, faults, rivalActs, conflicts, kills, edited, restored } = await runChaos(fleet, seed);
+    if (violations.length > 0) expect.fail(violations.join('\n\n'));
+
+    expect(new Set(faults).size, 'kinds of fault').toBeGreaterThanOrEqual(6);
+    expect(new Set(rivalActs).size, 'kinds of rival write').toBeGreaterThanOrEqual(5);
+    expect(conflicts, 'patches that the server refused as stale').toBeGreaterThan(0);
+    expect(new Set(kills)).toEqual(new Set(['SIGKILL', 'SIGINT']));
+    expect(edited).toBeGreaterThan(10);
+    expect(restored).toBeGreaterThan(5);
+  },
+);
+
+test.concurrent('the judge finds the harm when patches lose their precondition', async ({ fleet }) => {
+  const tamper = ({ isPatch, body }) => isPatch && delete body.metadata.resourceVersion;
+  const report = (await runChaos(fleet, 1, { isKilled: false, tamper })).violations.join('\n');
+  expect(report).toMatch(/TEST_SEED=1: \w+ item-\d+: .*patched though it did not match.*\n +\d+ ADDED by the rival/);
+  expect(report).toContain('its patch is not the edit of the values that it had');
+  expect(report).toContain("undo reverted the rival's change");
+});

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const FAULT_SHARE = 0.25;
+const RIVAL_SHARE = 0.15;
+/** Long enough to outlive a step that is killed. */
+const LATEST_LANDING_MS = 1200;
+
+/** `pass` takes the request to the server, and returns the reply. */
+const faultsOfAnyRequest = {
+  429: (request) => request.refuse(429),
+  500: (request) => request.refuse(500),
+  503: (request) => request.refuse(503),
+  'reset before': (request) => request.reset(),
+  'reset after': (request, pass) => pass().then(request.reset),
+  'cut off': (request, pass) => pass().then(request.cutOff),
+};
+const faultsOfPatches = {
+  ...faultsOfAnyRequest,
+  409: (request) => request.refuse(409, { reason: 'Conflict' }),
+  '500 after': (request, pass) => pass().then(() => request.refuse(500)),
+  late(request, pass, dice) {
+    request.send({ status: 504, body: 'upstream request timeout' });
+    return sleep(dice.below('delay', LATEST_LANDING_MS)).then(pass);
+  },
+};
+
+/** Puts a proxy before a cluster that injects faults, lets the rival in around requests, and tells the running step. */
+export async function startFaults(cluster, { dice: clusterDice, rival, currentStep, tamper }) {
+  const injected = [];
+  const senders = new Map();
+  const handlings = [];
+  const lastFault = new Map();
+
+  async function handle(request) {
+    const { method, name, attempt, isPatch } = request;
+    const dice = clusterDice.for(method, name, attempt);
+    const step = currentStep();
+    const isOfObject = name.startsWith('item-');
+    const letRivalIn = (when, victim) =>
+      dice.chance(when, RIVAL_SHARE) && rival.act(dice.for(when), step.phase, victim);
+
+    async function pass() {
+      const reply = await request.forward();
+      if (isPatch && reply.status === 200) {
+        const { resourceVersion } = JSON.parse(reply.body).metadata;
+        if (!senders.has(resourceVersion)) senders.set(resourceVersion, step);
+      }
+      if (isOfObject) await letRivalIn('after', name);
+      return reply;
+    }
+
+    step.onRequest(request);
+    tamper?.(request);
+    await letRivalIn('elsewhere');
+    if (isOfObject) await letRivalIn('before', name);
+    // A list that used up its tries would leave objects out of the run, so a read never fails twice in a row.
+    const isSpared = !isPatch && lastFault.get(name) === attempt - 1;
+    if (isSpared || !dice.chance('fault', FAULT_SHARE)) return request.send(await pass());
+
+    if (!isPatch) lastFault.set(name, attempt);
+    const [kind, inject] = dice.pick('kind', Object.entries(isPatch ? faultsOfPatches : faultsOfAnyRequest));
+    injected.push(kind);
+    await inject(request, pass, dice);
+  }
+
+  const proxy = await cluster.proxy((request) => {
+    handlings.push(handle(request));
+    return handlings.at(-1);
+  });
+  return {
+    injected,
+    /** The step whose patch made each resourceVersion. */
+    senders,
+    conflicts: proxy.conflicts,
+    /** Waits for the patches that are still on their way. */
+    drain: () => Promise.all(handlings),
+  };
+}

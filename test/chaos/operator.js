@@ -1,0 +1,98 @@
+import { readFileSync } from 'node:fs';
+import { parseLines } from '../support/sandbox.js';
+
+const MAX_STEPS = 10;
+
+/** A user whose commands are killed, and who goes on as the summary or the history says. */
+export class Operator {
+  /** Each command that could write, with what it printed and journalled. */
+  steps = [];
+  #fleet;
+  #dice;
+  #isKilled;
+  #betweenSteps;
+
+  constructor(fleet, dice, { isKilled, betweenSteps }) {
+    this.#fleet = fleet;
+    this.#dice = dice;
+    this.#isKilled = isKilled;
+    this.#betweenSteps = betweenSteps;
+  }
+
+  edit(args) {
+    const signals = this.#dice.pick('order', [
+      ['SIGKILL', 'SIGINT'],
+      ['SIGINT', 'SIGKILL'],
+    ]);
+    const kills = signals.map((signal) => ({ signal, counts: ({ isPatch }) => isPatch, within: 14 }));
+    // This one may come during the search, before there is a journal.
+    const early = { signal: this.#dice.pick('early', signals), counts: () => true, within: 8 };
+    return this.#seeThrough('edit', args, kills.toSpliced(this.#dice.below('place', 3), 0, early));
+  }
+
+  async undo() {
+    const [{ id }] = await this.history();
+    const signal = this.#dice.pick('undo', ['SIGKILL', 'SIGINT']);
+    return this.#seeThrough('undo', `--undo ${id}`, [{ signal, counts: ({ isPatch }) => isPatch, within: 10 }]);
+  }
+
+  async history() {
+    return (await this.#fleet.records('--history')).records;
+  }
+
+  async #seeThrough(phase, first, kills) {
+    let args = first;
+    for (let index = 0; index < MAX_STEPS; index++) {
+      const dice = this.#dice.for(phase, index);
+      const step = await this.#run(phase, args, dice, this.#isKilled ? kills[index] : undefined);
+      if (isLast(step)) return;
+      await this.#betweenSteps(step);
+      const printed = /To finish: kubectl annotate-where (.*)/.exec(step.stderr)?.[1];
+      if (phase === 'undo' && dice.chance('repeat', 0.5)) args = first;
+      else if (printed) args = printed;
+      else {
+        const runs = await this.history();
+        const hasBegun = runs.length > (phase === 'undo' ? 1 : 0);
+        args = hasBegun ? `--apply-plan ${runs[0].id}` : first;
+      }
+    }
+    throw new Error(`the ${phase} is not done after ${MAX_STEPS} steps`);
+  }
+
+  async #run(phase, args, dice, kill) {
+    const journals = () => this.#fleet.journals().filter((file) => file.endsWith('.jsonl'));
+    const earlier = journals();
+    const { child, done } = this.#fleet.launch(`${args} --concurrency 4 -o jsonl`);
+    let countdown = kill && 1 + dice.below('request', kill.within);
+    const onRequest = (request) => {
+      if (kill?.counts(request) && --countdown === 0) {
+        setTimeout(() => child.kill(kill.signal), dice.below('delay', 20));
+      }
+    };
+    const step = { number: this.steps.length + 1, phase, args, onRequest, records: [], journal: [] };
+    this.steps.push(step);
+
+    const { code, stdout, stderr } = await done;
+    const file = journals().find((one) => !earlier.includes(one));
+    return Object.assign(step, {
+      code,
+      stderr,
+      killedBy: child.signalCode ?? (code === 130 ? 'SIGINT' : undefined),
+      records: wholeLines(stdout),
+      journal: file ? wholeLines(readFileSync(file, 'utf8')).slice(1) : [],
+    });
+  }
+}
+
+/** An object whose edited key the rival has changed fails for good, so no further step is of use to it. */
+function isLast({ code, killedBy, records, args, stderr }) {
+  if (killedBy) return false;
+  const failures = records.filter(({ result }) => result === 'failed');
+  if (code !== (failures.length > 0 ? 1 : 0)) throw new Error(`${args} exited ${code}:\n${stderr}`);
+  return failures.every(({ reason }) => reason.includes('has drifted'));
+}
+
+/** A kill can cut off the last line. */
+function wholeLines(text) {
+  return parseLines(text.slice(0, text.lastIndexOf('\n') + 1));
+}

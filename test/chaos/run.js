@@ -1,0 +1,78 @@
+import { diceOf } from './dice.js';
+import { edits } from './edits.js';
+import { startFaults } from './faults.js';
+import { saidOf, violationsOf } from './judge.js';
+import { Operator } from './operator.js';
+import { startRival } from './rival.js';
+import { watch } from './watch.js';
+
+const CONTEXTS = ['east', 'west'];
+
+export const editOf = (seed) => edits[seed % edits.length];
+
+/** Edits both clusters amid faults, finishes and undoes that, and returns what was wrong and what took place. */
+export async function runChaos(fleet, seed, { isKilled = true, tamper } = {}) {
+  const dice = diceOf(seed);
+  const edit = editOf(seed);
+  const operator = new Operator(fleet, dice, { isKilled, betweenSteps: revertOneChange });
+  const { steps } = operator;
+  const sites = await Promise.all(
+    CONTEXTS.map(async (context) => {
+      const endWatch = await watch(fleet[context], context);
+      const rival = await startRival(fleet[context], dice.for(context), edit);
+      const options = { dice: dice.for(context), rival, currentStep: () => steps.at(-1), tamper };
+      return { context, endWatch, rival, ...(await startFaults(fleet[context], options)) };
+    }),
+  );
+  const drain = () => Promise.all(sites.map((site) => site.drain()));
+  function revertOneChange({ number, records }) {
+    const changed = records.filter(({ result }) => result === 'changed');
+    const record = dice.for(number).pick('revert', changed);
+    return sites.find(({ context }) => context === record?.context)?.rival.revert(record);
+  }
+
+  if (edit.file) fleet.write(...edit.file);
+  await operator.edit(`${edit.args} --contexts ${CONTEXTS}`);
+  // No undo can take back a patch that lands after it.
+  await drain();
+  await operator.undo();
+  await drain();
+
+  const objects = (await Promise.all(sites.map(objectsOf))).flat();
+  const patches = (phase) => objects.flatMap(({ versions }) => versions).filter(({ step }) => step?.phase === phase);
+  return {
+    violations: objects.flatMap((object) => {
+      const violations = violationsOf(object, steps, edit);
+      return violations.length > 0 ? describe(seed, object, violations, steps) : [];
+    }),
+    faults: sites.flatMap(({ injected }) => injected),
+    rivalActs: sites.flatMap(({ rival }) => rival.acts),
+    conflicts: sites.flatMap(({ conflicts }) => conflicts()).length,
+    kills: steps.flatMap(({ killedBy }) => killedBy ?? []),
+    edited: patches('edit').length,
+    restored: patches('undo').length,
+  };
+}
+
+async function objectsOf({ endWatch, senders }) {
+  return (await endWatch()).map((object) => ({
+    ...object,
+    versions: object.versions.map((version) => ({ ...version, step: senders.get(version.resourceVersion) })),
+  }));
+}
+
+function describe(seed, { context, name, uid, versions }, violations, steps) {
+  const history = versions.map(({ type, resourceVersion, annotations, step }) => {
+    const author = step ? `step ${step.number}` : 'the rival';
+    return `  ${resourceVersion} ${type} by ${author}: ${JSON.stringify(annotations)}`;
+  });
+  const accounts = steps.flatMap((step) => {
+    const { record, entry, result = 'no result' } = saidOf(uid, step);
+    return [
+      `  step ${step.number} (${step.killedBy ?? `exit ${step.code}`}): ${step.args}`,
+      record ? `    printed ${record.result} ${record.reason ?? JSON.stringify(record.changes)}` : [],
+      entry ? `    journalled ${result} ${JSON.stringify(entry.changes)}` : [],
+    ].flat();
+  });
+  return [`TEST_SEED=${seed}: ${context} ${name}: ${violations.join('; ')}`, ...history, ...accounts].join('\n');
+}
