@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const FAULT_SHARE = 0.25;
-const RIVAL_SHARE = 0.15;
+/** How often the rival changes a request's object before it and after it, and any other object. */
+const RIVAL_SHARES = { before: 0.15, after: 0.08, elsewhere: 0.05 };
 /** Long enough to outlive a step that is killed. */
 const LATEST_LANDING_MS = 1200;
 
@@ -37,7 +38,7 @@ export async function startFaults(cluster, { dice: clusterDice, rival, currentSt
     const step = currentStep();
     const isOfObject = name.startsWith('item-');
     const letRivalIn = (when, victim) =>
-      dice.chance(when, RIVAL_SHARE) && rival.act(dice.for(when), step.phase, victim);
+      dice.chance(when, RIVAL_SHARES[when]) && rival.act(dice.for(when), step.phase, victim);
 
     async function pass() {
       const reply = await request.forward();

@@ -84,9 +84,10 @@ export class Operator {
   }
 }
 
-/** An object whose edited key the rival has changed fails for good, so no further step is of use to it. */
+/** No further step is of use to objects that the rival has deleted, or whose edited key it has changed. */
 function isLast({ code, killedBy, records, args, stderr }) {
   if (killedBy) return false;
+  if (code === 1 && stderr.includes('error: none of the objects')) return true;
   const failures = records.filter(({ result }) => result === 'failed');
   if (code !== (failures.length > 0 ? 1 : 0)) throw new Error(`${args} exited ${code}:\n${stderr}`);
   return failures.every(({ reason }) => reason.includes('has drifted'));
