@@ -24,7 +24,9 @@ test.concurrent.for(seeds.map((seed) => [seed, editOf(seed).name]))(
 
 test.concurrent('the judge finds the harm when patches lose their precondition', async ({ fleet }) => {
   const tamper = ({ isPatch, body }) => isPatch && delete body.metadata.resourceVersion;
-  const report = (await runChaos(fleet, 1, { isKilled: false, tamper })).violations.join('\n');
+  // The rival comes before most patches, so that each kind of harm is done many times whatever the timing.
+  const rivalShares = { before: 0.8, after: 0, elsewhere: 0 };
+  const report = (await runChaos(fleet, 1, { isKilled: false, tamper, rivalShares })).violations.join('\n');
   expect(report).toMatch(/TEST_SEED=1: \w+ item-\d+: .*patched though it did not match.*\n +\d+ ADDED by the rival/);
   expect(report).toContain('its patch is not the edit of the values that it had');
   expect(report).toContain("undo reverted the rival's change");

@@ -26,7 +26,10 @@ const faultsOfPatches = {
 };
 
 /** Puts a proxy before a cluster that injects faults, lets the rival in around requests, and tells the running step. */
-export async function startFaults(cluster, { dice: clusterDice, rival, currentStep, tamper }) {
+export async function startFaults(
+  cluster,
+  { dice: clusterDice, rival, currentStep, tamper, rivalShares = RIVAL_SHARES },
+) {
   const injected = [];
   const senders = new Map();
   const handlings = [];
@@ -38,7 +41,7 @@ export async function startFaults(cluster, { dice: clusterDice, rival, currentSt
     const step = currentStep();
     const isOfObject = name.startsWith('item-');
     const letRivalIn = (when, victim) =>
-      dice.chance(when, RIVAL_SHARES[when]) && rival.act(dice.for(when), step.phase, victim);
+      dice.chance(when, rivalShares[when]) && rival.act(dice.for(when), step.phase, victim);
 
     async function pass() {
       const reply = await request.forward();

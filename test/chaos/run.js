@@ -11,7 +11,7 @@ const CONTEXTS = ['east', 'west'];
 export const editOf = (seed) => edits[seed % edits.length];
 
 /** Edits both clusters amid faults, finishes and undoes that, and returns what was wrong and what took place. */
-export async function runChaos(fleet, seed, { isKilled = true, tamper } = {}) {
+export async function runChaos(fleet, seed, { isKilled = true, ...proxying } = {}) {
   const dice = diceOf(seed);
   const edit = editOf(seed);
   const operator = new Operator(fleet, dice, { isKilled, betweenSteps: revertOneChange });
@@ -20,7 +20,7 @@ export async function runChaos(fleet, seed, { isKilled = true, tamper } = {}) {
     CONTEXTS.map(async (context) => {
       const endWatch = await watch(fleet[context], context);
       const rival = await startRival(fleet[context], dice.for(context), edit);
-      const options = { dice: dice.for(context), rival, currentStep: () => steps.at(-1), tamper };
+      const options = { dice: dice.for(context), rival, currentStep: () => steps.at(-1), ...proxying };
       return { context, endWatch, rival, ...(await startFaults(fleet[context], options)) };
     }),
   );
