@@ -14,7 +14,7 @@ import { Rollbacks } from './rollbacks.ts';
 const podsRestart = {
   message: 'the pod template changes, so pods will restart',
   hints: [
-    'Deployments, StatefulSets and DaemonSets roll out; others use it for their next pods. --qps spreads the restarts.',
+    'Deployments, StatefulSets and DaemonSets roll out; others use it for their next pods. --batch and --qps spread the restarts.',
   ],
 };
 
@@ -34,7 +34,7 @@ export class ClusterAdvisor implements Advisor<LiveHome> {
     this.#byCluster.set(home.objects.cluster, spotters);
 
     const { tally, copiedKeys, droppedFields, rollbacks } = spotters;
-    for (const { cause, key } of rivalsOf(object, changes, this.#fieldManager))
+    for (const { cause, key } of rivalsOf(object, verdict, this.#fieldManager))
       tally.add(ref, cause, key && `, key ${key}`);
     if (changes.some((change) => isInPodTemplate(object, change))) tally.add(ref, podsRestart);
     copiedKeys.see(object, changes);

@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Notice } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
-import { type Change, slotPath } from '../model/change.ts';
+import { type Change, type Claim, slotPath } from '../model/change.ts';
 import { readField } from '../model/field.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
-import { managersOf } from '../model/managers.ts';
+import { claimsOn, managersOf } from '../model/managers.ts';
 import { dig, type KubeObject } from '../model/object.ts';
+import type { Decision } from '../model/verdict.ts';
 
 const IN_THE_SOURCE = 'Make the change in the manifests instead: the same flags work with -f PATH --in-place.';
 
@@ -42,13 +44,17 @@ const deployers: { name: string; annotations: string[]; labels: string[]; manage
 /** Who else writes this object's edited keys, going by its metadata alone. */
 export function rivalsOf(
   object: KubeObject,
-  changes: Change[],
+  { changes, handsBack = [] }: Decision,
   fieldManager: string,
 ): { cause: Notice; key?: string }[] {
+  const goesBack = (claim: Claim) => handsBack.some((one) => isDeepStrictEqual(one, claim));
+  const kept = changes.filter((change) => change.to !== null && claimsOn(object, [change]).some(goesBack));
+  const others = changes.filter((change) => !kept.includes(change));
   return [
     ...appliedBefore(object, changes),
-    ...serverSideAppliers(object, changes),
-    ...fluxCleanup(object, changes, fieldManager),
+    ...serverSideAppliers(object, others),
+    ...keepingAppliers(object, kept),
+    ...fluxCleanup(object, others, fieldManager),
     ...deployersOf(object),
   ];
 }
@@ -75,9 +81,24 @@ function serverSideAppliers(object: KubeObject, changes: Change[]) {
       to === null
         ? 'so its next server-side apply will put it back'
         : 'and the edit takes the key from it: its server-side applies, such as a Helm 4 upgrade, will conflict until the manifests agree or this run is undone';
-    const forced = to === null ? [] : ['An apply that forces conflicts puts the old value back.'];
+    const forced =
+      to === null
+        ? []
+        : ['An apply that forces conflicts puts the old value back. --keep-managers leaves the key with its owner.'];
     return { cause: { message: `"${manager}" owns an edited key, ${effect}`, hints: [...forced, IN_THE_SOURCE] }, key };
   });
+}
+
+function keepingAppliers(object: KubeObject, changes: Change[]) {
+  const causes = changes.map((change) => {
+    const owners = claimsOn(object, [change]).map(({ manager }) => `"${manager}"`);
+    const message =
+      owners.length === 1
+        ? `${owners[0]} keeps an edited key, so its next server-side apply will set it as its manifests say, with no conflict`
+        : `${owners.join(' and ')} keep an edited key, so a server-side apply of another value by one will conflict with the rest`;
+    return [message, change.key] as const;
+  });
+  return [...new Map(causes)].map(([message, key]) => ({ cause: { message, hints: [IN_THE_SOURCE] }, key }));
 }
 
 /** Flux's kustomize-controller takes over the fields of every manager named kubectl…, and so prunes them. */

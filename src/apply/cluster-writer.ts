@@ -1,11 +1,14 @@
+import { checkHealth } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { describePlaces } from '../cluster/cluster.ts';
 import { RunError } from '../errors.ts';
+import type { ObjectRef } from '../model/object.ts';
 import { type Outcome, skipped } from '../model/verdict.ts';
-import { outcomesOf, type Pending, type Plan, pendingIn } from '../plan/plan.ts';
+import { type Item, outcomesOf, type Pending, type Plan, pendingIn } from '../plan/plan.ts';
 import type { Journal } from '../records/journal.ts';
 import type { RecordKeeper } from '../records/keeper.ts';
 import type { LiveHome } from '../sources/live.ts';
+import { Batches, type Batching } from './batches.ts';
 import { Schedule } from './schedule.ts';
 import { Twins } from './twins.ts';
 import { writeObject } from './write-object.ts';
@@ -14,7 +17,11 @@ import { amongItems, INTERRUPTED, type Writer } from './writer.ts';
 export interface Patching {
   concurrency: number;
   qps?: number;
+  limit?: number;
+  batching?: Batching;
   fieldManager: string;
+  /** Whether edited keys go back to their server-side appliers. */
+  keepManagers: boolean;
   /** Whether a dry run has the server check each patch. */
   serverDryRun: boolean;
   /** Whether outcomes keep the whole object. */
@@ -27,6 +34,16 @@ export interface Progress {
   total: number;
   done: number;
   journal?: string;
+  /** What a batched run is waiting for just now. */
+  waiting: () => string | undefined;
+}
+
+export interface Watching {
+  signal: AbortSignal;
+  onStart: (progress: Progress) => void;
+  onWait: (line: string) => void;
+  /** The plan or journal that is being finished, and those of its objects that have their changes. */
+  earlier?: { name: string; refs: ObjectRef[] };
 }
 
 /** Patches live objects, each under its guard, and keeps the run's plan or journal. */
@@ -34,15 +51,24 @@ export function clusterWriter(
   clusters: Cluster[],
   patching: Patching,
   keeper: RecordKeeper,
-  { signal, onStart }: { signal: AbortSignal; onStart: (progress: Progress) => void },
+  { signal, onStart, onWait, earlier }: Watching,
 ): Writer<LiveHome> {
   const schedule = new Schedule({ concurrency: patching.concurrency, perSecond: patching.qps });
   schedule.stopOn(signal, INTERRUPTED);
   const twins = new Twins();
+  const check = (refs: ObjectRef[]) => checkHealth(clusters, refs, patching.concurrency);
+  const batches =
+    patching.batching && new Batches(schedule, { ...patching.batching, check, onWait, earlier: earlier?.refs ?? [] });
 
   function send({ items }: Plan<LiveHome>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
     const pending = pendingIn(items);
-    const progress = { dryRun, total: pending.length, done: 0, journal: journal?.file };
+    const progress = {
+      dryRun,
+      total: pending.length,
+      done: 0,
+      journal: journal?.file,
+      waiting: () => batches?.waiting,
+    };
     const { turn } = schedule;
     const options = {
       ...patching,
@@ -60,13 +86,14 @@ export function clusterWriter(
     }
 
     onStart(progress);
-    const written = schedule.run(pending, {
-      write: async (item) => settle(item, await writeObject(item, options).catch((error) => failure(item, error))),
-      skip: (item, why) => settle(item, { ...item.outcome, ...skipped(why) }),
-      // Objects that share a uid share their version too, and would only conflict with each other. Twins rely on it.
-      keyOf: ({ outcome: { ref } }) => ref.uid,
-    });
-    return amongItems(items, written);
+    const write = (some: Pending<LiveHome>[]) =>
+      schedule.run(some, {
+        write: async (item) => settle(item, await writeObject(item, options).catch((error) => failure(item, error))),
+        skip: (item, why) => settle(item, { ...item.outcome, ...skipped(why) }),
+        // Objects that share a uid share their version too, and would only conflict with each other. Twins rely on it.
+        keyOf: ({ outcome: { ref } }) => ref.uid,
+      });
+    return amongItems(items, batches && !dryRun ? batches.run(pending, write) : write(pending));
   }
 
   return {
@@ -76,17 +103,31 @@ export function clusterWriter(
     },
     rehearse: (plan) => (patching.serverDryRun ? send(plan, true) : outcomesOf(plan)),
     async *write(plan) {
-      const work = plan.items.filter(({ is, outcome }) => is === 'unread' || outcome.result === 'planned');
-      yield* send(plan, false, await keeper.openJournal(work.map(({ outcome }) => outcome)));
+      const journal = await keeper.openJournal(plan.items.flatMap(workOf));
+      for (const { is, outcome } of plan.items) if (is === 'deferred') journal?.settle(outcome);
+      yield* send(plan, false, journal);
     },
+    findings: () => batches?.findings,
     close({ items, problems }, outcomes) {
       const isLeft = ({ result, reason }: Outcome) => result === 'failed' || reason === schedule.signal.reason;
-      const isUnfinished = outcomes.some(
-        (outcome, index) => items[index]?.is !== 'settled' && outcome.reason && isLeft(outcome),
-      );
-      return keeper.close(outcomes, { isInterrupted: signal.aborted, isUnfinished, hasGaps: problems.length > 0 });
+      const isUnfinished =
+        items.some(({ is }) => is === 'deferred') ||
+        outcomes.some((outcome, index) => items[index]?.is !== 'settled' && outcome.reason && isLeft(outcome));
+      // This step's journal lacks the objects that held it up, and so would finish without asking about them.
+      const finishWith = batches?.isHeldByEarlier ? earlier?.name : undefined;
+      return keeper.close(outcomes, {
+        isInterrupted: signal.aborted,
+        isUnfinished,
+        hasGaps: problems.length > 0,
+        finishWith,
+      });
     },
   };
+}
+
+function workOf(item: Item<LiveHome>): Outcome | [] {
+  if (item.is === 'deferred') return item.planned;
+  return item.is === 'unread' || item.outcome.result === 'planned' ? item.outcome : [];
 }
 
 function failure({ outcome }: Pending<LiveHome>, error: unknown): Outcome {

@@ -29,7 +29,11 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
   refuse(local, ['contexts'], 'Manifests belong to no cluster.');
   refuse(local, ['save-plan', 'journal', 'message'], 'Manifests have no plan or journal: use version control.');
   refuse(local, ['field-selector'], 'That needs a cluster. Use --where.');
-  refuse(local, ['qps'], 'No patches are sent.');
+  refuse(local, ['qps', 'limit', 'batch', 'timeout', 'keep-managers'], 'No patches are sent.');
+  refuse('check', ['limit'], 'A check covers every object. To preview a limited run, use --dry-run.');
+  if (flags.timeout && !flags.batch) {
+    throw new UsageError('--timeout needs --batch', 'Add --batch N. To limit each request, use --request-timeout.');
+  }
 
   const dryRun = flags['dry-run'];
   if (flags.check && dryRun === 'none') throw new UsageError('--check is always a dry run', 'Keep one of them.');
@@ -44,9 +48,17 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
 
 /** Refuses what is only for an edit, or only for a query. */
 export function checkPurpose(flags: Flags, writes: boolean): void {
-  const needsEdit = (['save-plan', 'interactive', 'in-place', 'journal', 'message'] as const).find(
-    (name) => flags[name],
-  );
+  const ofEdits: FlagName[] = [
+    'save-plan',
+    'interactive',
+    'in-place',
+    'journal',
+    'message',
+    'limit',
+    'batch',
+    'keep-managers',
+  ];
+  const needsEdit = ofEdits.find((name) => flags[name]);
   if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
   if (!writes) return;
   if (flags['count-by'])

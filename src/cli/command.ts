@@ -8,7 +8,7 @@ import { type Notice, UsageError } from '../errors.ts';
 import { type Flags, type RuleKey, ruleKeys } from '../flags.ts';
 import { checkKey, checkNamespace } from '../model/keys.ts';
 import type { Target } from '../model/resource.ts';
-import { parseCount, parseRate } from '../numbers.ts';
+import { parseCount, parseDuration, parseRate } from '../numbers.ts';
 import type { Keeping } from '../records/keeper.ts';
 import { type Format, printsObjects } from '../report/format.ts';
 import { Clauses } from '../rules/clauses.ts';
@@ -141,10 +141,20 @@ function parsePatching(flags: Flags, format: Format): Patching {
   return {
     concurrency: parseCount('--concurrency', flags.concurrency, 1, 1000) ?? 32,
     qps: parseRate('--qps', flags.qps),
+    limit: parseCount('--limit', flags.limit, 1),
+    batching: parseBatching(flags),
     fieldManager,
+    keepManagers: flags['keep-managers'] ?? false,
     serverDryRun: flags['dry-run'] === 'server',
     keepsObjects: printsObjects(format),
   };
+}
+
+function parseBatching(flags: Flags): Patching['batching'] {
+  const size = parseCount('--batch', flags.batch, 1);
+  const timeoutMs = parseDuration('--timeout', flags.timeout) ?? 5 * 60_000;
+  if (timeoutMs === 0) throw new UsageError('--timeout cannot be 0', 'Type a duration such as 30s or 10m.');
+  return size === undefined ? undefined : { size, timeoutMs };
 }
 
 function parseKeeping(flags: Flags, command: string): Keeping {

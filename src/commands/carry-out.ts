@@ -71,11 +71,13 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   const outcomes = await (mode === 'write'
     ? report.outcomes(writer.write(plan), { mode, spans, asked, printer: job.printer })
     : report.outcomes(writer.rehearse(plan), { mode, spans, asked }));
+  const findings = writer.findings?.();
+  report.findings(findings ?? {});
   report.summary(outcomes, plan, mode, rules);
   report.receipt(await writer.close(plan, outcomes));
   const remains = await job.remains?.(outcomes);
   report.remains(remains);
-  const exitCode = exitCodeOf(plan, outcomes, remains);
+  const exitCode = findings?.problems.length ? exitCodes.failed : exitCodeOf(plan, outcomes, remains);
   if (!conduct.check || exitCode !== exitCodes.done) return exitCode;
   const open = outcomes.filter(needsAttention).length;
   report.note(open > 0 ? `The check failed for ${counted(open, nounFor(outcomes[0]?.ref))}.` : 'The check passed.');

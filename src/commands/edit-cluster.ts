@@ -10,6 +10,7 @@ import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { viewFor } from '../report/format.ts';
 import { reachesOf } from '../rules/compiled.ts';
 import { judgeBy } from '../rules/judge.ts';
+import { keepingManagers } from '../rules/keep-managers.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { computesValues } from '../rules/values.ts';
 import { clusterSource } from '../sources/cluster.ts';
@@ -17,6 +18,7 @@ import type { LiveHome } from '../sources/live.ts';
 import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
+import { inWaves } from './waves.ts';
 import { clustersOfCommand, type Whereabouts } from './whereabouts.ts';
 
 export interface EditCluster extends Whereabouts {
@@ -60,7 +62,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   const judge = judgeBy(rules, { isLive: true, isRecorded }, report.format.countBy);
   const plan = await makePlan({
     source,
-    judge,
+    judge: patching.keepManagers ? keepingManagers(judge, { isUndo: false }) : judge,
     advisors: [
       new RuleAdvisor(rules, judge, { isLive: true, isVerbose: report.isVerbose }),
       new TemplateKeys(rules),
@@ -72,12 +74,17 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   });
 
   const { stored, lists } = ruleSet;
-  const origin = { clusters, undo: false, selection, rules: stored, lists, fieldManager: patching.fieldManager };
+  const { fieldManager, keepManagers } = patching;
+  const origin = { clusters, undo: false, selection, rules: stored, lists, fieldManager, keepManagers };
   const keeper = new RecordKeeper(keeping, origin, report.events.warn);
   return {
-    plan: await withoutUnknownFields(plan),
+    plan: await inWaves(await withoutUnknownFields(plan), clusters, patching, conduct.mode),
     asked,
     rules,
-    writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
+    writer: clusterWriter(clusters, patching, keeper, {
+      signal,
+      onStart: report.writing.bind(report),
+      onWait: report.waiting.bind(report),
+    }),
   };
 }

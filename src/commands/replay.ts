@@ -4,19 +4,21 @@ import { describePlaces } from '../cluster/cluster.ts';
 import { Fleet } from '../cluster/fleet.ts';
 import { UsageError } from '../errors.ts';
 import { makePlan } from '../plan/make-plan.ts';
-import type { Plan } from '../plan/plan.ts';
+import { outcomesOf, type Plan } from '../plan/plan.ts';
 import { placesOf, shortId } from '../records/format.ts';
 import { checkKeeping, type Earlier, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { holdRun, type Opened, openLastRun, openRecord } from '../records/open.ts';
 import { replayOf } from '../records/replay.ts';
 import { isShelved } from '../records/shelf.ts';
 import { viewFor } from '../report/format.ts';
+import { keepingManagers } from '../rules/keep-managers.ts';
 import { judgeByRecord } from '../rules/replay.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { type Narrowing, narrowed } from '../sources/narrowing.ts';
 import { recordSource } from '../sources/record.ts';
 import { counted, sampled } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
+import { inWaves } from './waves.ts';
 import { clustersOfCommand, clustersOfFile, type Whereabouts } from './whereabouts.ts';
 
 export interface Replay extends Whereabouts {
@@ -70,9 +72,11 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     concurrency,
     chunkSize,
   });
+  const keepManagers = patching.keepManagers || (!undo && header.keepManagers);
+  const judge = judgeByRecord(entries, fieldManager, narrowing.selection);
   const judged = await makePlan({
     source,
-    judge: judgeByRecord(entries, fieldManager, narrowing.selection),
+    judge: keepManagers ? keepingManagers(judge, { isUndo: origin.undo }) : judge,
     advisors: [new ClusterAdvisor(fieldManager)],
     draft: (items) => items,
     keepsObjects,
@@ -84,16 +88,23 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   const earlier = run && !undo ? await earlierSteps(run, opened) : {};
   const keeper = new RecordKeeper(
     keeping,
-    { ...origin, ...lineage, clusters, fieldManager },
+    { ...origin, ...lineage, clusters, fieldManager, keepManagers },
     report.events.warn,
     earlier,
   );
+  // An undo is the way out of a bad rollout, so nothing holds up its first batch.
+  const done = undo ? [] : outcomesOf(plan).filter(({ result }) => result === 'unchanged');
   return {
-    plan: { ...plan, problems: [...plan.problems, ...problems] },
+    plan: await inWaves({ ...plan, problems: [...plan.problems, ...problems] }, clusters, patching, conduct.mode),
     asked,
     // A file holds only the objects that change, so a count by rule would pass over findings.
     rules: [],
-    writer: clusterWriter(clusters, patching, keeper, { signal, onStart: report.writing.bind(report) }),
+    writer: clusterWriter(clusters, patching, keeper, {
+      signal,
+      onStart: report.writing.bind(report),
+      onWait: report.waiting.bind(report),
+      earlier: { name: command.name, refs: done.map(({ ref }) => ref) },
+    }),
   };
 }
 

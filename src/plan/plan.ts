@@ -24,6 +24,8 @@ export type Item<Home> =
   | Pending<Home>
   /** There is nothing to write. */
   | { is: 'settled'; outcome: Outcome }
+  /** It is left for a later step, which is to make the `planned` changes. */
+  | { is: 'deferred'; outcome: Outcome; planned: Outcome }
   /** Its changes are known, but it could not be read. A later step may yet make them. */
   | { is: 'unread'; outcome: Outcome };
 

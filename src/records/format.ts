@@ -9,7 +9,17 @@ import type { Entry, Header, ResultLine, SettledEntry } from './schema.ts';
 export interface Origin
   extends Pick<
     Header,
-    'undo' | 'selection' | 'rules' | 'lists' | 'fieldManager' | 'command' | 'message' | 'plan' | 'run' | 'undoes'
+    | 'undo'
+    | 'selection'
+    | 'rules'
+    | 'lists'
+    | 'fieldManager'
+    | 'keepManagers'
+    | 'command'
+    | 'message'
+    | 'plan'
+    | 'run'
+    | 'undoes'
   > {
   /** Each with a `context`, in a run that names its contexts. */
   clusters: { context?: string; connection: Place }[];
@@ -29,13 +39,14 @@ export function headerFor(type: Header['type'], { clusters, ...origin }: Origin,
   return {
     format: 'kubectl-annotate-where',
     // Version 2 is only for what a reader of version 1 would get wrong.
-    version: contexts.length > 0 || origin.rules || sharesUids ? 2 : 1,
+    version: contexts.length > 0 || origin.rules || origin.keepManagers || sharesUids ? 2 : 1,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
     ...(contexts.length > 0 ? { contexts } : { server, context }),
     ...origin,
     fieldManager: type === 'journal' ? origin.fieldManager : undefined,
+    keepManagers: origin.keepManagers || undefined,
     selection: inUse(origin.selection, planned),
     rules: origin.rules?.map((rule) => ({ ...rule, selection: inUse(rule.selection, planned) })),
     objects: planned.length,

@@ -29,6 +29,7 @@ export type Receipt =
       hasChanged: boolean;
       isUnfinished: boolean;
       hasGaps: boolean;
+      finishWith?: string;
     } & Earlier);
 
 /** What undoes the earlier steps of a run. */
@@ -37,6 +38,15 @@ export interface Earlier {
   run?: string;
   /** Otherwise, the journal that is being finished. */
   finishes?: string;
+}
+
+interface Ending {
+  isInterrupted: boolean;
+  isUnfinished: boolean;
+  /** Whether the search was incomplete. */
+  hasGaps: boolean;
+  /** What finishes the run, if not this step's journal. */
+  finishWith?: string;
 }
 
 /** Refuses a file that could not be written, before any request. */
@@ -75,11 +85,7 @@ export class RecordKeeper {
     return this.#journal;
   }
 
-  /** `hasGaps` says that the search was incomplete. */
-  async close(
-    outcomes: Outcome[],
-    { isInterrupted, isUnfinished, hasGaps }: { isInterrupted: boolean; isUnfinished: boolean; hasGaps: boolean },
-  ): Promise<Receipt> {
+  async close(outcomes: Outcome[], { isInterrupted, isUnfinished, hasGaps, finishWith }: Ending): Promise<Receipt> {
     const { planFile } = this.#keeping;
     if (planFile) {
       if (isInterrupted) return { is: 'no plan' };
@@ -94,6 +100,15 @@ export class RecordKeeper {
     if (!this.#journal) return { is: 'nothing' };
     this.#journal.close();
     const { file, header } = this.#journal;
-    return { is: 'journal', file, id: shortId(runOf(header)), hasChanged, isUnfinished, hasGaps, ...this.#earlier };
+    return {
+      is: 'journal',
+      file,
+      id: shortId(runOf(header)),
+      hasChanged,
+      isUnfinished,
+      hasGaps,
+      finishWith,
+      ...this.#earlier,
+    };
   }
 }

@@ -50,6 +50,8 @@ export const headerSchema = v.pipe(
     lists: v.optional(v.record(text, v.pipe(v.array(text), v.nonEmpty()))),
     objects: count,
     fieldManager: v.optional(text),
+    /** Whether edited keys go back to their server-side appliers. */
+    keepManagers: v.optional(v.boolean()),
     command: v.optional(v.string()),
     message: v.optional(v.string()),
     /** In a later step of a run, the `id` of its first. */

@@ -21,7 +21,7 @@ export function describeReceipt(receipt: Receipt, followUpFlags: string[]): stri
       const { file, id, hasChanged, isUnfinished, hasGaps, run, finishes } = receipt;
       return [
         hasChanged && (run ? `This was a further step of the run ${id}.` : `This was the run ${id}.`),
-        isUnfinished && `To finish: ${command('--apply-plan', file)}`,
+        isUnfinished && `To finish: ${command('--apply-plan', receipt.finishWith ?? file)}`,
         isUnfinished && hasGaps && 'That leaves out what could not be listed.',
         (hasChanged || run !== undefined) && `To undo: ${command('--undo', run ?? file)}`,
         hasChanged && finishes !== undefined && `And for the earlier part: ${command('--undo', finishes)}`,

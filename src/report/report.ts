@@ -4,6 +4,7 @@ import type { Notice } from '../errors.ts';
 import { nounFor } from '../model/object.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
+import { printable } from '../printable.ts';
 import type { Receipt } from '../records/keeper.ts';
 import { counted } from '../wording.ts';
 import { formatDiff } from './changes.ts';
@@ -67,13 +68,21 @@ export class Report {
   }
 
   writing(progress: Progress): void {
-    this.#terminal.startProgress(
-      () => `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,
+    this.#terminal.startProgress(() =>
+      printable(
+        progress.waiting() ?? `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,
+      ),
     );
     this.#signal.addEventListener('abort', () => {
+      if (progress.waiting()) return;
       const journal = progress.journal ? ` The journal is ${progress.journal}` : '';
       this.note(`Waiting for the patches in flight. Signal again to quit at once.${journal}`);
     });
+  }
+
+  /** Keeps a log moving, where no spinner says it. */
+  waiting(line: string): void {
+    if (!this.#terminal.showsProgress) this.note(line);
   }
 
   /** What a search has to say besides its matches. */

@@ -45,6 +45,10 @@ export class Terminal {
     return Boolean(this.#streams.stdout.isTTY);
   }
 
+  get showsProgress(): boolean {
+    return this.#spinner !== undefined;
+  }
+
   get canAsk(): boolean {
     return Boolean(this.#streams.stdin.isTTY && this.#streams.stderr.isTTY);
   }

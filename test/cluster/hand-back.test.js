@@ -60,3 +60,38 @@ test('an undo that could not hand a key back fails, and finishing it does that',
   expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
   expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
+
+test('--keep-managers leaves a key with its applier, as it says, and can be undone', async ({ cluster }) => {
+  await apply(cluster, configMap('a', { owner: 'old' }));
+  const before = await managersOf(cluster, 'cm a');
+  const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
+  expect([code, await cluster.owners(), await managersOf(cluster, 'cm a')]).toEqual([0, { a: 'new' }, before]);
+  expect(stderr).toMatch(/"helm" keeps an edited key.*To undo: .* --keep-managers\n/s);
+  expect(stderr).not.toContain('takes the key');
+
+  expect((await cluster.run('--undo last')).code).toBe(0);
+  expect([await cluster.owners(), await managersOf(cluster, 'cm a')]).toEqual([{ a: 'old' }, before]);
+  await cluster.run(`cm ${HANDOVER} --keep-managers`);
+  await apply(cluster, configMap('a', { owner: 'next' }));
+  expect(await cluster.owners()).toEqual({ a: 'next' });
+});
+
+test('a plan carries --keep-managers, also to an applier that comes during the write', async ({ cluster }) => {
+  await cluster.seed({ a: { owner: 'old' } });
+  const proxy = await cluster.proxy(
+    (request) => request.isPatch && request.attempt === 1 && apply(cluster, configMap('a', { owner: 'old' })),
+  );
+  await cluster.run(`cm ${HANDOVER} --keep-managers --save-plan plan`);
+  expect(JSON.parse(cluster.read('plan').split('\n')[0])).toMatchObject({ version: 2, keepManagers: true });
+  expect([(await cluster.run('--apply-plan plan')).code, proxy.conflicts().length]).toEqual([0, 1]);
+  expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+});
+
+test('finishing a run hands back the key that --keep-managers could not', async ({ cluster }) => {
+  await apply(cluster, configMap('a', { owner: 'old' }));
+  await cluster.proxy((request) => isHandBack(request) && request.attempt === 2 && request.refuse(403));
+  const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('not handed back')]);
+  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
+  expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+});

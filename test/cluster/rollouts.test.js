@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { startControlPlane } from '../../scripts/lib/control-plane.js';
+import { HANDOVER, openCluster, plane, test } from '../support/fixtures.js';
+import { workload } from '../support/objects.js';
+
+/** Marks pods ready in a kubelet's place, until the function that it returns is called. */
+function markReady({ api, namespace }, starts) {
+  const pods = `/api/v1/namespaces/${namespace}/pods`;
+  const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+  let isOver = false;
+  const loop = (async () => {
+    for (; !isOver; await sleep(100)) {
+      const waiting = (await api('GET', pods)).items.filter((pod) => pod.status.phase !== 'Running' && starts(pod));
+      // A pod may be gone by now.
+      await Promise.allSettled(waiting.map((pod) => api('PATCH', `${pods}/${pod.metadata.name}/status`, { status })));
+    }
+  })();
+  return () => {
+    isOver = true;
+    return loop;
+  };
+}
+
+// The controller gets a server of its own, as it would act on every other test's Deployments.
+test('on the real controller, a broken rollout stops the batches and is undone', { timeout: 180_000 }, async ({
+  local,
+  skip,
+  onTestFinished,
+}) => {
+  const controller = plane && path.join(plane.binaries, 'kube-controller-manager');
+  if (!controller || !existsSync(controller)) skip('there is no kube-controller-manager');
+  const own = await startControlPlane({ binaries: plane.binaries, folder: local.path('plane') });
+  onTestFinished(own.stop);
+  const cluster = await openCluster(own);
+  onTestFinished(cluster.close);
+  const flags = ['--controllers=deployment,replicaset', '--leader-elect=false', '--secure-port=0'];
+  cluster.start([controller, `--kubeconfig=${cluster.path('direct')}`, ...flags]);
+  onTestFinished(
+    markReady(cluster, ({ metadata }) => !(metadata.labels.app === 'b' && metadata.annotations.owner === 'new')),
+  );
+
+  const spec = (name) => ({ replicas: 2, progressDeadlineSeconds: name === 'b' ? 6 : 600 });
+  await cluster.create(
+    ...[...'abc'].map((name) => workload('Deployment', name, { template: { owner: 'old' }, spec: spec(name) })),
+  );
+  await cluster.kubectl('wait deploy --all --for=condition=Available --timeout=60s');
+  const rollout = (name) => cluster.kubectl(`rollout status deploy/${name} --watch=false`);
+
+  const { code, results, stderr } = await cluster.records(`deploy --pod-template ${HANDOVER} --batch 1`);
+  expect([code, results]).toEqual([1, { a: 'changed', b: 'changed', c: 'skipped' }]);
+  expect(stderr).toMatch(/deployment.apps\/b .*: it exceeded its progress deadline/);
+  expect(await rollout('a')).toContain('successfully rolled out');
+  await expect(rollout('b')).rejects.toThrow('progress deadline');
+
+  const undo = await cluster.shell(/To undo: (.*)/.exec(stderr)[1]);
+  expect([undo.code, undo.stderr]).toEqual([0, expect.stringContaining('Batch 2 of 2')]);
+  for (const name of 'ab') expect(await rollout(name)).toContain('successfully rolled out');
+});
