@@ -12,7 +12,7 @@ export interface Flag {
   once?: true;
 }
 
-export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl'] as const;
+export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv'] as const;
 
 /** The one definition of the flags: parsing, help, completion and the reference are all made from it. */
 export const flagGroups = {
@@ -146,7 +146,16 @@ export const flagGroups = {
       choices: [...outputFormats],
       description: `One of ${outputFormats.join(', ')}.`,
     },
-    'count-by': { value: 'KEY', description: 'Count the matches that hold each value of an annotation.' },
+    show: {
+      value: 'KEY,.PATH',
+      repeats: true,
+      description:
+        "More columns, which select nothing: keys, prefixes and paths, as in owner,'a8r.io/*',.spec.replicas.",
+    },
+    'count-by': {
+      value: 'KEY,.PATH',
+      description: 'Count the matches by the values of keys and paths. A lone prefix counts the keys in use.',
+    },
     'no-headers': { description: 'Leave out the header row of a table.' },
     v: {
       short: 'v',

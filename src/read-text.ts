@@ -22,7 +22,7 @@ export function decodeText(bytes: Buffer, path: string): string {
     const decoder = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true, ignoreBOM: true });
     const text = decoder.decode(bytes);
     // UTF-16 without a byte order mark is valid UTF-8 that is full of NULs.
-    if (!text.slice(0, 64).includes('\0')) return text;
+    if (!text.slice(0, 16).includes('\0')) return text;
   } catch {}
   throw new UsageError(`${path} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
 }

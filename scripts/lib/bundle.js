@@ -7,6 +7,7 @@ import { replaceImports, stub } from './replacements.js';
 /** Large packages that most runs do not use. Each gets a file of its own, which Node then need not even parse. */
 const separate = [
   'csv-parse/sync',
+  'csv-stringify/sync',
   'http-proxy-agent',
   'https-proxy-agent',
   'ora',

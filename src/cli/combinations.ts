@@ -22,7 +22,7 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
 
   refuse('undo', ['apply-plan'], 'Keep one of them.');
   refuse('journal', ['no-journal'], 'Keep one of them.');
-  refuse('count-by', ['output'], 'It prints its own table.');
+  refuse('count-by', ['output', 'show'], 'It prints its own table.');
   refuse('all-kinds', ['filename'], 'Manifests of every kind are read unless a TYPE is given.');
   refuse('interactive', ['save-plan'], 'Saving a plan changes nothing, so there is nothing to ask.');
   refuse('interactive', ['check'], 'A check changes nothing, so there is nothing to ask.');
@@ -33,6 +33,10 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
   refuse('check', ['limit'], 'A check covers every object. To preview a limited run, use --dry-run.');
   if (flags.timeout && !flags.batch) {
     throw new UsageError('--timeout needs --batch', 'Add --batch N. To limit each request, use --request-timeout.');
+  }
+
+  if (flags.show && flags.output && !['wide', 'jsonl', 'csv'].includes(flags.output)) {
+    throw new UsageError(`--show cannot go with -o ${flags.output}`, 'Use -o wide, jsonl or csv, or leave -o out.');
   }
 
   const dryRun = flags['dry-run'];

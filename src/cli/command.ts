@@ -6,7 +6,7 @@ import type { Inspect } from '../commands/inspect.ts';
 import type { Replay } from '../commands/replay.ts';
 import { type Notice, UsageError } from '../errors.ts';
 import { type Flags, type RuleKey, ruleKeys } from '../flags.ts';
-import { checkKey, checkNamespace } from '../model/keys.ts';
+import { checkNamespace } from '../model/keys.ts';
 import type { Target } from '../model/resource.ts';
 import { parseCount, parseDuration, parseRate } from '../numbers.ts';
 import type { Keeping } from '../records/keeper.ts';
@@ -17,6 +17,7 @@ import { checkNestable } from '../rules/nested.ts';
 import { parseBounds } from '../rules/reach.ts';
 import type { Clause } from '../rules/rule.ts';
 import { compileRuleSet } from '../rules/rule-set.ts';
+import { parseShown } from '../select/shown.ts';
 import { parseTargets } from '../select/targets.ts';
 import { quoted } from '../wording.ts';
 import { checkCombinations, checkPurpose } from './combinations.ts';
@@ -127,7 +128,11 @@ async function parseConduct(flags: Flags, writes: boolean): Promise<Conduct> {
 function parseFormat(flags: Flags): Format {
   return {
     output: flags.output as Format['output'],
-    countBy: flags['count-by'] && checkKey(flags['count-by'], '--count-by'),
+    shown: (['show', 'count-by'] as const).flatMap((name) =>
+      [flags[name] ?? []].flat().flatMap((list) => parseShown(list, `--${name}`)),
+    ),
+    counts: flags['count-by'] !== undefined,
+    contexts: flags.contexts !== undefined,
     headers: !flags['no-headers'],
     followUpFlags: followUpFlags(flags),
   };

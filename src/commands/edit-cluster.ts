@@ -9,7 +9,7 @@ import { withoutUnknownFields } from '../plan/unknown-fields.ts';
 import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { viewFor } from '../report/format.ts';
 import { reachesOf } from '../rules/compiled.ts';
-import { judgeBy } from '../rules/judge.ts';
+import { judgeBy, showing } from '../rules/judge.ts';
 import { keepingManagers } from '../rules/keep-managers.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { computesValues } from '../rules/values.ts';
@@ -59,10 +59,14 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
     chunkSize,
   });
   const isRecorded = keeping.journal !== undefined || keeping.planFile !== undefined;
-  const judge = judgeBy(rules, { isLive: true, isRecorded }, report.format.countBy);
+  const judge = judgeBy(rules, { isLive: true, isRecorded });
   const plan = await makePlan({
     source,
-    judge: patching.keepManagers ? keepingManagers(judge, { isUndo: false }) : judge,
+    judge: showing(
+      patching.keepManagers ? keepingManagers(judge, { isUndo: false }) : judge,
+      report.format.shown,
+      ruleSet.field,
+    ),
     advisors: [
       new RuleAdvisor(rules, judge, { isLive: true, isVerbose: report.isVerbose }),
       new TemplateKeys(rules),

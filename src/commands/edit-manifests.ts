@@ -12,7 +12,7 @@ import { makePlan } from '../plan/make-plan.ts';
 import { pendingIn } from '../plan/plan.ts';
 import { documentPrinter } from '../report/documents.ts';
 import { printsObjects } from '../report/format.ts';
-import { judgeBy } from '../rules/judge.ts';
+import { judgeBy, showing } from '../rules/judge.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { huntFor } from '../sources/manifest-hunt.ts';
 import { manifestSource } from '../sources/manifests.ts';
@@ -38,7 +38,7 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   const { format, isVerbose } = report;
   const keepsObjects = printsObjects(format);
   const writer = new FileWriter({ inPlace, keepsText: inPlace || !format.output, keepsObjects }, signal);
-  const judge = judgeBy(ruleSet.rules, { isLive: false, isRecorded: false }, format.countBy);
+  const judge = judgeBy(ruleSet.rules, { isLive: false, isRecorded: false });
   const overlays = new OverlayAdvisor(ruleSet.rules, judge, nested);
   const hunt = huntFor(ruleSet.rules, extent, nested);
   const leftOvers = new LeftOvers(hunt);
@@ -57,7 +57,7 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   });
   const plan = await makePlan({
     source,
-    judge,
+    judge: showing(judge, format.shown, ruleSet.field),
     advisors: [new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose }), new UnquotedAdvisor(), overlays],
     draft: (items, homeOf) => writer.draft(items, homeOf),
     keepsObjects,

@@ -11,6 +11,7 @@ import { holdRun, type Opened, openLastRun, openRecord } from '../records/open.t
 import { replayOf } from '../records/replay.ts';
 import { isShelved } from '../records/shelf.ts';
 import { viewFor } from '../report/format.ts';
+import { showing } from '../rules/judge.ts';
 import { keepingManagers } from '../rules/keep-managers.ts';
 import { judgeByRecord } from '../rules/replay.ts';
 import type { LiveHome } from '../sources/live.ts';
@@ -76,7 +77,7 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   const judge = judgeByRecord(entries, fieldManager, narrowing.selection);
   const judged = await makePlan({
     source,
-    judge: keepManagers ? keepingManagers(judge, { isUndo: origin.undo }) : judge,
+    judge: showing(keepManagers ? keepingManagers(judge, { isUndo: origin.undo }) : judge, report.format.shown),
     advisors: [new ClusterAdvisor(fieldManager)],
     draft: (items) => items,
     keepsObjects,

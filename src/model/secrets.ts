@@ -1,3 +1,5 @@
+import { isRecord, type KubeObject } from './object.ts';
+
 export const REDACTED = '<redacted>';
 
 /** Annotations in which deployers and operators keep a copy of a Secret's data. */
@@ -20,4 +22,22 @@ export function isSecret({ apiVersion, kind }: { apiVersion: string; kind: strin
 export function holdsSecretData(object: { apiVersion: string; kind: string }, key: string | undefined): boolean {
   if (!isSecret(object) || key === undefined) return false;
   return copiesOfData.has(key) || COPY_NAME.test(key);
+}
+
+/** A Secret with its keys, but `<redacted>` for each value of its data and each copy of that. */
+export function withoutSecretData(object: KubeObject): KubeObject {
+  if (!isSecret(object)) return object;
+  const redacted = (map: unknown, isHidden: (key: string) => boolean) =>
+    isRecord(map)
+      ? Object.fromEntries(Object.entries(map).map(([key, value]) => [key, isHidden(key) ? REDACTED : value]))
+      : map && REDACTED;
+  const annotations = redacted(object.metadata.annotations, (key) => holdsSecretData(object, key));
+  const data = ['data', 'stringData']
+    .filter((key) => key in object)
+    .map((key) => [key, redacted(object[key], () => true)]);
+  return {
+    ...object,
+    ...Object.fromEntries(data),
+    metadata: { ...object.metadata, ...(annotations ? { annotations } : {}) },
+  };
 }

@@ -48,8 +48,12 @@ export interface Read {
 export interface Verdict extends Decision {
   /** The annotations that were asked about, as found and safe to print. */
   annotations: Strings;
+  shown?: Shown;
   steps: Step[];
 }
+
+/** The values for `--show` or `--count-by`, by key or by path as typed, and safe to print. */
+export type Shown = Record<string, unknown>;
 
 /** What is said of one object, in a preview or after the write. */
 export interface Outcome extends Verdict {

@@ -1,4 +1,5 @@
 import type { outputFormats } from '../flags.ts';
+import { needsWholeObjects, type ShownItem } from '../select/shown.ts';
 
 /** A query and a preview are the same path as a write, stopped early. */
 export type Mode = 'query' | 'preview' | 'write';
@@ -6,8 +7,12 @@ export type Mode = 'query' | 'preview' | 'write';
 /** How results are to be printed. */
 export interface Format {
   output?: (typeof outputFormats)[number];
-  countBy?: string;
+  shown: ShownItem[];
+  /** Whether the matches are counted by what is shown, and not listed. */
+  counts: boolean;
   headers: boolean;
+  /** Whether the command line names its contexts. */
+  contexts: boolean;
   /** What a printed command needs, to write as this run did. */
   followUpFlags: string[];
 }
@@ -27,7 +32,7 @@ export function printsObjects({ output }: Format): boolean {
 
 /** What a format needs of each live object. */
 export async function viewFor(format: Format, readsValues: boolean) {
-  const whole = printsObjects(format);
+  const whole = printsObjects(format) || needsWholeObjects(format.shown);
   return {
     whole,
     table: format.output === 'wide',

@@ -5,7 +5,7 @@ import type { PastRun } from '../records/runs.ts';
 import type { Header } from '../records/schema.ts';
 import { sampled } from '../wording.ts';
 import type { Format } from './format.ts';
-import { formatTable } from './tables.ts';
+import { cut, formatTable } from './grid.ts';
 
 /** On a screen, each line is cut to its width. */
 export function formatHistory(
@@ -26,7 +26,7 @@ export function formatHistory(
   const table = formatTable(['ID', 'CREATED', 'CONTEXTS', 'CHANGED', 'UNDONE', 'MESSAGE', 'COMMAND'], rows, {
     headers,
   });
-  return table.replace(/^.+$/gm, (line) => (line.length > columns ? `${line.slice(0, columns - 1)}…` : line));
+  return table.replace(/^.+$/gm, (line) => cut(line, columns));
 }
 
 /** Where a plan or a run comes from. */

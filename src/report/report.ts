@@ -7,7 +7,7 @@ import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
 import { printable } from '../printable.ts';
 import type { Receipt } from '../records/keeper.ts';
 import { counted } from '../wording.ts';
-import { formatDiff } from './changes.ts';
+import { formatDiff } from './diff.ts';
 import type { Format, Mode } from './format.ts';
 import { choosePrinter, type Printer } from './printer.ts';
 import { describeReceipt } from './receipt.ts';

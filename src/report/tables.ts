@@ -1,29 +1,51 @@
 import { isAnnotations } from '../model/field.ts';
-import { covers, isPrefix } from '../model/keys.ts';
-import { placeInFile, shortName, typeName, valueAt } from '../model/object.ts';
+import { isPrefix } from '../model/keys.ts';
+import { fullName, placeInFile, shortName, typeName } from '../model/object.ts';
 import { type Outcome, ruleNames } from '../model/verdict.ts';
 import { printable } from '../printable.ts';
 import { compareText } from '../wording.ts';
-import { formatValue, visibleChanges } from './changes.ts';
+import { describeFindings, visibleChanges } from './changes.ts';
 import type { Layout } from './format.ts';
-
-const NONE = '<none>';
-const WIDEST_COLUMN = 100;
+import { cut, fits, formatTable, WIDEST_COLUMN } from './grid.ts';
+import { columnNames, formatValue, foundValue, isPath, NONE } from './values.ts';
 
 interface Style extends Layout {
   headers: boolean;
-  /** Whether long values are cut short, as they are on a screen. */
-  shorten: boolean;
+  /** The screen's width, where the results go to one. */
+  width?: number;
 }
 
 type Column = [header: string, cell: (outcome: Outcome) => string];
 
+/** Too wide for its screen, a table names the keys' prefix only once, or gives way to a block for each object. */
 export function formatMatches(outcomes: Outcome[], style: Style): string {
-  const files: Column[] = outcomes[0]?.ref.file ? [['FILE', ({ ref }) => placeInFile(ref) ?? '']] : [];
-  if (outcomes[0]?.ref.path) files.push(['PATH', ({ ref }) => ref.path ?? '']);
-  const rules: Column[] = outcomes[0]?.steps[0]?.name ? [['RULES', ({ steps }) => ruleNames(steps).join(', ')]] : [];
-  const columns = [...nameColumns(outcomes, style), ...annotationColumns(outcomes, style), ...rules, ...files];
-  return formatColumns(outcomes, columns, style);
+  const names = columnNames(outcomes, style.asked);
+  const { ref, steps } = outcomes[0] ?? {};
+  const others: (Column | false)[] = [
+    steps?.[0]?.name !== undefined && ['RULES', (outcome) => ruleNames(outcome.steps).join(', ')],
+    ref?.file !== undefined && ['FILE', (outcome) => placeInFile(outcome.ref) ?? ''],
+    ref?.path !== undefined && ['PATH', (outcome) => outcome.ref.path ?? ''],
+  ];
+  const tableWithout = (prefix: string) =>
+    formatColumns(
+      outcomes,
+      [
+        ...nameColumns(outcomes, style),
+        ...valueColumns(names, style, prefix),
+        ...others.filter((one) => one !== false),
+      ],
+      style,
+    );
+
+  const table = tableWithout('');
+  const { width, headers } = style;
+  if (width === undefined || !headers || names.length === 0 || fits(table, width)) return table;
+  const prefix = names
+    .map((name) => /^[^.].*\//.exec(name)?.[0])
+    .find((one) => one && names.filter((name) => name.startsWith(one)).length > 1);
+  const narrower = prefix && `* is ${printable(prefix)}\n${tableWithout(prefix)}`;
+  if (narrower && fits(narrower, width)) return narrower;
+  return outcomes.map((outcome) => formatBlock(outcome, names, style.namespaces, width)).join('');
 }
 
 /** One table for each kind, with the columns that the server gives it. */
@@ -34,54 +56,65 @@ export function formatWide(outcomes: Outcome[], style: Style, withResults: boole
     const served = (ofKind.find(({ row }) => row)?.row?.columns ?? []).flatMap((name, index): Column[] =>
       name.toLowerCase() === 'name' ? [] : [[name.toUpperCase(), ({ row }) => formatCell(row?.cells[index])]],
     );
+    const values = valueColumns(columnNames(ofKind, style.asked), style);
     const results: Column[] = withResults ? [['RESULT', ({ result }) => result]] : [];
-    return formatColumns(
-      ofKind,
-      [...nameColumns(ofKind, style), ...served, ...annotationColumns(ofKind, style), ...results],
-      style,
-    );
+    return formatColumns(ofKind, [...nameColumns(ofKind, style), ...served, ...values, ...results], style);
   });
   return tables.join('\n');
 }
 
-export function formatCounts(outcomes: Outcome[], key: string, style: Style): string {
-  const counts = new Map<string, number>();
-  for (const { annotations } of outcomes) {
-    const value = formatAnnotation(valueAt(annotations, key), false);
-    counts.set(value, (counts.get(value) ?? 0) + 1);
+/** The matches by their values or, for a lone prefix, by the keys that they hold. */
+export function formatCounts(outcomes: Outcome[], patterns: string[], style: Style): string {
+  const [first = ''] = patterns;
+  const countsKeys = patterns.length === 1 && isPrefix(first) && !isPath(first);
+  const names = countsKeys ? ['key'] : columnNames(outcomes, patterns);
+  const counts = new Map<string, { cells: string[]; count: number }>();
+  for (const outcome of outcomes) {
+    const rows = countsKeys
+      ? Object.keys(outcome.shown ?? {}).map((key) => [key])
+      : [names.map((name) => formatValue(foundValue(outcome, name)))];
+    for (const cells of rows)
+      counts.set(cells.join('\0'), { cells, count: (counts.get(cells.join('\0'))?.count ?? 0) + 1 });
   }
-  const rows = [...counts].sort(([a, first], [b, second]) => second - first || compareText(a, b));
+  const sorted = [...counts].sort(([a, one], [b, other]) => other.count - one.count || compareText(a, b));
   return formatTable(
-    [key.toUpperCase(), 'COUNT'],
-    rows.map(([value, count]) => [value, String(count)]),
+    [...names.map((name) => name.toUpperCase()), 'COUNT'],
+    sorted.map(([, { cells, count }]) => [...cells, String(count)]),
     style,
   );
 }
 
-function nameColumns(outcomes: Outcome[], { namespaces, kinds }: Style): Column[] {
-  const context: Column[] = outcomes[0]?.ref.context ? [['CONTEXT', ({ ref }) => ref.context ?? '']] : [];
-  const name: Column = ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || NONE)];
-  return namespaces ? [...context, ['NAMESPACE', ({ ref }) => ref.namespace ?? NONE], name] : [...context, name];
+function nameColumns([first]: Outcome[], { namespaces, kinds }: Style): Column[] {
+  const columns: (Column | false)[] = [
+    first?.ref.context !== undefined && ['CONTEXT', ({ ref }) => ref.context ?? ''],
+    namespaces && ['NAMESPACE', ({ ref }) => ref.namespace ?? NONE],
+    ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || NONE)],
+  ];
+  return columns.filter((column) => column !== false);
 }
 
-function annotationColumns(outcomes: Outcome[], { asked, shorten }: Style): Column[] {
-  const found = [...new Set(outcomes.flatMap(({ annotations }) => Object.keys(annotations)))].sort(compareText);
-  const keys = asked.flatMap((pattern) => (isPrefix(pattern) ? found.filter((key) => covers(pattern, key)) : pattern));
-  return [...new Set(keys)].map((key) => [
-    key.toUpperCase(),
-    (outcome) => formatAnnotation(valueAsEdited(outcome, key), shorten),
+function valueColumns(names: string[], { width }: Style, prefix = ''): Column[] {
+  return names.map((name) => [
+    (prefix && name.startsWith(prefix) ? `*${name.slice(prefix.length)}` : name).toUpperCase(),
+    (outcome) => cut(formatValue(valueAsEdited(outcome, name)), width ? WIDEST_COLUMN : Number.POSITIVE_INFINITY),
   ]);
 }
 
-function valueAsEdited(outcome: Outcome, key: string): string | null {
-  const takesEffect = outcome.result === 'planned' || outcome.result === 'changed';
-  const change = takesEffect && visibleChanges(outcome).find((one) => one.key === key && isAnnotations(one.field));
-  return change ? change.to : valueAt(outcome.annotations, key);
+/** A value that does not fit beside its key gets a line of its own. */
+function formatBlock(outcome: Outcome, names: string[], withNamespace: boolean, width: number): string {
+  const lines = names.flatMap((name) => {
+    const value = foundValue(outcome, name);
+    if (value === null) return [];
+    const [key, text] = [`  ${printable(name)}:`, formatValue(value)];
+    return key.length + text.length < width ? `${key} ${text}` : [key, cut(`    ${text}`, width)];
+  });
+  return `${[printable(fullName(outcome.ref, withNamespace) + describeFindings(outcome)), ...lines].join('\n')}\n`;
 }
 
-function formatAnnotation(value: string | null, shorten: boolean): string {
-  const text = value === null ? NONE : formatValue(value);
-  return shorten && text.length > WIDEST_COLUMN ? `${text.slice(0, WIDEST_COLUMN - 1)}…` : text;
+function valueAsEdited(outcome: Outcome, name: string): string | null {
+  const takesEffect = outcome.result === 'planned' || outcome.result === 'changed';
+  const change = takesEffect && visibleChanges(outcome).find(({ key, field }) => key === name && isAnnotations(field));
+  return change ? change.to : foundValue(outcome, name);
 }
 
 function formatCell(cell: unknown): string {
@@ -96,25 +129,4 @@ function formatColumns(outcomes: Outcome[], columns: Column[], style: Style): st
     rows,
     style,
   );
-}
-
-export function formatTable(header: string[], body: string[][], { headers }: Pick<Style, 'headers'>): string {
-  if (body.length === 0) return '';
-  const rows = (headers ? [header, ...body] : body).map((row) => row.map(printable));
-  // One huge value must not pad every other row to its width.
-  const widths = header.map((_, column) =>
-    Math.min(
-      WIDEST_COLUMN,
-      rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
-    ),
-  );
-  return rows
-    .map(
-      (row) =>
-        `${row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-          .join('   ')
-          .trimEnd()}\n`,
-    )
-    .join('');
 }

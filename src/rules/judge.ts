@@ -1,8 +1,9 @@
 import { withChanges } from '../model/change.ts';
-import { readField } from '../model/field.ts';
+import { type Field, readField } from '../model/field.ts';
 import type { KubeObject, ObjectRef, Strings } from '../model/object.ts';
 import type { Decision, Step, Verdict } from '../model/verdict.ts';
 import { askedAnnotations } from '../select/selection.ts';
+import { type ShownItem, shownOf } from '../select/shown.ts';
 import { combined } from './combine.ts';
 import type { CompiledRule, Reach } from './compiled.ts';
 import { decide, type Policy } from './decide.ts';
@@ -37,10 +38,10 @@ export interface Judge {
   askedOf: (subject: Subject) => Strings;
 }
 
-/** Gives the result of the rules one after another, as one set of changes. `countedKey` is shown besides those asked about. */
-export function judgeBy(rules: CompiledRule[], policy: Policy, countedKey?: string): Judge {
+/** Gives the result of the rules one after another, as one set of changes. */
+export function judgeBy(rules: CompiledRule[], policy: Policy): Judge {
   const askedBy = (some: CompiledRule[], object: KubeObject): Strings =>
-    Object.assign({}, ...some.map(({ selection }) => askedAnnotations(selection, object, countedKey)));
+    Object.assign({}, ...some.map(({ selection }) => askedAnnotations(selection, object)));
   const namespaceSteps = new WeakMap<Subject, Step[]>();
 
   /** The rule at `index` as it applies to this object, if it can. */
@@ -90,4 +91,16 @@ export function judgeBy(rules: CompiledRule[], policy: Policy, countedKey?: stri
   }
 
   return { verdictOn, askedOf: ({ object }) => askedBy(rules, object) };
+}
+
+/** Adds what is to be shown of each match to a judge's verdicts. */
+export function showing(judge: Judge, items: ShownItem[], field: Field = 'annotations'): Judge {
+  if (items.length === 0) return judge;
+  return {
+    ...judge,
+    verdictOn(subject) {
+      const verdict = judge.verdictOn(subject);
+      return verdict && { ...verdict, shown: shownOf(items, field, subject.object) };
+    },
+  };
 }

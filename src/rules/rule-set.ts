@@ -1,4 +1,5 @@
 import { type Notice, UsageError } from '../errors.ts';
+import type { Field } from '../model/field.ts';
 import { ListReader, type StoredLists, storedLists } from '../select/lists.ts';
 import type { SelectionSpec } from '../select/selection.ts';
 import { hasNegatedRegex } from '../select/where/inspect.ts';
@@ -18,6 +19,8 @@ export interface RuleSet {
   lists?: StoredLists;
   /** The keys and prefixes that any rule asks about. */
   asked: string[];
+  /** Where the command line's own keys are. */
+  field: Field;
   hasEdits: boolean;
   /** Whether an edit looks at each object's Namespace. */
   inherits: boolean;
@@ -54,6 +57,7 @@ export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame
     stored: fromFiles.length > 0 || isBeyondVersion1(own) ? stored : undefined,
     lists: storedLists(rules.map(({ selection }) => selection.lists)),
     asked: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
+    field: own.selection.field,
     hasEdits: rules.some(({ isQuery }) => !isQuery),
     inherits: rules.some(({ edits }) => edits.some(({ inherits }) => inherits)),
     warnings: rules.flatMap(({ warnings }) => warnings),

@@ -95,10 +95,10 @@ export function asksAbout(selection: Selection, key: string): boolean {
   return selection.asked.some((pattern) => covers(pattern, key));
 }
 
-export function askedAnnotations(selection: Selection, object: KubeObject, extraKey?: string): Strings {
+export function askedAnnotations(selection: Selection, object: KubeObject): Strings {
   return Object.fromEntries(
     Object.entries(readField(object, selection.field))
-      .filter(([key]) => key === extraKey || asksAbout(selection, key))
+      .filter(([key]) => asksAbout(selection, key))
       .map(([key, value]) => [key, holdsSecretData(object, key) ? REDACTED : value]),
   );
 }

@@ -35,6 +35,12 @@ export async function readTable(file: string): Promise<TableFile> {
 export function parseTable(text: string, file: string): TableFile {
   const { delimiter, header } = layoutOf(text, file);
   const columns = parseHeader(header, file);
+  if (header.cells.join().includes('result,field,key,from,to')) {
+    throw new UsageError(
+      `${file} is the report of an edit, not a table`,
+      'To repeat an edit, use --save-plan and --apply-plan.',
+    );
+  }
   const { rows: all, error } = readRowsWithLiterals(text, delimiter, TOP_ROWS + MAX_ROWS + 1);
   if (error) throw invalidCsv(file, error);
   const body = all.filter(({ line }) => line > header.line);
