@@ -12,6 +12,8 @@ import { type Command, parseInvocation } from './command.ts';
 export async function run(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
   const exitCode = await dispatch(argv, terminal, signal).catch((error) => {
     terminal.stopProgress();
+    terminal.notesTo = 'stderr';
+    terminal.release();
     terminal.error(
       error instanceof RunError ? error : { message: messageOf(error), hints: ['Run again with -v 1 for details.'] },
     );
@@ -20,6 +22,7 @@ export async function run(argv: string[], terminal: Terminal, signal: AbortSigna
     }
     return error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
   });
+  terminal.release();
   return signal.aborted ? exitCodes[signal.reason as StopSignal] : exitCode;
 }
 
@@ -41,6 +44,7 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
     return exitCodes.done;
   }
   terminal.verbose = (parseCount('--v', flags.v) ?? 0) > 0;
+  terminal.hold();
   for (const warning of warnings) terminal.warn(warning);
 
   const invocation = await unlessInterrupted(parseInvocation(flags, positionals), signal);
@@ -54,6 +58,7 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
   }
   const report = new Report(terminal, format, signal);
   report.findings({ warnings: [...warnings, ...invocation.warnings] });
+  if (conduct.mode !== 'preview' && !conduct.interactive) terminal.release();
   await terminal.enableProgress();
   return start(command, { conduct, report, signal });
 }

@@ -44,6 +44,7 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   const job = await unlessInterrupted(planning, signal);
   report.findings(job?.plan ?? {});
   if (!job) {
+    report.release();
     report.note('Interrupted. Nothing was written.');
     return exitCodes.failed;
   }
@@ -53,6 +54,7 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   const { spans } = plan;
   const objection = objectionTo(plan, conduct.bounds, rules);
   if (objection) {
+    report.release();
     await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', spans, asked });
     const message = `${objection}${mode === 'query' ? '' : '; nothing was written'}`;
     report.findings({ problems: [{ message, hints: [`Searched ${plan.searched}.`] }] });
@@ -63,7 +65,7 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
 
   const asks = conduct.interactive && plannedIn(outcomesOf(plan)).length > 0;
   const foreseen = asks ? await job.remains?.([]) : undefined;
-  if (asks && !(await report.confirm(plan, writer.destination(plan), foreseen))) {
+  if (asks && !(await report.confirm(plan, rules, writer.destination(plan), foreseen))) {
     report.note('Nothing was written.');
     return exitCodeOf(plan, [], foreseen);
   }
@@ -73,6 +75,7 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
     : report.outcomes(writer.rehearse(plan), { mode, spans, asked }));
   const findings = writer.findings?.();
   report.findings(findings ?? {});
+  if (mode === 'preview') await report.digest(outcomes);
   report.summary(outcomes, plan, mode, rules);
   report.receipt(await writer.close(plan, outcomes));
   const remains = await job.remains?.(outcomes);

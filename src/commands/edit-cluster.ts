@@ -79,7 +79,8 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
 
   const { stored, lists } = ruleSet;
   const { fieldManager, keepManagers } = patching;
-  const origin = { clusters, undo: false, selection, rules: stored, lists, fieldManager, keepManagers };
+  const warnings = [...ruleSet.warnings, ...plan.warnings, ...plan.problems];
+  const origin = { clusters, undo: false, selection, rules: stored, lists, fieldManager, keepManagers, warnings };
   const keeper = new RecordKeeper(keeping, origin, report.events.warn);
   return {
     plan: await inWaves(await withoutUnknownFields(plan), clusters, patching, conduct.mode),

@@ -17,12 +17,14 @@ export interface Inspect {
 export async function inspect({ name }: Inspect, { report }: Run): Promise<number> {
   const opened = await openRecord(name);
   const { header, entries } = opened.record;
+  report.asDocument();
   for (const line of describeHeader(header)) report.note(line);
-  report.findings(opened);
+  report.findings({ warnings: [...opened.warnings, ...(header.warnings ?? [])] });
 
   const spans = { namespaces: true, kinds: areSeveral(entries.map(typeName)) };
   const outcomes = entries.map((entry) => outcomeOf(entry, header));
   await report.outcomes(outcomes, { mode: 'preview', spans, asked: [] });
+  await report.digest(outcomes, false);
   const searched = `${counted(entries.length, 'object')} in the ${header.type}`;
   report.summary(outcomes, { searched, spans }, 'query', header.undo ? [] : (header.rules ?? []));
   return exitCodes.done;

@@ -17,6 +17,7 @@ export interface Origin
     | 'keepManagers'
     | 'command'
     | 'message'
+    | 'warnings'
     | 'plan'
     | 'run'
     | 'undoes'
@@ -45,6 +46,7 @@ export function headerFor(type: Header['type'], { clusters, ...origin }: Origin,
     created: new Date().toISOString(),
     ...(contexts.length > 0 ? { contexts } : { server, context }),
     ...origin,
+    warnings: type === 'plan' && origin.warnings?.length ? origin.warnings : undefined,
     fieldManager: type === 'journal' ? origin.fieldManager : undefined,
     keepManagers: origin.keepManagers || undefined,
     selection: inUse(origin.selection, planned),
@@ -116,5 +118,12 @@ function inUse(selection: SelectionSpec, planned: Outcome[]): SelectionSpec {
 }
 
 function plain(changes: Change[]): Change[] {
-  return changes.map(({ field, key, from, to, newMaps }) => ({ field, key, from, to, newMaps }));
+  const removed = new Map<string | undefined, string | null>(
+    changes.filter(({ to }) => to === null).map(({ key, from }) => [key, from]),
+  );
+  return changes.map(({ field, key, from, to, newMaps, source, renamed }) => {
+    // Any other rename shows in its values.
+    const isHidden = renamed !== false && removed.has(source) && removed.get(source) !== to;
+    return { field, key, from, to, newMaps, source: isHidden ? source : undefined };
+  });
 }

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Notice } from '../errors.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
+import { counted } from '../wording.ts';
 import { headerFor, type Origin, runOf, shortId } from './format.ts';
 import { markGap } from './history.ts';
 import { checkJournalFile, Journal } from './journal.ts';
@@ -90,8 +91,12 @@ export class RecordKeeper {
     if (planFile) {
       if (isInterrupted) return { is: 'no plan' };
       const planned = plannedIn(outcomes);
-      (await import('./plan.ts')).savePlan(planFile, this.#origin, planned);
-      const isPartial = hasGaps || outcomes.some(({ result }) => result === 'failed');
+      const failures = outcomes.filter(({ result }) => result === 'failed').length;
+      const leftOut =
+        failures > 0 ? [{ message: `the plan leaves out ${counted(failures, 'object')} that would fail` }] : [];
+      const warnings = [...(this.#origin.warnings ?? []), ...leftOut];
+      (await import('./plan.ts')).savePlan(planFile, { ...this.#origin, warnings }, planned);
+      const isPartial = hasGaps || failures > 0;
       return { is: 'plan', file: planFile, objects: planned.length, isPartial };
     }
 

@@ -14,6 +14,7 @@ const change = v.object({
   from: v.nullable(v.string()),
   to: v.nullable(v.string()),
   newMaps: v.optional(count),
+  source: v.optional(text),
 });
 const changes = v.pipe(v.array(change), v.nonEmpty());
 const claims = v.array(v.object({ ...slot, manager: v.string(), apiVersion: text }));
@@ -54,6 +55,8 @@ export const headerSchema = v.pipe(
     keepManagers: v.optional(v.boolean()),
     command: v.optional(v.string()),
     message: v.optional(v.string()),
+    /** What the preview warned of, and what it could not search. */
+    warnings: v.optional(v.array(v.object({ message: v.string(), hints: v.optional(v.array(v.string())) }))),
     /** In a later step of a run, the `id` of its first. */
     run: v.optional(text),
     /** In the journal of an applied plan, the plan's `id`. */

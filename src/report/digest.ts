@@ -7,7 +7,8 @@ import { describeKey, type Pair, pairsOf } from './pairs.ts';
 import { formatValue } from './values.ts';
 
 /** With the counts and the warnings, this fits a screen. */
-export const SCREEN_ROWS = 20;
+const SCREEN_ROWS = 16;
+const MOST_ROWS = 200;
 const WIDEST_VALUE = 70;
 
 interface Group {
@@ -17,7 +18,7 @@ interface Group {
 }
 
 /** The changes of all objects, with those that are alike on one line: `27  owner: billing → money`. */
-export function digestOf(outcomes: Outcome[], mostRows: number): string[] {
+export function digestOf(outcomes: Outcome[], isBrief: boolean): string[] {
   const groups = new Map<string, Group>();
   for (const outcome of outcomes.filter(({ result }) => result === 'planned' || result === 'changed')) {
     for (const pair of pairsOf(outcome)) {
@@ -33,7 +34,7 @@ export function digestOf(outcomes: Outcome[], mostRows: number): string[] {
   }
   if (groups.size === 0) return [];
 
-  const rows = folded([...groups.values()], mostRows);
+  const rows = folded([...groups.values()], isBrief ? SCREEN_ROWS : MOST_ROWS);
   const width = String(Math.max(...rows.map(({ count }) => count))).length;
   return ['Changes:', ...rows.map(({ count, text }) => `  ${String(count).padStart(width)}  ${text}`)];
 }

@@ -7,12 +7,13 @@ import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
 import { printable } from '../printable.ts';
 import type { Receipt } from '../records/keeper.ts';
 import { counted } from '../wording.ts';
-import { formatDiff } from './diff.ts';
 import type { Format, Mode } from './format.ts';
 import { choosePrinter, type Printer } from './printer.ts';
 import { describeReceipt } from './receipt.ts';
-import { countByRule, countResults, groupReasons } from './summary.ts';
+import { countByContext, countByRule, countResults, groupReasons } from './summary.ts';
 import type { Terminal } from './terminal.ts';
+
+type Named = { name?: string };
 
 /** All that a run shows. The earlier stages return what they have to say, or call back. */
 export class Report {
@@ -93,16 +94,33 @@ export class Report {
   }
 
   /** The preview goes to stderr with the question, since stdout may be redirected. */
-  confirm(plan: Plan<unknown>, destination: string, remains?: Remains): Promise<boolean> {
+  async confirm(plan: Plan<unknown>, rules: Named[], destination: string, remains?: Remains): Promise<boolean> {
     const terminal = this.#terminal;
     const outcomes = outcomesOf(plan);
+    const { formatDiff } = await import('./diff.ts');
     for (const outcome of outcomes)
       terminal.print(formatDiff(outcome, plan.spans.namespaces, terminal.paint), 'stderr');
+    await this.digest(outcomes);
+    this.#breakDown(outcomes, rules, plan.spans.namespaces);
     this.remains(remains);
-    return terminal.confirm(
-      `Change ${counted(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`,
-      this.#signal,
-    );
+    const question = `Change ${counted(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`;
+    return terminal.confirm(question, this.#signal);
+  }
+
+  /** Makes all that follows a part of the results, and holds its warnings for the end. */
+  asDocument(): void {
+    if (!this.format.output) this.#terminal.notesTo = 'stdout';
+    this.#terminal.hold();
+  }
+
+  /** Lets out the warnings that were held for the end of a preview. */
+  release(): void {
+    this.#terminal.release();
+  }
+
+  async digest(outcomes: Outcome[], isBrief = !this.isVerbose): Promise<void> {
+    const { digestOf } = await import('./digest.ts');
+    for (const line of digestOf(outcomes, isBrief)) this.note(line);
   }
 
   /** Prints outcomes as they come, and returns them all. */
@@ -127,12 +145,9 @@ export class Report {
     outcomes: Outcome[],
     { searched, spans }: Pick<Plan<unknown>, 'searched' | 'spans'>,
     mode: Mode,
-    rules: { name?: string }[],
+    rules: Named[],
   ): void {
-    for (const failure of groupReasons(outcomes, 'failed', spans.namespaces)) this.#terminal.error(failure);
-    for (const skip of groupReasons(outcomes, 'skipped', spans.namespaces)) this.#terminal.warn(skip);
-
-    for (const line of countByRule(outcomes, rules, spans.namespaces)) this.note(line);
+    this.#breakDown(outcomes, rules, spans.namespaces);
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = outcomes.length > 0 ? `${countResults(outcomes)},` : 'Nothing matched,';
     this.note(`${interrupted}${counts} of ${searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
@@ -146,5 +161,12 @@ export class Report {
 
   receipt(receipt: Receipt): void {
     for (const line of describeReceipt(receipt, this.format.followUpFlags)) this.note(line);
+  }
+
+  #breakDown(outcomes: Outcome[], rules: Named[], withNamespace: boolean): void {
+    for (const line of [...countByContext(outcomes), ...countByRule(outcomes, rules, withNamespace)]) this.note(line);
+    this.release();
+    for (const failure of groupReasons(outcomes, 'failed', withNamespace)) this.#terminal.error(failure);
+    for (const skip of groupReasons(outcomes, 'skipped', withNamespace)) this.#terminal.warn(skip);
   }
 }

@@ -15,6 +15,16 @@ export function countResults(outcomes: { result: Result }[]): string {
     .join(', ');
 }
 
+/** Contexts with the same counts share a line. */
+export function countByContext(outcomes: Outcome[]): string[] {
+  if (outcomes[0]?.ref.context === undefined) return [];
+  const alike = groupBy([...groupBy(outcomes, ({ ref }) => ref.context)], ([, own]) => countResults(own));
+  const lines = [...alike].map(([counts, contexts]) => {
+    return `  ${contexts.map(([name]) => name).join(', ')}: ${counts}${contexts.length > 1 ? ' each' : ''}`;
+  });
+  return ['By context:', ...lines];
+}
+
 /** A line for each named rule that selected anything, with the first of its findings, and one for all the others. */
 export function countByRule(outcomes: Outcome[], rules: { name?: string }[], withNamespace: boolean): string[] {
   if (rules[0]?.name === undefined) return [];
@@ -26,7 +36,7 @@ export function countByRule(outcomes: Outcome[], rules: { name?: string }[], wit
     const own = byRule.get(index);
     if (!own) return [];
     const found = own.flatMap(({ ref, result }) => (result === 'matched' ? fullName(ref, withNamespace) : []));
-    return `  ${name}: ${countResults(own)}${found.length > 0 ? `: ${sampled(found, 5)}` : ''}`;
+    return `  ${name}: ${countResults(own)}${found.length > 0 ? `: ${sampled(found, 3)}` : ''}`;
   });
   const idle = rules.flatMap(({ name = '' }, index) => (byRule.has(index) ? [] : name));
   if (lines.length === 0) return [];

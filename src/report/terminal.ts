@@ -13,11 +13,14 @@ type Streams = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
 /** Results go to stdout, and all else to stderr, where every line is made printable. */
 export class Terminal {
   verbose = false;
+  /** Where all but the results goes. */
+  notesTo: 'stdout' | 'stderr' = 'stderr';
   readonly paint: Paint;
   readonly #streams: Streams;
   readonly #isScreen: boolean;
   readonly #printsToFile: boolean;
   readonly #warned = new Set<string>();
+  #held?: string[];
   #spinner?: Ora;
   #ticker?: NodeJS.Timeout;
   #borrowers = 0;
@@ -62,7 +65,18 @@ export class Terminal {
   }
 
   note(line: string): void {
-    this.print(`${printable(line)}\n`, 'stderr');
+    this.print(`${printable(line)}\n`, this.notesTo);
+  }
+
+  /** Keeps warnings and errors back, so that they do not scroll away behind a preview. */
+  hold(): void {
+    this.#held ??= [];
+  }
+
+  release(): void {
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    this.print(held.join(''), this.notesTo);
   }
 
   /** Shows each warning once, unless it is to come `again`. */
@@ -150,6 +164,8 @@ export class Terminal {
   }
 
   #announce(label: string, { message, hints = [] }: Notice): void {
-    this.print(`${label} ${printable(message)}\n${hints.map((hint) => `  ${printable(hint)}\n`).join('')}`, 'stderr');
+    const text = `${label} ${printable(message)}\n${hints.map((hint) => `  ${printable(hint)}\n`).join('')}`;
+    if (this.#held) this.#held.push(text);
+    else this.print(text, this.notesTo);
   }
 }
