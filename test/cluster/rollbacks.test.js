@@ -1,24 +1,14 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { expect, vi } from 'vitest';
-import { startControlPlane } from '../../scripts/lib/control-plane.js';
-import { HANDOVER, openCluster, plane, test } from '../support/fixtures.js';
+import { clusterWithControllers } from '../support/controller.js';
+import { HANDOVER, test } from '../support/fixtures.js';
 import { workload } from '../support/objects.js';
 
-// The controller gets a server of its own, as it would act on every other test's Deployments.
 test('what is said of ReplicaSets and rollbacks holds on the real controller', { timeout: 120_000 }, async ({
   local,
   skip,
   onTestFinished,
 }) => {
-  const controller = plane && path.join(plane.binaries, 'kube-controller-manager');
-  if (!controller || !existsSync(controller)) skip('there is no kube-controller-manager');
-  const own = await startControlPlane({ binaries: plane.binaries, folder: local.path('plane') });
-  onTestFinished(own.stop);
-  const cluster = await openCluster(own);
-  onTestFinished(cluster.close);
-  const flags = ['--controllers=deployment', '--leader-elect=false', '--secure-port=0'];
-  cluster.start([controller, `--kubeconfig=${cluster.path('direct')}`, ...flags]);
+  const cluster = await clusterWithControllers('deployment', { local, skip, onTestFinished });
 
   const byRevision = async () =>
     Object.fromEntries(

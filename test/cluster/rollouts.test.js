@@ -1,9 +1,7 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { startControlPlane } from '../../scripts/lib/control-plane.js';
-import { HANDOVER, openCluster, plane, test } from '../support/fixtures.js';
+import { clusterWithControllers } from '../support/controller.js';
+import { HANDOVER, test } from '../support/fixtures.js';
 import { workload } from '../support/objects.js';
 
 /** Marks pods ready in a kubelet's place, until the function that it returns is called. */
@@ -24,20 +22,12 @@ function markReady({ api, namespace }, starts) {
   };
 }
 
-// The controller gets a server of its own, as it would act on every other test's Deployments.
 test('on the real controller, a broken rollout stops the batches and is undone', { timeout: 180_000 }, async ({
   local,
   skip,
   onTestFinished,
 }) => {
-  const controller = plane && path.join(plane.binaries, 'kube-controller-manager');
-  if (!controller || !existsSync(controller)) skip('there is no kube-controller-manager');
-  const own = await startControlPlane({ binaries: plane.binaries, folder: local.path('plane') });
-  onTestFinished(own.stop);
-  const cluster = await openCluster(own);
-  onTestFinished(cluster.close);
-  const flags = ['--controllers=deployment,replicaset', '--leader-elect=false', '--secure-port=0'];
-  cluster.start([controller, `--kubeconfig=${cluster.path('direct')}`, ...flags]);
+  const cluster = await clusterWithControllers('deployment,replicaset', { local, skip, onTestFinished });
   onTestFinished(
     markReady(cluster, ({ metadata }) => !(metadata.labels.app === 'b' && metadata.annotations.owner === 'new')),
   );
