@@ -194,6 +194,14 @@ test('rules and tables work on nested maps, where a row has to ask for a key', a
   });
 });
 
+test('a map with no object around it is told that the rows with a selector cannot fit', async ({ local }) => {
+  local.write('t.csv', 'match owner,selector,owner\nx,app=tax,tax\nx,,money\n');
+  expect(await edit(local, 'podAnnotations: {owner: x}\n', '--table t.csv')).toMatchObject({
+    text: 'podAnnotations: {owner: money}\n',
+    stderr: expect.stringContaining('1 map: outside any object there are no labels'),
+  });
+});
+
 test('--local prints the edited documents, as text or as objects', async ({ local }) => {
   const run = (more) => local.run(`-f - --local --nested ${RENAME} ${more}`, { input: application });
   const expected = application.replaceAll('old/', 'new/');

@@ -3,7 +3,7 @@ import type { Notice } from '../../errors.ts';
 import { type Change, withChanges } from '../../model/change.ts';
 import { readField } from '../../model/field.ts';
 import { covers } from '../../model/keys.ts';
-import type { KubeObject } from '../../model/object.ts';
+import { type KubeObject, wholeOf } from '../../model/object.ts';
 import { type Decision, plannedUnless } from '../../model/verdict.ts';
 import type { CompiledRule } from '../../rules/compiled.ts';
 import { holds } from '../../select/match.ts';
@@ -15,15 +15,22 @@ const outOfStep = {
   hints: ['Compare what kustomize builds before and after, or edit the patch in a run of its own.'],
 };
 
+const unlabelled = {
+  message: 'outside any object there are no labels, so the rows of the table that have a selector were passed over',
+  hints: ['Check that each got the row that is meant for what it deploys.'],
+};
+
 /** Puts a rule to one annotation map. A key that the map deletes has no value to edit, but follows a rename or removal. */
 export function mediateMap(
-  { selection, edits }: CompiledRule,
+  { selection, edits, grounds }: CompiledRule,
   standIn: KubeObject,
   decideOn: (object: KubeObject) => Decision | undefined,
+  warn: (notice: Notice) => void,
 ): Decision | undefined {
   // A table's row may ask for no key, or for its absence.
   const sought = selection.conditions.filter(({ negated }) => !negated);
   if (sought.length === 0) return undefined;
+  if (wholeOf(standIn) === null && grounds?.pins?.some(({ field }) => field === 'labels')) warn(unlabelled);
   const entries = Object.entries(readField(standIn, 'annotations'));
   const deleted = new Set<string | undefined>(entries.flatMap(([key, value]) => (value === DELETION ? key : [])));
   if (deleted.size === 0) return decideOn(standIn);
@@ -62,7 +69,7 @@ export function mediatePatchMap(
   decideOn: (object: KubeObject) => Decision | undefined,
   warn: (notice: Notice) => void,
 ): Decision | undefined {
-  const decision = mediateMap(rule, standIn, decideOn);
+  const decision = mediateMap(rule, standIn, decideOn, warn);
   const { conditions } = rule.selection;
   const sought = conditions.filter(({ negated }) => !negated);
   if (decision || sought.length === 0) return decision;
