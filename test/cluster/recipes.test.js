@@ -25,6 +25,13 @@ const checks = {
       settings: 'platform',
     });
   },
+  'Audit owners in a spreadsheet'(cluster, stdout) {
+    expect(cluster.read('owners.csv')).toContain(`local,service,${cluster.namespace},api,team-one,\n`);
+    expect(stdout.match(/ unchanged /g)).toHaveLength(3);
+  },
+  async 'Roll out to every cluster, and take a part back'(cluster) {
+    expect(await cluster.owners(ALL)).toMatchObject({ api: 'platform', settings: 'team-one' });
+  },
   async 'Leave ingress-nginx'(cluster) {
     const { metadata, spec } = await cluster.get('ing front');
     expect([spec.ingressClassName, metadata.annotations]).toEqual([
