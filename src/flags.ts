@@ -12,7 +12,7 @@ export interface Flag {
   once?: true;
 }
 
-export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv'] as const;
+export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv', 'jsonpath'] as const;
 
 /** The one definition of the flags: parsing, help, completion and the reference are all made from it. */
 export const flagGroups = {
@@ -144,7 +144,7 @@ export const flagGroups = {
       short: 'o',
       value: 'FORMAT',
       choices: [...outputFormats],
-      description: `One of ${outputFormats.join(', ')}.`,
+      description: `One of ${outputFormats.join(', ')}=TEMPLATE.`,
     },
     show: {
       value: 'KEY,.PATH',

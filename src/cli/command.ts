@@ -59,7 +59,7 @@ export async function parseInvocation(flags: Flags, positionals: string[]): Prom
   }
   const targets = parseTargets(positionals);
   checkCombinations(flags, targets);
-  const format = parseFormat(flags);
+  const format = await parseFormat(flags);
   const command = await parseCommand(flags, targets, format, storedCommand(flags, positionals));
   const ruleSet = 'ruleSet' in command ? command.ruleSet : undefined;
   const writes = ruleSet?.hasEdits ?? command.is === 'replay';
@@ -125,9 +125,11 @@ async function parseConduct(flags: Flags, writes: boolean): Promise<Conduct> {
   };
 }
 
-function parseFormat(flags: Flags): Format {
+async function parseFormat(flags: Flags): Promise<Format> {
+  const [output, template] = flags.output?.split(/=(.*)/s) ?? [];
   return {
-    output: flags.output as Format['output'],
+    output: output as Format['output'],
+    template: template ? (await import('../report/jsonpath/print.ts')).compileTemplate(template) : undefined,
     shown: (['show', 'count-by'] as const).flatMap((name) =>
       [flags[name] ?? []].flat().flatMap((list) => parseShown(list, `--${name}`)),
     ),

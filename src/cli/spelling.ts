@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { type Flag, flagsByName, nameOfShortFlag } from '../flags.ts';
 import { didYouMean, quoted } from '../wording.ts';
+import { isTemplateFormat } from './output-format.ts';
 
 const TRUE = /^(1|t|true)$/i;
 const FALSE = /^(0|f|false)$/i;
@@ -76,6 +77,7 @@ function takeValue(name: string, flag: Flag, attached: string | undefined, words
   if (value.trim() === '') {
     throw new UsageError(`--${name} has an empty value`, `${usage}, or leave the flag out. Is a shell variable unset?`);
   }
+  if (name === 'output' && isTemplateFormat(value)) return value;
   return flag.choices ? chosen(name, value, flag.choices) : value;
 }
 

@@ -8,7 +8,7 @@ import type { Printer } from './printer.ts';
 /** In a pipe every document has to go on, matched or not, or what follows would take it for deleted. */
 export function documentPrinter(drafts: Draft[], format: Format, toScreen: boolean): Printer | undefined {
   const objects = () => drafts.flatMap((draft) => draft.objects);
-  if (printsObjects(format)) return { all: () => formatList(objects(), format.output === 'yaml') };
+  if (printsObjects(format)) return { all: () => formatList(objects(), format, toScreen) };
   if (format.output) return undefined;
   const stream = () => documentStream(drafts.map(({ edited }) => edited));
   return { all: () => (toScreen ? escapeControls(stream()) : stream()) };

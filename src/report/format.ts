@@ -7,6 +7,8 @@ export type Mode = 'query' | 'preview' | 'write';
 /** How results are to be printed. */
 export interface Format {
   output?: (typeof outputFormats)[number];
+  /** Turns the List of `-o json` into the text of `-o jsonpath`. */
+  template?: (json: string) => string;
   shown: ShownItem[];
   /** Whether the matches are counted by what is shown, and not listed. */
   counts: boolean;
@@ -27,7 +29,7 @@ export interface Layout {
 }
 
 export function printsObjects({ output }: Format): boolean {
-  return output === 'json' || output === 'yaml';
+  return output === 'json' || output === 'yaml' || output === 'jsonpath';
 }
 
 /** What a format needs of each live object. */

@@ -2,7 +2,7 @@ import { isInteger, parse, stringify } from 'lossless-json';
 import { withChanges } from '../model/change.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Outcome } from '../model/verdict.ts';
-import { escapeUnprintable } from '../printable.ts';
+import { escapeControls, escapeUnprintable } from '../printable.ts';
 import { formatYaml } from '../yaml.ts';
 
 /** Like `JSON.parse`, but keeps every digit of an int64. */
@@ -24,7 +24,9 @@ export function finalObjects(outcomes: Outcome[]): KubeObject[] {
   return [...new Set(objects)];
 }
 
-export function formatList(objects: KubeObject[], asYaml: boolean): string {
+type ListFormat = { output?: string; template?: (json: string) => string };
+
+export function formatList(objects: KubeObject[], { output, template }: ListFormat, toScreen: boolean): string {
   const items = objects.map(({ apiVersion, kind, metadata: { managedFields: _, ...metadata }, ...rest }) => ({
     apiVersion,
     kind,
@@ -32,5 +34,9 @@ export function formatList(objects: KubeObject[], asYaml: boolean): string {
     ...rest,
   }));
   const list = { apiVersion: 'v1', kind: 'List', items };
-  return asYaml ? formatYaml(list) : `${escapeUnprintable(stringify(list, undefined, 4) ?? '')}\n`;
+  if (template) {
+    const text = template(stringify(list) ?? '');
+    return toScreen ? escapeControls(text) : text;
+  }
+  return output === 'yaml' ? formatYaml(list) : `${escapeUnprintable(stringify(list, undefined, 4) ?? '')}\n`;
 }

@@ -22,7 +22,7 @@ export async function choosePrinter(format: Format, mode: Mode, layout: Layout, 
   const style = { ...layout, asked: [...layout.asked, ...shown], shown, contexts, headers, toScreen, width };
   if (printsObjects(format)) {
     const { formatList, finalObjects } = await import('./objects.ts');
-    return { all: (outcomes) => formatList(finalObjects(outcomes), output === 'yaml') };
+    return { all: (outcomes) => formatList(finalObjects(outcomes), format, toScreen) };
   }
   if (output === 'csv') {
     const { formatMatchesCsv, formatChangesCsv } = await import('./csv.ts');

@@ -1,6 +1,6 @@
 import type { Progress } from '../apply/cluster-writer.ts';
 import type { ClientEvents } from '../cluster/client.ts';
-import type { Notice } from '../errors.ts';
+import { type Notice, RunError } from '../errors.ts';
 import { nounFor } from '../model/object.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
@@ -137,7 +137,13 @@ export class Report {
       terminal.print(printer.each?.(outcome) ?? '');
     }
     terminal.stopProgress();
-    terminal.print(printer.all?.(outcomes) ?? '');
+    try {
+      terminal.print(printer.all?.(outcomes) ?? '');
+    } catch (error) {
+      // A template that fails must not cost an edit its summary and its undo command.
+      if (!(error instanceof RunError)) throw error;
+      terminal.loseResults(error);
+    }
     return outcomes;
   }
 

@@ -64,6 +64,11 @@ export class Terminal {
     else this.#streams[to].write(text);
   }
 
+  /** Has the run go on, and fail with this cause at its end. */
+  loseResults(error: Error): void {
+    this.#outputError ??= error;
+  }
+
   note(line: string): void {
     this.print(`${printable(line)}\n`, this.notesTo);
   }

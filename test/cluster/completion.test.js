@@ -11,7 +11,8 @@ test('kubectl completes flags, their values, and what is on the cluster', async 
 
   expect(await complete('cm --dry')).toEqual(['--dry-run', ':4']);
   expect(await complete('cm --dry-run=s')).toEqual(['server', ':4']);
-  expect(await complete('cm -o js')).toEqual(['json', 'jsonl', ':4']);
+  expect(await complete('cm -o js')).toEqual(['json', 'jsonl', 'jsonpath', ':4']);
+  expect(await complete('cm -o jsonp')).toEqual(['jsonpath=', ':6']);
   expect(await complete('--context ')).toEqual(['local', ':4']);
   expect(await complete('svc,configm')).toEqual(['svc,configmaps', ':4']);
   expect(await complete('cm al')).toEqual(['alpha', ':4']);

@@ -54,6 +54,9 @@ async function replyTo(words: string[], signal: AbortSignal): Promise<Completion
 async function completeValue(name: FlagName, word: string, cluster: ClusterWords): Promise<Completion> {
   const { choices, modes, value } = flagsByName.get(name) ?? {};
   const offer = (candidates: string[]): Completion => ({ candidates: beginningWith(word, candidates) });
+  if (name === 'output' && word.startsWith('jsonp')) {
+    return { ...offer(['jsonpath=']), directive: directives.noSpace | directives.noFiles };
+  }
   if (choices || !value) return offer(choices ?? modes ?? ['true', 'false']);
   if (name === 'undo' || name === 'apply-plan' || name === 'inspect') {
     const last = name === 'undo' && 'last'.startsWith(word) ? ['last'] : [];

@@ -1,0 +1,118 @@
+import { RunError } from '../../errors.ts';
+import { parseExactly } from '../objects.ts';
+import { type Action, type Comparison, parseTemplate, type Step } from './parse.ts';
+import { asText, compareBytes, kindOf, toValue, type Value } from './values.ts';
+
+type StepOf<Type> = Extract<Step, { type: Type }>;
+
+/** Returns what prints a JSON document as `kubectl -o jsonpath` would, oddities included. */
+export function compileTemplate(text: string): (json: string) => string {
+  const actions = parseTemplate(text);
+  return (json) => print(actions, toValue(parseExactly(json)));
+}
+
+function print(actions: Action[], current: Value): string {
+  const texts = actions.map(({ path, body }) => {
+    if (current === null && path.length === 0 && !body) return '<no value>';
+    const found = follow(path, [current]);
+    return body ? found.map((value) => print(body, value)).join('') : found.map(asText).join(' ');
+  });
+  return texts.join('');
+}
+
+function follow(path: Step[], from: Value[]): Value[] {
+  return path.reduce((values, step) => take(step, values), from);
+}
+
+function take(step: Step, values: Value[]): Value[] {
+  switch (step.type) {
+    case 'literal':
+      return typeof step.value === 'string' ? [step.value] : values.map(() => step.value);
+    case 'field':
+      return values.flatMap((value) =>
+        value instanceof Map && value.has(step.name) ? [value.get(step.name) as Value] : [],
+      );
+    case 'children':
+      return values.flatMap(childrenOf);
+    case 'descendants':
+      return values.flatMap(descendantsOf);
+    case 'slice':
+      return slice(step, values);
+    case 'union':
+      return step.paths.flatMap((path) => follow(path, values));
+    case 'filter':
+      return values.flatMap((value) => asList(value, step.at).filter((item) => passes(step, item)));
+  }
+}
+
+/** To Go, a string is a list of bytes. */
+function childrenOf(value: Value): Value[] {
+  if (typeof value === 'string') return Array.from(Buffer.from(value), BigInt);
+  return typeof value === 'object' && value !== null ? [...value.values()] : [];
+}
+
+/** Only what has children counts. */
+function descendantsOf(value: Value): Value[] {
+  if (typeof value === 'string') return value === '' ? [] : [value];
+  const children = childrenOf(value);
+  return children.length === 0 ? [] : [value, ...children.flatMap(descendantsOf)];
+}
+
+function slice({ at, start, end, stride, isIndex }: StepOf<'slice'>, values: Value[]): Value[] {
+  const slices: Value[][] = [];
+  for (const value of values) {
+    if (value === null) continue;
+    const list = asList(value, at);
+    const place = (index: number) => (index < 0 ? index + list.length : index);
+    const from = place(start);
+    const to = isIndex ? from + 1 : place(end ?? list.length);
+    // At an empty slice, kubectl gives up the lists that follow.
+    if (from === to) break;
+    if (from < 0 || from > to || to > list.length) {
+      fail(at, `${isIndex ? `index ${start}` : 'the slice'} is out of range for a list of ${list.length}`);
+    }
+    slices.push(list.slice(from, to).filter((_, index) => index % stride === 0));
+  }
+  return slices.flat();
+}
+
+function passes({ at, left, comparison }: StepOf<'filter'>, item: Value): boolean {
+  if (!comparison) return exists(left, item);
+  const single = (path: Step[]) => {
+    const found = follow(path, [item]);
+    return found.length > 1 ? fail(at, `a filter compares one value, and found ${found.length}`) : found[0];
+  };
+  const first = single(left);
+  const second = first === undefined ? undefined : single(comparison.right);
+  return first !== undefined && second !== undefined && compare(first, comparison, second, at);
+}
+
+/** kubectl takes a path that fails for one that exists. */
+function exists(path: Step[], item: Value): boolean {
+  try {
+    return follow(path, [item]).length > 0;
+  } catch (error) {
+    if (error instanceof RunError) return true;
+    throw error;
+  }
+}
+
+function compare(left: Value, { operator }: Comparison, right: Value, at: number): boolean {
+  const isEquality = operator === '==' || operator === '!=';
+  if (typeof left !== typeof right || typeof left === 'object' || (typeof left === 'boolean' && !isEquality)) {
+    fail(at, `${operator} cannot compare ${kindOf(left)} with ${kindOf(right)}`);
+  }
+  if (isEquality) return (left === right) === (operator === '==');
+  if (left === right) return operator.endsWith('=');
+  const isLess =
+    typeof left === 'string' ? compareBytes(left, right as string) < 0 : (left as number) < (right as number);
+  return isLess === operator.startsWith('<');
+}
+
+function asList(value: Value, at: number): Value[] {
+  return Array.isArray(value) ? value : fail(at, `expected a list, but found ${kindOf(value)}`);
+}
+
+function fail(at: number, cause: string): never {
+  throw new RunError(`-o jsonpath, at position ${at + 1}: ${cause}`);
+}
