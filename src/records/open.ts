@@ -20,8 +20,9 @@ export interface Opened {
 /** `name` is a file or, where there is none of that name, a run's id. */
 export async function openRecord(name: string): Promise<Opened> {
   const isId = /^[\da-f]{8}[\da-f-]*$/i.test(name) && !existsSync(name);
-  const files = isId ? (await stepsOf(name)).map(({ file }) => file) : [name];
-  return opened(await Promise.all(files.map(async (file) => ({ file, record: await readRecord(file) }))));
+  const { files, warnings } = isId ? await stepsOf(name) : { files: [name], warnings: [] };
+  const whole = opened(await Promise.all(files.map(async (file) => ({ file, record: await readRecord(file) }))));
+  return { ...whole, warnings: [...warnings, ...whole.warnings] };
 }
 
 export async function openLastRun(servers: string[]): Promise<Opened> {

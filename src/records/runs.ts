@@ -28,7 +28,8 @@ type Counted = Shelved & { changed: number };
 
 /** Newest first. */
 export async function pastRuns(): Promise<{ runs: PastRun[]; warnings: Notice[] }> {
-  const { journals, warnings } = await shelvedJournals();
+  const { journals, warnings: lost } = await shelvedJournals();
+  const warnings: Notice[] = [...lost];
   const counted: Counted[] = [];
   for (const journal of journals.toReversed()) {
     try {
@@ -55,7 +56,7 @@ export async function pastRuns(): Promise<{ runs: PastRun[]; warnings: Notice[] 
     const { header, file } = steps[0] as Counted;
     const places = steps.flatMap((step) => placesOf(step.header));
     return {
-      id: shortId(header.id),
+      id: shortId(runOf(header)),
       created: header.created,
       contexts: [...new Set(places.map(({ context, server }) => context ?? server))],
       command: header.command ?? null,

@@ -12,11 +12,14 @@ export interface Shelved {
   header: Header;
 }
 
+/** An item of the history that leads to no journal. Only a link can still say whose it was. */
+export type Lost = Notice & Pick<Partial<Header>, 'id' | 'run'> & { item: string };
+
 /** Newest first, each once. One that has moved or is damaged is passed over, with a warning for those who want it. */
 export async function shelvedJournals({ servers, since = '' }: { servers?: string[]; since?: string } = {}) {
   const journals = new Map<string, Shelved>();
-  const warnings: (Notice & { run?: string })[] = [];
-  const items = historyOf(servers).filter((item) => path.basename(item) > since.replaceAll(':', ''));
+  const warnings: Lost[] = [];
+  const items = historyOf(servers).filter((item) => isSince(since, item));
   for (const item of items.filter((name) => !name.endsWith('.gap'))) {
     let link: ReturnType<typeof journalAt> | undefined;
     try {
@@ -24,10 +27,14 @@ export async function shelvedJournals({ servers, since = '' }: { servers?: strin
       const journal = await follow(item, link);
       if (journal && !journals.has(journal.header.id)) journals.set(journal.header.id, journal);
     } catch (error) {
-      warnings.push({ message: `passed over a run: ${messageOf(error)}`, run: link?.run });
+      warnings.push({ message: `passed over a run: ${messageOf(error)}`, id: link?.id, run: link?.run, item });
     }
   }
   return { journals: [...journals.values()], warnings };
+}
+
+export function isSince(time: string, item: string): boolean {
+  return path.basename(item) > time.replaceAll(':', '');
 }
 
 export async function isShelved(id: string): Promise<boolean> {

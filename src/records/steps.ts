@@ -1,10 +1,10 @@
-import { UsageError } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
 import { identityOf } from '../model/object.ts';
 import { mayHaveChanged, runOf } from './format.ts';
 import { historyFolder } from './history.ts';
 import { readRecord } from './read.ts';
 import type { Header, RunRecord, SettledEntry } from './schema.ts';
-import { type Shelved, shelvedJournals } from './shelf.ts';
+import { isSince, type Shelved, shelvedJournals } from './shelf.ts';
 
 /** The objects that a journal's run is done with, in that step or a later one that the state folder knows. */
 export async function doneWith(record: RunRecord, servers: string[]): Promise<Set<string>> {
@@ -33,26 +33,41 @@ export async function runOfPlan(plan: Header): Promise<string | undefined> {
 }
 
 /** The journals of a run, oldest first. The id of a later step stands for that step alone. */
-export async function stepsOf(typed: string): Promise<Shelved[]> {
-  const { journals, warnings } = await shelvedJournals();
-  const [first, other] = journals.filter(({ header }) => header.id.startsWith(typed.toLowerCase()));
+export async function stepsOf(typed: string): Promise<{ files: string[]; warnings: Notice[] }> {
+  const { journals, warnings: lost } = await shelvedJournals();
+  const ids = new Set(journals.flatMap(({ header }) => [header.id, runOf(header)]));
+  const [id, other] = [...ids].filter((one) => one.startsWith(typed.toLowerCase()));
   if (other)
     throw new UsageError(`several runs have the id ${typed}`, 'Give a journal: --history -o jsonl has the files.');
-  if (!first) {
+  if (!id) {
     throw new UsageError(
       `${typed} is neither a file nor the id of a run in ${historyFolder()}`,
       'List the runs with --history.',
-      ...warnings.slice(0, 3).map(({ message }) => `It may be this one: ${message}`),
+      ...lost.slice(0, 3).map(({ message }) => `It may be this one: ${message}`),
     );
   }
-  const lost = warnings.find(({ run }) => run === first.header.id);
-  if (lost)
+
+  const steps = journals.filter(({ header }) => header.id === id || header.run === id).reverse();
+  const files = steps.map(({ file }) => file);
+  const first = steps.find(({ header }) => header.id === id)?.header;
+  const missing = lost.find((one) => one.id === id || one.run === id);
+  if (!first || missing) {
     throw new UsageError(
       `a step of the run ${typed} cannot be read`,
-      lost.message,
-      'Give the other steps by their files.',
+      missing?.message ?? 'Its first journal is gone or damaged.',
+      'Give the other steps by their files:',
+      ...files,
     );
-  return journals.filter(({ header }) => header === first.header || header.run === first.header.id).reverse();
+  }
+  const doubts = first.run ? [] : lost.filter((one) => one.id === undefined && isSince(first.created, one.item));
+  const hints = ['If it is, its objects are left out here.'];
+  return {
+    files,
+    warnings: doubts.map(({ item }) => ({
+      message: `${item} is damaged, and may be a step of the run ${typed}`,
+      hints,
+    })),
+  };
 }
 
 /** The steps of a run as one record, in which each object has the entry of the step that changed it. */

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { HANDOVER, many, plane, test } from '../support/fixtures.js';
@@ -132,4 +132,42 @@ test('the history reads only the ends of a journal that is whole', async ({ clus
   const [file] = cluster.journals();
   writeFileSync(file, readFileSync(file, 'utf8').replace('"name":"item-001"', 'never read'));
   expect(await cluster.records('--history')).toMatchObject({ stderr: '', records: [{ changed: 3 }] });
+});
+
+/** A run of three steps, each of which changes one object. */
+async function inThreeSteps(cluster, flags = '') {
+  await cluster.seed(many(3));
+  await cluster.run(`cm ${HANDOVER} --limit 1 ${flags}`);
+  const [{ id }] = await historyOf(cluster);
+  await cluster.run(`--apply-plan ${id} --limit 1`);
+  await cluster.run(`--apply-plan ${id}`);
+  const journals = cluster.journals().filter((file) => file.endsWith('.jsonl'));
+  return { id, journals: journals.sort() };
+}
+
+test.for(['moved', 'deleted'])(
+  'a run whose first journal is %s keeps its id, which names the other steps and undoes none',
+  async (fate, { cluster }) => {
+    const { id, journals } = await inThreeSteps(cluster, fate === 'moved' ? '--journal first' : '');
+    rmSync(fate === 'moved' ? cluster.path('first') : journals.shift());
+    expect(await historyOf(cluster)).toMatchObject([{ id, changed: 2 }]);
+
+    const { code, stderr } = await cluster.run(`--undo ${id}`);
+    expect(code).toBe(2);
+    for (const file of journals) expect(stderr).toContain(file);
+    expect(await cluster.annotations()).toEqual(many(3, { owner: 'new' }));
+  },
+);
+
+test('a damaged journal is named by the undo of a run that it may be a step of, and by no later one', async ({
+  cluster,
+}) => {
+  const { id, journals } = await inThreeSteps(cluster);
+  writeFileSync(journals[1], `x${readFileSync(journals[1], 'utf8')}`);
+  const { stderr } = await cluster.run(`--undo ${id}`);
+  expect(stderr).toContain(`may be a step of the run ${id}`);
+  expect(stderr).toContain(journals[1]);
+
+  const [undo] = await historyOf(cluster);
+  expect((await cluster.run(`--undo ${undo.id}`)).stderr).not.toContain(journals[1]);
 });
