@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { parseLines } from '../support/sandbox.js';
 
-const MAX_STEPS = 10;
+const MAX_STEPS = 16;
+/** Enough patches for a kill to come first. */
+const LIMIT = 16;
 
 /** A user whose commands are killed, and who goes on as the summary or the history says. */
 export class Operator {
@@ -44,7 +46,8 @@ export class Operator {
     let args = first;
     for (let index = 0; index < MAX_STEPS; index++) {
       const dice = this.#dice.for(phase, index);
-      const step = await this.#run(phase, args, dice, this.#isKilled ? kills[index] : undefined);
+      const limit = dice.chance('limit', 0.5) ? ` --limit ${index < kills.length ? LIMIT : 3}` : '';
+      const step = await this.#run(phase, args + limit, dice, this.#isKilled ? kills[index] : undefined);
       if (isLast(step)) return;
       await this.#betweenSteps(step);
       const printed = /To finish: kubectl annotate-where (.*)/.exec(step.stderr)?.[1];
@@ -90,6 +93,7 @@ function isLast({ code, killedBy, records, args, stderr }) {
   if (code === 1 && stderr.includes('error: none of the objects')) return true;
   const failures = records.filter(({ result }) => result === 'failed');
   if (code !== (failures.length > 0 ? 1 : 0)) throw new Error(`${args} exited ${code}:\n${stderr}`);
+  if (records.some(({ reason }) => reason?.startsWith('beyond --limit'))) return false;
   return failures.every(({ reason }) => reason.includes('has drifted'));
 }
 
