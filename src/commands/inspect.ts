@@ -23,7 +23,7 @@ export async function inspect({ name }: Inspect, { report }: Run): Promise<numbe
 
   const spans = { namespaces: true, kinds: areSeveral(entries.map(typeName)) };
   const outcomes = entries.map((entry) => outcomeOf(entry, header));
-  await report.outcomes(outcomes, { mode: 'preview', spans, asked: [] });
+  await report.outcomes(outcomes, { mode: 'preview', spans, asked: [], isPast: true });
   await report.digest(outcomes, false);
   const searched = `${counted(entries.length, 'object')} in the ${header.type}`;
   report.summary(outcomes, { searched, spans }, 'query', header.undo ? [] : (header.rules ?? []));

@@ -9,7 +9,7 @@ import type { Paint } from './terminal.ts';
 import { formatValue, foundValue } from './values.ts';
 
 /** An object in a preview. */
-export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Paint): string {
+export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Paint, isPast = false): string {
   const { ref, result, reason, annotations, shown } = outcome;
   const name = paint('bold', printable(fullName(ref, withNamespace)));
   const findings = printable(describeFindings(outcome));
@@ -20,7 +20,9 @@ export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Pain
 
   if (result === 'unchanged' || result === 'matched') return block(`${name} ${result}${findings}`);
   if (result === 'failed' || result === 'skipped') {
-    return block(`${name} ${paint('yellow', result === 'failed' ? 'would fail' : result)}: ${printable(reason ?? '')}`);
+    return block(
+      `${name} ${paint('yellow', result === 'failed' && !isPast ? 'would fail' : result)}: ${printable(reason ?? '')}`,
+    );
   }
   return block(name + findings, ...pairsOf(outcome).flatMap((pair) => linesOf(pair, paint)));
 }

@@ -26,6 +26,8 @@ export interface Layout {
   kinds: boolean;
   /** The keys and prefixes that were asked about. */
   asked: string[];
+  /** Whether a preview's form shows what has happened. */
+  isPast?: boolean;
 }
 
 export function printsObjects({ output }: Format): boolean {

@@ -32,7 +32,9 @@ export function formatHistory(
 /** Where a plan or a run comes from. */
 export function describeHeader(header: Header): string[] {
   const { type, undo, created, command, message } = header;
-  const what = type === 'plan' ? 'A plan' : `The ${undo ? 'undo' : 'run'} ${shortId(runOf(header))}`;
+  const run = `${undo ? 'undo' : 'run'} ${shortId(runOf(header))}`;
+  const journal = header.run ? `A later step of the ${run},` : `The ${run}`;
+  const what = type === 'plan' ? 'A plan' : journal;
   return [
     `${what} of ${created} in ${placesOf(header).map(describePlace).join(', ')}`,
     ...(command === undefined ? [] : [`Command: ${command}`]),

@@ -45,7 +45,7 @@ export async function choosePrinter(format: Format, mode: Mode, layout: Layout, 
   if (mode === 'query') return { all: (outcomes) => formatMatches(outcomes, style) };
   if (mode === 'preview') {
     const { formatDiff } = await import('./diff.ts');
-    return { each: (outcome) => formatDiff(outcome, layout.namespaces, terminal.paint) };
+    return { each: (outcome) => formatDiff(outcome, layout.namespaces, terminal.paint, layout.isPast) };
   }
   return { each: (outcome) => formatResult(outcome, layout) };
 }

@@ -126,10 +126,10 @@ export class Report {
   /** Prints outcomes as they come, and returns them all. */
   async outcomes(
     source: Iterable<Outcome> | AsyncIterable<Outcome>,
-    view: { mode: Mode; spans: Plan<unknown>['spans']; asked: string[]; printer?: Printer },
+    view: { mode: Mode; spans: Plan<unknown>['spans']; asked: string[]; printer?: Printer; isPast?: boolean },
   ): Promise<Outcome[]> {
     const terminal = this.#terminal;
-    const layout = { ...view.spans, asked: view.asked };
+    const layout = { ...view.spans, asked: view.asked, isPast: view.isPast };
     const printer = view.printer ?? (await choosePrinter(this.format, view.mode, layout, terminal));
     const outcomes: Outcome[] = [];
     for await (const outcome of source) {

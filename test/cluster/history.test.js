@@ -110,8 +110,8 @@ test('--inspect shows a plan as its preview did, and a run by its id, with no cl
   const [{ id }] = await historyOf(cluster);
   expect(await cluster.run(`--inspect ${id}`, offline)).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('  - owner: old\n  + owner: new\n'),
-    stderr: expect.stringContaining('2 changed'),
+    stdout: expect.stringMatching(/ {2}- owner: old\n {2}\+ owner: new\n.*2 changed/s),
+    stderr: '',
   });
 });
 
@@ -170,4 +170,17 @@ test('a damaged journal is named by the undo of a run that it may be a step of, 
 
   const [undo] = await historyOf(cluster);
   expect((await cluster.run(`--undo ${undo.id}`)).stderr).not.toContain(journals[1]);
+});
+
+test('--inspect tells a later step from its run', async ({ cluster }) => {
+  const { id, journals } = await inThreeSteps(cluster);
+  expect((await cluster.run(`--inspect ${id}`)).stdout).toContain(`The run ${id} of`);
+  expect((await cluster.run(`--inspect ${journals[1]}`)).stdout).toContain(`A later step of the run ${id}, of`);
+});
+
+test('--inspect says that an object failed, and not that it would', async ({ cluster }) => {
+  await cluster.seed(many(1));
+  await cluster.proxy((request) => request.isPatch && request.refuse(403));
+  await cluster.run(`cm ${HANDOVER} --journal journal`);
+  expect((await cluster.run('--inspect journal')).stdout).toContain(') failed: the run could not change it');
 });
