@@ -21,12 +21,12 @@ export const flagGroups = {
       value: 'CONDITION',
       repeats: true,
       description:
-        "A condition on annotations: KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)' or 'KEY notin (a,b)'. A list may be @FILE, and KEY may be 'PREFIX*'.",
+        "Select by annotation: KEY=V, KEY!=V, KEY, '!KEY', 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin @FILE'. KEY may be 'PREFIX*'.",
     },
     where: {
       value: 'FILTER',
       repeats: true,
-      description: 'A JSONPath predicate over the whole object, or a kubectl template that has one.',
+      description: "Select by any field, with a JSONPath predicate such as '@.spec.replicas > 3'.",
     },
     selector: { short: 'l', value: 'SELECTOR', repeats: true, description: 'A label selector.' },
     'field-selector': { value: 'SELECTOR', repeats: true, description: 'A field selector.' },
@@ -58,7 +58,7 @@ export const flagGroups = {
     'set-from': {
       value: 'KEY=TEMPLATE',
       repeats: true,
-      description: "Set an annotation from the object's own fields, as in 'host={.metadata.name}.example.com'.",
+      description: "Set an annotation from fields, as in 'app={.metadata.name}'.",
     },
     'set-field': { value: '.spec.PATH=TEMPLATE', repeats: true, description: 'Set one string field below spec.' },
     inherit: {
@@ -72,15 +72,15 @@ export const flagGroups = {
     table: {
       value: 'FILE',
       once: true,
-      description: 'Select and edit by a CSV or TSV sheet in which each row is a rule. The first row that fits wins.',
+      description: 'Select and edit by the rows of a CSV or TSV sheet. The first that fits wins.',
     },
     rules: {
       value: 'FILE',
       repeats: true,
-      description: 'Run the rules of a YAML file in order, with one preview, one patch for each object and one undo.',
+      description: 'Run the rules of a YAML file in order, as one edit.',
     },
     'pod-template': {
-      description: "Match the annotations of a workload's pod template, and edit those and its labels. Pods restart.",
+      description: "Match and edit a workload's pod template. Pods restart.",
     },
     overwrite: {
       description:
@@ -115,8 +115,7 @@ export const flagGroups = {
   History: {
     undo: {
       value: 'ID|FILE|last',
-      description:
-        "Reverse a whole run, one journal's step of it, or the last step on this server. A selection narrows it.",
+      description: 'Take back a run, one journal of it, or the last step on this server. A selection narrows it.',
     },
     history: { description: 'List the journalled runs, newest first.' },
     inspect: { value: 'FILE|ID', description: 'Show a plan or a run, with no cluster.' },
@@ -135,8 +134,7 @@ export const flagGroups = {
     local: { description: 'Work on the manifests themselves, with no cluster, and print them as edited.' },
     'in-place': { description: 'Like --local, but rewrite the files.' },
     nested: {
-      description:
-        'Match and edit every annotation map in the files: pod templates, patches, Helm values and the like.',
+      description: 'Work on every annotation map in the files, as in patches and Helm values.',
     },
   },
   Output: {
@@ -149,8 +147,7 @@ export const flagGroups = {
     show: {
       value: 'KEY,.PATH',
       repeats: true,
-      description:
-        "More columns, which select nothing: keys, prefixes and paths, as in owner,'a8r.io/*',.spec.replicas.",
+      description: 'Add columns for keys, prefixes and paths, as in owner,.spec.replicas.',
     },
     'count-by': {
       value: 'KEY,.PATH',
@@ -207,6 +204,20 @@ type Definitions = Groups['Selection'] &
   Groups['Connection'];
 
 export type FlagName = keyof Definitions;
+
+/** The ten that the help puts first, in the order in which a beginner needs them. */
+export const mainFlags: FlagName[] = [
+  'match',
+  'selector',
+  'namespace',
+  'all-namespaces',
+  'set',
+  'remove',
+  'rename',
+  'dry-run',
+  'interactive',
+  'undo',
+];
 
 /** The flags that were given, and their values. */
 export type Flags = {

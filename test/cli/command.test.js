@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
 import { version } from '../../package.json';
+import { helpText } from '../../src/cli/help.ts';
+import { flagsByName, mainFlags } from '../../src/flags.ts';
 import { HANDOVER, test } from '../support/fixtures.js';
 
 test('--help opens with examples', async ({ local }) => {
@@ -7,6 +9,16 @@ test('--help opens with examples', async ({ local }) => {
   expect(code).toBe(0);
   expect(stdout.split('\n')[2]).toBe('Examples:');
   expect(stdout).toMatch(/-l, --selector SELECTOR +A label selector/);
+});
+
+test.for([80, 100])('at %i columns, the help fits, leads with ten flags and names all', async (columns) => {
+  const help = await helpText(columns);
+  expect(help.split('\n').filter((line) => line.length > columns)).toEqual([]);
+  const first = /^The flags to know first:\n(.*?)\n\n/ms.exec(help)[1];
+  expect([...first.matchAll(/^ {2}(?:-\w,| {3}) --([\w-]+)/gm)].map(([, name]) => name)).toEqual(mainFlags);
+  expect(mainFlags).toHaveLength(10);
+  const named = help.slice(help.indexOf(first)).match(/(?<=--)[\w-]+/g);
+  expect([...flagsByName.keys()].filter((name) => !named.includes(name))).toEqual([]);
 });
 
 test("--version is the package's", async ({ local }) => {

@@ -24,6 +24,31 @@ test('kubectl completes flags, their values, and what is on the cluster', async 
   expect(await complete('--apply-plan ')).toEqual([':0']);
 });
 
+test('lists, inherited keys, files and runs are completed', async ({ cluster }) => {
+  await cluster.seed({ alpha: { owner: 'a', slack: 'b' } });
+  await cluster.kubectl(`annotate ns ${cluster.namespace} ${cluster.namespace}=1`);
+  cluster.write('lists/teams.txt', 'a');
+  const complete = async (...words) =>
+    (await cluster.exec(['kubectl_complete-annotate_where', 'cm', ...words])).stdout.match(/^[^\t\n]+/gm);
+
+  expect(await complete('--show', 'owner,')).toEqual(['owner,slack', ':4']);
+  expect(await complete('--count-by=slack,o')).toEqual(['slack,owner', ':4']);
+  expect(await complete('--inherit', cluster.namespace.slice(0, -1))).toEqual([cluster.namespace, ':4']);
+  expect(await complete('--set-from', 'o')).toEqual(['owner', ':6']);
+  expect(await complete('--table', '')).toEqual([':0']);
+  expect(await complete('--rules', '')).toEqual([':0']);
+  expect(await complete('--match', 'owner in @li')).toEqual(['owner in @lists/', ':6']);
+  expect(await complete('--match', 'owner notin @lists/')).toEqual(['owner notin @lists/teams.txt', ':4']);
+  expect(await complete('--match', 'owner in @missing/')).toEqual([':4']);
+  expect(await complete('--contexts', 'prod,l')).toEqual(['prod,local', ':4']);
+  expect(await complete('-o', 'cs')).toEqual(['csv', ':4']);
+
+  await cluster.run('cm --match owner=a --set owner=b');
+  const [last, id] = await complete('--undo', '');
+  expect([last, (await cluster.run(['--undo', id])).code]).toEqual(['last', 0]);
+  expect(await cluster.owners()).toEqual({ alpha: 'a' });
+});
+
 test('completion is quiet when the cluster does not answer, or there is none', async ({ cluster, local }) => {
   const proxy = await cluster.proxy((request) => request.hang());
   for (const sandbox of [cluster, local]) {

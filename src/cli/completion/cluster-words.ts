@@ -42,11 +42,13 @@ export class ClusterWords {
     return (await this.#sample(types, false)).map(({ metadata }) => metadata.name);
   }
 
-  /** The keys on the objects of the typed types, each with its values. */
-  async annotations(): Promise<Map<string, Set<string>>> {
-    const podTemplate = this.#flags?.['pod-template'] ?? false;
+  /** The keys on the objects of some types, each with its values. */
+  async annotations(
+    types = this.#positionals[0]?.split('/')[0] ?? 'all',
+    podTemplate = this.#flags?.['pod-template'] ?? false,
+  ): Promise<Map<string, Set<string>>> {
     const found = new Map<string, Set<string>>();
-    for (const object of await this.#sample(this.#positionals[0]?.split('/')[0] ?? 'all', podTemplate)) {
+    for (const object of await this.#sample(types, podTemplate)) {
       for (const [key, value] of Object.entries(
         readField(object, podTemplate ? 'template.annotations' : 'annotations'),
       )) {

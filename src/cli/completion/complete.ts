@@ -3,6 +3,7 @@ import { type FlagName, type Flags, flagsByName, nameOfShortFlag } from '../../f
 import { printable } from '../../printable.ts';
 import { parseArgv } from '../argv.ts';
 import { ClusterWords } from './cluster-words.ts';
+import { pathsLike } from './paths.ts';
 
 const PATIENCE_MS = 1500;
 const MOST_RUNS = 20;
@@ -10,7 +11,7 @@ const MOST_RUNS = 20;
 /** The last line of a reply tells kubectl what the shell should do, as a sum of these. */
 const directives = { files: 0, noSpace: 2, noFiles: 4 };
 
-const keyFlags: FlagName[] = ['set', 'remove', 'rename', 'copy', 'replace', 'map', 'to-label', 'count-by'];
+const keyFlags: FlagName[] = ['set', 'remove', 'rename', 'copy', 'replace', 'map', 'to-label', 'set-from', 'inherit'];
 
 interface Completion {
   candidates: string[];
@@ -66,12 +67,21 @@ async function completeValue(name: FlagName, word: string, cluster: ClusterWords
     return { candidates: [], directive: directives.files };
   }
   if (name === 'namespace') return offer(await cluster.names('namespaces'));
-  if (name === 'contexts') return offer(cluster.configured('context').map((one) => word.replace(/[^,]*$/, '') + one));
+  if (name === 'contexts') return offer(asNextItem(word, cluster.configured('context')));
+  if (name === 'show' || name === 'count-by') return offer(asNextItem(word, [...(await cluster.annotations()).keys()]));
   if (name === 'context' || name === 'cluster' || name === 'user') return offer(cluster.configured(name));
   if (name !== 'match' && !keyFlags.includes(name)) return { candidates: [] };
 
+  const [, condition, file = ''] = /^([^\s=]+\s+(?:not)?in\s*@)(.*)$/.exec(word) ?? [];
+  if (name === 'match' && condition) {
+    // The shell would take the whole condition for a file's name.
+    const { candidates } = offer(pathsLike(file).map((found) => condition + found));
+    const isFolder = candidates.some((candidate) => candidate.endsWith('/'));
+    return { candidates, directive: directives.noFiles + (isFolder ? directives.noSpace : 0) };
+  }
+
   const [, key, operator] = /^([^=!]+)(==|!=|=)/.exec(word) ?? [];
-  const annotations = await cluster.annotations();
+  const annotations = await (name === 'inherit' ? cluster.annotations('namespaces', false) : cluster.annotations());
   if (key !== undefined) {
     const takesValue = name === 'match' || name === 'set';
     return offer(takesValue ? [...(annotations.get(key) ?? [])].map((found) => `${key}${operator}${found}`) : []);
@@ -82,6 +92,12 @@ async function completeValue(name: FlagName, word: string, cluster: ClusterWords
     ...offer([...annotations.keys()].map((found) => bang + found)),
     directive: directives.noFiles + (goesOn ? directives.noSpace : 0),
   };
+}
+
+/** The ways to go on with a list that commas separate. */
+function asNextItem(word: string, items: string[]): string[] {
+  const earlier = word.replace(/[^,]*$/, '');
+  return items.filter((item) => !earlier.split(',').includes(item)).map((item) => earlier + item);
 }
 
 async function runCandidates(word: string): Promise<string[]> {
