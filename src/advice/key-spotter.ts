@@ -1,24 +1,42 @@
+import type { Edit } from '../edit/edit.ts';
 import type { Notice } from '../errors.ts';
-import { type Field, readField } from '../model/field.ts';
+import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
 import { covers, isPrefix } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Step } from '../model/verdict.ts';
-import type { Selection } from '../select/selection.ts';
-import { nearest } from '../wording.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
+import type { ShownItem } from '../select/shown.ts';
+import { nearest, shellWord } from '../wording.ts';
 
 const MAX_KEYS = 5000;
 
-/** Notices a key that was asked about but is on no object, and suggests the one that was probably meant. */
+/** Notices a key that is selected on, edited or shown but is on no object, and suggests the one that was probably meant. */
 export class KeySpotter {
   readonly #fields: Set<Field>;
   readonly #unseen: Set<string>;
   readonly #prefixes: string[];
   readonly #annotations = new Set<string>();
   readonly #labels = new Set<string>();
+  /** For each key and prefix, what to do if it turns out to be a label. */
+  readonly #ifLabel: Map<string, string>;
+  readonly #sources: string[];
+  readonly #writes: Edit[];
 
-  constructor(selections: Selection[]) {
-    this.#fields = new Set(selections.map(({ field }) => field));
-    this.#unseen = new Set(selections.flatMap(({ asked }) => asked));
+  constructor(rules: CompiledRule[], shown: ShownItem[]) {
+    const edits = rules.flatMap((rule) => rule.edits);
+    this.#fields = new Set(rules.map(({ selection }) => selection.field));
+    this.#sources = edits.flatMap(sourceOf);
+    this.#writes = edits.filter(({ action }) => action !== 'remove' && action !== 'rewrite');
+    const columns = shown.flatMap(({ typed, path }) => (path || this.#isWritten(typed, isAnnotations) ? [] : typed));
+    const asked = rules.flatMap(({ selection }) => selection.asked);
+    this.#ifLabel = new Map([
+      ...columns.map(
+        (key) => [key, `use the path ${shellWord(`.metadata.labels.${key.replaceAll('.', '\\.')}`)}`] as const,
+      ),
+      ...this.#sources.map((key) => [key, 'edit it with --set-label or --remove-label'] as const),
+      ...asked.map((key) => [key, 'select on it with -l'] as const),
+    ]);
+    this.#unseen = new Set(this.#ifLabel.keys());
     this.#prefixes = [...this.#unseen].filter(isPrefix);
   }
 
@@ -38,22 +56,35 @@ export class KeySpotter {
   suggestions(): Notice[] {
     return [...this.#unseen].flatMap((pattern) => {
       const similar = this.#similarTo(pattern);
+      const isLabel = this.#labels.has(pattern) && !this.#isWritten(pattern, isLabels);
       const hints = [
         ...(similar ? [`Did you mean ${similar}?`] : []),
-        ...(this.#labels.has(pattern) ? ['It is a label here: select on it with -l.'] : []),
+        ...(isLabel ? [`It is a label here: ${this.#ifLabel.get(pattern)}.`] : []),
       ];
       return hints.length > 0 ? { message: `no object has the annotation ${pattern}`, hints } : [];
     });
   }
 
   #similarTo(pattern: string): string | undefined {
-    const keys = [...this.#annotations];
-    if (isPrefix(pattern)) {
-      return nearest(
-        pattern,
-        keys.filter((key) => key.includes('/')).map((key) => key.replace(/\/.*/, '/*')),
-      );
-    }
-    return nearest(pattern, keys) ?? keys.find((key) => key.endsWith(`/${pattern}`));
+    // After a finished rename the old key is gone, and the new one is no correction of it.
+    const isSource = this.#sources.some((source) => covers(source, pattern) || covers(pattern, source));
+    const keys = [...this.#annotations].filter((key) => !(isSource && this.#isWritten(key, isAnnotations)));
+    if (!isPrefix(pattern)) return nearest(pattern, keys) ?? keys.find((key) => key.endsWith(`/${pattern}`));
+    const prefixes = keys.filter((key) => key.includes('/')).map((key) => key.replace(/\/.*/, '/*'));
+    // A wider prefix would widen an edit.
+    return nearest(
+      pattern,
+      prefixes.filter((prefix) => !covers(prefix, pattern)),
+    );
   }
+
+  #isWritten(key: string, isIn: (field: Field) => boolean): boolean {
+    return this.#writes.some((edit) => isIn(edit.field) && covers(edit.key, key));
+  }
+}
+
+/** The annotation or prefix without which an edit does nothing. */
+function sourceOf(edit: Edit): string | [] {
+  if ('source' in edit) return edit.source;
+  return edit.action === 'remove' && isAnnotations(edit.field) ? edit.key : [];
 }

@@ -7,16 +7,23 @@ import type { Outcome, Verdict } from '../model/verdict.ts';
 import type { Advisor } from '../plan/make-plan.ts';
 import type { CompiledRule } from '../rules/compiled.ts';
 import type { Judge, Subject } from '../rules/judge.ts';
+import type { ShownItem } from '../select/shown.ts';
 import { KeySpotter } from './key-spotter.ts';
 import { LeftOut } from './left-out.ts';
 import { PathSpotter } from './path-spotter.ts';
 import { unusedRows } from './unused-rows.ts';
 
+interface Setting {
+  isLive: boolean;
+  isVerbose: boolean;
+  shown: ShownItem[];
+}
+
 /** Notices where rules may not do what was meant, on a cluster or in manifests. */
 export class RuleAdvisor implements Advisor<unknown> {
   readonly #rules: CompiledRule[];
   readonly #judge: Judge;
-  readonly #setting: { isLive: boolean; isVerbose: boolean };
+  readonly #setting: Setting;
   readonly #keys: KeySpotter;
   readonly #paths: PathSpotter;
   readonly #leftOut: LeftOut;
@@ -25,12 +32,12 @@ export class RuleAdvisor implements Advisor<unknown> {
   /** One rule of `--set` and `--remove` gives the same result however often it runs. */
   readonly #mayCompound: boolean;
 
-  constructor(rules: CompiledRule[], judge: Judge, setting: { isLive: boolean; isVerbose: boolean }) {
+  constructor(rules: CompiledRule[], judge: Judge, setting: Setting) {
     const selections = rules.map(({ selection }) => selection);
     this.#rules = rules;
     this.#judge = judge;
     this.#setting = setting;
-    this.#keys = new KeySpotter(selections);
+    this.#keys = new KeySpotter(rules, setting.shown);
     this.#paths = new PathSpotter(selections.flatMap(({ stems }) => stems));
     this.#leftOut = new LeftOut(rules);
     this.#onTemplates = rules.filter(({ selection }) => selection.spec.podTemplate);

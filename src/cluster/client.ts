@@ -32,6 +32,8 @@ export interface ApiRequest {
   /** For what the run can do without: one short try. */
   optional?: boolean;
   parse?: (text: string) => unknown;
+  /** How a warning of the server begins that is not to be passed on. */
+  mutedWarning?: string;
   /** Awaited before each try. */
   turn?: Turn;
   /** Prevents further tries, and lets the one in flight finish. */
@@ -129,7 +131,9 @@ export class Client {
     });
     log(reply.status);
     this.#everAnswered = true;
-    for (const message of parseWarnings(reply.headers.warning)) this.#events.warn({ message });
+    for (const message of parseWarnings(reply.headers.warning)) {
+      if (!request.mutedWarning || !message.startsWith(request.mutedWarning)) this.#events.warn({ message });
+    }
     if (reply.status !== 401) this.#credentials.accepted(credential);
     return { ...reply, renewed: reply.status === 401 && this.#credentials.refused(credential) };
   }

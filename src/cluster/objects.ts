@@ -18,6 +18,8 @@ export interface View {
   parse?: ApiRequest['parse'];
   /** Whether the run can do without the answer. */
   optional?: boolean;
+  /** Whether the user asked for this very type, and so is told if it is deprecated. */
+  isNamed?: boolean;
   /** Narrows lists. An object that is read by name comes whatever its labels. */
   labelSelector?: string;
   fieldSelector?: string;
@@ -149,7 +151,7 @@ export class Objects {
     request: Omit<ApiRequest, 'path'>,
   ): Promise<Body> {
     const { resource } = this;
-    const { whole, parse = JSON.parse } = this.#view;
+    const { whole, isNamed, parse = JSON.parse } = this.#view;
     const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
     const isTable = form === 'Table';
     return this.cluster.client.request({
@@ -163,6 +165,7 @@ export class Objects {
         name === undefined
           ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }
           : expectShape(parse(text), ['rows', 'metadata']),
+      mutedWarning: isNamed ? undefined : `${resource.apiVersion} ${resource.kind} is deprecated`,
       optional: request.optional ?? this.#view.optional,
     });
   }

@@ -1,5 +1,6 @@
 import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { RuleAdvisor } from '../advice/rule-advisor.ts';
+import { SystemObjects } from '../advice/system-objects.ts';
 import { TemplateKeys } from '../advice/template-keys.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
 import { Fleet } from '../cluster/fleet.ts';
@@ -49,6 +50,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
     extent,
     named,
     reaches: reachesOf(rules),
+    typeWords: [...extent.targets, ...rules.flatMap(({ reach }) => reach.types.flat())].map(({ type }) => type),
     inherits: ruleSet.inherits,
     labelSelector: selection.labelSelector,
     fieldSelector: selection.fieldSelector,
@@ -68,8 +70,9 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
       ruleSet.field,
     ),
     advisors: [
-      new RuleAdvisor(rules, judge, { isLive: true, isVerbose: report.isVerbose }),
+      new RuleAdvisor(rules, judge, { isLive: true, isVerbose: report.isVerbose, shown: report.format.shown }),
       new TemplateKeys(rules),
+      new SystemObjects(rules, extent),
       new ClusterAdvisor(patching.fieldManager),
     ],
     draft: (items) => items,

@@ -58,7 +58,11 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   const plan = await makePlan({
     source,
     judge: showing(judge, format.shown, ruleSet.field),
-    advisors: [new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose }), new UnquotedAdvisor(), overlays],
+    advisors: [
+      new RuleAdvisor(ruleSet.rules, judge, { isLive: false, isVerbose, shown: format.shown }),
+      new UnquotedAdvisor(),
+      overlays,
+    ],
     draft: (items, homeOf) => writer.draft(items, homeOf),
     keepsObjects,
     // Standard input may be the keyboard, or a program that is still writing to the same terminal.

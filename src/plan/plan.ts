@@ -5,7 +5,7 @@ import type { Outcome, Verdict } from '../model/verdict.ts';
 /** Every match and what is to become of it, before anything is written. */
 export interface Plan<Home> {
   items: Item<Home>[];
-  /** As in `20 objects (services in namespace shop)`. */
+  /** As in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
   /** What could not be searched. */
   problems: Notice[];

@@ -72,18 +72,23 @@ export function describeScope({ resource, namespace, name }: Scope): string {
   return `${resourceName(resource)}${name === undefined ? '' : ` "${name}"`}${namespace ? ` in namespace ${namespace}` : ''}`;
 }
 
-/** `services in namespace shop` */
+/** `services in namespace shop`, or `services in namespace shop, and nodes` */
 export function describeScopes(scopes: Scope[]): string {
-  const types = [...new Set(scopes.map(({ resource }) => resourceName(resource)))];
   const namespaced = scopes.filter(({ resource }) => resource.namespaced);
-  const namespaces = [...new Set(namespaced.flatMap(({ namespace }) => namespace ?? []))];
-  const isEverywhere = namespaced.some(({ namespace }) => namespace === undefined);
+  const clusterScoped = scopes.filter(({ resource }) => !resource.namespaced);
+  if (namespaced.length === 0) return describeTypes(clusterScoped, 'kind');
 
-  const what = types.length > 3 || types.length === 0 ? counted(types.length, 'kind') : types.join(', ');
-  const where = isEverywhere
+  const namespaces = [...new Set(namespaced.flatMap(({ namespace }) => namespace ?? []))];
+  const where = namespaced.some(({ namespace }) => namespace === undefined)
     ? 'all namespaces'
     : `namespace${namespaces.length > 1 ? 's' : ''} ${sampled(namespaces, 3)}`;
-  return namespaced.length > 0 ? `${what} in ${where}` : what;
+  const others = clusterScoped.length > 0 ? `, and ${describeTypes(clusterScoped, 'cluster-scoped kind')}` : '';
+  return `${describeTypes(namespaced, 'kind')} in ${where}${others}`;
+}
+
+function describeTypes(scopes: Scope[], noun: string): string {
+  const types = [...new Set(scopes.map(({ resource }) => resourceName(resource)))];
+  return types.length > 3 || types.length === 0 ? counted(types.length, noun) : types.join(', ');
 }
 
 /** Each once, and a list of all namespaces in place of those of single ones. */

@@ -26,7 +26,7 @@ export type Sighting<Home> =
 
 /** What a search did and did not cover. */
 export interface Coverage {
-  /** As in `20 objects (services in namespace shop)`. */
+  /** As in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
   /** What could not be searched. */
   problems: Notice[];

@@ -24,6 +24,8 @@ export interface ClusterSearch extends Reading {
   /** The objects that manifests name, which the extent then narrows. */
   named?: { refs: ObjectRef[]; problems: Notice[]; warnings: Notice[] };
   reaches: Reach[];
+  /** The types as the command line and the rules spell them. A table's rows, often exported, do not count. */
+  typeWords: string[];
   /** What every rule asks, and so the server can. */
   labelSelector?: string;
   fieldSelector?: string;
@@ -155,8 +157,15 @@ export class Survey {
   }
 
   #objectsOf({ resource, whole }: Scope): Objects {
-    const { view, labelSelector, fieldSelector } = this.#search;
-    return new Objects(this.cluster, resource, { ...view, whole: view.whole || whole, labelSelector, fieldSelector });
+    const { view, labelSelector, fieldSelector, named, typeWords } = this.#search;
+    const isNamed = named !== undefined || typeWords.some((word) => this.types.names(word, resource));
+    return new Objects(this.cluster, resource, {
+      ...view,
+      whole: view.whole || whole,
+      isNamed,
+      labelSelector,
+      fieldSelector,
+    });
   }
 
   async #hand(objects: Objects, items: Found[]): Promise<void> {

@@ -26,6 +26,12 @@ export class TypeFinder {
     return resolveTarget({ type }, this.discovery.resources).length > 0;
   }
 
+  /** Whether a word means this type itself, and not a category that holds it. */
+  names(type: string, resource: Resource): boolean {
+    const found = this.#resolved.get(`${type} true`) ?? this.#resolved.get(`${type} false`);
+    return found?.length === 1 && found[0] === resource;
+  }
+
   find(target: Target & { place?: Place }, mayBeMissing: boolean): Resource[] {
     const { resources, broken } = this.discovery;
     const key = `${target.type} ${target.name !== undefined}`;

@@ -20,7 +20,7 @@ describe('a search', () => {
     await seed(fleet);
     const table = await fleet.run('cm --contexts west,e* --match owner');
     expect(table.stdout).toMatch(/^CONTEXT +NAMESPACE +NAME +OWNER\nwest +\S+ +b +old\neast +\S+ +a +old\n$/);
-    expect(table.stderr).toContain('in 2 contexts.');
+    expect(table.stderr).toContain('in 2 contexts (west, east).');
     expect((await fleet.run(`cm ${BOTH} --match owner -o wide`)).stdout).toMatch(/^CONTEXT .*DATA.*\neast /);
     expect((await fleet.run(`cm ${BOTH} --match owner -o name`)).stderr).toContain('ambiguous across contexts');
     expect((await fleet.run(`cm ${BOTH} ${HANDOVER} --dry-run`)).stdout).toContain('configmap/b (context west,');
@@ -53,7 +53,7 @@ describe('a search', () => {
     const run = await fleet.records(`cm --contexts west,east ${HANDOVER}`);
     expect([run.code, linesOf(run)]).toEqual([1, ['east a changed']]);
     expect(run.stderr).toContain('error: context west: ');
-    expect(run.stderr).toContain('in 1 of 2 contexts.');
+    expect(run.stderr).toContain('in 1 of 2 contexts (east).');
   });
 
   test('is not held up by a slow cluster, and writes nothing before all are searched', async ({ fleet }) => {

@@ -9,7 +9,7 @@ test('a query prints the names and the annotations asked about', async ({ cluste
   expect(await cluster.run('cm --match owner!=other')).toEqual({
     code: 0,
     stdout: 'NAME   OWNER\na      old\nc      old\nd      <none>\n',
-    stderr: `3 matched, of 4 objects (configmaps in namespace ${cluster.namespace}).\n`,
+    stderr: `3 matched, of 4 objects (configmaps in namespace ${cluster.namespace}) in context local.\n`,
   });
 });
 
@@ -165,7 +165,8 @@ test.for(['--max-matches 1', '--min-matches 3'])(
 );
 
 test('when nothing matches it says where it looked, and if there is no such namespace', async ({ cluster }) => {
-  const nothingIn = (namespace) => `Nothing matched, of 0 objects (configmaps in namespace ${namespace}).\n`;
+  const nothingIn = (namespace) =>
+    `Nothing matched, of 0 objects (configmaps in namespace ${namespace}) in context local.\n`;
   expect(await cluster.run(`cm ${HANDOVER}`)).toEqual({ code: 0, stdout: '', stderr: nothingIn(cluster.namespace) });
   expect(await cluster.run('cm -n nowhere --match !owner --max-matches 0')).toEqual({
     code: 0,

@@ -9,7 +9,7 @@ import { judgeOf, subjectOf } from '../support/options.js';
 
 async function edit(args, annotations) {
   const { rules, judge, verdictOn } = await judgeOf(`cm --all ${args}`);
-  const advisor = new RuleAdvisor(rules, judge, {});
+  const advisor = new RuleAdvisor(rules, judge, { shown: [] });
   const object = configMap('a', annotations);
   const { result, changes } = verdictOn(object);
   advisor.see(subjectOf(object), verdictOn(object));
