@@ -1,4 +1,4 @@
-import type { Cluster } from '../cluster/cluster.ts';
+import { aboutContexts, type Cluster } from '../cluster/cluster.ts';
 import type { Notice } from '../errors.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
 import { Tally } from '../model/tally.ts';
@@ -43,13 +43,18 @@ export class ClusterAdvisor implements Advisor<LiveHome> {
   }
 
   async warnings(outcomes: Outcome[]): Promise<Notice[]> {
-    const warnings = [...this.#byCluster].map(async ([cluster, { tally, copiedKeys, droppedFields, rollbacks }]) => {
+    const tallies = [...this.#byCluster].map(async ([cluster, { tally, copiedKeys, droppedFields, rollbacks }]) => {
       const planned = plannedIn(outcomes).filter(({ ref }) => ref.context === cluster.context);
       rollbacks.check(tally);
       await Promise.all([copiedKeys.check(cluster, planned, tally), droppedFields.check(cluster.client, tally)]);
-      return tally.notices().map((notice) => cluster.about(notice));
+      return [cluster.context, tally] as const;
     });
-    return (await Promise.all(warnings)).flat();
+    const byContext = new Map(await Promise.all(tallies));
+    const order = [...new Set(outcomes.map(({ ref }) => ref.context))];
+    return Tally.joined(byContext, (contexts, notice) => {
+      const named = order.flatMap((context) => (context !== undefined && contexts.includes(context) ? context : []));
+      return named.length > 0 ? aboutContexts(named, notice) : notice;
+    });
   }
 }
 

@@ -24,6 +24,7 @@ import { checkCombinations, checkPurpose } from './combinations.ts';
 import {
   flagsOfOneContext,
   followUpFlags,
+  narrowingFlags,
   parseConnection,
   parseContexts,
   storedCommand,
@@ -137,6 +138,7 @@ async function parseFormat(flags: Flags): Promise<Format> {
     contexts: flags.contexts !== undefined,
     headers: !flags['no-headers'],
     followUpFlags: followUpFlags(flags),
+    narrowingFlags: narrowingFlags(flags),
   };
 }
 

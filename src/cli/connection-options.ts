@@ -71,6 +71,14 @@ export function followUpFlags(flags: Flags): string[] {
   return flags['keep-managers'] ? [...words, '--keep-managers'] : words;
 }
 
+/** A journal holds a narrowed run's objects but not its narrowing, which the command that finishes it has to repeat. */
+export function narrowingFlags(flags: Flags): string[] {
+  if (!flags['apply-plan'] && !flags.undo) return [];
+  return (['match', 'where', 'selector', 'pod-template', 'allow-empty'] as const).flatMap((name) =>
+    [flags[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${shellWord(String(value))}`)),
+  );
+}
+
 function withoutCredentials(name: string, value: string): string {
   if (name === 'token' || name === 'password') return `"$${name.toUpperCase()}"`;
   return shellWord(name === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);

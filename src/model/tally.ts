@@ -1,10 +1,18 @@
 import type { Notice } from '../errors.ts';
+import { groupBy } from '../group-by.ts';
 import { compareText, counted } from '../wording.ts';
 import { fullName, nounFor, type ObjectRef } from './object.ts';
 
+interface Entry {
+  cause: Notice;
+  count: number;
+  noun: string;
+  example: string;
+}
+
 /** Turns many objects with one cause into one warning, with a count and an example. */
 export class Tally {
-  readonly #causes = new Map<string, { cause: Notice; count: number; noun: string; example: string }>();
+  readonly #causes = new Map<string, Entry>();
 
   /** `detail` follows the object's name, if it becomes the example. */
   add(ref: ObjectRef, cause: Notice, detail = '', count = 1): void {
@@ -13,12 +21,30 @@ export class Tally {
     else this.#causes.set(cause.message, { cause, count, noun: nounFor(ref), example: fullName(ref) + detail });
   }
 
-  notices(): Notice[] {
-    return [...this.#causes]
+  /** Several clusters' tallies as one. `about` says which of them a warning holds for. */
+  static joined<Place>(parts: Map<Place, Tally>, about: (places: Place[], notice: Notice) => Notice): Notice[] {
+    const all = [...parts].flatMap(([place, tally]) =>
+      [...tally.#causes.values()].map((entry) => ({ place, ...entry })),
+    );
+    return [...groupBy(all, ({ cause }) => cause.message)]
       .sort(([a], [b]) => compareText(a, b))
-      .map(([message, { cause, count, noun, example }]) => ({
-        message: `${counted(count, noun)}: ${message}`,
-        hints: [`For example: ${example}`, ...(cause.hints ?? [])],
-      }));
+      .map(([, own]) => {
+        const count = own.reduce((sum, entry) => sum + entry.count, 0);
+        return about(
+          own.map(({ place }) => place),
+          noticeOf({ ...(own[0] as Entry), count }),
+        );
+      });
   }
+
+  notices(): Notice[] {
+    return [...this.#causes].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => noticeOf(entry));
+  }
+}
+
+function noticeOf({ cause, count, noun, example }: Entry): Notice {
+  return {
+    message: `${counted(count, noun)}: ${cause.message}`,
+    hints: [`For example: ${example}`, ...(cause.hints ?? [])],
+  };
 }

@@ -17,6 +17,7 @@ export interface Format {
   contexts: boolean;
   /** What a printed command needs, to write as this run did. */
   followUpFlags: string[];
+  narrowingFlags: string[];
 }
 
 /** What tells the objects of a run apart, and so has to be shown. */

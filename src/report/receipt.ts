@@ -1,10 +1,11 @@
 import type { Receipt } from '../records/keeper.ts';
 import { counted, shellWord } from '../wording.ts';
+import type { Format } from './format.ts';
 
 /** What to say last: what was stored, and the commands that it makes possible. */
-export function describeReceipt(receipt: Receipt, followUpFlags: string[]): string[] {
-  const command = (flag: string, file: string) =>
-    ['kubectl annotate-where', flag, shellWord(file), ...followUpFlags].join(' ');
+export function describeReceipt(receipt: Receipt, { followUpFlags, narrowingFlags }: Format): string[] {
+  const command = (flag: string, file: string, more: string[] = []) =>
+    ['kubectl annotate-where', flag, shellWord(file), ...more, ...followUpFlags].join(' ');
   switch (receipt.is) {
     case 'nothing':
       return [];
@@ -21,7 +22,7 @@ export function describeReceipt(receipt: Receipt, followUpFlags: string[]): stri
       const { file, id, hasChanged, isUnfinished, hasGaps, run, finishes } = receipt;
       return [
         hasChanged && (run ? `This was a further step of the run ${id}.` : `This was the run ${id}.`),
-        isUnfinished && `To finish: ${command('--apply-plan', receipt.finishWith ?? file)}`,
+        isUnfinished && `To finish: ${command('--apply-plan', receipt.finishWith ?? file, narrowingFlags)}`,
         isUnfinished && hasGaps && 'That leaves out what could not be listed.',
         (hasChanged || run !== undefined) && `To undo: ${command('--undo', run ?? file)}`,
         hasChanged && finishes !== undefined && `And for the earlier part: ${command('--undo', finishes)}`,

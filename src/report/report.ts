@@ -166,7 +166,7 @@ export class Report {
   }
 
   receipt(receipt: Receipt): void {
-    for (const line of describeReceipt(receipt, this.format.followUpFlags)) this.note(line);
+    for (const line of describeReceipt(receipt, this.format)) this.note(line);
   }
 
   #breakDown(outcomes: Outcome[], rules: Named[], withNamespace: boolean): void {

@@ -219,3 +219,10 @@ describe('a file for several contexts', () => {
     expect(linesOf(await fleet.records('--undo last --context west'))).toEqual(['west b changed']);
   });
 });
+
+test('a warning that holds in several contexts is given once, and names them', async ({ fleet }) => {
+  for (const cluster of [fleet.east, fleet.west]) await cluster.seed({ a: { 'meta.helm.sh/release-name': 'shop' } });
+  const { stderr } = await fleet.run('cm a --contexts west,east --set owner=new --dry-run');
+  expect(stderr.match(/.*managed by Helm/g)).toEqual(['Warning: contexts west, east: 2 objects: managed by Helm']);
+  expect(stderr).toContain('By context:\n  west, east: 1 planned each\n');
+});

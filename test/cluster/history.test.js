@@ -184,3 +184,12 @@ test('--inspect says that an object failed, and not that it would', async ({ clu
   await cluster.run(`cm ${HANDOVER} --journal journal`);
   expect((await cluster.run('--inspect journal')).stdout).toContain(') failed: the run could not change it');
 });
+
+test('the command that finishes a narrowed run leaves out what no longer fits', async ({ cluster }) => {
+  await cluster.seed(many(3, { owner: 'old', wave: '1' }));
+  await cluster.run(`cm ${HANDOVER} --save-plan plan`);
+  const canary = await cluster.run('--apply-plan plan --match wave=1 --limit 1');
+  await cluster.meddle('item-001', { annotations: { wave: '2' } });
+  expect((await cluster.shell(printed('finish', canary))).code).toBe(0);
+  expect(Object.values(await cluster.owners())).toEqual(['new', 'old', 'new']);
+});
