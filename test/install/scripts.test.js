@@ -3,7 +3,7 @@ import { expect, vi } from 'vitest';
 import { copyCheckout } from '../support/checkout.js';
 import { plane, test } from '../support/fixtures.js';
 
-const MIGRATION = /--rules haproxy\.yaml --dry-run\n.*\+ +haproxy\.org\/timeout-server: "?120s/s;
+const MIGRATION = /--rules haproxy\.yaml --dry-run\n.*→ haproxy\.org\/timeout-server: 120 → 120s/s;
 
 /** Starts a script of the project, with a temporary folder that shows what it leaves behind. */
 function startScript(sandbox, args, env) {
