@@ -73,11 +73,12 @@ class Write {
 
   async #send(): Promise<State> {
     const { ref, changes, drops } = this.outcome;
-    const { turn, dryRun, signal } = this.#options;
+    const { turn, dryRun, signal, fieldManager } = this.#options;
     // After a conflict, the first try has had its turn before the read.
     const laterTurn: Turn = (isRetry, isMoot) =>
       isRetry || this.#conflicts === 0 ? turn?.(isRetry, isMoot) : undefined;
-    const options = { ...this.#options, turn: laterTurn, strict: changes.some(({ field }) => field === 'spec') };
+    const strict = changes.some(({ field }) => field === 'spec');
+    const options = { fieldManager, dryRun, signal, turn: laterTurn, strict };
     const patch = mergePatch(ref.kind, changes, drops);
     const reply = await orFailure(this.#item.home.objects.patch(ref, this.#resourceVersion, patch, options));
 

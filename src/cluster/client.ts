@@ -135,7 +135,7 @@ export class Client {
       if (!request.mutedWarning || !message.startsWith(request.mutedWarning)) this.#events.warn({ message });
     }
     if (reply.status !== 401) this.#credentials.accepted(credential);
-    return { ...reply, renewed: reply.status === 401 && this.#credentials.refused(credential) };
+    return { renewed: reply.status === 401 && this.#credentials.refused(credential), ...reply };
   }
 
   #exchangeFor({ path, query = {}, accept = 'application/json', patch, optional }: ApiRequest): Exchange {

@@ -148,16 +148,18 @@ export class Objects {
   #request<Body>(
     { namespace, name }: Partial<Address>,
     form: string,
-    request: Omit<ApiRequest, 'path'>,
+    { query, patch, turn, signal, optional }: Pick<ApiRequest, 'query' | 'patch' | 'turn' | 'signal' | 'optional'>,
   ): Promise<Body> {
     const { resource } = this;
     const { whole, isNamed, parse = JSON.parse } = this.#view;
     const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
     const isTable = form === 'Table';
     return this.cluster.client.request({
-      ...request,
+      patch,
+      turn,
+      signal,
       path: [...apiPath(resource.apiVersion), ...scope, resource.plural, ...(name === undefined ? [] : [name])],
-      query: isTable ? { ...request.query, includeObject: whole ? 'Object' : 'Metadata' } : request.query,
+      query: isTable ? { ...query, includeObject: whole ? 'Object' : 'Metadata' } : query,
       // An aggregated API may know only plain JSON.
       accept: whole && !isTable ? undefined : `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`,
       about: { type: resourceName(resource), namespace },
@@ -166,7 +168,7 @@ export class Objects {
           ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }
           : expectShape(parse(text), ['rows', 'metadata']),
       mutedWarning: isNamed ? undefined : `${resource.apiVersion} ${resource.kind} is deprecated`,
-      optional: request.optional ?? this.#view.optional,
+      optional: optional ?? this.#view.optional,
     });
   }
 

@@ -50,17 +50,17 @@ export class Transport {
 
   async send({ method, path, accept, body, timeout }: Exchange, credential: Credential): Promise<Reply> {
     const route = await this.#routeFor(credential);
-    const headers: http.OutgoingHttpHeaders = { ...this.#headers, accept };
+    const headers: http.OutgoingHttpHeaders = { accept, ...this.#headers };
     if (credential.authorization) headers.authorization = credential.authorization;
     if (body !== undefined) headers['content-type'] = 'application/merge-patch+json';
 
     let timer: NodeJS.Timeout | undefined;
     return new Promise<Reply>((resolve, reject) => {
       const request = (this.#url.protocol === 'https:' ? https : http).request({
-        ...route,
         method,
         path: this.#url.pathname.replace(/\/$/, '') + path,
         headers,
+        ...route,
       });
       if (timeout.ms > 0) {
         timer = setTimeout(() => {

@@ -64,11 +64,11 @@ function itemFor<Origin>(sighting: Sighting<Origin>, planning: Planning<Origin, 
   if (!verdict) return undefined;
   const { object, row, home, isWithin, lineage } = sighting;
   const outcome = {
-    ...verdict,
     ref,
     row,
     takes: claimsOn(object, verdict.changes),
     object: keepsObjects ? object : undefined,
+    ...verdict,
   };
   if (verdict.result !== 'planned' && !verdict.handsBack) return { is: 'settled', outcome };
   return { is: 'pending', outcome, home, judgeAgain: appeal(judge, { ref, isWithin, lineage }) };

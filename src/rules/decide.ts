@@ -42,7 +42,7 @@ export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isL
   const requires = wanted.flatMap(({ field, key, from, to, renamed }) =>
     renamed && to !== null && from === to ? { field, key, value: to } : [],
   );
-  return { ...plannedUnless(problem, changes), requires: requires.length > 0 ? requires : undefined };
+  return { requires: requires.length > 0 ? requires : undefined, ...plannedUnless(problem, changes) };
 }
 
 /** You may replace what you asked about. */

@@ -80,14 +80,14 @@ export function judgeBy(rules: CompiledRule[], policy: Policy): Judge {
       if (!decision) continue;
       const { changes, result } = decision;
       decisions.push(decision);
-      steps.push({ ...rule.grounds, rule: index, name: rule.name, changes, finds: rule.isQuery });
+      steps.push({ rule: index, name: rule.name, changes, finds: rule.isQuery, ...rule.grounds });
       if (result === 'failed') break;
       if (changes.length > 0 && index + 1 < rules.length) object = withChanges(object, changes);
     }
     if (steps.length === 0) return undefined;
 
     const selectors = steps.map(({ rule }) => rules[rule] as CompiledRule);
-    return { ...combined(decisions, steps.at(-1)?.name), annotations: askedBy(selectors, original), steps };
+    return { annotations: askedBy(selectors, original), steps, ...combined(decisions, steps.at(-1)?.name) };
   }
 
   return { verdictOn, askedOf: ({ object }) => askedBy(rules, object) };
