@@ -1,14 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 import { script } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 
 /** @param {string} source */
 async function load(source) {
-  const entryPoints = [path.join(root, source)];
-  const { outputFiles } = await build({ entryPoints, bundle: true, format: 'esm', write: false });
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0]?.text ?? '')}`);
+  const { output } = await build({ input: path.join(root, source), write: false, output: { codeSplitting: false } });
+  return import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
 }
 
 /** @param {string} name @param {string} text */

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { run } from './cli/run.ts';
 import { exitCodes } from './errors.ts';
 import { Terminal } from './report/terminal.ts';

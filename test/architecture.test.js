@@ -49,7 +49,7 @@ const prints = ({ code, imports }) =>
   /\bconsole\s*[.[]|\bprocess\??\.(stdout|stderr|emitWarning)\b|'(node:)?(console|process)'/.test(code) ||
   /\b(stdout|stderr)\b[^{}]*\}\s*=\s*process\b|\bwrite(File)?(Sync)?\([12],/.test(code);
 
-const commandLine = ['cli', 'main.ts', 'complete.ts'];
+const commandLine = ['cli', 'main.ts'];
 const offenders = (offends, allowed) =>
   files.filter((file) => !allowed.includes(folderOf(file.name)) && offends(file)).map(({ name }) => name);
 

@@ -1,10 +1,12 @@
 import path from 'node:path';
 
+const STUB = '\0stub:';
+
 /**
  * @typedef {object} Replacement
  * @property {string} name The module, as it is written in the import.
  * @property {string} [importedBy] The one package whose imports are replaced. Without it, all are.
- * @property {import('esbuild').OnResolveResult} by
+ * @property {string} by The path of the module that takes its place.
  */
 
 /**
@@ -14,44 +16,43 @@ import path from 'node:path';
  * @returns {Replacement}
  */
 export function stub(name, importedBy) {
-  return { name, importedBy, by: { namespace: 'stub', path: `${name} (imported by ${importedBy})` } };
+  return { name, importedBy, by: `${STUB}${name} (imported by ${importedBy})` };
 }
 
 /**
- * An esbuild plugin. The first replacement that fits an import wins, and one that fits none fails the build.
+ * A Rolldown plugin. The first replacement that fits an import wins, and one that fits none fails the build.
  * @param {Replacement[]} replacements
- * @returns {import('esbuild').Plugin}
+ * @returns {import('rolldown').Plugin}
  */
 export function replaceImports(replacements) {
+  const unused = new Set(replacements);
   return {
     name: 'replace-imports',
-    setup(builder) {
-      const unused = new Set(replacements);
-      builder.onResolve({ filter: /./ }, (args) => {
-        const replacement = replacements.find((candidate) => fits(candidate, args));
-        if (!replacement) return;
-        unused.delete(replacement);
-        return replacement.by;
-      });
-      builder.onLoad({ filter: /./, namespace: 'stub' }, (args) => ({ contents: stubSource(args.path) }));
+    resolveId(imported, importer = '') {
+      const replacement = replacements.find((candidate) => fits(candidate, imported, importer));
+      if (replacement) unused.delete(replacement);
+      return replacement?.by;
+    },
+    load: (id) => (id.startsWith(STUB) ? stubSource(id.slice(STUB.length)) : undefined),
+    buildEnd(error) {
       // A build that has already failed has not seen every import.
-      builder.onEnd(({ errors }) => ({ errors: errors.length > 0 ? [] : [...unused].map(staleError) }));
+      if (!error && unused.size > 0) this.error([...unused].map(staleError).join('\n'));
     },
   };
 }
 
-/** @type {(replacement: Replacement, args: import('esbuild').OnResolveArgs) => boolean} */
-function fits({ name, importedBy }, { path: imported, importer }) {
+/** @type {(replacement: Replacement, imported: string, importer: string) => boolean} */
+function fits({ name, importedBy }, imported, importer) {
   return name === imported && (!importedBy || importer.includes(path.normalize(`/node_modules/${importedBy}/`)));
 }
 
 /** @param {Replacement} replacement */
 function staleError({ name, importedBy = 'the bundled code' }) {
-  return { text: `${importedBy} no longer imports "${name}". Update or remove its replacement in bundle.js.` };
+  return `${importedBy} no longer imports "${name}". Update or remove its replacement in bundle.js.`;
 }
 
 /**
- * The trap is the prototype, since esbuild hands an importer a copy that keeps only that and the own properties.
+ * The trap is the prototype, since the bundler hands an importer a copy that keeps only that and the own properties.
  * The export is a function, for a default import that is called.
  * @param {string} description
  */

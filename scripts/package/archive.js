@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, cpSync, existsSync, readdirSync, realpathSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { create } from 'tar';
+import { writeBytecode } from '../lib/bundle.js';
 import { temporaryFolder } from '../lib/lifetime.js';
 import { dist, platformOf, root } from '../lib/paths.js';
 
@@ -12,6 +13,7 @@ export async function writeArchive(node, version, folder) {
   const staged = (name) => path.join(stage, name);
 
   cpSync(dist, staged('lib'), { recursive: true });
+  writeBytecode(node, staged('lib'));
   renameSync(staged('lib/THIRD-PARTY-LICENSES'), staged('THIRD-PARTY-LICENSES'));
   copyFileSync(path.join(root, 'LICENSE'), staged('LICENSE'));
   copyFileSync(licenceOf(node), staged('NODE-LICENSE'));

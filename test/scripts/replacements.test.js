@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
+import path from 'node:path';
 import { compileFunction } from 'node:vm';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 import { expect, test } from 'vitest';
 import { root } from '../../scripts/lib/paths.js';
 import { replaceImports, stub } from '../../scripts/lib/replacements.js';
@@ -11,17 +12,19 @@ const stubs = ['./gen/index.js', 'js-yaml', 'node-fetch', 'openid-client'].map((
 
 /** Bundles the code, runs it, and returns its exports. */
 async function load(contents, replacements) {
-  const { outputFiles } = await build({
-    stdin: { contents, resolveDir: root },
-    bundle: true,
+  const input = path.join(root, 'entry.js');
+  const entry = { resolveId: (id) => (id === input ? id : null), load: (id) => (id === input ? contents : null) };
+  const { output } = await build({
+    input,
     platform: 'node',
     write: false,
     logLevel: 'silent',
-    plugins: [replaceImports(replacements)],
+    plugins: [entry, replaceImports(replacements)],
+    output: { format: 'cjs', codeSplitting: false },
   });
-  const module = {};
-  compileFunction(outputFiles[0].text, ['module', 'require'])(module, createRequire(import.meta.url));
-  return module.exports;
+  const exports = {};
+  compileFunction(output[0].code, ['exports', 'require'])(exports, createRequire(import.meta.url));
+  return exports;
 }
 
 test('client-node loads with stubs, and names the one that it touches', async () => {
@@ -53,7 +56,7 @@ test('a stub leaves the module to other importers', async () => {
 
 test.each([
   [stub('js-yaml', clientNode), `${clientNode} no longer imports "js-yaml"`],
-  [{ name: 'ora', by: { path: './ora.cjs', external: true } }, 'the bundled code no longer imports "ora"'],
+  [{ name: 'ora', by: 'other.js' }, 'the bundled code no longer imports "ora"'],
 ])('the build fails on a replacement that fits nothing: $name', async (replacement, message) => {
   await expect(load("export { load } from 'js-yaml';", [replacement])).rejects.toThrow(message);
 });
