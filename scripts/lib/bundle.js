@@ -45,6 +45,7 @@ export async function bundle() {
       postFooter: '})',
       // Names and lines are kept, for stack traces.
       minify: { mangle: false, codegen: { removeWhitespace: false } },
+      minifyInternalExports: false,
       comments: false,
     },
   });
