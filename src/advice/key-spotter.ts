@@ -41,9 +41,9 @@ export class KeySpotter {
   }
 
   /** A rule may ask about a key that an earlier one writes. */
-  see(object: KubeObject, steps: Step[] = []): void {
+  see(object: KubeObject, steps?: Step[]): void {
     if (this.#unseen.size === 0) return;
-    const written = steps.slice(0, -1).flatMap(({ changes }) => changes.map(({ key }) => key));
+    const written = (steps ?? []).slice(0, -1).flatMap(({ changes }) => changes.map(({ key }) => key));
     for (const key of [...[...this.#fields].flatMap((field) => Object.keys(readField(object, field))), ...written]) {
       if (this.#annotations.has(key)) continue;
       if (this.#annotations.size < MAX_KEYS) this.#annotations.add(key);

@@ -24,8 +24,12 @@ export class TemplateKeys implements Advisor<unknown> {
     this.#onTemplates = rules.filter(({ selection }) => selection.spec.podTemplate);
   }
 
-  see({ ref, object, inScope, isWithin }: Subject): void {
-    if (!inScope || this.#onObjects.length === 0) return;
+  see(subject: Subject): void {
+    if (!subject.inScope || this.#onObjects.length === 0) return;
+    if (subject.object.metadata.managedFields?.some(mayHoldTemplate)) this.#seeTemplate(subject);
+  }
+
+  #seeTemplate({ ref, object, isWithin }: Subject): void {
     const keys = templateKeysOf(object);
     if (keys.length === 0 || hasCopiedTemplate(object)) return;
     const applies = (rule: CompiledRule) =>
@@ -42,10 +46,11 @@ export class TemplateKeys implements Advisor<unknown> {
   }
 }
 
-function templateKeysOf({ kind, metadata: { managedFields } }: KubeObject): string[] {
-  const isNear = ({ fieldsV1 }: { fieldsV1?: object }) =>
-    fieldsV1 && ('f:spec' in fieldsV1 || 'f:template' in fieldsV1);
-  if (!managedFields?.some(isNear)) return [];
+function mayHoldTemplate({ fieldsV1 }: { fieldsV1?: object }): boolean {
+  return Boolean(fieldsV1 && ('f:spec' in fieldsV1 || 'f:template' in fieldsV1));
+}
+
+function templateKeysOf({ kind, metadata: { managedFields = [] } }: KubeObject): string[] {
   const path = templatePath(kind).map((name) => `f:${name}`);
   const templates = managedFields.map(({ fieldsV1 }) => dig(fieldsV1, path));
   // A custom resource's `spec.template` may be a template of anything.

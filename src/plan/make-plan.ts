@@ -35,9 +35,16 @@ export async function makePlan<Origin, Home>(planning: Planning<Origin, Home>): 
     await forEachInTime(
       batch,
       (sighting) => sighting.is === 'present' && judge.verdictOn({ ...sighting, mediate: undefined }),
+      // All in one function, as V8 compiles the whole judge anew for each level that every object passes through.
       (sighting) => {
-        const item = itemFor(sighting, planning);
-        if (item) items.set(item, sighting);
+        if (sighting.is === 'absent') return items.set(absentItem(sighting), sighting);
+        try {
+          const verdict = judge.verdictOn(sighting);
+          for (const advisor of advisors) advisor.see(sighting, verdict);
+          return verdict && items.set(itemFor(sighting, verdict, planning), sighting);
+        } catch (error) {
+          throw explain(error, sighting);
+        }
       },
     );
     const homeOf = (item: Item<Origin>) => (items.get(item) as { home: Origin }).home;
@@ -52,17 +59,16 @@ export async function makePlan<Origin, Home>(planning: Planning<Origin, Home>): 
   return { ...coverage, items, spans, warnings: [...coverage.warnings, ...warnings, ...advice.flat()] };
 }
 
-function itemFor<Origin>(sighting: Sighting<Origin>, planning: Planning<Origin, unknown>): Item<Origin> | undefined {
-  const { judge, keepsObjects } = planning;
-  const { ref } = sighting;
-  if (sighting.is === 'absent') {
-    const outcome = { ...sighting.decision, ref, annotations: {}, steps: sighting.steps ?? [] };
-    return { is: outcome.result === 'failed' ? 'unread' : 'settled', outcome };
-  }
+function absentItem({ ref, decision, steps = [] }: Sighting<unknown> & { is: 'absent' }): Item<never> {
+  const outcome = { ...decision, ref, annotations: {}, steps };
+  return { is: outcome.result === 'failed' ? 'unread' : 'settled', outcome };
+}
 
-  const verdict = verdictOn(sighting, planning);
-  if (!verdict) return undefined;
-  const { object, row, home, isWithin, lineage } = sighting;
+function itemFor<Origin>(
+  { ref, object, row, home, isWithin, lineage }: Sighting<Origin> & { is: 'present' },
+  verdict: Verdict,
+  { judge, keepsObjects }: Planning<Origin, unknown>,
+): Item<Origin> {
   const outcome = {
     ref,
     row,
@@ -74,19 +80,9 @@ function itemFor<Origin>(sighting: Sighting<Origin>, planning: Planning<Origin, 
   return { is: 'pending', outcome, home, judgeAgain: appeal(judge, { ref, isWithin, lineage }) };
 }
 
-function verdictOn<Origin>(
-  subject: Subject & { home: Origin },
-  { judge, advisors }: Planning<Origin, unknown>,
-): Verdict | undefined {
-  try {
-    const verdict = judge.verdictOn(subject);
-    for (const advisor of advisors) advisor.see(subject, verdict);
-    return verdict;
-  } catch (error) {
-    if (error instanceof SlowRegex)
-      error.hints.unshift(`It was reading ${fullName(subject.ref)}. Nothing was written.`);
-    throw error;
-  }
+function explain(error: unknown, { ref }: Sighting<unknown>): unknown {
+  if (error instanceof SlowRegex) error.hints.unshift(`It was reading ${fullName(ref)}. Nothing was written.`);
+  return error;
 }
 
 /** A function of its own, so that the closure does not keep the object alive. */

@@ -66,13 +66,22 @@ export function judgeBy(rules: CompiledRule[], policy: Policy): Judge {
   }
 
   function verdictOn(subject: Subject): Verdict | undefined {
-    const { object: original, inScope, mediate } = subject;
-    if (!inScope) return undefined;
+    if (!subject.inScope) return undefined;
+    // Most objects are selected by no rule, and get no further than this.
+    for (let index = 0; index < rules.length; index++) {
+      const rule = ruleFor(subject, subject.object, index);
+      if (rule) return verdictFrom(index, rule, subject);
+    }
+    return undefined;
+  }
+
+  function verdictFrom(first: number, firstRule: CompiledRule, subject: Subject): Verdict | undefined {
+    const { object: original, mediate } = subject;
     const steps: Step[] = [];
     const decisions: Decision[] = [];
     let object = original;
-    for (let index = 0; index < rules.length; index++) {
-      const rule = ruleFor(subject, object, index);
+    for (let index = first; index < rules.length; index++) {
+      const rule = index === first ? firstRule : ruleFor(subject, object, index);
       if (!rule) continue;
       const decision = mediate
         ? mediate(rule, object, (seen) => (rule.selection.matches(seen) ? decide(rule, seen, policy) : undefined))
