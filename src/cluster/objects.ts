@@ -77,7 +77,7 @@ export class Objects {
     const { labelSelector, fieldSelector } = this.#view;
     let token: string | undefined;
     let restarts = 0;
-    // Cheap to keep, and hashed only if the list has to start again.
+    // Read only if the list has to start again, and so packed into one string for each page.
     const delivered: string[] = [];
     let repeats: Set<string> | undefined;
     const sizer = new PageSizer();
@@ -91,13 +91,13 @@ export class Objects {
         // The server usually offers a token that goes on from the same key, in a newer snapshot.
         token = error.continueToken === token ? undefined : error.continueToken;
         if (token === undefined && ++restarts > MAX_LIST_RESTARTS) throw error;
-        if (token === undefined) repeats = new Set(delivered);
+        if (token === undefined) repeats = new Set(delivered.flatMap((text) => JSON.parse(text)));
         continue;
       }
       const page = this.#itemsOf(body);
       sizer.note(page.length, body.bytes);
       const items = repeats ? page.filter(({ object }) => !repeats?.has(identityOf(object.metadata))) : page;
-      for (const { object } of items) delivered.push(identityOf(object.metadata));
+      delivered.push(JSON.stringify(items.map(({ object }) => identityOf(object.metadata))));
       yield { items, remaining: body.metadata?.remainingItemCount ?? 0 };
       token = body.metadata?.continue;
       if (!token) return;
