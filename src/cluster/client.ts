@@ -32,8 +32,8 @@ export interface ApiRequest {
   /** For what the run can do without: one short try. */
   optional?: boolean;
   parse?: (text: string) => unknown;
-  /** How a warning of the server begins that is not to be passed on. */
-  mutedWarning?: string;
+  /** Whether to keep back the server's warning that the type is deprecated. */
+  mutesDeprecation?: boolean;
   /** Awaited before each try. */
   turn?: Turn;
   /** Prevents further tries, and lets the one in flight finish. */
@@ -54,6 +54,7 @@ export class Client {
   readonly #credentials: Credentials;
   readonly #breaker = new Breaker(() => this.#isAlive());
   readonly #throttle = new Throttle();
+  readonly #deprecations = new Set<string>();
   #everAnswered = false;
 
   /** `signal` ends a credential plugin that is still running. */
@@ -132,7 +133,9 @@ export class Client {
     log(reply.status);
     this.#everAnswered = true;
     for (const message of parseWarnings(reply.headers.warning)) {
-      if (!request.mutedWarning || !message.startsWith(request.mutedWarning)) this.#events.warn({ message });
+      // A custom kind has its own words for it. A patch may also warn of a deprecated field, which a read never does.
+      if (!request.patch && /deprecat/i.test(message)) this.#deprecations.add(message);
+      if (!(request.mutesDeprecation && this.#deprecations.has(message))) this.#events.warn({ message });
     }
     if (reply.status !== 401) this.#credentials.accepted(credential);
     return { renewed: reply.status === 401 && this.#credentials.refused(credential), ...reply };

@@ -167,7 +167,7 @@ export class Objects {
         name === undefined
           ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }
           : expectShape(parse(text), ['rows', 'metadata']),
-      mutedWarning: isNamed ? undefined : `${resource.apiVersion} ${resource.kind} is deprecated`,
+      mutesDeprecation: !isNamed,
       optional: optional ?? this.#view.optional,
     });
   }

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.js';
+import { defineWidgets } from '../support/objects.js';
 
 const KEPT = /^Warning: (\d+) objects: kept by Kubernetes itself.*\n.*For example: /gm;
 const DEPRECATED = 'v1 Endpoints is deprecated';
@@ -45,6 +46,18 @@ test('only a kind that was named is said to be deprecated', async ({ cluster }) 
   ]) {
     const { code, stderr } = await cluster.run(flags);
     expect([flags, code, stderr]).toEqual([flags, 0, expect.stringMatching(/^(?!.*deprecated).*1 (changed|planned)/s)]);
+  }
+});
+
+test('nor is a custom kind that says so in its own words', async ({ cluster }) => {
+  const deprecationWarning = 'Widgets are deprecated in favour of Gadgets';
+  const { type, widget } = await defineWidgets(cluster, { type: 'object' }, { deprecated: true, deprecationWarning });
+  await cluster.create(widget('w', { owner: 'a' }));
+  expect((await cluster.run(type)).stderr).toContain(deprecationWarning);
+  for (const flags of ['--all-kinds --match owner=a --set owner=b', '--undo last']) {
+    const { stderr } = await cluster.run(flags);
+    expect(stderr).toContain('1 changed');
+    expect(stderr).not.toContain(deprecationWarning);
   }
 });
 
