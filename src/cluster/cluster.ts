@@ -1,5 +1,5 @@
 import { type Notice, RunError } from '../errors.ts';
-import { sampled } from '../wording.ts';
+import { counted, sampled } from '../wording.ts';
 import { Client, type ClientEvents } from './client.ts';
 import type { Connection } from './connection.ts';
 import { type Discovery, discover } from './discovery.ts';
@@ -82,4 +82,12 @@ export function describePlaces(places: Place[]): string {
   if (places.length <= 1) return places.map(describePlace).join();
   const names = places.map(({ context, server }) => context ?? server);
   return `${places.length} contexts (${sampled(names, 3)})`;
+}
+
+/** ` in context prod`, or ` in 4 of 5 contexts (a, b, c and 1 more)`, which names those that were searched. */
+export function describeContexts(searched: Cluster[], wanted = searched.length): string {
+  const names = searched.flatMap(({ connection }) => connection.context || []);
+  if (wanted === 1 && searched.length === 1) return names.length > 0 ? ` in context ${names[0]}` : '';
+  const share = searched.length < wanted ? `${searched.length} of ` : '';
+  return ` in ${share}${counted(wanted, 'context')}${names.length > 0 ? ` (${sampled(names, 3)})` : ''}`;
 }

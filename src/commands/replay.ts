@@ -1,6 +1,6 @@
 import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
-import { describePlaces } from '../cluster/cluster.ts';
+import { describeContexts, describePlaces } from '../cluster/cluster.ts';
 import { Fleet } from '../cluster/fleet.ts';
 import { UsageError } from '../errors.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -58,10 +58,11 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   const servers = clusters.map(({ connection }) => connection.server);
   const { entries: all, asked, selectors, origin } = await replayOf(record, { undo, fieldManager, servers });
   const { entries, problems } = await narrowed(all, clusters, narrowing);
+  const contexts = describeContexts(clusters);
   const source = recordSource(clusters, {
     entries,
     selectors,
-    searched: `${counted(all.length, 'object')} ${undo ? 'to restore from' : 'in'} the ${header.type}`,
+    searched: `${counted(all.length, 'object')} ${undo ? 'to restore from' : 'in'} the ${header.type}${contexts && `,${contexts}`}`,
     elsewhere: ({ connection }) => ({
       message: `none of the objects of ${file} exists on ${connection.server}: they were deleted, or it is another cluster's`,
       hints: [`It was made in ${places}.`],

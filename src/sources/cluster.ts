@@ -1,7 +1,7 @@
-import { aboutContexts, type Cluster } from '../cluster/cluster.ts';
+import { aboutContexts, type Cluster, describeContexts } from '../cluster/cluster.ts';
 import { type Notice, RunError } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
-import { counted, sampled } from '../wording.ts';
+import { counted } from '../wording.ts';
 import { arrangeLive } from './arrange-live.ts';
 import type { LiveHome } from './live.ts';
 import { describeScopes } from './scopes.ts';
@@ -34,7 +34,10 @@ export function clusterSource(clusters: Cluster[], broken: Notice[], search: Clu
       const seen = surveys.reduce((sum, one) => sum + one.seen, 0);
       const selectors = [labelSelector, fieldSelector].filter(Boolean).join(',');
       const where = describeScopes(surveys.flatMap(({ scopes }) => scopes));
-      const contexts = describeContexts(surveys, clusters.length + broken.length);
+      const contexts = describeContexts(
+        surveys.map(({ cluster }) => cluster),
+        clusters.length + broken.length,
+      );
       return {
         searched: `${counted(seen, 'object')} (${where}${selectors && `, with ${selectors}`})${contexts}`,
         problems,
@@ -43,14 +46,6 @@ export function clusterSource(clusters: Cluster[], broken: Notice[], search: Clu
       };
     },
   };
-}
-
-/** ` in context prod`, or ` in 4 of 5 contexts (a, b, c and 1 more)`, which names those that were searched. */
-function describeContexts(surveys: Survey[], wanted: number): string {
-  const names = surveys.flatMap(({ cluster }) => cluster.connection.context || []);
-  if (wanted === 1 && surveys.length === 1) return names.length > 0 ? ` in context ${names[0]}` : '';
-  const share = surveys.length < wanted ? `${surveys.length} of ` : '';
-  return ` in ${share}${counted(wanted, 'context')}${names.length > 0 ? ` (${sampled(names, 3)})` : ''}`;
 }
 
 async function outageOf(cluster: Cluster): Promise<Notice | undefined> {

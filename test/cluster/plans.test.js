@@ -163,3 +163,10 @@ test('a plan that names its contexts is applied and undone in each', async ({ cl
     ['b', 'b'],
   ]);
 });
+
+test('the summaries of a plan and of its undo name the context', async ({ cluster }) => {
+  await cluster.seed({ a: { owner: 'a' } });
+  await cluster.run('cm --match owner=a --set owner=b --save-plan plan');
+  expect((await cluster.run('--apply-plan plan')).stderr).toContain('of 1 object in the plan, in context local.');
+  expect((await cluster.run('--undo last')).stderr).toContain('from the journal, in context local.');
+});
