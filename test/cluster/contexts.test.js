@@ -1,5 +1,5 @@
 import { describe, expect, vi } from 'vitest';
-import { HANDOVER, uniqueName } from '../support/fixtures.js';
+import { HANDOVER, many, uniqueName } from '../support/fixtures.js';
 import { linesOf, test } from '../support/fleet.js';
 
 const BOTH = '--contexts east,west';
@@ -225,4 +225,15 @@ test('a warning that holds in several contexts is given once, and names them', a
   const { stderr } = await fleet.run('cm a --contexts west,east --set owner=new --dry-run');
   expect(stderr.match(/.*managed by Helm/g)).toEqual(['Warning: contexts west, east: 2 objects: managed by Helm']);
   expect(stderr).toContain('By context:\n  west, east: 1 planned each\n');
+});
+
+test('a cluster that throttles does not narrow the writes to another', async ({ fleet }) => {
+  await Promise.all([fleet.east.seed(many(8)), fleet.west.seed(many(8))]);
+  const east = await fleet.east.proxy((request) => request.isPatch && request.attempt === 1 && request.refuse(429));
+  // West answers nothing until all its patches are in flight at once, which one shared throttle would not allow.
+  const west = await fleet.west.proxy(async ({ isPatch }) => {
+    if (isPatch) await vi.waitUntil(() => west.patches().length === 8, { timeout: 20_000 });
+  });
+  const { code, stderr } = await fleet.run(`cm ${BOTH} ${HANDOVER} --concurrency 8`);
+  expect([code, stderr, east.faults().length]).toEqual([0, expect.stringContaining('16 changed'), 8]);
 });
