@@ -23,11 +23,12 @@ const dependsOnRow = {
 
 /** Puts a rule to a kustomize patch, where a missing key may be in the base, and `null` deletes one. */
 export function mediatePatch(
-  { selection, edits, overwrite, grounds }: CompiledRule,
+  rule: CompiledRule,
   patch: KubeObject,
   decideOn: (object: KubeObject) => Decision | undefined,
   warn: (notice: Notice) => void,
 ): Decision | undefined {
+  const { selection, edits, overwrite } = rule;
   const kept = withChanges(patch, deletionsOf(patch));
   const stranded = strandedDeletion(patch, edits, selection.field);
   // The base may match where the overlay does not, so the deletions are set aside.
@@ -45,20 +46,29 @@ export function mediatePatch(
   if (decision?.result !== 'planned') return decision;
 
   const { changes } = decision;
-  const isBlind = (change: Change) => !change.source && dig(patch, slotPath(patch.kind, change)) === undefined;
   const selectsAll = conditions.length + filters.length + labelConditions.length === 0;
-  if (selectsAll && !overwrite && changes.every(isBlind)) {
+  if (selectsAll && !overwrite && changes.every((change) => isBlind(patch, change))) {
     return skipped('it is a kustomize patch, whose base may have another value; use --overwrite to set it here too');
   }
   const cleared = changes.map((change) => deletedMap(patch, change)).find(Boolean);
   if (cleared) {
     return plannedUnless(`this kustomize patch deletes all ${cleared}, which a new key would bring back`, changes);
   }
-  const moved = new Set(changes.map(({ source }) => source));
-  const isUnsure = (change: Change) => (change.to === null ? !moved.has(change.key) : !overwrite && isBlind(change));
-  if (changes.some(isUnsure)) warn(dependsOnBase);
-  if (grounds?.pins?.some(({ field, key }) => !Object.hasOwn(readField(patch, field), key))) warn(dependsOnRow);
+  for (const doubt of doubtsAboutPatch(rule, patch, changes)) warn(doubt);
   return decision;
+}
+
+/** Where the effect of a rule's changes to a patch depends on its base. */
+export function doubtsAboutPatch({ overwrite, grounds }: CompiledRule, patch: KubeObject, changes: Change[]): Notice[] {
+  const moved = new Set(changes.map(({ source }) => source));
+  const isUnsure = (change: Change) =>
+    change.to === null ? !moved.has(change.key) : !overwrite && isBlind(patch, change);
+  const lacksPin = grounds?.pins?.some(({ field, key }) => !Object.hasOwn(readField(patch, field), key));
+  return [...(changes.some(isUnsure) ? [dependsOnBase] : []), ...(lacksPin ? [dependsOnRow] : [])];
+}
+
+function isBlind(patch: KubeObject, change: Change): boolean {
+  return !change.source && dig(patch, slotPath(patch.kind, change)) === undefined;
 }
 
 /** The name of a map on the way to the key that the patch deletes whole. */

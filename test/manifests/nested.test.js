@@ -258,3 +258,23 @@ test('in any style and depth of strings, a rename is found on its line and chang
   });
   fc.assert(property);
 });
+
+test.for([
+  ['--table t.csv', 'may fit an earlier row'],
+  ['--match owner=x --set channel=c', 'hides any value in its base'],
+  ['--match owner=x --remove owner', 'uncovers it'],
+  ['--match owner=x --set owner=z', undefined],
+  ['--match owner --rename owner=team', undefined],
+])('%s says where a patch, in a file or inline, depends on its base', async ([args, warning], { local }) => {
+  const patch = JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 's', annotations: { owner: 'x' } },
+  });
+  local.write('t.csv', 'match owner,selector,owner\nx,app=tax,tax\nx,,money\n');
+  local.write('overlay/patch.yaml', patch);
+  local.write('overlay/kustomization.yaml', `patches:\n- path: patch.yaml\n- patch: |\n    ${patch}\n`);
+  const { code, stderr } = await local.run(`-f overlay --in-place --nested ${args}`);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('2 changed')]);
+  expect(stderr).toMatch(warning ? new RegExp(`Warning: 2 maps: .*${warning}`) : /^(?!.*Warning)/s);
+});

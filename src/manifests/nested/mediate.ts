@@ -8,6 +8,7 @@ import { type Decision, plannedUnless } from '../../model/verdict.ts';
 import type { CompiledRule } from '../../rules/compiled.ts';
 import { holds } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
+import { doubtsAboutPatch } from '../patches.ts';
 import { DELETION } from '../scalars.ts';
 
 const outOfStep = {
@@ -70,6 +71,9 @@ export function mediatePatchMap(
   warn: (notice: Notice) => void,
 ): Decision | undefined {
   const decision = mediateMap(rule, standIn, decideOn, warn);
+  if (decision?.result === 'planned') {
+    for (const doubt of doubtsAboutPatch(rule, standIn, decision.changes)) warn(doubt);
+  }
   const { conditions } = rule.selection;
   const sought = conditions.filter(({ negated }) => !negated);
   if (decision || sought.length === 0) return decision;
