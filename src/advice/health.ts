@@ -16,7 +16,7 @@ export async function healthAdvice(
     return checkups.filter(({ health }) => isAmiss(health));
   };
   return [
-    ...naming(await amiss('planned'), 'not healthy already', 'One that stays so after its change stops the run.'),
+    ...naming(await amiss('planned'), 'unhealthy before the change', 'One that stays so after it stops the run.'),
     ...naming(await amiss('unchanged'), 'not healthy, with the change made already'),
   ];
 }

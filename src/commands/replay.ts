@@ -10,6 +10,7 @@ import { checkKeeping, type Earlier, type Keeping, RecordKeeper } from '../recor
 import { holdRun, type Opened, openLastRun, openRecord } from '../records/open.ts';
 import { replayOf } from '../records/replay.ts';
 import { isShelved } from '../records/shelf.ts';
+import { otherSteps } from '../records/steps.ts';
 import { viewFor } from '../report/format.ts';
 import { showing } from '../rules/judge.ts';
 import { keepingManagers } from '../rules/keep-managers.ts';
@@ -53,6 +54,7 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   if (undo) {
     const more = ids.length > 1 ? ` and ${counted(ids.length - 1, 'later step')}` : '';
     report.note(`Undoing the run of ${header.created} in ${places}, from ${file}${more}`);
+    if (ids.length === 1) report.findings({ warnings: await otherSteps(header) });
   }
 
   const servers = clusters.map(({ connection }) => connection.server);

@@ -62,6 +62,8 @@ export interface Outcome extends Verdict {
   takes?: Claim[];
   /** For a failure that may have changed the object all the same, or is known to have changed a part. */
   effect?: 'unknown' | 'partial';
+  /** Whether `--limit` left it for a later step. People get only a count of these, which would bury the canary. */
+  isDeferred?: boolean;
   /** Kept only for the outputs that print them. */
   object?: KubeObject;
   row?: ServerRow;

@@ -11,7 +11,11 @@ export function limitedTo<Home>(limit: number | undefined, plan: Plan<Home>): Pl
   const items = plan.items.map((item): Item<Home> => {
     const { is, outcome } = item;
     if (is !== 'pending' || outcome.result !== 'planned' || ++chosen <= limit) return item;
-    return { is: 'deferred', outcome: skip(outcome, `beyond --limit ${limit}`), planned: outcome };
+    return {
+      is: 'deferred',
+      outcome: { ...skip(outcome, `beyond --limit ${limit}`), isDeferred: true },
+      planned: outcome,
+    };
   });
   return { ...plan, items };
 }

@@ -1,10 +1,10 @@
 import { type Notice, UsageError } from '../errors.ts';
 import { identityOf } from '../model/object.ts';
-import { mayHaveChanged, runOf } from './format.ts';
+import { mayHaveChanged, runOf, shortId } from './format.ts';
 import { historyFolder } from './history.ts';
 import { readRecord } from './read.ts';
 import type { Header, RunRecord, SettledEntry } from './schema.ts';
-import { isSince, type Shelved, shelvedJournals } from './shelf.ts';
+import { isShelved, isSince, type Shelved, shelvedJournals } from './shelf.ts';
 
 /** The objects that a journal's run is done with, in that step or a later one that the state folder knows. */
 export async function doneWith(record: RunRecord, servers: string[]): Promise<Set<string>> {
@@ -30,6 +30,17 @@ export async function runOfPlan(plan: Header): Promise<string | undefined> {
   const latest = headers.find((header) => header.plan === plan.id);
   const steps = headers.filter((header) => latest && runOf(header) === runOf(latest)).map(({ id }) => id);
   return latest && !headers.some(({ undoes }) => undoes?.some((id) => steps.includes(id))) ? runOf(latest) : undefined;
+}
+
+/** Says that a journal is only a part of its run, if the state folder knows the whole. */
+export async function otherSteps(header: Header): Promise<Notice[]> {
+  const isPart = header.run
+    ? await isShelved(header.run)
+    : (await journalsSince(header)).some((later) => later.header.run === header.id);
+  const id = shortId(runOf(header));
+  return isPart
+    ? [{ message: `this undoes only one step of the run ${id}`, hints: [`For all its steps, use --undo ${id}.`] }]
+    : [];
 }
 
 /** The journals of a run, oldest first. The id of a later step stands for that step alone. */

@@ -10,6 +10,7 @@ import { formatValue, foundValue } from './values.ts';
 
 /** An object in a preview. */
 export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Paint, isPast = false): string {
+  if (outcome.isDeferred) return '';
   const { ref, result, reason, annotations, shown } = outcome;
   const name = paint('bold', printable(fullName(ref, withNamespace)));
   const findings = printable(describeFindings(outcome));

@@ -67,6 +67,7 @@ function formatRecord(outcome: Outcome): string {
 }
 
 function formatResult(outcome: Outcome, { namespaces }: Layout): string {
+  if (outcome.isDeferred) return '';
   const { ref, result, reason } = outcome;
   const name = shortName(ref);
   const place = fullName(ref, namespaces).slice(name.length);

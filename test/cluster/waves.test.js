@@ -49,7 +49,7 @@ test('an unhealthy batch stops the run, and its finishing too until it is mended
   const proxy = await cluster.proxy();
   const run = await cluster.records(`deploy ${HANDOVER} --batch 2 --timeout 1s --qps 50`);
   expect([run.code, run.results]).toEqual([1, { a: 'changed', b: 'changed', c: 'skipped', d: 'skipped' }]);
-  expect(run.stderr).toMatch(/not healthy already\n {2}deployment.apps\/b.*Batch 1 of 2.*\/b [^\n]*after 1s/s);
+  expect(run.stderr).toMatch(/unhealthy before the change\n {2}deployment.apps\/b.*Batch 1 of 2.*\/b [^\n]*after 1s/s);
   for (const what of ['finish', 'undo']) expect(printed(what, run)).toContain('--qps=50 --batch=2 --timeout=1s');
 
   let step = run;
@@ -127,4 +127,23 @@ test('--batch needs only get, list and patch', async ({ cluster }) => {
     code: 0,
     results: { a: 'changed' },
   });
+});
+
+test('a canary lists only its own objects, and counts the rest', async ({ cluster }) => {
+  await cluster.seed(many(3));
+  expect((await cluster.run(`cm ${HANDOVER} --limit 1 --dry-run`)).stdout).not.toContain('item-001');
+  const { stdout, stderr } = await cluster.run(`cm ${HANDOVER} --limit 1`);
+  expect([stdout, stderr]).toEqual(['configmap/item-000 annotated\n', expect.stringContaining('1 changed, 2 skipped')]);
+});
+
+test('undoing one step of several says so, and how to undo them all', async ({ cluster }) => {
+  await cluster.seed(many(3));
+  const first = await cluster.run(`cm ${HANDOVER} --limit 1 --journal first`);
+  const [, id] = /the run (\w+)/.exec(first.stderr);
+  const preview = async (name) => (await cluster.run(`--undo ${name} --dry-run`)).stderr;
+  expect(await preview('first')).not.toContain('one step');
+  await cluster.shell(printed('finish', first));
+  for (const name of ['first', 'last'])
+    expect(await preview(name)).toMatch(new RegExp(`one step.*\\n.*--undo ${id}\\b`));
+  expect(await preview(id)).not.toContain('one step');
 });
