@@ -89,7 +89,8 @@ function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: Targe
   const harmless = [viewer, 'output', 'no-headers', 'v', ...givenFlags(flags, 'Connection')];
   const extra = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !harmless.includes(name));
   if (extra || targets.length > 0) {
-    throw new UsageError(`--${viewer} cannot go with ${extra ? `--${extra}` : 'a type or name'}`, 'Leave that out.');
+    const hint = viewer === 'history' && !extra ? 'For one run, use --inspect ID.' : 'Leave that out.';
+    throw new UsageError(`--${viewer} cannot go with ${extra ? `--${extra}` : 'a type or name'}`, hint);
   }
   const formats = viewer === 'history' ? ['jsonl'] : ['jsonl', 'csv', 'name'];
   if (flags.output && !formats.includes(flags.output)) {

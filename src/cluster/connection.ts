@@ -71,7 +71,8 @@ function pick<Entry>(
 function required<Entry>(entries: Map<string, Entry>, name: string, kind: string): Entry {
   const entry = entries.get(name);
   if (entry) return entry;
-  const hint = didYouMean(name, entries.keys()) ?? `List them with: kubectl config get-${kind}s`;
+  const several = kind === 'context' && /[,*]/.test(name) ? 'For several, use --contexts.' : undefined;
+  const hint = several ?? didYouMean(name, entries.keys()) ?? `List them with: kubectl config get-${kind}s`;
   throw new RunError(`the kubeconfig has no ${kind} named "${name}"`, hint);
 }
 

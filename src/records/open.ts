@@ -20,6 +20,9 @@ export interface Opened {
 /** `name` is a file or, where there is none of that name, a run's id. */
 export async function openRecord(name: string): Promise<Opened> {
   const isId = /^[\da-f]{8}[\da-f-]*$/i.test(name) && !existsSync(name);
+  if (!isId && /^(last|[\da-f]+)$/i.test(name) && !existsSync(name)) {
+    throw new UsageError(`cannot read ${name}: no such file`, 'For a run, give all of its id, as --history lists it.');
+  }
   const { files, warnings } = isId ? await stepsOf(name) : { files: [name], warnings: [] };
   const whole = opened(await Promise.all(files.map(async (file) => ({ file, record: await readRecord(file) }))));
   return { ...whole, warnings: [...warnings, ...whole.warnings] };

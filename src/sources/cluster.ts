@@ -1,7 +1,7 @@
 import { aboutContexts, type Cluster, describeContexts } from '../cluster/cluster.ts';
 import { type Notice, RunError } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
-import { counted } from '../wording.ts';
+import { counted, sampled } from '../wording.ts';
 import { arrangeLive } from './arrange-live.ts';
 import type { LiveHome } from './live.ts';
 import { describeScopes } from './scopes.ts';
@@ -27,6 +27,7 @@ export function clusterSource(clusters: Cluster[], broken: Notice[], search: Clu
 
       const problems = [...(named?.problems ?? []), ...outages, ...noticesOf(surveys, (one) => one.problems)];
       const warnings = [...(named?.warnings ?? []), ...noticesOf(surveys, (one) => one.warnings)];
+      warnings.push(...otherContexts(clusters, search));
       // Rules may well be for only some of the contexts.
       const isVain = search.isCheck && surveys.every(({ isIdle }) => isIdle);
       (isVain ? problems : warnings).push(...noticesOf(surveys, ({ isIdle }) => (isIdle ? [NOTHING_SEARCHED] : [])));
@@ -46,6 +47,13 @@ export function clusterSource(clusters: Cluster[], broken: Notice[], search: Clu
       };
     },
   };
+}
+
+function otherContexts(clusters: Cluster[], { reaches }: ClusterSearch): Notice[] {
+  const named = new Set(reaches.flatMap(({ context }) => context ?? []));
+  const others = [...named].filter((name) => !clusters.some(({ connection }) => connection.context === name));
+  const message = `a table has rows for ${counted(others.length, 'context that was', 'contexts that were')} not searched: ${sampled(others, 5)}`;
+  return others.length > 0 ? [{ message, hints: ['To reach those rows, name their contexts with --contexts.'] }] : [];
 }
 
 async function outageOf(cluster: Cluster): Promise<Notice | undefined> {

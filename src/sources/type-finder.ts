@@ -5,6 +5,9 @@ import { type Place, placed } from '../rules/rule.ts';
 import { resolveTarget } from '../select/resources.ts';
 import { didYouMean } from '../wording.ts';
 
+/** The flags that get typed as subcommands. */
+const VERBS = ['undo', 'history', 'inspect', 'apply-plan', 'check', 'help', 'version'];
+
 /** Finds what the types of a command and its rules mean in one cluster, and keeps track of those that it lacks. */
 export class TypeFinder {
   /** The types that do not exist here, where that is no failure of this cluster. */
@@ -41,7 +44,7 @@ export class TypeFinder {
 
     const message = placed(target.place, `the server has no type "${target.type}"`);
     const names = resources.flatMap((one) => [one.plural, one.singular, resourceName(one), ...one.shortNames]);
-    const guess = didYouMean(target.type, names);
+    const guess = VERBS.includes(target.type) ? `Did you mean --${target.type}?` : didYouMean(target.type, names);
     const refusal = new RunError(
       message,
       guess ?? 'List the types with: kubectl api-resources',

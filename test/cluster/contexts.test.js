@@ -237,3 +237,23 @@ test('a cluster that throttles does not narrow the writes to another', async ({ 
   const { code, stderr } = await fleet.run(`cm ${BOTH} ${HANDOVER} --concurrency 8`);
   expect([code, stderr, east.faults().length]).toEqual([0, expect.stringContaining('16 changed'), 8]);
 });
+
+test('a table says which of its contexts were not searched', async ({ fleet }) => {
+  await seed(fleet);
+  fleet.write('t.csv', 'context,match owner,owner\nwest,old,sunset\neast,old,sunrise\n');
+  expect((await fleet.run('cm --table t.csv --dry-run')).stderr).toMatch(/not searched.*: west\n.*--contexts/);
+  expect((await fleet.run(`cm ${BOTH} --table t.csv --dry-run`)).stderr).not.toContain('not searched');
+});
+
+test.for([
+  ['cm --context east,west', /use --contexts/],
+  ['cm --context e*', /use --contexts/],
+  ['undo 7f3a91c2', /Did you mean --undo/],
+  ['history', /Did you mean --history/],
+  ['--history 7f3a91c2', /--inspect ID/],
+  ['--inspect last', /--history/],
+  ['--undo 7f3a', /--history/],
+])('the slip %s names what was meant', async ([args, hint], { fleet }) => {
+  const { code, stderr } = await fleet.run(args);
+  expect([code > 0, stderr]).toEqual([true, expect.stringMatching(hint)]);
+});
