@@ -19,11 +19,7 @@ export interface Opened {
 
 /** `name` is a file or, where there is none of that name, a run's id. */
 export async function openRecord(name: string): Promise<Opened> {
-  const isId = /^[\da-f]{8}[\da-f-]*$/i.test(name) && !existsSync(name);
-  if (!isId && /^(last|[\da-f]+)$/i.test(name) && !existsSync(name)) {
-    throw new UsageError(`cannot read ${name}: no such file`, 'For a run, give all of its id, as --history lists it.');
-  }
-  const { files, warnings } = isId ? await stepsOf(name) : { files: [name], warnings: [] };
+  const { files, warnings } = await filesOf(name);
   const whole = opened(await Promise.all(files.map(async (file) => ({ file, record: await readRecord(file) }))));
   return { ...whole, warnings: [...warnings, ...whole.warnings] };
 }
@@ -41,6 +37,19 @@ export async function holdRun({ file, record: { header } }: Opened): Promise<str
     `the run of ${file} is still going, or is being finished or undone`,
     'Wait for it to end, or interrupt it, and then try again.',
   );
+}
+
+async function filesOf(name: string): Promise<{ files: string[]; warnings: Notice[] }> {
+  if (!existsSync(name)) {
+    if (/^[\da-f]{8}[\da-f-]*$/i.test(name)) return stepsOf(name);
+    if (/^(last|[\da-f]+)$/i.test(name)) {
+      throw new UsageError(
+        `cannot read ${name}: no such file`,
+        'For a run, give all of its id, as --history lists it.',
+      );
+    }
+  }
+  return { files: [name], warnings: [] };
 }
 
 function opened(steps: { file: string; record: RunRecord }[]): Opened {

@@ -8,9 +8,7 @@ import { isShelved, isSince, type Shelved, shelvedJournals } from './shelf.ts';
 
 /** The objects that a journal's run is done with, in that step or a later one that the state folder knows. */
 export async function doneWith(record: RunRecord, servers: string[]): Promise<Set<string>> {
-  const later = (await journalsSince(record.header, servers)).filter(
-    ({ header }) => header.run === runOf(record.header),
-  );
+  const later = await laterSteps(record.header, servers);
   const steps = [record, ...(await Promise.all(later.map(({ file }) => readRecord(file))))];
   const done = steps
     .flatMap(({ entries }) => entries)
@@ -34,9 +32,7 @@ export async function runOfPlan(plan: Header): Promise<string | undefined> {
 
 /** Says that a journal is only a part of its run, if the state folder knows the whole. */
 export async function otherSteps(header: Header): Promise<Notice[]> {
-  const isPart = header.run
-    ? await isShelved(header.run)
-    : (await journalsSince(header)).some((later) => later.header.run === header.id);
+  const isPart = header.run ? await isShelved(header.run) : (await laterSteps(header)).length > 0;
   const id = shortId(runOf(header));
   return isPart
     ? [{ message: `this undoes only one step of the run ${id}`, hints: [`For all its steps, use --undo ${id}.`] }]
@@ -95,6 +91,10 @@ export function joinSteps(steps: RunRecord[]): RunRecord {
     header: { ...header, contexts: header.contexts && [...contexts.values()], objects: entries.size },
     entries: [...entries.values()],
   };
+}
+
+async function laterSteps(step: Header, servers?: string[]): Promise<Shelved[]> {
+  return (await journalsSince(step, servers)).filter(({ header }) => header.run === runOf(step));
 }
 
 async function journalsSince({ created, id }: Header, servers?: string[]): Promise<Shelved[]> {

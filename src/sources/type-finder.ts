@@ -1,12 +1,13 @@
 import type { Discovery } from '../cluster/discovery.ts';
 import { type Notice, RunError } from '../errors.ts';
+import type { FlagName } from '../flags.ts';
 import { type Resource, resourceName, type Target } from '../model/resource.ts';
 import { type Place, placed } from '../rules/rule.ts';
 import { resolveTarget } from '../select/resources.ts';
 import { didYouMean } from '../wording.ts';
 
 /** The flags that get typed as subcommands. */
-const VERBS = ['undo', 'history', 'inspect', 'apply-plan', 'check', 'help', 'version'];
+const VERBS: string[] = ['undo', 'history', 'inspect', 'apply-plan', 'check', 'help', 'version'] satisfies FlagName[];
 
 /** Finds what the types of a command and its rules mean in one cluster, and keeps track of those that it lacks. */
 export class TypeFinder {
