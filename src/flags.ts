@@ -8,8 +8,8 @@ export interface Flag {
   choices?: string[];
   /** Whether each use adds a value. Otherwise the last one wins, as in kubectl. */
   repeats?: true;
-  /** Whether a second value is refused, as dropping the first would drop a part of the job. */
-  once?: true;
+  /** Set where a second value is refused, because dropping the first would drop a part of the job. It says what to do. */
+  once?: string;
 }
 
 export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv', 'jsonpath'] as const;
@@ -71,7 +71,7 @@ export const flagGroups = {
     'to-label': { value: 'KEY[=LABEL]', repeats: true, description: "Copy an annotation's value to a label." },
     table: {
       value: 'FILE',
-      once: true,
+      once: 'For several, give each a rule in a --rules file.',
       description: 'Select and edit by the rows of a CSV or TSV sheet. The first that fits wins.',
     },
     rules: {
@@ -100,6 +100,11 @@ export const flagGroups = {
     limit: { value: 'N', description: 'Change only the first N objects that need it. The journal finishes the rest.' },
     batch: { value: 'N', description: 'Change N objects at a time, and go on only when they are healthy.' },
     timeout: { value: 'DURATION', description: 'How long to wait for each batch to be healthy (default 5m).' },
+    'wait-for': {
+      value: 'FILTER',
+      once: 'Join the conditions with && in one filter.',
+      description: 'With --batch, an object is healthy when this --where filter is true of it.',
+    },
     'keep-managers': { description: 'Leave each edited key with the server-side applier that owned it.' },
     concurrency: { value: 'N', description: 'Patches in flight at once (default 32).' },
     qps: { value: 'N', description: 'The most patches in a second (default: no cap).' },
@@ -116,6 +121,11 @@ export const flagGroups = {
     undo: {
       value: 'ID|FILE|last',
       description: 'Take back a run, one journal of it, or the last step on this server. A selection narrows it.',
+    },
+    was: {
+      value: 'CONDITION',
+      repeats: true,
+      description: 'With --undo or --inspect, take only the objects whose value before the run fits this condition.',
     },
     history: { description: 'List the journalled runs, newest first.' },
     inspect: { value: 'FILE|ID', description: 'Show a plan or a run, with no cluster.' },

@@ -1,8 +1,11 @@
 import { naming } from '../advice/health.ts';
+import { checkHealth } from '../cluster/check-health.ts';
+import type { Cluster } from '../cluster/cluster.ts';
 import { type Checkup, causeOf, isAmiss } from '../model/health.ts';
 import { fullName, type ObjectRef } from '../model/object.ts';
 import type { Outcome } from '../model/verdict.ts';
 import type { Remains } from '../plan/plan.ts';
+import type { Filter } from '../select/where/syntax.ts';
 import { counted, sampled } from '../wording.ts';
 import { awaitHealth, type Vigil } from './await-health.ts';
 import { type Clock, systemClock } from './pace.ts';
@@ -11,6 +14,8 @@ import type { Schedule } from './schedule.ts';
 export interface Batching {
   size: number;
   timeoutMs: number;
+  /** The filter of `--wait-for`, as typed and as parsed. */
+  waitFor?: { text: string; filter: Filter };
 }
 
 export interface BatchOptions extends Batching, Pick<Vigil, 'check'> {
@@ -19,6 +24,16 @@ export interface BatchOptions extends Batching, Pick<Vigil, 'check'> {
   /** Called as each wait begins. */
   onWait: (line: string) => void;
   clock?: Clock;
+}
+
+/** The batches of a run on live clusters. `earlier` are the objects that an earlier step of the run changed. */
+export function batchesOnClusters(
+  schedule: Schedule,
+  clusters: Cluster[],
+  options: Batching & Pick<BatchOptions, 'onWait'> & { concurrency: number; earlier: Outcome[] },
+): Batches {
+  const check = (refs: ObjectRef[]) => checkHealth(clusters, refs, options.concurrency);
+  return new Batches(schedule, { ...options, check, earlier: options.earlier.map(({ ref }) => ref) });
 }
 
 /** Writes a batch, waits until it is healthy, and stops the schedule if it is not. */

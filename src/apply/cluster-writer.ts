@@ -1,14 +1,12 @@
-import { checkHealth } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { describePlaces } from '../cluster/cluster.ts';
 import { RunError } from '../errors.ts';
-import type { ObjectRef } from '../model/object.ts';
 import { type Outcome, skipped } from '../model/verdict.ts';
 import { type Item, outcomesOf, type Pending, type Plan, pendingIn } from '../plan/plan.ts';
 import type { Journal } from '../records/journal.ts';
 import type { RecordKeeper } from '../records/keeper.ts';
 import type { LiveHome } from '../sources/live.ts';
-import { Batches, type Batching } from './batches.ts';
+import { type Batching, batchesOnClusters } from './batches.ts';
 import { Schedule } from './schedule.ts';
 import { Twins } from './twins.ts';
 import { writeObject } from './write-object.ts';
@@ -43,7 +41,7 @@ export interface Watching {
   onStart: (progress: Progress) => void;
   onWait: (line: string) => void;
   /** The plan or journal that is being finished, and those of its objects that have their changes. */
-  earlier?: { name: string; refs: ObjectRef[] };
+  earlier?: { name: string; outcomes: Outcome[] };
 }
 
 /** Patches live objects, each under its guard, and keeps the run's plan or journal. */
@@ -56,9 +54,10 @@ export function clusterWriter(
   const schedule = new Schedule({ concurrency: patching.concurrency, perSecond: patching.qps });
   schedule.stopOn(signal, INTERRUPTED);
   const twins = new Twins();
-  const check = (refs: ObjectRef[]) => checkHealth(clusters, refs, patching.concurrency);
+  const { batching, concurrency } = patching;
   const batches =
-    patching.batching && new Batches(schedule, { ...patching.batching, check, onWait, earlier: earlier?.refs ?? [] });
+    batching &&
+    batchesOnClusters(schedule, clusters, { ...batching, concurrency, onWait, earlier: earlier?.outcomes ?? [] });
 
   function send({ items }: Plan<LiveHome>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
     const pending = pendingIn(items);

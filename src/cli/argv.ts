@@ -21,7 +21,7 @@ export function parseArgv(argv: string[]): { flags: Flags; positionals: string[]
     const values = valuesOf(name);
     if (values.length === 0) return [];
     if (flag.once && new Set(values).size > 1) {
-      throw new UsageError(`--${name} can be given only once`, 'For several, give each a rule in a --rules file.');
+      throw new UsageError(`--${name} can be given only once`, flag.once);
     }
     if (flag.repeats) return [[name, [...new Set(values)]]];
     return [[name, flag.value || flag.modes ? values.at(-1) : values.at(-1) === 'true']];

@@ -35,6 +35,14 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
     throw new UsageError('--timeout needs --batch', 'Add --batch N. To limit each request, use --request-timeout.');
   }
 
+  if (flags['wait-for'] && !flags.batch) throw new UsageError('--wait-for needs --batch', 'Add --batch N.');
+  if (flags.was && !flags.undo && !flags.inspect) {
+    throw new UsageError(
+      '--was needs --undo or --inspect',
+      'To select by the values that objects have now, use --match.',
+    );
+  }
+
   if (flags.show && flags.output && !['wide', 'jsonl', 'csv'].includes(flags.output)) {
     throw new UsageError(`--show cannot go with -o ${flags.output}`, 'Use -o wide, jsonl or csv, or leave -o out.');
   }
@@ -87,6 +95,7 @@ function checkReplay(flags: Flags, replay: FlagName): void {
 /** Connection flags are let through, as an alias may add them to every command. */
 function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: Target[]): void {
   const harmless = [viewer, 'output', 'no-headers', 'v', ...givenFlags(flags, 'Connection')];
+  if (viewer === 'inspect' && flags.was) harmless.push('was', 'allow-empty');
   const extra = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !harmless.includes(name));
   if (extra || targets.length > 0) {
     const hint = viewer === 'history' && !extra ? 'For one run, use --inspect ID.' : 'Leave that out.';

@@ -19,6 +19,8 @@ import type { Clause } from '../rules/rule.ts';
 import { compileRuleSet } from '../rules/rule-set.ts';
 import { parseShown } from '../select/shown.ts';
 import { parseTargets } from '../select/targets.ts';
+import { parseWas } from '../select/was.ts';
+import { parseWhere } from '../select/where/parse.ts';
 import { quoted } from '../wording.ts';
 import { checkCombinations, checkPurpose } from './combinations.ts';
 import {
@@ -70,7 +72,8 @@ export async function parseInvocation(flags: Flags, positionals: string[]): Prom
 
 async function parseCommand(flags: Flags, targets: Target[], format: Format, typed: string): Promise<Command> {
   if (flags.history) return { is: 'history' };
-  if (flags.inspect) return { is: 'inspect', name: flags.inspect };
+  const was = await parseWas(flags.was ?? [], flags['allow-empty'] ?? false);
+  if (flags.inspect) return { is: 'inspect', name: flags.inspect, was };
   const live = {
     chunkSize: parseCount('--chunk-size', flags['chunk-size']),
     connection: parseConnection(flags),
@@ -85,7 +88,7 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format, typ
   if (name) {
     const rule = clauses.length > 0 ? await compileRule({ clauses }, undefined, true) : undefined;
     const narrowing = { targets, namespace, selection: rule?.selection };
-    return { is: 'replay', name, undo: flags.undo !== undefined, narrowing, ...live };
+    return { is: 'replay', name, undo: flags.undo !== undefined, narrowing, was, ...live };
   }
 
   const extent = {
@@ -163,7 +166,9 @@ function parseBatching(flags: Flags): Patching['batching'] {
   const size = parseCount('--batch', flags.batch, 1);
   const timeoutMs = parseDuration('--timeout', flags.timeout) ?? 5 * 60_000;
   if (timeoutMs === 0) throw new UsageError('--timeout cannot be 0', 'Type a duration such as 30s or 10m.');
-  return size === undefined ? undefined : { size, timeoutMs };
+  const text = flags['wait-for'];
+  const waitFor = text === undefined ? undefined : { text, filter: parseWhere(text, '--wait-for') };
+  return size === undefined ? undefined : { size, timeoutMs, waitFor };
 }
 
 function parseKeeping(flags: Flags, command: string): Keeping {

@@ -65,8 +65,11 @@ export function storedCommand(flags: Flags, positionals: string[]): string {
 export function followUpFlags(flags: Flags): string[] {
   // A file names its own contexts.
   const connection = givenFlags(flags, 'Connection').filter((name) => name !== 'contexts');
-  const words = [...connection, ...(['field-manager', 'qps', 'concurrency', 'batch', 'timeout'] as const)].flatMap(
-    (name) => [flags[name] ?? []].flat().map((value) => `--${name}=${withoutCredentials(name, String(value))}`),
+  const words = [
+    ...connection,
+    ...(['field-manager', 'qps', 'concurrency', 'batch', 'timeout', 'wait-for'] as const),
+  ].flatMap((name) =>
+    [flags[name] ?? []].flat().map((value) => `--${name}=${withoutCredentials(name, String(value))}`),
   );
   return flags['keep-managers'] ? [...words, '--keep-managers'] : words;
 }

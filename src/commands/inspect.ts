@@ -4,6 +4,7 @@ import type { Outcome } from '../model/verdict.ts';
 import { openRecord } from '../records/open.ts';
 import type { Header, SettledEntry } from '../records/schema.ts';
 import { describeHeader } from '../report/history.ts';
+import type { Condition } from '../select/match.ts';
 import { areSeveral } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import type { Run } from './carry-out.ts';
@@ -11,6 +12,7 @@ import type { Run } from './carry-out.ts';
 export interface Inspect {
   /** A file, or a run's id. */
   name: string;
+  was: Condition[];
 }
 
 /** Shows a plan or a run from its files alone. */

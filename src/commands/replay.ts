@@ -15,6 +15,7 @@ import { viewFor } from '../report/format.ts';
 import { showing } from '../rules/judge.ts';
 import { keepingManagers } from '../rules/keep-managers.ts';
 import { judgeByRecord } from '../rules/replay.ts';
+import type { Condition } from '../select/match.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { type Narrowing, narrowed } from '../sources/narrowing.ts';
 import { recordSource } from '../sources/record.ts';
@@ -28,6 +29,7 @@ export interface Replay extends Whereabouts {
   name: string;
   undo: boolean;
   narrowing: Narrowing;
+  was: Condition[];
   chunkSize?: number;
   patching: Patching;
   keeping: Keeping;
@@ -107,7 +109,7 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
       signal,
       onStart: report.writing.bind(report),
       onWait: report.waiting.bind(report),
-      earlier: { name: command.name, refs: done.map(({ ref }) => ref) },
+      earlier: { name: command.name, outcomes: done },
     }),
   };
 }

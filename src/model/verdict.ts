@@ -8,6 +8,8 @@ export type Result = (typeof results)[number];
 export interface Decision {
   result: Result;
   changes: Change[];
+  /** Planned changes that the object has already, and that are therefore not among `changes`. */
+  alreadyMade?: Change[];
   /** Keys that must still be as they are: where a rename's value already stood at its destination. */
   requires?: (Slot & { value: string })[];
   /** The claims to restore once the object has its values. */

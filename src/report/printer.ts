@@ -1,12 +1,11 @@
-import { jsonLine } from '../json.ts';
-import { fullName, shortName } from '../model/object.ts';
-import { type Outcome, ruleNames } from '../model/verdict.ts';
+import { shortName } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
 import { printable } from '../printable.ts';
-import { describeFindings, visibleChanges } from './changes.ts';
 import { type Format, type Layout, type Mode, printsObjects } from './format.ts';
+import { formatRecord } from './record.ts';
+import { formatResult } from './result-line.ts';
 import { formatCounts, formatMatches, formatWide } from './tables.ts';
 import type { Terminal } from './terminal.ts';
-import { formatValue, foundValue } from './values.ts';
 
 /** A format prints each outcome as it comes, or all of them at the end. */
 export interface Printer {
@@ -48,30 +47,4 @@ export async function choosePrinter(format: Format, mode: Mode, layout: Layout, 
     return { each: (outcome) => formatDiff(outcome, layout.namespaces, terminal.paint, layout.isPast) };
   }
   return { each: (outcome) => formatResult(outcome, layout) };
-}
-
-function formatRecord(outcome: Outcome): string {
-  const { ref, result, reason, annotations, shown } = outcome;
-  const names = ruleNames(outcome.steps);
-  const rules = names.length > 0 ? names : undefined;
-  const { file, line, path } = ref;
-  return jsonLine({
-    ...(ref.kind ? ref : { file, line, path }),
-    result,
-    reason,
-    rules,
-    annotations,
-    shown,
-    changes: visibleChanges(outcome),
-  });
-}
-
-function formatResult(outcome: Outcome, { namespaces }: Layout): string {
-  if (outcome.isDeferred) return '';
-  const { ref, result, reason } = outcome;
-  const name = shortName(ref);
-  const place = fullName(ref, namespaces).slice(name.length);
-  const shown = Object.keys(outcome.shown ?? {}).map((key) => ` ${key}=${formatValue(foundValue(outcome, key))}`);
-  const why = result === 'skipped' ? `: ${reason}` : '';
-  return `${printable(`${name} ${result === 'changed' ? 'annotated' : result}${place}${why}${describeFindings(outcome)}${shown.join('')}`)}\n`;
 }

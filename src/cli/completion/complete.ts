@@ -70,7 +70,7 @@ async function completeValue(name: FlagName, word: string, cluster: ClusterWords
   if (name === 'contexts') return offer(asNextItem(word, cluster.configured('context')));
   if (name === 'show' || name === 'count-by') return offer(asNextItem(word, [...(await cluster.annotations()).keys()]));
   if (name === 'context' || name === 'cluster' || name === 'user') return offer(cluster.configured(name));
-  if (name !== 'match' && !keyFlags.includes(name)) return { candidates: [] };
+  if (name !== 'match' && name !== 'was' && !keyFlags.includes(name)) return { candidates: [] };
 
   const [, condition, file = ''] = /^([^\s=]+\s+(?:not)?in\s*@)(.*)$/.exec(word) ?? [];
   if (name === 'match' && condition) {

@@ -1,0 +1,20 @@
+import { jsonLine } from '../json.ts';
+import { type Outcome, ruleNames } from '../model/verdict.ts';
+import { visibleChanges } from './changes.ts';
+
+/** An object's line in `-o jsonl`. */
+export function formatRecord(outcome: Outcome): string {
+  const { ref, result, reason, annotations, shown } = outcome;
+  const names = ruleNames(outcome.steps);
+  const rules = names.length > 0 ? names : undefined;
+  const { file, line, path } = ref;
+  return jsonLine({
+    ...(ref.kind ? ref : { file, line, path }),
+    result,
+    reason,
+    rules,
+    annotations,
+    shown,
+    changes: visibleChanges(outcome),
+  });
+}

@@ -1,0 +1,17 @@
+import { fullName, shortName } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { printable } from '../printable.ts';
+import { describeFindings } from './changes.ts';
+import type { Layout } from './format.ts';
+import { formatValue, foundValue } from './values.ts';
+
+/** What a write did to an object, as in `service/api annotated`. */
+export function formatResult(outcome: Outcome, { namespaces }: Layout): string {
+  if (outcome.isDeferred) return '';
+  const { ref, result, reason } = outcome;
+  const name = shortName(ref);
+  const place = fullName(ref, namespaces).slice(name.length);
+  const shown = Object.keys(outcome.shown ?? {}).map((key) => ` ${key}=${formatValue(foundValue(outcome, key))}`);
+  const why = result === 'skipped' ? `: ${reason}` : '';
+  return `${printable(`${name} ${result === 'changed' ? 'annotated' : result}${place}${why}${describeFindings(outcome)}${shown.join('')}`)}\n`;
+}
