@@ -1,8 +1,10 @@
+import { ServerChangeWarnings } from '../advice/server-changes.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { describePlaces } from '../cluster/cluster.ts';
 import { RunError } from '../errors.ts';
 import { type Outcome, skipped } from '../model/verdict.ts';
 import { type Item, outcomesOf, type Pending, type Plan, pendingIn } from '../plan/plan.ts';
+import { ownersAmong, ownersFirst } from '../plan/write-order.ts';
 import type { Journal } from '../records/journal.ts';
 import type { RecordKeeper } from '../records/keeper.ts';
 import type { LiveHome } from '../sources/live.ts';
@@ -10,7 +12,10 @@ import { type Batching, batchesOnClusters } from './batches.ts';
 import { Schedule } from './schedule.ts';
 import { Twins } from './twins.ts';
 import { writeObject } from './write-object.ts';
-import { amongItems, INTERRUPTED, type Writer } from './writer.ts';
+import { INTERRUPTED, inPlanOrder, type Writer } from './writer.ts';
+
+const OWNER_FAILED =
+  'not attempted: the same change failed on the object that controls it, whose controller could copy the old values back';
 
 export interface Patching {
   concurrency: number;
@@ -54,6 +59,7 @@ export function clusterWriter(
   const schedule = new Schedule({ concurrency: patching.concurrency, perSecond: patching.qps });
   schedule.stopOn(signal, INTERRUPTED);
   const twins = new Twins();
+  const serverChanges = new ServerChangeWarnings();
   const { batching, concurrency } = patching;
   const batches =
     batching &&
@@ -61,6 +67,8 @@ export function clusterWriter(
 
   function send({ items }: Plan<LiveHome>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
     const pending = pendingIn(items);
+    const owners = ownersAmong(pending);
+    const failed = new Set<Pending<LiveHome>>();
     const progress = {
       dryRun,
       total: pending.length,
@@ -76,23 +84,34 @@ export function clusterWriter(
       twins,
       signal: schedule.signal,
       onRevised: journal?.revise.bind(journal),
+      onChanged: journal?.noteChanged.bind(journal),
     };
 
-    function settle({ outcome: preview }: Pending<LiveHome>, outcome: Outcome): Outcome {
-      if (preview.result === 'planned') journal?.settle(outcome);
+    function settle(item: Pending<LiveHome>, outcome: Outcome): Outcome {
+      if (item.outcome.result === 'planned') journal?.settle(outcome);
+      if (outcome.result === 'failed') failed.add(item);
+      serverChanges.see(outcome);
       progress.done++;
       return outcome;
+    }
+
+    async function writeOne(item: Pending<LiveHome>): Promise<Outcome> {
+      const owner = owners.get(item);
+      if (owner && failed.has(owner)) return { ...item.outcome, result: 'failed', reason: OWNER_FAILED };
+      return writeObject(item, owner?.outcome.changes ?? [], options).catch((error) => failure(item, error));
     }
 
     onStart(progress);
     const write = (some: Pending<LiveHome>[]) =>
       schedule.run(some, {
-        write: async (item) => settle(item, await writeObject(item, options).catch((error) => failure(item, error))),
+        write: async (item) => settle(item, await writeOne(item)),
         skip: (item, why) => settle(item, { ...item.outcome, ...skipped(why) }),
         // Objects that share a uid share their version too, and would only conflict with each other. Twins rely on it.
         keyOf: ({ outcome: { ref } }) => ref.uid,
+        waitsFor: (item) => owners.get(item)?.outcome.ref.uid,
       });
-    return amongItems(items, batches && !dryRun ? batches.run(pending, write) : write(pending));
+    const ordered = ownersFirst(pending, owners);
+    return inPlanOrder(items, ordered, batches && !dryRun ? batches.run(ordered, write) : write(ordered));
   }
 
   return {
@@ -102,11 +121,15 @@ export function clusterWriter(
     },
     rehearse: (plan) => (patching.serverDryRun ? send(plan, true) : outcomesOf(plan)),
     async *write(plan) {
-      const journal = await keeper.openJournal(plan.items.flatMap(workOf));
+      const work = plan.items.flatMap(workOf);
+      const journal = await keeper.openJournal(work.some(({ result }) => result !== 'unchanged') ? work : []);
       for (const { is, outcome } of plan.items) if (is === 'deferred') journal?.settle(outcome);
       yield* send(plan, false, journal);
     },
-    findings: () => batches?.findings,
+    findings() {
+      const { warnings = [], problems = [] } = batches?.findings ?? {};
+      return { warnings: [...serverChanges.warnings(), ...warnings], problems };
+    },
     close({ items, problems }, outcomes) {
       const isLeft = ({ result, reason }: Outcome) => result === 'failed' || reason === schedule.signal.reason;
       const isUnfinished =
@@ -124,9 +147,14 @@ export function clusterWriter(
   };
 }
 
+/** What the journal is to record of an item, if anything. */
 function workOf(item: Item<LiveHome>): Outcome | [] {
   if (item.is === 'deferred') return item.planned;
-  return item.is === 'unread' || item.outcome.result === 'planned' ? item.outcome : [];
+  const { result, controlledBy, alreadyMade } = item.outcome;
+  // An undo has to know of a change that a controller may have copied from the owner.
+  if (result === 'unchanged' && controlledBy && alreadyMade)
+    return { ...item.outcome, changes: alreadyMade, alreadyMade: undefined };
+  return item.is === 'unread' || result === 'planned' ? item.outcome : [];
 }
 
 function failure({ outcome }: Pending<LiveHome>, error: unknown): Outcome {

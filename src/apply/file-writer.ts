@@ -10,7 +10,7 @@ import type { ManifestHome } from '../sources/manifests.ts';
 import { counted } from '../wording.ts';
 import { draftMaps, draftObjects } from './redraft.ts';
 import { Schedule } from './schedule.ts';
-import { amongItems, INTERRUPTED, type Writer } from './writer.ts';
+import { INTERRUPTED, inPlanOrder, type Writer } from './writer.ts';
 
 /** A file, and what it would be after the edit. */
 export interface Draft {
@@ -76,7 +76,7 @@ export class FileWriter implements Writer<Draft> {
   }
 
   write({ items }: Plan<Draft>): AsyncIterable<Outcome> {
-    return amongItems(items, this.#writeFiles(items));
+    return inPlanOrder(items, pendingIn(items), this.#writeFiles(items));
   }
 
   async close(): Promise<Receipt> {

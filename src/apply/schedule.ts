@@ -17,6 +17,8 @@ export interface Work<Task, Result> {
   skip: (task: Task, why: string) => Result;
   /** Tasks with the same key are written one at a time. */
   keyOf?: (task: Task) => unknown;
+  /** The key of earlier tasks that have to end before this one starts. */
+  waitsFor?: (task: Task) => unknown;
 }
 
 /** When writes start. It is running, paused or stopped, and says why. A write that has started is always awaited. */
@@ -64,7 +66,10 @@ export class Schedule {
   }
 
   /** Writes the tasks concurrently, and yields their results in the order given. */
-  async *run<Task, Result>(tasks: Task[], { write, skip, keyOf }: Work<Task, Result>): AsyncGenerator<Result> {
+  async *run<Task, Result>(
+    tasks: Task[],
+    { write, skip, keyOf, waitsFor }: Work<Task, Result>,
+  ): AsyncGenerator<Result> {
     const limit = pLimit(this.#concurrency);
     const start = async (task: Task) => {
       if (this.#pause) await this.#pause.over;
@@ -73,7 +78,8 @@ export class Schedule {
     const lastOfKey = new Map<unknown, Promise<Result>>();
     const results = tasks.map((task) => {
       const key = keyOf ? keyOf(task) : task;
-      const result = lastOfKey.get(key)?.then(() => limit(start, task)) ?? limit(start, task);
+      const earlier = [key, waitsFor?.(task)].flatMap((one) => lastOfKey.get(one) ?? []);
+      const result = earlier.length > 0 ? Promise.all(earlier).then(() => limit(start, task)) : limit(start, task);
       lastOfKey.set(key, result);
       return result;
     });

@@ -1,11 +1,20 @@
 import { ApiError, GaveUp, Interrupted } from '../cluster/api-error.ts';
 import type { Turn } from '../cluster/client.ts';
 import type { PatchOptions } from '../cluster/objects.ts';
-import { currentValue, isAt, mergePatch } from '../model/change.ts';
-import { claimsOn, writtenByOthers } from '../model/managers.ts';
+import { type Change, currentValue, isAt, mergePatch, withoutChanges } from '../model/change.ts';
+import { copiedFromOwner } from '../model/controller.ts';
+import { claimsOn, hasLostManagers, writtenByOthers } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
-import { gone, type Outcome, skipped, unchanged } from '../model/verdict.ts';
-import type { Pending } from '../plan/plan.ts';
+import {
+  describePath,
+  isRestored,
+  patchablePath,
+  type ServerChange,
+  serverChangesBetween,
+} from '../model/server-changes.ts';
+import { specKey } from '../model/spec.ts';
+import { gone, type Outcome, skipped, unchanged, withoutMadeChanges } from '../model/verdict.ts';
+import { type Baseline, baselineOf, type Pending } from '../plan/plan.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { handBack } from './hand-back.ts';
 import type { Twins } from './twins.ts';
@@ -18,6 +27,8 @@ export interface WriteOptions extends PatchOptions {
   twins: Twins;
   /** Called before a patch whose changes differ from those first planned. */
   onRevised?: (outcome: Outcome) => void;
+  /** Called between a patch and the second patch that hands its keys back, which hides who wrote them. */
+  onChanged?: (outcome: Outcome) => void;
 }
 
 type State =
@@ -28,14 +39,21 @@ type State =
   /** The patch was refused, as the object is no longer at that version. */
   | { is: 'stale'; failure: ApiError }
   /** The server has the patch, and this is the object after it. */
-  | { is: 'stored'; object: KubeObject }
+  | { is: 'stored'; object: KubeObject; wasReadLater?: boolean }
   /** The object has its values, and any keys that are owed to an applier can go back. */
   | { is: 'written'; object?: KubeObject }
   | { is: 'done' };
 
-/** Writes one object's changes. On a conflict it reads the object again, and has it judged afresh. */
-export async function writeObject(item: Pending<LiveHome>, options: WriteOptions): Promise<Outcome> {
-  const write = new Write(item, options);
+/**
+ * Writes one object's changes. On a conflict it reads the object again, and has it judged afresh. `ownerChanges` are
+ * those that the run has made to the owner that controls it.
+ */
+export async function writeObject(
+  item: Pending<LiveHome>,
+  ownerChanges: Change[],
+  options: WriteOptions,
+): Promise<Outcome> {
+  const write = new Write(item, ownerChanges, options);
   let state: State = { is: item.outcome.result === 'planned' ? 'ready' : 'written' };
   while (state.is !== 'done') state = await write.advance(state);
   options.twins.note(item.home.objects, write.outcome);
@@ -46,12 +64,16 @@ class Write {
   outcome: Outcome;
   readonly #item: Pending<LiveHome>;
   readonly #options: WriteOptions;
+  readonly #ownerChanges: Change[];
   #resourceVersion?: string;
+  #baseline: Baseline;
   #conflicts = 0;
 
-  constructor(item: Pending<LiveHome>, options: WriteOptions) {
+  constructor(item: Pending<LiveHome>, ownerChanges: Change[], options: WriteOptions) {
     this.outcome = item.outcome;
     this.#item = item;
+    this.#ownerChanges = ownerChanges;
+    this.#baseline = item.baseline;
     this.#options = options;
     this.#resourceVersion = item.home.resourceVersion;
   }
@@ -65,21 +87,21 @@ class Write {
       case 'stale':
         return this.#judgeAgain(state.failure);
       case 'stored':
-        return this.#verify(state.object);
+        return this.#verify(state.object, state.wasReadLater);
       case 'written':
         return this.#handBack(state.object);
     }
   }
 
   async #send(): Promise<State> {
-    const { ref, changes, drops } = this.outcome;
+    const { ref, changes, extraWrites } = this.outcome;
     const { turn, dryRun, signal, fieldManager } = this.#options;
     // After a conflict, the first try has had its turn before the read.
     const laterTurn: Turn = (isRetry, isMoot) =>
       isRetry || this.#conflicts === 0 ? turn?.(isRetry, isMoot) : undefined;
     const strict = changes.some(({ field }) => field === 'spec');
     const options = { fieldManager, dryRun, signal, turn: laterTurn, strict };
-    const patch = mergePatch(ref.kind, changes, drops);
+    const patch = mergePatch(ref.kind, changes, extraWrites);
     const reply = await orFailure(this.#item.home.objects.patch(ref, this.#resourceVersion, patch, options));
 
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };
@@ -102,19 +124,22 @@ class Write {
     if (twin) return this.#unknown('the reply was lost, and the object may be one that another context has edited');
 
     const { object } = current;
-    if (isAt('to', object, changes)) {
-      const isTheirs = writtenByOthers([this.#options.fieldManager], object, changes);
-      return isTheirs ? this.#end({ ...unchanged, object: this.#kept(object) }) : { is: 'stored', object };
-    }
-    if (!isAt('from', object, changes))
-      return this.#unknown('the reply was lost, and the object has been changed since');
+    const copied = copiedFromOwner(object, changes, this.#ownerChanges).filter(({ to }) => to !== null);
+    const isOurs = isAt('to', object, changes) && !writtenByOthers([this.#options.fieldManager], object, changes);
+    if (isOurs) return { is: 'stored', object, wasReadLater: true };
+    // Someone may have overwritten the patch, even with the old or the planned value.
+    const isUntouched = (change: Change, index: number) =>
+      copied.includes(change) ||
+      (currentValue(object, change) === change.from &&
+        !hasLostManagers(this.#baseline.managers[index] ?? [], object, change));
+    if (!changes.every(isUntouched)) return this.#unknown('the reply was lost, and the object has been changed since');
     // While its precondition holds, a patch that was never answered may still be on its way.
     const isOnItsWay = failure.mayStillLand && object.metadata.resourceVersion === this.#resourceVersion;
     return isOnItsWay ? this.#unknown(failure.message) : this.#refused(failure);
   }
 
   async #judgeAgain(failure: ApiError): Promise<State> {
-    const { ref, row, ...earlier } = this.outcome;
+    const { ref, row, controlledBy, ...earlier } = this.outcome;
     const twin = await this.#options.twins.kinshipOf(this.#item.home.objects, ref);
     if (twin && 'doubt' in twin) return this.#fail(twin.doubt);
     if (twin) return this.#end(skipped(`it is the same object as in context ${twin.sameAs}`));
@@ -130,9 +155,13 @@ class Write {
     // It was no race after all, so the server's own words are the truth.
     if (failure.reason !== 'Conflict' && resourceVersion === this.#resourceVersion) return this.#fail(failure.message);
 
-    const verdict = this.#item.judgeAgain(object, inScope);
-    this.outcome = { ...verdict, ref, row, takes: claimsOn(object, verdict.changes), object: this.#kept(object) };
+    // What the controller has copied from the owner is this run's own effect, and must not be judged a second time.
+    const copied = copiedFromOwner(object, [...earlier.changes, ...(earlier.alreadyMade ?? [])], this.#ownerChanges);
+    const verdict = withoutMadeChanges(this.#item.judgeAgain(withoutChanges(object, copied), inScope), object);
+    const takes = claimsOn(object, verdict.changes);
+    this.outcome = { ...verdict, ref, row, controlledBy, takes, object: this.#kept(object) };
     this.#resourceVersion = resourceVersion;
+    this.#baseline = baselineOf(object, verdict.changes);
     if (verdict.result !== 'planned') return { is: 'written', object };
     if (++this.#conflicts === MAX_CONFLICTS) {
       return this.#fail(`it kept changing: ${MAX_CONFLICTS} patches in a row met a conflict`);
@@ -141,29 +170,43 @@ class Write {
     return { is: 'ready' };
   }
 
-  /** The reply shows what was really stored, which a mutating webhook may have altered. */
-  #verify(object: KubeObject): State {
-    const { dryRun } = this.#options;
-    const sent = this.outcome.changes;
-    const altered = sent.find((change) => currentValue(object, change) !== change.to);
-    this.outcome = { ...this.outcome, result: dryRun ? 'planned' : 'changed', object: this.#kept(object) };
-    if (!altered) return { is: 'written', object };
-
+  /** The reply shows what was really stored, which the server or a mutating webhook may have altered. */
+  #verify(object: KubeObject, wasReadLater = false): State {
+    const { dryRun, fieldManager } = this.#options;
+    const { changes: sent, restores = [] } = this.outcome;
     const changes = sent
       .map((change) => ({ ...change, to: currentValue(object, change) }))
       .filter(({ from, to }) => from !== to);
-    const reason = `the server took the patch but did not keep ${altered.key} as sent; a mutating webhook or policy may control it`;
-    return this.#end({
-      result: 'failed',
-      reason,
-      changes,
-      effect: changes.length > 0 && !dryRun ? 'partial' : undefined,
-    });
+    const { spec } = this.#baseline;
+    const found = spec === undefined ? [] : serverChangesBetween({ ...object, spec }, changes, object);
+    const serverChanges = found.filter((change) => !(wasReadLater && isSetByOthers(change, object, fieldManager)));
+    this.outcome = {
+      ...this.outcome,
+      result: dryRun ? 'planned' : 'changed',
+      serverChanges: serverChanges.length > 0 ? serverChanges : undefined,
+      object: this.#kept(object),
+    };
+
+    const notRestored = restores.find((restore) => !isRestored(restore, object));
+    const notKept =
+      sent.find((change) => !isKept(change, object))?.key ?? (notRestored && describePath(notRestored.path));
+    if (notKept) {
+      const reason = `the server took the patch but did not keep ${notKept} as sent; a mutating webhook, a policy or the server's own defaults may control it`;
+      const effect = changes.length > 0 && !dryRun ? 'partial' : undefined;
+      return this.#end({ result: 'failed', reason, changes, effect });
+    }
+    if (changes.length === 0) return this.#end(unchanged);
+    if (!isAt('to', object, sent)) {
+      this.outcome = { ...this.outcome, changes };
+      this.#options.onRevised?.(this.outcome);
+    }
+    return { is: 'written', object };
   }
 
   async #handBack(object: KubeObject | undefined): Promise<State> {
     const { ref, handsBack, result } = this.outcome;
     const isOwed = handsBack && !this.#options.dryRun;
+    if (isOwed && result === 'changed') this.#options.onChanged?.(this.outcome);
     const cause = isOwed && (await handBack(this.#item.home.objects, ref, object, handsBack, this.#options));
     if (!cause) return { is: 'done' };
     const reason = `it has the right values, but its keys were not handed back to their applier: ${cause}`;
@@ -196,8 +239,20 @@ class Write {
   }
 }
 
-function recordOf({ changes, takes, steps }: Omit<Outcome, 'ref'>): string {
-  return JSON.stringify([changes, takes, steps]);
+/** In a built-in kind, the server stores an empty string below `spec` as an absent field. */
+function isKept(change: Change, object: KubeObject): boolean {
+  const stored = currentValue(object, change);
+  return stored === change.to || (change.field === 'spec' && change.to === '' && stored === null);
+}
+
+/** An object that was read some time after the patch may also hold someone else's change. */
+function isSetByOthers(change: ServerChange, object: KubeObject, fieldManager: string): boolean {
+  const slot = { field: 'spec', key: specKey(patchablePath(change).slice(1)) } as const;
+  return change.to !== null && writtenByOthers([fieldManager], object, [slot]) !== undefined;
+}
+
+function recordOf({ changes, takes, steps, handsBack }: Omit<Outcome, 'ref'>): string {
+  return JSON.stringify([changes, takes, steps, handsBack]);
 }
 
 function orFailure<Value>(request: Promise<Value>): Promise<Value | ApiError> {

@@ -17,9 +17,20 @@ export interface Writer<Home> {
   close: (plan: Plan<Home>, outcomes: Outcome[]) => Promise<Receipt>;
 }
 
-/** Puts the outcomes of the pending items back among the others. */
-export async function* amongItems(items: Item<unknown>[], written: AsyncIterator<Outcome>): AsyncGenerator<Outcome> {
-  for (const item of items) yield item.is === 'pending' ? (await written.next()).value : item.outcome;
+/** An outcome for each item of the plan. `written` yields those of the pending items, in the order of `writeOrder`. */
+export async function* inPlanOrder(
+  items: Item<unknown>[],
+  writeOrder: Item<unknown>[],
+  written: AsyncIterator<Outcome>,
+): AsyncGenerator<Outcome> {
+  const received = new Map<Item<unknown> | undefined, Outcome>();
+  let count = 0;
+  for (const item of items) {
+    while (item.is === 'pending' && !received.has(item))
+      received.set(writeOrder[count++], (await written.next()).value);
+    yield received.get(item) ?? item.outcome;
+    received.delete(item);
+  }
   // Lets the writer come to its end, even if it had nothing to write.
   await written.next();
 }

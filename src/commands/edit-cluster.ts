@@ -11,7 +11,6 @@ import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { viewFor } from '../report/format.ts';
 import { reachesOf } from '../rules/compiled.ts';
 import { judgeBy, showing } from '../rules/judge.ts';
-import { keepingManagers } from '../rules/keep-managers.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { computesValues } from '../rules/values.ts';
 import { clusterSource } from '../sources/cluster.ts';
@@ -19,6 +18,7 @@ import type { LiveHome } from '../sources/live.ts';
 import type { Extent } from '../sources/source.ts';
 import { counted } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
+import { withKeptManagers } from './keep-managers.ts';
 import { inWaves } from './waves.ts';
 import { clustersOfCommand, type Whereabouts } from './whereabouts.ts';
 
@@ -65,7 +65,9 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   const plan = await makePlan({
     source,
     judge: showing(
-      patching.keepManagers ? keepingManagers(judge, { isUndo: false }) : judge,
+      patching.keepManagers
+        ? await withKeptManagers(judge, clusters, { isUndo: false, fieldManager: patching.fieldManager })
+        : judge,
       report.format.shown,
       ruleSet.field,
     ),

@@ -2,25 +2,31 @@ import { ClusterAdvisor } from '../advice/cluster-advisor.ts';
 import { clusterWriter, type Patching } from '../apply/cluster-writer.ts';
 import { describeContexts, describePlaces } from '../cluster/cluster.ts';
 import { Fleet } from '../cluster/fleet.ts';
-import { UsageError } from '../errors.ts';
+import { type Notice, UsageError } from '../errors.ts';
+import type { Change } from '../model/change.ts';
+import { identityOf } from '../model/object.ts';
+import { Tally } from '../model/tally.ts';
+import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { makePlan } from '../plan/make-plan.ts';
-import { outcomesOf, type Plan } from '../plan/plan.ts';
-import { placesOf, shortId } from '../records/format.ts';
+import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
+import { mayHaveChanged, placesOf, runOf, shortId } from '../records/format.ts';
 import { checkKeeping, type Earlier, type Keeping, RecordKeeper } from '../records/keeper.ts';
 import { holdRun, type Opened, openLastRun, openRecord } from '../records/open.ts';
 import { replayOf } from '../records/replay.ts';
+import type { RunRecord } from '../records/schema.ts';
 import { isShelved } from '../records/shelf.ts';
-import { otherSteps } from '../records/steps.ts';
+import { otherSteps, runOfPlan } from '../records/steps.ts';
+import { fitsBefore, objectsThatWere } from '../records/was.ts';
 import { viewFor } from '../report/format.ts';
 import { showing } from '../rules/judge.ts';
-import { keepingManagers } from '../rules/keep-managers.ts';
-import { judgeByRecord } from '../rules/replay.ts';
+import { judgeByRecord, type Recorded } from '../rules/replay.ts';
 import type { Condition } from '../select/match.ts';
 import type { LiveHome } from '../sources/live.ts';
 import { type Narrowing, narrowed } from '../sources/narrowing.ts';
 import { recordSource } from '../sources/record.ts';
 import { counted, sampled } from '../wording.ts';
 import { carryOut, type Job, type Run } from './carry-out.ts';
+import { withKeptManagers } from './keep-managers.ts';
 import { inWaves } from './waves.ts';
 import { clustersOfCommand, clustersOfFile, type Whereabouts } from './whereabouts.ts';
 
@@ -41,16 +47,21 @@ export function replay(command: Replay, run: Run): Promise<number> {
 }
 
 async function prepare(command: Replay, { conduct, report, signal }: Run): Promise<Job<LiveHome>> {
-  const { undo, narrowing, chunkSize, patching, keeping } = command;
+  const { undo, narrowing, was, chunkSize, patching, keeping } = command;
   const { fieldManager, concurrency, keepsObjects } = patching;
   const writes = conduct.mode === 'write';
   const fleet = new Fleet(command.connection, report.events, signal);
   await checkKeeping(keeping, writes);
   const opened = await open(command, fleet, report.format.followUpFlags);
-  const { file, record, ids } = opened;
+  const { file, record } = opened;
+  const ids = opened.steps.map((step) => step.header.id);
   const { header } = record;
   const clusters = clustersOfFile(opened, command, fleet);
-  const run = writes ? await holdRun(opened) : undefined;
+  const planRun = header.type === 'plan' ? await runOfPlan(header) : undefined;
+  const runId = header.type === 'plan' ? planRun?.id : runOf(header);
+  const run = writes ? runId : undefined;
+  if (run) await holdRun(opened, run);
+  const byOldValues = was.length > 0 ? objectsThatWere(was, record.entries) : undefined;
   const places = describePlaces(placesOf(header));
   report.findings(opened);
   if (undo) {
@@ -60,8 +71,10 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
   }
 
   const servers = clusters.map(({ connection }) => connection.server);
-  const { entries: all, asked, selectors, origin } = await replayOf(record, { undo, fieldManager, servers });
-  const { entries, problems } = await narrowed(all, clusters, narrowing);
+  const replayed = await replayOf(opened, { undo, fieldManager, servers, changedEarlier: planRun?.changed });
+  const { entries: all, asked, selectors, origin } = replayed;
+  const fitting = all.filter(({ ref }) => byOldValues?.identities.has(identityOf(ref)) ?? true);
+  const { entries, problems } = await narrowed(fitting, clusters, narrowing);
   const contexts = describeContexts(clusters);
   const source = recordSource(clusters, {
     entries,
@@ -79,29 +92,55 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
     chunkSize,
   });
   const keepManagers = patching.keepManagers || (!undo && header.keepManagers);
-  const judge = judgeByRecord(entries, fieldManager, narrowing.selection);
+  const changesByUid = new Map<string | undefined, Change[]>(all.map(({ ref, changes }) => [ref.uid, changes]));
+  const judge = judgeByRecord(entries, {
+    fieldManager,
+    narrowing: narrowing.selection,
+    isSameNarrowing: opened.steps.some((step) => isSameJson(step.header.narrowing, narrowing.selection?.spec)),
+    changesOf: (uid) => changesByUid.get(uid) ?? [],
+  });
   const judged = await makePlan({
     source,
-    judge: showing(keepManagers ? keepingManagers(judge, { isUndo: origin.undo }) : judge, report.format.shown),
+    judge: showing(
+      keepManagers ? await withKeptManagers(judge, clusters, { isUndo: origin.undo, fieldManager }) : judge,
+      report.format.shown,
+    ),
     advisors: [new ClusterAdvisor(fieldManager)],
     draft: (items) => items,
     keepsObjects,
     onProgress: report.searching((seen) => `Read ${seen} of ${entries.length}`),
   });
   const plan = narrowing.selection ? withoutUnread(judged) : judged;
+  const findings = [
+    replayed,
+    plan,
+    { problems },
+    byOldValues,
+    { warnings: changedAgain(entries, outcomesOf(plan)) },
+    plan.items.length === 0 && entries.length > 0 ? nothingSelected(command, record) : undefined,
+  ] as (Partial<Remains> | undefined)[];
 
   const lineage = undo ? { undoes: ids } : { run };
   const earlier = run && !undo ? await earlierSteps(run, opened) : {};
   const keeper = new RecordKeeper(
     keeping,
-    { ...origin, ...lineage, clusters, fieldManager, keepManagers },
+    { ...origin, ...lineage, clusters, fieldManager, keepManagers, narrowing: narrowing.selection?.spec },
     report.events.warn,
     earlier,
   );
   // An undo is the way out of a bad rollout, so nothing holds up its first batch.
   const done = undo ? [] : outcomesOf(plan).filter(({ result }) => result === 'unchanged');
   return {
-    plan: await inWaves({ ...plan, problems: [...plan.problems, ...problems] }, clusters, patching, conduct.mode),
+    plan: await inWaves(
+      {
+        ...plan,
+        warnings: findings.flatMap((one) => one?.warnings ?? []),
+        problems: findings.flatMap((one) => one?.problems ?? []),
+      },
+      clusters,
+      patching,
+      conduct.mode,
+    ),
     asked,
     // A file holds only the objects that change, so a count by rule would pass over findings.
     rules: [],
@@ -111,6 +150,37 @@ async function prepare(command: Replay, { conduct, report, signal }: Run): Promi
       onWait: report.waiting.bind(report),
       earlier: { name: command.name, outcomes: done },
     }),
+  };
+}
+
+function isSameJson(a: object | undefined, b: object | undefined): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Applying a plan again makes its changes, even where someone took them back on purpose. */
+function changedAgain(entries: Recorded[], outcomes: Outcome[]): Notice[] {
+  const changedEarlier = new Set(entries.flatMap(({ ref, wasChanged }) => (wasChanged ? ref : [])));
+  const tally = new Tally();
+  for (const { ref } of plannedIn(outcomes).filter((outcome) => changedEarlier.has(outcome.ref))) {
+    tally.add(ref, {
+      message: 'an earlier step made this change, and it was undone or set back by hand; this step makes it again',
+      hints: ["To leave such objects alone, finish the run by its id: --apply-plan ID. --history lists the run's id."],
+    });
+  }
+  return tally.notices();
+}
+
+/** An undo whose `--match` fits only the values from before the run was surely meant as `--was`. */
+function nothingSelected({ undo, narrowing }: Replay, { entries }: RunRecord): Partial<Remains> {
+  const message = 'the selection fits none of the objects of the file, as they are now';
+  const conditions = narrowing.selection?.conditions.filter(({ negated }) => !negated) ?? [];
+  const fitsOldValues =
+    undo && conditions.length > 0 && entries.some((entry) => mayHaveChanged(entry) && fitsBefore(conditions, entry));
+  if (!fitsOldValues) return { warnings: [{ message }] };
+  return {
+    problems: [
+      { message, hints: ['--match reads the values that objects have now. For those before the run, use --was.'] },
+    ],
   };
 }
 

@@ -63,15 +63,43 @@ export function isAt(side: 'from' | 'to', object: KubeObject, changes: Change[])
   return changes.every((change) => currentValue(object, change) === change[side]);
 }
 
-/** The changes as a JSON merge patch, in which `null` removes a key, or one of the maps at `dropped`. */
-export function mergePatch(kind: string, changes: Change[], dropped: string[][] = []): { metadata?: object } {
+/** A copy of the object as it was before the changes. */
+export function withoutChanges(object: KubeObject, changes: Change[]): KubeObject {
+  return changes.length > 0 ? withChanges(object, reversed(changes)) : object;
+}
+
+/** Whether one of the changes gives the same key the same new value. */
+export function includesChange(changes: Change[], { field, key, to }: Change): boolean {
+  return changes.some((change) => change.field === field && change.key === key && change.to === to);
+}
+
+/**
+ * The removal of the key that a change was renamed from, if it is a rename. A stored plan does not say which changes
+ * are renames, so for those the values are compared, and then the names.
+ */
+export function renameSource({ field, key, to, source, renamed }: Change, removals: Change[]): Change | undefined {
+  if (renamed === false) return undefined;
+  const inSameField = removals.filter((removal) => removal.field === field);
+  if (source !== undefined) return inSameField.find((removal) => removal.key === source);
+  const withSameValue = inSameField.filter((removal) => removal.from === to);
+  return withSameValue.find((removal) => removal.key.split('/').at(-1) === key.split('/').at(-1)) ?? withSameValue[0];
+}
+
+/** A value that a patch writes besides its changes. `null` removes what is at the path. */
+export interface ExtraWrite {
+  path: string[];
+  value: unknown;
+}
+
+/** The changes as a JSON merge patch, in which `null` removes a key. */
+export function mergePatch(kind: string, changes: Change[], extraWrites: ExtraWrite[] = []): { metadata?: object } {
   const patch = {};
   for (const change of changes) put(patch, slotPath(kind, change), change.to);
-  for (const path of dropped) put(patch, path, null);
+  for (const { path, value } of extraWrites) put(patch, path, value);
   return patch;
 }
 
-function put(patch: Record<string, unknown>, path: string[], value: string | null): void {
+function put(patch: Record<string, unknown>, path: string[], value: unknown): void {
   let parent = patch;
   for (const step of path.slice(0, -1)) {
     if (!Object.hasOwn(parent, step) || !isRecord(parent[step])) parent[step] = {};
@@ -81,15 +109,15 @@ function put(patch: Record<string, unknown>, path: string[], value: string | nul
 }
 
 /** The maps that were made for fields which the changes take out again, and that hold nothing else. Inner ones first. */
-export function emptiedMaps(object: KubeObject, changes: Change[]): string[][] {
+export function emptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[] {
   const made = changes.flatMap(({ key, to, newMaps = 0 }) => {
     const path = to === null && newMaps > 0 ? specPath(key) : [];
     return path.slice(1, newMaps + 1).map((_, index) => path.slice(0, -1 - index));
   });
-  const emptied: string[][] = [];
+  const emptied: ExtraWrite[] = [];
   for (const path of made.sort((a, b) => b.length - a.length)) {
     const left = dig(merged(object, mergePatch(object.kind, changes, emptied), true), path);
-    if (isRecord(left) && Object.keys(left).length === 0) emptied.push(path);
+    if (isRecord(left) && Object.keys(left).length === 0) emptied.push({ path, value: null });
   }
   return emptied;
 }

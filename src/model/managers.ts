@@ -1,6 +1,9 @@
-import { type Change, type Claim, type Slot, slotPath } from './change.ts';
+import { type Claim, type Slot, slotPath } from './change.ts';
 import { dig, isRecord, type KubeObject, type ManagedFields } from './object.ts';
 import { specKey, specPath } from './spec.ts';
+
+/** After ten managers have updated an object, the server merges the oldest of them under this name. */
+const MERGED_MANAGERS = 'ancient-changes';
 
 /** The field managers that the server credits with a key. */
 export function managersOf(object: KubeObject, slot: Slot): ManagedFields[] {
@@ -44,13 +47,25 @@ export function isCreditedTo(managers: string[], object: KubeObject, slot: Slot)
 export function writtenByOthers(
   managers: string[],
   object: KubeObject,
-  changes: Change[],
+  slots: Slot[],
 ): (Slot & { manager: string }) | undefined {
-  for (const { field, key } of changes) {
-    const [other] = managersOf(object, { field, key });
-    if (other && !isCreditedTo(managers, object, { field, key })) return { field, key, manager: other.manager ?? '' };
+  for (const { field, key } of slots) {
+    const names = managerNames(object, { field, key });
+    // The merged managers may include this plugin.
+    const mayBeOurs = names.some((name) => name === MERGED_MANAGERS || managers.includes(name));
+    if (names[0] !== undefined && !mayBeOurs) return { field, key, manager: names[0] };
   }
   return undefined;
+}
+
+export function managerNames(object: KubeObject, slot: Slot): string[] {
+  return managersOf(object, slot).map(({ manager = '' }) => manager);
+}
+
+/** Whether a key has been written since it had these managers. A write takes the key from all who had it. */
+export function hasLostManagers(earlier: string[], object: KubeObject, slot: Slot): boolean {
+  const names = managerNames(object, slot);
+  return earlier.length > 0 && !names.some((name) => name === MERGED_MANAGERS || earlier.includes(name));
 }
 
 /** The object's `managedFields` with the claimed keys that `holder` has given back, if it has any. */

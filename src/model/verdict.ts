@@ -1,5 +1,6 @@
-import type { Change, Claim, Pin, Slot } from './change.ts';
+import { type Change, type Claim, currentValue, type ExtraWrite, type Pin, type Slot } from './change.ts';
 import { type KubeObject, type ObjectRef, type Strings, valueAt } from './object.ts';
+import type { ServerChange } from './server-changes.ts';
 
 export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
 export type Result = (typeof results)[number];
@@ -14,8 +15,10 @@ export interface Decision {
   requires?: (Slot & { value: string })[];
   /** The claims to restore once the object has its values. */
   handsBack?: Claim[];
-  /** For an undo: the paths of the maps that the run created, and that would be left empty. */
-  drops?: string[][];
+  /** For an undo: the reverse of what the server changed by itself during the run. */
+  restores?: ServerChange[];
+  /** For an undo: what carries out `restores`, and removes the maps that the run created and would leave empty. */
+  extraWrites?: ExtraWrite[];
   reason?: string;
 }
 
@@ -62,6 +65,10 @@ export interface Outcome extends Verdict {
   ref: ObjectRef;
   /** The claims that the changes take away. */
   takes?: Claim[];
+  /** The uid of the owner that controls it. */
+  controlledBy?: string;
+  /** What the patch changed below `spec` besides `changes`. */
+  serverChanges?: ServerChange[];
   /** For a failure that may have changed the object all the same, or is known to have changed a part. */
   effect?: 'unknown' | 'partial';
   /** Whether `--limit` left it for a later step. People get only a count of these, which would bury the canary. */
@@ -90,6 +97,16 @@ export function gone(isReplaced: boolean): Decision {
 
 export function plannedUnless(problem: string | undefined, changes: Change[]): Decision {
   return problem ? { result: 'failed', changes, reason: problem } : { result: 'planned', changes };
+}
+
+/** Leaves out the planned changes that the object has already, so that a record shows only what its patch did. */
+export function withoutMadeChanges<Whole extends Decision>(decision: Whole, object: KubeObject): Whole {
+  if (decision.result !== 'planned') return decision;
+  const made = decision.changes.filter((change) => currentValue(object, change) === change.to);
+  if (made.length === 0) return decision;
+  const changes = decision.changes.filter((change) => !made.includes(change));
+  const alreadyMade = [...(decision.alreadyMade ?? []), ...made];
+  return { ...decision, result: changes.length > 0 ? 'planned' : 'unchanged', changes, alreadyMade };
 }
 
 export function plannedIn(outcomes: Outcome[]): Outcome[] {

@@ -1,5 +1,6 @@
 import { type Outcome, skipped } from '../model/verdict.ts';
-import type { Item, Plan } from './plan.ts';
+import { type Item, type Plan, pendingIn } from './plan.ts';
+import { ownersFirst } from './write-order.ts';
 
 /**
  * Defers all but the first objects that need a change. They are chosen here, so that a write never reaches an object
@@ -7,10 +8,11 @@ import type { Item, Plan } from './plan.ts';
  */
 export function limitedTo<Home>(limit: number | undefined, plan: Plan<Home>): Plan<Home> {
   if (limit === undefined) return plan;
-  let chosen = 0;
+  const needed = pendingIn(plan.items).filter(({ outcome }) => outcome.result === 'planned');
+  const deferred = new Set<Item<Home>>(ownersFirst(needed).slice(limit));
   const items = plan.items.map((item): Item<Home> => {
-    const { is, outcome } = item;
-    if (is !== 'pending' || outcome.result !== 'planned' || ++chosen <= limit) return item;
+    const { outcome } = item;
+    if (!deferred.has(item)) return item;
     return {
       is: 'deferred',
       outcome: { ...skip(outcome, `beyond --limit ${limit}`), isDeferred: true },

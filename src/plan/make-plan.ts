@@ -1,11 +1,12 @@
 import type { Notice } from '../errors.ts';
+import { controllerUid } from '../model/controller.ts';
 import { claimsOn } from '../model/managers.ts';
 import { fullName } from '../model/object.ts';
 import { noLongerMatches, type Outcome, type Verdict } from '../model/verdict.ts';
 import type { Judge, Subject } from '../rules/judge.ts';
 import { forEachInTime, SlowRegex } from '../select/regex-guard.ts';
 import type { Sighting, Source } from '../sources/source.ts';
-import type { Item, Pending, Plan } from './plan.ts';
+import { baselineOf, type Item, type Pending, type Plan } from './plan.ts';
 
 /** Sees every object with its verdict, if it has one, and has the warnings that follow. */
 export interface Advisor<Home> {
@@ -73,11 +74,13 @@ function itemFor<Origin>(
     ref,
     row,
     takes: claimsOn(object, verdict.changes),
+    controlledBy: controllerUid(object),
     object: keepsObjects ? object : undefined,
     ...verdict,
   };
   if (verdict.result !== 'planned' && !verdict.handsBack) return { is: 'settled', outcome };
-  return { is: 'pending', outcome, home, judgeAgain: appeal(judge, { ref, isWithin, lineage }) };
+  const baseline = baselineOf(object, verdict.changes);
+  return { is: 'pending', outcome, home, baseline, judgeAgain: appeal(judge, { ref, isWithin, lineage }) };
 }
 
 function explain(error: unknown, { ref }: Sighting<unknown>): unknown {

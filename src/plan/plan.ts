@@ -1,4 +1,6 @@
 import type { Notice } from '../errors.ts';
+import type { Change } from '../model/change.ts';
+import { managerNames } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Outcome, Verdict } from '../model/verdict.ts';
 
@@ -34,8 +36,24 @@ export interface Pending<Home> {
   is: 'pending';
   outcome: Outcome;
   home: Home;
+  baseline: Baseline;
   /** The verdict on the object as it has since become. */
   judgeAgain: (object: KubeObject, inScope: boolean) => Verdict;
+}
+
+/** What a write has to remember of the version that its changes were decided for. */
+export interface Baseline {
+  /** The field managers of each changed key, in the order of the changes. */
+  managers: string[][];
+  /** Only for a change below `spec`, where the server may change more than the patch says. */
+  spec?: unknown;
+}
+
+export function baselineOf(object: KubeObject, changes: Change[]): Baseline {
+  return {
+    managers: changes.map((change) => managerNames(object, change)),
+    spec: changes.some(({ field }) => field === 'spec') ? (object.spec ?? {}) : undefined,
+  };
 }
 
 export function outcomesOf({ items }: Plan<unknown>): Outcome[] {

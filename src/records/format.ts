@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { jsonLine } from '../json.ts';
 import type { Change } from '../model/change.ts';
+import { identityOf } from '../model/object.ts';
 import { type Outcome, valuesMet } from '../model/verdict.ts';
 import type { SelectionSpec } from '../select/selection.ts';
 import type { Entry, Header, ResultLine, SettledEntry } from './schema.ts';
@@ -11,6 +12,7 @@ export interface Origin
     Header,
     | 'undo'
     | 'selection'
+    | 'narrowing'
     | 'rules'
     | 'lists'
     | 'fieldManager'
@@ -60,7 +62,8 @@ export function placesOf({ contexts, server = '', context }: Header): Place[] {
   return contexts ?? [{ server, context }];
 }
 
-export function entryOf({ rules }: Header, { ref, changes, requires, steps, takes, handsBack }: Outcome): Entry {
+export function entryOf({ rules }: Header, outcome: Outcome): Entry {
+  const { ref, changes, requires, steps, takes, handsBack, controlledBy, alreadyMade, restores } = outcome;
   return {
     ...ref,
     uid: ref.uid as string,
@@ -71,19 +74,33 @@ export function entryOf({ rules }: Header, { ref, changes, requires, steps, take
       steps.map(({ rule, name, changes, reads, pins }) => ({ rule, name, changes: plain(changes), reads, pins })),
     takes: takes?.length ? takes : undefined,
     handsBack,
+    controlledBy,
+    alreadyMade: alreadyMade && plain(alreadyMade),
+    restores,
   };
 }
 
-export function resultOf({ version }: Header, { ref, result, effect, changes }: Outcome): ResultLine {
+export function resultOf({ version }: Header, { ref, result, effect, changes, serverChanges }: Outcome): ResultLine {
   const { context, namespace, name, uid = '' } = ref;
   const object = version === 1 ? { uid } : { context, namespace, name, uid };
-  if (effect === 'partial') return { ...object, result: 'changed', stored: plain(changes) };
-  return { ...object, result: effect ?? (result as ResultLine['result']) };
+  if (effect === 'partial') return { ...object, result: 'changed', stored: plain(changes), serverChanges };
+  return { ...object, result: effect ?? (result as ResultLine['result']), serverChanges };
 }
 
 /** Whether a run may have changed the entry's object. */
 export function mayHaveChanged({ result }: SettledEntry): boolean {
   return result === undefined || result === 'changed' || result === 'unknown';
+}
+
+/** Whether the entry's object had all its planned values when the step was over. */
+export function isComplete({ result, stored }: SettledEntry): boolean {
+  return result === 'unchanged' || (result === 'changed' && !stored);
+}
+
+/** Identifies an object across runs, whatever they call its context. */
+export function identityOnServer(header: Header, entry: Entry): string {
+  const place = placesOf(header).find(({ context }) => entry.context === undefined || context === entry.context);
+  return identityOf({ ...entry, context: place?.server });
 }
 
 /** The `id` that all the steps of a run share. */

@@ -15,13 +15,14 @@ export class Journal {
   readonly #warn: (notice: Notice) => void;
   #unsettled: number;
   #changed = 0;
+  #unknown = 0;
   #fault?: string;
 
-  /** `work` may hold objects that have failed already, so that finishing the run tries them again. */
+  /** `work` may hold objects whose result is known already, such as failures that finishing the run is to try again. */
   constructor(header: Header, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
     this.header = header;
-    const failures = work.filter(({ result }) => result === 'failed');
-    this.#unsettled = work.length - failures.length;
+    const settled = work.filter(({ result }) => result !== 'planned');
+    this.#unsettled = work.length - settled.length;
     this.file = chosenFile ?? historyFile(header, 'journal');
     this.#warn = warn;
     try {
@@ -29,7 +30,7 @@ export class Journal {
       this.#descriptor = create(this.file, [
         header,
         ...work.map((one) => entryOf(header, one)),
-        ...failures.map((one) => resultOf(header, one)),
+        ...settled.map((one) => resultOf(header, one)),
       ]);
     } catch (error) {
       throw new UsageError(
@@ -46,11 +47,18 @@ export class Journal {
     if (this.#fault) throw new RunError(`not attempted: cannot write the journal: ${this.#fault}`);
   }
 
-  /** A result that is lost only leaves the values to decide an undo, so it is not synced. */
+  /** Records that a patch was stored, before the object's final result is known. */
+  noteChanged(outcome: Outcome): void {
+    this.#append(resultOf(this.header, outcome), false);
+  }
+
+  /** An undo can do without a lost result, so it is synced only if it holds values that are recorded nowhere else. */
   settle(outcome: Outcome): void {
     const line = resultOf(this.header, outcome);
     if (line.result === 'changed') this.#changed++;
-    this.#append({ ...line, changed: --this.#unsettled === 0 ? this.#changed : undefined }, false);
+    if (line.result === 'unknown') this.#unknown++;
+    const counts = --this.#unsettled === 0 ? { changed: this.#changed, unknown: this.#unknown || undefined } : {};
+    this.#append({ ...line, ...counts }, line.serverChanges !== undefined);
   }
 
   close(): void {
@@ -68,7 +76,7 @@ export class Journal {
       this.#fault = messageOf(error);
       this.#warn({
         message: `cannot add results to the journal: ${this.#fault}`,
-        hints: ['It can still undo this run.'],
+        hints: ['It can still undo this run, but --history will not know how many objects were changed.'],
       });
     }
   }

@@ -1,19 +1,18 @@
 import { existsSync } from 'node:fs';
 import { type Notice, UsageError } from '../errors.ts';
-import { runOf } from './format.ts';
 import { doubtsAboutLastRun, findLastRun } from './last-run.ts';
 import { readRecord } from './read.ts';
 import { lockRun } from './run-lock.ts';
 import type { RunRecord } from './schema.ts';
-import { joinSteps, runOfPlan, stepsOf } from './steps.ts';
+import { joinSteps, stepsOf } from './steps.ts';
 
 /** A plan, a journal, or all the journals of a run. */
 export interface Opened {
   /** Its file, or the first of them. */
   file: string;
   record: RunRecord;
-  /** The `id` of each file. */
-  ids: string[];
+  /** Each file by itself, oldest first. */
+  steps: RunRecord[];
   warnings: Notice[];
 }
 
@@ -29,10 +28,9 @@ export async function openLastRun(servers: string[]): Promise<Opened> {
   return { ...last, warnings: [...doubtsAboutLastRun(), ...last.warnings] };
 }
 
-/** Takes hold of the run that a write goes on with or undoes, and returns its `id`, if there is one. */
-export async function holdRun({ file, record: { header } }: Opened): Promise<string | undefined> {
-  const run = header.type === 'plan' ? await runOfPlan(header) : runOf(header);
-  if (run === undefined || (await lockRun(run))) return run;
+/** Takes hold of the run that a write goes on with or undoes. */
+export async function holdRun({ file }: Opened, run: string): Promise<void> {
+  if (await lockRun(run)) return;
   throw new UsageError(
     `the run of ${file} is still going, or is being finished or undone`,
     'Wait for it to end, or interrupt it, and then try again.',
@@ -58,7 +56,7 @@ function opened(steps: { file: string; record: RunRecord }[]): Opened {
   return {
     file,
     record: steps.length > 1 ? joinSteps(steps.map((step) => step.record)) : record,
-    ids: steps.map((step) => step.record.header.id),
+    steps: steps.map((step) => step.record),
     warnings: cutOff.map((step) => ({
       message: `${step.file} was cut off after ${step.record.entries.length} of its ${step.record.header.objects} objects`,
     })),

@@ -62,6 +62,7 @@ function addLine(
     if (!entry) throw fail('is the result of an object that the journal does not list');
     entry.result = line.result;
     if (line.stored) entry.stored = line.stored;
+    if (line.serverChanges) entry.serverChanges = line.serverChanges;
     return;
   }
   const entry = checked(entrySchema, value, fail);

@@ -1,28 +1,38 @@
 import { needsWholeObject, templateOf } from '../edit/template.ts';
-import { UsageError } from '../errors.ts';
-import { type Change, reversed } from '../model/change.ts';
+import { type Notice, UsageError } from '../errors.ts';
+import type { Change } from '../model/change.ts';
 import { isAnnotations, isInMetadata } from '../model/field.ts';
 import { identityOf } from '../model/object.ts';
+import { Tally } from '../model/tally.ts';
 import type { Recorded } from '../rules/replay.ts';
 import { restoredLists } from '../select/lists.ts';
 import { compileSelection, type Selection, type SelectionSpec } from '../select/selection.ts';
 import { mayHaveChanged, type Origin } from './format.ts';
+import type { Opened } from './open.ts';
+import { reversalsOf } from './reversal.ts';
 import type { RunRecord, SettledEntry } from './schema.ts';
-import { doneWith, managersSince } from './steps.ts';
+import { doneWith, journalsAfter } from './steps.ts';
 
 /** What a plan or a journal asks of a run. */
 export interface Replay {
   entries: Recorded[];
+  warnings: Notice[];
   asked: string[];
   /** What the server can select. */
   selectors: Pick<SelectionSpec, 'labelSelector' | 'fieldSelector'>;
   origin: Omit<Origin, 'clusters'>;
 }
 
-export async function replayOf(
-  record: RunRecord,
-  { undo, fieldManager, servers }: { undo: boolean; fieldManager: string; servers: string[] },
-): Promise<Replay> {
+interface ReplayOptions {
+  undo: boolean;
+  fieldManager: string;
+  servers: string[];
+  /** For a plan: the objects that earlier steps of its run have changed. */
+  changedEarlier?: Set<string>;
+}
+
+export async function replayOf({ record, steps }: Opened, options: ReplayOptions): Promise<Replay> {
+  const { undo, fieldManager, servers, changedEarlier } = options;
   const { header } = record;
   const { selection, rules, lists } = header;
   const isFinishing = !undo && header.type === 'journal';
@@ -32,43 +42,52 @@ export async function replayOf(
   const recorded = (entry: SettledEntry) => recordedOf(entry, selections, reselects);
 
   let entries: Recorded[];
+  const warnings: Notice[] = [];
   if (undo) {
-    const managers = [fieldManager, ...(await managersSince(header, servers))];
-    entries = record.entries.filter(mayHaveChanged).map((entry) => {
-      const landed = entry.result === 'changed';
-      // Without a recorded manager, a guess is worth making only where the journal cannot say. Keys that were handed
-      // back no longer show who wrote them.
-      const isTraceable = (header.fieldManager !== undefined || !landed) && !entry.handsBack;
-      return { ...recorded(reversal(entry)), author: isTraceable ? { managers, landed } : undefined };
-    });
+    const later = await journalsAfter(steps);
+    entries = reversalsOf(steps, later.journals, fieldManager).map((entry) => ({
+      ...recorded(entry),
+      authorship: entry.authorship,
+    }));
+    warnings.push(...later.warnings, ...unrecordedServerChanges(record));
   } else {
     const done = isFinishing ? await doneWith(record, servers) : undefined;
-    entries = record.entries.map((entry) => ({ ...recorded(entry), isDone: done?.has(identityOf(entry)) }));
+    entries = record.entries.map((entry) => ({
+      ...recorded(entry),
+      isDone: done?.has(identityOf(entry)),
+      wasChanged: changedEarlier?.has(identityOf(entry)),
+    }));
   }
 
   const plan = header.type === 'plan' ? header.id : header.plan;
   const lineage = undo ? {} : { message: header.message, undoes: header.undoes, plan };
   return {
     entries,
+    warnings,
     asked: [...new Set(selections.flatMap((one) => one?.asked ?? []))],
     selectors: reselects ? { labelSelector: selection.labelSelector, fieldSelector: selection.fieldSelector } : {},
     origin: { selection, rules, lists, undo: !reselects, ...lineage },
   };
 }
 
-function reversal(entry: SettledEntry): SettledEntry {
-  const steps = entry.steps?.map((step) => ({ ...step, changes: [], reads: undefined }));
-  return {
-    ...entry,
-    changes: reversed(entry.stored ?? entry.changes),
-    steps,
-    requires: undefined,
-    handsBack: entry.takes,
-  };
+/** Only the reply to a patch shows what else the server changed. */
+function unrecordedServerChanges({ entries }: RunRecord): Notice[] {
+  const tally = new Tally();
+  for (const entry of entries) {
+    if (entry.result === 'changed' || !mayHaveChanged(entry) || !entry.changes.some(({ field }) => field === 'spec'))
+      continue;
+    tally.add(entry, {
+      message:
+        'the journal has no result for the patch, so other fields that the server changed with it cannot be restored',
+      hints: ['After the undo, compare the spec with your manifests.'],
+    });
+  }
+  return tally.notices();
 }
 
 function recordedOf(entry: SettledEntry, selections: (Selection | undefined)[], reselects: boolean): Recorded {
-  const { context, apiVersion, kind, namespace, name, uid, changes, requires, handsBack } = entry;
+  const { context, apiVersion, kind, namespace, name, uid, requires, handsBack, restores } = entry;
+  const changes = [...entry.changes, ...(entry.alreadyMade ?? [])];
   const steps = entry.steps ?? [{ rule: 0, changes }];
   const own = steps.map(({ rule }) => selections[rule]);
   const readsWhole = entry.steps?.some(({ reads = [] }) => reads.map(templateOf).some(needsWholeObject));
@@ -77,6 +96,7 @@ function recordedOf(entry: SettledEntry, selections: (Selection | undefined)[], 
     changes,
     requires,
     handsBack,
+    restores,
     steps,
     selections: own,
     reselects,
@@ -90,7 +110,10 @@ function recordedOf(entry: SettledEntry, selections: (Selection | undefined)[], 
 /** Each rule's selection. Where it only chooses the annotations to show, one that no longer parses is no obstacle. */
 function selectionsOf({ header, entries }: RunRecord, isNeeded: boolean): (Selection | undefined)[] {
   const specs = header.rules?.map(({ selection }) => selection) ?? [header.selection];
-  const changes = () => entries.flatMap((entry) => [entry, ...(entry.steps ?? [])].flatMap((one) => one.changes));
+  const changes = () =>
+    entries.flatMap((entry) =>
+      [entry, ...(entry.steps ?? [])].flatMap((one) => one.changes).concat(entry.alreadyMade ?? []),
+    );
   const lists = restoredLists(header.lists);
   return specs.map((spec) => {
     try {

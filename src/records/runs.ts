@@ -2,10 +2,12 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { messageOf, type Notice } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
 import { tryParseJson } from '../json.ts';
-import { dig } from '../model/object.ts';
-import { placesOf, runOf, shortId } from './format.ts';
+import { dig, identityOf } from '../model/object.ts';
+import { mayHaveChanged, placesOf, runOf, shortId } from './format.ts';
 import { readRecord } from './read.ts';
+import type { RunRecord, SettledEntry } from './schema.ts';
 import { type Shelved, shelvedJournals } from './shelf.ts';
+import { Undos } from './undos.ts';
 
 /** Holds a result line, unless a webhook altered large values. */
 const TAIL_BYTES = 4096;
@@ -20,40 +22,41 @@ export interface PastRun {
   message: string | null;
   changed: number;
   undone: number;
+  /** How many more objects it may have changed, for which no journal has a result. Absent if there are none. */
+  unknown?: number;
   /** The journal of its first step. */
   file: string;
 }
 
-type Counted = Shelved & { changed: number };
+type Counts = Pick<PastRun, 'changed' | 'undone' | 'unknown'>;
 
 /** Newest first. */
 export async function pastRuns(): Promise<{ runs: PastRun[]; warnings: Notice[] }> {
   const { journals, warnings: lost } = await shelvedJournals();
   const warnings: Notice[] = [...lost];
-  const counted: Counted[] = [];
+  const undone = new Set(journals.flatMap(({ header }) => header.undoes ?? []));
+  const stepsByRun = groupBy(journals.toReversed(), ({ header }) => runOf(header));
+
+  // The last line of a journal has its counts. Where several journals may list one object, they are read whole.
+  const lastLineCounts = new Map<Shelved, Counts>();
+  const records = new Map<Shelved, RunRecord>();
   for (const journal of journals.toReversed()) {
+    const { header, file } = journal;
+    const isAlone = stepsByRun.get(runOf(header))?.length === 1 && !undone.has(header.id) && !header.undoes;
     try {
-      counted.push({ ...journal, changed: await changedBy(journal.file) });
+      const counts = isAlone ? countsOnLastLine(file) : undefined;
+      if (counts) lastLineCounts.set(journal, counts);
+      else records.set(journal, await readRecord(file));
     } catch (error) {
       warnings.push({ message: `passed over a run: ${messageOf(error)}` });
     }
   }
 
-  const undos = groupBy(
-    counted.flatMap((undo) => undo.header.undoes?.map((id) => ({ id, undo })) ?? []),
-    ({ id }) => id,
-  );
-  /** An undo may itself have been undone. It always comes after what it undoes, so this ends. */
-  const undoneOf = (steps: Counted[]): number => {
-    const later = steps.flatMap(({ header }) =>
-      (undos.get(header.id) ?? []).flatMap(({ undo }) => (undo.header.created > header.created ? undo : [])),
-    );
-    const own = [...new Set(later)];
-    return own.length === 0 ? 0 : sum(own) - undoneOf(own);
-  };
-
-  const runs = [...groupBy(counted, ({ header }) => runOf(header)).values()].map((steps): PastRun => {
-    const { header, file } = steps[0] as Counted;
+  const undos = new Undos([...records.values()]);
+  const runs = [...stepsByRun.values()].flatMap((all): PastRun | [] => {
+    const steps = all.filter((step) => lastLineCounts.has(step) || records.has(step));
+    if (!steps[0]) return [];
+    const { header, file } = steps[0];
     const places = steps.flatMap((step) => placesOf(step.header));
     return {
       id: shortId(runOf(header)),
@@ -61,23 +64,37 @@ export async function pastRuns(): Promise<{ runs: PastRun[]; warnings: Notice[] 
       contexts: [...new Set(places.map(({ context, server }) => context ?? server))],
       command: header.command ?? null,
       message: steps.findLast((step) => step.header.message)?.header.message ?? null,
-      changed: sum(steps),
-      undone: Math.min(undoneOf(steps), sum(steps)),
+      ...(lastLineCounts.get(steps[0]) ??
+        countObjects(
+          steps.flatMap((step) => records.get(step) ?? []),
+          undos,
+        )),
       file,
     };
   });
   return { runs: runs.reverse(), warnings };
 }
 
-function sum(steps: Counted[]): number {
-  return steps.reduce((total, { changed }) => total + changed, 0);
+/** Each object counts once, however many steps changed it. */
+function countObjects(steps: RunRecord[], undos: Undos): Counts {
+  const objects = (take: (step: RunRecord) => SettledEntry[]) => new Set(steps.flatMap(take).map(identityOf));
+  const changed = objects(({ entries }) => entries.filter(({ result }) => result === 'changed'));
+  const standing = objects((step) => undos.standingIn(step));
+  const unknown = [...objects(({ entries }) => entries.filter(mayHaveChanged))].filter(
+    (object) => !changed.has(object),
+  );
+  return {
+    changed: changed.size,
+    undone: [...changed].filter((object) => !standing.has(object)).length,
+    unknown: unknown.length || undefined,
+  };
 }
 
-/** A run that came to its end has the count on its last line. Only the others are read whole. */
-async function changedBy(file: string): Promise<number> {
-  const count = dig(tryParseJson(tailOf(file).trimEnd().split('\n').at(-1) ?? ''), ['changed']);
-  if (typeof count === 'number') return count;
-  return (await readRecord(file)).entries.filter(({ result }) => result === 'changed').length;
+/** A run that did not come to its end has no counts there. */
+function countsOnLastLine(file: string): Counts | undefined {
+  const line = tryParseJson(tailOf(file).trimEnd().split('\n').at(-1) ?? '');
+  const [changed, unknown] = [dig(line, ['changed']), dig(line, ['unknown'])];
+  return typeof changed === 'number' ? { changed, undone: 0, unknown: Number(unknown) || undefined } : undefined;
 }
 
 function tailOf(file: string): string {

@@ -22,6 +22,19 @@ const reads = v.optional(v.array(v.object({ path: text, value: v.string() })));
 const pins = v.optional(v.array(v.object({ ...slot, value: v.nullable(v.string()) })));
 const step = v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads, pins });
 
+const serverChanges = v.array(
+  v.object({
+    path: v.pipe(
+      v.array(v.union([v.string(), count])),
+      v.minLength(2),
+      v.check(([first]) => first === 'spec'),
+    ),
+    from: v.unknown(),
+    to: v.unknown(),
+    listHash: v.optional(text),
+  }),
+);
+
 const selection = v.object({
   match: v.array(text),
   where: v.array(text),
@@ -47,6 +60,8 @@ export const headerSchema = v.pipe(
     selection,
     /** The selection of each rule, which includes that of the command line. */
     rules: v.optional(v.array(v.object({ name: v.optional(text), selection }))),
+    /** The selection on the command line of a step that took only a part of its file. */
+    narrowing: v.optional(selection),
     /** The values of each `KEY in @FILE`, by FILE, so that the file is not needed again. */
     lists: v.optional(v.record(text, v.pipe(v.array(text), v.nonEmpty()))),
     objects: count,
@@ -82,6 +97,12 @@ export const entrySchema = v.object({
   steps: v.optional(v.array(step)),
   takes: v.optional(claims),
   handsBack: v.optional(claims),
+  /** The uid of the owner that controls the object. */
+  controlledBy: v.optional(text),
+  /** Planned changes that the object had already. */
+  alreadyMade: v.optional(changes),
+  /** In an undo, the reverse of the `serverChanges` of its run. */
+  restores: v.optional(serverChanges),
 });
 
 export const resultSchema = v.object({
@@ -92,15 +113,19 @@ export const resultSchema = v.object({
   result: v.picklist(['changed', 'unchanged', 'skipped', 'failed', 'unknown']),
   /** What the server kept, where that is not the entry's changes. */
   stored: v.optional(changes),
+  /** What the patch changed below `spec` besides the entry's changes. */
+  serverChanges: v.optional(serverChanges),
   /** On the last result, so that a history need not read the others: how many objects the run changed. */
   changed: v.optional(count),
+  /** Beside `changed`: for how many objects the outcome is unknown, if any. */
+  unknown: v.optional(count),
 });
 
 export type Header = v.InferOutput<typeof headerSchema>;
 export type Entry = v.InferOutput<typeof entrySchema>;
 export type ResultLine = v.InferOutput<typeof resultSchema>;
 
-export type SettledEntry = Entry & Partial<Pick<ResultLine, 'result' | 'stored'>>;
+export type SettledEntry = Entry & Partial<Pick<ResultLine, 'result' | 'stored' | 'serverChanges'>>;
 
 export interface RunRecord {
   header: Header;

@@ -1,33 +1,70 @@
-import { type Notice, UsageError } from '../errors.ts';
+import { messageOf, type Notice, UsageError } from '../errors.ts';
 import { identityOf } from '../model/object.ts';
-import { mayHaveChanged, runOf, shortId } from './format.ts';
+import type { EarlierHandBack } from '../rules/keep-managers.ts';
+import { identityOnServer, isComplete, mayHaveChanged, runOf, shortId } from './format.ts';
 import { historyFolder } from './history.ts';
 import { readRecord } from './read.ts';
 import type { Header, RunRecord, SettledEntry } from './schema.ts';
 import { isShelved, isSince, type Shelved, shelvedJournals } from './shelf.ts';
+import { Undos } from './undos.ts';
 
 /** The objects that a journal's run is done with, in that step or a later one that the state folder knows. */
 export async function doneWith(record: RunRecord, servers: string[]): Promise<Set<string>> {
   const later = await laterSteps(record.header, servers);
   const steps = [record, ...(await Promise.all(later.map(({ file }) => readRecord(file))))];
-  const done = steps
-    .flatMap(({ entries }) => entries)
-    .filter(({ result, stored }) => result === 'unchanged' || (result === 'changed' && !stored));
-  return new Set(done.map(identityOf));
+  return new Set(steps.flatMap(({ entries }) => entries.filter(isComplete).map(identityOf)));
 }
 
-/** The field managers that a run and those after it wrote as. Undoing a later run leaves its manager on the keys. */
-export async function managersSince(header: Header, servers: string[]): Promise<string[]> {
-  const headers = [header, ...(await journalsSince(header, servers)).map((journal) => journal.header)];
-  return headers.flatMap(({ fieldManager }) => fieldManager ?? []);
+/** Every other journal that the state folder has from the first of these steps on. */
+export async function journalsAfter(steps: RunRecord[]): Promise<{ journals: RunRecord[]; warnings: Notice[] }> {
+  const ids = new Set(steps.map(({ header }) => header.id));
+  const later = await journalsSince((steps[0] as RunRecord).header);
+  return readEach(later.filter(({ header }) => !ids.has(header.id)));
 }
 
-/** The run that began to apply a plan, unless it has been undone. To apply the plan again is its next step. */
-export async function runOfPlan(plan: Header): Promise<string | undefined> {
-  const headers = (await journalsSince(plan)).map(({ header }) => header);
-  const latest = headers.find((header) => header.plan === plan.id);
-  const steps = headers.filter((header) => latest && runOf(header) === runOf(latest)).map(({ id }) => id);
-  return latest && !headers.some(({ undoes }) => undoes?.some((id) => steps.includes(id))) ? runOf(latest) : undefined;
+/**
+ * The run that began to apply a plan, and the objects that it has changed. To apply the plan again is its next step,
+ * until an undo has taken back all of its changes.
+ */
+export async function runOfPlan(plan: Header): Promise<{ id: string; changed: Set<string> } | undefined> {
+  const since = await journalsSince(plan);
+  const latest = since.find(({ header }) => header.plan === plan.id);
+  if (!latest) return undefined;
+  const id = runOf(latest.header);
+  const { journals } = await readEach(since.filter(({ header }) => header.undoes || runOf(header) === id));
+  const steps = journals.filter(({ header }) => runOf(header) === id);
+  const undos = new Undos(journals);
+  const isUndone =
+    steps.some(({ header }) => undos.hasUndoOf(header)) && steps.every((step) => undos.standingIn(step).length === 0);
+  const changed = steps.flatMap(({ entries }) => entries.filter(({ result }) => result === 'changed').map(identityOf));
+  return isUndone ? undefined : { id, changed: new Set(changed) };
+}
+
+/** What runs with `--keep-managers` on these servers last meant to hand back, by `identityOnServer`. */
+export async function earlierHandBacks(servers: string[]): Promise<Map<string, EarlierHandBack>> {
+  const { journals: all } = await shelvedJournals({ servers });
+  const { journals } = await readEach(all.filter(({ header }) => header.keepManagers).reverse());
+  const byObject = new Map<string, EarlierHandBack>();
+  for (const { header, entries } of journals) {
+    for (const entry of entries.filter(mayHaveChanged)) {
+      const { changes, handsBack } = entry;
+      if (handsBack) byObject.set(identityOnServer(header, entry), { changes, handsBack });
+    }
+  }
+  return byObject;
+}
+
+/** A damaged journal of another run must not block this one. */
+async function readEach(shelved: Shelved[]): Promise<{ journals: RunRecord[]; warnings: Notice[] }> {
+  const found = { journals: [] as RunRecord[], warnings: [] as Notice[] };
+  for (const { file } of shelved) {
+    try {
+      found.journals.push(await readRecord(file));
+    } catch (error) {
+      found.warnings.push({ message: `cannot tell what a later run changed: ${messageOf(error)}` });
+    }
+  }
+  return found;
 }
 
 /** Says that a journal is only a part of its run, if the state folder knows the whole. */

@@ -5,6 +5,7 @@ import { describeFindings } from './changes.ts';
 import { changedLines, excerpts } from './excerpts.ts';
 import { cut, WIDEST_COLUMN } from './grid.ts';
 import { describeKey, type Pair, pairsOf } from './pairs.ts';
+import { describeOtherChanges } from './server-changes.ts';
 import type { Paint } from './terminal.ts';
 import { formatValue, foundValue } from './values.ts';
 
@@ -25,7 +26,8 @@ export function formatDiff(outcome: Outcome, withNamespace: boolean, paint: Pain
       `${name} ${paint('yellow', result === 'failed' && !isPast ? 'would fail' : result)}: ${printable(reason ?? '')}`,
     );
   }
-  return block(name + findings, ...pairsOf(outcome).flatMap((pair) => linesOf(pair, paint)));
+  const others = describeOtherChanges(outcome).map((line) => paint('yellow', line));
+  return block(name + findings, ...pairsOf(outcome).flatMap((pair) => linesOf(pair, paint)), ...others);
 }
 
 function linesOf(pair: Pair, paint: Paint): string[] {

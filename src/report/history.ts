@@ -14,11 +14,11 @@ export function formatHistory(
   columns = Number.POSITIVE_INFINITY,
 ): string {
   if (output === 'jsonl') return runs.map(jsonLine).join('');
-  const rows = runs.map(({ id, created, contexts, changed, undone, message, command }) => [
+  const rows = runs.map(({ id, created, contexts, changed, undone, unknown, message, command }) => [
     id,
     `${created.slice(0, 16)}Z`,
     sampled(contexts, 2),
-    String(changed),
+    unknown ? `${changed} (+${unknown} unknown)` : String(changed),
     String(undone),
     message ?? '<none>',
     command?.replace(/^kubectl annotate-where /, '') ?? '<none>',

@@ -5,7 +5,7 @@ import type { Format } from './format.ts';
 /** What to say last: what was stored, and the commands that it makes possible. */
 export function describeReceipt(receipt: Receipt, { followUpFlags, narrowingFlags }: Format): string[] {
   const command = (flag: string, file: string, more: string[] = []) =>
-    ['kubectl annotate-where', flag, shellWord(file), ...more, ...followUpFlags].join(' ');
+    ['kubectl annotate-where', flag, shellWord(asArgument(file)), ...more, ...followUpFlags].join(' ');
   switch (receipt.is) {
     case 'nothing':
       return [];
@@ -29,4 +29,9 @@ export function describeReceipt(receipt: Receipt, { followUpFlags, narrowingFlag
       ].filter((line) => line !== false);
     }
   }
+}
+
+/** A file's name that would be read as a flag, or as the keyword of `--undo last`, needs its folder in front. */
+function asArgument(file: string): string {
+  return file.startsWith('-') || file === 'last' ? `./${file}` : file;
 }

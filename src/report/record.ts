@@ -1,6 +1,7 @@
 import { jsonLine } from '../json.ts';
 import { type Outcome, ruleNames } from '../model/verdict.ts';
 import { visibleChanges } from './changes.ts';
+import { otherChangesOf } from './server-changes.ts';
 
 /** An object's line in `-o jsonl`. */
 export function formatRecord(outcome: Outcome): string {
@@ -16,5 +17,6 @@ export function formatRecord(outcome: Outcome): string {
     annotations,
     shown,
     changes: visibleChanges(outcome),
+    serverChanges: otherChangesOf(outcome),
   });
 }

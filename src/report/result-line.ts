@@ -3,6 +3,7 @@ import type { Outcome } from '../model/verdict.ts';
 import { printable } from '../printable.ts';
 import { describeFindings } from './changes.ts';
 import type { Layout } from './format.ts';
+import { describeOtherChanges } from './server-changes.ts';
 import { formatValue, foundValue } from './values.ts';
 
 /** What a write did to an object, as in `service/api annotated`. */
@@ -13,5 +14,6 @@ export function formatResult(outcome: Outcome, { namespaces }: Layout): string {
   const place = fullName(ref, namespaces).slice(name.length);
   const shown = Object.keys(outcome.shown ?? {}).map((key) => ` ${key}=${formatValue(foundValue(outcome, key))}`);
   const why = result === 'skipped' ? `: ${reason}` : '';
-  return `${printable(`${name} ${result === 'changed' ? 'annotated' : result}${place}${why}${describeFindings(outcome)}${shown.join('')}`)}\n`;
+  const line = `${name} ${result === 'changed' ? 'annotated' : result}${place}${why}${describeFindings(outcome)}${shown.join('')}`;
+  return `${[printable(line), ...describeOtherChanges(outcome)].join('\n')}\n`;
 }

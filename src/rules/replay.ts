@@ -1,9 +1,31 @@
 import { render, templateOf } from '../edit/template.ts';
 import { rejectionOf } from '../edit/validate.ts';
-import { currentValue, describeSlot, emptiedMaps, isAt, pinOf, type Slot, withChanges } from '../model/change.ts';
+import {
+  type Change,
+  currentValue,
+  describeSlot,
+  type ExtraWrite,
+  emptiedMaps,
+  idOf,
+  isAt,
+  pinOf,
+  reversed,
+  type Slot,
+  withChanges,
+  withoutChanges,
+} from '../model/change.ts';
+import { controllerUid, copiedFromOwner } from '../model/controller.ts';
 import { handedBack, isCreditedTo, writtenByOthers } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
+import {
+  describePath,
+  isRestored,
+  restoreProblem,
+  type ServerChange,
+  writesToRestore,
+} from '../model/server-changes.ts';
+import { specPath } from '../model/spec.ts';
 import { type Decision, noLongerMatches, plannedUnless, skipped, unchanged, type Verdict } from '../model/verdict.ts';
 import { askedAnnotations, type Selection } from '../select/selection.ts';
 import { quoted } from '../wording.ts';
@@ -11,7 +33,7 @@ import { secretProblem } from './decide.ts';
 import type { Judge, Subject } from './judge.ts';
 
 /** What a plan or a journal asks of one object. */
-export interface Recorded extends Pick<Verdict, 'changes' | 'requires' | 'handsBack' | 'steps'> {
+export interface Recorded extends Pick<Verdict, 'changes' | 'requires' | 'handsBack' | 'restores' | 'steps'> {
   ref: ObjectRef;
   /** That of each step's rule. */
   selections: (Selection | undefined)[];
@@ -19,14 +41,39 @@ export interface Recorded extends Pick<Verdict, 'changes' | 'requires' | 'handsB
   reselects: boolean;
   /** Whether more than its metadata has to be read. */
   needsWhole: boolean;
-  /** The run that is being finished was done with it. */
+  /** An earlier step of the run that is being finished has given it its planned values. */
   isDone?: boolean;
-  /** For an undo: the field managers that count as this plugin, and whether the run's patch is known to have landed. */
-  author?: { managers: string[]; landed: boolean };
+  /** An earlier step of the plan's run has changed it. */
+  wasChanged?: boolean;
+  /** For an undo: what the history knows of who wrote the values. */
+  authorship?: Authorship;
 }
 
-/** The judge of a plan or an undo: exactly the recorded changes, or none. It knows an object by its entry's own `ref`. */
-export function judgeByRecord(entries: Recorded[], fieldManager: string, narrowing?: Selection): Judge {
+export interface Authorship {
+  /** The field managers that count as this plugin. Absent where `managedFields` cannot show who wrote a key. */
+  managers?: string[];
+  /** Whether the run's patch is known to have been stored. */
+  isStored: boolean;
+  /** Keys that the run may have changed only by a patch with no known result. */
+  uncertain: Slot[];
+  /** Keys that the run did not write, but that a controller may have copied from an owner that the run changed. */
+  perhapsCopied: Slot[];
+  /** Why the values are no longer the run's own, even if they are the same. */
+  notOwnAnyMore?: string;
+}
+
+export interface RecordJudging {
+  fieldManager: string;
+  /** The command line's selection, which takes only a part of the file. */
+  narrowing?: Selection;
+  /** Whether the objects that are done were selected by that same narrowing. */
+  isSameNarrowing?: boolean;
+  /** The changes that the file has for the object with this uid, in the direction of this run. */
+  changesOf: (uid: string | undefined) => Change[];
+}
+
+/** The judge of a plan or an undo. It makes only recorded changes, and knows an object by its entry's own `ref`. */
+export function judgeByRecord(entries: Recorded[], judging: RecordJudging): Judge {
   const byRef = new Map(entries.map((entry) => [entry.ref, entry]));
   const askedOf: Judge['askedOf'] = ({ ref, object }) =>
     Object.assign({}, ...(byRef.get(ref)?.selections ?? []).map((one) => one && askedAnnotations(one, object)));
@@ -34,29 +81,103 @@ export function judgeByRecord(entries: Recorded[], fieldManager: string, narrowi
     askedOf,
     verdictOn(subject) {
       const entry = byRef.get(subject.ref);
-      if (!entry || narrowing?.matches(subject.object) === false) return undefined;
-      return { ...decideOn(subject, entry, fieldManager), annotations: askedOf(subject), steps: entry.steps };
+      if (!entry || !fitsNarrowing(entry, subject.object, judging)) return undefined;
+      return { ...decideOn(subject, entry, judging), annotations: askedOf(subject), steps: entry.steps };
     },
   };
 }
 
-function decideOn({ object, inScope }: Subject, recorded: Recorded, fieldManager: string): Decision {
-  const { changes, requires, handsBack, isDone, reselects } = recorded;
-  if (isAt('to', object, changes)) {
-    // An undo may have been cut off between its two patches.
-    const isOwed = handsBack && handedBack(object, handsBack, fieldManager);
-    return isOwed ? { ...unchanged, handsBack } : unchanged;
-  }
-  if (isDone) return skipped('the run was done with it, and it has been changed since');
-  const drift = driftOf(recorded, object) ?? (reselects ? readDriftOf(recorded, object) : undefined);
-  if (drift) return plannedUnless(drift, changes);
-  if (reselects && !(inScope && isStillSelected(recorded, object))) return noLongerMatches;
-  const problem = secretProblem(object, changes) ?? rejectionOf(object, changes);
-  const drops = emptiedMaps(object, changes);
-  return (
-    othersWork(recorded, object) ??
-    (problem ? plannedUnless(problem, changes) : { result: 'planned', changes, requires, handsBack, drops })
+/** The run's own effect does not take an object out of the narrowing, or `--batch` would not wait for it. */
+function fitsNarrowing({ changes, isDone }: Recorded, object: KubeObject, judging: RecordJudging): boolean {
+  const { narrowing, isSameNarrowing, changesOf } = judging;
+  if (!narrowing || (isDone && isSameNarrowing) || narrowing.matches(object)) return true;
+  const made = isAt('to', object, changes)
+    ? changes
+    : copiedFromOwner(object, changes, changesOf(controllerUid(object)));
+  return made.length > 0 && narrowing.matches(withoutChanges(object, made));
+}
+
+function decideOn({ object, inScope }: Subject, recorded: Recorded, judging: RecordJudging): Decision {
+  const { requires, handsBack, isDone, reselects, authorship } = recorded;
+  // For an undo: the run's changes that the controller has copied to this object.
+  const copies = authorship
+    ? copiedFromOwner(object, reversed(recorded.changes), reversed(judging.changesOf(controllerUid(object))))
+    : [];
+  const made = recorded.changes.filter((change) => currentValue(object, change) === change.to);
+  const changes = recorded.changes.filter(
+    (change) => !made.includes(change) && isOwnChange(change, authorship, object, copies),
   );
+  const alreadyMade = made.length > 0 ? made : undefined;
+  const restores = recorded.restores?.filter((restore) => !isRestored(restore, object)) ?? [];
+
+  if (changes.length === 0) {
+    const [lost] = authorship?.notOwnAnyMore ? [] : restores;
+    if (lost) return plannedUnless(`its edited fields have their old values, but ${describeLoss(lost)}`, []);
+    // An undo may have been cut off between its two patches.
+    const isOwed = handsBack && handedBack(object, handsBack, judging.fieldManager);
+    return { ...unchanged, alreadyMade, handsBack: isOwed ? handsBack : undefined };
+  }
+  if (isDone) return skipped('this run already changed it, and someone has changed it again');
+
+  // The selection and the templates are asked about the object as the plan found it.
+  const before = withoutChanges(object, made);
+  const drift = driftOf(changes, requires, object) ?? (reselects ? readDriftOf(recorded, before) : undefined);
+  if (drift) return plannedUnless(drift, changes);
+  if (reselects && !(inScope && isStillSelected(recorded, before))) return noLongerMatches;
+
+  const written = changes.filter((change) => !hasSlot(copies, change));
+  const notOurs =
+    authorship &&
+    othersWork(authorship, object, written, { isPartlyUndone: made.length > 0, hasCopies: copies.length > 0 });
+  if (notOurs) return notOurs.result === 'failed' ? { ...notOurs, changes } : notOurs;
+  const problem =
+    authorship?.notOwnAnyMore ??
+    secretProblem(object, changes) ??
+    rejectionOf(object, changes) ??
+    restores.map((restore) => restoreProblem(restore, object)).find(Boolean);
+  if (problem) return plannedUnless(problem, changes);
+
+  const extraWrites = [
+    ...serviceAccountAlias(changes),
+    ...writesToRestore(restores, object),
+    ...emptiedMaps(object, changes),
+  ];
+  const extras = {
+    requires,
+    handsBack,
+    alreadyMade,
+    extraWrites,
+    restores: restores.length > 0 ? restores : undefined,
+  };
+  return { result: 'planned', changes, ...extras };
+}
+
+function describeLoss({ path, to }: ServerChange): string {
+  return `${describePath(path)}, which the server changed during the run, is not back at ${JSON.stringify(to)}; restore it by hand`;
+}
+
+/** Where the journal cannot say that the run wrote a key, an undo reverses it only if the object shows that. */
+function isOwnChange(
+  change: Change,
+  authorship: Authorship | undefined,
+  object: KubeObject,
+  copies: Change[],
+): boolean {
+  if (!authorship || hasSlot(copies, change)) return true;
+  if (hasSlot(authorship.perhapsCopied, change)) return false;
+  if (!hasSlot(authorship.uncertain, change)) return true;
+  return isAt('from', object, [change]) && isCreditedTo(authorship.managers ?? [], object, change);
+}
+
+function hasSlot(slots: Slot[], slot: Slot): boolean {
+  return slots.some((other) => idOf(other) === idOf(slot));
+}
+
+/** The server fills an absent `serviceAccountName` from the deprecated `serviceAccount`, so both have to go. */
+function serviceAccountAlias(changes: Change[]): ExtraWrite[] {
+  return changes
+    .filter(({ field, key, to }) => field === 'spec' && to === null && /template\.spec\.serviceAccountName$/.test(key))
+    .map(({ key }) => ({ path: [...specPath(key).slice(0, -1), 'serviceAccount'], value: null }));
 }
 
 /** Each rule that changes it is asked about the object as the rules before leave it. */
@@ -71,14 +192,11 @@ function isStillSelected({ steps, selections }: Recorded, original: KubeObject):
   });
 }
 
-function driftOf({ changes, requires = [] }: Recorded, object: KubeObject): string | undefined {
-  const moved = changes.filter((change) => currentValue(object, change) !== change.from);
-  const broken = requires.find((kept) => currentValue(object, kept) !== kept.value);
-  // A key that has its new value already is to blame only if no other is.
-  const change = moved.find((one) => currentValue(object, one) !== one.to);
-  if (change) return describeDrift(object, change, change.from);
-  if (broken) return describeDrift(object, broken, broken.value);
-  return moved[0] && describeDrift(object, moved[0], moved[0].from);
+function driftOf(changes: Change[], requires: Decision['requires'], object: KubeObject): string | undefined {
+  const moved = changes.find((change) => currentValue(object, change) !== change.from);
+  if (moved) return describeDrift(object, moved, moved.from);
+  const broken = requires?.find((kept) => currentValue(object, kept) !== kept.value);
+  return broken && describeDrift(object, broken, broken.value);
 }
 
 /** Each template read the object as the rules before left it. */
@@ -104,14 +222,25 @@ function describeDrift(object: KubeObject, slot: Slot, expected: string | null):
 }
 
 /** The same value may be someone else's, which only the field managers can tell. */
-function othersWork({ changes, author }: Recorded, object: KubeObject): Decision | undefined {
-  const theirs = author && writtenByOthers(author.managers, object, changes);
-  if (!theirs) return undefined;
-  const landed = author.landed || changes.some((change) => isCreditedTo(author.managers, object, change));
-  return landed
-    ? plannedUnless(
-        `${describeSlot(theirs)} has drifted: "${theirs.manager}" has since set it to the same value`,
-        changes,
-      )
-    : skipped(`the run did not change it: ${describeSlot(theirs)} was set by "${theirs.manager}"`);
+function othersWork(
+  { managers, isStored }: Authorship,
+  object: KubeObject,
+  changes: Change[],
+  { isPartlyUndone, hasCopies }: { isPartlyUndone: boolean; hasCopies: boolean },
+): Decision | undefined {
+  if (!managers) return undefined;
+  const wasStored = isStored || changes.some((change) => isCreditedTo(managers, object, change));
+  const theirs = writtenByOthers(managers, object, changes);
+  if (theirs && wasStored) {
+    return plannedUnless(
+      `${describeSlot(theirs)} has drifted: "${theirs.manager}" has since set it to the same value`,
+      [],
+    );
+  }
+  if (theirs) return skipped(`the run did not change it: ${describeSlot(theirs)} was set by "${theirs.manager}"`);
+  // A patch is stored whole or not at all.
+  const isUnlikely = !wasStored && isPartlyUndone && !hasCopies;
+  return isUnlikely
+    ? skipped('the run did not change it: it has only a part of the change, which someone else made')
+    : undefined;
 }

@@ -111,7 +111,10 @@ async function lookUp(cluster: Cluster, entries: Recorded[], search: RecordSearc
   return missing > 0 && missing === entries.length;
 }
 
-function unread({ ref, changes, requires, handsBack, steps, isDone }: Recorded, reason: string): Sighting<LiveHome> {
-  const failure: Decision = { result: 'failed', changes, requires, handsBack, reason };
+function unread(
+  { ref, changes, requires, handsBack, restores, steps, isDone }: Recorded,
+  reason: string,
+): Sighting<LiveHome> {
+  const failure: Decision = { result: 'failed', changes, requires, handsBack, restores, reason };
   return { is: 'absent', ref, steps, decision: isDone ? unchanged : failure };
 }

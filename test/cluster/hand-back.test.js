@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { HANDOVER, test } from '../support/fixtures.js';
 import { configMap, workload } from '../support/objects.js';
 
@@ -94,4 +94,56 @@ test('finishing a run hands back the key that --keep-managers could not', async 
   expect([code, stderr]).toEqual([1, expect.stringContaining('not handed back')]);
   expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
   expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+});
+
+test.for(['directly', 'by a plan'])(
+  '--keep-managers gives a key that is renamed %s to its applier',
+  async (how, { cluster }) => {
+    await apply(cluster, configMap('a', { owner: 'old' }));
+    const before = await managersOf(cluster, 'cm a');
+    const rename = 'cm --all --rename owner=team';
+    if (how === 'by a plan') await cluster.run(`${rename} --save-plan plan`);
+    const edit = `${how === 'directly' ? rename : '--apply-plan plan'} --keep-managers`;
+    await cluster.run(edit);
+    expect([(await cluster.run('--undo last')).code, await managersOf(cluster, 'cm a')]).toEqual([0, before]);
+    await cluster.run(edit);
+    await apply(cluster, configMap('a', { team: 'next' }));
+    expect(await cluster.annotations()).toEqual({ a: { team: 'next' } });
+  },
+);
+
+/** Kills the command when its first request of some kind arrives, which the server then never sees. */
+async function killAt(cluster, isMeant, args) {
+  let run;
+  await cluster.proxy((request) => isMeant(request) && run.child.kill('SIGKILL') && request.hang());
+  run = cluster.launch(args);
+  await run.done;
+}
+
+test.for([`cm ${HANDOVER}`, 'cm --match owner --set owner=new', '--apply-plan plan'])(
+  'after a kill between the two patches, %s hands the key back when it is run again',
+  async (edit, { cluster }) => {
+    await apply(cluster, configMap('a', { owner: 'old' }));
+    await cluster.run(`cm ${HANDOVER} --save-plan plan`);
+    await killAt(cluster, isHandBack, `${edit} --keep-managers`);
+    expect((await cluster.run(`${edit} --keep-managers`)).code).toBe(0);
+    expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+  },
+);
+
+test("after a kill before any patch, an undo leaves the applier's own write", async ({ cluster }) => {
+  await apply(cluster, configMap('a', { owner: 'old' }));
+  await killAt(cluster, ({ isPatch }) => isPatch, `cm ${HANDOVER} --keep-managers`);
+  await apply(cluster, configMap('a', { owner: 'new' }));
+  expect([(await cluster.records('--undo last')).results, await cluster.owners()]).toEqual([
+    { a: 'skipped' },
+    { a: 'new' },
+  ]);
+});
+
+test('after a kill during the second patch, an undo still knows that the run made the change', async ({ cluster }) => {
+  await apply(cluster, configMap('a', { owner: 'old' }));
+  await killAt(cluster, (request) => isHandBack(request) && request.forward(), `cm ${HANDOVER} --keep-managers`);
+  await vi.waitFor(async () => expect(Object.keys(await managersOf(cluster, 'cm a'))).toEqual(['helm Apply']), 10_000);
+  expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });

@@ -1,0 +1,33 @@
+import { includesChange } from '../model/change.ts';
+import type { Pending } from './plan.ts';
+
+/**
+ * For each object, the owner that controls it, if the run makes one of the same changes to both. That owner has to be
+ * written first, or its controller would copy the old values back to the object.
+ */
+export function ownersAmong<Home>(items: Pending<Home>[]): Map<Pending<Home>, Pending<Home>> {
+  const owners = new Map<Pending<Home>, Pending<Home>>();
+  const controlled = items.filter(({ outcome }) => outcome.controlledBy !== undefined);
+  if (controlled.length === 0) return owners;
+  const byUid = new Map(items.map((item) => [`${item.outcome.ref.uid} ${item.outcome.ref.context}`, item]));
+  for (const item of controlled) {
+    const { controlledBy, ref, changes } = item.outcome;
+    const owner = byUid.get(`${controlledBy} ${ref.context}`);
+    if (owner && changes.some((change) => includesChange(owner.outcome.changes, change))) owners.set(item, owner);
+  }
+  return owners;
+}
+
+/** The items in their own order, except that an owner is moved before the objects that it controls. */
+export function ownersFirst<Home>(items: Pending<Home>[], owners = ownersAmong(items)): Pending<Home>[] {
+  const ordered: Pending<Home>[] = [];
+  const seen = new Set<Pending<Home>>();
+  function add(item: Pending<Home> | undefined): void {
+    if (!item || seen.has(item)) return;
+    seen.add(item);
+    add(owners.get(item));
+    ordered.push(item);
+  }
+  items.forEach(add);
+  return ordered;
+}
