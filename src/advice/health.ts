@@ -1,23 +1,44 @@
 import type { Notice } from '../errors.ts';
-import { type Checkup, causeOf, isAmiss } from '../model/health.ts';
-import { fullName, type ObjectRef } from '../model/object.ts';
+import { groupBy } from '../group-by.ts';
+import { type Checkup, causeOf, type EditedObject, isUnhealthy } from '../model/health/health.ts';
+import { fullName } from '../model/object.ts';
 import type { Outcome, Result } from '../model/verdict.ts';
-import { counted } from '../wording.ts';
+import { counted, sampled } from '../wording.ts';
 
-const MOST_NAMED = 20;
+export const MOST_NAMED = 20;
 
-/** Names the objects that are unhealthy before a batched run. Those that have the change may show what it does. */
+/** The warnings before a batched run: which objects are unhealthy already, and whose health it will not be able to tell. */
 export async function healthAdvice(
   outcomes: Outcome[],
-  check: (refs: ObjectRef[]) => Promise<Checkup[]>,
+  check: (edited: EditedObject[]) => Promise<Checkup[]>,
+  { hasWaitFor }: { hasWaitFor: boolean },
 ): Promise<Notice[]> {
-  const amiss = async (wanted: Result) => {
-    const checkups = await check(outcomes.flatMap(({ result, ref }) => (result === wanted ? ref : [])));
-    return checkups.filter(({ health }) => isAmiss(health));
-  };
+  const checkThose = (wanted: Result) => check(outcomes.filter(({ result }) => result === wanted));
+  const planned = await checkThose('planned');
+  const unchanged = await checkThose('unchanged');
+  // The filter of --wait-for describes an object after the change, so it is normal for it to be false now.
+  const unhealthy = planned.filter(hasWaitFor ? ({ health }) => health.is === 'broken' : isUnhealthy);
   return [
-    ...naming(await amiss('planned'), 'unhealthy before the change', 'One that stays so after it stops the run.'),
-    ...naming(await amiss('unchanged'), 'not healthy, with the change made already'),
+    ...naming(unhealthy, 'unhealthy before the change', 'One that stays so after it stops the run.'),
+    ...naming(unchanged.filter(isUnhealthy), 'not healthy, with the change made already'),
+    ...warnOfUnverifiable(planned.filter(({ whyUnverifiable }) => whyUnverifiable)),
+  ];
+}
+
+function warnOfUnverifiable(checkups: Checkup[]): Notice[] {
+  if (checkups.length === 0) return [];
+  const lines = [...groupBy(checkups, ({ whyUnverifiable }) => whyUnverifiable)].map(([why, group]) => {
+    const names = group.map(({ ref }) => fullName(ref));
+    return `${sampled(names, 3)}: ${why}`;
+  });
+  return [
+    {
+      message: `--batch cannot know the health of ${counted(checkups.length, 'object')} after the change`,
+      hints: [
+        ...lines,
+        'The run goes on at once, unless a status shows a problem. To say what healthy means, add --wait-for FILTER.',
+      ],
+    },
   ];
 }
 

@@ -1,13 +1,12 @@
-import type { Checkup } from '../model/health.ts';
-import type { ObjectRef } from '../model/object.ts';
+import type { Checkup, EditedObject } from '../model/health/health.ts';
 import { unlessInterrupted } from '../signals.ts';
 import type { Clock } from './pace.ts';
 
 const FIRST_INTERVAL_MS = 500;
 const LONGEST_INTERVAL_MS = 5000;
 
-export interface Vigil {
-  check: (refs: ObjectRef[]) => Promise<Checkup[]>;
+export interface WaitOptions {
+  check: (edited: EditedObject[]) => Promise<Checkup[]>;
   timeoutMs: number;
   clock: Clock;
   signal: AbortSignal;
@@ -19,11 +18,11 @@ export interface Vigil {
  * Polls until none is unready, one is broken or the time is up, and returns the last that was seen of each. After a
  * signal it returns nothing. It does not watch, as that would need a further permission.
  */
-export async function awaitHealth(refs: ObjectRef[], vigil: Vigil): Promise<Checkup[] | undefined> {
-  const { check, clock, signal } = vigil;
-  const deadline = clock.now() + vigil.timeoutMs;
+export async function awaitHealth(edited: EditedObject[], options: WaitOptions): Promise<Checkup[] | undefined> {
+  const { check, clock, signal } = options;
+  const deadline = clock.now() + options.timeoutMs;
   const settled: Checkup[] = [];
-  let left = refs;
+  let left = edited;
   for (let interval = FIRST_INTERVAL_MS; !signal.aborted; interval = Math.min(interval * 1.5, LONGEST_INTERVAL_MS)) {
     const checkups = await unlessInterrupted(check(left), signal);
     if (!checkups) break;
@@ -33,8 +32,9 @@ export async function awaitHealth(refs: ObjectRef[], vigil: Vigil): Promise<Chec
     if (checkups.some(({ health }) => health.is === 'broken')) return settled;
     const timeLeft = deadline - clock.now();
     if (unready.length === 0 || timeLeft <= 0) return [...settled, ...unready];
-    vigil.onUnready(unready);
-    left = unready.map(({ ref }) => ref);
+    options.onUnready(unready);
+    const unreadyRefs = new Set(unready.map(({ ref }) => ref));
+    left = left.filter(({ ref }) => unreadyRefs.has(ref));
     await clock.sleep(Math.min(interval, timeLeft), signal);
   }
   return undefined;

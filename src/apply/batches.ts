@@ -1,27 +1,29 @@
-import { naming } from '../advice/health.ts';
-import { checkHealth } from '../cluster/check-health.ts';
+import { MOST_NAMED, naming } from '../advice/health.ts';
+import { checkHealth, type HealthCheckOptions } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { type Checkup, causeOf, isAmiss } from '../model/health.ts';
-import { fullName, type ObjectRef } from '../model/object.ts';
+import { findPodProblem } from '../cluster/find-pod-problem.ts';
+import { groupBy } from '../group-by.ts';
+import { type Checkup, causeOf, type EditedObject, isUnhealthy } from '../model/health/health.ts';
+import { fullName } from '../model/object.ts';
 import type { Outcome } from '../model/verdict.ts';
 import type { Remains } from '../plan/plan.ts';
-import type { Filter } from '../select/where/syntax.ts';
+import { unlessInterrupted } from '../signals.ts';
 import { counted, sampled } from '../wording.ts';
-import { awaitHealth, type Vigil } from './await-health.ts';
+import { awaitHealth, type WaitOptions } from './await-health.ts';
 import { type Clock, systemClock } from './pace.ts';
 import type { Schedule } from './schedule.ts';
 
-export interface Batching {
+export interface Batching extends Pick<HealthCheckOptions, 'waitFor'> {
   size: number;
   timeoutMs: number;
-  /** The filter of `--wait-for`, as typed and as parsed. */
-  waitFor?: { text: string; filter: Filter };
 }
 
-export interface BatchOptions extends Batching, Pick<Vigil, 'check'> {
+export interface BatchOptions extends Batching, Pick<WaitOptions, 'check'> {
   /** The objects that an earlier step of the run changed. */
-  earlier: ObjectRef[];
-  /** Called as each wait begins. */
+  earlier: EditedObject[];
+  /** Says what is wrong with the pods of an unhealthy workload, if that can be read. */
+  findPodProblem: (checkup: Checkup) => Promise<string | undefined>;
+  /** Called with one line for each batch: what it waits for, or why it did not have to wait. */
   onWait: (line: string) => void;
   clock?: Clock;
 }
@@ -32,8 +34,15 @@ export function batchesOnClusters(
   clusters: Cluster[],
   options: Batching & Pick<BatchOptions, 'onWait'> & { concurrency: number; earlier: Outcome[] },
 ): Batches {
-  const check = (refs: ObjectRef[]) => checkHealth(clusters, refs, options.concurrency);
-  return new Batches(schedule, { ...options, check, earlier: options.earlier.map(({ ref }) => ref) });
+  return new Batches(schedule, {
+    ...options,
+    check: (edited) => checkHealth(clusters, edited, options),
+    findPodProblem: (checkup) => findPodProblem(clusters, checkup),
+    earlier: options.earlier.map(({ ref, changes, alreadyMade = [] }) => ({
+      ref,
+      changes: [...changes, ...alreadyMade],
+    })),
+  });
 }
 
 /** Writes a batch, waits until it is healthy, and stops the schedule if it is not. */
@@ -45,7 +54,7 @@ export class Batches {
   readonly #schedule: Schedule;
   readonly #options: BatchOptions;
   readonly #exempt: Checkup[] = [];
-  #amiss: Checkup[] = [];
+  #unhealthy: Checkup[] = [];
 
   constructor(schedule: Schedule, options: BatchOptions) {
     this.#schedule = schedule;
@@ -55,11 +64,11 @@ export class Batches {
   get findings(): Remains {
     const problems = this.isHeldByEarlier
       ? naming(
-          this.#amiss,
+          this.#unhealthy,
           'not healthy after an earlier step of this run',
           'Mend or undo that first. To go on regardless, leave out --batch or narrow the run to the rest.',
         )
-      : naming(this.#amiss, 'not healthy after the change');
+      : naming(this.#unhealthy, 'not healthy after the change');
     return { warnings: naming(this.#exempt, 'changed, but not known to be healthy'), problems };
   }
 
@@ -82,38 +91,73 @@ export class Batches {
         this.#schedule.stop(`not reached, as a patch of ${name.toLowerCase()} failed`);
       }
       // One that someone else has just given the same change rolls out all the same.
-      const refs = outcomes.flatMap(({ result, ref }) => (result === 'skipped' ? [] : ref));
-      await this.#wait(name, refs);
-      const causes = new Map(this.#amiss.map(({ ref, health }) => [ref, `it is not healthy: ${causeOf(health)}`]));
+      const edited = outcomes.flatMap(({ result, ref, changes, alreadyMade = [] }, position) => {
+        const previewed = result === 'unchanged' ? (batch[position]?.outcome.changes ?? []) : [];
+        return result === 'skipped' ? [] : { ref, changes: [...changes, ...alreadyMade, ...previewed] };
+      });
+      await this.#wait(name, edited);
+      const causes = new Map(this.#unhealthy.map(({ ref, health }) => [ref, `it is not healthy: ${causeOf(health)}`]));
       yield* outcomes.map((outcome) => ({ ...outcome, reason: causes.get(outcome.ref) ?? outcome.reason }));
     }
   }
 
-  async #wait(name: string, refs: ObjectRef[]): Promise<void> {
+  async #wait(name: string, edited: EditedObject[]): Promise<void> {
     const { check, timeoutMs, onWait, clock = systemClock } = this.#options;
-    if (refs.length === 0 || this.#schedule.signal.aborted) return;
-    const names = refs.map((ref) => fullName(ref));
-    this.waiting = `${name}: waiting for ${sampled(names, 3)}`;
-    onWait(this.waiting);
-    const onUnready = ([first, ...others]: Checkup[]) => {
-      const { ref, health } = first as Checkup;
-      const more = others.length > 0 ? `, and for ${counted(others.length, 'other')}` : '';
+    const { signal } = this.#schedule;
+    if (edited.length === 0 || signal.aborted) return;
+    this.waiting = `${name}: checking the health of ${namesOf(edited)}`;
+    let hasWaited = false;
+    const onUnready = (unready: Checkup[]) => {
+      if (!hasWaited) onWait(`${name}: waiting for ${namesOf(unready)}`);
+      hasWaited = true;
+      const { ref, health } = unready[0] as Checkup;
+      const more = unready.length > 1 ? `, and for ${counted(unready.length - 1, 'other')}` : '';
       this.waiting = `${name}: waiting for ${fullName(ref)}: ${causeOf(health)}${more}`;
     };
 
-    await this.#schedule.pause(this.waiting, async (signal) => {
-      const checkups = (await awaitHealth(refs, { check, timeoutMs, clock, signal, onUnready })) ?? [];
-      for (const checkup of checkups) if (checkup.health.is === 'exempt') this.#exempt.push(checkup);
-      this.#amiss = checkups.filter(({ health }) => isAmiss(health)).map((one) => afterTimeout(one, timeoutMs));
-      if (this.#amiss.length > 0) this.#schedule.stop(`not reached, as ${name.toLowerCase()} is not healthy`);
-    });
+    const checkups = (await awaitHealth(edited, { check, timeoutMs, clock, signal, onUnready })) ?? [];
+    if (!hasWaited && checkups.length > 0) onWait(`${name}: ${describeFirstCheck(checkups)}`);
+    for (const checkup of checkups) if (checkup.health.is === 'exempt') this.#exempt.push(checkup);
+    const unhealthy = checkups.filter(isUnhealthy).map((checkup) => afterTimeout(checkup, timeoutMs));
+    this.#unhealthy = (await unlessInterrupted(this.#withPodProblems(unhealthy), signal)) ?? unhealthy;
+    if (unhealthy.length > 0) this.#schedule.stop(`not reached, as ${name.toLowerCase()} is not healthy`);
     this.waiting = undefined;
+  }
+
+  /** Each workload costs a list of pods, so only those that the error names are looked at. */
+  #withPodProblems(unhealthy: Checkup[]): Promise<Checkup[]> {
+    return Promise.all(
+      unhealthy.map(async (checkup, index) => {
+        const problem = index < MOST_NAMED && (await this.#options.findPodProblem(checkup));
+        return problem ? withCause(checkup, `${causeOf(checkup.health)}; ${problem}`) : checkup;
+      }),
+    );
   }
 }
 
-function afterTimeout({ ref, health }: Checkup, timeoutMs: number): Checkup {
-  if (health.is !== 'unready') return { ref, health };
-  return { ref, health: { ...health, cause: `after ${timeoutMs / 1000}s, ${health.cause}` } };
+/** Describes a batch that needed no wait. It calls an object healthy only if its status can show that. */
+function describeFirstCheck(checkups: Checkup[]): string {
+  const unhealthy = checkups.filter(isUnhealthy);
+  if (unhealthy.length > 0) return `not healthy: ${namesOf(unhealthy)}`;
+  const groups = groupBy(checkups, ({ health, whyUnverifiable }) =>
+    health.is === 'healthy' && !whyUnverifiable ? 'healthy' : 'health not known',
+  );
+  return [...groups].map(([label, group]) => `${label}: ${namesOf(group)}`).join('; ');
+}
+
+function namesOf(objects: Pick<Checkup, 'ref'>[]): string {
+  const names = objects.map(({ ref }) => fullName(ref));
+  return sampled(names, 3);
+}
+
+function afterTimeout(checkup: Checkup, timeoutMs: number): Checkup {
+  const { health } = checkup;
+  return health.is === 'unready' ? withCause(checkup, `after ${timeoutMs / 1000}s, ${health.cause}`) : checkup;
+}
+
+function withCause(checkup: Checkup, cause: string): Checkup {
+  const { health } = checkup;
+  return health.is === 'healthy' ? checkup : { ...checkup, health: { ...health, cause } };
 }
 
 /** A batch never spans contexts. */

@@ -1,47 +1,93 @@
 import pLimit from 'p-limit';
 import { RunError } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
-import { type Checkup, deleted, type Health, healthOf, healthy, mayHaveHealth } from '../model/health.ts';
-import type { ObjectRef } from '../model/object.ts';
+import { hasPodTemplate } from '../model/field.ts';
+import {
+  type Checkup,
+  causeOf,
+  deleted,
+  type EditedObject,
+  type Health,
+  healthy,
+  notReported,
+  unready,
+} from '../model/health/health.ts';
+import { podSelectorOf } from '../model/health/pods.ts';
+import { healthOf, mayHaveHealth, whyStatusMayBeOld } from '../model/health/rules.ts';
+import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { resourceOf } from '../select/resources.ts';
+import { evaluate } from '../select/where/evaluate.ts';
+import { readsOnlyMetadata } from '../select/where/inspect.ts';
+import type { Filter } from '../select/where/syntax.ts';
+import { shellWord } from '../wording.ts';
 import { ApiError } from './api-error.ts';
 import type { Cluster } from './cluster.ts';
 import { lookUpInLists } from './look-up.ts';
 import { type Found, Objects } from './objects.ts';
 
+export interface HealthCheckOptions {
+  concurrency: number;
+  /** The filter of `--wait-for`, as typed and as parsed. It replaces the built-in rules. */
+  waitFor?: { text: string; filter: Filter };
+}
+
 /** The health of objects as they are now, in the order given. It needs `get`, and uses `list` where that is cheaper. */
-export async function checkHealth(clusters: Cluster[], refs: ObjectRef[], concurrency: number): Promise<Checkup[]> {
-  const known = new Map<ObjectRef, Health>();
-  const note = (ref: ObjectRef, found?: Found) =>
-    known.set(ref, found && found.object.metadata.uid === ref.uid ? healthOf(found.object) : deleted);
+export async function checkHealth(
+  clusters: Cluster[],
+  edited: EditedObject[],
+  { concurrency, waitFor }: HealthCheckOptions,
+): Promise<Checkup[]> {
+  const changesByRef = new Map(edited.map(({ ref, changes }) => [ref, changes]));
+  const checkups = new Map<ObjectRef, Checkup>();
+
+  function assess(ref: ObjectRef, object: KubeObject | undefined): Checkup {
+    if (!object || object.metadata.uid !== ref.uid) return { ref, health: deleted };
+    const podSelector = hasPodTemplate(object) ? podSelectorOf(object) : undefined;
+    if (waitFor) {
+      const isTrue = evaluate(waitFor.filter, object);
+      const health = isTrue ? healthy : unready(`--wait-for ${shellWord(waitFor.text)} is not true`);
+      return { ref, health, podSelector };
+    }
+    const health = healthOf(object);
+    if (health.is === 'unknown' || health.is === 'exempt') return { ref, health, whyUnverifiable: health.cause };
+    return { ref, health, podSelector, whyUnverifiable: whyStatusMayBeOld(object, changesByRef.get(ref) ?? []) };
+  }
+
+  const noteFound = (ref: ObjectRef, found?: Found) => checkups.set(ref, assess(ref, found?.object));
+  const noteError = (ref: ObjectRef, error: unknown) => checkups.set(ref, { ref, health: unreadable(error) });
 
   async function checkType(cluster: Cluster, ofType: ObjectRef[]): Promise<void> {
     const resource = resourceOf(ofType[0] as ObjectRef, (await cluster.discover()).resources);
     if (!resource) throw new RunError('the cluster does not serve its type');
+    const whole = !waitFor || !readsOnlyMetadata(waitFor.filter);
     // One short try each, as the next poll is the retry.
-    const objects = new Objects(cluster, resource, { whole: true, optional: true });
+    const objects = new Objects(cluster, resource, { whole, optional: true });
     const left = await lookUpInLists(objects, ofType, undefined, async (page) => {
-      for (const found of page) note(found.wanted, found);
+      for (const found of page) noteFound(found.wanted, found);
     });
     await pLimit(concurrency).map(left, (ref) =>
       objects.read(ref).then(
-        (found) => note(ref, found),
-        (error) => known.set(ref, unreadable(error)),
+        (found) => noteFound(ref, found),
+        (error) => noteError(ref, error),
       ),
     );
   }
 
   async function checkCluster(cluster: Cluster): Promise<void> {
-    const own = refs.filter((ref) => ref.context === cluster.context && mayHaveHealth(ref));
-    for (const ofType of groupBy(own, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).values()) {
+    const refs = [...changesByRef.keys()].filter(
+      (ref) => ref.context === cluster.context && (waitFor || mayHaveHealth(ref)),
+    );
+    for (const ofType of groupBy(refs, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).values()) {
       await checkType(cluster, ofType).catch((error) => {
-        for (const ref of ofType) known.set(ref, unreadable(error));
+        for (const ref of ofType) noteError(ref, error);
       });
     }
   }
 
   await Promise.all(clusters.map(checkCluster));
-  return refs.map((ref) => ({ ref, health: known.get(ref) ?? healthy }));
+  return edited.map(
+    ({ ref }) => checkups.get(ref) ?? { ref, health: notReported, whyUnverifiable: causeOf(notReported) },
+  );
 }
 
 function unreadable(error: unknown): Health {

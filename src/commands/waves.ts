@@ -2,6 +2,7 @@ import { healthAdvice } from '../advice/health.ts';
 import type { Patching } from '../apply/cluster-writer.ts';
 import { checkHealth } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import type { EditedObject } from '../model/health/health.ts';
 import { calledOff, isIncomplete, limitedTo } from '../plan/hold-back.ts';
 import { outcomesOf, type Plan } from '../plan/plan.ts';
 import type { Mode } from '../report/format.ts';
@@ -29,6 +30,8 @@ export async function inWaves(
   }
 
   const plan = limitedTo(limit, whole);
-  const advice = await healthAdvice(outcomesOf(plan), (refs) => checkHealth(clusters, refs, concurrency));
+  const { waitFor } = batching;
+  const check = (edited: EditedObject[]) => checkHealth(clusters, edited, { concurrency, waitFor });
+  const advice = await healthAdvice(outcomesOf(plan), check, { hasWaitFor: waitFor !== undefined });
   return { ...plan, warnings: [...plan.warnings, ...advice, ...gaps] };
 }

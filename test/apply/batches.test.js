@@ -6,7 +6,7 @@ const refOf = (name) => ({ apiVersion: 'v1', kind: 'Pod', name, context: name ==
 const unready = { is: 'unready', cause: 'starting' };
 
 /** Each letter is an object, and its case is its context. `healthAt` gives nothing for a healthy one. */
-async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size = 2 } = {}) {
+async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size = 2, podProblem } = {}) {
   const schedule = new Schedule({ concurrency: 8 });
   let now = 0;
   const clock = {
@@ -16,19 +16,29 @@ async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size
     },
   };
   const polls = [];
-  async function check(refs) {
+  async function check(edited) {
+    const refs = edited.map(({ ref }) => ref);
     polls.push(refs.map(({ name }) => name).join(''));
     return Promise.all(
       refs.map(async (ref) => ({ ref, health: (await healthAt(ref.name, now, schedule)) ?? { is: 'healthy' } })),
     );
   }
-  const options = { size, timeoutMs: 300_000, check, clock, earlier: [...earlier].map(refOf), onWait: () => {} };
+  const lines = [];
+  const options = {
+    size,
+    timeoutMs: 300_000,
+    check,
+    clock,
+    findPodProblem: async () => podProblem,
+    earlier: [...earlier].map((name) => ({ ref: refOf(name), changes: [] })),
+    onWait: (line) => lines.push(line),
+  };
   const batches = new Batches(schedule, options);
   const writtenAt = {};
   const work = {
     async write({ outcome: { ref } }) {
       writtenAt[ref.name] = now;
-      return { ref, result: fails.includes(ref.name) ? 'failed' : 'changed' };
+      return { ref, changes: [], result: fails.includes(ref.name) ? 'failed' : 'changed' };
     },
     skip: ({ outcome: { ref } }, reason) => ({ ref, result: 'skipped', reason }),
   };
@@ -36,7 +46,7 @@ async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size
   const tasks = [...names].map((name) => ({ outcome: { ref: refOf(name) } }));
   for await (const outcome of batches.run(tasks, (batch) => schedule.run(batch, work))) outcomes.push(outcome);
   const results = outcomes.map(({ result }) => result[0]).join('');
-  return { results, outcomes, polls, writtenAt, now, batches, ...batches.findings };
+  return { lines, results, outcomes, polls, writtenAt, now, batches, ...batches.findings };
 }
 
 test('batches end with their context, and the last is waited for too', async () => {
@@ -82,4 +92,20 @@ test('a stop ends a wait whose read never returns', async () => {
 test("an earlier step's unhealthy object holds up the first write", async () => {
   const run = await roll('bc', { earlier: 'a', healthAt: () => unready });
   expect([run.results, run.batches.isHeldByEarlier]).toEqual(['ss', true]);
+});
+
+test('a line says "waiting for" only if the run waits, and names only what it waits for', async () => {
+  const healthAt = (name, now) => {
+    if (name === 'b') return now < 2000 ? unready : undefined;
+    return name === 'd' ? { is: 'unknown', cause: 'no status' } : undefined;
+  };
+  expect((await roll('abcd', { healthAt })).lines).toEqual([
+    'Batch 1 of 2: waiting for pod/b (context low)',
+    'Batch 2 of 2: healthy: pod/c (context low); health not known: pod/d (context low)',
+  ]);
+});
+
+test("a stopped batch adds its pods' problem", async () => {
+  const run = await roll('a', { healthAt: () => unready, podProblem: 'pod a-1: CrashLoopBackOff' });
+  expect(run.outcomes[0].reason).toBe('it is not healthy: after 300s, starting; pod a-1: CrashLoopBackOff');
 });

@@ -4,16 +4,24 @@ import { clusterWithControllers } from '../support/controller.js';
 import { HANDOVER, test } from '../support/fixtures.js';
 import { workload } from '../support/objects.js';
 
-/** Marks pods ready in a kubelet's place, until the function that it returns is called. */
+/** Marks pods ready or crashing in a kubelet's place, until the function that it returns is called. */
 function markReady({ api, namespace }, starts) {
   const pods = `/api/v1/namespaces/${namespace}/pods`;
-  const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+  const ready = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+  const crashing = {
+    phase: 'Running',
+    containerStatuses: [{ name: 'app', state: { waiting: { reason: 'CrashLoopBackOff' } } }],
+  };
   let isOver = false;
   const loop = (async () => {
     for (; !isOver; await sleep(100)) {
-      const waiting = (await api('GET', pods)).items.filter((pod) => pod.status.phase !== 'Running' && starts(pod));
+      const waiting = (await api('GET', pods)).items.filter((pod) => pod.status.phase !== 'Running');
       // A pod may be gone by now.
-      await Promise.allSettled(waiting.map((pod) => api('PATCH', `${pods}/${pod.metadata.name}/status`, { status })));
+      await Promise.allSettled(
+        waiting.map((pod) =>
+          api('PATCH', `${pods}/${pod.metadata.name}/status`, { status: starts(pod) ? ready : crashing }),
+        ),
+      );
     }
   })();
   return () => {
@@ -41,7 +49,7 @@ test('on the real controller, a broken rollout stops the batches and is undone',
 
   const { code, results, stderr } = await cluster.records(`deploy --pod-template ${HANDOVER} --batch 1`);
   expect([code, results]).toEqual([1, { a: 'changed', b: 'changed', c: 'skipped' }]);
-  expect(stderr).toMatch(/deployment.apps\/b .*: it exceeded its progress deadline/);
+  expect(stderr).toMatch(/deployment.apps\/b .*: it exceeded its progress deadline; pod b-.*CrashLoopBackOff/);
   expect(await rollout('a')).toContain('successfully rolled out');
   await expect(rollout('b')).rejects.toThrow('progress deadline');
 
