@@ -31,13 +31,16 @@ rules:
   # ingress-nginx counts in seconds, and HAProxy wants the unit.
   - name: seconds
     types: ing
-    where: "@.spec.ingressClassName == 'nginx' || @.metadata.annotations.kubernetes.io/ingress.class == 'nginx'"
+    # The field wins over the annotation, which counts only where the field is absent.
+    where: &has-class-nginx >-
+      @.spec.ingressClassName == 'nginx' ||
+      (!@.spec.ingressClassName && @.metadata.annotations.kubernetes.io/ingress.class == 'nginx')
     match: ['!nginx.ingress.kubernetes.io/*', aside/proxy-read-timeout]
     replace: aside/proxy-read-timeout=/$/s/
 
   - name: move
     types: ing
-    where: "@.spec.ingressClassName == 'nginx' || @.metadata.annotations.kubernetes.io/ingress.class == 'nginx'"
+    where: *has-class-nginx
     match: '!nginx.ingress.kubernetes.io/*'
     set-field: .spec.ingressClassName=haproxy
     rename:

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { codeOf, messageOf, UsageError } from './errors.ts';
+import { codeOf, UsageError } from './errors.ts';
+import { describeFileError } from './system-error.ts';
 
 const LONGEST_LINE_MEBIBYTES = 256;
 
@@ -25,7 +26,7 @@ export async function* readLines(path: string): AsyncGenerator<string> {
     if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') {
       throw new UsageError(`${path} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
     }
-    throw new UsageError(`cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'no such file' : messageOf(error)}`);
+    throw new UsageError(`cannot read ${path}: ${describeFileError(error)}`);
   }
   yield unfinished;
 }

@@ -1,6 +1,7 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { codeOf, messageOf, UsageError } from './errors.ts';
+import { UsageError } from './errors.ts';
+import { describeFileError } from './system-error.ts';
 
 const MEBIBYTE = 1024 * 1024;
 
@@ -10,7 +11,7 @@ export async function readText(path: string, mostMebibytes: number): Promise<str
   try {
     bytes = await readBytes(path, mostMebibytes * MEBIBYTE);
   } catch (error) {
-    throw new UsageError(`cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'no such file' : messageOf(error)}`);
+    throw new UsageError(`cannot read ${path}: ${describeFileError(error)}`);
   }
   if (!bytes) throw new UsageError(`${path} is larger than the limit of ${mostMebibytes} MiB`, 'Split it into parts.');
   return decodeText(bytes, path);

@@ -9,9 +9,11 @@ export interface OpenApiSchema {
   properties?: Record<string, OpenApiSchema>;
   additionalProperties?: OpenApiSchema | boolean;
   items?: OpenApiSchema;
+  pattern?: string;
   /** A built-in kind refers to its parts. */
   $ref?: string;
   allOf?: OpenApiSchema[];
+  'x-kubernetes-int-or-string'?: boolean;
   'x-kubernetes-preserve-unknown-fields'?: boolean;
   'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string }[];
 }

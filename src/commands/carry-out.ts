@@ -4,7 +4,7 @@ import { nounFor } from '../model/object.ts';
 import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { objectionTo } from '../plan/bounds.ts';
 import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
-import type { Mode } from '../report/format.ts';
+import { type Mode, printsObjects } from '../report/format.ts';
 import type { Printer } from '../report/printer.ts';
 import type { Report } from '../report/report.ts';
 import type { Bounds, CompiledRule } from '../rules/compiled.ts';
@@ -55,9 +55,13 @@ export async function carryOut<Home>(planning: Promise<Job<Home>>, { conduct, re
   const objection = objectionTo(plan, conduct.bounds, rules);
   if (objection) {
     report.release();
-    await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', spans, asked });
+    // An edit with --local prints every object, so a prune would take a List of only the matches for all of them.
+    const hidesMatches = job.printer !== undefined && mode !== 'query' && printsObjects(report.format);
+    if (!hidesMatches) await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', spans, asked });
     const message = `${objection}${mode === 'query' ? '' : '; nothing was written'}`;
-    report.findings({ problems: [{ message, hints: [`Searched ${plan.searched}.`] }] });
+    const hints = [`Searched ${plan.searched}.`];
+    if (hidesMatches) hints.push('No documents were printed. To list the matches, use -o name.');
+    report.findings({ problems: [{ message, hints }] });
     const remains = await job.remains?.([]);
     report.remains(remains);
     return exitCodeOf(plan, [], remains) || exitCodes.unexpected;

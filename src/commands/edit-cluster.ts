@@ -8,7 +8,7 @@ import type { ManifestPaths } from '../manifests/reader.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { withoutUnknownFields } from '../plan/unknown-fields.ts';
 import { checkKeeping, type Keeping, RecordKeeper } from '../records/keeper.ts';
-import { viewFor } from '../report/format.ts';
+import { viewFor, withOnlyPrintedFields } from '../report/format.ts';
 import { reachesOf } from '../rules/compiled.ts';
 import { judgeBy, showing } from '../rules/judge.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
@@ -43,7 +43,10 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
   // Input files are checked before the kubeconfig.
   await checkKeeping(keeping, conduct.mode === 'write');
   const named =
-    manifests && (await (await import('../sources/named-objects.ts')).namedObjects(manifests, report.isVerbose));
+    manifests &&
+    (await (
+      await import('../sources/named-objects.ts')
+    ).namedObjects({ ...manifests, isCheck: conduct.check }, report.isVerbose));
   const { clusters, broken } = clustersOfCommand(command, new Fleet(command.connection, report.events, signal));
 
   const source = clusterSource(clusters, broken, {
@@ -77,7 +80,7 @@ async function prepare(command: EditCluster, { conduct, report, signal }: Run): 
       new SystemObjects(rules, extent),
       new ClusterAdvisor(patching.fieldManager),
     ],
-    draft: (items) => items,
+    draft: (items) => items.map((item) => ({ ...item, outcome: withOnlyPrintedFields(item.outcome, report.format) })),
     keepsObjects: patching.keepsObjects,
     onProgress: report.searching((seen, matches) => `Listed ${counted(seen, 'object')}, ${matches} matching`),
   });

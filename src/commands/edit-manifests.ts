@@ -6,7 +6,7 @@ import { type Draft, FileWriter } from '../apply/file-writer.ts';
 import { RunError, UsageError } from '../errors.ts';
 import { isRegularFile } from '../manifests/files.ts';
 import { LeftOvers } from '../manifests/left-over/left-over.ts';
-import type { ManifestPaths } from '../manifests/reader.ts';
+import type { ManifestPaths, ReadOptions } from '../manifests/reader.ts';
 import type { Outcome } from '../model/verdict.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { pendingIn } from '../plan/plan.ts';
@@ -42,8 +42,9 @@ async function prepare(command: EditManifests, { conduct, report, signal }: Run)
   const overlays = new OverlayAdvisor(ruleSet.rules, judge, nested);
   const hunt = huntFor(ruleSet.rules, extent, nested);
   const leftOvers = new LeftOvers(hunt);
+  const readOptions: ReadOptions = { ...manifests, isCheck: conduct.check };
   const source = manifestSource({
-    ...manifests,
+    ...readOptions,
     extent,
     inherits: ruleSet.inherits,
     nested,

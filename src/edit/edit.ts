@@ -1,9 +1,10 @@
 import { type Notice, UsageError } from '../errors.ts';
-import { type Field, isAnnotations, isLabels } from '../model/field.ts';
+import { type Field, isLabels } from '../model/field.ts';
 import { checkKey, checkPattern, isPrefix, labelValueProblem } from '../model/keys.ts';
 import type { KubeObject, Strings } from '../model/object.ts';
 import type { Grounds } from '../model/verdict.ts';
 import { quoted } from '../wording.ts';
+import { setFieldHint, templateWarnings } from './slips.ts';
 import type { ValueMap } from './value-map.ts';
 
 /** What one edit asks for. `key` is the key or prefix that it writes. */
@@ -62,15 +63,7 @@ export function parseSet(text: string, name: string, field: Field): Edit {
   checkKey(key, name, isLabels(field) ? 'label' : 'annotation');
   const problem = isLabels(field) && labelValueProblem(value);
   if (problem) throw new UsageError(`${name} ${quoted(text)}: ${problem}`);
-  const part = isAnnotations(field) && /(?<!\{)\{\.[a-z][^{}\s]*\}/.exec(value)?.[0];
-  const warnings = part
-    ? [
-        {
-          message: `${name} writes ${quoted(part)} into ${key} as it stands`,
-          hints: [`To fill it in from each object, use ${name}-from.`],
-        },
-      ]
-    : undefined;
+  const warnings = templateWarnings(name, key, [value]);
   return { typed: `${name} ${quoted(text)}`, action: 'set', field, key, value, warnings };
 }
 
@@ -87,9 +80,9 @@ export function parseRemove(text: string, name: string, field: Field): Edit {
 
 export function parseTransfer(action: 'copy' | 'rename', text: string, name: string, field: Field): Edit {
   const [source, key] = splitPair(text, name, 'OLD=NEW');
-  const toField = `To set a field, use ${name.replace(action, 'set-field')} '.${key.replace(/^\./, '')}={.metadata.annotations.${source}}'.`;
   checkPattern(source, name);
-  if (key.startsWith('.spec.')) throw new UsageError(`${name} writes an annotation, not a field`, toField);
+  if (key.startsWith('.spec.'))
+    throw new UsageError(`${name} writes an annotation, not a field`, setFieldHint(name, key, source));
   checkPattern(key, name);
   if (isPrefix(source) !== isPrefix(key)) {
     throw new UsageError(
@@ -98,10 +91,7 @@ export function parseTransfer(action: 'copy' | 'rename', text: string, name: str
     );
   }
   if (source === key) throw new UsageError(`${name} ${quoted(text)} has the same key on both sides`, 'Use OLD=NEW.');
-  const warnings = key.startsWith('spec.')
-    ? [{ message: `${name} writes an annotation called ${key}, not a field`, hints: [toField] }]
-    : undefined;
-  return { typed: `${name} ${text}`, action, field, source, key, warnings };
+  return { typed: `${name} ${text}`, action, field, source, key };
 }
 
 export function parseToLabel(text: string, name: string, field: Field): Edit {

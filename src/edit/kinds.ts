@@ -4,9 +4,10 @@ import { type Edit, type EditParser, parseRemove, parseSet, parseToLabel, parseT
 import { parseInherit } from './inherit.ts';
 import { parseReplace } from './replace.ts';
 import { parseSetField, parseSetFrom } from './set-from.ts';
+import { fieldPathWarnings } from './slips.ts';
 
 /** The parser of each edit, by the name of its flag. */
-export const editParsers: Partial<Record<FlagName, EditParser>> = {
+const parsers: Partial<Record<FlagName, EditParser>> = {
   set: (text, { name, annotations }) => parseSet(text, name, annotations),
   remove: (text, { name, annotations }) => parseRemove(text, name, annotations),
   rename: (text, { name, annotations }) => parseTransfer('rename', text, name, annotations),
@@ -20,3 +21,15 @@ export const editParsers: Partial<Record<FlagName, EditParser>> = {
   'remove-label': (text, { name, annotations }) => parseRemove(text, name, labelsBeside(annotations)),
   'to-label': (text, { name, annotations }) => parseToLabel(text, name, labelsBeside(annotations)),
 };
+
+/** The same parsers, with the warnings that apply to every kind of edit. */
+export const editParsers: typeof parsers = Object.fromEntries(
+  Object.entries(parsers).map(([flag, parse]) => [flag, withKeyWarnings(parse)]),
+);
+
+function withKeyWarnings(parse: EditParser): EditParser {
+  return async (text, setting) => {
+    const edit = await parse(text, setting);
+    return { ...edit, warnings: [...(edit.warnings ?? []), ...fieldPathWarnings(setting.name, edit)] };
+  };
+}

@@ -3,6 +3,7 @@ import { checkKey } from '../model/keys.ts';
 import { readText } from '../read-text.ts';
 import { MAX_SHEET_MEBIBYTES } from '../sheet.ts';
 import { type Edit, type EditSetting, splitPair } from './edit.ts';
+import { templateWarnings } from './slips.ts';
 import { parseValueMap } from './value-map.ts';
 
 export async function readMap(text: string, { name, annotations, pathOf }: EditSetting): Promise<Edit> {
@@ -14,6 +15,7 @@ export async function readMap(text: string, { name, annotations, pathOf }: EditS
   const file = pathOf(typedFile);
   const { map, warnings } = parseValueMap(await readText(file, MAX_SHEET_MEBIBYTES), file);
   const rewrite = (old: string) => map.get(old)?.value ?? old;
+  const newValues = [...map.values()].map(({ value }) => value);
   return {
     typed: `${name} ${text}`,
     action: 'rewrite',
@@ -21,6 +23,6 @@ export async function readMap(text: string, { name, annotations, pathOf }: EditS
     key,
     rewrite,
     map: { file, rows: map },
-    warnings,
+    warnings: [...warnings, ...templateWarnings(name, key, newValues)],
   };
 }

@@ -5,6 +5,7 @@ import { compileRegex, groupsOf } from '../select/regex.ts';
 import { guarded } from '../select/regex-guard.ts';
 import { quoted } from '../wording.ts';
 import { type Edit, splitPair } from './edit.ts';
+import { templateWarnings } from './slips.ts';
 
 const FORM = "'KEY=/RE/TEXT/FLAGS'";
 
@@ -34,7 +35,7 @@ export function parseReplace(text: string, name: string, field: Field): Edit {
   );
   const template = parseReplacement(replacement, delimiter, regex, name);
   const rewrite = guarded(regex, typed, (value) => value.replace(regex, template));
-  return { typed, action: 'rewrite', field, key, rewrite };
+  return { typed, action: 'rewrite', field, key, rewrite, warnings: templateWarnings(name, key, [template]) };
 }
 
 function splitUnescaped(text: string, delimiter: string): string[] {

@@ -1,11 +1,17 @@
 import { type Change, describeSlot, withChanges } from '../model/change.ts';
 import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
 import { keyProblem, labelValueProblem } from '../model/keys.ts';
-import type { KubeObject } from '../model/object.ts';
+import { groupOf, type KubeObject } from '../model/object.ts';
 import { aliasProblem, isInPodTemplate, plainSlot, selectorUses } from '../model/pod-template.ts';
 import { shapeProblem } from '../model/spec.ts';
 
 const MAX_ANNOTATION_BYTES = 262_144;
+
+/** The built-in fields below `spec` that hold a number or a percentage, by API group. */
+const PERCENTAGE_FIELDS = new Map([
+  ['apps', /^(strategy|updateStrategy)\.rollingUpdate\.(maxSurge|maxUnavailable)$/],
+  ['policy', /^(minAvailable|maxUnavailable)$/],
+]);
 
 /** Why the API server would reject the changes, so that a preview can say so without asking it. */
 export function rejectionOf(object: KubeObject, changes: Change[]): string | undefined {
@@ -13,7 +19,7 @@ export function rejectionOf(object: KubeObject, changes: Change[]): string | und
   for (const change of changes) {
     const { field, key } = isInPodTemplate(object, change) ? plainSlot(change) : change;
     const problem =
-      (change.field === 'spec' && shapeProblem(object, change.key)) ||
+      (change.field === 'spec' && (shapeProblem(object, change.key) ?? percentageProblem(object, change))) ||
       (field === 'template.labels' &&
         selectorUses(object, key) &&
         `its selector uses the ${describeSlot({ field, key })}, so its pods must keep that as it is`) ||
@@ -22,6 +28,12 @@ export function rejectionOf(object: KubeObject, changes: Change[]): string | und
     if (change.to !== null && isAnnotations(field)) grown.add(field);
   }
   return aliasProblem(changes) ?? sizeProblem(object, changes, grown);
+}
+
+/** The server takes the number 1 and the string "1%" in such a field, but not the string "1". */
+function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): string | undefined {
+  if (to === null || /^\d+%$/.test(to) || !PERCENTAGE_FIELDS.get(groupOf(apiVersion))?.test(key)) return undefined;
+  return `.spec.${key} would be a string, which must be a percentage such as 25%; to set a number, use kubectl patch or edit the manifest`;
 }
 
 function valueProblem(field: Field, key: string, value: string): string | undefined {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { codeOf, RunError, UsageError } from '../errors.ts';
+import { describeFileError } from '../system-error.ts';
 import { compareText } from '../wording.ts';
 
 export interface ManifestFile {
@@ -25,6 +26,7 @@ interface Passed {
 export function listFiles(
   paths: string[],
   recursive: boolean,
+  isCheck = false,
 ): { files: ManifestFile[]; caches: string[]; templates: string[] } {
   const passed: Passed = { caches: new Set(), templates: new Map() };
   const byRealPath = new Map<string, ManifestFile>();
@@ -38,7 +40,9 @@ export function listFiles(
   const caches = [...passed.caches].filter((cache) => !named.includes(path.resolve(cache)));
   const templates = [...passed.templates].flatMap(([realPath, file]) => (byRealPath.has(realPath) ? [] : file));
   if (byRealPath.size > 0) return { files: [...byRealPath.values()], caches, templates };
-  throw new UsageError(
+  // A check has one exit code for all the ways in which a build can produce nothing.
+  const Failure = isCheck ? RunError : UsageError;
+  throw new Failure(
     `${paths.join(', ')} has no .yaml, .yml or .json file`,
     recursive ? undefined : 'To read subfolders, add -R.',
     caches[0] && `To read a cache such as ${caches[0]}, name it.`,
@@ -70,7 +74,7 @@ function expand(given: string, recursive: boolean, passed: Passed): ManifestFile
     return [{ path: given, direct: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];
   } catch (error) {
     throw new UsageError(
-      `cannot read ${given}: ${codeOf(error) === 'ENOENT' ? 'no such file or folder' : messageOf(error)}`,
+      `cannot read ${given}: ${codeOf(error) === 'ENOENT' ? 'no such file or folder' : describeFileError(error)}`,
     );
   }
 }

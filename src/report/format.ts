@@ -1,14 +1,25 @@
 import type { outputFormats } from '../flags.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Outcome } from '../model/verdict.ts';
 import { needsWholeObjects, type ShownItem } from '../select/shown.ts';
 
 /** A query and a preview are the same path as a write, stopped early. */
 export type Mode = 'query' | 'preview' | 'write';
 
+/** The template of `-o jsonpath`. */
+export interface ListTemplate {
+  /** Whether a list of metadata has all that the template can read. */
+  readsOnlyMetadata: boolean;
+  /** A copy of an object without the fields that the template cannot read. */
+  trim: (object: KubeObject) => KubeObject;
+  /** Turns the List of `-o json` into text. */
+  print: (list: object) => string;
+}
+
 /** How results are to be printed. */
 export interface Format {
   output?: (typeof outputFormats)[number];
-  /** Turns the List of `-o json` into the text of `-o jsonpath`. */
-  template?: (json: string) => string;
+  template?: ListTemplate;
   shown: ShownItem[];
   /** Whether the matches are counted by what is shown, and not listed. */
   counts: boolean;
@@ -35,9 +46,15 @@ export function printsObjects({ output }: Format): boolean {
   return output === 'json' || output === 'yaml' || output === 'jsonpath';
 }
 
+/** Saves memory, since every outcome is kept until the end. An object that is still to be edited stays complete. */
+export function withOnlyPrintedFields(outcome: Outcome, { template }: Format): Outcome {
+  const { object, changes } = outcome;
+  return template && object && changes.length === 0 ? { ...outcome, object: template.trim(object) } : outcome;
+}
+
 /** What a format needs of each live object. */
 export async function viewFor(format: Format, readsValues: boolean) {
-  const whole = printsObjects(format) || needsWholeObjects(format.shown);
+  const whole = (printsObjects(format) && !format.template?.readsOnlyMetadata) || needsWholeObjects(format.shown);
   return {
     whole,
     table: format.output === 'wide',

@@ -24,7 +24,7 @@ export function finalObjects(outcomes: Outcome[]): KubeObject[] {
   return [...new Set(objects)];
 }
 
-type ListFormat = { output?: string; template?: (json: string) => string };
+type ListFormat = { output?: string; template?: { print: (list: object) => string } };
 
 export function formatList(objects: KubeObject[], { output, template }: ListFormat, toScreen: boolean): string {
   const items = objects.map(({ apiVersion, kind, metadata: { managedFields: _, ...metadata }, ...rest }) => ({
@@ -35,7 +35,7 @@ export function formatList(objects: KubeObject[], { output, template }: ListForm
   }));
   const list = { apiVersion: 'v1', kind: 'List', items };
   if (template) {
-    const text = template(stringify(list) ?? '');
+    const text = template.print(list);
     return toScreen ? escapeControls(text) : text;
   }
   return output === 'yaml' ? formatYaml(list) : `${escapeUnprintable(stringify(list, undefined, 4) ?? '')}\n`;

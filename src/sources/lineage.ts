@@ -1,6 +1,6 @@
 import { ApiError } from '../cluster/api-error.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { Objects } from '../cluster/objects.ts';
+import { type Found, Objects } from '../cluster/objects.ts';
 import { type KubeObject, refOf } from '../model/object.ts';
 import type { Resource } from '../model/resource.ts';
 import type { Lineage, Subject } from '../rules/judge.ts';
@@ -64,12 +64,27 @@ export class Lineages {
 
   async #read(name: string): Promise<Lineage> {
     try {
-      const found = await this.#objects.read({ name });
+      const found = await this.#getOrList(name);
       return found ? [bystander(found.object)] : [];
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       return { problem: `cannot read its Namespace: ${error.message}` };
     }
+  }
+
+  /** A user who may not get a Namespace may still list it. */
+  async #getOrList(name: string): Promise<Found | undefined> {
+    try {
+      return await this.#objects.read({ name });
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status !== 403) throw error;
+    }
+    const byName = new Objects(this.#objects.cluster, NAMESPACES, { fieldSelector: `metadata.name=${name}` });
+    for await (const { items } of byName.list(undefined)) {
+      const found = items.find(({ object }) => object.metadata.name === name);
+      if (found) return found;
+    }
+    return undefined;
   }
 }
 

@@ -1,16 +1,16 @@
 import { type Notice, UsageError } from '../errors.ts';
 import { manifestRef } from '../manifests/manifest.ts';
-import { type ManifestPaths, ManifestReader } from '../manifests/reader.ts';
+import { ManifestReader, type ReadOptions } from '../manifests/reader.ts';
 import { isNamespaceName, isObjectName } from '../model/keys.ts';
 import { fullName, type ObjectRef } from '../model/object.ts';
 import { sampled } from '../wording.ts';
 
 /** The live objects that manifests name, and the manifests that cannot be read. */
 export async function namedObjects(
-  paths: ManifestPaths,
+  options: ReadOptions,
   isVerbose: boolean,
 ): Promise<{ refs: ObjectRef[]; problems: Notice[]; warnings: Notice[] }> {
-  const reader = new ManifestReader(paths);
+  const reader = new ManifestReader(options);
   const refs: ObjectRef[] = [];
   for await (const { path, documents } of reader.read()) {
     for (const { object } of documents.flatMap(({ manifests }) => manifests)) {

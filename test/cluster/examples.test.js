@@ -98,6 +98,20 @@ test('haproxy.yaml moves an Ingress whole, or lists it and leaves it alone', asy
   expect(selectedBy('needs a person', preview)).toEqual(['checkout', 'no-class', 'odd-timeout', 'other-class']);
 });
 
+test('haproxy.yaml goes by ingressClassName where the annotation names another class', async ({ cluster }) => {
+  copyExamples(cluster);
+  await cluster.create(ingress('internal', {}, 'nginx-internal'), ingress('public', {}, 'nginx'));
+  // The server refuses to create an Ingress whose two classes differ, but allows an update.
+  await cluster.kubectl(`annotate ing internal kubernetes.io/ingress.class=nginx ${NGINX}/proxy-read-timeout=5`);
+  await cluster.kubectl('annotate ing public kubernetes.io/ingress.class=nginx-internal');
+
+  const { after } = await tryOut(cluster, HAPROXY, 'ing');
+  expect(byName(after, routingOf)).toEqual({
+    internal: ['nginx-internal', { 'kubernetes.io/ingress.class': 'nginx', [`${NGINX}/proxy-read-timeout`]: '5' }],
+    public: ['haproxy', {}],
+  });
+});
+
 test('haproxy.yaml does the same to manifests', async ({ cluster }) => {
   copyExamples(cluster);
   const file = 'examples/deploy/ingresses.yaml';

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { RunError } from '../../src/errors.ts';
 import { compileTemplate } from '../../src/report/jsonpath/print.ts';
+import { parseExactly } from '../../src/report/objects.ts';
 import { test } from '../support/fixtures.js';
 import { defineWidgets } from '../support/objects.js';
 
@@ -39,9 +40,11 @@ async function seed(cluster) {
 /** Like the plugin, without a process for each template. */
 async function printerOver(cluster, type) {
   const { stdout } = await cluster.run(`${type} --all -o json`);
+  const list = parseExactly(stdout);
   return (template) => {
     try {
-      return compileTemplate(template)(stdout);
+      const { print, trim } = compileTemplate(template);
+      return print({ ...list, items: list.items.map(trim) });
     } catch (error) {
       if (error instanceof RunError) return FAILS;
       throw error;

@@ -41,3 +41,21 @@ test('control characters are exact in a pipe, and escaped on a terminal', async 
   const { stdout } = await cluster.terminal(`kubectl annotate-where cm a ${OWNERS}`).done;
   expect(stdout).toContain(String.raw`x\u001b]0;title\u0007`);
 });
+
+test('only metadata is fetched for a template that reads nothing else', async ({ cluster }) => {
+  await cluster.create({ ...configMap('a', { owner: 'old' }), data: { size: 'big' } });
+  let isMetadataOnly;
+  await cluster.proxy((request) => {
+    if (request.isList) isMetadataOnly = Boolean(request.headers.accept?.includes('PartialObjectMetadata'));
+  });
+  for (const [template, stdout, expected] of [
+    ['{range .items[*]}{.apiVersion}/{.kind}/{.metadata.name}{end}', 'v1/ConfigMap/a', true],
+    ['{.items[?(@.metadata.annotations.owner=="old")].metadata.name}', 'a', true],
+    ['{.items[?(@.data.size)].metadata.name}', 'a', false],
+    ["{.items[*]['metadata.name','data.size']}", 'a big', false],
+    ['{..size}', 'big', false],
+  ]) {
+    const run = await cluster.run(['cm', '--match', 'owner', '-o', `jsonpath=${template}`]);
+    expect([run.stdout, isMetadataOnly], template).toEqual([stdout, expected]);
+  }
+});

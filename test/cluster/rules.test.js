@@ -221,7 +221,7 @@ test('--inherit takes the value of each Namespace, as the earlier rules leave it
 
 test('an object fails where its Namespace cannot be read', async ({ cluster }) => {
   await cluster.seed({ a: {} });
-  await cluster.proxy((request) => request.name === cluster.namespace && request.refuse(403));
+  await cluster.proxy((request) => [cluster.namespace, 'namespaces'].includes(request.name) && request.refuse(403));
   const { code, records } = await cluster.records('cm --all --inherit owner');
   expect([code, records[0].reason]).toEqual([1, expect.stringContaining('cannot read its Namespace')]);
 });

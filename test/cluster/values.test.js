@@ -134,3 +134,36 @@ test('a template that reads its own key is not safe to repeat', async ({ cluster
     (await cluster.run(`cm --match k --set-from k={${path}}x --dry-run`)).stderr.includes('not safe to repeat');
   expect([await warns('.metadata.annotations.k'), await warns('.metadata.name')]).toEqual([true, false]);
 });
+
+test('the preview of an int-or-string field agrees with the server', async ({ cluster }) => {
+  const intOrString = { 'x-kubernetes-int-or-string': true };
+  const { type, widget } = await defineWidgets(
+    cluster,
+    map({
+      port: intOrString,
+      share: { ...intOrString, pattern: '^[0-9]+%$' },
+      quantity: { ...intOrString, pattern: '^[0-9]+(Mi)?$' },
+    }),
+  );
+  const budget = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: { name: 'a' }, spec: {} };
+  await cluster.create(workload('Deployment', 'a'), budget, widget('a', {}, { share: '5%' }));
+  for (const [what, path, value, isValid] of [
+    ['deploy', 'strategy.rollingUpdate.maxSurge', '1', false],
+    ['deploy', 'strategy.rollingUpdate.maxSurge', 'many', false],
+    ['deploy', 'strategy.rollingUpdate.maxSurge', '30%', true],
+    ['pdb', 'minAvailable', '1', false],
+    ['pdb', 'minAvailable', '25%', true],
+    [type, 'share', '1', false],
+    [type, 'share', '25%', true],
+    [type, 'quantity', '1', true],
+    [type, 'port', 'http', true],
+  ]) {
+    const patch = JSON.stringify({ spec: path.split('.').reduceRight((inner, name) => ({ [name]: inner }), value) });
+    const serverAccepts = await cluster.kubectl(`patch ${what} a --dry-run=server --type merge -p ${patch}`).then(
+      () => true,
+      () => false,
+    );
+    const { results } = await cluster.records(`${what} a --overwrite --set-field .spec.${path}=${value} --dry-run`);
+    expect([serverAccepts, results.a], `${path}=${value}`).toEqual([isValid, isValid ? 'planned' : 'failed']);
+  }
+});

@@ -1,14 +1,25 @@
 import { RunError } from '../../errors.ts';
-import { parseExactly } from '../objects.ts';
+import type { KubeObject } from '../../model/object.ts';
+import type { ListTemplate } from '../format.ts';
 import { type Action, type Comparison, parseTemplate, type Step } from './parse.ts';
+import { fieldsUsedBy, useField, withOnlyUsedFields } from './used-fields.ts';
 import { asText, compareBytes, kindOf, toValue, type Value } from './values.ts';
 
 type StepOf<Type> = Extract<Step, { type: Type }>;
 
-/** Returns what prints a JSON document as `kubectl -o jsonpath` would, oddities included. */
-export function compileTemplate(text: string): (json: string) => string {
+/** Returns what prints a List as `kubectl -o jsonpath` would, oddities included. */
+export function compileTemplate(text: string): ListTemplate {
   const actions = parseTemplate(text);
-  return (json) => print(actions, toValue(parseExactly(json)));
+  const usedInList = fieldsUsedBy(actions);
+  const usedInItem = usedInList.isWhole ? usedInList : useField(usedInList, 'items');
+  // Every object has these, so a trimmed object is still a KubeObject.
+  const commonFields = ['apiVersion', 'kind', 'metadata'];
+  for (const name of commonFields) useField(usedInItem, name);
+  return {
+    readsOnlyMetadata: !usedInItem.isWhole && usedInItem.fields.size === commonFields.length,
+    trim: (object) => withOnlyUsedFields(object, usedInItem) as KubeObject,
+    print: (list) => print(actions, toValue(withOnlyUsedFields(list, usedInList))),
+  };
 }
 
 function print(actions: Action[], current: Value): string {

@@ -6,6 +6,9 @@ import type { Filter, Path, Step } from './syntax.ts';
 const FIELD = /(?:\\[./-]|[\p{L}\p{N}_/:$-])+/uy;
 const DOTTED_KEY = /(?:\\[./-]|[\p{L}\p{N}_/:$-]|\.(?=[\p{L}\p{N}_]))+/uy;
 
+/** The names of maps of annotations or labels, such as `podAnnotations`, `matchLabels` and `nodeSelector`. */
+const MAP_OF_KEYS = /(annotations|labels|selector)$/i;
+
 /** Parses the steps after `@`. */
 export function parsePath(scanner: Scanner, parseFilter: () => Filter): Path {
   const path: Path = [];
@@ -19,6 +22,7 @@ export function parsePath(scanner: Scanner, parseFilter: () => Filter): Path {
     const step = scanner.take(/\[/y) ? parseSubscript(scanner, parseFilter) : parseField(scanner, map !== undefined);
     if (scanner.rest.startsWith('(')) scanner.fail('a filter cannot call functions', 'Use a comparison or =~ /…/.');
     // A key that no object can have would select nothing, in silence.
+    if (hasWildcardInKey(path, step)) refuseWildcard(scanner, start + 1);
     if (map && step.type === 'key' && isKey(path.at(-2), 'metadata')) {
       const problem = keyProblem(step.key, map);
       if (problem) scanner.fail(problem, undefined, start + 1);
@@ -26,6 +30,23 @@ export function parsePath(scanner: Scanner, parseFilter: () => Filter): Path {
     path.push(step);
   }
   return path;
+}
+
+/** In other maps a `*` can be part of a real key, as in `.spec.hosts['*.example.com']`. */
+function hasWildcardInKey(path: Path, step: Step): boolean {
+  if (step.type !== 'key' || !step.key.includes('*')) return false;
+  const parent = path.findLast(({ type }) => type !== 'descendants');
+  if (parent?.type === 'key' && MAP_OF_KEYS.test(parent.key)) return true;
+  // Quotes may hold several steps, as in ['metadata.annotations.old*'].
+  return /(^|\.)(annotations|labels)\..*\*/.test(step.key);
+}
+
+function refuseWildcard(scanner: Scanner, position?: number): never {
+  return scanner.fail(
+    'a key in a path cannot have a wildcard',
+    "Type the whole key. To select annotations by a prefix, use --match 'PREFIX*', with --pod-template or --nested for those below spec.",
+    position,
+  );
 }
 
 function stringMapAt(path: Path): 'annotation' | 'label' | undefined {
@@ -40,9 +61,7 @@ function isKey(step: Step | undefined, key: string): boolean {
 function parseField(scanner: Scanner, takesDots: boolean): Step {
   if (scanner.take(/\*/y)) return { type: 'children' };
   const name = scanner.take(takesDots ? DOTTED_KEY : FIELD)?.[0] ?? scanner.unexpected('a field name');
-  if (/^\.?\*/.test(scanner.rest) && takesDots) {
-    scanner.fail('a key in a filter cannot have a wildcard', "For a prefix, use --match 'PREFIX*'.");
-  }
+  if (/^\.?\*/.test(scanner.rest) && takesDots) refuseWildcard(scanner);
   const unescaped = (text: string) => text.replaceAll('\\', '');
   return { type: 'key', key: unescaped(name), nested: name.split(/(?<!\\)\./).map(unescaped) };
 }
