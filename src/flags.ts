@@ -12,7 +12,7 @@ export interface Flag {
   once?: string;
 }
 
-export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv', 'jsonpath'] as const;
+export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv', 'sheet', 'jsonpath'] as const;
 
 /** The one definition of the flags: parsing, help, completion and the reference are all made from it. */
 export const flagGroups = {
@@ -72,7 +72,7 @@ export const flagGroups = {
     table: {
       value: 'FILE',
       once: 'For several, give each a rule in a --rules file.',
-      description: 'Select and edit by the rows of a CSV or TSV sheet. The first that fits wins.',
+      description: 'Select and edit by the rows of a CSV or TSV sheet. The first that fits wins. Reads back -o sheet.',
     },
     rules: {
       value: 'FILE',

@@ -26,4 +26,6 @@ jobs:
           init-shell: none
       - name: Allow the mount namespace that the in-cluster test uses
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install LibreOffice, in which a test opens and saves a sheet
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends libreoffice-calc
       - run: .ci/run

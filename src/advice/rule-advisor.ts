@@ -2,15 +2,18 @@ import type { Notice } from '../errors.ts';
 import { withChanges } from '../model/change.ts';
 import { hasPodTemplate } from '../model/field.ts';
 import { wholeOf } from '../model/object.ts';
+import { holdsSecretData } from '../model/secrets.ts';
 import { Tally } from '../model/tally.ts';
 import type { Outcome, Verdict } from '../model/verdict.ts';
 import type { Advisor } from '../plan/make-plan.ts';
 import type { CompiledRule } from '../rules/compiled.ts';
 import type { Judge, Subject } from '../rules/judge.ts';
 import type { ShownItem } from '../select/shown.ts';
+import { quoted } from '../wording.ts';
 import { KeySpotter } from './key-spotter.ts';
 import { LeftOut } from './left-out.ts';
 import { PathSpotter } from './path-spotter.ts';
+import { looksRespelled } from './respelling.ts';
 import { unusedRows } from './unused-rows.ts';
 
 interface Setting {
@@ -56,6 +59,7 @@ export class RuleAdvisor implements Advisor<unknown> {
     this.#paths.see(wholeOf(object) ?? object);
     this.#leftOut.see(subject, verdict?.steps);
     if (verdict?.steps.some(({ uninherited }) => uninherited)) this.#seeUninherited(subject, verdict);
+    if (verdict?.result === 'planned') this.#seeRespelled(subject, verdict);
     if (this.#mayCompound && verdict?.result === 'planned') this.#seeRepeated(subject, verdict);
   }
 
@@ -73,6 +77,19 @@ export class RuleAdvisor implements Advisor<unknown> {
     for (const key of new Set(steps.flatMap(({ uninherited = [] }) => uninherited))) {
       this.#tally.add(ref, { message: `nothing to inherit for ${key}, for want of a Namespace that has it` });
     }
+  }
+
+  #seeRespelled({ ref }: Subject, { steps }: Verdict): void {
+    const respelled = steps
+      .flatMap(({ row, changes }) => (row === undefined ? [] : changes))
+      .filter(({ key, from, to }) => from && to && !holdsSecretData(ref, key) && looksRespelled(from, to))
+      .map(({ key, from, to }) => `, ${key} from ${quoted(from ?? '')} to ${quoted(to ?? '')}`);
+    if (respelled.length === 0) return;
+    const notice = {
+      message: "a new value in the table looks like a spreadsheet's respelling of the old one",
+      hints: ['Export with -o sheet, whose cells a spreadsheet leaves alone, or import every column as text.'],
+    };
+    this.#tally.add(ref, notice, respelled.join(''));
   }
 
   #seeRepeated(subject: Subject, { changes }: Verdict): void {

@@ -43,8 +43,14 @@ export function checkCombinations(flags: Flags, targets: Target[]): void {
     );
   }
 
-  if (flags.show && flags.output && !['wide', 'jsonl', 'csv'].includes(flags.output)) {
-    throw new UsageError(`--show cannot go with -o ${flags.output}`, 'Use -o wide, jsonl or csv, or leave -o out.');
+  if (flags.show && flags.output && !['wide', 'jsonl', 'csv', 'sheet'].includes(flags.output)) {
+    throw new UsageError(
+      `--show cannot go with -o ${flags.output}`,
+      'Use -o wide, jsonl, csv or sheet, or leave -o out.',
+    );
+  }
+  if (flags.output === 'sheet' && flags['no-headers']) {
+    throw new UsageError('-o sheet cannot go with --no-headers', '--table needs the header to read the sheet back.');
   }
 
   const dryRun = flags['dry-run'];
@@ -73,6 +79,12 @@ export function checkPurpose(flags: Flags, writes: boolean): void {
   const needsEdit = ofEdits.find((name) => flags[name]);
   if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
   if (!writes) return;
+  if (flags.output === 'sheet') {
+    throw new UsageError(
+      '-o sheet is for a query, and cannot go with an edit',
+      'For a report of the changes, use -o csv.',
+    );
+  }
   if (flags['count-by'])
     throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run it on its own.');
   if (flags.namespace && flags['all-namespaces']) {
@@ -109,7 +121,10 @@ function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: Targe
 
 function checkScope(flags: Flags, targets: Target[]): void {
   const needsFiles = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
-  if (needsFiles && !flags.filename) throw new UsageError(`--${needsFiles} needs manifests`, 'Add -f PATH.');
+  // A sheet may name the files itself, which is checked once it has been read.
+  const mayHaveSheet = needsFiles !== 'recursive' && (flags.table || flags.rules);
+  if (needsFiles && !flags.filename && !mayHaveSheet)
+    throw new UsageError(`--${needsFiles} needs manifests`, 'Add -f PATH.');
   if (flags.nested && !flags.local && !flags['in-place']) {
     throw new UsageError(
       '--nested is for files',

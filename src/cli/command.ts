@@ -11,6 +11,7 @@ import type { Target } from '../model/resource.ts';
 import { parseCount, parseDuration, parseRate } from '../numbers.ts';
 import type { Keeping } from '../records/keeper.ts';
 import { type Format, printsObjects } from '../report/format.ts';
+import type { PrinterFormat } from '../report/printer.ts';
 import { Clauses } from '../rules/clauses.ts';
 import { compileRule } from '../rules/compile.ts';
 import { checkNestable } from '../rules/nested.ts';
@@ -31,6 +32,7 @@ import {
   parseContexts,
   storedCommand,
 } from './connection-options.ts';
+import { checkExportable, originOfSheets } from './sheet-origin.ts';
 
 /** The things that a user can ask for. Each has only what it needs. */
 export type Command =
@@ -91,25 +93,39 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format, typ
     return { is: 'replay', name, undo: flags.undo !== undefined, narrowing, was, ...live };
   }
 
-  const extent = {
+  const where = {
     targets,
     allKinds: flags['all-kinds'] ?? false,
     namespace,
     allNamespaces: flags['all-namespaces'] ?? false,
     ignoreNotFound: flags['ignore-not-found'] ?? false,
   };
-  const manifests = flags.filename && { paths: flags.filename, recursive: flags.recursive ?? false };
+  const hasManifests = flags.filename !== undefined;
   const fromFiles = flags.rules ? await (await import('../rules/file.ts')).readRuleFiles(flags.rules) : [];
   const ruleSet = await compileRuleSet({ clauses }, fromFiles, {
-    hasTypes: targets.length > 0 || extent.allKinds || manifests !== undefined,
-    hasNames: targets.some(({ name }) => name !== undefined) || manifests !== undefined,
+    hasTypes: targets.length > 0 || where.allKinds || hasManifests,
+    hasNames: targets.some(({ name }) => name !== undefined) || hasManifests,
   });
-  const nested = flags.nested ?? false;
+  if (format.output === 'sheet') checkExportable(ruleSet);
+  const { nested, files, contexts: contextsOfSheet } = originOfSheets(ruleSet.rules, flags);
+  const paths = flags.filename ?? files;
+  const manifests = paths && { paths, recursive: flags.recursive ?? false };
+  const local = (['local', 'in-place'] as const).find((flag) => flags[flag]);
+  if (local && !manifests) throw new UsageError(`--${local} needs manifests`, 'Add -f PATH.');
+  const extent = { ...where, tables: ruleSet.rules.flatMap(({ table }) => table ?? []) };
   if (nested) ruleSet.rules.forEach(checkNestable);
   const inPlace = flags['in-place'] ?? false;
-  return manifests && (inPlace || flags.local)
+  return manifests && local
     ? { is: 'edit manifests', ruleSet, extent, manifests, inPlace, nested }
-    : { is: 'edit cluster', ruleSet, extent, manifests, ...live };
+    : {
+        is: 'edit cluster',
+        ruleSet,
+        extent,
+        manifests,
+        ...live,
+        contextsOfSheet,
+        exportsSheet: format.output === 'sheet',
+      };
 }
 
 /** The command line is one way to write a rule. */
@@ -129,7 +145,7 @@ async function parseConduct(flags: Flags, writes: boolean): Promise<Conduct> {
   };
 }
 
-async function parseFormat(flags: Flags): Promise<Format> {
+async function parseFormat(flags: Flags): Promise<PrinterFormat> {
   const [output, template] = flags.output?.split(/=(.*)/s) ?? [];
   return {
     output: output as Format['output'],
@@ -137,6 +153,7 @@ async function parseFormat(flags: Flags): Promise<Format> {
     shown: (['show', 'count-by'] as const).flatMap((name) =>
       [flags[name] ?? []].flat().flatMap((list) => parseShown(list, `--${name}`)),
     ),
+    podTemplate: flags['pod-template'],
     counts: flags['count-by'] !== undefined,
     contexts: flags.contexts !== undefined,
     headers: !flags['no-headers'],

@@ -17,7 +17,7 @@ Examples:
   kubectl annotate-where -f deploy/ --in-place --match owner=a --set owner=b
 
   # Migrate by sheet: export it, edit it, apply it after a look, take it back
-  kubectl annotate-where svc,deploy -A --show owner -o csv >owners.csv
+  kubectl annotate-where svc,deploy -A --show owner -o sheet >owners.csv
   kubectl annotate-where --table owners.csv -i
   kubectl annotate-where --undo last
 

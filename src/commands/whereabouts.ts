@@ -14,20 +14,61 @@ export interface Whereabouts {
   contexts?: string[];
   /** The flags that pick one cluster or identity. */
   flagsOfOneContext: string[];
+  /** The contexts that the rows of a sheet came from. */
+  contextsOfSheet?: string[];
+  /** Whether the run prints `-o sheet`, which records each object's context. */
+  exportsSheet?: boolean;
 }
 
 /** The command line's clusters, and a problem for each of its contexts whose entry is broken. */
-export function clustersOfCommand({ contexts }: Whereabouts, fleet: Fleet): { clusters: Cluster[]; broken: Notice[] } {
-  if (!contexts) return { clusters: [fleet.only()], broken: [] };
+export function clustersOfCommand(where: Whereabouts, fleet: Fleet): { clusters: Cluster[]; broken: Notice[] } {
+  const contexts = where.contexts
+    ? matchContexts(where.contexts, fleet.contexts, 'the kubeconfig')
+    : impliedContexts(where, fleet);
+  if (!contexts) {
+    const cluster = fleet.only();
+    refuseOtherContexts([cluster.connection.context], where);
+    return { clusters: [cluster], broken: [] };
+  }
+  refuseOtherContexts(contexts, where);
   const clusters: Cluster[] = [];
   const broken: Notice[] = [];
-  for (const context of matchContexts(contexts, fleet.contexts, 'the kubeconfig')) {
+  for (const context of contexts) {
     const member = fleet.member(context);
     if (member instanceof Cluster) clusters.push(member);
     else broken.push(aboutContexts([context], member));
   }
   if (clusters.length > 0) return { clusters, broken };
   throw new RunError('none of the contexts can be used', ...broken.map(({ message }) => message));
+}
+
+/** The contexts of a run without `--contexts` that reads or writes a sheet. With none, it is a run on one cluster. */
+function impliedContexts(
+  { contextsOfSheet, exportsSheet, flagsOfOneContext }: Whereabouts,
+  fleet: Fleet,
+): string[] | undefined {
+  if (contextsOfSheet && flagsOfOneContext.length === 0) {
+    const unknown = contextsOfSheet.filter((context) => !fleet.contexts.includes(context));
+    if (unknown.length > 0) {
+      throw new UsageError(
+        `the sheet has rows for contexts that the kubeconfig does not have: ${sampled(unknown, 5)}`,
+        'Check the kubeconfig, correct the context column, or name the contexts to use with --contexts.',
+      );
+    }
+    return contextsOfSheet;
+  }
+  // With these flags, the context's name would lead back to another cluster.
+  if (!exportsSheet || flagsOfOneContext.some((flag) => flag === 'server' || flag === 'cluster')) return undefined;
+  const { context } = fleet.only().connection;
+  return context && fleet.contexts.includes(context) ? [context] : undefined;
+}
+
+function refuseOtherContexts(chosen: (string | undefined)[], { contextsOfSheet }: Whereabouts): void {
+  if (!contextsOfSheet || contextsOfSheet.some((context) => chosen.includes(context))) return;
+  throw new UsageError(
+    `the sheet has no row for the context of this command, only for: ${sampled(contextsOfSheet, 5)}`,
+    'Name one of those with --context, or leave out the connection flags to use them all.',
+  );
 }
 
 /** A file that names its contexts is for those. Any other is for the command line's cluster, whatever its address. */

@@ -13,7 +13,15 @@ export interface Printer {
   all?: (outcomes: Outcome[]) => string;
 }
 
-export async function choosePrinter(format: Format, mode: Mode, layout: Layout, terminal: Terminal): Promise<Printer> {
+/** `-o sheet` also has to know whether the keys were read from pod templates. */
+export type PrinterFormat = Format & { podTemplate?: boolean };
+
+export async function choosePrinter(
+  format: PrinterFormat,
+  mode: Mode,
+  layout: Layout,
+  terminal: Terminal,
+): Promise<Printer> {
   const { output, counts, headers, contexts } = format;
   const shown = format.shown.map(({ typed }) => typed);
   const toScreen = terminal.printsToScreen;
@@ -26,6 +34,10 @@ export async function choosePrinter(format: Format, mode: Mode, layout: Layout, 
   if (output === 'csv') {
     const { formatMatchesCsv, formatChangesCsv } = await import('./csv.ts');
     return { all: (outcomes) => (mode === 'query' ? formatMatchesCsv : formatChangesCsv)(outcomes, style) };
+  }
+  if (output === 'sheet') {
+    const { formatSheet } = await import('./sheet.ts');
+    return { all: (outcomes) => formatSheet(outcomes, { ...style, podTemplate: format.podTemplate }) };
   }
   if (output === 'jsonl') return { each: formatRecord };
   if (output === 'name') {

@@ -8,8 +8,9 @@ import { parseWhere } from '../select/where/parse.ts';
 import { Clauses, valuesOf, type Written } from './clauses.ts';
 import type { CompiledRule } from './compiled.ts';
 import { parseBounds, parseReach } from './reach.ts';
-import { at, type Clause, placed, type Rule } from './rule.ts';
+import { at, type Clause, type Place, placed, type Rule, spelling } from './rule.ts';
 import { doubtsAbout, refuseEmptyValues } from './slips.ts';
+import type { TableFile } from './table/read.ts';
 
 /** Checks all that can be known without an object. */
 export async function compileRule(
@@ -18,7 +19,8 @@ export async function compileRule(
   narrowsAnEdit = false,
 ): Promise<CompiledRule> {
   const clauses = new Clauses(written);
-  const podTemplate = clauses.switch('pod-template') ?? false;
+  const sheet = await readTableOf(clauses);
+  const podTemplate = isForPodTemplate(clauses.switch('pod-template'), sheet, place);
   const parts = {
     edits: await parseEdits(clauses, podTemplate),
     conditions: await clauses.parse('match', (text, name, pathOf) => lists.parseMatch(text, name, pathOf)),
@@ -27,7 +29,7 @@ export async function compileRule(
     fieldSelectors: await clauses.parse('field-selector', checkFieldSelector),
   };
   const edits = valuesOf(parts.edits);
-  const table = await parseTable(clauses, podTemplate);
+  const table = sheet && { sheet, edits: await parseColumnEdits(sheet, podTemplate) };
   const allEdits = [...edits, ...(table?.edits ?? [])];
   await at(place, () => checkConflicts(allEdits));
   if ((narrowsAnEdit || allEdits.length > 0) && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
@@ -61,20 +63,34 @@ export async function compileRule(
   return table ? (await import('./table/compile.ts')).withTable(rule, table.sheet, table.edits) : rule;
 }
 
-/** A rule's sheet, and an edit for each of its edit columns. */
-async function parseTable(clauses: Clauses, podTemplate: boolean) {
+async function readTableOf(clauses: Clauses): Promise<TableFile | undefined> {
   const [table, second] = await clauses.parse('table', async (file, _, pathOf) =>
     (await import('./table/read.ts')).readTable(pathOf(file)),
   );
   if (second) throw new UsageError(placed(second.place, 'a rule takes one table'), 'Give each its own rule.');
-  if (!table) return undefined;
-  const sheet = table.value;
+  return table?.value;
+}
+
+/** A sheet says for itself whether it is for pod templates. */
+function isForPodTemplate(asked: boolean | undefined, sheet: TableFile | undefined, place: Place | undefined): boolean {
+  if (!sheet?.mapKind) return asked ?? false;
+  const exported = sheet.mapKind === 'pod template';
+  if (asked === undefined || asked === exported) return exported;
+  const flag = spelling('pod-template', place);
+  throw new UsageError(
+    placed(place, `${flag} contradicts the "in map" column of ${sheet.file}`),
+    `Leave out ${flag}: each row goes back to where it came from.`,
+  );
+}
+
+/** An edit for each edit column. */
+async function parseColumnEdits(sheet: TableFile, podTemplate: boolean): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const clause of sheet.edits) {
     const [edit] = valuesOf(await parseEdits(new Clauses([clause]), podTemplate)) as [Edit];
     edits.push({ ...edit, typed: `a column of ${sheet.file}` });
   }
-  return { sheet, edits };
+  return edits;
 }
 
 async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<Written<Edit>[]> {

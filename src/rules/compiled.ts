@@ -1,10 +1,12 @@
 import type { Edit } from '../edit/edit.ts';
 import type { Notice } from '../errors.ts';
+import type { Change } from '../model/change.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { Grounds } from '../model/verdict.ts';
 import type { Condition } from '../select/match.ts';
 import type { Selection } from '../select/selection.ts';
 import type { Place } from './rule.ts';
+import type { MapKind } from './table/origin.ts';
 
 /** A rule, checked and ready to be asked about objects. */
 export interface CompiledRule {
@@ -20,6 +22,10 @@ export interface CompiledRule {
   table?: Table;
   /** For a rule that was made for one object: what it was made from. */
   grounds?: Grounds;
+  /** For a row with `was` cells: its edits, each from the value that the object must still have. */
+  expectedChanges?: Change[];
+  /** For a row that names its file and map, and so needs no condition to select them. */
+  namesMap?: boolean;
   warnings: Notice[];
 }
 
@@ -56,8 +62,32 @@ export interface Table {
   edits: Edit[];
   /** For each `match` column, the values that its rows ask for. */
   sought: Condition[];
+  sheet?: Sheet;
+  /** The line of the first row that fits. */
+  lineFor: (object: KubeObject, ref: ObjectRef, isWithin: (reach: Reach) => boolean) => number | undefined;
   /** The rule of the first row that fits. */
   ruleFor: (object: KubeObject, ref: ObjectRef, isWithin: (reach: Reach) => boolean) => CompiledRule | undefined;
+}
+
+/** Where the rows came from, for a table with the columns of `-o sheet`. */
+export interface Sheet {
+  /** With a `context` column, the contexts of the rows. `undefined` stands for `*`. */
+  contexts?: (string | undefined)[];
+  /** With an `in file` column, the files of the rows. */
+  files?: string[];
+  mapKind?: MapKind;
+  /** The rows that edit one named object or map. */
+  editedRows: EditedRow[];
+}
+
+export interface EditedRow {
+  line: number;
+  context?: string;
+  types?: string[];
+  namespace?: string | null;
+  name?: string;
+  file?: string;
+  map?: string;
 }
 
 export function reachesOf(rules: CompiledRule[]): Reach[] {

@@ -1,7 +1,7 @@
 import { computeWrites } from '../edit/changes.ts';
 import type { Edit } from '../edit/edit.ts';
 import { rejectionOf } from '../edit/validate.ts';
-import { type Change, describeSlot } from '../model/change.ts';
+import { type Change, currentValue, describeSlot } from '../model/change.ts';
 import { isAnnotations } from '../model/field.ts';
 import { dig, type KubeObject } from '../model/object.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
@@ -10,6 +10,7 @@ import { specPath } from '../model/spec.ts';
 import { type Decision, plannedUnless, unchanged } from '../model/verdict.ts';
 import { asksAbout } from '../select/selection.ts';
 import { namesPath } from '../select/where/inspect.ts';
+import { quoted } from '../wording.ts';
 import type { CompiledRule } from './compiled.ts';
 
 export interface Policy {
@@ -26,7 +27,8 @@ export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isL
   const { selection, edits } = rule;
   if (rule.isQuery) return matched;
   const { writes, conflict } = computeWrites(object, edits, selection.field);
-  if (conflict) return plannedUnless(conflict, []);
+  const refusal = conflict ?? changedSinceExport(rule, object);
+  if (refusal) return plannedUnless(refusal, []);
   const effective = writes.filter(({ change }) => change.from !== change.to);
   if (effective.length === 0) return unchanged;
 
@@ -43,6 +45,18 @@ export function decide(rule: CompiledRule, object: KubeObject, { isRecorded, isL
     renamed && to !== null && from === to ? { field, key, value: to } : [],
   );
   return { requires: requires.length > 0 ? requires : undefined, ...plannedUnless(problem, changes) };
+}
+
+/** An edited cell is written only over the value that the person who edited it saw. */
+function changedSinceExport({ expectedChanges = [] }: CompiledRule, object: KubeObject): string | undefined {
+  const show = (value: string | null) => (value === null ? 'absent' : quoted(value));
+  const reasons = expectedChanges.flatMap((change) => {
+    const value = currentValue(object, change);
+    if (value === change.from || value === change.to) return [];
+    if (holdsSecretData(object, change.key)) return `${change.key} holds the Secret's data, which a sheet cannot edit`;
+    return `${describeSlot(change)} is now ${show(value)}, but the sheet says that it was ${show(change.from)}`;
+  });
+  return reasons.length > 0 ? `${reasons.join('; ')}; export the sheet again and repeat the edit` : undefined;
 }
 
 /** You may replace what you asked about. */

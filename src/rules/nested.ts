@@ -16,7 +16,7 @@ export function checkNestable(rule: CompiledRule): void {
       'Edit labels and fields in a run of their own.',
     );
   }
-  if (soughtBy(rule).length === 0) {
+  if (soughtBy(rule).length === 0 && table?.sheet?.mapKind !== 'nested') {
     throw refuse(
       'selects a map only by a key that it holds, and none is asked for',
       `Add ${spelling('match', place)} with KEY, KEY=V or 'PREFIX*'. What a map lacks may stand in another.`,

@@ -74,7 +74,8 @@ function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: Compil
   const refuse = (message: string, ...hints: string[]) => new UsageError(placed(place, message), ...hints);
   const [all, allKinds] = [spelling('all', place), spelling('all-kinds', place)];
   if (reach.allKinds && reach.types.length > 0) throw refuse(`${allKinds} cannot go with types`, 'Keep one of them.');
-  if (!frame.hasTypes && (table?.reaches ?? [reach]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
+  const hasTypes = frame.hasTypes || table?.sheet?.files !== undefined;
+  if (!hasTypes && (table?.reaches ?? [reach]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
     const rows = table?.reaches.some(({ types }) => types.length > 0)
       ? [`Not every row of ${table.file} names a kind.`]
       : [];

@@ -1,8 +1,10 @@
 import { aboutContexts, type Cluster, describeContexts } from '../cluster/cluster.ts';
 import { type Notice, RunError } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
+import type { EditedRow } from '../rules/compiled.ts';
 import { counted, sampled } from '../wording.ts';
 import { arrangeLive } from './arrange-live.ts';
+import { EditedRowTracker } from './edited-rows.ts';
 import type { LiveHome } from './live.ts';
 import { describeScopes } from './scopes.ts';
 import type { Source } from './source.ts';
@@ -17,7 +19,12 @@ const NOTHING_SEARCHED = {
 export function clusterSource(clusters: Cluster[], broken: Notice[], search: ClusterSearch): Source<LiveHome> {
   const { named, labelSelector, fieldSelector } = search;
   return {
-    async search(take) {
+    async search(takeBatch) {
+      const editedRows = new EditedRowTracker(search.extent);
+      const take: typeof takeBatch = (batch) => {
+        for (const sighting of batch) if (sighting.is === 'present') editedRows.see(sighting);
+        return takeBatch(batch);
+      };
       const attempts = await Promise.all(
         clusters.map(async (cluster) => (await outageOf(cluster)) ?? Survey.take(cluster, search, take)),
       );
@@ -26,6 +33,10 @@ export function clusterSource(clusters: Cluster[], broken: Notice[], search: Clu
       refuseUnknownTypes(surveys, outages);
 
       const problems = [...(named?.problems ?? []), ...outages, ...noticesOf(surveys, (one) => one.problems)];
+      // With a selector, the server leaves out objects that do exist.
+      if (!labelSelector && !fieldSelector) {
+        problems.push(...editedRows.problems((row) => surveys.some((survey) => hasSearched(survey, row))));
+      }
       const warnings = [...(named?.warnings ?? []), ...noticesOf(surveys, (one) => one.warnings)];
       warnings.push(...otherContexts(clusters, search));
       // Rules may well be for only some of the contexts.
@@ -47,6 +58,16 @@ export function clusterSource(clusters: Cluster[], broken: Notice[], search: Clu
       };
     },
   };
+}
+
+function hasSearched({ cluster, scopes, types }: Survey, row: EditedRow): boolean {
+  if (row.context !== undefined && row.context !== cluster.connection.context) return false;
+  return scopes.some(
+    ({ resource, namespace, name }) =>
+      (!namespace || !row.namespace || namespace === row.namespace) &&
+      (name === undefined || name === row.name) &&
+      (row.types?.some((type) => types.names(type, resource)) ?? true),
+  );
 }
 
 function otherContexts(clusters: Cluster[], { reaches }: ClusterSearch): Notice[] {

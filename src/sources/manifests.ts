@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Notice } from '../errors.ts';
 import { groupBy } from '../group-by.ts';
 import type { SourceDocument } from '../manifests/documents.ts';
@@ -13,8 +14,11 @@ import { hasEncryptedMetadata } from '../manifests/sops.ts';
 import { withQuoting } from '../manifests/unquoted.ts';
 import { typeName } from '../model/object.ts';
 import { Tally } from '../model/tally.ts';
+import type { CompiledRule, EditedRow } from '../rules/compiled.ts';
 import type { Mediator, Subject } from '../rules/judge.ts';
+import { fileIdentity, type NumberedRef, OCCURRENCE } from '../rules/table/origin.ts';
 import { counted, sampled } from '../wording.ts';
+import { EditedRowTracker } from './edited-rows.ts';
 import { isNamespace } from './lineage.ts';
 import { isIn, isTarget, withinTest } from './manifest-reach.ts';
 import { areSeveral, type Extent, type Sighting, type Source } from './source.ts';
@@ -54,19 +58,34 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
   let namespaces: Map<string, Subject[]> | undefined;
   const seen = { objects: 0, otherFiles: 0, otherDocuments: 0 };
 
-  function sightingOf(home: ManifestHome): (Sighting<ManifestHome> & Subject) | [] {
+  const editedRows = new EditedRowTracker(search.extent);
+  const filesRead = new Set<string>();
+
+  /** `occurrences` counts the objects and maps that the file has had so far. */
+  function sightingOf(home: ManifestHome, occurrences: Map<string, number>): (Sighting<ManifestHome> & Subject) | [] {
     const { manifest, map, file } = home;
     const object = map ? standInFor(map, manifest) : home.manifest.object;
-    const ref = { ...manifestRef(object, file.path), path: map && describeRoute(map.route) };
+    const ref: NumberedRef = { ...manifestRef(object, file.path), path: map && describeRoute(map.route) };
+    const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
+    const occurrence = (occurrences.get(id) ?? 0) + 1;
+    occurrences.set(id, occurrence);
+    if (occurrence > 1) ref[OCCURRENCE] = occurrence;
+    const isWithin = withinTest(ref, namespace);
+    editedRows.see({ ref, object, inScope: true, isWithin });
     if (hasEncryptedMetadata(object)) tally.add(ref, encrypted);
     const fitting = targets.filter((target) => isTarget(target, ref));
     if (!isIn(namespace, ref) || (targets.length > 0 && fitting.length === 0)) return [];
     for (const target of fitting) unfound.delete(target);
 
-    const isWithin = withinTest(ref, namespace);
     const mediate = mediatorOf(home, (notice) => tally.add(ref, notice));
     const lineage = namespaces?.get(ref.namespace ?? '');
     return { is: 'present', ref, object, inScope: true, isWithin, mediate, home, lineage };
+  }
+
+  /** Whether the command line takes in a row's place. A file that is gone counts as searched. */
+  function wasSearched(row: EditedRow): boolean {
+    if (namespace && row.namespace && row.namespace !== namespace) return false;
+    return row.file === undefined || filesRead.has(fileIdentity(row.file)) || !existsSync(row.file);
   }
 
   function homesIn(file: ParsedFile): ManifestHome[] {
@@ -108,7 +127,9 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
         count(file, homes);
         const holdsObjects = file.documents.some(({ manifests }) => manifests.length > 0);
         if (file.direct || holdsObjects) search.onFile(file);
-        await take(homes.flatMap(sightingOf));
+        filesRead.add(file.realPath);
+        const occurrences = new Map<string, number>();
+        await take(homes.flatMap((home) => sightingOf(home, occurrences)));
       }
       if (search.readsTemplates) await reader.readTemplates();
       const missing = (isNamed: boolean) => [...unfound].filter(({ name }) => (name !== undefined) === isNamed);
@@ -117,7 +138,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestHome> & {
       }));
       return {
         searched: describeSearch(search, reader.caches, seen),
-        problems: [...reader.problems, ...(ignoreNotFound ? [] : absent)],
+        problems: [...reader.problems, ...(ignoreNotFound ? [] : absent), ...editedRows.problems(wasSearched)],
         warnings: [
           ...reader.warnings(search.isVerbose),
           ...tally.notices(),
@@ -140,11 +161,23 @@ function mediatorOf({ manifest, map }: ManifestHome, warn: (notice: Notice) => v
   if (!map && !manifest?.isPatch && !mayQuote) return undefined;
   return (rule, object, decideOn) => {
     const mediate = map ? (isInPatch(map, manifest) ? mediatePatchMap : mediateMap) : manifest?.isPatch && mediatePatch;
-    const decision = mediate ? mediate(rule, object, decideOn, warn) : decideOn(object);
+    const decision = mediate
+      ? mediate(rule.namesMap ? asSelecting(rule, !!map) : rule, object, decideOn, warn)
+      : decideOn(object);
     return decision && mayQuote
       ? withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field)
       : decision;
   };
+}
+
+/**
+ * A nested map needs a condition on a key, and a patch needs --overwrite, because the user may not have meant them.
+ * A row that names the map leaves no such doubt.
+ */
+function asSelecting(rule: CompiledRule, isNested: boolean): CompiledRule {
+  const anyKey = { pattern: '*', negated: false, accepts: () => true, values: [] };
+  const conditions = [...rule.selection.conditions, ...(isNested ? [anyKey] : [])];
+  return { ...rule, overwrite: true, selection: { ...rule.selection, conditions } };
 }
 
 function isOther(source: SourceDocument, manifests: Manifest[]): boolean {

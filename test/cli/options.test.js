@@ -71,7 +71,7 @@ test.for([
   [edit('--max-matches', '1e3'), /whole number/],
   [edit('--min-matches=2', '--max-matches=1'), /is above/],
   [edit('--request-timeout', 'soon'), /duration/],
-  [edit('-o', 'xml'), /name, wide, json, yaml, jsonl, csv, jsonpath/],
+  [edit('-o', 'xml'), /name, wide, json, yaml, jsonl, csv, sheet, jsonpath/],
   [edit('-o', 'jsonpath'), /needs a template/],
   [edit('-o', 'jsonpath='), /needs a template/],
   [edit('-o', 'jsonpath-file=t'), /cat FILE/],

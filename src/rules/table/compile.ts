@@ -2,7 +2,8 @@ import type { Edit } from '../../edit/edit.ts';
 import { idOf, pinOf, type Slot } from '../../model/change.ts';
 import { type Condition, oneOf } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
-import type { CompiledRule, Reach, Table } from '../compiled.ts';
+import type { CompiledRule, Reach, Sheet, Table } from '../compiled.ts';
+import { isSheet } from './header.ts';
 import { RowIndex } from './look-up.ts';
 import type { TableFile } from './read.ts';
 import type { Row, Wish } from './row.ts';
@@ -19,14 +20,16 @@ export function withTable(base: CompiledRule, sheet: TableFile, ofColumns: Edit[
     warnings: [...base.warnings, ...warnings],
   };
   const slots = columns.filter(({ is }) => is === 'match').map(({ key }) => ({ field: base.selection.field, key }));
-  const index = new RowIndex(rows, slots);
+  const index = new RowIndex(rows, slots, base.selection.spec.podTemplate);
   const reaches = reachesByRow(base.reach, sheet);
   const reads = firstReads(rows, slots);
   const edits = ofColumns.map((edit) => ({ ...edit, replaces: true }));
   const rules = new Map<Row, CompiledRule>();
 
+  const rowFor = (...[object, ref, isWithin]: Parameters<Table['ruleFor']>) =>
+    index.find(object, ref, (one) => isWithin(reaches.get(one) as Reach));
   const ruleFor: Table['ruleFor'] = (object, ref, isWithin) => {
-    const row = index.find(object, ref, (one) => isWithin(reaches.get(one) as Reach));
+    const row = rowFor(object, ref, isWithin);
     if (!row) return undefined;
     const own = rules.get(row) ?? ruleOfRow(rule, row, slots, edits);
     rules.set(row, own);
@@ -38,7 +41,31 @@ export function withTable(base: CompiledRule, sheet: TableFile, ofColumns: Edit[
     const values = rows.flatMap(({ matches }) => matches[column] ?? []);
     return values.length > 0 ? oneOf(key, values) : [];
   });
-  return { ...rule, table: { file, lines, edits, sought, reaches: [...new Set(reaches.values())], ruleFor } };
+  const table: Table = {
+    file,
+    lines,
+    edits,
+    sought,
+    reaches: [...new Set(reaches.values())],
+    sheet: isSheet(columns) ? describeSheet(sheet) : undefined,
+    lineFor: (...subject) => rowFor(...subject)?.line,
+    ruleFor,
+  };
+  return { ...rule, table };
+}
+
+function describeSheet({ columns, rows, mapKind }: TableFile): Sheet {
+  const has = (heading: string) => columns.some(({ is }) => is === heading);
+  return {
+    contexts: has('context') ? [...new Set(rows.map(({ context }) => context))] : undefined,
+    files: has('in file') ? [...new Set(rows.flatMap(({ file }) => file ?? []))] : undefined,
+    mapKind,
+    editedRows: rows.filter((row) => row.name !== undefined && isEdited(row)),
+  };
+}
+
+function isEdited({ values }: Row): boolean {
+  return values.some((value) => value !== undefined);
 }
 
 function ruleOfRow(rule: CompiledRule, row: Row, slots: Slot[], ofColumns: Edit[]): CompiledRule {
@@ -56,7 +83,19 @@ function ruleOfRow(rule: CompiledRule, row: Row, slots: Slot[], ofColumns: Edit[
     labelConditions: [...labelConditions, ...(row.selector?.conditions ?? [])],
     alsoAsked: asked,
   });
-  return { ...rule, name: rule.name ?? `row ${row.line}`, selection, edits: [...rule.edits, ...edits] };
+  const expectedChanges = ofColumns.flatMap(({ field, key }, column) => {
+    const [from, to] = [row.oldValues[column], row.values[column]];
+    return from === undefined || to === undefined ? [] : { field, key, from, to };
+  });
+  const namesMap = row.file !== undefined && row.map !== undefined;
+  return {
+    ...rule,
+    name: rule.name ?? `row ${row.line}`,
+    selection,
+    edits: [...rule.edits, ...edits],
+    expectedChanges,
+    namesMap,
+  };
 }
 
 function conditionFor(key: string, wish: Wish): Condition | [] {
@@ -65,18 +104,22 @@ function conditionFor(key: string, wish: Wish): Condition | [] {
 }
 
 /** Rows that look in the same place share a reach, since a source resolves each. */
-function reachesByRow(own: Reach, { rows, file }: TableFile): Map<Row, Reach> {
+function reachesByRow(own: Reach, { rows, file, columns }: TableFile): Map<Row, Reach> {
+  // A type that was removed after the export matters only to the rows that were edited.
+  const isExported = isSheet(columns);
+  const mayBeGone = (row: Row) => isExported && !isEdited(row);
   const shared = new Map<string, Reach>();
-  const reachOf = ({ context, types, namespace, line }: Row): Reach => ({
+  const reachOf = ({ context, types, namespace, line }: Row, isOptional: boolean): Reach => ({
     ...own,
     context,
+    ignoreNotFound: own.ignoreNotFound || isOptional,
     types: types ? [...own.types, types.map((type) => ({ type, place: { file, line } }))] : own.types,
     namespaces: namespace ? [namespace].filter((one) => own.namespaces?.includes(one) ?? true) : own.namespaces,
   });
   return new Map(
     rows.map((row) => {
-      const id = `${row.types ?? ''} ${row.namespace ?? ''} ${row.context ?? ''}`;
-      if (!shared.has(id)) shared.set(id, reachOf(row));
+      const id = `${row.types ?? ''} ${row.namespace ?? ''} ${row.context ?? ''} ${mayBeGone(row)}`;
+      if (!shared.has(id)) shared.set(id, reachOf(row, mayBeGone(row)));
       return [row, shared.get(id) as Reach];
     }),
   );

@@ -7,18 +7,42 @@ import { MATCH_HEADING } from './cell.ts';
 
 const words = ['context', 'kind', 'namespace', 'name', 'selector'] as const;
 
-/** `index` is its position in the sheet. Only `match`, `set` and `label` have a key. */
+/** `index` is its position in the sheet. Only `match`, `set`, `label` and the two `was` columns have a key. */
 export interface Column {
-  is: (typeof words)[number] | 'match' | 'set' | 'label' | 'ignored' | 'blank';
+  is:
+    | (typeof words)[number]
+    | 'match'
+    | 'set'
+    | 'label'
+    | 'was'
+    | 'was label'
+    | 'in file'
+    | 'in map'
+    | 'ignored'
+    | 'blank';
   key: string;
   index: number;
 }
 
 export const HEADINGS =
-  'A heading is "match KEY", context, kind, namespace, name, selector, KEY, "set KEY" or "label KEY".';
+  'A heading is "match KEY", context, kind, namespace, name, selector, KEY, "set KEY", "label KEY" or "was KEY".';
 
 export function isEdit({ is }: Column): boolean {
   return is === 'set' || is === 'label';
+}
+
+export function isWas({ is }: Column): boolean {
+  return is === 'was' || is === 'was label';
+}
+
+/** Whether a table has a column of `-o sheet`. Only such a table decides where a command looks. */
+export function isSheet(columns: Column[]): boolean {
+  return columns.some((column) => isWas(column) || column.is === 'in file' || column.is === 'in map');
+}
+
+/** The column that holds the old values of an edit column. */
+export function wasColumnOf(edit: Column, columns: Column[]): Column | undefined {
+  return columns.find(({ is, key }) => key === edit.key && is === (edit.is === 'label' ? 'was label' : 'was'));
 }
 
 /** The heading of a column that sets an annotation. */
@@ -71,7 +95,7 @@ export function widthOf({ cells }: SheetRow): number {
 
 export function parseHeader({ cells, line }: SheetRow, file: string): Column[] {
   const seen = new Map<string, number>();
-  return cells.map((cell, index) =>
+  const columns = cells.map((cell, index) =>
     atCell(file, line, index, () => {
       const column = { ...parseHeading(cell), index };
       if (column.is === 'ignored' || column.is === 'blank') return column;
@@ -86,6 +110,15 @@ export function parseHeader({ cells, line }: SheetRow, file: string): Column[] {
       return column;
     }),
   );
+  const paired = columns.filter(isEdit).map((edit) => wasColumnOf(edit, columns));
+  const alone = columns.find((column) => isWas(column) && !paired.includes(column));
+  if (!alone) return columns;
+  return atCell(file, line, alone.index, () => {
+    throw new UsageError(
+      `${quoted(cells[alone.index] as string)} has no column for the new values of ${alone.key}`,
+      'Add that column, or delete this one too.',
+    );
+  });
 }
 
 function parseHeading(cell: string): Omit<Column, 'index'> {
@@ -95,7 +128,10 @@ function parseHeading(cell: string): Omit<Column, 'index'> {
   const word = words.find((one) => one === cell.toLowerCase());
   if (word) return { is: word, key: '' };
 
-  const [, verb, key = cell] = /^(match|set|label)\s+(\S+)$/i.exec(cell) ?? [];
+  const origin = /^in\s+(file|map)$/i.exec(cell)?.[1]?.toLowerCase();
+  if (origin) return { is: origin === 'file' ? 'in file' : 'in map', key: '' };
+
+  const [, verb, key = cell] = /^(match|set|label|was|was\s+label)\s+(\S+)$/i.exec(cell) ?? [];
   if (/\s/.test(key)) {
     throw new UsageError(`${quoted(cell)} is not a heading`, HEADINGS, 'To have a column ignored, begin it with #.');
   }
@@ -107,8 +143,8 @@ function parseHeading(cell: string): Omit<Column, 'index'> {
       `Write "${meant}" or "set ${key}".`,
     );
   }
-  const is = (verb?.toLowerCase() ?? 'set') as Column['is'];
-  return { is, key: checkKey(key, verb ?? 'the heading', is === 'label' ? 'label' : 'annotation') };
+  const is = (verb?.toLowerCase().replace(/\s+/, ' ') ?? 'set') as Column['is'];
+  return { is, key: checkKey(key, verb ?? 'the heading', is.endsWith('label') ? 'label' : 'annotation') };
 }
 
 /** The heading that a key is, or is one slip away from. */

@@ -1,14 +1,19 @@
 import { currentValue, type Slot } from '../../model/change.ts';
 import { readField } from '../../model/field.ts';
-import type { KubeObject, ObjectRef } from '../../model/object.ts';
-import { holds } from '../../select/match.ts';
+import { type KubeObject, type ObjectRef, valueAt } from '../../model/object.ts';
+import { type Condition, holds } from '../../select/match.ts';
+import { compareText } from '../../wording.ts';
+import { fileIdentity, mapName } from './origin.ts';
 import type { Row, Wish } from './row.ts';
+
+/** Limits a row's entries in the index, since several `in` lists multiply. */
+const MAX_ENTRIES_PER_VALUE = 16;
 
 /** The rows that compare the same things exactly, by the values that they want. Each list is in the sheet's order. */
 interface Shape {
-  /** Which of the namespace, the name and the `match` columns. */
+  /** Which of the namespace, the name, the file, the map and the `match` columns. */
   positions: number[];
-  label?: string;
+  labels: string[];
   firstLine: number;
   rows: Map<string, Row[]>;
 }
@@ -17,19 +22,25 @@ interface Shape {
 export class RowIndex {
   readonly #shapes: Shape[];
   readonly #slots: Slot[];
+  readonly #hasFiles: boolean;
+  readonly #podTemplate: boolean;
+  readonly #fileIdentities = new Map<string, string>();
 
   /** `slots` are what the `match` columns read. */
-  constructor(rows: Row[], slots: Slot[]) {
+  constructor(rows: Row[], slots: Slot[], podTemplate = false) {
+    this.#podTemplate = podTemplate;
     const shapes = new Map<string, Shape>();
+    this.#hasFiles = rows.some(({ file }) => file !== undefined);
     for (const row of rows) {
-      const wishes = [row.namespace, row.name, ...row.matches];
+      const wishes = [row.namespace, row.name, this.#identify(row.file), row.map, ...row.matches];
       const positions = [...wishes.keys()].filter((position) => wishes[position] !== undefined);
-      const equality = row.selector?.conditions.find(({ negated, values }) => !negated && values.length > 0);
-      const id = `${positions} ${equality?.pattern ?? ''}`;
-      const shape = shapes.get(id) ?? { positions, label: equality?.pattern, firstLine: row.line, rows: new Map() };
+      const equalities = indexedConditions(row.selector?.conditions ?? []);
+      const labels = equalities.map(({ pattern }) => pattern);
+      const id = `${positions} ${labels}`;
+      const shape = shapes.get(id) ?? { positions, labels, firstLine: row.line, rows: new Map() };
       shapes.set(id, shape);
-      for (const label of equality?.values ?? [null]) {
-        const key = keyOf(shape, wishes, label);
+      for (const labelValues of combinationsOf(equalities)) {
+        const key = keyOf(shape, wishes, labelValues);
         const alike = shape.rows.get(key);
         if (alike) alike.push(row);
         else shape.rows.set(key, [row]);
@@ -41,20 +52,53 @@ export class RowIndex {
 
   /** `isWithin` answers for a row's kind and context. */
   find(object: KubeObject, ref: ObjectRef, isWithin: (row: Row) => boolean): Row | undefined {
-    const values = [ref.namespace ?? null, ref.name, ...this.#slots.map((slot) => currentValue(object, slot))];
+    const values = [
+      ref.namespace ?? null,
+      ref.name,
+      this.#identify(ref.file),
+      mapName(ref, this.#podTemplate),
+      ...this.#slots.map((slot) => currentValue(object, slot)),
+    ];
     const labels = readField(object, 'labels');
     const fits = (row: Row) => isWithin(row) && (row.selector?.conditions.every((one) => holds(one, labels)) ?? true);
     let first: Row | undefined;
     for (const shape of this.#shapes) {
       if (first && first.line < shape.firstLine) break;
-      const label = shape.label === undefined ? null : currentValue(object, { field: 'labels', key: shape.label });
-      const row = shape.rows.get(keyOf(shape, values, label))?.find(fits);
+      const labelValues = shape.labels.map((key) => valueAt(labels, key));
+      const row = shape.rows.get(keyOf(shape, values, labelValues))?.find(fits);
       if (row && (!first || row.line < first.line)) first = row;
     }
     return first;
   }
+
+  #identify(file: string | undefined): string | undefined {
+    if (file === undefined || !this.#hasFiles) return undefined;
+    if (!this.#fileIdentities.has(file)) this.#fileIdentities.set(file, fileIdentity(file));
+    return this.#fileIdentities.get(file);
+  }
 }
 
-function keyOf({ positions }: Shape, values: Wish[], label: string | null): string {
-  return JSON.stringify([label, ...positions.map((position) => values[position])]);
+/** A selector's `=` and `in` conditions, by key. Past the limit, the shortest lists are left to the final check. */
+function indexedConditions(conditions: Condition[]): Condition[] {
+  const equalities = conditions.filter(({ negated, values }) => !negated && values.length > 0);
+  const limit = MAX_ENTRIES_PER_VALUE * equalities.reduce((sum, { values }) => sum + values.length, 0);
+  const indexed: Condition[] = [];
+  let entries = 1;
+  for (const condition of equalities.sort((a, b) => b.values.length - a.values.length)) {
+    if (entries * condition.values.length > limit) continue;
+    entries *= condition.values.length;
+    indexed.push(condition);
+  }
+  return indexed.sort((a, b) => compareText(a.pattern, b.pattern));
+}
+
+function combinationsOf(conditions: Condition[]): string[][] {
+  return conditions.reduce<string[][]>(
+    (combinations, { values }) => combinations.flatMap((earlier) => values.map((value) => [...earlier, value])),
+    [[]],
+  );
+}
+
+function keyOf({ positions }: Shape, values: Wish[], labelValues: Wish[]): string {
+  return JSON.stringify([...labelValues, ...positions.map((position) => values[position])]);
 }

@@ -11,7 +11,19 @@ import {
 } from '../../sheet.ts';
 import { counted, quoted, sampled } from '../../wording.ts';
 import { type Clause, placed } from '../rule.ts';
-import { type Column, findHeader, findRival, HEADINGS, isEdit, parseHeader, readsAsProse, widthOf } from './header.ts';
+import {
+  type Column,
+  findHeader,
+  findRival,
+  HEADINGS,
+  isEdit,
+  isSheet,
+  parseHeader,
+  readsAsProse,
+  wasColumnOf,
+  widthOf,
+} from './header.ts';
+import { type MapKind, mapKindOf } from './origin.ts';
 import { type Row, rowParser } from './row.ts';
 
 const MAX_ROWS = 200_000;
@@ -23,6 +35,8 @@ export interface TableFile {
   file: string;
   columns: Column[];
   rows: Row[];
+  /** What its `in map` column says, if it has one. */
+  mapKind?: MapKind;
   /** An edit for each edit column, of which a row gives the value. */
   edits: Clause[];
   warnings: Notice[];
@@ -43,6 +57,13 @@ export function parseTable(text: string, file: string): TableFile {
   }
   const { rows: all, error } = readRowsWithLiterals(text, delimiter, TOP_ROWS + MAX_ROWS + 1);
   if (error) throw invalidCsv(file, error);
+  const above = isSheet(columns) && all.find((row) => row.line < header.line && widthOf(row) > 3);
+  if (above) {
+    throw new UsageError(
+      placed({ file, line: above.line }, `this row is above the header, which is on line ${header.line}`),
+      'Was the header sorted with the rows? Move it back to the top. Keep a title to one cell.',
+    );
+  }
   const body = all.filter(({ line }) => line > header.line);
   if (body.length > MAX_ROWS) {
     throw new UsageError(`${file} has more than the limit of ${MAX_ROWS} rows`, 'Split it into parts.');
@@ -54,8 +75,37 @@ export function parseTable(text: string, file: string): TableFile {
   const edits = columns
     .filter(isEdit)
     .map(({ is, key }): Clause => ({ key: is === 'label' ? 'set-label' : 'set', value: `${key}=`, place }));
-  const warnings = [...doubtfulHeadings(header, columns, file), ...roundedNumbers(body, columns, file)];
-  return { file, columns, rows, edits, warnings };
+  const warnings = [
+    ...doubtfulHeadings(header, columns, file),
+    ...roundedNumbers(body, columns, file),
+    ...emptiedCells(body, columns, file),
+  ];
+  return { file, columns, rows, mapKind: commonMapKind(rows, file), edits, warnings };
+}
+
+function commonMapKind(rows: Row[], file: string): MapKind | undefined {
+  const [first] = rows;
+  if (first?.map === undefined) return undefined;
+  const kind = mapKindOf(first.map);
+  const other = rows.find(({ map = '' }) => mapKindOf(map) !== kind);
+  if (!other) return kind;
+  throw new UsageError(
+    placed({ file, line: other.line }, `this row is for another kind of annotation map than line ${first.line}`),
+    'Keep rows for metadata, for pod templates and for nested maps in separate sheets.',
+  );
+}
+
+function emptiedCells(body: SheetRow[], columns: Column[], file: string): Notice[] {
+  const emptied = columns.filter(isEdit).flatMap((edit) => {
+    const was = wasColumnOf(edit, columns);
+    if (!was) return [];
+    return body
+      .filter(({ cells }) => !cells[edit.index] && !/^(<none>)?$/i.test(cells[was.index] ?? ''))
+      .map(({ line }) => `${edit.key} (line ${line})`);
+  });
+  if (emptied.length === 0) return [];
+  const message = `${file}: an empty cell changes nothing, and ${counted(emptied.length, 'cell was', 'cells were')} emptied: ${sampled(emptied, 5)}`;
+  return [{ message, hints: ["To remove a key, type <none>. For an empty value, type '."] }];
 }
 
 /** The separator is the one that gives the widest header. */
@@ -97,15 +147,22 @@ function distinctRows(body: SheetRow[], columns: Column[], file: string): Row[] 
     if (!row) continue;
     const { context, types, namespace, name, selector, matches, line } = row;
     const id = JSON.stringify(
-      [context, types, namespace, name, selector?.id, ...matches].map((one) => (one === undefined ? 0 : one)),
+      [context, types, namespace, name, selector?.id, row.file, row.map, ...matches].map((one) =>
+        one === undefined ? 0 : one,
+      ),
     );
     const earlier = byConditions.get(id);
     if (!earlier) byConditions.set(id, row);
-    const differing = earlier && columns.filter(isEdit).find((_, at) => row.values[at] !== earlier.values[at]);
+    const differing =
+      earlier &&
+      columns
+        .filter(isEdit)
+        .find((_, at) => row.values[at] !== earlier.values[at] || row.oldValues[at] !== earlier.oldValues[at]);
     if (differing) {
       throw new UsageError(
         `${file}, line ${line}, column ${columnName(differing.index)}: line ${earlier.line} has the same conditions and another edit`,
-        'Keep one of the two rows.',
+        'If both rows are for the same objects, keep one of them.',
+        'If they were exported from different files or maps, export again with -o sheet, which tells them apart.',
       );
     }
   }

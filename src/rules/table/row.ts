@@ -6,7 +6,9 @@ import { isSpreadsheetError, type SheetRow } from '../../sheet.ts';
 import { quoted } from '../../wording.ts';
 import { parseTypes } from '../reach.ts';
 import { ANY, valueIn } from './cell.ts';
-import { atCell, type Column, isEdit } from './header.ts';
+import { atCell, type Column, isEdit, isWas, wasColumnOf } from './header.ts';
+import { mapKindOf } from './origin.ts';
+import { valueInSheetCell } from './sheet-cell.ts';
 
 /** `null` is an absent key, and `undefined` is any value, or no edit. */
 export type Wish = string | null | undefined;
@@ -19,10 +21,15 @@ export interface Row {
   namespace?: Wish;
   name?: string;
   selector?: Selector;
+  /** The `in file` and `in map` cells. */
+  file?: string;
+  map?: string;
   /** One for each `match` column. */
   matches: Wish[];
   /** One for each edit column. */
   values: Wish[];
+  /** One for each edit column: the value of its `was` cell, if it has one and the row edits the key. */
+  oldValues: Wish[];
 }
 
 export interface Selector {
@@ -34,7 +41,11 @@ export interface Selector {
 /** Checks the rows under a header. One that holds only notes is none. */
 export function rowParser(columns: Column[], file: string): (row: SheetRow) => Row | undefined {
   const used = columns.filter(({ is }) => is !== 'ignored' && is !== 'blank');
-  const conditions = used.filter((column) => !isEdit(column));
+  const conditions = used.filter((column) => !isEdit(column) && !isWas(column));
+  const wasColumns = new Map(columns.filter(isEdit).map((edit) => [edit, wasColumnOf(edit, columns)]));
+  const [fileColumn, mapColumn, kindColumn] = ['in file', 'in map', 'kind'].map((one) =>
+    columns.find(({ is }) => is === one),
+  );
   const nameColumn = columns.find(({ is }) => is === 'name');
   const [typesOf, selectorOf, namespaceOf] = [once(parseTypes), once(parseSelector), once(checkNamespace)];
 
@@ -44,8 +55,13 @@ export function rowParser(columns: Column[], file: string): (row: SheetRow) => R
     if (isSpreadsheetError(cell)) {
       throw new UsageError(`the cell is the spreadsheet error ${cell}`, `Mend the formula, or write '${cell}.`);
     }
-    if (isEdit(column)) row.values.push(newValue(cell, column));
-    else if (cell === '') {
+    if (isWas(column)) return;
+    if (isEdit(column)) takeEdit(row, column, cells);
+    else if (is === 'in file' || is === 'in map') takeOrigin(row, is, cell);
+    else if (cell === '' && ['kind', 'namespace', 'name'].includes(is) && isOutsideObject(cells)) {
+      row.name = '';
+      row.namespace = null;
+    } else if (cell === '') {
       const name = nameColumn && cells[nameColumn.index];
       if (is === 'namespace' && name && name !== ANY) row.namespace = null;
       else if (is !== 'selector' || conditions.length === 1) throw emptyCondition(is);
@@ -55,27 +71,53 @@ export function rowParser(columns: Column[], file: string): (row: SheetRow) => R
       if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, 'Type one, or * for any.');
       if (is === 'context') row.context = text;
       else if (is === 'kind') row.types = typesOf(text.toLowerCase());
-      else if (is === 'namespace') row.namespace = namespaceOf(text);
-      else if (is === 'name') row.name = checkName(text);
+      // A manifest may hold a placeholder, such as $NAMESPACE.
+      else if (is === 'namespace') row.namespace = fileColumn ? text : namespaceOf(text);
+      else if (is === 'name') row.name = fileColumn ? text : checkName(text);
       else row.selector = selectorOf(text);
     }
+  }
+
+  /** A nested map, as in Helm values, may belong to no object. Its row has no kind and no name. */
+  function isOutsideObject(cells: string[]): boolean {
+    const [map, kind, name] = [mapColumn, kindColumn, nameColumn].map((column) => column && cells[column.index]);
+    return /^'?[.[]/.test(map ?? '') && !kind && !name;
+  }
+
+  function takeEdit(row: Row, column: Column, cells: string[]): void {
+    const wasColumn = wasColumns.get(column);
+    const cell = cells[column.index] ?? '';
+    const value = cell === '' ? undefined : (wasColumn ? valueInSheetCell : valueIn)(cell);
+    const wasCell = wasColumn && (cells[wasColumn.index] || '<none>');
+    const oldValue = wasCell === undefined || value === undefined ? undefined : valueInSheetCell(wasCell);
+    const isEdited = value !== oldValue;
+    if (isEdited) checkNewValue(value, column);
+    row.values.push(isEdited ? value : undefined);
+    row.oldValues.push(isEdited ? oldValue : undefined);
   }
 
   return ({ cells, line }) => {
     const stray = cells.findIndex((cell, index) => cell !== '' && (columns[index]?.is ?? 'blank') === 'blank');
     if (stray >= 0) atCell(file, line, stray, () => refuseStray(cells[stray] as string));
     if (!used.some(({ index }) => cells[index])) return undefined;
-    const row: Row = { line, matches: [], values: [] };
+    const row: Row = { line, matches: [], values: [], oldValues: [] };
     for (const column of used) atCell(file, line, column.index, () => take(row, column, cells));
     return row;
   };
 }
 
-function newValue(cell: string, { is, key }: Column): Wish {
-  const value = cell === '' ? undefined : valueIn(cell);
+function takeOrigin(row: Row, is: 'in file' | 'in map', cell: string): void {
+  const text = valueInSheetCell(cell);
+  if (!text) {
+    throw new UsageError(`the "${is}" cell is empty`, 'Is it merged with another? Give each row its own value.');
+  }
+  if (is === 'in map') mapKindOf(text);
+  row[is === 'in file' ? 'file' : 'map'] = text;
+}
+
+function checkNewValue(value: Wish, { is, key }: Column): void {
   const problem = is === 'label' && value && labelValueProblem(value);
   if (problem) throw new UsageError(`label ${key} ${quoted(value)}: ${problem}`);
-  return value;
 }
 
 function parseSelector(text: string): Selector {
