@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:net';
 import path from 'node:path';
 import { findBinaries, findCondaPackage, HOW_TO_GET_BINARIES, NoControlPlane } from './lib/binaries.js';
-import { startControlPlane } from './lib/control-plane.js';
+import { startControlPlane, startControlPlaneWithControllers } from './lib/control-plane.js';
 import { script, start, temporaryFolder } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 import { installAndBuild } from './lib/setup.js';
@@ -35,7 +36,8 @@ await script(async () => {
         startControlPlane({ binaries, folder: path.join(folder, 'second') }),
       ])
     : [];
-  const plane = binaries && { ...first, oldBinaries, second };
+  const controllersSocket = binaries && (await servePlanesWithControllers(binaries, folder));
+  const plane = binaries && { ...first, oldBinaries, second, controllersSocket };
   const oracles = {};
   for (const [name, version] of Object.entries(ORACLES)) {
     oracles[name] = await findCondaPackage(name, version).catch(
@@ -80,4 +82,24 @@ async function startPlane(binaries, folder) {
   execFileSync('openssl', [...request, '-keyout', client.key, '-out', client.certificate], { stdio: 'ignore' });
   const flags = [`--client-ca-file=${client.certificate}`];
   return { ...(await startControlPlane({ binaries, folder: path.join(folder, 'plane'), flags })), client };
+}
+
+/**
+ * Listens on a socket, and answers each connection with the same two control planes, whose default controllers run.
+ * They start at the first connection, so a run whose tests need no controller does not pay for them.
+ */
+async function servePlanesWithControllers(binaries, folder) {
+  const startOne = (name) => startControlPlaneWithControllers({ binaries, folder: path.join(folder, name) });
+  let answer;
+  const server = createServer(async (connection) => {
+    // The test may have timed out and gone by the time that the answer is ready.
+    connection.on('error', () => {});
+    answer ??= Promise.all(['controllers-1', 'controllers-2'].map(startOne)).then(
+      (planes) => ({ planes }),
+      (error) => ({ error: error.message }),
+    );
+    connection.end(JSON.stringify(await answer));
+  });
+  await once(server.listen(path.join(folder, 'socket')), 'listening');
+  return server.address();
 }

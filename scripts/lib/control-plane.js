@@ -6,6 +6,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiOf } from './api.js';
 import { start, stop } from './lifetime.js';
+import { kubeconfigFor } from './workspace.js';
 
 const START_TIMEOUT_MS = 90_000;
 
@@ -83,6 +84,33 @@ export async function startControlPlane({
     subjects: [{ kind: 'User', name: 'engineer' }],
   });
   return { ...plane, stop: () => Promise.all(processes.map(stop)) };
+}
+
+/**
+ * Also starts kube-controller-manager. `controllers` is its `--controllers`, where `*` means the default ones. There
+ * is no scheduler and no kubelet, so pods stay Pending.
+ */
+export async function startControlPlaneWithControllers({ binaries, folder, controllers = '*' }) {
+  const plane = await startControlPlane({ binaries, folder });
+  const kubeconfig = path.join(folder, 'controller-manager.kubeconfig');
+  writeFileSync(kubeconfig, JSON.stringify(kubeconfigFor(plane, { user: { token: plane.tokens.admin } })));
+  const log = openSync(path.join(folder, 'log'), 'a');
+  const manager = start(
+    path.join(binaries, 'kube-controller-manager'),
+    [
+      `--kubeconfig=${kubeconfig}`,
+      `--controllers=${controllers}`,
+      `--root-ca-file=${plane.ca}`,
+      `--service-account-private-key-file=${path.join(folder, 'accounts.key')}`,
+      '--leader-elect=false',
+      '--secure-port=0',
+      // Many tests share one manager. With the default of 20 they would wait for each other.
+      '--kube-api-qps=200',
+      '--kube-api-burst=300',
+    ],
+    { stdio: ['ignore', log, log] },
+  );
+  return { ...plane, stop: () => Promise.all([stop(manager), plane.stop()]) };
 }
 
 /** The server answers other requests before its RBAC roles exist. */

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { test } from '../support/fleet.js';
+import { test } from '../support/controller.js';
 import { edits } from './edits.js';
 import { editOf, runChaos } from './run.js';
 
@@ -9,8 +9,12 @@ const seeds = Array.from({ length: runs }, (_, index) => firstSeed + index);
 
 test.concurrent.for(seeds.map((seed) => [seed, editOf(seed).name]))(
   'seed %i: %s holds through faults, a rival and kills, and is undone',
+  { timeout: 240_000 },
   async ([seed], { fleet }) => {
-    const { violations, faults, rivalActs, conflicts, kills, edited, restored } = await runChaos(fleet, seed);
+    const { violations, faults, rivalActs, conflicts, kills, edited, restored, patchedInBatches } = await runChaos(
+      fleet,
+      seed,
+    );
     if (violations.length > 0) expect.fail(violations.join('\n\n'));
 
     expect(new Set(faults).size, 'kinds of fault').toBeGreaterThanOrEqual(6);
@@ -19,10 +23,13 @@ test.concurrent.for(seeds.map((seed) => [seed, editOf(seed).name]))(
     expect(new Set(kills)).toEqual(new Set(['SIGKILL', 'SIGINT']));
     expect(edited).toBeGreaterThan(5);
     expect(restored).toBeGreaterThan(0);
+    expect(patchedInBatches, 'patches of steps with --batch').toBeGreaterThan(0);
   },
 );
 
-test.concurrent('the judge finds the harm when patches lose their precondition', async ({ fleet }) => {
+test.concurrent('the judge finds the harm when patches lose their precondition', { timeout: 240_000 }, async ({
+  fleet,
+}) => {
   const tamper = ({ isPatch, body }) => isPatch && delete body.metadata.resourceVersion;
   // The rival comes before most patches, so that each kind of harm is done many times whatever the timing.
   const rivalShares = { before: 0.8, after: 0, elsewhere: 0 };

@@ -19,6 +19,14 @@ const faultsOfPatches = {
   ...faultsOfAnyRequest,
   409: (request) => request.refuse(409, { reason: 'Conflict' }),
   '500 after': (request, pass) => pass().then(() => request.refuse(500)),
+  async 'reset after, and overwritten'(request, pass, dice, rival) {
+    const { status } = await pass();
+    if (status === 200 && request.name.startsWith('item-')) {
+      const plannedOwner = request.body.metadata.annotations.owner;
+      await rival.overwrite(request.name, dice.chance('planned owner', 0.5) ? plannedOwner : undefined);
+    }
+    request.reset();
+  },
   late(request, pass, dice) {
     request.send({ status: 504, body: 'upstream request timeout' });
     return sleep(dice.below('delay', LATEST_LANDING_MS)).then(pass);
@@ -32,8 +40,16 @@ export async function startFaults(
 ) {
   const injected = [];
   const senders = new Map();
+  const lostReplies = new Map();
   const handlings = [];
   const lastFault = new Map();
+
+  function noteRead(name, step, { status, body }) {
+    const version = status === 200 ? Number(JSON.parse(body).metadata.resourceVersion) : Infinity;
+    for (const lost of lostReplies.values()) {
+      if (lost.name === name && lost.step === step) lost.nextVersionRead ??= version;
+    }
+  }
 
   async function handle(request) {
     const { method, name, attempt, isPatch } = request;
@@ -43,12 +59,14 @@ export async function startFaults(
     const letRivalIn = (when, victim) =>
       dice.chance(when, rivalShares[when]) && rival.act(dice.for(when), step.phase, victim);
 
-    async function pass() {
+    async function pass({ isReplyLost }) {
       const reply = await request.forward();
       if (isPatch && reply.status === 200) {
         const { resourceVersion } = JSON.parse(reply.body).metadata;
         if (!senders.has(resourceVersion)) senders.set(resourceVersion, step);
+        if (isReplyLost) lostReplies.set(resourceVersion, { name, step });
       }
+      if (method === 'GET' && isOfObject && !isReplyLost) noteRead(name, step, reply);
       if (isOfObject) await letRivalIn('after', name);
       return reply;
     }
@@ -59,12 +77,12 @@ export async function startFaults(
     if (isOfObject) await letRivalIn('before', name);
     // A list that used up its tries would leave objects out of the run, so a read never fails twice in a row.
     const isSpared = !isPatch && lastFault.get(name) === attempt - 1;
-    if (isSpared || !dice.chance('fault', FAULT_SHARE)) return request.send(await pass());
+    if (isSpared || !dice.chance('fault', FAULT_SHARE)) return request.send(await pass({ isReplyLost: false }));
 
     if (!isPatch) lastFault.set(name, attempt);
     const [kind, inject] = dice.pick('kind', Object.entries(isPatch ? faultsOfPatches : faultsOfAnyRequest));
     injected.push(kind);
-    await inject(request, pass, dice);
+    await inject(request, () => pass({ isReplyLost: true }), dice, rival);
   }
 
   const proxy = await cluster.proxy((request) => {
@@ -75,6 +93,8 @@ export async function startFaults(
     injected,
     /** The step whose patch made each resourceVersion. */
     senders,
+    /** By resourceVersion, the patches that landed and whose reply was lost, with the version that their step read next. */
+    lostReplies,
     conflicts: proxy.conflicts,
     /** Waits for the patches that are still on their way. */
     drain: () => Promise.all(handlings),

@@ -17,23 +17,33 @@ export function violationsOf(object, steps, edit) {
   return [
     ...ofEdit(versions, writes, edit),
     ...ofUndo(writes),
-    ...steps.flatMap((step) => [...ofRecords(object, patches, step)].map((fault) => `step ${step.number}: ${fault}`)),
+    ...steps.flatMap((step) => [...ofRecords(object, writes, step)].map((fault) => `step ${step.number}: ${fault}`)),
   ];
 }
 
-function* ofEdit([first], writes, edit) {
+function* ofEdit(versions, writes, edit) {
+  const [first] = versions;
   const patches = patchesIn('edit', writes);
   if (patches.length > 1) yield 'it was patched twice';
-  for (const { before, changes } of patches) {
-    if (!isSelected(before)) yield 'it was patched though it did not match';
-    const wanted = changesBetween(before, { ...before, ...edit.writes(before) });
-    if (!isDeepStrictEqual(changes, wanted)) yield 'its patch is not the edit of the values that it had';
+  for (const patch of patches) {
+    if (!isSelected(patch.before)) yield 'it was patched though it did not match';
+    const earlier = versions.filter(({ resourceVersion }) => Number(resourceVersion) < Number(patch.resourceVersion));
+    if (!earlier.some(({ annotations }) => completesEditOf(annotations, patch, edit))) {
+      yield 'its patch is not the edit of the values that it had';
+    }
   }
   const isLeftAlone = !writes.some((write) => disturbs(write, ['owner', 'wave']));
   const wasThereAtStart = first.annotations.rival === undefined;
   if (wasThereAtStart && isLeftAlone && isSelected(first.annotations) && patches.length === 0) {
     yield 'it matched throughout, and was not edited';
   }
+}
+
+/** Whether a patch makes the edit of `original`, or the rest of it where the rival has already made a part. */
+function completesEditOf(original, { before, changes }, edit) {
+  const planned = edit.writes(original);
+  const hasDrifted = Object.keys(planned).some((key) => ![original[key], planned[key]].includes(before[key]));
+  return !hasDrifted && isDeepStrictEqual(changes, changesBetween(before, { ...before, ...planned }));
 }
 
 function* ofUndo(writes) {
@@ -45,14 +55,24 @@ function* ofUndo(writes) {
     return;
   }
   const since = writes.slice(writes.indexOf(edited), undone && writes.indexOf(undone));
-  const isTheirsNow = since.some((write) => disturbs(write, Object.keys(edited.changes)));
-  const reversal = changesBetween(edited.annotations, edited.before);
-  if (undone && isTheirsNow) yield "undo reverted the rival's change";
-  if (undone && !isDeepStrictEqual(undone.changes, reversal)) yield 'undo did not reverse the edit';
-  if (!undone && !isTheirsNow) yield 'undo did not restore it, though the rival left it alone';
+  const keys = Object.keys(edited.changes);
+  if (undone) {
+    // A key that the rival has already set back needs no change, and the undo restores the other keys.
+    const oldValues = Object.fromEntries(keys.map((key) => [key, edited.before[key]]));
+    const reversal = changesBetween(undone.before, { ...undone.before, ...oldValues });
+    if (since.some((write) => disturbs(write, Object.keys(undone.changes)))) yield "undo reverted the rival's change";
+    if (!isDeepStrictEqual(undone.changes, reversal)) yield 'undo did not reverse the edit';
+    return;
+  }
+  const hasOldValue = ({ annotations }, key) => annotations[key] === edited.before[key];
+  const isDrift = (write) =>
+    write.type === 'DELETED' || keys.some((key) => disturbs(write, [key]) && !hasOldValue(write, key));
+  const isRestored = keys.every((key) => hasOldValue(since.at(-1), key));
+  if (!isRestored && !since.some(isDrift)) yield 'undo did not restore it, though it had not drifted';
 }
 
-function* ofRecords({ uid, context, versions }, patches, step) {
+function* ofRecords({ uid, context, versions }, writes, step) {
+  const patches = writes.filter(({ isRivals }) => !isRivals);
   const { record, entry, result } = saidOf(uid, step);
   const own = patches.find((patch) => patch.step === step);
   // A step cannot tell its own patch from the same patch of an earlier step that has landed late.
@@ -67,16 +87,32 @@ function* ofRecords({ uid, context, versions }, patches, step) {
   if (result === 'unchanged' && !hasValuesOf(entry)) yield 'the journal says unchanged of values that it never had';
   if (own && ![undefined, 'changed', 'unknown'].includes(result)) yield `it was patched, and journalled as ${result}`;
 
+  const isUnknowable = own && wasOverwrittenBeforeNextRead(own, writes);
+  if (isUnknowable && ![undefined, 'unknown'].includes(result)) {
+    yield `its reply was lost and its key overwritten, and it was journalled as ${result}`;
+  }
+
   if (own && !record && step.killedBy !== 'SIGKILL') yield 'it was patched, and not printed';
   if (!record) return;
   const { reason = '' } = record;
-  const isOwnedUp = record.result === 'changed' || reason.includes('the outcome is unknown');
-  if (own && !isOwnedUp) yield `it was patched, and printed as ${record.result}`;
+  const saysUnknown = reason.includes('the outcome is unknown');
+  if (own && !saysUnknown && record.result !== 'changed') yield `it was patched, and printed as ${record.result}`;
+  if (isUnknowable && !saysUnknown)
+    yield 'its reply was lost and its key overwritten, and it was not printed as unknown';
   if (record.result === 'changed' && !isStored(record)) yield 'a change was printed that was not stored';
   if (reason.includes('deleted') && versions.at(-1).type !== 'DELETED') yield 'it was printed as deleted';
   if (reason.includes('no longer matches') && versions.every(({ annotations }) => isSelected(annotations))) {
     yield 'it was printed as no longer matching';
   }
+}
+
+/** Then the step saw neither the reply to its patch nor the values that the patch wrote. */
+function wasOverwrittenBeforeNextRead(patch, writes) {
+  if (!patch.lostReply) return false;
+  const { nextVersionRead = Infinity } = patch.lostReply;
+  return writes
+    .slice(writes.indexOf(patch))
+    .some((write) => Number(write.resourceVersion) <= nextVersionRead && disturbs(write, Object.keys(patch.changes)));
 }
 
 /** What a step printed of an object, and its last entry and result in the journal. */

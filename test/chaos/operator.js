@@ -4,6 +4,9 @@ import { parseLines } from '../support/sandbox.js';
 const MAX_STEPS = 16;
 /** Enough patches for a kill to come first. */
 const LIMIT = 16;
+const BATCH_SIZE = 6;
+/** One failed patch ends a step with --batch, so later steps go without it, in order to finish amid the faults. */
+const LAST_STEP_WITH_BATCH = 5;
 
 /** A user whose commands are killed, and who goes on as the summary or the history says. */
 export class Operator {
@@ -43,11 +46,19 @@ export class Operator {
   }
 
   async #seeThrough(phase, first, kills) {
+    const killsLeft = this.#isKilled ? [...kills] : [];
+    const firstWithBatch = phase === 'edit' ? 0 : this.#dice.below('batch', 2);
     let args = first;
     for (let index = 0; index < MAX_STEPS; index++) {
       const dice = this.#dice.for(phase, index);
-      const limit = dice.chance('limit', 0.5) ? ` --limit ${index < kills.length ? LIMIT : 3}` : '';
-      const step = await this.#run(phase, args + limit, dice, this.#isKilled ? kills[index] : undefined);
+      const isEarly = killsLeft.length > 0 || index < kills.length;
+      const limit = dice.chance('limit', 0.5) ? ` --limit ${isEarly ? LIMIT : 3}` : '';
+      const hasBatch = index % 2 === firstWithBatch && index <= LAST_STEP_WITH_BATCH;
+      const batch = hasBatch ? ` --batch ${BATCH_SIZE}` : '';
+      // The printed command repeats the --batch of the step before.
+      const step = await this.#run(phase, args.replace(/ --batch[ =]\d+/, '') + limit + batch, dice, killsLeft[0]);
+      // A step with --batch may stop before its kill is due, and then the next step gets that kill.
+      if (step.killedBy) killsLeft.shift();
       if (isLast(step)) return;
       await this.#betweenSteps(step);
       const printed = /To finish: kubectl annotate-where (.*)/.exec(step.stderr)?.[1];
@@ -93,7 +104,7 @@ function isLast({ code, killedBy, records, args, stderr }) {
   if (code === 1 && stderr.includes('error: none of the objects')) return true;
   const failures = records.filter(({ result }) => result === 'failed');
   if (code !== (failures.length > 0 ? 1 : 0)) throw new Error(`${args} exited ${code}:\n${stderr}`);
-  if (records.some(({ reason }) => reason?.startsWith('beyond --limit'))) return false;
+  if (records.some(({ reason }) => /^(beyond --limit|not reached)/.test(reason))) return false;
   return failures.every(({ reason }) => reason.includes('has drifted'));
 }
 

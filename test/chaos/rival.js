@@ -1,4 +1,4 @@
-const OBJECTS = 24;
+const OBJECTS = 20;
 
 /**
  * Someone else, who creates a cluster's objects and goes on changing them. Each change moves the annotation `rival`,
@@ -15,7 +15,8 @@ export async function startRival(cluster, dice, edit) {
   const newOwner = () => `red-${serial++}`;
   const change = (name, annotations) => cluster.meddle(name, { annotations: { ...annotations, rival: `${serial++}` } });
   function create(name, mark) {
-    firstValues.set(name, { owner: newOwner(), wave: dice.chance(name, 0.85) ? 'now' : 'later', rival: mark });
+    const wave = dice.chance(name, 0.85) ? 'now' : 'later';
+    firstValues.set(name, { owner: newOwner(), pager: 'on-call', wave, rival: mark });
     return cluster.seed({ [name]: firstValues.get(name) });
   }
   function giveOwner(name, owner) {
@@ -47,6 +48,12 @@ export async function startRival(cluster, dice, edit) {
       const move = dice.pick('move', Object.keys(moves));
       return inTurn(move, () => moves[move](name, phase));
     },
+    /** Overwrites the owner. With `finalOwner` it then sets that one, so that the value is now the rival's own. */
+    overwrite: (name, finalOwner) =>
+      inTurn('overwrite', async () => {
+        await giveOwner(name, newOwner());
+        if (finalOwner) await giveOwner(name, finalOwner);
+      }),
     revert: ({ name, changes }) =>
       inTurn('revert', () => giveOwner(name, changes.find(({ key }) => key === 'owner').from)),
   };

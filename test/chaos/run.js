@@ -1,3 +1,4 @@
+import { createDeployments } from './deployments.js';
 import { diceOf } from './dice.js';
 import { edits } from './edits.js';
 import { startFaults } from './faults.js';
@@ -19,9 +20,10 @@ export async function runChaos(fleet, seed, { isKilled = true, ...proxying } = {
   const sites = await Promise.all(
     CONTEXTS.map(async (context) => {
       const endWatch = await watch(fleet[context], context);
+      const deployments = await createDeployments(fleet[context], context, edit);
       const rival = await startRival(fleet[context], dice.for(context), edit);
       const options = { dice: dice.for(context), rival, currentStep: () => steps.at(-1), ...proxying };
-      return { context, endWatch, rival, ...(await startFaults(fleet[context], options)) };
+      return { context, endWatch, deployments, rival, ...(await startFaults(fleet[context], options)) };
     }),
   );
   const drain = () => Promise.all(sites.map((site) => site.drain()));
@@ -35,35 +37,46 @@ export async function runChaos(fleet, seed, { isKilled = true, ...proxying } = {
   await operator.edit(`${edit.args} --contexts ${CONTEXTS}`);
   // No undo can take back a patch that lands after it.
   await drain();
+  const afterEdit = await Promise.all(sites.map(({ deployments }) => deployments.violationsAfter('edit', steps)));
   await operator.undo();
   await drain();
+  const afterUndo = await Promise.all(sites.map(({ deployments }) => deployments.violationsAfter('undo', steps)));
 
   const objects = (await Promise.all(sites.map(objectsOf))).flat();
   const patches = (phase) => objects.flatMap(({ versions }) => versions).filter(({ step }) => step?.phase === phase);
+  const ofConfigMaps = objects.flatMap((object) => {
+    const violations = violationsOf(object, steps, edit);
+    return violations.length > 0 ? describe(seed, object, violations, steps) : [];
+  });
+  const ofDeployments = [...afterEdit, ...afterUndo].flat().map((violation) => `TEST_SEED=${seed}: ${violation}`);
   return {
-    violations: objects.flatMap((object) => {
-      const violations = violationsOf(object, steps, edit);
-      return violations.length > 0 ? describe(seed, object, violations, steps) : [];
-    }),
+    violations: [...ofConfigMaps, ...ofDeployments],
     faults: sites.flatMap(({ injected }) => injected),
     rivalActs: sites.flatMap(({ rival }) => rival.acts),
     conflicts: sites.flatMap(({ conflicts }) => conflicts()).length,
     kills: steps.flatMap(({ killedBy }) => killedBy ?? []),
     edited: patches('edit').length,
     restored: patches('undo').length,
+    patchedInBatches: sites
+      .flatMap(({ senders }) => [...senders.values()])
+      .filter(({ args }) => args.includes('--batch')).length,
   };
 }
 
-async function objectsOf({ endWatch, senders }) {
+async function objectsOf({ endWatch, senders, lostReplies }) {
   return (await endWatch()).map((object) => ({
     ...object,
-    versions: object.versions.map((version) => ({ ...version, step: senders.get(version.resourceVersion) })),
+    versions: object.versions.map((version) => ({
+      ...version,
+      step: senders.get(version.resourceVersion),
+      lostReply: lostReplies.get(version.resourceVersion),
+    })),
   }));
 }
 
 function describe(seed, { context, name, uid, versions }, violations, steps) {
-  const history = versions.map(({ type, resourceVersion, annotations, step }) => {
-    const author = step ? `step ${step.number}` : 'the rival';
+  const history = versions.map(({ type, resourceVersion, annotations, step, lostReply }) => {
+    const author = step ? `step ${step.number}${lostReply ? ' (reply lost)' : ''}` : 'the rival';
     return `  ${resourceVersion} ${type} by ${author}: ${JSON.stringify(annotations)}`;
   });
   const accounts = steps.flatMap((step) => {

@@ -30,6 +30,8 @@ export async function watch(cluster, context) {
     const objects = new Map();
     for (const { type, object } of events.slice(0, -1)) {
       const { uid, name, resourceVersion, annotations } = object.metadata;
+      // Such as kube-root-ca.crt, which a controller adds to every namespace.
+      if (!name.startsWith('item-')) continue;
       if (!objects.has(uid)) objects.set(uid, { context, name, uid, versions: [] });
       objects.get(uid).versions.push({ type, resourceVersion, annotations });
     }

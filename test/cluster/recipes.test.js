@@ -2,7 +2,8 @@ import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { root } from '../../scripts/lib/paths.js';
-import { test } from '../support/fixtures.js';
+import { test } from '../support/controller.js';
+import { untilRolledOut } from '../support/deployments.js';
 import { configMap, ingress, service, workload } from '../support/objects.js';
 
 const sections = readFileSync(path.join(root, 'docs/recipes.md'), 'utf8').split(/^## /m);
@@ -15,6 +16,8 @@ const ALL = 'svc,deploy,cm';
 const MAIL = 'ops@old.example.com';
 const CHECK = 'Check owners from CI or a CronJob';
 
+const replicaSetOwners = async (cluster) => Object.values(await cluster.owners('rs'));
+
 /** What each recipe must leave behind. */
 const checks = {
   async 'Reorganise from a spreadsheet'(cluster) {
@@ -24,10 +27,21 @@ const checks = {
       web: 'platform',
       settings: 'platform',
     });
+    expect(await replicaSetOwners(cluster)).toEqual(['platform', 'platform']);
   },
-  'Audit owners in a spreadsheet'(cluster, stdout) {
-    expect(cluster.read('owners.csv')).toContain(`local,service,${cluster.namespace},api,team-one,\n`);
-    expect(stdout.match(/ unchanged /g)).toHaveLength(3);
+  async 'Audit owners in a spreadsheet'(cluster, _stdout, script) {
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'team-one', mail: MAIL, web: 'team-one' });
+
+    const lines = cluster.read('owners.csv').split('\n');
+    const rows = lines.map((line) => line.split(','));
+    const row = rows.find((cells) => cells.some((cell) => /^'?api$/.test(cell)));
+    const column = rows[0].indexOf('owner');
+    expect(row[column]).toMatch(/^'?team-one$/);
+    row[column] = 'payments';
+    cluster.write('owners.csv', rows.map((cells) => cells.join(',')).join('\n'));
+    const { code, stderr } = await cluster.shell(script.trim().split('\n').at(-1));
+    expect(code, stderr).toBe(0);
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: MAIL, web: 'team-one' });
   },
   async 'Roll out to every cluster, and take a part back'(cluster) {
     expect(await cluster.owners(ALL)).toMatchObject({ api: 'platform', settings: 'team-one' });
@@ -51,7 +65,9 @@ const checks = {
     expect((await cluster.annotations('ing')).front.dashboard).toBe('https://grafana.example.com/d/front');
   },
   async 'Hand over a Deployment for good'(cluster) {
-    expect(await cluster.owners('deploy,rs')).toEqual({ web: 'new-team', 'web-1': 'new-team' });
+    expect(await replicaSetOwners(cluster)).toEqual(['new-team', 'new-team']);
+    await cluster.kubectl('rollout undo deploy/web');
+    expect(await cluster.owners('deploy')).toEqual({ web: 'new-team' });
   },
   async 'Change a mail domain'(cluster) {
     expect(await cluster.owners(ALL)).toMatchObject({ api: 'team-one', mail: 'ops@new.example.com' });
@@ -86,16 +102,19 @@ const checks = {
   },
 };
 
-test.for(recipes)('the recipe "%s" works', async ([title, script], { cluster }) => {
+test.for(recipes)('the recipe "%s" works beside the controllers', async ([title, script], { cluster }) => {
   const annotations = { owner: 'team-one', 'old.io/tier': '1' };
   await cluster.create(
     service('api', annotations),
     service('mail', { owner: MAIL }),
     ingress('front', { 'nginx.ingress.kubernetes.io/proxy-read-timeout': '120' }, 'nginx'),
     workload('Deployment', 'web', { annotations, template: { 'sidecar.istio.io/inject': 'false' } }),
-    workload('ReplicaSet', 'web-1', { annotations }),
     configMap('settings', { owner: 'team-one' }),
   );
+  await untilRolledOut(cluster);
+  // A second revision leaves an old ReplicaSet, to which the controller copies nothing.
+  await cluster.kubectl('set image deploy/web app=example.com/app:2');
+  await untilRolledOut(cluster);
   await cluster.kubectl(`annotate namespace ${cluster.namespace} owner=payments`);
   cluster.write(
     'rendered.yaml',
@@ -105,5 +124,6 @@ test.for(recipes)('the recipe "%s" works', async ([title, script], { cluster }) 
 
   const { code, stdout, stderr } = await cluster.shell(`set -e\n${script}`);
   expect(code, stderr).toBe(title === CHECK ? 3 : 0);
+  await untilRolledOut(cluster);
   await checks[title](cluster, stdout, script);
 });
