@@ -21,13 +21,12 @@ export interface Work<Task, Result> {
   waitsFor?: (task: Task) => unknown;
 }
 
-/** When writes start. It is running, paused or stopped, and says why. A write that has started is always awaited. */
+/** When writes start. It can be stopped, and a write that has started is always awaited. */
 export class Schedule {
   /** Spaces requests evenly, where there is a rate. */
   readonly turn?: Turn;
   readonly #stop = new AbortController();
   readonly #concurrency: number;
-  #pause?: { why: string; over: Promise<unknown> };
 
   constructor({ concurrency, perSecond, clock = systemClock }: Timing) {
     this.#concurrency = concurrency;
@@ -41,11 +40,6 @@ export class Schedule {
     return this.#stop.signal;
   }
 
-  get state(): { is: 'running' } | { is: 'paused' | 'stopped'; why: string } {
-    if (this.signal.aborted) return { is: 'stopped', why: this.signal.reason };
-    return this.#pause ? { is: 'paused', why: this.#pause.why } : { is: 'running' };
-  }
-
   /** Starts nothing more. The first reason stands. */
   stop(why: string): void {
     this.#stop.abort(why);
@@ -56,25 +50,13 @@ export class Schedule {
     signal.addEventListener('abort', () => this.stop(why));
   }
 
-  /** Starts nothing until `wait` ends, which it should as soon as its signal aborts. */
-  async pause(why: string, wait: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
-    const over = wait(this.signal);
-    this.#pause = { why, over: over.catch(() => {}) };
-    await over.finally(() => {
-      this.#pause = undefined;
-    });
-  }
-
   /** Writes the tasks concurrently, and yields their results in the order given. */
   async *run<Task, Result>(
     tasks: Task[],
     { write, skip, keyOf, waitsFor }: Work<Task, Result>,
   ): AsyncGenerator<Result> {
     const limit = pLimit(this.#concurrency);
-    const start = async (task: Task) => {
-      if (this.#pause) await this.#pause.over;
-      return this.signal.aborted ? skip(task, this.signal.reason) : write(task);
-    };
+    const start = async (task: Task) => (this.signal.aborted ? skip(task, this.signal.reason) : write(task));
     const lastOfKey = new Map<unknown, Promise<Result>>();
     const results = tasks.map((task) => {
       const key = keyOf ? keyOf(task) : task;

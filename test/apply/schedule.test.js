@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Schedule } from '../../src/apply/schedule.ts';
 
 /** A writer whose writes end only when the test says so. */
-function stage(tasks, timing, keyOf) {
+function stage(tasks, timing, keyOf, waitsFor) {
   const schedule = new Schedule(timing);
   const ends = new Map();
   const results = [];
@@ -11,6 +11,7 @@ function stage(tasks, timing, keyOf) {
     write: (task) => new Promise((resolve) => ends.set(task, () => resolve(`wrote ${task}`))),
     skip: (task, why) => `skipped ${task}: ${why}`,
     keyOf,
+    waitsFor,
   };
   const done = (async () => {
     for await (const result of schedule.run(tasks, work)) results.push(result);
@@ -36,36 +37,18 @@ test('tasks with one key take turns, and hold up no other', async () => {
   expect([await end(), await end('a')]).toEqual(['ab', 'abA']);
 });
 
+test('a task starts only after the task that it waits for', async () => {
+  const { end } = stage([...'abc'], { concurrency: 3 }, undefined, (task) => (task === 'b' ? 'a' : undefined));
+  expect([await end(), await end('a')]).toEqual(['ac', 'acb']);
+});
+
 test('a stop awaits what has started, and gives its first reason for the rest', async () => {
   const { schedule, end, done } = stage([...'abc'], { concurrency: 1 });
   await end();
   schedule.stop('enough');
   schedule.stop('later');
   await end('a');
-  expect(schedule.state).toEqual({ is: 'stopped', why: 'enough' });
   expect(await done).toEqual(['wrote a', 'skipped b: enough', 'skipped c: enough']);
-});
-
-test('a pause starts nothing, says why, and then goes on', async () => {
-  const { schedule, end } = stage([...'ab'], { concurrency: 1 });
-  let resume;
-  const held = new Promise((resolve) => {
-    resume = resolve;
-  });
-  await end();
-  schedule.pause('a rollout', () => held);
-  expect([await end('a'), schedule.state]).toEqual(['a', { is: 'paused', why: 'a rollout' }]);
-  resume();
-  expect([await end(), schedule.state]).toEqual(['ab', { is: 'running' }]);
-});
-
-test('a stop ends a pause', async () => {
-  const { schedule, end, done } = stage([...'ab'], { concurrency: 1 });
-  await end();
-  schedule.pause('a rollout', (signal) => new Promise((resolve) => signal.addEventListener('abort', resolve)));
-  await end('a');
-  schedule.stop('a signal');
-  expect(await done).toEqual(['wrote a', 'skipped b: a signal']);
 });
 
 test('at a rate, turns are evenly spaced, a retry goes first, and a moot one costs no time', async () => {
