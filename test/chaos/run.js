@@ -28,7 +28,10 @@ export async function runChaos(fleet, seed, { isKilled = true, ...proxying } = {
   );
   const drain = () => Promise.all(sites.map((site) => site.drain()));
   function revertOneChange({ number, records }) {
-    const changed = records.filter(({ result }) => result === 'changed');
+    const changed = records.filter(
+      ({ kind, result, changes }) =>
+        kind === 'ConfigMap' && result === 'changed' && changes.some(({ key }) => key === 'owner'),
+    );
     const record = dice.for(number).pick('revert', changed);
     return sites.find(({ context }) => context === record?.context)?.rival.revert(record);
   }

@@ -69,7 +69,8 @@ test('a value that a webhook puts back is not reported as changed', async ({ clu
       { result: 'failed', reason: expect.stringContaining('did not keep owner'), changes: [{ key: 'note', to: '1' }] },
     ],
   });
-  expect((await cluster.run(['--apply-plan', cluster.journals()[0], '--dry-run'])).code).toBe(1);
+  const rest = await cluster.records(['--apply-plan', cluster.journals()[0], '--dry-run']);
+  expect(rest.records).toMatchObject([{ result: 'planned', changes: [{ key: 'owner' }] }]);
   expect((await cluster.run('--undo last')).code).toBe(0);
   expect(await cluster.annotations()).toEqual({ a: { owner: 'old' } });
 });

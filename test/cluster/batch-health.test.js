@@ -63,7 +63,7 @@ test('a Pod that cannot be scheduled stops the run', async ({ cluster }) => {
 
 test('a suspended object does not hang the run', async ({ cluster }) => {
   const { type } = await createCustom(cluster, { a: ready(1) }, { spec: { suspend: true } });
-  const { code, stderr } = await cluster.run(`${type} --all --set-field .spec.size=l --batch 1`);
+  const { code, stderr } = await cluster.run(`${type} --all --overwrite --set-field .spec.size=l --batch 1`);
   expect([code, stderr]).toEqual([0, expect.stringMatching(/not known to be healthy\n.*it is suspended/)]);
 });
 
@@ -81,7 +81,7 @@ test('where health cannot be known, the preview says so and the run claims no wa
 
 test('an edit of the spec waits until the controller has seen it', async ({ cluster }) => {
   const { type, setStatus } = await createCustom(cluster, { a: ready(1) });
-  const { output, done } = cluster.launch(`${type} --all --set-field .spec.size=l --batch 1`);
+  const { output, done } = cluster.launch(`${type} --all --overwrite --set-field .spec.size=l --batch 1`);
   await untilStderr(output, 'Batch 1 of 1: waiting for');
   await setStatus('a', ready(2));
   expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringContaining('cannot know') });

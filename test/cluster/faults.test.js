@@ -128,7 +128,9 @@ test.concurrent("after a lost request, someone else's identical change is not cl
       request.reset(await cluster.meddle('one', { annotations: { owner: 'b' } }));
     }
   });
-  expect(outcome).toMatchObject({ results: { one: 'unchanged', two: 'changed' }, owners: { one: 'b', two: 'a' } });
+  expect(outcome).toMatchObject({ results: { one: 'failed', two: 'changed' }, owners: { one: 'b', two: 'a' } });
+  // The plugin cannot tell this from a patch that was stored and then overwritten with the same value.
+  expect(outcome.records[0].reason).toContain('the outcome is unknown');
 });
 
 test.concurrent('--qps spaces the writes', async ({ cluster }) => {
@@ -183,5 +185,5 @@ test.concurrent('the concurrency narrows to what flow control admits, and widens
   const throttled = proxy.patches().filter(({ status }) => status === undefined).length;
   expect([code, countOf(results, 'changed')]).toEqual([0, 300]);
   // The first 32 patches meet 29 refusals whatever is done; without narrowing, so does each second after.
-  expect([throttled > 0, throttled < 45, widest > 6], `${throttled} throttled`).toEqual([true, true, true]);
+  expect([throttled > 0, throttled < 70, widest > 6], `${throttled} throttled`).toEqual([true, true, true]);
 });

@@ -30,6 +30,7 @@ test.for(['--local', '--local --check', '--in-place --set a=b --dry-run'])(
   '%s ends by naming a nested map, after "Nothing matched"',
   async (flags, { local }) => {
     local.write('r/values.yaml', 'podAnnotations:\n  old.io/x: hush\n');
+    local.write('r/other.yaml', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'other' } });
     const result = await local.run(`-f r --match old.io/x ${flags}`);
     expect(result.code).toBe(0);
     expect(result.stderr).toMatch(/Nothing matched.*\nWarning: not searched.*\n.*values.yaml:2\n.*--nested/);
