@@ -19,7 +19,7 @@ function publish(name, text) {
 
 await script(async () => {
   const { flagGroups, placeholder } = await load('src/flags.ts');
-  const { rulesSchema } = await load('src/rules/file-schema.ts');
+  const { rulesSchema } = await load('src/rules/file/schema.ts');
 
   const sections = Object.entries(flagGroups).map(([group, flags]) => {
     const rows = Object.entries(flags).map(([name, flag]) => {

@@ -1,7 +1,7 @@
 import { run } from './cli/run.ts';
-import { exitCodes } from './errors.ts';
 import { Terminal } from './report/terminal.ts';
-import { watchSignals } from './signals.ts';
+import { exitCodes } from './util/errors.ts';
+import { watchSignals } from './util/signals.ts';
 
 async function main(): Promise<never> {
   const terminal = new Terminal(process);

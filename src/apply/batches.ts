@@ -1,28 +1,28 @@
-import { MOST_NAMED, naming } from '../advice/health.ts';
+import { MOST_NAMED, naming } from '../advisors/health.ts';
 import { checkHealth, type HealthCheckOptions } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { findPodProblem } from '../cluster/find-pod-problem.ts';
-import { groupBy } from '../group-by.ts';
-import { type Checkup, causeOf, type EditedObject, isUnhealthy } from '../model/health/health.ts';
+import type { Outcome } from '../model/decision.ts';
+import { type EditedObject, healthCause, isUnhealthy, type ObjectHealth } from '../model/health/health.ts';
 import { fullName } from '../model/object.ts';
-import type { Outcome } from '../model/verdict.ts';
 import type { Remains } from '../plan/plan.ts';
-import { unlessInterrupted } from '../signals.ts';
-import { counted, sampled } from '../wording.ts';
+import { countWithNoun, listFirstFew } from '../text/wording.ts';
+import { groupBy } from '../util/group-by.ts';
+import { unlessInterrupted } from '../util/signals.ts';
 import { awaitHealth, type WaitOptions } from './await-health.ts';
-import { type Clock, systemClock } from './pace.ts';
-import type { Schedule } from './schedule.ts';
+import { type Clock, systemClock } from './rate-limit.ts';
+import type { WriteScheduler } from './write-scheduler.ts';
 
-export interface Batching extends Pick<HealthCheckOptions, 'waitFor'> {
+export interface BatchOptions extends Pick<HealthCheckOptions, 'waitFor'> {
   size: number;
   timeoutMs: number;
 }
 
-export interface BatchOptions extends Batching, Pick<WaitOptions, 'check'> {
+export interface BatchRunnerOptions extends BatchOptions, Pick<WaitOptions, 'check'> {
   /** The objects that an earlier step of the run changed. */
   earlier: EditedObject[];
   /** Says what is wrong with the pods of an unhealthy workload, if that can be read. */
-  findPodProblem: (checkup: Checkup) => Promise<string | undefined>;
+  findPodProblem: (checkup: ObjectHealth) => Promise<string | undefined>;
   /** Called with one line for each batch: what it waits for, or why it did not have to wait. */
   onWait: (line: string) => void;
   clock?: Clock;
@@ -30,11 +30,11 @@ export interface BatchOptions extends Batching, Pick<WaitOptions, 'check'> {
 
 /** The batches of a run on live clusters. `earlier` are the objects that an earlier step of the run changed. */
 export function batchesOnClusters(
-  schedule: Schedule,
+  schedule: WriteScheduler,
   clusters: Cluster[],
-  options: Batching & Pick<BatchOptions, 'onWait'> & { concurrency: number; earlier: Outcome[] },
-): Batches {
-  return new Batches(schedule, {
+  options: BatchOptions & Pick<BatchRunnerOptions, 'onWait'> & { concurrency: number; earlier: Outcome[] },
+): BatchRunner {
+  return new BatchRunner(schedule, {
     ...options,
     check: (edited) => checkHealth(clusters, edited, options),
     findPodProblem: (checkup) => findPodProblem(clusters, checkup),
@@ -46,17 +46,17 @@ export function batchesOnClusters(
 }
 
 /** Writes a batch, waits until it is healthy, and stops the schedule if it is not. */
-export class Batches {
+export class BatchRunner {
   /** What is being waited for just now. */
   waiting?: string;
   /** Whether the run stopped before it had seen the earlier step's objects healthy. */
   isHeldByEarlier = false;
-  readonly #schedule: Schedule;
-  readonly #options: BatchOptions;
-  readonly #exempt: Checkup[] = [];
-  #unhealthy: Checkup[] = [];
+  readonly #schedule: WriteScheduler;
+  readonly #options: BatchRunnerOptions;
+  readonly #exempt: ObjectHealth[] = [];
+  #unhealthy: ObjectHealth[] = [];
 
-  constructor(schedule: Schedule, options: BatchOptions) {
+  constructor(schedule: WriteScheduler, options: BatchRunnerOptions) {
     this.#schedule = schedule;
     this.#options = options;
   }
@@ -96,7 +96,9 @@ export class Batches {
         return result === 'skipped' ? [] : { ref, changes: [...changes, ...alreadyMade, ...previewed] };
       });
       await this.#wait(name, edited);
-      const causes = new Map(this.#unhealthy.map(({ ref, health }) => [ref, `it is not healthy: ${causeOf(health)}`]));
+      const causes = new Map(
+        this.#unhealthy.map(({ ref, health }) => [ref, `it is not healthy: ${healthCause(health)}`]),
+      );
       yield* outcomes.map((outcome) => ({ ...outcome, reason: causes.get(outcome.ref) ?? outcome.reason }));
     }
   }
@@ -107,12 +109,12 @@ export class Batches {
     if (edited.length === 0 || signal.aborted) return;
     this.waiting = `${name}: checking the health of ${namesOf(edited)}`;
     let hasWaited = false;
-    const onUnready = (unready: Checkup[]) => {
+    const onUnready = (unready: ObjectHealth[]) => {
       if (!hasWaited) onWait(`${name}: waiting for ${namesOf(unready)}`);
       hasWaited = true;
-      const { ref, health } = unready[0] as Checkup;
-      const more = unready.length > 1 ? `, and for ${counted(unready.length - 1, 'other')}` : '';
-      this.waiting = `${name}: waiting for ${fullName(ref)}: ${causeOf(health)}${more}`;
+      const { ref, health } = unready[0] as ObjectHealth;
+      const more = unready.length > 1 ? `, and for ${countWithNoun(unready.length - 1, 'other')}` : '';
+      this.waiting = `${name}: waiting for ${fullName(ref)}: ${healthCause(health)}${more}`;
     };
 
     const checkups = (await awaitHealth(edited, { check, timeoutMs, clock, signal, onUnready })) ?? [];
@@ -125,18 +127,18 @@ export class Batches {
   }
 
   /** Each workload costs a list of pods, so only those that the error names are looked at. */
-  #withPodProblems(unhealthy: Checkup[]): Promise<Checkup[]> {
+  #withPodProblems(unhealthy: ObjectHealth[]): Promise<ObjectHealth[]> {
     return Promise.all(
       unhealthy.map(async (checkup, index) => {
         const problem = index < MOST_NAMED && (await this.#options.findPodProblem(checkup));
-        return problem ? withCause(checkup, `${causeOf(checkup.health)}; ${problem}`) : checkup;
+        return problem ? withCause(checkup, `${healthCause(checkup.health)}; ${problem}`) : checkup;
       }),
     );
   }
 }
 
 /** Describes a batch that needed no wait. It calls an object healthy only if its status can show that. */
-function describeFirstCheck(checkups: Checkup[]): string {
+function describeFirstCheck(checkups: ObjectHealth[]): string {
   const unhealthy = checkups.filter(isUnhealthy);
   if (unhealthy.length > 0) return `not healthy: ${namesOf(unhealthy)}`;
   const groups = groupBy(checkups, ({ health, whyUnverifiable }) =>
@@ -145,17 +147,17 @@ function describeFirstCheck(checkups: Checkup[]): string {
   return [...groups].map(([label, group]) => `${label}: ${namesOf(group)}`).join('; ');
 }
 
-function namesOf(objects: Pick<Checkup, 'ref'>[]): string {
+function namesOf(objects: Pick<ObjectHealth, 'ref'>[]): string {
   const names = objects.map(({ ref }) => fullName(ref));
-  return sampled(names, 3);
+  return listFirstFew(names, 3);
 }
 
-function afterTimeout(checkup: Checkup, timeoutMs: number): Checkup {
+function afterTimeout(checkup: ObjectHealth, timeoutMs: number): ObjectHealth {
   const { health } = checkup;
   return health.is === 'unready' ? withCause(checkup, `after ${timeoutMs / 1000}s, ${health.cause}`) : checkup;
 }
 
-function withCause(checkup: Checkup, cause: string): Checkup {
+function withCause(checkup: ObjectHealth, cause: string): ObjectHealth {
   const { health } = checkup;
   return health.is === 'healthy' ? checkup : { ...checkup, health: { ...health, cause } };
 }

@@ -1,27 +1,27 @@
-import { ServerChangeWarnings } from '../advice/server-changes.ts';
+import { ServerChangeWarnings } from '../advisors/server-changes.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { describePlaces } from '../cluster/cluster.ts';
-import { RunError } from '../errors.ts';
-import { type Outcome, skipped } from '../model/verdict.ts';
-import { type Item, outcomesOf, type Pending, type Plan, pendingIn } from '../plan/plan.ts';
+import { describeClusters } from '../cluster/cluster.ts';
+import type { Journal } from '../history/journal.ts';
+import type { RunRecorder } from '../history/run-recorder.ts';
+import { type Outcome, skipped } from '../model/decision.ts';
+import { outcomesOf, type PendingItem, type Plan, type PlanItem, pendingItems } from '../plan/plan.ts';
 import { ownersAmong, ownersFirst } from '../plan/write-order.ts';
-import type { Journal } from '../records/journal.ts';
-import type { RecordKeeper } from '../records/keeper.ts';
-import type { LiveHome } from '../sources/live.ts';
-import { type Batching, batchesOnClusters } from './batches.ts';
-import { Schedule } from './schedule.ts';
-import { Twins } from './twins.ts';
+import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import { RunError } from '../util/errors.ts';
+import { type BatchOptions, batchesOnClusters } from './batches.ts';
+import { SameUidTracker } from './same-uid-tracker.ts';
 import { writeObject } from './write-object.ts';
+import { WriteScheduler } from './write-scheduler.ts';
 import { INTERRUPTED, inPlanOrder, type Writer } from './writer.ts';
 
 const OWNER_FAILED =
   'not attempted: the same change failed on the object that controls it, whose controller could copy the old values back';
 
-export interface Patching {
+export interface PatchOptions {
   concurrency: number;
   qps?: number;
   limit?: number;
-  batching?: Batching;
+  batching?: BatchOptions;
   fieldManager: string;
   /** Whether edited keys go back to their server-side appliers. */
   keepManagers: boolean;
@@ -32,7 +32,7 @@ export interface Patching {
 }
 
 /** What can be known of a write while it goes on. */
-export interface Progress {
+export interface WriteProgress {
   dryRun: boolean;
   total: number;
   done: number;
@@ -43,7 +43,7 @@ export interface Progress {
 
 export interface Watching {
   signal: AbortSignal;
-  onStart: (progress: Progress) => void;
+  onStart: (progress: WriteProgress) => void;
   onWait: (line: string) => void;
   /** The plan or journal that is being finished, and those of its objects that have their changes. */
   earlier?: { name: string; outcomes: Outcome[] };
@@ -52,23 +52,23 @@ export interface Watching {
 /** Patches live objects, each under its guard, and keeps the run's plan or journal. */
 export function clusterWriter(
   clusters: Cluster[],
-  patching: Patching,
-  keeper: RecordKeeper,
+  patchOptions: PatchOptions,
+  keeper: RunRecorder,
   { signal, onStart, onWait, earlier }: Watching,
-): Writer<LiveHome> {
-  const schedule = new Schedule({ concurrency: patching.concurrency, perSecond: patching.qps });
+): Writer<ClusterTarget> {
+  const schedule = new WriteScheduler({ concurrency: patchOptions.concurrency, perSecond: patchOptions.qps });
   schedule.stopOn(signal, INTERRUPTED);
-  const twins = new Twins();
+  const twins = new SameUidTracker();
   const serverChanges = new ServerChangeWarnings();
-  const { batching, concurrency } = patching;
+  const { batching, concurrency } = patchOptions;
   const batches =
     batching &&
     batchesOnClusters(schedule, clusters, { ...batching, concurrency, onWait, earlier: earlier?.outcomes ?? [] });
 
-  function send({ items }: Plan<LiveHome>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
-    const pending = pendingIn(items);
+  function send({ items }: Plan<ClusterTarget>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
+    const pending = pendingItems(items);
     const owners = ownersAmong(pending);
-    const failed = new Set<Pending<LiveHome>>();
+    const failed = new Set<PendingItem<ClusterTarget>>();
     const progress = {
       dryRun,
       total: pending.length,
@@ -78,7 +78,7 @@ export function clusterWriter(
     };
     const { turn } = schedule;
     const options = {
-      ...patching,
+      ...patchOptions,
       dryRun,
       turn,
       twins,
@@ -87,7 +87,7 @@ export function clusterWriter(
       onChanged: journal?.noteChanged.bind(journal),
     };
 
-    function settle(item: Pending<LiveHome>, outcome: Outcome): Outcome {
+    function settle(item: PendingItem<ClusterTarget>, outcome: Outcome): Outcome {
       if (item.outcome.result === 'planned') journal?.settle(outcome);
       if (outcome.result === 'failed') failed.add(item);
       serverChanges.see(outcome);
@@ -95,14 +95,14 @@ export function clusterWriter(
       return outcome;
     }
 
-    async function writeOne(item: Pending<LiveHome>): Promise<Outcome> {
+    async function writeOne(item: PendingItem<ClusterTarget>): Promise<Outcome> {
       const owner = owners.get(item);
       if (owner && failed.has(owner)) return { ...item.outcome, result: 'failed', reason: OWNER_FAILED };
       return writeObject(item, owner?.outcome.changes ?? [], options).catch((error) => failure(item, error));
     }
 
     onStart(progress);
-    const write = (some: Pending<LiveHome>[]) =>
+    const write = (some: PendingItem<ClusterTarget>[]) =>
       schedule.run(some, {
         write: async (item) => settle(item, await writeOne(item)),
         skip: (item, why) => settle(item, { ...item.outcome, ...skipped(why) }),
@@ -116,10 +116,10 @@ export function clusterWriter(
 
   return {
     destination({ items }) {
-      const contexts = new Set(pendingIn(items).map(({ outcome }) => outcome.ref.context));
-      return describePlaces(clusters.flatMap(({ context, connection }) => (contexts.has(context) ? connection : [])));
+      const contexts = new Set(pendingItems(items).map(({ outcome }) => outcome.ref.context));
+      return describeClusters(clusters.flatMap(({ context, connection }) => (contexts.has(context) ? connection : [])));
     },
-    rehearse: (plan) => (patching.serverDryRun ? send(plan, true) : outcomesOf(plan)),
+    rehearse: (plan) => (patchOptions.serverDryRun ? send(plan, true) : outcomesOf(plan)),
     async *write(plan) {
       const work = plan.items.flatMap(workOf);
       const journal = await keeper.openJournal(work.some(({ result }) => result !== 'unchanged') ? work : []);
@@ -148,7 +148,7 @@ export function clusterWriter(
 }
 
 /** What the journal is to record of an item, if anything. */
-function workOf(item: Item<LiveHome>): Outcome | [] {
+function workOf(item: PlanItem<ClusterTarget>): Outcome | [] {
   if (item.is === 'deferred') return item.planned;
   const { result, controlledBy, alreadyMade } = item.outcome;
   // An undo has to know of a change that a controller may have copied from the owner.
@@ -157,7 +157,7 @@ function workOf(item: Item<LiveHome>): Outcome | [] {
   return item.is === 'unread' || result === 'planned' ? item.outcome : [];
 }
 
-function failure({ outcome }: Pending<LiveHome>, error: unknown): Outcome {
+function failure({ outcome }: PendingItem<ClusterTarget>, error: unknown): Outcome {
   if (error instanceof RunError) return { ...outcome, result: 'failed', reason: error.message };
   throw error;
 }

@@ -1,10 +1,11 @@
-import { ApiError, GaveUp, Interrupted } from '../cluster/api-error.ts';
-import type { Turn } from '../cluster/client.ts';
-import type { PatchOptions } from '../cluster/objects.ts';
-import { type Change, currentValue, isAt, mergePatch, withoutChanges } from '../model/change.ts';
-import { copiedFromOwner } from '../model/controller.ts';
-import { claimsOn, hasLostManagers, writtenByOthers } from '../model/managers.ts';
+import { ApiError, InterruptedError, NotAttemptedError } from '../cluster/api-error.ts';
+import type { WaitForRateLimit } from '../cluster/client.ts';
+import type { PatchRequestOptions } from '../cluster/resource-client.ts';
+import { type Change, currentValue, hasValues, mergePatch, withoutChanges } from '../model/change.ts';
+import { gone, type Outcome, skipped, unchanged, withoutMadeChanges } from '../model/decision.ts';
+import { hasLostManagers, keysOwnedByAppliers, writtenByOthers } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
+import { copiedFromOwner } from '../model/owner.ts';
 import {
   describePath,
   isRestored,
@@ -13,18 +14,17 @@ import {
   serverChangesBetween,
 } from '../model/server-changes.ts';
 import { specKey } from '../model/spec.ts';
-import { gone, type Outcome, skipped, unchanged, withoutMadeChanges } from '../model/verdict.ts';
-import { type Baseline, baselineOf, type Pending } from '../plan/plan.ts';
-import type { LiveHome } from '../sources/live.ts';
+import { type Baseline, baselineOf, type PendingItem } from '../plan/plan.ts';
+import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
 import { handBack } from './hand-back.ts';
-import type { Twins } from './twins.ts';
+import type { SameUidTracker } from './same-uid-tracker.ts';
 
 const MAX_CONFLICTS = 5;
 
-export interface WriteOptions extends PatchOptions {
+export interface WriteOptions extends PatchRequestOptions {
   /** Whether outcomes keep the whole object. */
   keepsObjects: boolean;
-  twins: Twins;
+  twins: SameUidTracker;
   /** Called before a patch whose changes differ from those first planned. */
   onRevised?: (outcome: Outcome) => void;
   /** Called between a patch and the second patch that hands its keys back, which hides who wrote them. */
@@ -49,33 +49,33 @@ type State =
  * those that the run has made to the owner that controls it.
  */
 export async function writeObject(
-  item: Pending<LiveHome>,
+  item: PendingItem<ClusterTarget>,
   ownerChanges: Change[],
   options: WriteOptions,
 ): Promise<Outcome> {
   const write = new Write(item, ownerChanges, options);
   let state: State = { is: item.outcome.result === 'planned' ? 'ready' : 'written' };
   while (state.is !== 'done') state = await write.advance(state);
-  options.twins.note(item.home.objects, write.outcome);
+  options.twins.note(item.writeTarget.objects, write.outcome);
   return write.outcome;
 }
 
 class Write {
   outcome: Outcome;
-  readonly #item: Pending<LiveHome>;
+  readonly #item: PendingItem<ClusterTarget>;
   readonly #options: WriteOptions;
   readonly #ownerChanges: Change[];
   #resourceVersion?: string;
   #baseline: Baseline;
   #conflicts = 0;
 
-  constructor(item: Pending<LiveHome>, ownerChanges: Change[], options: WriteOptions) {
+  constructor(item: PendingItem<ClusterTarget>, ownerChanges: Change[], options: WriteOptions) {
     this.outcome = item.outcome;
     this.#item = item;
     this.#ownerChanges = ownerChanges;
     this.#baseline = item.baseline;
     this.#options = options;
-    this.#resourceVersion = item.home.resourceVersion;
+    this.#resourceVersion = item.writeTarget.resourceVersion;
   }
 
   advance(state: Exclude<State, { is: 'done' }>): Promise<State> | State {
@@ -85,7 +85,7 @@ class Write {
       case 'inDoubt':
         return this.#settleDoubt(state.failure);
       case 'stale':
-        return this.#judgeAgain(state.failure);
+        return this.#reevaluate(state.failure);
       case 'stored':
         return this.#verify(state.object, state.wasReadLater);
       case 'written':
@@ -97,16 +97,16 @@ class Write {
     const { ref, changes, extraWrites } = this.outcome;
     const { turn, dryRun, signal, fieldManager } = this.#options;
     // After a conflict, the first try has had its turn before the read.
-    const laterTurn: Turn = (isRetry, isMoot) =>
+    const laterTurn: WaitForRateLimit = (isRetry, isMoot) =>
       isRetry || this.#conflicts === 0 ? turn?.(isRetry, isMoot) : undefined;
     const strict = changes.some(({ field }) => field === 'spec');
     const options = { fieldManager, dryRun, signal, turn: laterTurn, strict };
     const patch = mergePatch(ref.kind, changes, extraWrites);
-    const reply = await orFailure(this.#item.home.objects.patch(ref, this.#resourceVersion, patch, options));
+    const reply = await orFailure(this.#item.writeTarget.objects.patch(ref, this.#resourceVersion, patch, options));
 
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };
-    if (reply instanceof Interrupted) return this.#end(skipped(signal?.reason));
-    if (reply instanceof GaveUp) return this.#fail(`not attempted: ${reply.message}`);
+    if (reply instanceof InterruptedError) return this.#end(skipped(signal?.reason));
+    if (reply instanceof NotAttemptedError) return this.#fail(`not attempted: ${reply.message}`);
     return reply.mayHaveLanded && !dryRun ? { is: 'inDoubt', failure: reply } : this.#refused(reply);
   }
 
@@ -120,12 +120,12 @@ class Write {
     }
 
     // The values may be a twin's work, and two copies that took the same patch can look like one object.
-    const twin = await this.#options.twins.kinshipOf(this.#item.home.objects, ref);
+    const twin = await this.#options.twins.kinshipOf(this.#item.writeTarget.objects, ref);
     if (twin) return this.#unknown('the reply was lost, and the object may be one that another context has edited');
 
     const { object } = current;
     const copied = copiedFromOwner(object, changes, this.#ownerChanges).filter(({ to }) => to !== null);
-    const isOurs = isAt('to', object, changes) && !writtenByOthers([this.#options.fieldManager], object, changes);
+    const isOurs = hasValues('to', object, changes) && !writtenByOthers([this.#options.fieldManager], object, changes);
     if (isOurs) return { is: 'stored', object, wasReadLater: true };
     // Someone may have overwritten the patch, even with the old or the planned value.
     const isUntouched = (change: Change, index: number) =>
@@ -138,9 +138,9 @@ class Write {
     return isOnItsWay ? this.#unknown(failure.message) : this.#refused(failure);
   }
 
-  async #judgeAgain(failure: ApiError): Promise<State> {
+  async #reevaluate(failure: ApiError): Promise<State> {
     const { ref, row, controlledBy, ...earlier } = this.outcome;
-    const twin = await this.#options.twins.kinshipOf(this.#item.home.objects, ref);
+    const twin = await this.#options.twins.kinshipOf(this.#item.writeTarget.objects, ref);
     if (twin && 'doubt' in twin) return this.#fail(twin.doubt);
     if (twin) return this.#end(skipped(`it is the same object as in context ${twin.sameAs}`));
 
@@ -150,19 +150,22 @@ class Write {
     if (current instanceof ApiError) return this.#fail(current.message);
     if (!current || current.object.metadata.uid !== ref.uid) return this.#end(gone(current !== undefined));
 
-    const { object, inScope } = current;
+    const { object, matchesFieldSelector } = current;
     const { resourceVersion } = object.metadata;
     // It was no race after all, so the server's own words are the truth.
     if (failure.reason !== 'Conflict' && resourceVersion === this.#resourceVersion) return this.#fail(failure.message);
 
     // What the controller has copied from the owner is this run's own effect, and must not be judged a second time.
     const copied = copiedFromOwner(object, [...earlier.changes, ...(earlier.alreadyMade ?? [])], this.#ownerChanges);
-    const verdict = withoutMadeChanges(this.#item.judgeAgain(withoutChanges(object, copied), inScope), object);
-    const takes = claimsOn(object, verdict.changes);
-    this.outcome = { ...verdict, ref, row, controlledBy, takes, object: this.#kept(object) };
+    const evaluation = withoutMadeChanges(
+      this.#item.reevaluate(withoutChanges(object, copied), matchesFieldSelector),
+      object,
+    );
+    const takes = keysOwnedByAppliers(object, evaluation.changes);
+    this.outcome = { ...evaluation, ref, row, controlledBy, takes, object: this.#kept(object) };
     this.#resourceVersion = resourceVersion;
-    this.#baseline = baselineOf(object, verdict.changes);
-    if (verdict.result !== 'planned') return { is: 'written', object };
+    this.#baseline = baselineOf(object, evaluation.changes);
+    if (evaluation.result !== 'planned') return { is: 'written', object };
     if (++this.#conflicts === MAX_CONFLICTS) {
       return this.#fail(`it kept changing: ${MAX_CONFLICTS} patches in a row met a conflict`);
     }
@@ -196,7 +199,7 @@ class Write {
       return this.#end({ result: 'failed', reason, changes, effect });
     }
     if (changes.length === 0) return this.#end(unchanged);
-    if (!isAt('to', object, sent)) {
+    if (!hasValues('to', object, sent)) {
       this.outcome = { ...this.outcome, changes };
       this.#options.onRevised?.(this.outcome);
     }
@@ -207,14 +210,14 @@ class Write {
     const { ref, handsBack, result } = this.outcome;
     const isOwed = handsBack && !this.#options.dryRun;
     if (isOwed && result === 'changed') this.#options.onChanged?.(this.outcome);
-    const cause = isOwed && (await handBack(this.#item.home.objects, ref, object, handsBack, this.#options));
+    const cause = isOwed && (await handBack(this.#item.writeTarget.objects, ref, object, handsBack, this.#options));
     if (!cause) return { is: 'done' };
     const reason = `it has the right values, but its keys were not handed back to their applier: ${cause}`;
     return this.#end({ result: 'failed', reason, effect: result === 'changed' ? 'partial' : undefined });
   }
 
   #read() {
-    return orFailure(this.#item.home.objects.read(this.outcome.ref));
+    return orFailure(this.#item.writeTarget.objects.read(this.outcome.ref));
   }
 
   #kept(object: KubeObject): KubeObject | undefined {

@@ -1,7 +1,7 @@
 import { Parser } from 'yargs/helpers';
-import { type Notice, UsageError } from '../errors.ts';
 import { type Flags, flagsByName } from '../flags.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { type Notice, UsageError } from '../util/errors.ts';
 import { spellOut } from './spelling.ts';
 
 const MAY_HOLD_CREDENTIALS = ['token', 'password', 'server'];

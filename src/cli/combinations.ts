@@ -1,10 +1,10 @@
-import { UsageError } from '../errors.ts';
 import { type FlagName, type Flags, givenFlags } from '../flags.ts';
-import type { Target } from '../model/resource.ts';
+import type { ResourceArgument } from '../model/resource.ts';
+import { UsageError } from '../util/errors.ts';
 import { flagsOfOneContext } from './connection-options.ts';
 
 /** Refuses flags that contradict each other, or of which one would be ignored. */
-export function checkCombinations(flags: Flags, targets: Target[]): void {
+export function checkCombinations(flags: Flags, targets: ResourceArgument[]): void {
   const replay = (['apply-plan', 'undo'] as const).find((name) => flags[name]);
   const local = (['in-place', 'local'] as const).find((name) => flags[name]);
   const refuse = (name: FlagName | undefined, others: FlagName[], fix: string) => {
@@ -105,7 +105,7 @@ function checkReplay(flags: Flags, replay: FlagName): void {
 }
 
 /** Connection flags are let through, as an alias may add them to every command. */
-function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: Target[]): void {
+function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: ResourceArgument[]): void {
   const harmless = [viewer, 'output', 'no-headers', 'v', ...givenFlags(flags, 'Connection')];
   if (viewer === 'inspect' && flags.was) harmless.push('was', 'allow-empty');
   const extra = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !harmless.includes(name));
@@ -119,7 +119,7 @@ function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: Targe
   }
 }
 
-function checkScope(flags: Flags, targets: Target[]): void {
+function checkScope(flags: Flags, targets: ResourceArgument[]): void {
   const needsFiles = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
   // A sheet may name the files itself, which is checked once it has been read.
   const mayHaveSheet = needsFiles !== 'recursive' && (flags.table || flags.rules);

@@ -1,28 +1,28 @@
-import type { Patching } from '../apply/cluster-writer.ts';
-import type { Conduct } from '../commands/carry-out.ts';
+import type { PatchOptions } from '../apply/cluster-writer.ts';
+import type { ApplyStored } from '../commands/apply-stored.ts';
 import type { EditCluster } from '../commands/edit-cluster.ts';
 import type { EditManifests } from '../commands/edit-manifests.ts';
 import type { Inspect } from '../commands/inspect.ts';
-import type { Replay } from '../commands/replay.ts';
-import { type Notice, UsageError } from '../errors.ts';
+import type { RunOptions } from '../commands/run-job.ts';
 import { type Flags, type RuleKey, ruleKeys } from '../flags.ts';
+import type { JournalOptions } from '../history/run-recorder.ts';
 import { checkNamespace } from '../model/keys.ts';
-import type { Target } from '../model/resource.ts';
-import { parseCount, parseDuration, parseRate } from '../numbers.ts';
-import type { Keeping } from '../records/keeper.ts';
-import { type Format, printsObjects } from '../report/format.ts';
-import type { PrinterFormat } from '../report/printer.ts';
+import type { ResourceArgument } from '../model/resource.ts';
+import { type OutputOptions, printsObjects } from '../report/output-options.ts';
+import type { PrinterFormat } from '../report/printers/printer.ts';
 import { Clauses } from '../rules/clauses.ts';
 import { compileRule } from '../rules/compile.ts';
 import { checkNestable } from '../rules/nested.ts';
-import { parseBounds } from '../rules/reach.ts';
 import type { Clause } from '../rules/rule.ts';
+import { parseMatchLimits } from '../rules/rule-scope.ts';
 import { compileRuleSet } from '../rules/rule-set.ts';
 import { parseShown } from '../select/shown.ts';
 import { parseTargets } from '../select/targets.ts';
 import { parseWas } from '../select/was.ts';
 import { parseWhere } from '../select/where/parse.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { type Notice, UsageError } from '../util/errors.ts';
+import { parseCount, parseDuration, parseRate } from '../util/parse-numbers.ts';
 import { checkCombinations, checkPurpose } from './combinations.ts';
 import {
   flagsOfOneContext,
@@ -38,14 +38,14 @@ import { checkExportable, originOfSheets } from './sheet-origin.ts';
 export type Command =
   | ({ is: 'edit cluster' } & EditCluster)
   | ({ is: 'edit manifests' } & EditManifests)
-  | ({ is: 'replay' } & Replay)
+  | ({ is: 'replay' } & ApplyStored)
   | ({ is: 'inspect' } & Inspect)
   | { is: 'history' };
 
 export interface Invocation {
   command: Command;
-  conduct: Conduct;
-  format: Format;
+  runOptions: RunOptions;
+  format: OutputOptions;
   warnings: Notice[];
 }
 
@@ -69,10 +69,15 @@ export async function parseInvocation(flags: Flags, positionals: string[]): Prom
   const ruleSet = 'ruleSet' in command ? command.ruleSet : undefined;
   const writes = ruleSet?.hasEdits ?? command.is === 'replay';
   checkPurpose(flags, writes);
-  return { command, conduct: await parseConduct(flags, writes), format, warnings: ruleSet?.warnings ?? [] };
+  return { command, runOptions: await parseConduct(flags, writes), format, warnings: ruleSet?.warnings ?? [] };
 }
 
-async function parseCommand(flags: Flags, targets: Target[], format: Format, typed: string): Promise<Command> {
+async function parseCommand(
+  flags: Flags,
+  targets: ResourceArgument[],
+  format: OutputOptions,
+  typed: string,
+): Promise<Command> {
   if (flags.history) return { is: 'history' };
   const was = await parseWas(flags.was ?? [], flags['allow-empty'] ?? false);
   if (flags.inspect) return { is: 'inspect', name: flags.inspect, was };
@@ -81,8 +86,8 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format, typ
     connection: parseConnection(flags),
     contexts: parseContexts(flags),
     flagsOfOneContext: flagsOfOneContext(flags),
-    patching: parsePatching(flags, format),
-    keeping: parseKeeping(flags, typed),
+    patchOptions: parsePatching(flags, format),
+    journalOptions: parseKeeping(flags, typed),
   };
   const namespace = flags.namespace && checkNamespace(flags.namespace);
   const clauses = clausesOf(flags, ofEachRule);
@@ -101,7 +106,7 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format, typ
     ignoreNotFound: flags['ignore-not-found'] ?? false,
   };
   const hasManifests = flags.filename !== undefined;
-  const fromFiles = flags.rules ? await (await import('../rules/file.ts')).readRuleFiles(flags.rules) : [];
+  const fromFiles = flags.rules ? await (await import('../rules/file/read.ts')).readRuleFiles(flags.rules) : [];
   const ruleSet = await compileRuleSet({ clauses }, fromFiles, {
     hasTypes: targets.length > 0 || where.allKinds || hasManifests,
     hasNames: targets.some(({ name }) => name !== undefined) || hasManifests,
@@ -112,15 +117,15 @@ async function parseCommand(flags: Flags, targets: Target[], format: Format, typ
   const manifests = paths && { paths, recursive: flags.recursive ?? false };
   const local = (['local', 'in-place'] as const).find((flag) => flags[flag]);
   if (local && !manifests) throw new UsageError(`--${local} needs manifests`, 'Add -f PATH.');
-  const extent = { ...where, tables: ruleSet.rules.flatMap(({ table }) => table ?? []) };
+  const commandScope = { ...where, tables: ruleSet.rules.flatMap(({ table }) => table ?? []) };
   if (nested) ruleSet.rules.forEach(checkNestable);
   const inPlace = flags['in-place'] ?? false;
   return manifests && local
-    ? { is: 'edit manifests', ruleSet, extent, manifests, inPlace, nested }
+    ? { is: 'edit manifests', ruleSet, commandScope, manifests, inPlace, nested }
     : {
         is: 'edit cluster',
         ruleSet,
-        extent,
+        commandScope,
         manifests,
         ...live,
         contextsOfSheet,
@@ -133,7 +138,7 @@ function clausesOf(flags: Flags, keys: RuleKey[]): Clause[] {
   return keys.flatMap((key) => [flags[key] ?? []].flat().map((value) => ({ key, value: String(value) })));
 }
 
-async function parseConduct(flags: Flags, writes: boolean): Promise<Conduct> {
+async function parseConduct(flags: Flags, writes: boolean): Promise<RunOptions> {
   const check = flags.check ?? false;
   const isPreview = check || (flags['dry-run'] ?? 'none') !== 'none' || flags['save-plan'] !== undefined;
   const writeMode = isPreview ? 'preview' : 'write';
@@ -141,15 +146,15 @@ async function parseConduct(flags: Flags, writes: boolean): Promise<Conduct> {
     mode: writes ? writeMode : 'query',
     check,
     interactive: flags.interactive ?? false,
-    bounds: await parseBounds(new Clauses(clausesOf(flags, ofTheRun))),
+    matchLimits: await parseMatchLimits(new Clauses(clausesOf(flags, ofTheRun))),
   };
 }
 
 async function parseFormat(flags: Flags): Promise<PrinterFormat> {
   const [output, template] = flags.output?.split(/=(.*)/s) ?? [];
   return {
-    output: output as Format['output'],
-    template: template ? (await import('../report/jsonpath/print.ts')).compileTemplate(template) : undefined,
+    output: output as OutputOptions['output'],
+    template: template ? (await import('../report/jsonpath/print.ts')).compileJsonPathTemplate(template) : undefined,
     shown: (['show', 'count-by'] as const).flatMap((name) =>
       [flags[name] ?? []].flat().flatMap((list) => parseShown(list, `--${name}`)),
     ),
@@ -162,7 +167,7 @@ async function parseFormat(flags: Flags): Promise<PrinterFormat> {
   };
 }
 
-function parsePatching(flags: Flags, format: Format): Patching {
+function parsePatching(flags: Flags, format: OutputOptions): PatchOptions {
   const fieldManager = flags['field-manager'] ?? 'kubectl-annotate-where';
   if (Buffer.byteLength(fieldManager) > 128 || /\p{C}/u.test(fieldManager)) {
     throw new UsageError(`--field-manager cannot be ${quoted(fieldManager)}`, 'Type at most 128 printable characters.');
@@ -179,7 +184,7 @@ function parsePatching(flags: Flags, format: Format): Patching {
   };
 }
 
-function parseBatching(flags: Flags): Patching['batching'] {
+function parseBatching(flags: Flags): PatchOptions['batching'] {
   const size = parseCount('--batch', flags.batch, 1);
   const timeoutMs = parseDuration('--timeout', flags.timeout) ?? 5 * 60_000;
   if (timeoutMs === 0) throw new UsageError('--timeout cannot be 0', 'Type a duration such as 30s or 10m.');
@@ -188,7 +193,7 @@ function parseBatching(flags: Flags): Patching['batching'] {
   return size === undefined ? undefined : { size, timeoutMs, waitFor };
 }
 
-function parseKeeping(flags: Flags, command: string): Keeping {
+function parseKeeping(flags: Flags, command: string): JournalOptions {
   const toStdout = (['save-plan', 'journal'] as const).find((name) => flags[name] === '-');
   if (toStdout) throw new UsageError(`--${toStdout} cannot write to standard output`, "Give a file's name.");
   return {

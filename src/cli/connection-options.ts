@@ -1,8 +1,8 @@
-import type { ConnectionOptions } from '../cluster/connection.ts';
-import { UsageError } from '../errors.ts';
+import type { ConnectionOptions } from '../cluster/connection/connection.ts';
 import { type FlagName, type Flags, flagsByName, givenFlags } from '../flags.ts';
-import { parseDuration } from '../numbers.ts';
-import { shellWord } from '../wording.ts';
+import { quoteForShell } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
+import { parseDuration } from '../util/parse-numbers.ts';
 
 export function parseConnection(flags: Flags): ConnectionOptions {
   return {
@@ -58,7 +58,7 @@ export function storedCommand(flags: Flags, positionals: string[]): string {
       return takesValue && !word.startsWith('-') ? `${flag} ${word}` : `--${name}=${word}`;
     }),
   );
-  return ['kubectl annotate-where', ...positionals.map(shellWord), ...words].join(' ');
+  return ['kubectl annotate-where', ...positionals.map(quoteForShell), ...words].join(' ');
 }
 
 /** The flags that a follow-up command needs to write in the same way, with placeholders for credentials. */
@@ -78,11 +78,13 @@ export function followUpFlags(flags: Flags): string[] {
 export function narrowingFlags(flags: Flags): string[] {
   if (!flags['apply-plan'] && !flags.undo) return [];
   return (['match', 'where', 'selector', 'pod-template', 'allow-empty'] as const).flatMap((name) =>
-    [flags[name] ?? []].flat().map((value) => (value === true ? `--${name}` : `--${name}=${shellWord(String(value))}`)),
+    [flags[name] ?? []]
+      .flat()
+      .map((value) => (value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`)),
   );
 }
 
 function withoutCredentials(name: string, value: string): string {
   if (name === 'token' || name === 'password') return `"$${name.toUpperCase()}"`;
-  return shellWord(name === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
+  return quoteForShell(name === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
 }

@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
 
 /** Answers kubectl's formats that carry an argument, and returns whether this is a JSONPath template. */
 export function isTemplateFormat(value: string): boolean {

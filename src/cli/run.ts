@@ -1,10 +1,10 @@
-import type { Run } from '../commands/carry-out.ts';
-import { exitCodes, messageOf, RunError, UsageError } from '../errors.ts';
-import { parseCount } from '../numbers.ts';
+import type { RunContext } from '../commands/run-job.ts';
 import { Report } from '../report/report.ts';
 import type { Terminal } from '../report/terminal.ts';
-import { type StopSignal, unlessInterrupted } from '../signals.ts';
-import { version } from '../version.ts';
+import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
+import { parseCount } from '../util/parse-numbers.ts';
+import { type StopSignal, unlessInterrupted } from '../util/signals.ts';
+import { version } from '../util/version.ts';
 import { parseArgv } from './argv.ts';
 import { type Command, parseInvocation } from './command.ts';
 
@@ -15,7 +15,7 @@ export async function run(argv: string[], terminal: Terminal, signal: AbortSigna
     terminal.notesTo = 'stderr';
     terminal.release();
     terminal.error(
-      error instanceof RunError ? error : { message: messageOf(error), hints: ['Run again with -v 1 for details.'] },
+      error instanceof RunError ? error : { message: errorMessage(error), hints: ['Run again with -v 1 for details.'] },
     );
     if (terminal.verbose && error instanceof Error) {
       for (const line of error.stack?.split('\n') ?? []) terminal.note(line);
@@ -49,8 +49,8 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
 
   const invocation = await unlessInterrupted(parseInvocation(flags, positionals), signal);
   if (!invocation) return exitCodes.failed;
-  const { command, conduct, format } = invocation;
-  if (conduct.interactive && !terminal.canAsk) {
+  const { command, runOptions, format } = invocation;
+  if (runOptions.interactive && !terminal.canAsk) {
     throw new UsageError(
       '--interactive needs a terminal',
       'In a script, review with --save-plan, then use --apply-plan.',
@@ -58,13 +58,13 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
   }
   const report = new Report(terminal, format, signal);
   report.findings({ warnings: [...warnings, ...invocation.warnings] });
-  if (conduct.mode !== 'preview' && !conduct.interactive) terminal.release();
+  if (runOptions.mode !== 'preview' && !runOptions.interactive) terminal.release();
   await terminal.enableProgress();
-  return start(command, { conduct, report, signal });
+  return start(command, { runOptions, report, signal });
 }
 
 /** Each command is loaded only by the runs that need it. */
-async function start(command: Command, run: Run): Promise<number> {
+async function start(command: Command, run: RunContext): Promise<number> {
   switch (command.is) {
     case 'edit cluster':
       return (await import('../commands/edit-cluster.ts')).editCluster(command, run);
@@ -75,6 +75,6 @@ async function start(command: Command, run: Run): Promise<number> {
     case 'inspect':
       return (await import('../commands/inspect.ts')).inspect(command, run);
     case 'replay':
-      return (await import('../commands/replay.ts')).replay(command, run);
+      return (await import('../commands/apply-stored.ts')).applyStored(command, run);
   }
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
 import type { Flags } from '../flags.ts';
 import type { CompiledRule, Sheet } from '../rules/compiled.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
+import { UsageError } from '../util/errors.ts';
 
 type NamedSheet = Sheet & { name: string };
 

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
 import { type Flag, flagsByName, nameOfShortFlag } from '../flags.ts';
-import { didYouMean, quoted } from '../wording.ts';
+import { didYouMean, quoted } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
 import { isTemplateFormat } from './output-format.ts';
 
 const TRUE = /^(1|t|true)$/i;

@@ -1,5 +1,5 @@
-import { codeOf, messageOf, RunError } from '../errors.ts';
-import { tryParseJson } from '../json.ts';
+import { tryParseJson } from '../formats/json.ts';
+import { errorMessage, RunError, systemErrorCode } from '../util/errors.ts';
 import type { Reply } from './transport.ts';
 
 interface Status {
@@ -32,7 +32,7 @@ export class ApiError extends RunError {
   continueToken?: string;
 
   get unavailable(): boolean {
-    return this.status === 503 || codeOf(this.cause) === 'ETIMEDOUT';
+    return this.status === 503 || systemErrorCode(this.cause) === 'ETIMEDOUT';
   }
 
   /** Whether a patch's precondition failed. A wrong uid alone is reported as an invalid change of that field. */
@@ -64,12 +64,12 @@ export class ApiError extends RunError {
   }
 
   static fromNetwork(cause: unknown, server: string): ApiError {
-    const code = codeOf(cause) ?? '';
+    const code = systemErrorCode(cause) ?? '';
     const hopeless = HOPELESS.test(code);
     const hint = hopeless
       ? 'Check the certificate authority, the server name and the credentials.'
       : 'Check the network, and that the cluster is up.';
-    const error = new ApiError(`no usable answer from ${server}: ${messageOf(cause).trim() || code}`, hint);
+    const error = new ApiError(`no usable answer from ${server}: ${errorMessage(cause).trim() || code}`, hint);
     error.cause = cause;
     error.transient = !hopeless;
     error.mayHaveLanded = error.mayStillLand = !hopeless && !UNREACHED.has(code);
@@ -86,7 +86,7 @@ function withoutObject(message: string): string {
 }
 
 /** Thrown in place of sending a request, once the server has been given up on. */
-export class GaveUp extends ApiError {}
+export class NotAttemptedError extends ApiError {}
 
 /** Thrown in place of a first try, after a signal. */
-export class Interrupted extends ApiError {}
+export class InterruptedError extends ApiError {}

@@ -1,29 +1,29 @@
 import pLimit from 'p-limit';
-import { RunError } from '../errors.ts';
-import { groupBy } from '../group-by.ts';
 import { hasPodTemplate } from '../model/field.ts';
 import {
-  type Checkup,
-  causeOf,
-  deleted,
+  deletedHealth,
   type EditedObject,
   type Health,
+  healthCause,
   healthy,
   notReported,
+  type ObjectHealth,
   unready,
 } from '../model/health/health.ts';
 import { podSelectorOf } from '../model/health/pods.ts';
 import { healthOf, mayHaveHealth, whyStatusMayBeOld } from '../model/health/rules.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { resourceOf } from '../select/resources.ts';
-import { evaluate } from '../select/where/evaluate.ts';
+import { evaluateFilter } from '../select/where/evaluate.ts';
 import { readsOnlyMetadata } from '../select/where/inspect.ts';
 import type { Filter } from '../select/where/syntax.ts';
-import { shellWord } from '../wording.ts';
+import { quoteForShell } from '../text/wording.ts';
+import { RunError } from '../util/errors.ts';
+import { groupBy } from '../util/group-by.ts';
 import { ApiError } from './api-error.ts';
 import type { Cluster } from './cluster.ts';
 import { lookUpInLists } from './look-up.ts';
-import { type Found, Objects } from './objects.ts';
+import { type FetchedObject, ResourceClient } from './resource-client.ts';
 
 export interface HealthCheckOptions {
   concurrency: number;
@@ -36,16 +36,16 @@ export async function checkHealth(
   clusters: Cluster[],
   edited: EditedObject[],
   { concurrency, waitFor }: HealthCheckOptions,
-): Promise<Checkup[]> {
+): Promise<ObjectHealth[]> {
   const changesByRef = new Map(edited.map(({ ref, changes }) => [ref, changes]));
-  const checkups = new Map<ObjectRef, Checkup>();
+  const checkups = new Map<ObjectRef, ObjectHealth>();
 
-  function assess(ref: ObjectRef, object: KubeObject | undefined): Checkup {
-    if (!object || object.metadata.uid !== ref.uid) return { ref, health: deleted };
+  function assess(ref: ObjectRef, object: KubeObject | undefined): ObjectHealth {
+    if (!object || object.metadata.uid !== ref.uid) return { ref, health: deletedHealth };
     const podSelector = hasPodTemplate(object) ? podSelectorOf(object) : undefined;
     if (waitFor) {
-      const isTrue = evaluate(waitFor.filter, object);
-      const health = isTrue ? healthy : unready(`--wait-for ${shellWord(waitFor.text)} is not true`);
+      const isTrue = evaluateFilter(waitFor.filter, object);
+      const health = isTrue ? healthy : unready(`--wait-for ${quoteForShell(waitFor.text)} is not true`);
       return { ref, health, podSelector };
     }
     const health = healthOf(object);
@@ -53,7 +53,7 @@ export async function checkHealth(
     return { ref, health, podSelector, whyUnverifiable: whyStatusMayBeOld(object, changesByRef.get(ref) ?? []) };
   }
 
-  const noteFound = (ref: ObjectRef, found?: Found) => checkups.set(ref, assess(ref, found?.object));
+  const noteFound = (ref: ObjectRef, found?: FetchedObject) => checkups.set(ref, assess(ref, found?.object));
   const noteError = (ref: ObjectRef, error: unknown) => checkups.set(ref, { ref, health: unreadable(error) });
 
   async function checkType(cluster: Cluster, ofType: ObjectRef[]): Promise<void> {
@@ -61,7 +61,7 @@ export async function checkHealth(
     if (!resource) throw new RunError('the cluster does not serve its type');
     const whole = !waitFor || !readsOnlyMetadata(waitFor.filter);
     // One short try each, as the next poll is the retry.
-    const objects = new Objects(cluster, resource, { whole, optional: true });
+    const objects = new ResourceClient(cluster, resource, { whole, optional: true });
     const left = await lookUpInLists(objects, ofType, undefined, async (page) => {
       for (const found of page) noteFound(found.wanted, found);
     });
@@ -86,7 +86,7 @@ export async function checkHealth(
 
   await Promise.all(clusters.map(checkCluster));
   return edited.map(
-    ({ ref }) => checkups.get(ref) ?? { ref, health: notReported, whyUnverifiable: causeOf(notReported) },
+    ({ ref }) => checkups.get(ref) ?? { ref, health: notReported, whyUnverifiable: healthCause(notReported) },
   );
 }
 

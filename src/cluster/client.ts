@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type Notice, RunError } from '../errors.ts';
-import { ApiError, Interrupted } from './api-error.ts';
-import { Breaker, type Lane } from './breaker.ts';
-import type { Connection } from './connection.ts';
-import { Credentials, type WithTerminal } from './credentials.ts';
+import { errorMessage, type Notice, RunError } from '../util/errors.ts';
+import { ApiError, InterruptedError } from './api-error.ts';
+import { CircuitBreaker, type Lane } from './circuit-breaker.ts';
+import type { Connection } from './connection/connection.ts';
+import { Credentials, type WithTerminal } from './connection/credentials.ts';
 import { Throttle } from './throttle.ts';
 import { type Exchange, type Reply, Transport } from './transport.ts';
 
@@ -18,7 +18,7 @@ const LONGEST_RETRY_AFTER_MS = 60_000;
 const RETRY_WINDOW_MS = 45_000;
 
 /** Waits until a request may be sent. `isMoot` says that it no longer will be. */
-export type Turn = (isRetry: boolean, isMoot: () => boolean) => Promise<void> | undefined;
+export type WaitForRateLimit = (isRetry: boolean, isMoot: () => boolean) => Promise<void> | undefined;
 
 export interface ApiRequest {
   /** Unescaped segments. */
@@ -35,7 +35,7 @@ export interface ApiRequest {
   /** Whether to keep back the server's warning that the type is deprecated. */
   mutesDeprecation?: boolean;
   /** Awaited before each try. */
-  turn?: Turn;
+  turn?: WaitForRateLimit;
   /** Prevents further tries, and lets the one in flight finish. */
   signal?: AbortSignal;
 }
@@ -52,7 +52,7 @@ export class Client {
   readonly #events: ClientEvents;
   readonly #transport: Transport;
   readonly #credentials: Credentials;
-  readonly #breaker = new Breaker(() => this.#isAlive());
+  readonly #breaker = new CircuitBreaker(() => this.#isAlive());
   readonly #throttle = new Throttle();
   readonly #deprecations = new Set<string>();
   #everAnswered = false;
@@ -73,7 +73,7 @@ export class Client {
     for (let tries = 1; ; tries++) {
       await request.turn?.(tries > 1, () => this.#breaker.refusal(lane) !== undefined);
       await this.#throttle.enter(tries > 1);
-      const refusal = request.signal?.aborted ? new Interrupted('interrupted') : this.#breaker.refusal(lane);
+      const refusal = request.signal?.aborted ? new InterruptedError('interrupted') : this.#breaker.refusal(lane);
       if (refusal) {
         this.#throttle.leave(false);
         throw failure ? cutShort(failure) : refusal;
@@ -127,7 +127,7 @@ export class Client {
       );
 
     const reply = await this.#transport.send(exchange, credential).catch((error) => {
-      log(messageOf(error));
+      log(errorMessage(error));
       throw error instanceof RunError ? error : ApiError.fromNetwork(error, this.connection.server);
     });
     log(reply.status);

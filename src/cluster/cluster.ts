@@ -1,7 +1,7 @@
-import { type Notice, RunError } from '../errors.ts';
-import { counted, sampled } from '../wording.ts';
+import { countWithNoun, listFirstFew } from '../text/wording.ts';
+import { type Notice, RunError } from '../util/errors.ts';
 import { Client, type ClientEvents } from './client.ts';
-import type { Connection } from './connection.ts';
+import type { Connection } from './connection/connection.ts';
 import { type Discovery, discover } from './discovery.ts';
 
 /** A cluster's part in a run that names its contexts. */
@@ -73,15 +73,15 @@ export function aboutContexts(contexts: string[], { message, hints }: Notice): N
 type Place = Pick<Connection, 'context' | 'server'>;
 
 /** `context "prod" (https://…)` */
-export function describePlace({ context, server }: Place): string {
+export function describeCluster({ context, server }: Place): string {
   return context ? `context "${context}" (${server})` : server;
 }
 
 /** One place in full, or `20 contexts (a, b, c and 17 more)`. */
-export function describePlaces(places: Place[]): string {
-  if (places.length <= 1) return places.map(describePlace).join();
+export function describeClusters(places: Place[]): string {
+  if (places.length <= 1) return places.map(describeCluster).join();
   const names = places.map(({ context, server }) => context ?? server);
-  return `${places.length} contexts (${sampled(names, 3)})`;
+  return `${places.length} contexts (${listFirstFew(names, 3)})`;
 }
 
 /** ` in context prod`, or ` in 4 of 5 contexts (a, b, c and 1 more)`, which names those that were searched. */
@@ -89,5 +89,5 @@ export function describeContexts(searched: Cluster[], wanted = searched.length):
   const names = searched.flatMap(({ connection }) => connection.context || []);
   if (wanted === 1 && searched.length === 1) return names.length > 0 ? ` in context ${names[0]}` : '';
   const share = searched.length < wanted ? `${searched.length} of ` : '';
-  return ` in ${share}${counted(wanted, 'context')}${names.length > 0 ? ` (${sampled(names, 3)})` : ''}`;
+  return ` in ${share}${countWithNoun(wanted, 'context')}${names.length > 0 ? ` (${listFirstFew(names, 3)})` : ''}`;
 }

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { RunError } from '../errors.ts';
 import type { Resource } from '../model/resource.ts';
+import { RunError } from '../util/errors.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 

@@ -1,6 +1,6 @@
-import { groupBy } from '../group-by.ts';
+import { groupBy } from '../util/group-by.ts';
 import { ApiError } from './api-error.ts';
-import type { Address, Found, Objects } from './objects.ts';
+import type { FetchedObject, NamespacedName, ResourceClient } from './resource-client.ts';
 
 /** How many objects a list delivers for the cost of one read, on the server and here. */
 const LISTED_PER_READ = 25;
@@ -11,11 +11,11 @@ const FEWEST_TO_LIST = 20;
  * Finds known objects in lists, for as long as that is cheaper than to read each, and hands them over by the page.
  * Returns those that are left to be read: all of them, for a user who may not list.
  */
-export async function lookUpInLists<Wanted extends Address>(
-  objects: Objects,
+export async function lookUpInLists<Wanted extends NamespacedName>(
+  objects: ResourceClient,
   wanted: Wanted[],
   chunkSize: number | undefined,
-  take: (found: (Found & { wanted: Wanted })[]) => Promise<void>,
+  take: (found: (FetchedObject & { wanted: Wanted })[]) => Promise<void>,
 ): Promise<Wanted[]> {
   const left = new Set(wanted);
   const byAddress = groupBy(wanted, keyOf);
@@ -50,6 +50,6 @@ export async function lookUpInLists<Wanted extends Address>(
   return [...left];
 }
 
-function keyOf({ namespace = '', name }: Address): string {
+function keyOf({ namespace = '', name }: NamespacedName): string {
   return `${namespace}/${name}`;
 }

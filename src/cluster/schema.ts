@@ -1,4 +1,4 @@
-import { groupOf } from '../model/object.ts';
+import { apiGroupOf } from '../model/object.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 import { apiPath } from './discovery.ts';
@@ -34,7 +34,7 @@ export async function readSchemas(client: Client, apiVersion: string): Promise<S
   const named = document?.components?.schemas ?? {};
   const kinds = Object.values(named).flatMap((schema) =>
     (schema['x-kubernetes-group-version-kind'] ?? [])
-      .filter(({ group }) => group === groupOf(apiVersion))
+      .filter(({ group }) => group === apiGroupOf(apiVersion))
       .map(({ kind }) => [kind, schema] as const),
   );
   return {

@@ -2,12 +2,12 @@ import http from 'node:http';
 import https from 'node:https';
 import type tls from 'node:tls';
 import { createGunzip } from 'node:zlib';
-import { version } from '../version.ts';
-import type { Connection } from './connection.ts';
-import type { UserEntry } from './kubeconfig.ts';
-import { hostOf, proxyAgent, proxyFor } from './proxy.ts';
-import type { Credential } from './stored-credential.ts';
-import { proxyTls, serverTls } from './trust.ts';
+import { version } from '../util/version.ts';
+import type { Connection } from './connection/connection.ts';
+import type { UserEntry } from './connection/kubeconfig.ts';
+import { hostOf, proxyAgent, proxyFor } from './connection/proxy.ts';
+import type { Credential } from './connection/stored-credential.ts';
+import { proxyTls, serverTls } from './connection/tls.ts';
 
 /** Node drops an address after 250 ms if its name has another, where Go keeps waiting. This outlasts a lost packet. */
 const ADDRESS_PATIENCE_MS = 2000;

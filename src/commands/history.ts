@@ -1,11 +1,11 @@
-import { exitCodes } from '../errors.ts';
-import { historyFolder } from '../records/history.ts';
-import { pastRuns } from '../records/runs.ts';
-import { formatHistory } from '../report/history.ts';
-import type { Run } from './carry-out.ts';
+import { historyFolder } from '../history/history.ts';
+import { pastRuns } from '../history/runs.ts';
+import { formatHistory } from '../report/printers/history.ts';
+import { exitCodes } from '../util/errors.ts';
+import type { RunContext } from './run-job.ts';
 
 /** Lists the journalled runs. */
-export async function history({ report }: Run): Promise<number> {
+export async function history({ report }: RunContext): Promise<number> {
   const { runs, warnings } = await pastRuns();
   report.print(formatHistory(runs, report.format, report.columns));
   report.findings({ warnings });

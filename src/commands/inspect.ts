@@ -1,24 +1,24 @@
-import { exitCodes } from '../errors.ts';
+import { openRun } from '../history/open.ts';
+import type { EntryWithResult, RunFileHeader } from '../history/schema.ts';
+import { objectsThatWere } from '../history/was.ts';
+import type { Outcome } from '../model/decision.ts';
 import { identityOf, typeName } from '../model/object.ts';
-import type { Outcome } from '../model/verdict.ts';
-import { openRecord } from '../records/open.ts';
-import type { Header, SettledEntry } from '../records/schema.ts';
-import { objectsThatWere } from '../records/was.ts';
-import { describeHeader } from '../report/history.ts';
-import type { Condition } from '../select/match.ts';
-import { areSeveral } from '../sources/source.ts';
-import { counted } from '../wording.ts';
-import type { Run } from './carry-out.ts';
+import { describeHeader } from '../report/printers/history.ts';
+import type { KeyCondition } from '../select/match.ts';
+import { hasDifferentValues } from '../sources/source.ts';
+import { countWithNoun } from '../text/wording.ts';
+import { exitCodes } from '../util/errors.ts';
+import type { RunContext } from './run-job.ts';
 
 export interface Inspect {
   /** A file, or a run's id. */
   name: string;
-  was: Condition[];
+  was: KeyCondition[];
 }
 
 /** Shows a plan or a run from its files alone. */
-export async function inspect({ name, was }: Inspect, { report }: Run): Promise<number> {
-  const opened = await openRecord(name);
+export async function inspect({ name, was }: Inspect, { report }: RunContext): Promise<number> {
+  const opened = await openRun(name);
   const { header, entries: all } = opened.record;
   const byOldValues = was.length > 0 ? objectsThatWere(was, all) : undefined;
   const entries = all.filter((entry) => byOldValues?.identities.has(identityOf(entry)) ?? true);
@@ -27,16 +27,16 @@ export async function inspect({ name, was }: Inspect, { report }: Run): Promise<
   report.findings({ warnings: [...opened.warnings, ...(header.warnings ?? [])] });
   report.findings(byOldValues ?? {});
 
-  const spans = { namespaces: true, kinds: areSeveral(entries.map(typeName)) };
+  const variesBy = { namespaces: true, kinds: hasDifferentValues(entries.map(typeName)) };
   const outcomes = entries.map((entry) => outcomeOf(entry, header));
-  await report.outcomes(outcomes, { mode: 'preview', spans, asked: [], isPast: true });
+  await report.outcomes(outcomes, { mode: 'preview', variesBy, asked: [], isPast: true });
   await report.digest(outcomes, false);
-  const searched = `${counted(all.length, 'object')} in the ${header.type}`;
-  report.summary(outcomes, { searched, spans }, 'query', header.undo ? [] : (header.rules ?? []));
+  const searched = `${countWithNoun(all.length, 'object')} in the ${header.type}`;
+  report.summary(outcomes, { searched, variesBy }, 'query', header.undo ? [] : (header.rules ?? []));
   return byOldValues?.problems.length ? exitCodes.failed : exitCodes.done;
 }
 
-function outcomeOf(entry: SettledEntry, { type }: Header): Outcome {
+function outcomeOf(entry: EntryWithResult, { type }: RunFileHeader): Outcome {
   const { context, apiVersion, kind, namespace, name, uid, stored, steps = [], result = 'unknown' } = entry;
   const ref = { context, apiVersion, kind, namespace, name, uid };
   const outcome = {

@@ -1,9 +1,9 @@
 import { type Change, currentValue } from '../model/change.ts';
 import { type Field, readField } from '../model/field.ts';
-import { covers } from '../model/keys.ts';
-import { type KubeObject, type Strings, valueAt } from '../model/object.ts';
-import { absentMaps, shapeProblem } from '../model/spec.ts';
-import { compareText } from '../wording.ts';
+import { patternMatchesKey } from '../model/keys.ts';
+import { type KubeObject, type StringMap, valueOfKey } from '../model/object.ts';
+import { countMissingParentMaps, shapeProblem } from '../model/spec.ts';
+import { compareText } from '../text/wording.ts';
 import { type Edit, isByPrefix } from './edit.ts';
 
 interface Write {
@@ -14,7 +14,7 @@ interface Write {
 }
 
 /** A key that the exact edit `by` keeps out of a prefix rename or copy. Unless it is `dropped`, it stays where it is. */
-export interface Exception {
+export interface OverriddenKey {
   edit: Edit;
   by: Edit;
   key: string;
@@ -30,14 +30,14 @@ export function computeWrites(
   object: KubeObject,
   edits: Edit[],
   field: Field,
-): { writes: { change: Change; edit: Edit }[]; exceptions: Exception[]; conflict?: string } {
+): { writes: { change: Change; edit: Edit }[]; exceptions: OverriddenKey[]; conflict?: string } {
   for (const edit of edits) {
     const conflict = edit.action === 'refuse' ? edit.reason : edit.field === 'spec' && shapeProblem(object, edit.key);
     if (conflict) return { writes: [], exceptions: [], conflict };
   }
   const annotations = readField(object, field);
   const exact = edits.filter((edit) => !isByPrefix(edit)).flatMap((edit) => exactWrites(edit, annotations));
-  const exceptions: Exception[] = [];
+  const exceptions: OverriddenKey[] = [];
   const prefixed = edits.filter(isByPrefix).flatMap((edit) => prefixWrites(edit, annotations, exact, exceptions));
 
   const byKey = new Map<string, Write>();
@@ -63,19 +63,19 @@ export function computeWrites(
         source,
         renamed: edit.action === 'rename' && to !== null,
       };
-      if (edit.field === 'spec') change.newMaps = absentMaps(object, key) || undefined;
+      if (edit.field === 'spec') change.newMaps = countMissingParentMaps(object, key) || undefined;
       return { edit, change };
     });
   return { writes, exceptions };
 }
 
-function exactWrites(edit: Edit, annotations: Strings): Write[] {
+function exactWrites(edit: Edit, annotations: StringMap): Write[] {
   const { key } = edit;
   if (edit.action === 'set') return [{ edit, key, to: edit.value }];
   if (edit.action === 'remove') return [{ edit, key, to: null }];
   if (edit.action === 'compute' || edit.action === 'refuse') return [];
 
-  const value = valueAt(annotations, edit.action === 'rewrite' ? key : edit.source);
+  const value = valueOfKey(annotations, edit.action === 'rewrite' ? key : edit.source);
   if (value === null) return [];
   if (edit.action === 'rewrite') return [{ edit, key, to: edit.rewrite(value) }];
   const copy = { edit, key, to: value, source: edit.source };
@@ -83,7 +83,7 @@ function exactWrites(edit: Edit, annotations: Strings): Write[] {
 }
 
 /** Turns a prefix edit into one exact edit for each key, and leaves out what an exact edit already deals with. */
-function prefixWrites(edit: Edit, annotations: Strings, exact: Write[], exceptions: Exception[]): Write[] {
+function prefixWrites(edit: Edit, annotations: StringMap, exact: Write[], exceptions: OverriddenKey[]): Write[] {
   const rivals = exact.filter((write) => write.edit.field === edit.field);
   const writers = new Map(rivals.map((write) => [write.key, write]));
   const copied = new Set(rivals.map((write) => write.source));
@@ -91,7 +91,7 @@ function prefixWrites(edit: Edit, annotations: Strings, exact: Write[], exceptio
 
   return Object.entries(annotations).flatMap(([source, value]): Write[] => {
     const key = edit.key.slice(0, -1) + source.slice(pattern.length - 1);
-    if (!covers(pattern, source) || !covers(edit.key, key)) return [];
+    if (!patternMatchesKey(pattern, source) || !patternMatchesKey(edit.key, key)) return [];
     const atSource = writers.get(source);
     if (!('source' in edit)) return atSource ? [] : exactWrites({ ...edit, key }, annotations);
 

@@ -1,10 +1,10 @@
-import { type Notice, UsageError } from '../errors.ts';
+import type { RuleInputs } from '../model/decision.ts';
 import { type Field, isLabels } from '../model/field.ts';
-import { checkKey, checkPattern, isPrefix, labelValueProblem } from '../model/keys.ts';
-import type { KubeObject, Strings } from '../model/object.ts';
-import type { Grounds } from '../model/verdict.ts';
-import { quoted } from '../wording.ts';
-import { setFieldHint, templateWarnings } from './slips.ts';
+import { checkKey, checkPattern, isPrefixPattern, labelValueProblem } from '../model/keys.ts';
+import type { KubeObject, StringMap } from '../model/object.ts';
+import { quoted } from '../text/wording.ts';
+import { type Notice, UsageError } from '../util/errors.ts';
+import { setFieldHint, templateWarnings } from './likely-mistakes.ts';
 import type { ValueMap } from './value-map.ts';
 
 /** What one edit asks for. `key` is the key or prefix that it writes. */
@@ -28,26 +28,26 @@ export type Edit = {
   | { action: 'copy' | 'rename'; source: string }
   | { action: 'rewrite'; rewrite: (value: string) => string }
   /** Becomes a `set`, a `refuse` or nothing, once the object is known. */
-  | { action: 'compute'; compute: (surroundings: Surroundings) => Computed }
+  | { action: 'compute'; compute: (surroundings: ComputeContext) => Computed }
   | { action: 'refuse'; reason: string }
 );
 
 /** What a value can be computed from. */
-export interface Surroundings {
+export interface ComputeContext {
   object: KubeObject;
   /** The annotations of its Namespace, of which manifests may hold several, or why they could not be read. */
-  namespace: () => Strings[] | { problem: string };
+  namespace: () => StringMap[] | { problem: string };
 }
 
 /** With neither a value nor a problem, the key is left alone. */
 export interface Computed {
   value?: string;
   problem?: string;
-  grounds?: Grounds;
+  inputs?: RuleInputs;
 }
 
 /** What the text of an edit does not say itself. */
-export interface EditSetting {
+export interface EditParseContext {
   /** What to call the edit in a message. */
   name: string;
   /** Where the rule's annotations are. */
@@ -56,7 +56,7 @@ export interface EditSetting {
   pathOf: (file: string) => string;
 }
 
-export type EditParser = (text: string, setting: EditSetting) => Edit | Promise<Edit>;
+export type EditParser = (text: string, setting: EditParseContext) => Edit | Promise<Edit>;
 
 export function parseSet(text: string, name: string, field: Field): Edit {
   const [key, value] = splitPair(text, name, 'KEY=VALUE');
@@ -84,7 +84,7 @@ export function parseTransfer(action: 'copy' | 'rename', text: string, name: str
   if (key.startsWith('.spec.'))
     throw new UsageError(`${name} writes an annotation, not a field`, setFieldHint(name, key, source));
   checkPattern(key, name);
-  if (isPrefix(source) !== isPrefix(key)) {
+  if (isPrefixPattern(source) !== isPrefixPattern(key)) {
     throw new UsageError(
       `${name} ${quoted(text)} has a prefix on one side only`,
       "Use OLD=NEW or 'old.io/*=new.io/*'.",
@@ -109,7 +109,7 @@ export function splitPair(text: string, name: string, form: string): [string, st
 
 /** A name below `spec` may end in `*` and mean just that. */
 export function isByPrefix({ field, key }: Edit): boolean {
-  return field !== 'spec' && isPrefix(key);
+  return field !== 'spec' && isPrefixPattern(key);
 }
 
 /** Refuses two edits of one exact key, since the order of flags must not matter. Two removals agree. */

@@ -1,18 +1,18 @@
 import { checkKey } from '../model/keys.ts';
-import { valueAt } from '../model/object.ts';
-import type { Computed, Edit, EditSetting, Surroundings } from './edit.ts';
+import { valueOfKey } from '../model/object.ts';
+import type { ComputeContext, Computed, Edit, EditParseContext } from './edit.ts';
 
-export function parseInherit(text: string, { name, annotations }: EditSetting): Edit {
+export function parseInherit(text: string, { name, annotations }: EditParseContext): Edit {
   const key = checkKey(text, name);
-  const compute = ({ namespace }: Surroundings) => inherited(key, namespace());
+  const compute = ({ namespace }: ComputeContext) => inherited(key, namespace());
   return { typed: `${name} ${key}`, action: 'compute', field: annotations, key, inherits: true, compute };
 }
 
-function inherited(key: string, namespace: ReturnType<Surroundings['namespace']>): Computed {
+function inherited(key: string, namespace: ReturnType<ComputeContext['namespace']>): Computed {
   if ('problem' in namespace) return namespace;
-  const [value, other] = new Set(namespace.flatMap((annotations) => valueAt(annotations, key) ?? []));
+  const [value, other] = new Set(namespace.flatMap((annotations) => valueOfKey(annotations, key) ?? []));
   if (other !== undefined) {
     return { problem: `the manifests of its Namespace disagree about ${key}; run on one environment at a time` };
   }
-  return value === undefined ? { grounds: { uninherited: [key] } } : { value };
+  return value === undefined ? { inputs: { uninherited: [key] } } : { value };
 }

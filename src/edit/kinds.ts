@@ -1,10 +1,10 @@
 import type { FlagName } from '../flags.ts';
-import { labelsBeside } from '../model/field.ts';
+import { labelsFieldFor } from '../model/field.ts';
 import { type Edit, type EditParser, parseRemove, parseSet, parseToLabel, parseTransfer } from './edit.ts';
 import { parseInherit } from './inherit.ts';
+import { fieldPathWarnings } from './likely-mistakes.ts';
 import { parseReplace } from './replace.ts';
 import { parseSetField, parseSetFrom } from './set-from.ts';
-import { fieldPathWarnings } from './slips.ts';
 
 /** The parser of each edit, by the name of its flag. */
 const parsers: Partial<Record<FlagName, EditParser>> = {
@@ -17,9 +17,9 @@ const parsers: Partial<Record<FlagName, EditParser>> = {
   'set-from': parseSetFrom,
   'set-field': parseSetField,
   inherit: parseInherit,
-  'set-label': (text, { name, annotations }) => parseSet(text, name, labelsBeside(annotations)),
-  'remove-label': (text, { name, annotations }) => parseRemove(text, name, labelsBeside(annotations)),
-  'to-label': (text, { name, annotations }) => parseToLabel(text, name, labelsBeside(annotations)),
+  'set-label': (text, { name, annotations }) => parseSet(text, name, labelsFieldFor(annotations)),
+  'remove-label': (text, { name, annotations }) => parseRemove(text, name, labelsFieldFor(annotations)),
+  'to-label': (text, { name, annotations }) => parseToLabel(text, name, labelsFieldFor(annotations)),
 };
 
 /** The same parsers, with the warnings that apply to every kind of edit. */

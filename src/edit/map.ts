@@ -1,19 +1,19 @@
-import { UsageError } from '../errors.ts';
+import { MAX_CSV_MEBIBYTES } from '../formats/csv.ts';
+import { readText } from '../io/read-text.ts';
 import { checkKey } from '../model/keys.ts';
-import { readText } from '../read-text.ts';
-import { MAX_SHEET_MEBIBYTES } from '../sheet.ts';
-import { type Edit, type EditSetting, splitPair } from './edit.ts';
-import { templateWarnings } from './slips.ts';
+import { UsageError } from '../util/errors.ts';
+import { type Edit, type EditParseContext, splitPair } from './edit.ts';
+import { templateWarnings } from './likely-mistakes.ts';
 import { parseValueMap } from './value-map.ts';
 
-export async function readMap(text: string, { name, annotations, pathOf }: EditSetting): Promise<Edit> {
+export async function readMap(text: string, { name, annotations, pathOf }: EditParseContext): Promise<Edit> {
   const [key, typedFile] = splitPair(text, name, 'KEY=FILE');
   checkKey(key, name);
   if (typedFile === '') {
     throw new UsageError(`${name} ${key}= names no file`, `Use ${name} KEY=FILE. Is a shell variable unset?`);
   }
   const file = pathOf(typedFile);
-  const { map, warnings } = parseValueMap(await readText(file, MAX_SHEET_MEBIBYTES), file);
+  const { map, warnings } = parseValueMap(await readText(file, MAX_CSV_MEBIBYTES), file);
   const rewrite = (old: string) => map.get(old)?.value ?? old;
   const newValues = [...map.values()].map(({ value }) => value);
   return {

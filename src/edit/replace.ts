@@ -1,11 +1,11 @@
-import { UsageError } from '../errors.ts';
 import type { Field } from '../model/field.ts';
 import { checkKey } from '../model/keys.ts';
 import { compileRegex, groupsOf } from '../select/regex.ts';
 import { guarded } from '../select/regex-guard.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
 import { type Edit, splitPair } from './edit.ts';
-import { templateWarnings } from './slips.ts';
+import { templateWarnings } from './likely-mistakes.ts';
 
 const FORM = "'KEY=/RE/TEXT/FLAGS'";
 

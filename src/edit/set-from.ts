@@ -1,13 +1,13 @@
 import { checkKey } from '../model/keys.ts';
-import { wholeOf } from '../model/object.ts';
+import { enclosingObject } from '../model/object.ts';
 import { specKey } from '../model/spec.ts';
 import { parseObjectPath } from '../select/where/parse.ts';
 import { Scanner } from '../select/where/scanner.ts';
-import { quoted } from '../wording.ts';
-import { type Edit, type EditSetting, splitPair } from './edit.ts';
-import { needsWholeObject, parseTemplate, render } from './template.ts';
+import { quoted } from '../text/wording.ts';
+import { type Edit, type EditParseContext, splitPair } from './edit.ts';
+import { needsWholeObject, parseTemplate, renderTemplate } from './template.ts';
 
-export function parseSetFrom(text: string, { name, annotations }: EditSetting): Edit {
+export function parseSetFrom(text: string, { name, annotations }: EditParseContext): Edit {
   const [key] = splitPair(text, name, 'KEY=TEMPLATE');
   checkKey(key, name);
   const scanner = new Scanner(text, name);
@@ -15,7 +15,7 @@ export function parseSetFrom(text: string, { name, annotations }: EditSetting): 
   return { typed: `${name} ${quoted(text)}`, field: annotations, key, ...fromTemplate(scanner) };
 }
 
-export function parseSetField(text: string, { name }: EditSetting): Edit {
+export function parseSetField(text: string, { name }: EditParseContext): Edit {
   const form = `Use ${name} .spec.PATH=TEMPLATE, as in .spec.ingressClassName=haproxy.`;
   const scanner: Scanner = new Scanner(text, name);
   if (!/^\.spec[.[]/.test(text)) scanner.fail('the field must be below .spec', form);
@@ -42,6 +42,6 @@ function fromTemplate(scanner: Scanner) {
   const template = parseTemplate(scanner);
   if (template.every((part) => typeof part === 'string')) return { action: 'set', value: template.join('') } as const;
   const compute: Extract<Edit, { action: 'compute' }>['compute'] = ({ object }) =>
-    render(template, wholeOf(object) ?? object);
+    renderTemplate(template, enclosingObject(object) ?? object);
   return { action: 'compute', compute, needsWhole: needsWholeObject(template) } as const;
 }

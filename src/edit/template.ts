@@ -1,14 +1,14 @@
-import { UsageError } from '../errors.ts';
+import type { TemplateValue } from '../model/decision.ts';
 import type { KubeObject } from '../model/object.ts';
 import { holdsSecretData, isSecret } from '../model/secrets.ts';
-import { typeOf } from '../model/spec.ts';
-import type { Read } from '../model/verdict.ts';
-import { read } from '../select/where/evaluate.ts';
+import { describeJsonType } from '../model/spec.ts';
+import { readPath } from '../select/where/evaluate.ts';
 import { readsOnlyMetadata } from '../select/where/inspect.ts';
 import { MAX_FILTER_LENGTH, parseObjectPath } from '../select/where/parse.ts';
 import { parseString } from '../select/where/parse-literal.ts';
 import { Scanner } from '../select/where/scanner.ts';
-import type { Path } from '../select/where/syntax.ts';
+import type { FieldPath } from '../select/where/syntax.ts';
+import { UsageError } from '../util/errors.ts';
 import type { Computed } from './edit.ts';
 
 /** Text, and the paths whose values go between. */
@@ -16,7 +16,7 @@ export type Template = (string | Part)[];
 
 interface Part {
   typed: string;
-  path: Path;
+  path: FieldPath;
 }
 
 const BRACES = `A part is a path, as in {.metadata.name}. Write a brace that is text as {"{"}.`;
@@ -50,8 +50,8 @@ export function needsWholeObject(template: Template): boolean {
   return template.some((part) => typeof part !== 'string' && !readsOnlyMetadata({ type: 'exists', path: part.path }));
 }
 
-export function render(template: Template, object: KubeObject): Computed {
-  const reads: Read[] = [];
+export function renderTemplate(template: Template, object: KubeObject): Computed {
+  const reads: TemplateValue[] = [];
   let text = '';
   for (const part of template) {
     const value = typeof part === 'string' ? part : valueOfPart(part, object);
@@ -59,13 +59,13 @@ export function render(template: Template, object: KubeObject): Computed {
     if (typeof part !== 'string') reads.push({ path: part.typed, value });
     text += value;
   }
-  return { value: text, grounds: { reads } };
+  return { value: text, inputs: { reads } };
 }
 
 const recorded = new Map<string, Template>();
 
 /** The template that reads a path from a plan or a journal again. */
-export function templateOf({ path }: Read): Template {
+export function templateOf({ path }: TemplateValue): Template {
   const template = recorded.get(path) ?? parseTemplate(new Scanner(`{${path}}`, 'a recorded path'));
   if (template.length !== 1) throw new UsageError('a recorded path is not one path', 'Make the plan again.');
   recorded.set(path, template);
@@ -76,15 +76,15 @@ function valueOfPart({ typed, path }: Part, object: KubeObject): string | { prob
   if (isSecret(object) && mayReachData(path, object)) {
     return { problem: `{${typed}} could read the Secret's data, which a template must not` };
   }
-  const values = read(path, object);
+  const values = readPath(path, object);
   if (values.length !== 1) return { problem: `{${typed}} finds ${values.length || 'no'} values, and needs one` };
   const [value] = values;
   if (typeof value !== 'object') return String(value);
-  return { problem: `{${typed}} is ${typeOf(value)}, not a string, number or boolean` };
+  return { problem: `{${typed}} is ${describeJsonType(value)}, not a string, number or boolean` };
 }
 
 /** Goes by the path alone, since even whether a filter finds something tells of the data. */
-function mayReachData(path: Path, secret: KubeObject): boolean {
+function mayReachData(path: FieldPath, secret: KubeObject): boolean {
   const firstOpen = path.findIndex(({ type }) => type !== 'key');
   const keys = path.slice(0, firstOpen < 0 ? undefined : firstOpen).map((step) => ('key' in step ? step.key : ''));
   const [first, second] = keys.flatMap((key) => key.split('.'));

@@ -1,8 +1,8 @@
-import { type Change, describeSlot, withChanges } from '../model/change.ts';
+import { type Change, describeFieldKey, withChanges } from '../model/change.ts';
 import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
 import { keyProblem, labelValueProblem } from '../model/keys.ts';
-import { groupOf, type KubeObject } from '../model/object.ts';
-import { aliasProblem, isInPodTemplate, plainSlot, selectorUses } from '../model/pod-template.ts';
+import { apiGroupOf, type KubeObject } from '../model/object.ts';
+import { aliasProblem, canonicalFieldKey, isInPodTemplate, selectorUses } from '../model/pod-template.ts';
 import { shapeProblem } from '../model/spec.ts';
 
 const MAX_ANNOTATION_BYTES = 262_144;
@@ -14,15 +14,15 @@ const PERCENTAGE_FIELDS = new Map([
 ]);
 
 /** Why the API server would reject the changes, so that a preview can say so without asking it. */
-export function rejectionOf(object: KubeObject, changes: Change[]): string | undefined {
+export function whyServerWouldReject(object: KubeObject, changes: Change[]): string | undefined {
   const grown = new Set<Field>();
   for (const change of changes) {
-    const { field, key } = isInPodTemplate(object, change) ? plainSlot(change) : change;
+    const { field, key } = isInPodTemplate(object, change) ? canonicalFieldKey(change) : change;
     const problem =
       (change.field === 'spec' && (shapeProblem(object, change.key) ?? percentageProblem(object, change))) ||
       (field === 'template.labels' &&
         selectorUses(object, key) &&
-        `its selector uses the ${describeSlot({ field, key })}, so its pods must keep that as it is`) ||
+        `its selector uses the ${describeFieldKey({ field, key })}, so its pods must keep that as it is`) ||
       (change.to !== null && valueProblem(field, key, change.to));
     if (problem) return problem;
     if (change.to !== null && isAnnotations(field)) grown.add(field);
@@ -32,7 +32,7 @@ export function rejectionOf(object: KubeObject, changes: Change[]): string | und
 
 /** The server takes the number 1 and the string "1%" in such a field, but not the string "1". */
 function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): string | undefined {
-  if (to === null || /^\d+%$/.test(to) || !PERCENTAGE_FIELDS.get(groupOf(apiVersion))?.test(key)) return undefined;
+  if (to === null || /^\d+%$/.test(to) || !PERCENTAGE_FIELDS.get(apiGroupOf(apiVersion))?.test(key)) return undefined;
   return `.spec.${key} would be a string, which must be a percentage such as 25%; to set a number, use kubectl patch or edit the manifest`;
 }
 

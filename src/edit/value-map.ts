@@ -1,6 +1,6 @@
-import { type Notice, UsageError } from '../errors.ts';
-import { DELIMITERS, invalidCsv, isSpreadsheetError, readRows, type SheetRow } from '../sheet.ts';
-import { counted, quoted, sampled } from '../wording.ts';
+import { type CsvRow, DELIMITERS, invalidCsv, isSpreadsheetError, readRows } from '../formats/csv.ts';
+import { countWithNoun, listFirstFew, quoted } from '../text/wording.ts';
+import { type Notice, UsageError } from '../util/errors.ts';
 
 /** The table of a `--map`: for each old value, the new one and its line in the file. */
 export type ValueMap = Map<string, { value: string; line: number }>;
@@ -47,7 +47,7 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
   const looksReversed = /^new($|[ _])/i.test(firstOld) && /^old($|[ _])/i.test(first?.value ?? '');
   const messages = [
     skipped.length > 0 &&
-      `skipped ${counted(skipped.length, 'row')} with no old or no new value: ${sampled(skipped, 10)}`,
+      `skipped ${countWithNoun(skipped.length, 'row')} with no old or no new value: ${listFirstFew(skipped, 10)}`,
     looksReversed && 'its header has the new values first, but the first column is always taken for the old',
   ];
   return { map, warnings: messages.flatMap((message) => (message ? { message: `${file}: ${message}` } : [])) };
@@ -57,7 +57,7 @@ export function parseValueMap(text: string, file: string): { map: ValueMap; warn
  * A spreadsheet quotes only its own separator, so the other two may stand bare in values, and a title row misleads
  * the usual guess from column counts. The separator is the one that gives the most rows both an old and a new value.
  */
-function readPairs(text: string, file: string): SheetRow[] {
+function readPairs(text: string, file: string): CsvRow[] {
   const readings = DELIMITERS.filter((delimiter) => text.includes(delimiter))
     .map((delimiter) => readWith(delimiter, text))
     .sort((a, b) => compareReadings(a, b));

@@ -1,22 +1,22 @@
 import { type Field, fieldPath, isLabels, readField } from './field.ts';
-import { dig, isRecord, type KubeObject, valueAt } from './object.ts';
+import { getPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
 import { holdsSecretData, REDACTED } from './secrets.ts';
 import { specPath, specValue } from './spec.ts';
 
 /** Where a value stands in an object. */
-export interface Slot {
+export interface FieldKey {
   field: Field;
   key: string;
 }
 
 /** A server-side applier's claim to a key, which any change of that key takes away. */
-export interface Claim extends Slot {
+export interface OwnedKey extends FieldKey {
   manager: string;
   apiVersion: string;
 }
 
 /** One key going from one value to another; `null` is an absent key. */
-export interface Change extends Slot {
+export interface Change extends FieldKey {
   from: string | null;
   to: string | null;
   /** The annotation that the value was copied or renamed from. */
@@ -27,45 +27,45 @@ export interface Change extends Slot {
 }
 
 /** A key with the value that a choice was made by; `null` is an absent key. */
-export interface Pin extends Slot {
+export interface RecordedValue extends FieldKey {
   value: string | null;
 }
 
-export function idOf({ field, key }: Slot): string {
+export function fieldKeyId({ field, key }: FieldKey): string {
   return `${field} ${key}`;
 }
 
-export function describeSlot({ field, key }: Slot): string {
+export function describeFieldKey({ field, key }: FieldKey): string {
   if (field === 'spec') return `field .spec.${key}`;
   return `${isLabels(field) ? 'label' : 'annotation'} ${key}`;
 }
 
-export function slotPath(kind: string, { field, key }: Slot): string[] {
+export function fieldKeyPath(kind: string, { field, key }: FieldKey): string[] {
   return field === 'spec' ? specPath(key) : [...fieldPath(kind, field), key];
 }
 
-export function reversed(changes: Change[]): Change[] {
+export function reverseChanges(changes: Change[]): Change[] {
   return changes.map(({ field, key, from, to, newMaps }) => ({ field, key, from: to, to: from, newMaps }));
 }
 
-export function currentValue(object: KubeObject, { field, key }: Slot): string | null {
-  return field === 'spec' ? specValue(object, key) : valueAt(readField(object, field), key);
+export function currentValue(object: KubeObject, { field, key }: FieldKey): string | null {
+  return field === 'spec' ? specValue(object, key) : valueOfKey(readField(object, field), key);
 }
 
 /** Of a key that holds a Secret's data, only its presence is pinned. */
-export function pinOf(object: KubeObject, { field, key }: Slot): Pin {
+export function recordValue(object: KubeObject, { field, key }: FieldKey): RecordedValue {
   const value = currentValue(object, { field, key });
   return { field, key, value: value !== null && holdsSecretData(object, key) ? REDACTED : value };
 }
 
 /** Whether every changed key has its value from before, or from after, the changes. */
-export function isAt(side: 'from' | 'to', object: KubeObject, changes: Change[]): boolean {
+export function hasValues(side: 'from' | 'to', object: KubeObject, changes: Change[]): boolean {
   return changes.every((change) => currentValue(object, change) === change[side]);
 }
 
 /** A copy of the object as it was before the changes. */
 export function withoutChanges(object: KubeObject, changes: Change[]): KubeObject {
-  return changes.length > 0 ? withChanges(object, reversed(changes)) : object;
+  return changes.length > 0 ? withChanges(object, reverseChanges(changes)) : object;
 }
 
 /** Whether one of the changes gives the same key the same new value. */
@@ -94,7 +94,7 @@ export interface ExtraWrite {
 /** The changes as a JSON merge patch, in which `null` removes a key. */
 export function mergePatch(kind: string, changes: Change[], extraWrites: ExtraWrite[] = []): { metadata?: object } {
   const patch = {};
-  for (const change of changes) put(patch, slotPath(kind, change), change.to);
+  for (const change of changes) put(patch, fieldKeyPath(kind, change), change.to);
   for (const { path, value } of extraWrites) put(patch, path, value);
   return patch;
 }
@@ -116,7 +116,7 @@ export function emptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[]
   });
   const emptied: ExtraWrite[] = [];
   for (const path of made.sort((a, b) => b.length - a.length)) {
-    const left = dig(merged(object, mergePatch(object.kind, changes, emptied), true), path);
+    const left = getPath(merged(object, mergePatch(object.kind, changes, emptied), true), path);
     if (isRecord(left) && Object.keys(left).length === 0) emptied.push({ path, value: null });
   }
   return emptied;

@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -8,12 +8,12 @@ const DNS_LABEL = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
 const NAME_RULE = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
 
 /** A pattern is a key, or a prefix of keys followed by `*`. */
-export function isPrefix(pattern: string): boolean {
+export function isPrefixPattern(pattern: string): boolean {
   return pattern.endsWith('*');
 }
 
-export function covers(pattern: string, key: string): boolean {
-  return isPrefix(pattern) ? key !== LAST_APPLIED && key.startsWith(pattern.slice(0, -1)) : key === pattern;
+export function patternMatchesKey(pattern: string, key: string): boolean {
+  return isPrefixPattern(pattern) ? key !== LAST_APPLIED && key.startsWith(pattern.slice(0, -1)) : key === pattern;
 }
 
 /** Why the API server would reject this key, if it would. Only an annotation's prefix may have capitals. */
@@ -55,14 +55,14 @@ export function isObjectName(name: string): boolean {
 
 export function checkKey(key: string, subject: string, of: 'annotation' | 'label' = 'annotation'): string {
   if (key === '') throw new UsageError(`${subject}: the key is empty`, 'Type a key. Is a shell variable unset?');
-  if (isPrefix(key)) throw new UsageError(`${subject} takes one exact key, not the prefix ${quoted(key)}`);
+  if (isPrefixPattern(key)) throw new UsageError(`${subject} takes one exact key, not the prefix ${quoted(key)}`);
   const problem = keyProblem(key, of);
   if (problem) throw new UsageError(`${subject}: ${problem}`);
   return key;
 }
 
 export function checkPattern(pattern: string, subject: string): string {
-  if (!isPrefix(pattern)) return checkKey(pattern, subject);
+  if (!isPrefixPattern(pattern)) return checkKey(pattern, subject);
   if (pattern === '*') {
     throw new UsageError(`${subject}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");
   }

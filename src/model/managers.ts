@@ -1,24 +1,24 @@
-import { type Claim, type Slot, slotPath } from './change.ts';
-import { dig, isRecord, type KubeObject, type ManagedFields } from './object.ts';
+import { type FieldKey, fieldKeyPath, type OwnedKey } from './change.ts';
+import { getPath, isRecord, type KubeObject, type ManagedFields } from './object.ts';
 import { specKey, specPath } from './spec.ts';
 
 /** After ten managers have updated an object, the server merges the oldest of them under this name. */
 const MERGED_MANAGERS = 'ancient-changes';
 
 /** The field managers that the server credits with a key. */
-export function managersOf(object: KubeObject, slot: Slot): ManagedFields[] {
+export function managersOf(object: KubeObject, slot: FieldKey): ManagedFields[] {
   return (object.metadata.managedFields ?? []).filter((entry) => ownedKey(object, entry, slot) !== undefined);
 }
 
 /** The key by which a manager owns a slot. A map below `spec` may be atomic, as a selector is, and is then owned whole. */
-function ownedKey(object: KubeObject, { fieldsV1 }: ManagedFields, slot: Slot): string | undefined {
+function ownedKey(object: KubeObject, { fieldsV1 }: ManagedFields, slot: FieldKey): string | undefined {
   const managed = managedPath(object, slot);
-  if (slot.field !== 'spec') return dig(fieldsV1, managed) ? slot.key : undefined;
+  if (slot.field !== 'spec') return getPath(fieldsV1, managed) ? slot.key : undefined;
   const path = specPath(slot.key);
   for (let depth = path.length; depth > 1; depth--) {
-    if (sizeOf(dig(fieldsV1, managed.slice(0, depth))) !== 0) continue;
+    if (sizeOf(getPath(fieldsV1, managed.slice(0, depth))) !== 0) continue;
     // An empty set is also how a manager owns a map that it left empty.
-    if (depth === path.length || sizeOf(dig(object, path.slice(0, depth)))) return specKey(path.slice(1, depth));
+    if (depth === path.length || sizeOf(getPath(object, path.slice(0, depth)))) return specKey(path.slice(1, depth));
   }
   return undefined;
 }
@@ -27,7 +27,7 @@ function sizeOf(value: unknown): number | undefined {
   return isRecord(value) ? Object.keys(value).length : undefined;
 }
 
-export function claimsOn(object: KubeObject, slots: Slot[]): Claim[] {
+export function keysOwnedByAppliers(object: KubeObject, slots: FieldKey[]): OwnedKey[] {
   if (!object.metadata.managedFields?.some(isApplier)) return [];
   return slots.flatMap(({ field, key }) =>
     managersOf(object, { field, key })
@@ -39,7 +39,7 @@ export function claimsOn(object: KubeObject, slots: Slot[]): Claim[] {
   );
 }
 
-export function isCreditedTo(managers: string[], object: KubeObject, slot: Slot): boolean {
+export function isManagedBy(managers: string[], object: KubeObject, slot: FieldKey): boolean {
   return managersOf(object, slot).some(({ manager = '' }) => managers.includes(manager));
 }
 
@@ -47,8 +47,8 @@ export function isCreditedTo(managers: string[], object: KubeObject, slot: Slot)
 export function writtenByOthers(
   managers: string[],
   object: KubeObject,
-  slots: Slot[],
-): (Slot & { manager: string }) | undefined {
+  slots: FieldKey[],
+): (FieldKey & { manager: string }) | undefined {
   for (const { field, key } of slots) {
     const names = managerNames(object, { field, key });
     // The merged managers may include this plugin.
@@ -58,18 +58,22 @@ export function writtenByOthers(
   return undefined;
 }
 
-export function managerNames(object: KubeObject, slot: Slot): string[] {
+export function managerNames(object: KubeObject, slot: FieldKey): string[] {
   return managersOf(object, slot).map(({ manager = '' }) => manager);
 }
 
 /** Whether a key has been written since it had these managers. A write takes the key from all who had it. */
-export function hasLostManagers(earlier: string[], object: KubeObject, slot: Slot): boolean {
+export function hasLostManagers(earlier: string[], object: KubeObject, slot: FieldKey): boolean {
   const names = managerNames(object, slot);
   return earlier.length > 0 && !names.some((name) => name === MERGED_MANAGERS || earlier.includes(name));
 }
 
 /** The object's `managedFields` with the claimed keys that `holder` has given back, if it has any. */
-export function handedBack(object: KubeObject, claims: Claim[], holder: string): ManagedFields[] | undefined {
+export function managedFieldsAfterHandBack(
+  object: KubeObject,
+  claims: OwnedKey[],
+  holder: string,
+): ManagedFields[] | undefined {
   const entries = structuredClone(object.metadata.managedFields ?? []);
   const isHolders = (entry: ManagedFields) => entry.manager === holder && !isApplier(entry);
   const held = claims.filter((claim) => managersOf(object, claim).some(isHolders));
@@ -90,8 +94,8 @@ export function handedBack(object: KubeObject, claims: Claim[], holder: string):
   return entries.filter((entry) => !isHolders(entry) || Object.keys(entry.fieldsV1 ?? {}).length > 0);
 }
 
-function managedPath({ kind }: KubeObject, slot: Slot): string[] {
-  return slotPath(kind, slot).map((name) => `f:${name}`);
+function managedPath({ kind }: KubeObject, slot: FieldKey): string[] {
+  return fieldKeyPath(kind, slot).map((name) => `f:${name}`);
 }
 
 function isApplier({ operation, subresource }: ManagedFields): boolean {
@@ -106,7 +110,7 @@ function take(fields: Record<string, unknown>, [name, ...rest]: string[]): void 
 
 /** An empty set would claim the map itself, as `.` does, so a parent goes with its last key. */
 function release(fields: unknown, [name = '', ...rest]: string[]): void {
-  if (!isRecord(fields) || dig(fields, [name, ...rest]) === undefined) return;
+  if (!isRecord(fields) || getPath(fields, [name, ...rest]) === undefined) return;
   if (rest.length > 0) release(fields[name], rest);
   if (Object.keys(fields[name] as object).every((member) => member === '.')) delete fields[name];
 }

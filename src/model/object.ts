@@ -1,11 +1,11 @@
-export type Strings = Record<string, string>;
+export type StringMap = Record<string, string>;
 
 export interface KubeObject {
   apiVersion: string;
   kind: string;
   metadata: Metadata;
   [field: string]: unknown;
-  [ENCLOSING]?: KubeObject | null;
+  [ENCLOSING_OBJECT]?: KubeObject | null;
 }
 
 export interface Metadata {
@@ -14,8 +14,8 @@ export interface Metadata {
   namespace?: string;
   uid?: string;
   resourceVersion?: string;
-  annotations?: Strings;
-  labels?: Strings;
+  annotations?: StringMap;
+  labels?: StringMap;
   ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
   managedFields?: ManagedFields[];
 }
@@ -45,11 +45,11 @@ export interface ObjectRef {
 }
 
 /** On the stand-in for a nested annotation map: the object around the map, or `null` if there is none. */
-export const ENCLOSING = Symbol('enclosing');
+export const ENCLOSING_OBJECT = Symbol('enclosing');
 
 /** What a filter or a template reads. */
-export function wholeOf(object: KubeObject): KubeObject | null {
-  return object[ENCLOSING] === undefined ? object : object[ENCLOSING];
+export function enclosingObject(object: KubeObject): KubeObject | null {
+  return object[ENCLOSING_OBJECT] === undefined ? object : object[ENCLOSING_OBJECT];
 }
 
 export function refOf({ apiVersion, kind, metadata }: KubeObject, context?: string): ObjectRef {
@@ -68,18 +68,18 @@ export function identityOf({ context = '', uid, namespace = '', name }: Partial<
   return `${uid}/${namespace}/${name}/${context}`;
 }
 
-export function groupOf(apiVersion: string): string {
+export function apiGroupOf(apiVersion: string): string {
   return apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
 }
 
 /** `service` or `deployment.apps`, as kubectl prints a type. */
 export function typeName({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
-  const group = groupOf(apiVersion);
+  const group = apiGroupOf(apiVersion);
   return group ? `${kind.toLowerCase()}.${group}` : kind.toLowerCase();
 }
 
 export function shortName(ref: ObjectRef): string {
-  return ref.kind ? `${typeName(ref)}/${ref.name}` : (placeInFile(ref) ?? '');
+  return ref.kind ? `${typeName(ref)}/${ref.name}` : (fileAndLine(ref) ?? '');
 }
 
 /** The name with whatever else is needed to find the object. */
@@ -87,7 +87,7 @@ export function fullName(ref: ObjectRef, withNamespace = true): string {
   const places = [
     ref.context && `context ${ref.context}`,
     withNamespace && ref.namespace && `namespace ${ref.namespace}`,
-    ref.kind && placeInFile(ref),
+    ref.kind && fileAndLine(ref),
     ref.path,
   ].filter(Boolean);
   return places.length > 0 ? `${shortName(ref)} (${places.join(', ')})` : shortName(ref);
@@ -97,7 +97,7 @@ export function nounFor(ref: ObjectRef | undefined): string {
   return ref?.path ? 'map' : 'object';
 }
 
-export function placeInFile({ file, line }: ObjectRef): string | undefined {
+export function fileAndLine({ file, line }: ObjectRef): string | undefined {
   return line === undefined ? file : `${file}:${line}`;
 }
 
@@ -106,7 +106,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** Follows own properties only: `constructor` is a valid key. */
-export function dig(value: unknown, path: readonly string[]): unknown {
+export function getPath(value: unknown, path: readonly string[]): unknown {
   let current = value;
   for (const key of path) {
     if (!isRecord(current) || !Object.hasOwn(current, key)) return undefined;
@@ -115,6 +115,6 @@ export function dig(value: unknown, path: readonly string[]): unknown {
   return current;
 }
 
-export function valueAt(strings: Strings, key: string): string | null {
+export function valueOfKey(strings: StringMap, key: string): string | null {
   return Object.hasOwn(strings, key) ? (strings[key] ?? null) : null;
 }

@@ -1,4 +1,4 @@
-import { groupOf } from './object.ts';
+import { apiGroupOf } from './object.ts';
 
 /** A type of object, as the API server's discovery describes it. */
 export interface Resource {
@@ -13,13 +13,13 @@ export interface Resource {
 }
 
 /** A type as the user typed it, and perhaps one object's name. */
-export interface Target {
+export interface ResourceArgument {
   type: string;
   name?: string;
 }
 
 /** `services` or `deployments.apps`: the same for every version of a type. */
 export function resourceName({ apiVersion, plural }: Resource): string {
-  const group = groupOf(apiVersion);
+  const group = apiGroupOf(apiVersion);
   return group ? `${plural}.${group}` : plural;
 }

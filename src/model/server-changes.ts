@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, type ExtraWrite, withChanges } from './change.ts';
-import { dig, isRecord, type KubeObject } from './object.ts';
+import { getPath, isRecord, type KubeObject } from './object.ts';
 import { specKey } from './spec.ts';
 
 /**
@@ -31,7 +31,7 @@ function differences(path: ServerChange['path'], from: unknown, to: unknown): Se
   const isMapOrAbsent = (value: unknown) => isRecord(value) || (value ?? null) === null;
   if (!isMapOrAbsent(from) || !isMapOrAbsent(to)) return [{ path, from: plainJson(from), to: plainJson(to) }];
   const names = new Set([from, to].flatMap((map) => Object.keys(map ?? {})));
-  const inner = [...names].flatMap((name) => differences([...path, name], dig(from, [name]), dig(to, [name])));
+  const inner = [...names].flatMap((name) => differences([...path, name], getPath(from, [name]), getPath(to, [name])));
   // A map that appeared or went is one change, so that an undo does not leave it behind empty.
   return inner.length > 0 && !(from && to) ? [{ path, from: plainJson(from), to: plainJson(to) }] : inner;
 }
@@ -49,7 +49,7 @@ export function patchablePath({ path }: ServerChange): string[] {
 
 export function valueAtPathOf({ path }: ServerChange, object: unknown): unknown {
   const step = (value: unknown, name: string | number) =>
-    typeof name === 'number' ? (Array.isArray(value) ? value[name] : undefined) : dig(value, [name]);
+    typeof name === 'number' ? (Array.isArray(value) ? value[name] : undefined) : getPath(value, [name]);
   return plainJson(path.reduce(step, object));
 }
 
@@ -66,7 +66,7 @@ export function restoreProblem(restore: ServerChange, object: KubeObject): strin
   if (restore.listHash !== hashOfList(object, restore)) {
     return `${cannot}: the list ${describePath(patchablePath(restore))} has drifted`;
   }
-  const written = [restore.to, restore.listHash && dig(object, patchablePath(restore))];
+  const written = [restore.to, restore.listHash && getPath(object, patchablePath(restore))];
   return hasInexactNumber(written) ? `${cannot}: that would round a very large number` : undefined;
 }
 
@@ -76,7 +76,7 @@ export function writesToRestore(restores: ServerChange[], object: KubeObject): E
   const writes = restores.flatMap((restore): ExtraWrite | [] => {
     const path = patchablePath(restore);
     if (path.length === restore.path.length) return { path, value: restore.to };
-    const list = lists.get(describePath(path)) ?? { path, value: plainJson(dig(object, path)) };
+    const list = lists.get(describePath(path)) ?? { path, value: plainJson(getPath(object, path)) };
     lists.set(describePath(path), list);
     setInCopy(list.value, restore.path.slice(path.length), restore.to);
     return [];
@@ -96,7 +96,7 @@ function hashOfList(object: KubeObject, change: ServerChange): string | undefine
   const path = patchablePath(change);
   if (path.length === change.path.length) return undefined;
   return createHash('sha256')
-    .update(JSON.stringify(plainJson(dig(object, path))))
+    .update(JSON.stringify(plainJson(getPath(object, path))))
     .digest('hex')
     .slice(0, 16);
 }

@@ -1,4 +1,4 @@
-import { dig, groupOf, isRecord, type KubeObject } from './object.ts';
+import { apiGroupOf, getPath, isRecord, type KubeObject } from './object.ts';
 
 const BUILT_IN_GROUP =
   /^([^.]*|(admissionregistration|discovery|events|node|rbac\.authorization|scheduling|storage)\.k8s\.io)$/;
@@ -18,33 +18,33 @@ export function specPath(key: string): string[] {
 
 /** Any other type gets a stand-in, so that it passes neither for absent nor for the string that spells it. */
 export function specValue(object: KubeObject, key: string): string | null {
-  const value = dig(object, specPath(key)) ?? null;
-  return value === null || typeof value === 'string' ? value : `<${typeOf(value)}>`;
+  const value = getPath(object, specPath(key)) ?? null;
+  return value === null || typeof value === 'string' ? value : `<${describeJsonType(value)}>`;
 }
 
 /** How many of the maps above the field are absent. */
-export function absentMaps(object: KubeObject, key: string): number {
+export function countMissingParentMaps(object: KubeObject, key: string): number {
   const parents = specPath(key).slice(0, -1);
-  return parents.filter((_, depth) => !isRecord(dig(object, parents.slice(0, depth + 1)))).length;
+  return parents.filter((_, depth) => !isRecord(getPath(object, parents.slice(0, depth + 1)))).length;
 }
 
 /** Why a string cannot stand there, as far as the object itself tells. */
 export function shapeProblem(object: KubeObject, key: string): string | undefined {
-  if (KIND_WITHOUT_SPEC.test(object.kind) && BUILT_IN_GROUP.test(groupOf(object.apiVersion))) {
+  if (KIND_WITHOUT_SPEC.test(object.kind) && BUILT_IN_GROUP.test(apiGroupOf(object.apiVersion))) {
     return `the kind ${object.kind} has no spec`;
   }
   const path = specPath(key);
   for (let depth = 1; depth <= path.length; depth++) {
-    const value = dig(object, path.slice(0, depth)) ?? null;
+    const value = getPath(object, path.slice(0, depth)) ?? null;
     const wanted = depth === path.length ? 'a string' : 'a map';
-    if (value !== null && typeOf(value) !== wanted) {
-      return `.${specKey(path.slice(0, depth))} is ${typeOf(value)}, not ${wanted}`;
+    if (value !== null && describeJsonType(value) !== wanted) {
+      return `.${specKey(path.slice(0, depth))} is ${describeJsonType(value)}, not ${wanted}`;
     }
   }
   return undefined;
 }
 
-export function typeOf(value: unknown): string {
+export function describeJsonType(value: unknown): string {
   if (value === null) return 'null';
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
   return typeof value === 'bigint' ? 'a number' : `a ${typeof value}`;

@@ -1,6 +1,6 @@
-import type { Notice } from '../errors.ts';
-import { groupBy } from '../group-by.ts';
-import { compareText, counted } from '../wording.ts';
+import { compareText, countWithNoun } from '../text/wording.ts';
+import type { Notice } from '../util/errors.ts';
+import { groupBy } from '../util/group-by.ts';
 import { fullName, nounFor, type ObjectRef } from './object.ts';
 
 interface Entry {
@@ -44,7 +44,7 @@ export class Tally {
 
 function noticeOf({ cause, count, noun, example }: Entry): Notice {
   return {
-    message: `${counted(count, noun)}: ${cause.message}`,
+    message: `${countWithNoun(count, noun)}: ${cause.message}`,
     hints: [`For example: ${example}`, ...(cause.hints ?? [])],
   };
 }

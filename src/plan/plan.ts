@@ -1,19 +1,19 @@
-import type { Notice } from '../errors.ts';
 import type { Change } from '../model/change.ts';
+import type { Evaluation, Outcome } from '../model/decision.ts';
 import { managerNames } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
-import type { Outcome, Verdict } from '../model/verdict.ts';
+import type { Notice } from '../util/errors.ts';
 
 /** Every match and what is to become of it, before anything is written. */
-export interface Plan<Home> {
-  items: Item<Home>[];
+export interface Plan<WriteTarget> {
+  items: PlanItem<WriteTarget>[];
   /** As in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
   /** What could not be searched. */
   problems: Notice[];
   warnings: Notice[];
   /** What tells the objects apart. */
-  spans: { contexts?: boolean; namespaces: boolean; kinds: boolean };
+  variesBy: { contexts?: boolean; namespaces: boolean; kinds: boolean };
 }
 
 /** What a run ends by saying that it did not reach. A problem makes the exit code 1. */
@@ -22,8 +22,8 @@ export interface Remains {
   problems: Notice[];
 }
 
-export type Item<Home> =
-  | Pending<Home>
+export type PlanItem<WriteTarget> =
+  | PendingItem<WriteTarget>
   /** There is nothing to write. */
   | { is: 'settled'; outcome: Outcome }
   /** It is left for a later step, which is to make the `planned` changes. */
@@ -32,13 +32,13 @@ export type Item<Home> =
   | { is: 'unread'; outcome: Outcome };
 
 /** An object that is to be written. Its outcome is the preview. */
-export interface Pending<Home> {
+export interface PendingItem<WriteTarget> {
   is: 'pending';
   outcome: Outcome;
-  home: Home;
+  writeTarget: WriteTarget;
   baseline: Baseline;
   /** The verdict on the object as it has since become. */
-  judgeAgain: (object: KubeObject, inScope: boolean) => Verdict;
+  reevaluate: (object: KubeObject, matchesFieldSelector: boolean) => Evaluation;
 }
 
 /** What a write has to remember of the version that its changes were decided for. */
@@ -60,6 +60,6 @@ export function outcomesOf({ items }: Plan<unknown>): Outcome[] {
   return items.map(({ outcome }) => outcome);
 }
 
-export function pendingIn<Home>(items: Item<Home>[]): Pending<Home>[] {
+export function pendingItems<WriteTarget>(items: PlanItem<WriteTarget>[]): PendingItem<WriteTarget>[] {
   return items.filter((item) => item.is === 'pending');
 }

@@ -1,12 +1,14 @@
 import { includesChange } from '../model/change.ts';
-import type { Pending } from './plan.ts';
+import type { PendingItem } from './plan.ts';
 
 /**
  * For each object, the owner that controls it, if the run makes one of the same changes to both. That owner has to be
  * written first, or its controller would copy the old values back to the object.
  */
-export function ownersAmong<Home>(items: Pending<Home>[]): Map<Pending<Home>, Pending<Home>> {
-  const owners = new Map<Pending<Home>, Pending<Home>>();
+export function ownersAmong<WriteTarget>(
+  items: PendingItem<WriteTarget>[],
+): Map<PendingItem<WriteTarget>, PendingItem<WriteTarget>> {
+  const owners = new Map<PendingItem<WriteTarget>, PendingItem<WriteTarget>>();
   const controlled = items.filter(({ outcome }) => outcome.controlledBy !== undefined);
   if (controlled.length === 0) return owners;
   const byUid = new Map(items.map((item) => [`${item.outcome.ref.uid} ${item.outcome.ref.context}`, item]));
@@ -19,10 +21,13 @@ export function ownersAmong<Home>(items: Pending<Home>[]): Map<Pending<Home>, Pe
 }
 
 /** The items in their own order, except that an owner is moved before the objects that it controls. */
-export function ownersFirst<Home>(items: Pending<Home>[], owners = ownersAmong(items)): Pending<Home>[] {
-  const ordered: Pending<Home>[] = [];
-  const seen = new Set<Pending<Home>>();
-  function add(item: Pending<Home> | undefined): void {
+export function ownersFirst<WriteTarget>(
+  items: PendingItem<WriteTarget>[],
+  owners = ownersAmong(items),
+): PendingItem<WriteTarget>[] {
+  const ordered: PendingItem<WriteTarget>[] = [];
+  const seen = new Set<PendingItem<WriteTarget>>();
+  function add(item: PendingItem<WriteTarget> | undefined): void {
     if (!item || seen.has(item)) return;
     seen.add(item);
     add(owners.get(item));

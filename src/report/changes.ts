@@ -1,6 +1,6 @@
 import type { Change } from '../model/change.ts';
+import { type Outcome, ruleNames } from '../model/decision.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
-import { type Outcome, ruleNames } from '../model/verdict.ts';
 
 /** An outcome's changes as they may be shown. */
 export function visibleChanges({ ref, changes }: Outcome): Change[] {
@@ -12,6 +12,6 @@ export function visibleChanges({ ref, changes }: Outcome): Change[] {
 
 /** ` [needs a person]`, for an object that rules with no edit have found. */
 export function describeFindings({ steps }: Outcome): string {
-  const names = ruleNames(steps.filter(({ finds }) => finds));
+  const names = ruleNames(steps.filter(({ isFinding: finds }) => finds));
   return names.length > 0 ? ` [${names.join(', ')}]` : '';
 }

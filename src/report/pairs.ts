@@ -1,7 +1,7 @@
 import { type Change, renameSource } from '../model/change.ts';
+import type { Outcome } from '../model/decision.ts';
 import type { Field } from '../model/field.ts';
-import type { Outcome } from '../model/verdict.ts';
-import { printable } from '../printable.ts';
+import { printable } from '../text/printable.ts';
 import { visibleChanges } from './changes.ts';
 
 /** A change as a reader thinks of it: a rename is one, which goes from the value of `old`. */

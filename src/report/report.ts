@@ -1,15 +1,15 @@
-import type { Progress } from '../apply/cluster-writer.ts';
+import type { WriteProgress } from '../apply/cluster-writer.ts';
 import type { ClientEvents } from '../cluster/client.ts';
-import { type Notice, RunError } from '../errors.ts';
+import type { SavedState } from '../history/run-recorder.ts';
+import { type Outcome, plannedIn } from '../model/decision.ts';
 import { nounFor } from '../model/object.ts';
-import { type Outcome, plannedIn } from '../model/verdict.ts';
 import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
-import { printable } from '../printable.ts';
-import type { Receipt } from '../records/keeper.ts';
-import { counted } from '../wording.ts';
-import type { Format, Mode } from './format.ts';
-import { choosePrinter, type Printer } from './printer.ts';
-import { describeReceipt } from './receipt.ts';
+import { printable } from '../text/printable.ts';
+import { countWithNoun } from '../text/wording.ts';
+import { type Notice, RunError } from '../util/errors.ts';
+import { describeReceipt } from './next-commands.ts';
+import type { OutputOptions, RunMode } from './output-options.ts';
+import { choosePrinter, type Printer } from './printers/printer.ts';
 import { countByContext, countByRule, countResults, groupReasons } from './summary.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -17,11 +17,11 @@ type Named = { name?: string };
 
 /** All that a run shows. The earlier stages return what they have to say, or call back. */
 export class Report {
-  readonly format: Format;
+  readonly format: OutputOptions;
   readonly #terminal: Terminal;
   readonly #signal: AbortSignal;
 
-  constructor(terminal: Terminal, format: Format, signal: AbortSignal) {
+  constructor(terminal: Terminal, format: OutputOptions, signal: AbortSignal) {
     this.#terminal = terminal;
     this.format = format;
     this.#signal = signal;
@@ -68,7 +68,7 @@ export class Report {
     };
   }
 
-  writing(progress: Progress): void {
+  writing(progress: WriteProgress): void {
     this.#terminal.startProgress(() =>
       printable(
         progress.waiting() ?? `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,
@@ -97,13 +97,13 @@ export class Report {
   async confirm(plan: Plan<unknown>, rules: Named[], destination: string, remains?: Remains): Promise<boolean> {
     const terminal = this.#terminal;
     const outcomes = outcomesOf(plan);
-    const { formatDiff } = await import('./diff.ts');
+    const { formatDiff } = await import('./printers/diff.ts');
     for (const outcome of outcomes)
-      terminal.print(formatDiff(outcome, plan.spans.namespaces, terminal.paint), 'stderr');
+      terminal.print(formatDiff(outcome, plan.variesBy.namespaces, terminal.paint), 'stderr');
     await this.digest(outcomes);
-    this.#breakDown(outcomes, rules, plan.spans.namespaces);
+    this.#breakDown(outcomes, rules, plan.variesBy.namespaces);
     this.remains(remains);
-    const question = `Change ${counted(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`;
+    const question = `Change ${countWithNoun(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`;
     return terminal.confirm(question, this.#signal);
   }
 
@@ -119,17 +119,17 @@ export class Report {
   }
 
   async digest(outcomes: Outcome[], isBrief = !this.isVerbose): Promise<void> {
-    const { digestOf } = await import('./digest.ts');
+    const { digestOf } = await import('./change-summary.ts');
     for (const line of digestOf(outcomes, isBrief)) this.note(line);
   }
 
   /** Prints outcomes as they come, and returns them all. */
   async outcomes(
     source: Iterable<Outcome> | AsyncIterable<Outcome>,
-    view: { mode: Mode; spans: Plan<unknown>['spans']; asked: string[]; printer?: Printer; isPast?: boolean },
+    view: { mode: RunMode; variesBy: Plan<unknown>['variesBy']; asked: string[]; printer?: Printer; isPast?: boolean },
   ): Promise<Outcome[]> {
     const terminal = this.#terminal;
-    const layout = { ...view.spans, asked: view.asked, isPast: view.isPast };
+    const layout = { ...view.variesBy, asked: view.asked, isPast: view.isPast };
     const printer = view.printer ?? (await choosePrinter(this.format, view.mode, layout, terminal));
     const outcomes: Outcome[] = [];
     for await (const outcome of source) {
@@ -149,11 +149,11 @@ export class Report {
 
   summary(
     outcomes: Outcome[],
-    { searched, spans }: Pick<Plan<unknown>, 'searched' | 'spans'>,
-    mode: Mode,
+    { searched, variesBy }: Pick<Plan<unknown>, 'searched' | 'variesBy'>,
+    mode: RunMode,
     rules: Named[],
   ): void {
-    this.#breakDown(outcomes, rules, spans.namespaces);
+    this.#breakDown(outcomes, rules, variesBy.namespaces);
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = outcomes.length > 0 ? `${countResults(outcomes)},` : 'Nothing matched,';
     this.note(`${interrupted}${counts} of ${searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
@@ -165,7 +165,7 @@ export class Report {
     for (const problem of remains?.problems ?? []) this.#terminal.error(problem);
   }
 
-  receipt(receipt: Receipt): void {
+  receipt(receipt: SavedState): void {
     for (const line of describeReceipt(receipt, this.format)) this.note(line);
   }
 

@@ -1,7 +1,7 @@
+import type { Outcome } from '../model/decision.ts';
 import { describePath } from '../model/server-changes.ts';
-import type { Outcome } from '../model/verdict.ts';
-import { printable } from '../printable.ts';
-import { cut, WIDEST_COLUMN } from './grid.ts';
+import { printable } from '../text/printable.ts';
+import { cut, WIDEST_COLUMN } from './columns.ts';
 import { NONE } from './values.ts';
 
 /** What a patch changes below `spec` besides its own changes. Before the patch, only an undo knows of any. */

@@ -1,8 +1,8 @@
-import type { Notice } from '../errors.ts';
-import { groupBy } from '../group-by.ts';
+import { type Outcome, type Result, type RuleResult, results } from '../model/decision.ts';
 import { fullName, nounFor } from '../model/object.ts';
-import { type Outcome, type Result, results, type Step } from '../model/verdict.ts';
-import { counted, sampled } from '../wording.ts';
+import { countWithNoun, listFirstFew } from '../text/wording.ts';
+import type { Notice } from '../util/errors.ts';
+import { groupBy } from '../util/group-by.ts';
 
 const LONGEST_REASON = 600;
 
@@ -36,11 +36,11 @@ export function countByRule(outcomes: Outcome[], rules: { name?: string }[], wit
     const own = byRule.get(index);
     if (!own) return [];
     const found = own.flatMap(({ ref, result }) => (result === 'matched' ? fullName(ref, withNamespace) : []));
-    return `  ${name}: ${countResults(own)}${found.length > 0 ? `: ${sampled(found, 3)}` : ''}`;
+    return `  ${name}: ${countResults(own)}${found.length > 0 ? `: ${listFirstFew(found, 3)}` : ''}`;
   });
   const idle = rules.flatMap(({ name = '' }, index) => (byRule.has(index) ? [] : name));
   if (lines.length === 0) return [];
-  return ['By rule:', ...lines, ...(idle.length > 0 ? [`  nothing for: ${sampled(idle, 10)}`] : [])];
+  return ['By rule:', ...lines, ...(idle.length > 0 ? [`  nothing for: ${listFirstFew(idle, 10)}`] : [])];
 }
 
 /** One notice for each distinct reason among the objects with that result. */
@@ -51,9 +51,9 @@ export function groupReasons(outcomes: Outcome[], result: 'failed' | 'skipped', 
     ({ reason = '', ref }) => reason.replaceAll(`"${ref.name}"`, '"…"'),
   );
   return [...groups].map(([shared, group]) => ({
-    message: `${counted(group.length, nounFor(group[0]?.ref))} ${result}${inContexts(group)}: ${shortened(group.length === 1 ? (group[0]?.reason ?? '') : shared)}`,
+    message: `${countWithNoun(group.length, nounFor(group[0]?.ref))} ${result}${inContexts(group)}: ${shortened(group.length === 1 ? (group[0]?.reason ?? '') : shared)}`,
     hints: [
-      sampled(
+      listFirstFew(
         group.map(({ ref }) => fullName(ref, withNamespace)),
         5,
       ),
@@ -63,10 +63,10 @@ export function groupReasons(outcomes: Outcome[], result: 'failed' | 'skipped', 
 
 function inContexts(outcomes: Outcome[]): string {
   const contexts = [...new Set(outcomes.flatMap(({ ref }) => ref.context ?? []))];
-  return contexts.length > 0 ? ` in context${contexts.length > 1 ? 's' : ''} ${sampled(contexts, 5)}` : '';
+  return contexts.length > 0 ? ` in context${contexts.length > 1 ? 's' : ''} ${listFirstFew(contexts, 5)}` : '';
 }
 
-function resultOfStep({ finds, changes }: Step, { result }: Outcome): Result {
+function resultOfStep({ isFinding: finds, changes }: RuleResult, { result }: Outcome): Result {
   if (finds) return 'matched';
   const isSettled = result === 'failed' || result === 'skipped';
   return isSettled || (changes.length > 0 && result !== 'matched') ? result : 'unchanged';

@@ -1,8 +1,8 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import type { Ora } from 'ora';
-import { codeOf, messageOf, type Notice } from '../errors.ts';
-import { printable } from '../printable.ts';
+import { printable } from '../text/printable.ts';
+import { errorMessage, type Notice, systemErrorCode } from '../util/errors.ts';
 
 const PROGRESS_INTERVAL_MS = 80;
 
@@ -153,8 +153,8 @@ export class Terminal {
       new Promise<Error | null | undefined>((resolve) => stream.write('', resolve));
     const lastError = await drained(this.#streams.stdout);
     const error = this.#outputError ?? lastError;
-    const lost = error && !['EPIPE', 'ECONNRESET', 'EOF'].includes(codeOf(error) ?? '');
-    if (lost) this.error({ message: `cannot write the results: ${messageOf(error)}` });
+    const lost = error && !['EPIPE', 'ECONNRESET', 'EOF'].includes(systemErrorCode(error) ?? '');
+    if (lost) this.error({ message: `cannot write the results: ${errorMessage(error)}` });
     await drained(this.#streams.stderr);
     return !lost;
   }

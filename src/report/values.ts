@@ -1,8 +1,8 @@
-import { covers, isPrefix } from '../model/keys.ts';
-import { dig } from '../model/object.ts';
-import type { Outcome } from '../model/verdict.ts';
-import { doubleQuoted, printable } from '../printable.ts';
-import { compareText } from '../wording.ts';
+import type { Outcome } from '../model/decision.ts';
+import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
+import { getPath } from '../model/object.ts';
+import { doubleQuoted, printable } from '../text/printable.ts';
+import { compareText } from '../text/wording.ts';
 
 export const NONE = '<none>';
 
@@ -13,23 +13,25 @@ export function formatValue(value: string | null): string {
   return isPlain ? value : doubleQuoted(value);
 }
 
-export function isPath(name: string): boolean {
+export function isPathColumn(name: string): boolean {
   return name.startsWith('.');
 }
 
 /** One column for each key and path, and for each key that a prefix covers on any of the objects. */
 export function columnNames(outcomes: Outcome[], patterns: string[]): string[] {
-  const isOpen = (pattern: string) => isPrefix(pattern) && !isPath(pattern);
+  const isOpen = (pattern: string) => isPrefixPattern(pattern) && !isPathColumn(pattern);
   const keys = patterns.some(isOpen)
     ? outcomes.flatMap(({ annotations, shown }) => Object.keys({ ...annotations, ...shown }))
     : [];
   const found = [...new Set(keys)].sort(compareText);
-  return [...new Set(patterns.flatMap((one) => (isOpen(one) ? found.filter((key) => covers(one, key)) : one)))];
+  return [
+    ...new Set(patterns.flatMap((one) => (isOpen(one) ? found.filter((key) => patternMatchesKey(one, key)) : one))),
+  ];
 }
 
 /** As it was found. Several values have commas between, as in kubectl's custom columns. */
 export function foundValue({ annotations, shown }: Outcome, name: string): string | null {
-  const value = dig(shown, [name]) ?? dig(annotations, [name]) ?? null;
+  const value = getPath(shown, [name]) ?? getPath(annotations, [name]) ?? null;
   return value === null ? null : [value].flat().map(textOf).join(',');
 }
 

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { at, type Clause, type Place, spelling } from './rule.ts';
+import { at, type Clause, type FileLocation, flagAsWritten } from './rule.ts';
 
 /** What a clause was parsed to, with how to speak of that clause. */
-export interface Written<Value> {
+export interface ParsedClause<Value> {
   value: Value;
   name: string;
-  place?: Place;
+  location?: FileLocation;
 }
 
 /** A rule's clauses by key. */
@@ -30,12 +30,13 @@ export class Clauses {
   async parse<Value>(
     key: Clause['key'],
     parser: (text: string, name: string, pathOf: (file: string) => string) => Value | Promise<Value>,
-  ): Promise<Written<Value>[]> {
-    const parsed: Written<Value>[] = [];
-    for (const { value: text, place } of this.#of(key)) {
-      const name = spelling(key, place);
-      const pathOf = (file: string) => (place && !path.isAbsolute(file) ? path.join(place.file, '..', file) : file);
-      parsed.push({ value: await at(place, () => parser(text, name, pathOf)), name, place });
+  ): Promise<ParsedClause<Value>[]> {
+    const parsed: ParsedClause<Value>[] = [];
+    for (const { value: text, location } of this.#of(key)) {
+      const name = flagAsWritten(key, location);
+      const pathOf = (file: string) =>
+        location && !path.isAbsolute(file) ? path.join(location.file, '..', file) : file;
+      parsed.push({ value: await at(location, () => parser(text, name, pathOf)), name, location });
     }
     return parsed;
   }
@@ -45,6 +46,6 @@ export class Clauses {
   }
 }
 
-export function valuesOf<Value>(written: Written<Value>[]): Value[] {
+export function valuesOf<Value>(written: ParsedClause<Value>[]): Value[] {
   return written.map(({ value }) => value);
 }

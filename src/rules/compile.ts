@@ -1,26 +1,26 @@
 import { checkConflicts, type Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
-import { UsageError } from '../errors.ts';
 import { ListReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
 import { parseWhere } from '../select/where/parse.ts';
-import { Clauses, valuesOf, type Written } from './clauses.ts';
+import { UsageError } from '../util/errors.ts';
+import { Clauses, type ParsedClause, valuesOf } from './clauses.ts';
 import type { CompiledRule } from './compiled.ts';
-import { parseBounds, parseReach } from './reach.ts';
-import { at, type Clause, type Place, placed, type Rule, spelling } from './rule.ts';
-import { doubtsAbout, refuseEmptyValues } from './slips.ts';
+import { doubtsAbout, refuseEmptyValues } from './likely-mistakes.ts';
+import { at, type Clause, type FileLocation, flagAsWritten, placed, type Rule } from './rule.ts';
+import { parseMatchLimits, parseRuleScope } from './rule-scope.ts';
 import type { TableFile } from './table/read.ts';
 
 /** Checks all that can be known without an object. */
 export async function compileRule(
-  { name, place, clauses: written }: Rule,
+  { name, location, clauses: written }: Rule,
   lists = new ListReader(),
   narrowsAnEdit = false,
 ): Promise<CompiledRule> {
   const clauses = new Clauses(written);
   const sheet = await readTableOf(clauses);
-  const podTemplate = isForPodTemplate(clauses.switch('pod-template'), sheet, place);
+  const podTemplate = isForPodTemplate(clauses.switch('pod-template'), sheet, location);
   const parts = {
     edits: await parseEdits(clauses, podTemplate),
     conditions: await clauses.parse('match', (text, name, pathOf) => lists.parseMatch(text, name, pathOf)),
@@ -31,7 +31,7 @@ export async function compileRule(
   const edits = valuesOf(parts.edits);
   const table = sheet && { sheet, edits: await parseColumnEdits(sheet, podTemplate) };
   const allEdits = [...edits, ...(table?.edits ?? [])];
-  await at(place, () => checkConflicts(allEdits));
+  await at(location, () => checkConflicts(allEdits));
   if ((narrowsAnEdit || allEdits.length > 0) && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
 
   const selection = assembleSelection({
@@ -51,12 +51,12 @@ export async function compileRule(
   });
   const rule = {
     name,
-    place,
-    reach: await parseReach(clauses, selection.needsWholeObjects || edits.some(({ needsWhole }) => needsWhole)),
+    location,
+    ruleScope: await parseRuleScope(clauses, selection.needsWholeObjects || edits.some(({ needsWhole }) => needsWhole)),
     selection,
     edits,
     isQuery: edits.length === 0,
-    bounds: await at(place, () => parseBounds(clauses)),
+    matchLimits: await at(location, () => parseMatchLimits(clauses)),
     overwrite: clauses.switch('overwrite'),
     warnings: doubtsAbout(parts),
   };
@@ -67,18 +67,22 @@ async function readTableOf(clauses: Clauses): Promise<TableFile | undefined> {
   const [table, second] = await clauses.parse('table', async (file, _, pathOf) =>
     (await import('./table/read.ts')).readTable(pathOf(file)),
   );
-  if (second) throw new UsageError(placed(second.place, 'a rule takes one table'), 'Give each its own rule.');
+  if (second) throw new UsageError(placed(second.location, 'a rule takes one table'), 'Give each its own rule.');
   return table?.value;
 }
 
 /** A sheet says for itself whether it is for pod templates. */
-function isForPodTemplate(asked: boolean | undefined, sheet: TableFile | undefined, place: Place | undefined): boolean {
+function isForPodTemplate(
+  asked: boolean | undefined,
+  sheet: TableFile | undefined,
+  location: FileLocation | undefined,
+): boolean {
   if (!sheet?.mapKind) return asked ?? false;
   const exported = sheet.mapKind === 'pod template';
   if (asked === undefined || asked === exported) return exported;
-  const flag = spelling('pod-template', place);
+  const flag = flagAsWritten('pod-template', location);
   throw new UsageError(
-    placed(place, `${flag} contradicts the "in map" column of ${sheet.file}`),
+    placed(location, `${flag} contradicts the "in map" column of ${sheet.file}`),
     `Leave out ${flag}: each row goes back to where it came from.`,
   );
 }
@@ -93,9 +97,9 @@ async function parseColumnEdits(sheet: TableFile, podTemplate: boolean): Promise
   return edits;
 }
 
-async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<Written<Edit>[]> {
+async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<ParsedClause<Edit>[]> {
   const annotations = podTemplate ? 'template.annotations' : 'annotations';
-  const edits: Written<Edit>[] = [];
+  const edits: ParsedClause<Edit>[] = [];
   for (const [key, parse] of Object.entries(editParsers)) {
     edits.push(
       ...(await clauses.parse(key as Clause['key'], (text, name, pathOf) =>

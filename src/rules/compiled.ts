@@ -1,27 +1,27 @@
 import type { Edit } from '../edit/edit.ts';
-import type { Notice } from '../errors.ts';
 import type { Change } from '../model/change.ts';
+import type { RuleInputs } from '../model/decision.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
-import type { Grounds } from '../model/verdict.ts';
-import type { Condition } from '../select/match.ts';
+import type { KeyCondition } from '../select/match.ts';
 import type { Selection } from '../select/selection.ts';
-import type { Place } from './rule.ts';
+import type { Notice } from '../util/errors.ts';
+import type { FileLocation } from './rule.ts';
 import type { MapKind } from './table/origin.ts';
 
 /** A rule, checked and ready to be asked about objects. */
 export interface CompiledRule {
   name?: string;
-  place?: Place;
-  reach: Reach;
+  location?: FileLocation;
+  ruleScope: RuleScope;
   selection: Selection;
   edits: Edit[];
   /** Whether it only finds objects. An edit may come to no `edits` for one object, and is still none. */
   isQuery: boolean;
   overwrite?: boolean;
-  bounds: Bounds;
+  matchLimits: MatchLimits;
   table?: Table;
   /** For a rule that was made for one object: what it was made from. */
-  grounds?: Grounds;
+  inputs?: RuleInputs;
   /** For a row with `was` cells: its edits, each from the value that the object must still have. */
   expectedChanges?: Change[];
   /** For a row that names its file and map, and so needs no condition to select them. */
@@ -30,9 +30,9 @@ export interface CompiledRule {
 }
 
 /** Where a rule looks, within where the command does. Only a source can tell what that comes to. */
-export interface Reach {
+export interface RuleScope {
   /** An object must have one of the types of each list. With no list, the command's own types. */
-  types: TypeWord[][];
+  types: TypeInRule[][];
   allKinds: boolean;
   namespaces?: string[];
   context?: string;
@@ -41,14 +41,14 @@ export interface Reach {
   whole: boolean;
 }
 
-export interface TypeWord {
+export interface TypeInRule {
   type: string;
-  place?: Place;
+  location?: FileLocation;
 }
 
-export interface Bounds {
-  least?: number;
-  most?: number;
+export interface MatchLimits {
+  min?: number;
+  max?: number;
 }
 
 /** A rule with a table stands for one rule for each row. */
@@ -57,16 +57,20 @@ export interface Table {
   /** The line of each row. */
   lines: number[];
   /** Where its rows look, in place of the rule's own reach. */
-  reaches: Reach[];
+  ruleScopes: RuleScope[];
   /** One for each edit column. */
   edits: Edit[];
   /** For each `match` column, the values that its rows ask for. */
-  sought: Condition[];
+  sought: KeyCondition[];
   sheet?: Sheet;
   /** The line of the first row that fits. */
-  lineFor: (object: KubeObject, ref: ObjectRef, isWithin: (reach: Reach) => boolean) => number | undefined;
+  lineFor: (object: KubeObject, ref: ObjectRef, isInRuleScope: (ruleScope: RuleScope) => boolean) => number | undefined;
   /** The rule of the first row that fits. */
-  ruleFor: (object: KubeObject, ref: ObjectRef, isWithin: (reach: Reach) => boolean) => CompiledRule | undefined;
+  ruleFor: (
+    object: KubeObject,
+    ref: ObjectRef,
+    isInRuleScope: (ruleScope: RuleScope) => boolean,
+  ) => CompiledRule | undefined;
 }
 
 /** Where the rows came from, for a table with the columns of `-o sheet`. */
@@ -90,11 +94,11 @@ export interface EditedRow {
   map?: string;
 }
 
-export function reachesOf(rules: CompiledRule[]): Reach[] {
-  return rules.flatMap(({ table, reach }) => table?.reaches ?? reach);
+export function scopesOfRules(rules: CompiledRule[]): RuleScope[] {
+  return rules.flatMap(({ table, ruleScope }) => table?.ruleScopes ?? ruleScope);
 }
 
 /** The conditions by which a rule selects a key for being there. */
-export function soughtBy({ selection, table }: CompiledRule): Condition[] {
+export function requiredKeyConditions({ selection, table }: CompiledRule): KeyCondition[] {
   return [...selection.conditions.filter(({ negated }) => !negated), ...(table?.sought ?? [])];
 }

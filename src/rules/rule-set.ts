@@ -1,11 +1,11 @@
-import { type Notice, UsageError } from '../errors.ts';
 import type { Field } from '../model/field.ts';
 import { ListReader, type StoredLists, storedLists } from '../select/lists.ts';
 import type { SelectionSpec } from '../select/selection.ts';
 import { hasNegatedRegex } from '../select/where/inspect.ts';
+import { type Notice, UsageError } from '../util/errors.ts';
 import { compileRule } from './compile.ts';
 import type { CompiledRule } from './compiled.ts';
-import { placed, type Rule, spelling } from './rule.ts';
+import { flagAsWritten, placed, type Rule } from './rule.ts';
 import { computesValues } from './values.ts';
 
 /** The rules of a run, in order. */
@@ -70,16 +70,17 @@ function isBeyondVersion1(rule: CompiledRule): boolean {
   return !!rule.table || computesValues(rule) || hasNewField || lists.size > 0 || filters.some(hasNegatedRegex);
 }
 
-function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: CompiledRule, frame: Frame): void {
-  const refuse = (message: string, ...hints: string[]) => new UsageError(placed(place, message), ...hints);
-  const [all, allKinds] = [spelling('all', place), spelling('all-kinds', place)];
-  if (reach.allKinds && reach.types.length > 0) throw refuse(`${allKinds} cannot go with types`, 'Keep one of them.');
+function checkExtent({ location, clauses }: Rule, { ruleScope, table, isQuery }: CompiledRule, frame: Frame): void {
+  const refuse = (message: string, ...hints: string[]) => new UsageError(placed(location, message), ...hints);
+  const [all, allKinds] = [flagAsWritten('all', location), flagAsWritten('all-kinds', location)];
+  if (ruleScope.allKinds && ruleScope.types.length > 0)
+    throw refuse(`${allKinds} cannot go with types`, 'Keep one of them.');
   const hasTypes = frame.hasTypes || table?.sheet?.files !== undefined;
-  if (!hasTypes && (table?.reaches ?? [reach]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
-    const rows = table?.reaches.some(({ types }) => types.length > 0)
+  if (!hasTypes && (table?.ruleScopes ?? [ruleScope]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
+    const rows = table?.ruleScopes.some(({ types }) => types.length > 0)
       ? [`Not every row of ${table.file} names a kind.`]
       : [];
-    throw place
+    throw location
       ? refuse(
           'this rule has no types',
           ...rows,
@@ -96,7 +97,7 @@ function checkExtent({ place, clauses }: Rule, { reach, table, isQuery }: Compil
   if (isQuery || isNarrowed || frame.hasNames) return;
   throw refuse(
     'this edit has no selection, and would change every object of the type',
-    place
+    location
       ? 'Narrow it with match, where or selector. To edit them all, add "all: true".'
       : `Narrow it with --match, --where, -l, --field-selector, -f or a name. To edit them all, add ${all}.`,
   );

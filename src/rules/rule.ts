@@ -1,10 +1,10 @@
-import { UsageError } from '../errors.ts';
 import { type RuleKey, ruleKeys } from '../flags.ts';
+import { UsageError } from '../util/errors.ts';
 
 /** Which objects to select and how to edit them, as it was written: in flags, in a rules file or in a table's row. */
 export interface Rule {
   name?: string;
-  place?: Place;
+  location?: FileLocation;
   clauses: Clause[];
 }
 
@@ -12,32 +12,35 @@ export interface Rule {
 export interface Clause {
   key: RuleKey | 'types';
   value: string;
-  place?: Place;
+  location?: FileLocation;
 }
 
 /** Where something was written, unless that was the command line. */
-export interface Place {
+export interface FileLocation {
   file: string;
   line: number;
 }
 
 /** A key as its writer knows it: `--set` on the command line, and `set` in a file. */
-export function spelling(key: string, place: Place | undefined): string {
-  if (place) return key;
+export function flagAsWritten(key: string, location: FileLocation | undefined): string {
+  if (location) return key;
   return key === 'selector' ? '-l' : `--${key}`;
 }
 
-export function placed(place: Place | undefined, message: string): string {
-  return place ? `${place.file}, line ${place.line}: ${message}` : message;
+export function placed(location: FileLocation | undefined, message: string): string {
+  return location ? `${location.file}, line ${location.line}: ${message}` : message;
 }
 
 /** Runs a check, and puts the place into its refusal. */
-export async function at<Value>(place: Place | undefined, check: () => Value | Promise<Value>): Promise<Value> {
+export async function at<Value>(
+  location: FileLocation | undefined,
+  check: () => Value | Promise<Value>,
+): Promise<Value> {
   try {
     return await check();
   } catch (error) {
-    if (!place || !(error instanceof UsageError)) throw error;
-    throw new UsageError(placed(place, error.message), ...error.hints.map(forFile));
+    if (!location || !(error instanceof UsageError)) throw error;
+    throw new UsageError(placed(location, error.message), ...error.hints.map(forFile));
   }
 }
 

@@ -1,5 +1,5 @@
-import type { Edit, Surroundings } from '../edit/edit.ts';
-import type { Grounds } from '../model/verdict.ts';
+import type { ComputeContext, Edit } from '../edit/edit.ts';
+import type { RuleInputs } from '../model/decision.ts';
 import type { CompiledRule } from './compiled.ts';
 
 export function computesValues({ edits }: CompiledRule): boolean {
@@ -7,19 +7,19 @@ export function computesValues({ edits }: CompiledRule): boolean {
 }
 
 /** The rule as it would be written for this one object, with its computed values spelled out. */
-export function withValues(rule: CompiledRule, surroundings: Surroundings): CompiledRule {
-  let grounds = rule.grounds ?? {};
+export function withValues(rule: CompiledRule, surroundings: ComputeContext): CompiledRule {
+  let inputs = rule.inputs ?? {};
   const edits = rule.edits.flatMap((edit): Edit | [] => {
     if (edit.action !== 'compute') return edit;
-    const { value, problem, grounds: own } = edit.compute(surroundings);
-    grounds = joined(grounds, own);
+    const { value, problem, inputs: own } = edit.compute(surroundings);
+    inputs = joined(inputs, own);
     if (problem) return { ...edit, action: 'refuse', reason: problem };
     return value === undefined ? [] : { ...edit, action: 'set', value };
   });
-  return { ...rule, edits, grounds };
+  return { ...rule, edits, inputs };
 }
 
-function joined(earlier: Grounds, { uninherited, reads }: Grounds = {}): Grounds {
+function joined(earlier: RuleInputs, { uninherited, reads }: RuleInputs = {}): RuleInputs {
   return {
     ...earlier,
     uninherited: uninherited ? [...(earlier.uninherited ?? []), ...uninherited] : earlier.uninherited,

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
-import { messageOf, UsageError } from '../errors.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { errorMessage, UsageError } from '../util/errors.ts';
 
 interface Row {
   cells: string[];
@@ -80,7 +80,7 @@ function readRows(text: string, file: string, delimiter: string[]): Row[] {
     });
   } catch (error) {
     throw new UsageError(
-      `${file} is not valid CSV: ${messageOf(error)}`,
+      `${file} is not valid CSV: ${errorMessage(error)}`,
       'Put a value that holds a quote in quotes, and double its own.',
     );
   }

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
-import { readText } from '../read-text.ts';
-import { type Condition, type Lists, listFileOf, parseMatch } from './match.ts';
+import { readText } from '../io/read-text.ts';
+import { UsageError } from '../util/errors.ts';
+import { type KeyCondition, type Lists, listFileOf, parseMatch } from './match.ts';
 
 const MAX_LIST_MEBIBYTES = 8;
 
@@ -13,7 +13,7 @@ export class ListReader {
     typed: string,
     name: string,
     pathOf: (file: string) => string,
-  ): Promise<Condition & { text: string }> {
+  ): Promise<KeyCondition & { text: string }> {
     const typedFile = listFileOf(typed);
     if (typedFile === undefined) return { ...parseMatch(typed, name), text: typed };
     if (typedFile === '' || typedFile === '-') {

@@ -1,11 +1,11 @@
-import { type Notice, UsageError } from '../errors.ts';
-import { checkPattern, covers, isPrefix } from '../model/keys.ts';
-import { type Strings, valueAt } from '../model/object.ts';
-import { quoted } from '../wording.ts';
+import { checkPattern, isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
+import { type StringMap, valueOfKey } from '../model/object.ts';
+import { quoted } from '../text/wording.ts';
+import { type Notice, UsageError } from '../util/errors.ts';
 import { compileTest } from './regex.ts';
 
 /** One `--match`. */
-export interface Condition {
+export interface KeyCondition {
   pattern: string;
   negated: boolean;
   accepts: (value: string) => boolean;
@@ -29,7 +29,7 @@ export function listFileOf(text: string): string | undefined {
   return IN_FILE.exec(text)?.[3]?.trim();
 }
 
-export function parseMatch(text: string, name = '--match', lists: Lists = new Map()): Condition {
+export function parseMatch(text: string, name = '--match', lists: Lists = new Map()): KeyCondition {
   if (IN_FILE.test(text)) return parseListed(text, name, lists);
   const [, bang = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
   const comparison = /^(=~|!~|==|!=|=)(.*)$/s.exec(rest);
@@ -44,16 +44,18 @@ export function parseMatch(text: string, name = '--match', lists: Lists = new Ma
   return { pattern, negated: bang === '!', accepts: () => true, values: [] };
 }
 
-export function oneOf(pattern: string, values: string[], negated = false): Condition {
+export function oneOf(pattern: string, values: string[], negated = false): KeyCondition {
   const accepted = new Set(values);
   return { pattern, negated, accepts: (value) => accepted.has(value), values };
 }
 
-export function holds({ pattern, negated, accepts }: Condition, strings: Strings): boolean {
-  if (isPrefix(pattern)) {
-    return Object.entries(strings).some(([key, value]) => covers(pattern, key) && accepts(value)) !== negated;
+export function conditionHolds({ pattern, negated, accepts }: KeyCondition, strings: StringMap): boolean {
+  if (isPrefixPattern(pattern)) {
+    return (
+      Object.entries(strings).some(([key, value]) => patternMatchesKey(pattern, key) && accepts(value)) !== negated
+    );
   }
-  const value = valueAt(strings, pattern);
+  const value = valueOfKey(strings, pattern);
   return (value !== null && accepts(value)) !== negated;
 }
 
@@ -62,7 +64,7 @@ export function looksLikeConditions(value: string): boolean {
   return /,\s*(![A-Za-z0-9]|[A-Za-z0-9][\w./*-]*(\s*(=|!=|!~)|\s+(in|notin)\s*\())/.test(value);
 }
 
-function parseComparison(name: string, pattern: string, operator: string, value: string): Condition {
+function parseComparison(name: string, pattern: string, operator: string, value: string): KeyCondition {
   const negated = operator.startsWith('!');
   // Nearly every object differs from such a value, so the slip would select them all.
   if (negated && (looksLikeConditions(value) || /(&&|\|\||;|^\S+\s)\s*[A-Za-z][\w./-]*!?=/.test(value))) {
@@ -86,7 +88,7 @@ function doubtAbout(name: string, pattern: string, operator: string, value: stri
   };
 }
 
-function parseListed(text: string, name: string, lists: Lists): Condition {
+function parseListed(text: string, name: string, lists: Lists): KeyCondition {
   const [, key = '', operator, file = ''] = IN_FILE.exec(text) ?? [];
   const pattern = checkPattern(key, name);
   const values = lists.get(file);
@@ -99,7 +101,7 @@ function parseListed(text: string, name: string, lists: Lists): Condition {
   return { pattern, negated: operator === 'notin', accepts, values: [], list: { file, values } };
 }
 
-function parseList(name: string, pattern: string, operator: string, list: string): Condition {
+function parseList(name: string, pattern: string, operator: string, list: string): KeyCondition {
   if (list.trim() === '') {
     throw new UsageError(`${name}: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
   }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
-import { codeOf, RunError } from '../errors.ts';
-import { counted } from '../wording.ts';
+import { countWithNoun } from '../text/wording.ts';
+import { RunError, systemErrorCode } from '../util/errors.ts';
 import { worstCaseOf } from './regex-cost.ts';
 
 /** How long regular expressions may keep the event loop, and so every signal, waiting. */
@@ -102,7 +102,7 @@ function withTimeout<Result>(work: () => Result, ms: number): Result | undefined
   try {
     return watchdog.script.runInContext(watchdog.context, { timeout });
   } catch (error) {
-    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
+    if (systemErrorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
     throw error;
   } finally {
     watchdog.context.work = undefined;
@@ -112,7 +112,7 @@ function withTimeout<Result>(work: () => Result, ms: number): Result | undefined
 /** The value is not quoted, as it may be a Secret's. */
 function tooSlow(name: string, value: string): SlowRegex {
   return new SlowRegex(
-    `${name} passed its limit of ${LIMIT_MS / 1000} seconds, on a value of ${counted(value.length, 'character')}`,
+    `${name} passed its limit of ${LIMIT_MS / 1000} seconds, on a value of ${countWithNoun(value.length, 'character')}`,
     'Let it match a text in only one way: write (a+)+ as a+, and leave out a leading .* or anchor it with ^.',
   );
 }

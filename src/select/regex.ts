@@ -1,5 +1,5 @@
-import { messageOf, UsageError } from '../errors.ts';
-import { quoted } from '../wording.ts';
+import { quoted } from '../text/wording.ts';
+import { errorMessage, UsageError } from '../util/errors.ts';
 import { guarded } from './regex-guard.ts';
 
 /** Compiles a user's regular expression, refusing those that would quietly mean something else. */
@@ -19,7 +19,7 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
     regex = new RegExp(source, flags);
   } catch (error) {
     throw new UsageError(
-      `${flag}: ${messageOf(error)}`,
+      `${flag}: ${errorMessage(error)}`,
       'Use ECMAScript syntax; a backslash makes a character literal.',
     );
   }

@@ -1,7 +1,7 @@
-import { RunError } from '../errors.ts';
-import { groupOf } from '../model/object.ts';
-import { type Resource, resourceName, type Target } from '../model/resource.ts';
-import { shellWord } from '../wording.ts';
+import { apiGroupOf } from '../model/object.ts';
+import { type Resource, type ResourceArgument, resourceName } from '../model/resource.ts';
+import { quoteForShell } from '../text/wording.ts';
+import { RunError } from '../util/errors.ts';
 
 /**
  * Finds what a typed word means, as kubectl does: a category, else a full name before a short name, each in
@@ -13,7 +13,7 @@ export function resolveType(type: string, resources: Resource[]): Resource[] {
 }
 
 /** As in kubectl, a word that goes with a name means one type, even where a category is called the same. */
-export function resolveTarget({ type, name }: Target, resources: Resource[]): Resource[] {
+export function resolveTarget({ type, name }: ResourceArgument, resources: Resource[]): Resource[] {
   if (name === undefined) return resolveType(type, resources);
   const found = typeCalled(type, resources);
   const members = membersOf(type, resources);
@@ -22,7 +22,7 @@ export function resolveTarget({ type, name }: Target, resources: Resource[]): Re
   if (members.length <= (type.toLowerCase() === 'all' ? 0 : 1)) return members;
   throw new RunError(
     `"${type}" is a category of several types, so it cannot go with a name`,
-    `List the types that you mean, as in: ${members.slice(0, 2).map(resourceName).join(',')} ${shellWord(name)}`,
+    `List the types that you mean, as in: ${members.slice(0, 2).map(resourceName).join(',')} ${quoteForShell(name)}`,
   );
 }
 
@@ -42,14 +42,14 @@ function typeCalled(word: string, resources: Resource[]): Resource[] {
   const groupVersion = [qualifiers.slice(1).join('.'), qualifiers[0]].filter(Boolean).join('/');
   const found =
     named.find(({ apiVersion }) => apiVersion === groupVersion) ??
-    named.find(({ apiVersion }) => groupOf(apiVersion) === group) ??
-    named.find(({ apiVersion }) => groupOf(apiVersion).startsWith(group));
+    named.find(({ apiVersion }) => apiGroupOf(apiVersion) === group) ??
+    named.find(({ apiVersion }) => apiGroupOf(apiVersion).startsWith(group));
   return found ? [found] : [];
 }
 
 export function editableKinds(resources: Resource[]): Resource[] {
   const isEvent = ({ apiVersion, kind }: Resource) =>
-    kind === 'Event' && ['', 'events.k8s.io'].includes(groupOf(apiVersion));
+    kind === 'Event' && ['', 'events.k8s.io'].includes(apiGroupOf(apiVersion));
   return preferredVersions(resources).filter(
     (resource) => resource.verbs.includes('list') && resource.verbs.includes('patch') && !isEvent(resource),
   );
@@ -58,7 +58,7 @@ export function editableKinds(resources: Resource[]): Resource[] {
 /** The resource for a manifest or a record: its own version if that is still served, else the preferred one. */
 export function resourceOf(object: { apiVersion: string; kind: string }, resources: Resource[]): Resource | undefined {
   const versions = resources.filter(
-    ({ apiVersion, kind }) => kind === object.kind && groupOf(apiVersion) === groupOf(object.apiVersion),
+    ({ apiVersion, kind }) => kind === object.kind && apiGroupOf(apiVersion) === apiGroupOf(object.apiVersion),
   );
   return versions.find(({ apiVersion }) => apiVersion === object.apiVersion) ?? versions[0];
 }

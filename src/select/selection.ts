@@ -1,10 +1,10 @@
 import { type Field, hasPodTemplate, readField } from '../model/field.ts';
-import { covers } from '../model/keys.ts';
-import { type KubeObject, type Strings, wholeOf } from '../model/object.ts';
+import { patternMatchesKey } from '../model/keys.ts';
+import { enclosingObject, type KubeObject, type StringMap } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
-import { type Condition, holds, type Lists, oneOf, parseMatch } from './match.ts';
+import { conditionHolds, type KeyCondition, type Lists, oneOf, parseMatch } from './match.ts';
 import { parseLabelSelector } from './selectors.ts';
-import { evaluate } from './where/evaluate.ts';
+import { evaluateFilter } from './where/evaluate.ts';
 import { annotationKeys, pathStems, readsOnlyMetadata } from './where/inspect.ts';
 import { parseWhere } from './where/parse.ts';
 import type { Filter } from './where/syntax.ts';
@@ -25,11 +25,11 @@ export interface Selection {
   /** Where `--match` and the annotation edits act. */
   field: Field;
   /** Those of `--match`, and then one for each map. */
-  conditions: Condition[];
+  conditions: KeyCondition[];
   /** What its `KEY in @FILE` conditions read. */
   lists: Lists;
   filters: Filter[];
-  labelConditions: Condition[];
+  labelConditions: KeyCondition[];
   /** The keys and prefixes that were asked about, in the order typed. */
   asked: string[];
   /** How the paths of `--where` begin. */
@@ -81,21 +81,21 @@ export function assembleSelection({
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
       const annotations = readField(object, field);
-      if (!conditions.every((condition) => holds(condition, annotations))) return false;
-      const whole = wholeOf(object);
+      if (!conditions.every((condition) => conditionHolds(condition, annotations))) return false;
+      const whole = enclosingObject(object);
       return (
-        labelConditions.every((condition) => whole && holds(condition, readField(whole, 'labels'))) &&
-        filters.every((filter) => whole && evaluate(filter, whole))
+        labelConditions.every((condition) => whole && conditionHolds(condition, readField(whole, 'labels'))) &&
+        filters.every((filter) => whole && evaluateFilter(filter, whole))
       );
     },
   };
 }
 
 export function asksAbout(selection: Selection, key: string): boolean {
-  return selection.asked.some((pattern) => covers(pattern, key));
+  return selection.asked.some((pattern) => patternMatchesKey(pattern, key));
 }
 
-export function askedAnnotations(selection: Selection, object: KubeObject): Strings {
+export function askedAnnotations(selection: Selection, object: KubeObject): StringMap {
   return Object.fromEntries(
     Object.entries(readField(object, selection.field))
       .filter(([key]) => asksAbout(selection, key))

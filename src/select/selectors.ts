@@ -1,12 +1,12 @@
-import { UsageError } from '../errors.ts';
 import { checkKey, labelValueProblem } from '../model/keys.ts';
-import { quoted } from '../wording.ts';
-import { type Condition, oneOf } from './match.ts';
+import { quoted } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
+import { type KeyCondition, oneOf } from './match.ts';
 
 const REQUIREMENT = /^(!?)\s*([^\s=!<>(),]+)(?:\s*(==|!=|=|<|>)\s*([^\s=!<>(),]*)|\s+(in|notin)\s*\(([^()]*)\))?$/;
 
 /** A server evaluates it in a list. Here it is asked of manifests, and of objects that were read or edited since. */
-export function parseLabelSelector(selector: string, name = '-l'): Condition[] {
+export function parseLabelSelector(selector: string, name = '-l'): KeyCondition[] {
   return selector.split(/,(?![^()]*\))/).map((requirement) => {
     const [, bang, key, operator, value = '', setOperator, list = ''] = REQUIREMENT.exec(requirement.trim()) ?? [];
     const isOrdering = operator === '<' || operator === '>';

@@ -1,19 +1,19 @@
-import { UsageError } from '../errors.ts';
+import type { ShownValues } from '../model/decision.ts';
 import { type Field, readField } from '../model/field.ts';
-import { checkPattern, covers } from '../model/keys.ts';
-import { type KubeObject, wholeOf } from '../model/object.ts';
+import { checkPattern, patternMatchesKey } from '../model/keys.ts';
+import { enclosingObject, type KubeObject } from '../model/object.ts';
 import { withoutSecretData } from '../model/secrets.ts';
-import type { Shown } from '../model/verdict.ts';
-import { read } from './where/evaluate.ts';
+import { UsageError } from '../util/errors.ts';
+import { readPath } from './where/evaluate.ts';
 import { readsOnlyMetadata } from './where/inspect.ts';
 import { parseObjectPath } from './where/parse.ts';
 import { Scanner } from './where/scanner.ts';
-import type { Path } from './where/syntax.ts';
+import type { FieldPath } from './where/syntax.ts';
 
 /** One item of `--show` or `--count-by`: a key, a prefix or a path. */
 export interface ShownItem {
   typed: string;
-  path?: Path;
+  path?: FieldPath;
 }
 
 /** `owner,a8r.io/*,.spec.replicas`. A comma inside a path's brackets is its own. */
@@ -42,14 +42,14 @@ export function needsWholeObjects(items: ShownItem[]): boolean {
 }
 
 /** What the object has of the items. A path that finds several values gives a list. */
-export function shownOf(items: ShownItem[], field: Field, object: KubeObject): Shown {
+export function shownValuesOf(items: ShownItem[], field: Field, object: KubeObject): ShownValues {
   // Paths are followed in a copy, so that not even a filter can tell of a Secret's data.
   const annotations = Object.entries(readField(withoutSecretData(object), field));
-  const whole = withoutSecretData(wholeOf(object) ?? object);
+  const whole = withoutSecretData(enclosingObject(object) ?? object);
   return Object.fromEntries(
     items.flatMap(({ typed, path }): [string, unknown][] => {
-      if (!path) return annotations.filter(([key]) => covers(typed, key));
-      const values = read(path, whole).map(exactly);
+      if (!path) return annotations.filter(([key]) => patternMatchesKey(typed, key));
+      const values = readPath(path, whole).map(exactly);
       return values.length === 0 ? [] : [[typed, values.length === 1 ? values[0] : values]];
     }),
   );

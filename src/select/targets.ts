@@ -1,10 +1,10 @@
-import { UsageError } from '../errors.ts';
 import { isObjectName } from '../model/keys.ts';
-import type { Target } from '../model/resource.ts';
-import { quoted, shellWord } from '../wording.ts';
+import type { ResourceArgument } from '../model/resource.ts';
+import { quoted, quoteForShell } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
 
 /** Reads `TYPE[,TYPE...] [NAME...]` or `TYPE/NAME...`. */
-export function parseTargets(positionals: string[]): Target[] {
+export function parseTargets(positionals: string[]): ResourceArgument[] {
   for (const word of positionals) checkWord(word);
   const [first, ...names] = positionals;
   if (first === undefined) return [];
@@ -23,14 +23,14 @@ function checkWord(word: string): void {
   if (word.includes('=')) {
     throw new UsageError(
       `${quoted(word)} could be meant as a condition or as an edit`,
-      `To select, type --match ${shellWord(word)}. To edit, type --set ${shellWord(word)}.`,
+      `To select, type --match ${quoteForShell(word)}. To edit, type --set ${quoteForShell(word)}.`,
     );
   }
   if (word.endsWith('-') && word !== '-') {
     const key = word.slice(0, -1);
     throw new UsageError(
       `${quoted(word)} could be meant as a condition or as an edit`,
-      `To remove the key, type --remove ${shellWord(key)}. To select objects without it, type --match ${shellWord(`!${key}`)}.`,
+      `To remove the key, type --remove ${quoteForShell(key)}. To select objects without it, type --match ${quoteForShell(`!${key}`)}.`,
     );
   }
   if (/^[–—]/.test(word)) {
@@ -38,7 +38,7 @@ function checkWord(word: string): void {
   }
 }
 
-function parseTypeAndName(word: string): Target {
+function parseTypeAndName(word: string): ResourceArgument {
   const slash = word.indexOf('/');
   if (slash < 0) {
     throw new UsageError(

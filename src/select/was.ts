@@ -1,11 +1,11 @@
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../util/errors.ts';
 import { ListReader } from './lists.ts';
-import type { Condition } from './match.ts';
+import type { KeyCondition } from './match.ts';
 
 /** Parses the conditions of `--was`, which have the same forms as those of `--match`. */
-export async function parseWas(texts: string[], allowEmpty: boolean): Promise<Condition[]> {
+export async function parseWas(texts: string[], allowEmpty: boolean): Promise<KeyCondition[]> {
   const lists = new ListReader();
-  const conditions: Condition[] = [];
+  const conditions: KeyCondition[] = [];
   for (const text of texts) conditions.push(await lists.parseMatch(text, '--was', (file) => file));
   const empty = conditions.find(({ values }) => values.includes(''));
   if (!empty || allowEmpty) return conditions;

@@ -1,10 +1,10 @@
-import type { Notice } from '../errors.ts';
 import type { EditedRow, Table } from '../rules/compiled.ts';
-import type { Subject } from '../rules/judge.ts';
-import { counted, sampled } from '../wording.ts';
-import type { Extent } from './source.ts';
+import type { Candidate } from '../rules/evaluator.ts';
+import { countWithNoun, listFirstFew } from '../text/wording.ts';
+import type { Notice } from '../util/errors.ts';
+import type { CommandScope } from './source.ts';
 
-export type ExtentWithTables = Extent & { tables?: Table[] };
+export type ExtentWithTables = CommandScope & { tables?: Table[] };
 
 /** Finds the edited rows of sheets whose object a search did not come upon. */
 export class EditedRowTracker {
@@ -17,9 +17,9 @@ export class EditedRowTracker {
     this.#ignoreNotFound = ignoreNotFound;
   }
 
-  see({ object, ref, isWithin }: Subject): void {
+  see({ object, ref, isInRuleScope }: Candidate): void {
     for (const [table, rows] of this.#unseen) {
-      if (rows.size > 0) rows.delete(table.lineFor(object, ref, isWithin));
+      if (rows.size > 0) rows.delete(table.lineFor(object, ref, isInRuleScope));
     }
   }
 
@@ -30,7 +30,7 @@ export class EditedRowTracker {
       const missing = [...rows.values()].filter(wasSearched).map(describeRow);
       if (missing.length === 0) return [];
       return {
-        message: `${file}: nothing was found for ${counted(missing.length, 'edited row')}: ${sampled(missing, 20)}`,
+        message: `${file}: nothing was found for ${countWithNoun(missing.length, 'edited row')}: ${listFirstFew(missing, 20)}`,
         hints: ['Was the object deleted or renamed? Correct or delete the row, or add --ignore-not-found.'],
       };
     });

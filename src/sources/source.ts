@@ -1,12 +1,12 @@
-import type { Notice } from '../errors.ts';
+import type { Decision, RuleResult, ServerRow } from '../model/decision.ts';
 import type { ObjectRef } from '../model/object.ts';
-import type { Target } from '../model/resource.ts';
-import type { Decision, ServerRow, Step } from '../model/verdict.ts';
-import type { Subject } from '../rules/judge.ts';
+import type { ResourceArgument } from '../model/resource.ts';
+import type { Candidate } from '../rules/evaluator.ts';
+import type { Notice } from '../util/errors.ts';
 
 /** Where a command looks. */
-export interface Extent {
-  targets: Target[];
+export interface CommandScope {
+  targets: ResourceArgument[];
   allKinds: boolean;
   namespace?: string;
   allNamespaces: boolean;
@@ -14,18 +14,18 @@ export interface Extent {
 }
 
 /** Where a run's objects come from. `Home` is what a writer needs to store a change to one. */
-export interface Source<Home> {
+export interface Source<WriteTarget> {
   /** Hands over every object, a page or a file at a time. */
-  search: (take: (batch: Sighting<Home>[]) => Promise<void>) => Promise<Coverage>;
+  search: (take: (batch: SourceItem<WriteTarget>[]) => Promise<void>) => Promise<SearchSummary>;
 }
 
-export type Sighting<Home> =
-  | (Subject & { is: 'present'; home: Home; row?: ServerRow })
+export type SourceItem<WriteTarget> =
+  | (Candidate & { is: 'present'; writeTarget: WriteTarget; row?: ServerRow })
   /** An object that a stored plan lists, and that is gone or cannot be read. */
-  | { is: 'absent'; ref: ObjectRef; decision: Decision; steps?: Step[] };
+  | { is: 'absent'; ref: ObjectRef; decision: Decision; steps?: RuleResult[] };
 
 /** What a search did and did not cover. */
-export interface Coverage {
+export interface SearchSummary {
   /** As in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
   /** What could not be searched. */
@@ -37,10 +37,10 @@ export interface Coverage {
 
 export interface Arrangement<Match> {
   matches: Match[];
-  spans: { contexts?: boolean; namespaces: boolean; kinds: boolean };
+  variesBy: { contexts?: boolean; namespaces: boolean; kinds: boolean };
   warnings?: Notice[];
 }
 
-export function areSeveral(values: unknown[]): boolean {
+export function hasDifferentValues(values: unknown[]): boolean {
   return values.some((value) => value !== values[0]);
 }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { Batches } from '../../src/apply/batches.ts';
-import { Schedule } from '../../src/apply/schedule.ts';
+import { BatchRunner } from '../../src/apply/batches.ts';
+import { WriteScheduler } from '../../src/apply/write-scheduler.ts';
 
 const refOf = (name) => ({ apiVersion: 'v1', kind: 'Pod', name, context: name === name.toUpperCase() ? 'up' : 'low' });
 const unready = { is: 'unready', cause: 'starting' };
 
 /** Each letter is an object, and its case is its context. `healthAt` gives nothing for a healthy one. */
 async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size = 2, podProblem } = {}) {
-  const schedule = new Schedule({ concurrency: 8 });
+  const schedule = new WriteScheduler({ concurrency: 8 });
   let now = 0;
   const clock = {
     now: () => now,
@@ -33,7 +33,7 @@ async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size
     earlier: [...earlier].map((name) => ({ ref: refOf(name), changes: [] })),
     onWait: (line) => lines.push(line),
   };
-  const batches = new Batches(schedule, options);
+  const batches = new BatchRunner(schedule, options);
   const writtenAt = {};
   const work = {
     async write({ outcome: { ref } }) {

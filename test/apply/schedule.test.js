@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { Schedule } from '../../src/apply/schedule.ts';
+import { WriteScheduler } from '../../src/apply/write-scheduler.ts';
 
 /** A writer whose writes end only when the test says so. */
 function stage(tasks, timing, keyOf, waitsFor) {
-  const schedule = new Schedule(timing);
+  const schedule = new WriteScheduler(timing);
   const ends = new Map();
   const results = [];
   const work = {
@@ -60,7 +60,7 @@ test('at a rate, turns are evenly spaced, a retry goes first, and a moot one cos
       now += ms;
     },
   };
-  const { turn } = new Schedule({ concurrency: 1, perSecond: 4, clock });
+  const { turn } = new WriteScheduler({ concurrency: 1, perSecond: 4, clock });
   const asks = [['a'], ['b'], ['moot', false, true], ['c'], ['retry', true]];
   const turns = await Promise.all(
     asks.map(([name, isRetry = false, isMoot = false]) => turn(isRetry, () => isMoot).then(() => [name, now])),

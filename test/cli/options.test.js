@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseArgv } from '../../src/cli/argv.ts';
-import { UsageError } from '../../src/errors.ts';
+import { UsageError } from '../../src/util/errors.ts';
 import { invocationOf, textOf } from '../support/options.js';
 
 const edit = (...words) => ['svc', '--match', 'a=1', '--set', 'a=2', ...words];
@@ -128,7 +128,7 @@ test('repeated selectors all hold, and of another repeated flag the last counts'
   const { command } = await invocationOf('svc -l a=1 -l b=2 -n x -n y --request-timeout 1m30s');
   expect([
     command.ruleSet.selection.labelSelector,
-    command.extent.namespace,
+    command.commandScope.namespace,
     command.connection.requestTimeoutMs,
   ]).toEqual(['a=1,b=2', 'y', 90_000]);
 });

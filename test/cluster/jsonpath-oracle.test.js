@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { RunError } from '../../src/errors.ts';
-import { compileTemplate } from '../../src/report/jsonpath/print.ts';
-import { parseExactly } from '../../src/report/objects.ts';
+import { compileJsonPathTemplate } from '../../src/report/jsonpath/print.ts';
+import { parseExactly } from '../../src/report/printers/objects.ts';
+import { RunError } from '../../src/util/errors.ts';
 import { test } from '../support/fixtures.js';
 import { defineWidgets } from '../support/objects.js';
 
@@ -43,7 +43,7 @@ async function printerOver(cluster, type) {
   const list = parseExactly(stdout);
   return (template) => {
     try {
-      const { print, trim } = compileTemplate(template);
+      const { print, trim } = compileJsonPathTemplate(template);
       return print({ ...list, items: list.items.map(trim) });
     } catch (error) {
       if (error instanceof RunError) return FAILS;

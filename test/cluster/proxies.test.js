@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import { expect } from 'vitest';
-import { proxyFor } from '../../src/cluster/proxy.ts';
+import { proxyFor } from '../../src/cluster/connection/proxy.ts';
 import { createCertificate, listen } from '../support/connection.js';
 import { plane, test } from '../support/fixtures.js';
 

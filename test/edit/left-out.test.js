@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { RuleAdvisor } from '../../src/advice/rule-advisor.ts';
-import { UsageError } from '../../src/errors.ts';
+import { RuleAdvisor } from '../../src/advisors/rule-advisor.ts';
 import { withChanges } from '../../src/model/change.ts';
+import { UsageError } from '../../src/util/errors.ts';
 import { test } from '../support/fixtures.js';
 import { configMap } from '../support/objects.js';
 import { judgeOf, subjectOf } from '../support/options.js';
 
 async function edit(args, annotations) {
-  const { rules, judge, verdictOn } = await judgeOf(`cm --all ${args}`);
-  const advisor = new RuleAdvisor(rules, judge, { shown: [] });
+  const { rules, evaluator, verdictOn } = await judgeOf(`cm --all ${args}`);
+  const advisor = new RuleAdvisor(rules, evaluator, { shown: [] });
   const object = configMap('a', annotations);
   const { result, changes } = verdictOn(object);
   advisor.see(subjectOf(object), verdictOn(object));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reversed, withChanges } from '../../src/model/change.ts';
+import { reverseChanges, withChanges } from '../../src/model/change.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { judgeOf } from '../support/options.js';
 
@@ -11,8 +11,8 @@ async function decide(args, annotations, labels) {
     kind: 'ConfigMap',
     metadata: { name: 'a', uid: 'u', resourceVersion: '1', annotations, labels },
   };
-  const verdict = verdictOn(object);
-  return { ...verdict, object, after: withChanges(object, verdict.changes).metadata };
+  const evaluation = verdictOn(object);
+  return { ...evaluation, object, after: withChanges(object, evaluation.changes).metadata };
 }
 
 test.for([
@@ -51,8 +51,8 @@ test.for([
   ['--replace a=/\\//-/', { a: 'x/y' }, { a: 'x-y' }],
   ['--replace a=|\\||-|', { a: 'x|y' }, { a: 'x-y' }],
 ])('%s turns %j into %j', async ([args, before, after]) => {
-  const verdict = await decide(args, before);
-  expect([verdict.result, verdict.after.annotations]).toEqual(['planned', after]);
+  const evaluation = await decide(args, before);
+  expect([evaluation.result, evaluation.after.annotations]).toEqual(['planned', after]);
 });
 
 test.for([
@@ -109,7 +109,7 @@ test('the order of flags never matters, and reversed changes restore the object'
       const one = await decide(`--overwrite ${chosen.join(' ')}`, before);
       const other = await decide(`--overwrite ${chosen.toSorted().join(' ')}`, before);
       expect([one.result, one.after]).toEqual([other.result, other.after]);
-      expect(withChanges(withChanges(one.object, one.changes), reversed(one.changes))).toEqual(one.object);
+      expect(withChanges(withChanges(one.object, one.changes), reverseChanges(one.changes))).toEqual(one.object);
     }),
   );
 });

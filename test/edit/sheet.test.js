@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { looksRespelled } from '../../src/advice/respelling.ts';
+import { looksRespelled } from '../../src/advisors/respelling.ts';
 import { RowIndex } from '../../src/rules/table/look-up.ts';
 import { parseTable } from '../../src/rules/table/read.ts';
 import { sheetCellFor } from '../../src/rules/table/sheet-cell.ts';

@@ -197,8 +197,12 @@ test("with --pod-template, the keys are the template's", async () => {
 
 test('in a rules file, the path is relative to it and the rule keeps its name', async () => {
   writeFileSync(path.join(folder, 'own.csv'), 'name,owner\na,b\n');
-  const place = { file: path.join(folder, 'rules.yaml'), line: 3 };
-  const { table } = await compileRule({ name: 'reorg', place, clauses: [{ key: 'table', value: 'own.csv', place }] });
+  const location = { file: path.join(folder, 'rules.yaml'), line: 3 };
+  const { table } = await compileRule({
+    name: 'reorg',
+    location,
+    clauses: [{ key: 'table', value: 'own.csv', location }],
+  });
   expect(table.ruleFor(objectWith(), { name: 'a' }, () => true)).toMatchObject({
     name: 'reorg',
     edits: [{ value: 'b' }],

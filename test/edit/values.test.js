@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { reversed, withChanges } from '../../src/model/change.ts';
+import { reverseChanges, withChanges } from '../../src/model/change.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { specKey, specPath } from '../../src/model/spec.ts';
 import { configMap, service, workload } from '../support/objects.js';
@@ -60,7 +60,7 @@ describe('--set-from', () => {
 
   test("a Secret's name can be read, from its metadata alone", async () => {
     const { rules, verdictOn } = await judgeOf('secret --all --set-from k={.metadata.name}');
-    expect([verdictOn(secret).changes[0].to, rules[0].reach.whole]).toEqual(['s', false]);
+    expect([verdictOn(secret).changes[0].to, rules[0].ruleScope.whole]).toEqual(['s', false]);
   });
 });
 
@@ -88,7 +88,7 @@ describe('--set-field', () => {
     '%s is reversed exactly',
     async (edit) => {
       const { changes } = await verdictOf(web, '--set-field', edit, '--set-field', '.spec.empty.z.y=x');
-      expect(withChanges(withChanges(web, changes), reversed(changes))).toEqual(web);
+      expect(withChanges(withChanges(web, changes), reverseChanges(changes))).toEqual(web);
     },
   );
 

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { parseYaml } from '../../src/yaml.ts';
+import { parseYaml } from '../../src/formats/yaml.ts';
 import { test } from '../support/fixtures.js';
 import { HEAD } from '../support/manifests.js';
 import { useOracles } from '../support/oracles.js';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { parseDocuments } from '../../src/manifests/documents.ts';
+import { parseDocuments } from '../../src/manifests/read/documents.ts';
 import { test } from '../support/fixtures.js';
 import { useOracles } from '../support/oracles.js';
 

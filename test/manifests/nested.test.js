@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
-import { parseDocuments } from '../../src/manifests/documents.ts';
+import { parseYaml } from '../../src/formats/yaml.ts';
 import { editMaps } from '../../src/manifests/nested/edit-maps.ts';
 import { Locator, routeToKey } from '../../src/manifests/nested/locate.ts';
 import { annotationMapsIn } from '../../src/manifests/nested/maps.ts';
-import { parseYaml } from '../../src/yaml.ts';
+import { parseDocuments } from '../../src/manifests/read/documents.ts';
 import { test } from '../support/fixtures.js';
 import { HEAD } from '../support/manifests.js';
 

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { parseDocuments } from '../../src/manifests/documents.ts';
-import { editDocument } from '../../src/manifests/edit-document.ts';
-import { lineFinder } from '../../src/manifests/lines.ts';
-import { manifestsIn } from '../../src/manifests/manifest.ts';
+import { editDocument } from '../../src/manifests/edit/edit-document.ts';
+import { pieceAround, textOf, valueAfter } from '../../src/manifests/edit/piece.ts';
 import { editMaps } from '../../src/manifests/nested/edit-maps.ts';
 import { Locator } from '../../src/manifests/nested/locate.ts';
 import { annotationMapsIn } from '../../src/manifests/nested/maps.ts';
-import { pieceAround, textOf, valueAfter } from '../../src/manifests/piece.ts';
+import { parseDocuments } from '../../src/manifests/read/documents.ts';
+import { lineFinder } from '../../src/manifests/read/lines.ts';
+import { manifestsIn } from '../../src/manifests/read/manifest.ts';
 import { readField } from '../../src/model/field.ts';
 
 const sourceOf = (text) => parseDocuments(text, 'test')[0];

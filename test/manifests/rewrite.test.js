@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseYaml } from '../../src/yaml.ts';
+import { parseYaml } from '../../src/formats/yaml.ts';
 import { editText, HEAD } from '../support/manifests.js';
 
 const metadata = (lines) => `${HEAD}metadata:\n  name: a\n${lines}data: {}\n`;

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
-import { parseDocuments } from '../../src/manifests/documents.ts';
-import { editDocument } from '../../src/manifests/edit-document.ts';
-import { manifestsIn } from '../../src/manifests/manifest.ts';
-import { judgeBy } from '../../src/rules/judge.ts';
+import { editDocument } from '../../src/manifests/edit/edit-document.ts';
+import { parseDocuments } from '../../src/manifests/read/documents.ts';
+import { manifestsIn } from '../../src/manifests/read/manifest.ts';
+import { evaluatorForRules } from '../../src/rules/evaluator.ts';
 import { test } from '../support/fixtures.js';
 import { judgeOf, subjectOf } from '../support/options.js';
 
@@ -23,7 +23,7 @@ spec:
 
 async function afterRules(commands) {
   const judges = await Promise.all(commands.map((command) => judgeOf(`-f - --local --overwrite ${command}`)));
-  const { verdictOn } = judgeBy(
+  const { evaluate: verdictOn } = evaluatorForRules(
     judges.flatMap(({ rules }) => rules),
     {},
   );

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, vi } from 'vitest';
-import { headerFor } from '../../src/records/format.ts';
-import { Journal } from '../../src/records/journal.ts';
-import { readRecord } from '../../src/records/read.ts';
+import { headerFor } from '../../src/history/format.ts';
+import { Journal } from '../../src/history/journal.ts';
+import { readRunFile } from '../../src/history/read.ts';
 import { test } from '../support/fixtures.js';
 
 const calls = vi.hoisted(() => []);
@@ -57,6 +57,6 @@ test('a journal that is longer than a string can be is written, and opens', asyn
   );
   journal.close();
   expect(fs.statSync(journal.file).size).toBeGreaterThan(2 ** 29);
-  const { entries } = await readRecord(journal.file);
+  const { entries } = await readRunFile(journal.file);
   expect([entries.length, entries.at(-1).changes[1].to === value]).toEqual([1320, true]);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { readRecord } from '../../src/records/read.ts';
+import { readRunFile } from '../../src/history/read.ts';
 import { test } from '../support/fixtures.js';
 
 // These files stand for what users have stored. They are never regenerated.
@@ -14,7 +14,7 @@ test.for([
   [2, 'journal', ['changed', 'changed', 'changed']],
 ])('a version %i %s opens whole', async ([version, type, results], { local }) => {
   const text = fixture(`${type}-v${version}`);
-  const { header, entries } = await readRecord(local.write('file', text));
+  const { header, entries } = await readRunFile(local.write('file', text));
   const [storedHeader, ...storedEntries] = text
     .split('\n')
     .slice(0, 1 + results.length)
@@ -25,9 +25,9 @@ test.for([
 
 test('a plan that went through Windows or an editor reads the same', async ({ local }) => {
   const saved = `\uFEFF${plan.replaceAll('\n', '\r\n\r\n').trimEnd()}`;
-  const expected = await readRecord(local.write('plan', plan));
+  const expected = await readRunFile(local.write('plan', plan));
   for (const encoding of ['utf8', 'utf16le']) {
-    expect(await readRecord(local.write('saved', Buffer.from(saved, encoding)))).toEqual(expected);
+    expect(await readRunFile(local.write('saved', Buffer.from(saved, encoding)))).toEqual(expected);
   }
 });
 
@@ -39,7 +39,7 @@ test('a journal opens wherever after its header a crash cut it off', async ({ lo
       .toString()
       .split('\n')
       .filter((line) => journal.split('\n').includes(line) && line !== '');
-    const { entries } = await readRecord(local.write('journal', kept));
+    const { entries } = await readRunFile(local.write('journal', kept));
     expect(entries.length + entries.filter(({ result }) => result).length).toBe(wholeLines.length - 1);
   }
 });
@@ -57,5 +57,5 @@ test.for([
   ['a step of no rule', fixture('plan-v2').replace('"rule":4', '"rule":5'), /line 2 names a rule/],
   ['a journal that lost an entry', journal.split('\n').toSpliced(1, 1).join('\n'), /does not list/],
 ])('%s is refused with the cause', async ([, text, cause], { local }) => {
-  await expect(readRecord(local.write('file', text))).rejects.toThrow(cause);
+  await expect(readRunFile(local.write('file', text))).rejects.toThrow(cause);
 });

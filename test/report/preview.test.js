@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatDiff } from '../../src/report/diff.ts';
-import { digestOf } from '../../src/report/digest.ts';
-import { formatMatches } from '../../src/report/tables.ts';
+import { digestOf } from '../../src/report/change-summary.ts';
+import { formatDiff } from '../../src/report/printers/diff.ts';
+import { formatMatches } from '../../src/report/printers/tables.ts';
 import { configMap } from '../support/objects.js';
 import { judgeOf } from '../support/options.js';
 

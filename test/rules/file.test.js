@@ -2,14 +2,16 @@ import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { UsageError } from '../../src/errors.ts';
-import { readRuleFiles } from '../../src/rules/file.ts';
+import { readRuleFiles } from '../../src/rules/file/read.ts';
+import { UsageError } from '../../src/util/errors.ts';
 import { invocationOf, textOf } from '../support/options.js';
 import { scratchFiles } from '../support/scratch.js';
 
 const read = (text) => readRuleFiles(scratchFiles({ 'r.yaml': text }));
 const clausesIn = async (text) =>
-  (await read(text)).flatMap(({ clauses }) => clauses.map(({ key, value, place }) => `${place.line} ${key} ${value}`));
+  (await read(text)).flatMap(({ clauses }) =>
+    clauses.map(({ key, value, location }) => `${location.line} ${key} ${value}`),
+  );
 
 async function refusalOf(text) {
   const error = await invocationOf(['svc', '--rules', ...scratchFiles({ 'r.yaml': text })]).catch((thrown) => thrown);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../src/errors.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
-import { holds, parseMatch } from '../../src/select/match.ts';
+import { conditionHolds, parseMatch } from '../../src/select/match.ts';
+import { UsageError } from '../../src/util/errors.ts';
 
 const annotations = { owner: 'team-one', empty: '', 'a8r.io/chat': '#a, b=c', json: '{"a": 1}', [LAST_APPLIED]: '{}' };
 
@@ -34,7 +34,7 @@ test.for([
   ['kubectl.kubernetes.io/*', false],
   [LAST_APPLIED, true],
 ])('--match %s gives %s', ([text, expected]) => {
-  expect(holds(parseMatch(text), annotations)).toBe(expected);
+  expect(conditionHolds(parseMatch(text), annotations)).toBe(expected);
 });
 
 test.for([
@@ -75,7 +75,8 @@ test('each negative form is the exact negation of its positive', () => {
         [`${name}=~${value}`, `${name}!~${value}`],
         [`${name} in (${value},z)`, `${name} notin (${value},z)`],
       ];
-      for (const [yes, no] of pairs) expect(holds(parseMatch(no), strings)).toBe(!holds(parseMatch(yes), strings));
+      for (const [yes, no] of pairs)
+        expect(conditionHolds(parseMatch(no), strings)).toBe(!conditionHolds(parseMatch(yes), strings));
     }),
   );
 });
@@ -84,7 +85,10 @@ test('the value after == is taken verbatim', () => {
   fc.assert(
     fc.property(key, fc.string({ unit: 'binary-ascii' }), (name, value) => {
       const condition = parseMatch(`${name}==${value}`);
-      expect([holds(condition, { [name]: value }), holds(condition, { [name]: `${value} ` })]).toEqual([true, false]);
+      expect([
+        conditionHolds(condition, { [name]: value }),
+        conditionHolds(condition, { [name]: `${value} ` }),
+      ]).toEqual([true, false]);
     }),
   );
 });
@@ -93,7 +97,7 @@ test('any text either parses or is a usage error', () => {
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'a/.*=!~(), \\[\n', ' in ') }), (text) => {
       try {
-        holds(parseMatch(text), annotations);
+        conditionHolds(parseMatch(text), annotations);
       } catch (error) {
         expect(error).toBeInstanceOf(UsageError);
       }

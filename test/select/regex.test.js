@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
-import { holds, parseMatch } from '../../src/select/match.ts';
+import { conditionHolds, parseMatch } from '../../src/select/match.ts';
 import { compileRegex } from '../../src/select/regex.ts';
 import { worstCaseOf } from '../../src/select/regex-cost.ts';
 import { forEachInTime, SlowRegex } from '../../src/select/regex-guard.ts';
-import { evaluate } from '../../src/select/where/evaluate.ts';
+import { evaluateFilter } from '../../src/select/where/evaluate.ts';
 import { parseWhere } from '../../src/select/where/parse.ts';
 import { test } from '../support/fixtures.js';
 import { configMap } from '../support/objects.js';
@@ -20,8 +20,8 @@ test.for([
   [String.raw`^\u{1F600}$`, '😀', true],
   [String.raw`\ud83d`, '😀', true],
 ])('/%s/ on %s gives %s, in --match and in --where', ([source, value, expected]) => {
-  expect(holds(parseMatch(`d=~${source}`), { d: value })).toBe(expected);
-  expect(evaluate(parseWhere(`@.d =~ /${source}/`), { d: value })).toBe(expected);
+  expect(conditionHolds(parseMatch(`d=~${source}`), { d: value })).toBe(expected);
+  expect(evaluateFilter(parseWhere(`@.d =~ /${source}/`), { d: value })).toBe(expected);
 });
 
 test('on text with no emoji, a pattern means what it does without the u flag', () => {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../src/errors.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
-import { evaluate } from '../../src/select/where/evaluate.ts';
+import { evaluateFilter } from '../../src/select/where/evaluate.ts';
 import { annotationKeys, readsOnlyMetadata } from '../../src/select/where/inspect.ts';
 import { MAX_FILTER_DEPTH, MAX_FILTER_LENGTH, parseWhere } from '../../src/select/where/parse.ts';
+import { UsageError } from '../../src/util/errors.ts';
 import { textOf } from '../support/options.js';
 
 const object = {
@@ -20,7 +20,7 @@ const object = {
     ],
   },
 };
-const selects = (text, value = object) => evaluate(parseWhere(text), value);
+const selects = (text, value = object) => evaluateFilter(parseWhere(text), value);
 
 test.for([
   ["@.metadata.annotations.a8r.io/owner == 'x'", true],

@@ -1,6 +1,6 @@
-import { parseDocuments } from '../../src/manifests/documents.ts';
-import { editDocument } from '../../src/manifests/edit-document.ts';
-import { manifestsIn } from '../../src/manifests/manifest.ts';
+import { editDocument } from '../../src/manifests/edit/edit-document.ts';
+import { parseDocuments } from '../../src/manifests/read/documents.ts';
+import { manifestsIn } from '../../src/manifests/read/manifest.ts';
 import { judgeOf } from './options.js';
 
 export const HEAD = 'apiVersion: v1\nkind: ConfigMap\n';

@@ -1,6 +1,6 @@
 import { parseArgv } from '../../src/cli/argv.ts';
 import { parseInvocation } from '../../src/cli/command.ts';
-import { judgeBy } from '../../src/rules/judge.ts';
+import { evaluatorForRules } from '../../src/rules/evaluator.ts';
 
 /** What a command line asks for, without running it. A string is split at spaces. */
 export async function invocationOf(args) {
@@ -11,13 +11,18 @@ export async function invocationOf(args) {
 /** The rules of a command line, and their judge. */
 export async function judgeOf(args, policy = { isLive: false, isRecorded: false }) {
   const { rules } = (await invocationOf(args)).command.ruleSet;
-  const judge = judgeBy(rules, policy);
-  return { rules, judge, verdictOn: (object) => judge.verdictOn(subjectOf(object)) };
+  const evaluator = evaluatorForRules(rules, policy);
+  return { rules, evaluator, verdictOn: (object) => evaluator.evaluate(subjectOf(object)) };
 }
 
 export function subjectOf(object) {
   const { apiVersion, kind, metadata } = object;
-  return { ref: { apiVersion, kind, name: metadata.name }, object, inScope: true, isWithin: () => true };
+  return {
+    ref: { apiVersion, kind, name: metadata.name },
+    object,
+    matchesFieldSelector: true,
+    isInRuleScope: () => true,
+  };
 }
 
 /** All that an error would tell the user. */

@@ -1,7 +1,7 @@
 import type { Cluster } from '../../cluster/cluster.ts';
-import { Fleet } from '../../cluster/fleet.ts';
-import { loadKubeconfig } from '../../cluster/kubeconfig.ts';
-import { Objects } from '../../cluster/objects.ts';
+import { ClusterFactory } from '../../cluster/cluster-factory.ts';
+import { loadKubeconfig } from '../../cluster/connection/kubeconfig.ts';
+import { ResourceClient } from '../../cluster/resource-client.ts';
 import type { Flags } from '../../flags.ts';
 import { readField } from '../../model/field.ts';
 import { LAST_APPLIED } from '../../model/keys.ts';
@@ -71,9 +71,12 @@ export class ClusterWords {
         .split(',')
         .flatMap((type) => resolveType(type, resources))
         .map(async (resource) => {
-          for await (const { items } of new Objects(cluster, resource, { whole, optional: true }).list(namespace, {
-            chunkSize: PAGE_SIZE,
-          }))
+          for await (const { items } of new ResourceClient(cluster, resource, { whole, optional: true }).list(
+            namespace,
+            {
+              chunkSize: PAGE_SIZE,
+            },
+          ))
             return items;
           return [];
         }),
@@ -84,6 +87,6 @@ export class ClusterWords {
   #connect(): Cluster {
     if (!this.#flags) throw new Error('the command line does not parse');
     const connection = { ...parseConnection(this.#flags), unattended: true };
-    return new Fleet(connection, { warn() {}, withTerminal: (use) => use() }, this.#signal).only();
+    return new ClusterFactory(connection, { warn() {}, withTerminal: (use) => use() }, this.#signal).only();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FlagName, type Flags, flagsByName, nameOfShortFlag } from '../../flags.ts';
-import { printable } from '../../printable.ts';
+import { printable } from '../../text/printable.ts';
 import { parseArgv } from '../argv.ts';
 import { ClusterWords } from './cluster-words.ts';
 import { pathsLike } from './paths.ts';
@@ -101,7 +101,7 @@ function asNextItem(word: string, items: string[]): string[] {
 }
 
 async function runCandidates(word: string): Promise<string[]> {
-  const { runs } = await (await import('../../records/runs.ts')).pastRuns();
+  const { runs } = await (await import('../../history/runs.ts')).pastRuns();
   return runs
     .filter(({ id }) => id.startsWith(word) && isInert(id))
     .slice(0, MOST_RUNS)

@@ -1,12 +1,12 @@
 import { LAST_APPLIED } from '../../model/keys.ts';
-import { dig, isRecord } from '../../model/object.ts';
-import type { SourceDocument } from '../documents.ts';
-import { isUnrendered } from '../manifest.ts';
+import { getPath, isRecord } from '../../model/object.ts';
+import { DELETION } from '../edit/scalars.ts';
 import { embeddedDocuments } from '../nested/embedded.ts';
 import { type AnnotationMap, annotationMapsIn, holdsYaml } from '../nested/maps.ts';
 import type { Route } from '../nested/route.ts';
-import type { Path } from '../paths.ts';
-import { DELETION } from '../scalars.ts';
+import type { SourceDocument } from '../read/documents.ts';
+import { isUnrendered } from '../read/manifest.ts';
+import type { YamlPath } from '../read/paths.ts';
 import { isBare, isLookAlike, isUnknowable, readMention } from './in-text.ts';
 import { type Mention, marked, marksIn, unmarked } from './mentions.ts';
 
@@ -30,7 +30,7 @@ export function usesInTemplate(text: string, mentions: Mention[]): Use[] {
 
 /** The mentions in a document that are about an annotation. */
 export function usesInDocument(source: SourceDocument, mentions: Mention[]): Use[] {
-  if (String(dig(source.value, ['$schema'])).includes('json-schema.org')) return [];
+  if (String(getPath(source.value, ['$schema'])).includes('json-schema.org')) return [];
   const [twin] = isUnrendered(source) ? [] : embeddedDocuments(marked(source.text, mentions));
   if (!twin) return usesInTemplate(source.text, mentions);
 
@@ -69,7 +69,7 @@ export function usesInDocument(source: SourceDocument, mentions: Mention[]): Use
     }
   }
 
-  function addString(text: string, parent: unknown, outer: Route, path: Path): void {
+  function addString(text: string, parent: unknown, outer: Route, path: YamlPath): void {
     const operation = maps.get(idOf([...outer, path.slice(0, -1)], String(path.at(-1))));
     if (operation) addEntry(text, operation);
     else if (holdsYaml(path)) {
@@ -79,11 +79,11 @@ export function usesInDocument(source: SourceDocument, mentions: Mention[]): Use
     } else {
       // A Helm parameter of Argo CD has its value beside its name.
       const isParameter = path.at(-1) === 'name' && path.at(-3) === 'parameters';
-      addText(text, [...outer, path], 'reference', isParameter ? known(dig(parent, ['value'])) : []);
+      addText(text, [...outer, path], 'reference', isParameter ? known(getPath(parent, ['value'])) : []);
     }
   }
 
-  function visit(value: unknown, parent: unknown, outer: Route, path: Path): void {
+  function visit(value: unknown, parent: unknown, outer: Route, path: YamlPath): void {
     if (typeof value === 'string' && marksIn(value).length > 0) addString(value, parent, outer, path);
     if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, value, outer, [...path, index]);
     if (!isRecord(value)) return;

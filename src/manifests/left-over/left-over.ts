@@ -1,27 +1,27 @@
 import { type Field, fieldPath, readField } from '../../model/field.ts';
-import { covers } from '../../model/keys.ts';
+import { patternMatchesKey } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
-import type { Condition } from '../../select/match.ts';
+import type { KeyCondition } from '../../select/match.ts';
 import { pauseForSignals } from '../../select/regex-guard.ts';
-import { parseDocuments } from '../documents.ts';
-import { type Manifest, manifestsIn } from '../manifest.ts';
 import { Locator } from '../nested/locate.ts';
 import { enclosingOf } from '../nested/stand-in.ts';
-import type { ParsedFile } from '../reader.ts';
+import { parseDocuments } from '../read/documents.ts';
+import { type Manifest, manifestsIn } from '../read/manifest.ts';
+import type { ParsedFile } from '../read/reader.ts';
 import { type Use, usesInDocument, usesInTemplate } from './in-document.ts';
 import { KeyFinder, type Mention } from './mentions.ts';
 
 /** A key that a rule selects by, and the map of an object in which the rule looks for it. */
-export interface Quest {
-  condition: Condition;
+export interface WantedKey {
+  condition: KeyCondition;
   field: Field;
 }
 
-export interface Hunt {
-  quests: Quest[];
+export interface KeySearch {
+  wantedKeys: WantedKey[];
   nested: boolean;
   /** Those of the rules that take in this object or, without one, what is outside any object. */
-  questsFor: (object: KubeObject | undefined, file: string) => Quest[];
+  wantedKeysFor: (object: KubeObject | undefined, file: string) => WantedKey[];
 }
 
 export interface LeftOver {
@@ -32,17 +32,17 @@ export interface LeftOver {
 }
 
 /** For each document, the quests of each of its objects. */
-type Scopes = (Quest[][] | undefined)[];
+type Scopes = (WantedKey[][] | undefined)[];
 
 /** Finds where a key that was asked for is written and the run does not look. */
 export class LeftOvers {
-  readonly #hunt: Hunt;
+  readonly #hunt: KeySearch;
   readonly #finder: KeyFinder;
   readonly #files = new Map<string, { found: LeftOver[]; scopes: Scopes }>();
 
-  constructor(hunt: Hunt) {
+  constructor(hunt: KeySearch) {
     this.#hunt = hunt;
-    this.#finder = new KeyFinder(hunt.quests.map(({ condition }) => condition.pattern));
+    this.#finder = new KeyFinder(hunt.wantedKeys.map(({ condition }) => condition.pattern));
   }
 
   async see(file: ParsedFile): Promise<void> {
@@ -67,7 +67,7 @@ export class LeftOvers {
 
   /** The scopes of the first search hold for the second, since an edit may change the label that selected an object. */
   #search({ path: file, text, documents }: ParsedFile, scopes: Scopes): LeftOver[] {
-    const { quests, questsFor } = this.#hunt;
+    const { wantedKeys: quests, wantedKeysFor: questsFor } = this.#hunt;
     const locator = new Locator(text);
     const at = (position: number, is: LeftOver['is']) => ({ file, line: locator.lineAt(position), is });
     if (documents.length === 0) {
@@ -93,25 +93,25 @@ export class LeftOvers {
     });
   }
 
-  #whyLeft(use: Use, wanting: Quest[], manifest: Manifest | undefined, file: string): LeftOver['is'] | undefined {
+  #whyLeft(use: Use, wanting: WantedKey[], manifest: Manifest | undefined, file: string): LeftOver['is'] | undefined {
     if (use.is !== 'map') return use.is;
-    if (!manifest && !this.#hunt.questsFor(undefined, file).some(wants(use))) return 'outside';
+    if (!manifest && !this.#hunt.wantedKeysFor(undefined, file).some(wants(use))) return 'outside';
     if (this.#hunt.nested) return undefined;
-    const isSearched = ({ field }: Quest) =>
+    const isSearched = ({ field }: WantedKey) =>
       manifest && use.route.join() === [...manifest.path, ...fieldPath(manifest.object.kind, field)].join();
     return wanting.some(isSearched) ? undefined : 'map';
   }
 
   /** The usual case, which needs no second parse: each mention is one of an object's own annotations. */
   #areAllOwn(mentions: Mention[], text: string, manifests: Manifest[]): boolean {
-    if (this.#hunt.quests.some(({ field }) => field !== 'annotations') || /[\s[,]\*[\w-]/.test(text)) return false;
+    if (this.#hunt.wantedKeys.some(({ field }) => field !== 'annotations') || /[\s[,]\*[\w-]/.test(text)) return false;
     const keys = new Set(mentions.map(({ key }) => key));
     const own = manifests.flatMap(({ object }) => Object.keys(readField(object, 'annotations')));
     return own.filter((key) => keys.has(key)).length === mentions.length;
   }
 }
 
-function wants({ mention, values }: Use): (quest: Quest) => boolean {
+function wants({ mention, values }: Use): (quest: WantedKey) => boolean {
   return ({ condition: { pattern, accepts } }) =>
-    covers(pattern, mention.key) && (values.length === 0 || values.some((value) => accepts(value)));
+    patternMatchesKey(pattern, mention.key) && (values.length === 0 || values.some((value) => accepts(value)));
 }

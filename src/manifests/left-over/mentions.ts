@@ -1,4 +1,4 @@
-import { isPrefix } from '../../model/keys.ts';
+import { isPrefixPattern } from '../../model/keys.ts';
 
 /** A place where a text spells a key. */
 export interface Mention {
@@ -24,7 +24,7 @@ export class KeyFinder {
     this.#stems = [...new Set(distinct.map((pattern) => longest(pattern.split(/[./*]/))))];
     const spellings = distinct.map((pattern) => {
       const literal = pattern.replace('*', '').replace(/[./]/g, (sign) => (sign === '.' ? DOT : SLASH));
-      return isPrefix(pattern) ? `${literal}${MORE}{0,320}` : literal;
+      return isPrefixPattern(pattern) ? `${literal}${MORE}{0,320}` : literal;
     });
     this.#spelling = new RegExp(`${BEGINS}(?:${spellings.join('|')})(?!${MORE})`, 'g');
   }

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { RunError } from '../../errors.ts';
-import { groupBy } from '../../group-by.ts';
+import { YamlError } from '../../formats/yaml.ts';
 import type { Change } from '../../model/change.ts';
 import { isRecord } from '../../model/object.ts';
-import { YamlError } from '../../yaml.ts';
-import type { SourceDocument } from '../documents.ts';
-import { type Path, Revision, valueAtPath } from '../paths.ts';
-import { type PieceEdit, pieceAround, valueAfter } from '../piece.ts';
-import { type Scene, sceneOf } from '../rewrite.ts';
-import { applySplices, type Splice, shifted } from '../text.ts';
+import { RunError } from '../../util/errors.ts';
+import { groupBy } from '../../util/group-by.ts';
+import { type PieceEdit, pieceAround, valueAfter } from '../edit/piece.ts';
+import { type EditContext, editContextOf } from '../edit/rewrite.ts';
+import { applySplices, type Splice, shifted } from '../edit/text.ts';
+import type { SourceDocument } from '../read/documents.ts';
+import { Revision, valueAtPath, type YamlPath } from '../read/paths.ts';
 import type { Locator } from './locate.ts';
 import { type Amendment, amendMap } from './map-edit.ts';
 import type { AnnotationMap } from './maps.ts';
@@ -79,9 +79,9 @@ function partsOf(
 ): Part[] {
   const { value } = source;
 
-  function amend([first, ...others]: [MapEdit, ...MapEdit[]], scene: Scene): Amendment {
+  function amend([first, ...others]: [MapEdit, ...MapEdit[]], scene: EditContext): Amendment {
     const { map, route, changes, isOwn } = first;
-    const path = route[0] as Path;
+    const path = route[0] as YamlPath;
     if (route.length === 1) {
       return map.pointer
         ? amendOperation(scene, value, path, map.pointer, changes)
@@ -103,7 +103,7 @@ function partsOf(
       // From the parent on, since a map that is emptied may go with its key.
       const piece = pieceAround(source, group[0]?.route[0]?.slice(0, -1) ?? []);
       // Sharing is no obstacle here. The read-back tells whether every use was meant.
-      const scene = sceneOf({ ...locator.treeOf(source, piece), shared: new Set() }, []);
+      const scene = editContextOf({ ...locator.treeOf(source, piece), shared: new Set() }, []);
       const { splices, revise } = amend(group as [MapEdit], scene);
       return { piece, splices: shifted(splices, scene.offset), revise, maps };
     } catch (error) {

@@ -1,6 +1,6 @@
-import { UsageError } from '../../errors.ts';
-import { parseDocuments, type SourceDocument } from '../documents.ts';
-import { isUnrendered } from '../manifest.ts';
+import { UsageError } from '../../util/errors.ts';
+import { parseDocuments, type SourceDocument } from '../read/documents.ts';
+import { isUnrendered } from '../read/manifest.ts';
 
 /** Each printable ASCII character has a stand-in this far up, among those for private use. */
 const SHIFT = 0xf000;

@@ -1,8 +1,8 @@
-import type { SourceDocument } from '../documents.ts';
-import { keyPosition, lineFinder } from '../lines.ts';
-import { valueAtPath } from '../paths.ts';
-import { type Piece, pieceAround } from '../piece.ts';
-import { parseSyntax, type SyntaxTree } from '../syntax-tree.ts';
+import { type Piece, pieceAround } from '../edit/piece.ts';
+import { parseSyntax, type SyntaxTree } from '../edit/syntax-tree.ts';
+import type { SourceDocument } from '../read/documents.ts';
+import { keyPosition, lineFinder } from '../read/lines.ts';
+import { valueAtPath } from '../read/paths.ts';
 import { type Embedded, embeddedIn } from './embedded.ts';
 import { isLiteralBlock, spotAt } from './nodes.ts';
 import type { Route } from './route.ts';

@@ -1,12 +1,12 @@
 import { isMap, type YAMLMap } from 'yaml';
-import { RunError } from '../../errors.ts';
-import { groupBy } from '../../group-by.ts';
 import type { Change } from '../../model/change.ts';
 import { isRecord } from '../../model/object.ts';
-import { type Path, type Revision, valueAtPath } from '../paths.ts';
-import { editMap, type Patch, type Scene } from '../rewrite.ts';
-import { DELETION } from '../scalars.ts';
-import { colonEnd, insertion, matchAt, type Splice } from '../text.ts';
+import { RunError } from '../../util/errors.ts';
+import { groupBy } from '../../util/group-by.ts';
+import { type EditContext, editMap, type MapPatch } from '../edit/rewrite.ts';
+import { DELETION } from '../edit/scalars.ts';
+import { colonEnd, insertion, matchAt, type Splice } from '../edit/text.ts';
+import { type Revision, valueAtPath, type YamlPath } from '../read/paths.ts';
 import { spotAt, spotIn } from './nodes.ts';
 
 /** One place's edit: as text, and as what the text must then mean. */
@@ -19,7 +19,13 @@ export interface Amendment {
  * Edits a map where its keys are written, whoever else shares them. A value that is only renamed stays as it is typed,
  * since a chart may render `9090` and `"9090"` differently, unless `quotes` says that it has to be a string.
  */
-export function amendMap(scene: Scene, root: unknown, path: Path, changes: Change[], quotes: boolean): Amendment {
+export function amendMap(
+  scene: EditContext,
+  root: unknown,
+  path: YamlPath,
+  changes: Change[],
+  quotes: boolean,
+): Amendment {
   const { node, entry, parent } = spotAt(scene, path) ?? {};
   const before = valueAtPath(root, path);
   if (!isMap(node) || !entry || !isRecord(before)) throw new RunError('its YAML cannot be followed; edit it by hand');
@@ -74,7 +80,7 @@ export function amendMap(scene: Scene, root: unknown, path: Path, changes: Chang
 }
 
 /** Made out here, so that it does not keep a syntax tree alive for each item of a List. */
-function setting(path: Path, map: object | undefined): Amendment['revise'] {
+function setting(path: YamlPath, map: object | undefined): Amendment['revise'] {
   return (revision) => {
     const [parent, name] = [revision.open(path.slice(0, -1)), String(path.at(-1))];
     if (map) parent[name] = map;
@@ -82,6 +88,6 @@ function setting(path: Path, map: object | undefined): Amendment['revise'] {
   };
 }
 
-function patchOf(changes: Change[]): Patch {
+function patchOf(changes: Change[]): MapPatch {
   return Object.fromEntries(changes.map(({ key, to }) => [key, to]));
 }

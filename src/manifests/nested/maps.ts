@@ -1,9 +1,9 @@
-import { isRecord, type Strings } from '../../model/object.ts';
-import { parseYaml } from '../../yaml.ts';
-import type { SourceDocument } from '../documents.ts';
-import { isUnrendered, spelling } from '../manifest.ts';
-import { type Path, valueAtPath } from '../paths.ts';
-import { DELETION } from '../scalars.ts';
+import { parseYaml } from '../../formats/yaml.ts';
+import { isRecord, type StringMap } from '../../model/object.ts';
+import { DELETION } from '../edit/scalars.ts';
+import type { SourceDocument } from '../read/documents.ts';
+import { isUnrendered, spelling } from '../read/manifest.ts';
+import { valueAtPath, type YamlPath } from '../read/paths.ts';
 import { embeddedIn } from './embedded.ts';
 import { parsePointer } from './pointer.ts';
 import type { Route } from './route.ts';
@@ -12,7 +12,7 @@ import type { Route } from './route.ts';
 export interface AnnotationMap {
   route: Route;
   /** As typed. A key that is being deleted, or only referred to, has `DELETION`. */
-  entries: Strings;
+  entries: StringMap;
   /** For the one key of a JSON patch operation, which `route` then leads to: the field that names the key. */
   pointer?: 'path' | 'from';
 }
@@ -29,22 +29,22 @@ export function annotationMapsIn(source: Pick<SourceDocument, 'text' | 'value'>)
   return mapsIn(source, [], []);
 }
 
-function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, start: Path): AnnotationMap[] {
+function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, start: YamlPath): AnnotationMap[] {
   if (!source.text.includes('nnotations') || isUnrendered(source)) return [];
   const maps: AnnotationMap[] = [];
-  const path: Path = [];
+  const path: YamlPath = [];
   const isSchema = isRecord(source.value) && String(source.value.$schema).includes('json-schema.org');
-  const here = (...more: Path): Route => [...outer, [...start, ...path, ...more]];
+  const here = (...more: YamlPath): Route => [...outer, [...start, ...path, ...more]];
   let asText: unknown;
 
   /** `1.10` is not `1.1`. */
-  function typed(value: unknown, ...more: Path): string {
+  function typed(value: unknown, ...more: YamlPath): string {
     if (typeof value === 'string' || value === null) return value ?? DELETION;
     asText ??= parseYaml(source.text, { asText: true });
     return spelling(valueAtPath(asText, [...path, ...more]) ?? value);
   }
 
-  function addMap(map: Record<string, unknown>, ...more: Path): void {
+  function addMap(map: Record<string, unknown>, ...more: YamlPath): void {
     const entries = Object.entries(map).map(([key, value]) => [key, typed(value, ...more, key)]);
     maps.push({ route: here(...more), entries: Object.fromEntries(entries) });
   }
@@ -86,7 +86,7 @@ function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, st
 }
 
 /** An inline patch of kustomize, Flux or Argo CD, or the Helm values of an Argo CD Application. */
-export function holdsYaml(path: Path): boolean {
+export function holdsYaml(path: YamlPath): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
   return PATCH_KEYS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
 }

@@ -1,15 +1,15 @@
 import { computeWrites } from '../../edit/changes.ts';
-import type { Notice } from '../../errors.ts';
 import { type Change, withChanges } from '../../model/change.ts';
+import { type Decision, plannedUnless } from '../../model/decision.ts';
 import { readField } from '../../model/field.ts';
-import { covers } from '../../model/keys.ts';
-import { type KubeObject, wholeOf } from '../../model/object.ts';
-import { type Decision, plannedUnless } from '../../model/verdict.ts';
+import { patternMatchesKey } from '../../model/keys.ts';
+import { enclosingObject, type KubeObject } from '../../model/object.ts';
 import type { CompiledRule } from '../../rules/compiled.ts';
-import { holds } from '../../select/match.ts';
+import { conditionHolds } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
-import { doubtsAboutPatch } from '../patches.ts';
-import { DELETION } from '../scalars.ts';
+import type { Notice } from '../../util/errors.ts';
+import { DELETION } from '../edit/scalars.ts';
+import { doubtsAboutPatch } from '../patches/patches.ts';
 
 const outOfStep = {
   message: 'a patch holds the key and is not selected, though its base may be',
@@ -23,7 +23,7 @@ const unlabelled = {
 
 /** Puts a rule to one annotation map. A key that the map deletes has no value to edit, but follows a rename or removal. */
 export function mediateMap(
-  { selection, edits, grounds }: CompiledRule,
+  { selection, edits, inputs }: CompiledRule,
   standIn: KubeObject,
   decideOn: (object: KubeObject) => Decision | undefined,
   warn: (notice: Notice) => void,
@@ -31,7 +31,7 @@ export function mediateMap(
   // A table's row may ask for no key, or for its absence.
   const sought = selection.conditions.filter(({ negated }) => !negated);
   if (sought.length === 0) return undefined;
-  if (wholeOf(standIn) === null && grounds?.pins?.some(({ field }) => field === 'labels')) warn(unlabelled);
+  if (enclosingObject(standIn) === null && inputs?.pins?.some(({ field }) => field === 'labels')) warn(unlabelled);
   const entries = Object.entries(readField(standIn, 'annotations'));
   const deleted = new Set<string | undefined>(entries.flatMap(([key, value]) => (value === DELETION ? key : [])));
   if (deleted.size === 0) return decideOn(standIn);
@@ -50,7 +50,9 @@ export function mediateMap(
     return decision ?? { result: edits.length > 0 ? 'unchanged' : 'matched', changes: [] };
   }
   // Whether the key that is deleted here moves depends on a value that stands elsewhere.
-  const stranded = following.find(({ source = '' }) => sought.some(({ pattern }) => covers(pattern, source)));
+  const stranded = following.find(({ source = '' }) =>
+    sought.some(({ pattern }) => patternMatchesKey(pattern, source)),
+  );
   if (
     !stranded ||
     !assembleSelection({ ...selection, spec: { ...selection.spec, mapped: [] }, conditions: [] }).matches(standIn)
@@ -77,10 +79,10 @@ export function mediatePatchMap(
   const { conditions } = rule.selection;
   const sought = conditions.filter(({ negated }) => !negated);
   if (decision || sought.length === 0) return decision;
-  const fits = conditions.every((condition) => holds(condition, readField(standIn, 'annotations')));
+  const fits = conditions.every((condition) => conditionHolds(condition, readField(standIn, 'annotations')));
   const wouldChange = computeWrites(standIn, rule.edits, 'annotations').writes.some(
     ({ change: { renamed, source = '' } }) =>
-      fits || (renamed && sought.some(({ pattern }) => covers(pattern, source))),
+      fits || (renamed && sought.some(({ pattern }) => patternMatchesKey(pattern, source))),
   );
   if (wouldChange) warn(outOfStep);
   return undefined;

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
-import type { Path } from '../paths.ts';
-import type { SyntaxTree } from '../syntax-tree.ts';
-import { keyOf, type MapEntry } from '../text.ts';
+import type { SyntaxTree } from '../edit/syntax-tree.ts';
+import { keyOf, type MapEntry } from '../edit/text.ts';
+import type { YamlPath } from '../read/paths.ts';
 
 /** Where a value is really written, which may be behind an alias or a `<<` merge. */
 export interface Spot {
@@ -11,7 +11,7 @@ export interface Spot {
   parent?: ParsedNode;
 }
 
-export function spotAt(tree: SyntaxTree, path: Path): Spot | undefined {
+export function spotAt(tree: SyntaxTree, path: YamlPath): Spot | undefined {
   let spot: Spot | undefined = { node: tree.document.contents };
   for (const step of path.slice(tree.root.length)) {
     const parent: ParsedNode | null | undefined = spot?.node;

@@ -1,15 +1,21 @@
 import { isSeq, type ParsedNode, type YAMLMap } from 'yaml';
-import { RunError } from '../../errors.ts';
 import type { Change } from '../../model/change.ts';
-import { type Path, valueAtPath } from '../paths.ts';
-import { editMap, type Patch, type Scene } from '../rewrite.ts';
-import { contentEnd, deletion, lineStart, nextLine } from '../text.ts';
+import { RunError } from '../../util/errors.ts';
+import { type EditContext, editMap, type MapPatch } from '../edit/rewrite.ts';
+import { contentEnd, deletion, lineStart, nextLine } from '../edit/text.ts';
+import { valueAtPath, type YamlPath } from '../read/paths.ts';
 import type { Amendment } from './map-edit.ts';
 import { spotAt } from './nodes.ts';
 import { withLastKey } from './pointer.ts';
 
 /** Edits a JSON patch operation on one key, which can get another name or value, or go. */
-export function amendOperation(scene: Scene, root: unknown, path: Path, pointer: string, changes: Change[]): Amendment {
+export function amendOperation(
+  scene: EditContext,
+  root: unknown,
+  path: YamlPath,
+  pointer: string,
+  changes: Change[],
+): Amendment {
   const { node, parent } = spotAt(scene, path) ?? {};
   const operation = valueAtPath(root, path) as Record<string, unknown>;
   const own = changes.find(({ from }) => from !== null);
@@ -20,7 +26,7 @@ export function amendOperation(scene: Scene, root: unknown, path: Path, pointer:
   const [{ key, to } = own] = added;
   if (to === null) return withoutOperation(scene, path, node as ParsedNode, parent, operation);
 
-  const patch: Patch = {
+  const patch: MapPatch = {
     ...(key === own.key ? {} : { [pointer]: withLastKey(String(operation[pointer]), key) }),
     ...(to === own.from ? {} : { value: to }),
   };
@@ -35,8 +41,8 @@ export function amendOperation(scene: Scene, root: unknown, path: Path, pointer:
 }
 
 function withoutOperation(
-  { source }: Scene,
-  path: Path,
+  { source }: EditContext,
+  path: YamlPath,
   node: ParsedNode,
   list: unknown,
   { op }: Record<string, unknown>,

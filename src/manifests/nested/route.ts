@@ -1,7 +1,7 @@
-import type { Path } from '../paths.ts';
+import type { YamlPath } from '../read/paths.ts';
 
 /** Each path but the last leads to a string that holds YAML, and the next begins with a document's index in that. */
-export type Route = Path[];
+export type Route = YamlPath[];
 
 /** `.patches[0].patch.metadata.annotations` */
 export function describeRoute(route: Route): string {

@@ -1,6 +1,6 @@
-import { ENCLOSING, type KubeObject } from '../../model/object.ts';
-import type { Manifest } from '../manifest.ts';
-import { startsWith } from '../paths.ts';
+import { ENCLOSING_OBJECT, type KubeObject } from '../../model/object.ts';
+import type { Manifest } from '../read/manifest.ts';
+import { startsWith } from '../read/paths.ts';
 import type { AnnotationMap } from './maps.ts';
 
 export function enclosingOf({ route: [path = []] }: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
@@ -21,5 +21,5 @@ export function isInPatch({ route, pointer }: AnnotationMap, manifest: Manifest 
 export function standInFor(map: AnnotationMap, manifest: Manifest | undefined): KubeObject {
   const object = manifest?.object ?? { apiVersion: '', kind: '', metadata: { name: '' } };
   const standIn = { ...object, metadata: { ...object.metadata, annotations: map.entries } };
-  return isOwnMap(map, manifest) ? standIn : { ...standIn, [ENCLOSING]: manifest?.object ?? null };
+  return isOwnMap(map, manifest) ? standIn : { ...standIn, [ENCLOSING_OBJECT]: manifest?.object ?? null };
 }

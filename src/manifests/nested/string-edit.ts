@@ -1,15 +1,15 @@
 import { isMap, isScalar, type YAMLMap } from 'yaml';
-import { RunError } from '../../errors.ts';
-import { replaceBlockScalar } from '../block-style.ts';
-import type { Path } from '../paths.ts';
-import type { Scene } from '../rewrite.ts';
-import { formatScalar } from '../scalars.ts';
-import { contentEnd, isBlockScalar, lineBreakAt, nextLine, type Splice } from '../text.ts';
+import { RunError } from '../../util/errors.ts';
+import { replaceBlockScalar } from '../edit/block-style.ts';
+import type { EditContext } from '../edit/rewrite.ts';
+import { formatScalar } from '../edit/scalars.ts';
+import { contentEnd, isBlockScalar, lineBreakAt, nextLine, type Splice } from '../edit/text.ts';
+import type { YamlPath } from '../read/paths.ts';
 import type { Amendment } from './map-edit.ts';
 import { isLiteralBlock, spotAt } from './nodes.ts';
 
 /** Gives a string that holds YAML its edited text, in the style that it has. */
-export function amendString(scene: Scene, path: Path, before: string, after: string): Amendment {
+export function amendString(scene: EditContext, path: YamlPath, before: string, after: string): Amendment {
   const { node, parent } = spotAt(scene, path) ?? {};
   if (!isScalar(node)) throw new RunError('its YAML cannot be followed; edit it by hand');
   const { source } = scene;

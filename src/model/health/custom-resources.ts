@@ -1,6 +1,5 @@
-import { dig, type KubeObject } from '../object.ts';
+import { getPath, type KubeObject } from '../object.ts';
 import {
-  type Condition,
   conditionOf,
   conditionsOf,
   describeCondition,
@@ -9,6 +8,7 @@ import {
   listAt,
   observedGenerationOf,
   requireTrue,
+  type StatusCondition,
   trueCondition,
 } from './conditions.ts';
 import { broken, type Health, healthy, notObserved, notReported, unready } from './health.ts';
@@ -27,7 +27,7 @@ export function conventionalHealth(object: KubeObject): Health {
 
   const degraded = trueCondition(object, 'Degraded');
   if (degraded) return unready(describeCondition(degraded));
-  const phase = dig(object, ['status', 'phase']);
+  const phase = getPath(object, ['status', 'phase']);
   if (phase === 'Degraded' || phase === 'Failed') return unready(describePhase(object));
   const alternatives = ofTypes(conditionsOf(object), READY_ALTERNATIVES);
   if (alternatives.length > 0) return requireTrue(object, alternatives);
@@ -37,7 +37,7 @@ export function conventionalHealth(object: KubeObject): Health {
 
 /** A pause between the steps of a canary is waited for, because the new version is not fully rolled out yet. */
 export function argoRolloutHealth(object: KubeObject): Health {
-  const phase = dig(object, ['status', 'phase']);
+  const phase = getPath(object, ['status', 'phase']);
   if (phase === 'Healthy') return healthy;
   if (phase === 'Degraded') return broken(describePhase(object));
   if (phase) return unready(describePhase(object));
@@ -45,10 +45,10 @@ export function argoRolloutHealth(object: KubeObject): Health {
 }
 
 export function argoApplicationHealth(object: KubeObject): Health {
-  const status = dig(object, ['status', 'health', 'status']);
+  const status = getPath(object, ['status', 'health', 'status']);
   if (!status) return notReported;
   if (status === 'Healthy') return healthy;
-  const cause = joinCause(`its health is ${status}`, dig(object, ['status', 'health', 'message']));
+  const cause = joinCause(`its health is ${status}`, getPath(object, ['status', 'health', 'message']));
   if (status === 'Suspended') return { is: 'exempt', cause };
   return status === 'Degraded' ? broken(cause) : unready(cause);
 }
@@ -65,19 +65,19 @@ export function gatewayApiHealth(object: KubeObject): Health {
 }
 
 /** A route has conditions for each parent. A parent that it no longer names may keep outdated ones for ever. */
-export function routeConditionsOf(route: KubeObject): Condition[] {
+export function routeConditionsOf(route: KubeObject): StatusCondition[] {
   const named = listAt(route, 'spec', 'parentRefs').map(({ name }) => name);
   return listAt(route, 'status', 'parents').flatMap((parent) => {
     const conditions = listAt(parent, 'conditions');
-    const isFormerParent = named.length > 0 && !named.includes(dig(parent, ['parentRef', 'name']));
+    const isFormerParent = named.length > 0 && !named.includes(getPath(parent, ['parentRef', 'name']));
     return isFormerParent ? conditions.filter((condition) => !isOutdated(route, condition)) : conditions;
   });
 }
 
-function ofTypes(conditions: Condition[], types: string[]): Condition[] {
+function ofTypes(conditions: StatusCondition[], types: string[]): StatusCondition[] {
   return conditions.filter(({ type }) => typeof type === 'string' && types.includes(type));
 }
 
 function describePhase(object: KubeObject): string {
-  return joinCause(`its phase is ${dig(object, ['status', 'phase'])}`, dig(object, ['status', 'message']));
+  return joinCause(`its phase is ${getPath(object, ['status', 'phase'])}`, getPath(object, ['status', 'message']));
 }

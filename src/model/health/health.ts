@@ -17,7 +17,7 @@ export interface EditedObject {
   changes: Change[];
 }
 
-export interface Checkup {
+export interface ObjectHealth {
   ref: ObjectRef;
   health: Health;
   /** Why the object may look healthy even if the change has broken it. */
@@ -27,7 +27,7 @@ export interface Checkup {
 }
 
 export const healthy: Health = { is: 'healthy' };
-export const deleted = exempt('it was deleted');
+export const deletedHealth = exempt('it was deleted');
 export const notObserved = unready('its controller has not seen the latest change');
 export const notReported: Health = { is: 'unknown', cause: 'the status does not report health' };
 
@@ -43,10 +43,10 @@ export function exempt(cause: string): Health {
   return { is: 'exempt', cause };
 }
 
-export function isUnhealthy({ health }: Checkup): boolean {
+export function isUnhealthy({ health }: ObjectHealth): boolean {
   return health.is === 'unready' || health.is === 'broken';
 }
 
-export function causeOf(health: Health): string {
+export function healthCause(health: Health): string {
   return health.is === 'healthy' ? '' : health.cause;
 }

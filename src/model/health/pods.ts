@@ -1,4 +1,4 @@
-import { dig, isRecord, type KubeObject, type ObjectRef } from '../object.ts';
+import { getPath, isRecord, type KubeObject, type ObjectRef } from '../object.ts';
 import { conditionOf, joinCause, listAt, requireTrue } from './conditions.ts';
 import { broken, exempt, type Health, unready } from './health.ts';
 
@@ -8,7 +8,7 @@ const SCHEDULING_WINDOW_MS = 15_000;
 const NORMAL_WAITING_REASONS = ['ContainerCreating', 'PodInitializing'];
 
 export function podHealth(pod: KubeObject): Health {
-  const phase = dig(pod, ['status', 'phase']) ?? 'Pending';
+  const phase = getPath(pod, ['status', 'phase']) ?? 'Pending';
   if (phase === 'Succeeded') return exempt('it has completed');
   const problem = podProblem(pod);
   if (problem) return problem;
@@ -20,9 +20,9 @@ export function podHealth(pod: KubeObject): Health {
 /** The Pod's own reason for not running, such as CrashLoopBackOff, if it gives one. */
 export function podProblem(pod: KubeObject): Health | undefined {
   const containers = ['initContainerStatuses', 'containerStatuses'].flatMap((list) => listAt(pod, 'status', list));
-  if (dig(pod, ['status', 'phase']) === 'Failed') {
-    const reason = dig(pod, ['status', 'reason']) ?? containers.map(describeFailedExit).find(Boolean);
-    return broken(joinCause('it has failed', reason, dig(pod, ['status', 'message'])));
+  if (getPath(pod, ['status', 'phase']) === 'Failed') {
+    const reason = getPath(pod, ['status', 'reason']) ?? containers.map(describeFailedExit).find(Boolean);
+    return broken(joinCause('it has failed', reason, getPath(pod, ['status', 'message'])));
   }
 
   const scheduled = conditionOf(pod, 'PodScheduled');
@@ -33,9 +33,9 @@ export function podProblem(pod: KubeObject): Health | undefined {
   }
 
   for (const container of containers) {
-    const reason = dig(container, ['state', 'waiting', 'reason']);
+    const reason = getPath(container, ['state', 'waiting', 'reason']);
     if (typeof reason === 'string' && !NORMAL_WAITING_REASONS.includes(reason)) {
-      const message = dig(container, ['state', 'waiting', 'message']);
+      const message = getPath(container, ['state', 'waiting', 'message']);
       const cause = joinCause(`container ${container.name} is waiting`, reason, message);
       return reason === 'CrashLoopBackOff' ? broken(cause) : unready(cause);
     }
@@ -46,20 +46,20 @@ export function podProblem(pod: KubeObject): Health | undefined {
 }
 
 export function createdAt(object: KubeObject): number {
-  return Date.parse(String(dig(object.metadata, ['creationTimestamp'])));
+  return Date.parse(String(getPath(object.metadata, ['creationTimestamp'])));
 }
 
 /** The termination message is left out, because it is the program's own output and may hold credentials. */
 function describeFailedExit(container: Record<string, unknown>): string | undefined {
-  const terminated = dig(container, ['state', 'terminated']);
+  const terminated = getPath(container, ['state', 'terminated']);
   if (!isRecord(terminated) || !terminated.exitCode) return undefined;
   return joinCause(`container ${container.name} exited with code ${terminated.exitCode}`, terminated.reason);
 }
 
 /** The label selector of a workload's pods, in the form that a list request takes. */
 export function podSelectorOf(object: KubeObject): string | undefined {
-  const selector = dig(object, ['spec', 'selector']);
-  const labels = object.kind === 'ReplicationController' ? selector : dig(selector, ['matchLabels']);
+  const selector = getPath(object, ['spec', 'selector']);
+  const labels = object.kind === 'ReplicationController' ? selector : getPath(selector, ['matchLabels']);
   const terms = [
     ...Object.entries(isRecord(labels) ? labels : {}).map(([key, value]) => `${key}=${value}`),
     ...listAt(selector, 'matchExpressions').map(({ key, operator, values }) => {

@@ -1,6 +1,6 @@
 import type { Change } from '../change.ts';
 import { isInMetadata } from '../field.ts';
-import { dig, groupOf, type KubeObject, type ObjectRef, typeName } from '../object.ts';
+import { apiGroupOf, getPath, type KubeObject, type ObjectRef, typeName } from '../object.ts';
 import {
   conditionOf,
   conditionsOf,
@@ -16,7 +16,7 @@ import {
   gatewayApiHealth,
   routeConditionsOf,
 } from './custom-resources.ts';
-import { broken, deleted, exempt, type Health, healthy, notObserved, unready } from './health.ts';
+import { broken, deletedHealth, exempt, type Health, healthy, notObserved, unready } from './health.ts';
 import { podHealth } from './pods.ts';
 import {
   daemonSetHealth,
@@ -56,14 +56,14 @@ const customRules = new Map<string, KindRule>([
 
 /** Whether a kind is worth reading whole. This also leaves the data of Secrets on the server. */
 export function mayHaveHealth(ref: ObjectRef): boolean {
-  return groupOf(ref.apiVersion) !== '' || builtInRules.has(typeName(ref));
+  return apiGroupOf(ref.apiVersion) !== '' || builtInRules.has(typeName(ref));
 }
 
 /** What an object's status says now. As in kstatus, the rules for every kind come before the rule for its own kind. */
 export function healthOf(object: KubeObject): Health {
-  if (dig(object.metadata, ['deletionTimestamp'])) return deleted;
+  if (getPath(object.metadata, ['deletionTimestamp'])) return deletedHealth;
   const type = typeName(object);
-  const rule = builtInRules.get(type) ?? customRules.get(type) ?? customRules.get(groupOf(object.apiVersion));
+  const rule = builtInRules.get(type) ?? customRules.get(type) ?? customRules.get(apiGroupOf(object.apiVersion));
   // This comes before the generation, which the controller of a suspended object never catches up with.
   const exemption = suspension(object) ?? rule?.exemption?.(object);
   if (exemption) return exemption;
@@ -89,12 +89,12 @@ export function whyStatusMayBeOld(object: KubeObject, changes: Change[]): string
 
 /** Flux and Jobs use `spec.suspend`, and Strimzi uses the condition. */
 function suspension(object: KubeObject): Health | undefined {
-  if (dig(object, ['spec', 'suspend']) === true) return exempt('it is suspended');
+  if (getPath(object, ['spec', 'suspend']) === true) return exempt('it is suspended');
   return trueCondition(object, 'ReconciliationPaused') && exempt('its reconciliation is paused');
 }
 
 function volumeClaimHealth(claim: KubeObject): Health {
-  const phase = dig(claim, ['status', 'phase']) ?? 'Pending';
+  const phase = getPath(claim, ['status', 'phase']) ?? 'Pending';
   if (phase === 'Bound') return healthy;
   return phase === 'Lost' ? broken('it has lost its volume') : unready(`it is ${phase}, not Bound`);
 }

@@ -1,4 +1,4 @@
-import { dig, type KubeObject } from '../object.ts';
+import { getPath, type KubeObject } from '../object.ts';
 import { conditionOf, describeCondition, trueCondition } from './conditions.ts';
 import { broken, exempt, type Health, healthy, notObserved, unready } from './health.ts';
 
@@ -24,7 +24,7 @@ export function replicaSetHealth(object: KubeObject): Health {
 export function jobHealth(object: KubeObject): Health {
   const failure = trueCondition(object, 'Failed');
   if (failure) return broken(describeCondition(failure));
-  const hasStarted = dig(object, ['status', 'startTime']) || trueCondition(object, 'Complete');
+  const hasStarted = getPath(object, ['status', 'startTime']) || trueCondition(object, 'Complete');
   return hasStarted ? healthy : unready('it has not started');
 }
 
@@ -35,9 +35,9 @@ function onceObserved(rule: Rule): Rule {
 
 /** Set for a Deployment, DaemonSet or StatefulSet that does not roll a change out. */
 export function withoutRollout(object: KubeObject): Health | undefined {
-  if (dig(object, ['spec', 'paused']) === true) return exempt('it is paused');
-  if (dig(object, ['spec', 'replicas']) === 0) return exempt('it has no replicas');
-  const isOnDelete = dig(object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
+  if (getPath(object, ['spec', 'paused']) === true) return exempt('it is paused');
+  if (getPath(object, ['spec', 'replicas']) === 0) return exempt('it has no replicas');
+  const isOnDelete = getPath(object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
   return isOnDelete ? exempt('its update strategy is OnDelete') : undefined;
 }
 
@@ -70,10 +70,10 @@ function statefulSetRollout(object: KubeObject): Health {
   const notReady = shortfall(count(object, 'status', 'readyReplicas'), desired, 'pods are ready');
   if (notReady) return notReady;
 
-  const rollingUpdate = dig(object, ['spec', 'updateStrategy', 'rollingUpdate']);
+  const rollingUpdate = getPath(object, ['spec', 'updateStrategy', 'rollingUpdate']);
   if (rollingUpdate)
     return shortfall(updated, desired - count(rollingUpdate, 'partition'), 'pods are updated') ?? healthy;
-  const isCurrent = dig(object, ['status', 'updateRevision']) === dig(object, ['status', 'currentRevision']);
+  const isCurrent = getPath(object, ['status', 'updateRevision']) === getPath(object, ['status', 'currentRevision']);
   return isCurrent
     ? healthy
     : unready(`its new revision is not current yet, with ${updated} of ${desired} pods updated`);
@@ -81,7 +81,7 @@ function statefulSetRollout(object: KubeObject): Health {
 
 /** The server leaves out a count of zero. */
 function count(value: unknown, ...path: string[]): number {
-  return Number(dig(value, path) ?? 0);
+  return Number(getPath(value, path) ?? 0);
 }
 
 function shortfall(has: number, needs: number, what: string): Health | undefined {

@@ -1,37 +1,37 @@
 import { isUtf8 } from 'node:buffer';
 import { Scanner } from '../../select/where/scanner.ts';
-import { quoted } from '../../wording.ts';
-import type { Value } from './values.ts';
+import { quoted } from '../../text/wording.ts';
+import type { GoValue } from './values.ts';
 
 const NAME = '-o jsonpath';
 const OPERATORS = ['==', '!=', '<', '<=', '>', '>='] as const;
 const FIELD = /(?:\\.|[^ \t\r\n.,[\]$@{}\\])*/suy;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' };
 
-export type Comparison = { operator: (typeof OPERATORS)[number]; right: Step[] };
+export type Comparison = { operator: (typeof OPERATORS)[number]; right: JsonPathStep[] };
 
 /** `at` is where to point if the step fails. */
-export type Step =
-  | { type: 'literal'; value: Value }
+export type JsonPathStep =
+  | { type: 'literal'; value: GoValue }
   | { type: 'field'; name: string }
   | { type: 'children' | 'descendants' }
   | { type: 'slice'; at: number; start: number; end?: number; stride: number; isIndex: boolean }
-  | { type: 'union'; paths: Step[][] }
-  | { type: 'filter'; at: number; left: Step[]; comparison?: Comparison };
+  | { type: 'union'; paths: JsonPathStep[][] }
+  | { type: 'filter'; at: number; left: JsonPathStep[]; comparison?: Comparison };
 
 /** What a path finds is printed or, in a range, handed to the body. */
-export interface Action {
-  path: Step[];
-  body?: Action[];
+export interface JsonPathAction {
+  path: JsonPathStep[];
+  body?: JsonPathAction[];
 }
 
 /** Reads a template by kubectl's grammar, which is looser than that of `--where` and means other things. */
-export function parseTemplate(text: string): Action[] {
+export function parseJsonPathTemplate(text: string): JsonPathAction[] {
   return parseActions(new Scanner(text, NAME));
 }
 
-function parseActions(scanner: Scanner, rangeAt?: number): Action[] {
-  const actions: Action[] = [];
+function parseActions(scanner: Scanner, rangeAt?: number): JsonPathAction[] {
+  const actions: JsonPathAction[] = [];
   while (scanner.rest !== '') {
     const at = scanner.position;
     const text = scanner.take(/[^{]+/y)?.[0];
@@ -49,7 +49,7 @@ function parseActions(scanner: Scanner, rangeAt?: number): Action[] {
   return rangeAt === undefined ? actions : scanner.fail('this {range} has no {end}', 'Add {end}.', rangeAt);
 }
 
-function parsePath(scanner: Scanner, path: Step[] = []): Step[] {
+function parsePath(scanner: Scanner, path: JsonPathStep[] = []): JsonPathStep[] {
   for (;;) {
     // To kubectl, `$` too is the current value.
     scanner.take(/[ @$]*/y);
@@ -68,12 +68,12 @@ function parsePath(scanner: Scanner, path: Step[] = []): Step[] {
   }
 }
 
-function parseField(scanner: Scanner): Step {
+function parseField(scanner: Scanner): JsonPathStep {
   const name = scanner.take(FIELD)?.[0] ?? '';
   return name === '*' ? { type: 'children' } : { type: 'field', name: name.replaceAll('\\', '') };
 }
 
-function parseBrackets(scanner: Scanner): Step {
+function parseBrackets(scanner: Scanner): JsonPathStep {
   let start = scanner.position + 1;
   const inside = scanner.take(/\[([^\]\n]*)\]/y)?.[1] ?? scanner.fail('this [ is not closed', 'Add ].');
   const paths = inside.split(',').map((member) => {
@@ -84,7 +84,7 @@ function parseBrackets(scanner: Scanner): Step {
   return { type: 'union', paths };
 }
 
-function parseMember(scanner: Scanner, member: string, at: number): Step[] {
+function parseMember(scanner: Scanner, member: string, at: number): JsonPathStep[] {
   // Quotes hold a path and not a key: ['metadata.name'].
   if (/^'[^']*'$/.test(member)) return parsePart(scanner, at + 1, member.length - 2, true);
   const [, start, end, stride] =
@@ -95,7 +95,7 @@ function parseMember(scanner: Scanner, member: string, at: number): Step[] {
   return [{ type: 'slice', at, ...bounds, isIndex: end === undefined }];
 }
 
-function parseFilter(scanner: Scanner): Step {
+function parseFilter(scanner: Scanner): JsonPathStep {
   const at = scanner.position;
   const inside =
     scanner.take(/\[\?\(((?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[^"')\n])*)\)\]/y)?.[1] ??
@@ -118,14 +118,14 @@ function parseFilter(scanner: Scanner): Step {
 }
 
 /** Reads a stretch of the template as a path of its own. */
-function parsePart({ text }: Scanner, start: number, length: number, beginsWithField = false): Step[] {
+function parsePart({ text }: Scanner, start: number, length: number, beginsWithField = false): JsonPathStep[] {
   const part = new Scanner(text.slice(0, start + length), NAME);
   part.position = start;
   const path = parsePath(part, beginsWithField ? [parseField(part)] : []);
   return part.rest === '' ? path : refuseNext(part);
 }
 
-function parseLiteral(scanner: Scanner): Value | undefined {
+function parseLiteral(scanner: Scanner): GoValue | undefined {
   if (/^["']/.test(scanner.rest)) return parseString(scanner);
   const word = scanner.take(/(?:true|false)\b|[+-]?\d+(?:\.\d*)?/y)?.[0];
   if (word === undefined) return undefined;

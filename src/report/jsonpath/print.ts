@@ -1,15 +1,15 @@
-import { RunError } from '../../errors.ts';
 import type { KubeObject } from '../../model/object.ts';
-import type { ListTemplate } from '../format.ts';
-import { type Action, type Comparison, parseTemplate, type Step } from './parse.ts';
+import { RunError } from '../../util/errors.ts';
+import type { ListTemplate } from '../output-options.ts';
+import { type Comparison, type JsonPathAction, type JsonPathStep, parseJsonPathTemplate } from './parse.ts';
 import { fieldsUsedBy, useField, withOnlyUsedFields } from './used-fields.ts';
-import { asText, compareBytes, kindOf, toValue, type Value } from './values.ts';
+import { asText, compareBytes, type GoValue, kindOf, toValue } from './values.ts';
 
-type StepOf<Type> = Extract<Step, { type: Type }>;
+type StepOf<Type> = Extract<JsonPathStep, { type: Type }>;
 
 /** Returns what prints a List as `kubectl -o jsonpath` would, oddities included. */
-export function compileTemplate(text: string): ListTemplate {
-  const actions = parseTemplate(text);
+export function compileJsonPathTemplate(text: string): ListTemplate {
+  const actions = parseJsonPathTemplate(text);
   const usedInList = fieldsUsedBy(actions);
   const usedInItem = usedInList.isWhole ? usedInList : useField(usedInList, 'items');
   // Every object has these, so a trimmed object is still a KubeObject.
@@ -22,7 +22,7 @@ export function compileTemplate(text: string): ListTemplate {
   };
 }
 
-function print(actions: Action[], current: Value): string {
+function print(actions: JsonPathAction[], current: GoValue): string {
   const texts = actions.map(({ path, body }) => {
     if (current === null && path.length === 0 && !body) return '<no value>';
     const found = follow(path, [current]);
@@ -31,17 +31,17 @@ function print(actions: Action[], current: Value): string {
   return texts.join('');
 }
 
-function follow(path: Step[], from: Value[]): Value[] {
+function follow(path: JsonPathStep[], from: GoValue[]): GoValue[] {
   return path.reduce((values, step) => take(step, values), from);
 }
 
-function take(step: Step, values: Value[]): Value[] {
+function take(step: JsonPathStep, values: GoValue[]): GoValue[] {
   switch (step.type) {
     case 'literal':
       return typeof step.value === 'string' ? [step.value] : values.map(() => step.value);
     case 'field':
       return values.flatMap((value) =>
-        value instanceof Map && value.has(step.name) ? [value.get(step.name) as Value] : [],
+        value instanceof Map && value.has(step.name) ? [value.get(step.name) as GoValue] : [],
       );
     case 'children':
       return values.flatMap(childrenOf);
@@ -57,20 +57,20 @@ function take(step: Step, values: Value[]): Value[] {
 }
 
 /** To Go, a string is a list of bytes. */
-function childrenOf(value: Value): Value[] {
+function childrenOf(value: GoValue): GoValue[] {
   if (typeof value === 'string') return Array.from(Buffer.from(value), BigInt);
   return typeof value === 'object' && value !== null ? [...value.values()] : [];
 }
 
 /** Only what has children counts. */
-function descendantsOf(value: Value): Value[] {
+function descendantsOf(value: GoValue): GoValue[] {
   if (typeof value === 'string') return value === '' ? [] : [value];
   const children = childrenOf(value);
   return children.length === 0 ? [] : [value, ...children.flatMap(descendantsOf)];
 }
 
-function slice({ at, start, end, stride, isIndex }: StepOf<'slice'>, values: Value[]): Value[] {
-  const slices: Value[][] = [];
+function slice({ at, start, end, stride, isIndex }: StepOf<'slice'>, values: GoValue[]): GoValue[] {
+  const slices: GoValue[][] = [];
   for (const value of values) {
     if (value === null) continue;
     const list = asList(value, at);
@@ -87,9 +87,9 @@ function slice({ at, start, end, stride, isIndex }: StepOf<'slice'>, values: Val
   return slices.flat();
 }
 
-function passes({ at, left, comparison }: StepOf<'filter'>, item: Value): boolean {
+function passes({ at, left, comparison }: StepOf<'filter'>, item: GoValue): boolean {
   if (!comparison) return exists(left, item);
-  const single = (path: Step[]) => {
+  const single = (path: JsonPathStep[]) => {
     const found = follow(path, [item]);
     return found.length > 1 ? fail(at, `a filter compares one value, and found ${found.length}`) : found[0];
   };
@@ -99,7 +99,7 @@ function passes({ at, left, comparison }: StepOf<'filter'>, item: Value): boolea
 }
 
 /** kubectl takes a path that fails for one that exists. */
-function exists(path: Step[], item: Value): boolean {
+function exists(path: JsonPathStep[], item: GoValue): boolean {
   try {
     return follow(path, [item]).length > 0;
   } catch (error) {
@@ -108,7 +108,7 @@ function exists(path: Step[], item: Value): boolean {
   }
 }
 
-function compare(left: Value, { operator }: Comparison, right: Value, at: number): boolean {
+function compare(left: GoValue, { operator }: Comparison, right: GoValue, at: number): boolean {
   const isEquality = operator === '==' || operator === '!=';
   if (typeof left !== typeof right || typeof left === 'object' || (typeof left === 'boolean' && !isEquality)) {
     fail(at, `${operator} cannot compare ${kindOf(left)} with ${kindOf(right)}`);
@@ -120,7 +120,7 @@ function compare(left: Value, { operator }: Comparison, right: Value, at: number
   return isLess === operator.startsWith('<');
 }
 
-function asList(value: Value, at: number): Value[] {
+function asList(value: GoValue, at: number): GoValue[] {
   return Array.isArray(value) ? value : fail(at, `expected a list, but found ${kindOf(value)}`);
 }
 

@@ -1,5 +1,5 @@
 import { isRecord } from '../../model/object.ts';
-import type { Action, Step } from './parse.ts';
+import type { JsonPathAction, JsonPathStep } from './parse.ts';
 
 /** The parts of a value that a template can read. For a list, it describes each item. */
 export interface UsedFields {
@@ -8,7 +8,7 @@ export interface UsedFields {
   fields: Map<string, UsedFields>;
 }
 
-export function fieldsUsedBy(actions: Action[]): UsedFields {
+export function fieldsUsedBy(actions: JsonPathAction[]): UsedFields {
   const root: UsedFields = { isWhole: false, fields: new Map() };
   markActions(actions, [root]);
   return root;
@@ -30,7 +30,7 @@ export function withOnlyUsedFields(value: unknown, used: UsedFields): unknown {
   return Object.fromEntries(present.map(([name, inner]) => [name, withOnlyUsedFields(value[name], inner)]));
 }
 
-function markActions(actions: Action[], current: UsedFields[]): void {
+function markActions(actions: JsonPathAction[], current: UsedFields[]): void {
   for (const { path, body } of actions) {
     const found = markPath(path, current);
     if (body) markActions(body, found);
@@ -39,11 +39,11 @@ function markActions(actions: Action[], current: UsedFields[]): void {
 }
 
 /** Returns the places where the path can end. */
-function markPath(path: Step[], from: UsedFields[]): UsedFields[] {
+function markPath(path: JsonPathStep[], from: UsedFields[]): UsedFields[] {
   return path.reduce((places, step) => markStep(step, places), from);
 }
 
-function markStep(step: Step, places: UsedFields[]): UsedFields[] {
+function markStep(step: JsonPathStep, places: UsedFields[]): UsedFields[] {
   switch (step.type) {
     case 'literal':
       return [];

@@ -1,13 +1,13 @@
 /** JSON as Go holds it: an int64 is a bigint, and a float64 a number. Maps are in the order of their keys. */
-export type Value = null | boolean | string | bigint | number | Value[] | Map<string, Value>;
+export type GoValue = null | boolean | string | bigint | number | GoValue[] | Map<string, GoValue>;
 
-export function toValue(json: unknown): Value {
+export function toValue(json: unknown): GoValue {
   if (typeof json === 'bigint' || Number.isInteger(json)) {
     const integer = BigInt(json as bigint | number);
     return BigInt.asIntN(64, integer) === integer ? integer : Number(json);
   }
   if (Array.isArray(json)) return json.map(toValue);
-  if (typeof json !== 'object' || json === null) return json as Value;
+  if (typeof json !== 'object' || json === null) return json as GoValue;
   const entries = Object.entries(json).sort(([left], [right]) => compareBytes(left, right));
   return new Map(entries.map(([key, inner]) => [key, toValue(inner)]));
 }
@@ -16,14 +16,14 @@ export function compareBytes(left: string, right: string): number {
   return Buffer.compare(Buffer.from(left), Buffer.from(right));
 }
 
-export function kindOf(value: Value): string {
+export function kindOf(value: GoValue): string {
   if (value === null) return 'null';
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
   if (typeof value === 'bigint') return 'an integer';
   return typeof value === 'number' ? 'a float' : `a ${typeof value}`;
 }
 
-export function asText(value: Value): string {
+export function asText(value: GoValue): string {
   if (typeof value === 'string') return value;
   return typeof value === 'number' ? asFloat(value) : asJson(value);
 }
@@ -35,7 +35,7 @@ function asFloat(value: number): string {
   return exponent < -4 || exponent >= 6 ? scientific.replace(/(?<=e[+-])\d$/, '0$&') : String(value);
 }
 
-function asJson(value: Value): string {
+function asJson(value: GoValue): string {
   if (Array.isArray(value)) return `[${value.map(asJson).join(',')}]`;
   if (value instanceof Map) return `{${[...value].map((entry) => entry.map(asJson).join(':')).join(',')}}`;
   if (typeof value !== 'string') return String(value);

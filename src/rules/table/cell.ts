@@ -1,4 +1,4 @@
-import { isSpreadsheetError } from '../../sheet.ts';
+import { isSpreadsheetError } from '../../formats/csv.ts';
 
 export const ANY = '*';
 const NONE = '<none>';

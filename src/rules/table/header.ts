@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { UsageError } from '../../errors.ts';
+import { type CsvRow, columnName, isSpreadsheetError } from '../../formats/csv.ts';
 import { checkKey } from '../../model/keys.ts';
-import { columnName, isSpreadsheetError, type SheetRow } from '../../sheet.ts';
-import { quoted } from '../../wording.ts';
+import { quoted } from '../../text/wording.ts';
+import { UsageError } from '../../util/errors.ts';
 import { MATCH_HEADING } from './cell.ts';
 
 const words = ['context', 'kind', 'namespace', 'name', 'selector'] as const;
@@ -67,17 +67,17 @@ export function atCell<Value>(file: string, line: number, index: number, check: 
 }
 
 /** The first row that heads a condition. A lone cell is a title, unless no wider row can be the header. */
-export function findHeader(rows: SheetRow[]): SheetRow | undefined {
+export function findHeader(rows: CsvRow[]): CsvRow | undefined {
   const candidates = rows.filter(({ cells }) => cells.some(headsCondition));
   const header = candidates.find((row) => widthOf(row) > 1) ?? candidates[0];
   if (!header || isUnmistakable(header)) return header;
   // A value such as "name" must not be taken for the header because the real one is misspelled.
-  const isAsWide = (row: SheetRow) => row.line < header.line && widthOf(row) >= Math.max(2, widthOf(header));
+  const isAsWide = (row: CsvRow) => row.line < header.line && widthOf(row) >= Math.max(2, widthOf(header));
   return rows.some(isAsWide) ? undefined : header;
 }
 
 /** A row further down that could be the header too, in which case `header` may be a title such as "Name,Reorg". */
-export function findRival(header: SheetRow, rows: SheetRow[]): SheetRow | undefined {
+export function findRival(header: CsvRow, rows: CsvRow[]): CsvRow | undefined {
   const isSure = isUnmistakable(header);
   const isRival = (cell: string, index: number) => {
     const heading = header.cells[index] ?? '';
@@ -89,11 +89,11 @@ export function findRival(header: SheetRow, rows: SheetRow[]): SheetRow | undefi
   return rows.find(({ line, cells }) => line > header.line && cells.some(isRival) && cells.every(couldHead));
 }
 
-export function widthOf({ cells }: SheetRow): number {
+export function widthOf({ cells }: CsvRow): number {
   return cells.filter(Boolean).length;
 }
 
-export function parseHeader({ cells, line }: SheetRow, file: string): Column[] {
+export function parseHeader({ cells, line }: CsvRow, file: string): Column[] {
   const seen = new Map<string, number>();
   const columns = cells.map((cell, index) =>
     atCell(file, line, index, () => {
@@ -159,6 +159,6 @@ function headsCondition(cell: string): boolean {
   return MATCH_HEADING.test(cell) || words.some((word) => word === cell.toLowerCase());
 }
 
-function isUnmistakable({ cells }: SheetRow): boolean {
+function isUnmistakable({ cells }: CsvRow): boolean {
   return cells.some((cell) => MATCH_HEADING.test(cell)) || cells.filter(headsCondition).length > 1;
 }

@@ -1,10 +1,10 @@
-import { currentValue, type Slot } from '../../model/change.ts';
+import { currentValue, type FieldKey } from '../../model/change.ts';
 import { readField } from '../../model/field.ts';
-import { type KubeObject, type ObjectRef, valueAt } from '../../model/object.ts';
-import { type Condition, holds } from '../../select/match.ts';
-import { compareText } from '../../wording.ts';
+import { type KubeObject, type ObjectRef, valueOfKey } from '../../model/object.ts';
+import { conditionHolds, type KeyCondition } from '../../select/match.ts';
+import { compareText } from '../../text/wording.ts';
 import { fileIdentity, mapName } from './origin.ts';
-import type { Row, Wish } from './row.ts';
+import type { CellValue, TableRow } from './row.ts';
 
 /** Limits a row's entries in the index, since several `in` lists multiply. */
 const MAX_ENTRIES_PER_VALUE = 16;
@@ -15,19 +15,19 @@ interface Shape {
   positions: number[];
   labels: string[];
   firstLine: number;
-  rows: Map<string, Row[]>;
+  rows: Map<string, TableRow[]>;
 }
 
 /** Finds the first row that fits, with one look-up for each shape of row, however many rows there are. */
 export class RowIndex {
   readonly #shapes: Shape[];
-  readonly #slots: Slot[];
+  readonly #slots: FieldKey[];
   readonly #hasFiles: boolean;
   readonly #podTemplate: boolean;
   readonly #fileIdentities = new Map<string, string>();
 
   /** `slots` are what the `match` columns read. */
-  constructor(rows: Row[], slots: Slot[], podTemplate = false) {
+  constructor(rows: TableRow[], slots: FieldKey[], podTemplate = false) {
     this.#podTemplate = podTemplate;
     const shapes = new Map<string, Shape>();
     this.#hasFiles = rows.some(({ file }) => file !== undefined);
@@ -51,7 +51,7 @@ export class RowIndex {
   }
 
   /** `isWithin` answers for a row's kind and context. */
-  find(object: KubeObject, ref: ObjectRef, isWithin: (row: Row) => boolean): Row | undefined {
+  find(object: KubeObject, ref: ObjectRef, isInRuleScope: (row: TableRow) => boolean): TableRow | undefined {
     const values = [
       ref.namespace ?? null,
       ref.name,
@@ -60,11 +60,12 @@ export class RowIndex {
       ...this.#slots.map((slot) => currentValue(object, slot)),
     ];
     const labels = readField(object, 'labels');
-    const fits = (row: Row) => isWithin(row) && (row.selector?.conditions.every((one) => holds(one, labels)) ?? true);
-    let first: Row | undefined;
+    const fits = (row: TableRow) =>
+      isInRuleScope(row) && (row.selector?.conditions.every((one) => conditionHolds(one, labels)) ?? true);
+    let first: TableRow | undefined;
     for (const shape of this.#shapes) {
       if (first && first.line < shape.firstLine) break;
-      const labelValues = shape.labels.map((key) => valueAt(labels, key));
+      const labelValues = shape.labels.map((key) => valueOfKey(labels, key));
       const row = shape.rows.get(keyOf(shape, values, labelValues))?.find(fits);
       if (row && (!first || row.line < first.line)) first = row;
     }
@@ -79,10 +80,10 @@ export class RowIndex {
 }
 
 /** A selector's `=` and `in` conditions, by key. Past the limit, the shortest lists are left to the final check. */
-function indexedConditions(conditions: Condition[]): Condition[] {
+function indexedConditions(conditions: KeyCondition[]): KeyCondition[] {
   const equalities = conditions.filter(({ negated, values }) => !negated && values.length > 0);
   const limit = MAX_ENTRIES_PER_VALUE * equalities.reduce((sum, { values }) => sum + values.length, 0);
-  const indexed: Condition[] = [];
+  const indexed: KeyCondition[] = [];
   let entries = 1;
   for (const condition of equalities.sort((a, b) => b.values.length - a.values.length)) {
     if (entries * condition.values.length > limit) continue;
@@ -92,13 +93,13 @@ function indexedConditions(conditions: Condition[]): Condition[] {
   return indexed.sort((a, b) => compareText(a.pattern, b.pattern));
 }
 
-function combinationsOf(conditions: Condition[]): string[][] {
+function combinationsOf(conditions: KeyCondition[]): string[][] {
   return conditions.reduce<string[][]>(
     (combinations, { values }) => combinations.flatMap((earlier) => values.map((value) => [...earlier, value])),
     [[]],
   );
 }
 
-function keyOf({ positions }: Shape, values: Wish[], labelValues: Wish[]): string {
+function keyOf({ positions }: Shape, values: CellValue[], labelValues: CellValue[]): string {
   return JSON.stringify([...labelValues, ...positions.map((position) => values[position])]);
 }

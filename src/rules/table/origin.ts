@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { UsageError } from '../../errors.ts';
 import type { ObjectRef } from '../../model/object.ts';
-import { quoted } from '../../wording.ts';
+import { quoted } from '../../text/wording.ts';
+import { UsageError } from '../../util/errors.ts';
 
 /** Which annotations of an object a row of a sheet is about. */
 export type MapKind = 'metadata' | 'pod template' | 'nested';

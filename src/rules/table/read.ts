@@ -1,15 +1,15 @@
-import { type Notice, UsageError } from '../../errors.ts';
-import { readText } from '../../read-text.ts';
 import {
+  type CsvRow,
   columnName,
   DELIMITERS,
   invalidCsv,
-  MAX_SHEET_MEBIBYTES,
+  MAX_CSV_MEBIBYTES,
   readRows,
   readRowsWithLiterals,
-  type SheetRow,
-} from '../../sheet.ts';
-import { counted, quoted, sampled } from '../../wording.ts';
+} from '../../formats/csv.ts';
+import { readText } from '../../io/read-text.ts';
+import { countWithNoun, listFirstFew, quoted } from '../../text/wording.ts';
+import { type Notice, UsageError } from '../../util/errors.ts';
 import { type Clause, placed } from '../rule.ts';
 import {
   type Column,
@@ -24,7 +24,7 @@ import {
   widthOf,
 } from './header.ts';
 import { type MapKind, mapKindOf } from './origin.ts';
-import { type Row, rowParser } from './row.ts';
+import { rowParser, type TableRow } from './row.ts';
 
 const MAX_ROWS = 200_000;
 /** How many filled rows are searched for the header. */
@@ -34,7 +34,7 @@ const TOP_ROWS = 30;
 export interface TableFile {
   file: string;
   columns: Column[];
-  rows: Row[];
+  rows: TableRow[];
   /** What its `in map` column says, if it has one. */
   mapKind?: MapKind;
   /** An edit for each edit column, of which a row gives the value. */
@@ -43,7 +43,7 @@ export interface TableFile {
 }
 
 export async function readTable(file: string): Promise<TableFile> {
-  return parseTable(await readText(file, MAX_SHEET_MEBIBYTES), file);
+  return parseTable(await readText(file, MAX_CSV_MEBIBYTES), file);
 }
 
 export function parseTable(text: string, file: string): TableFile {
@@ -71,10 +71,10 @@ export function parseTable(text: string, file: string): TableFile {
   const rows = distinctRows(body, columns, file);
   if (rows.length === 0) throw new UsageError(`${file} has no row under its header`, 'Was the right sheet saved?');
 
-  const place = { file, line: header.line };
+  const location = { file, line: header.line };
   const edits = columns
     .filter(isEdit)
-    .map(({ is, key }): Clause => ({ key: is === 'label' ? 'set-label' : 'set', value: `${key}=`, place }));
+    .map(({ is, key }): Clause => ({ key: is === 'label' ? 'set-label' : 'set', value: `${key}=`, location }));
   const warnings = [
     ...doubtfulHeadings(header, columns, file),
     ...roundedNumbers(body, columns, file),
@@ -83,7 +83,7 @@ export function parseTable(text: string, file: string): TableFile {
   return { file, columns, rows, mapKind: commonMapKind(rows, file), edits, warnings };
 }
 
-function commonMapKind(rows: Row[], file: string): MapKind | undefined {
+function commonMapKind(rows: TableRow[], file: string): MapKind | undefined {
   const [first] = rows;
   if (first?.map === undefined) return undefined;
   const kind = mapKindOf(first.map);
@@ -95,7 +95,7 @@ function commonMapKind(rows: Row[], file: string): MapKind | undefined {
   );
 }
 
-function emptiedCells(body: SheetRow[], columns: Column[], file: string): Notice[] {
+function emptiedCells(body: CsvRow[], columns: Column[], file: string): Notice[] {
   const emptied = columns.filter(isEdit).flatMap((edit) => {
     const was = wasColumnOf(edit, columns);
     if (!was) return [];
@@ -104,12 +104,12 @@ function emptiedCells(body: SheetRow[], columns: Column[], file: string): Notice
       .map(({ line }) => `${edit.key} (line ${line})`);
   });
   if (emptied.length === 0) return [];
-  const message = `${file}: an empty cell changes nothing, and ${counted(emptied.length, 'cell was', 'cells were')} emptied: ${sampled(emptied, 5)}`;
+  const message = `${file}: an empty cell changes nothing, and ${countWithNoun(emptied.length, 'cell was', 'cells were')} emptied: ${listFirstFew(emptied, 5)}`;
   return [{ message, hints: ["To remove a key, type <none>. For an empty value, type '."] }];
 }
 
 /** The separator is the one that gives the widest header. */
-function layoutOf(text: string, file: string): { delimiter: string; header: SheetRow } {
+function layoutOf(text: string, file: string): { delimiter: string; header: CsvRow } {
   // A comma wins a tie, so that a lone column's unquoted comma is noticed.
   const readings = [...new Set([',', ...DELIMITERS])].map((delimiter) => {
     const reading = readRows(text, delimiter, TOP_ROWS);
@@ -122,7 +122,7 @@ function layoutOf(text: string, file: string): { delimiter: string; header: Shee
     const error = readings.every((reading) => reading.error) && readings[0]?.error;
     if (error) throw invalidCsv(file, error);
     if (!widest) throw new UsageError(`${file} is empty`, 'Was the right sheet saved?');
-    const cells = sampled(widest.cells.filter(Boolean).map(quoted), 5);
+    const cells = listFirstFew(widest.cells.filter(Boolean).map(quoted), 5);
     throw new UsageError(
       placed({ file, line: widest.line }, `${cells} is no header, as it names no condition`),
       HEADINGS,
@@ -139,9 +139,9 @@ function layoutOf(text: string, file: string): { delimiter: string; header: Shee
   return { delimiter, header };
 }
 
-function distinctRows(body: SheetRow[], columns: Column[], file: string): Row[] {
+function distinctRows(body: CsvRow[], columns: Column[], file: string): TableRow[] {
   const parseRow = rowParser(columns, file);
-  const byConditions = new Map<string, Row>();
+  const byConditions = new Map<string, TableRow>();
   for (const written of body) {
     const row = parseRow(written);
     if (!row) continue;
@@ -169,7 +169,7 @@ function distinctRows(body: SheetRow[], columns: Column[], file: string): Row[] 
   return [...byConditions.values()];
 }
 
-function doubtfulHeadings({ cells, line }: SheetRow, columns: Column[], file: string): Notice[] {
+function doubtfulHeadings({ cells, line }: CsvRow, columns: Column[], file: string): Notice[] {
   return columns
     .filter(({ is, index }) => is === 'set' && readsAsProse(cells[index] as string))
     .map(({ key, index }) => ({
@@ -178,7 +178,7 @@ function doubtfulHeadings({ cells, line }: SheetRow, columns: Column[], file: st
     }));
 }
 
-function roundedNumbers(body: SheetRow[], columns: Column[], file: string): Notice[] {
+function roundedNumbers(body: CsvRow[], columns: Column[], file: string): Notice[] {
   const found: string[] = [];
   for (const { cells, line } of body) {
     cells.forEach((cell, index) => {
@@ -187,6 +187,6 @@ function roundedNumbers(body: SheetRow[], columns: Column[], file: string): Noti
     });
   }
   if (found.length === 0) return [];
-  const message = `${file}: a spreadsheet may have rounded ${counted(found.length, 'number')}, taken here as text: ${sampled(found, 5)}`;
+  const message = `${file}: a spreadsheet may have rounded ${countWithNoun(found.length, 'number')}, taken here as text: ${listFirstFew(found, 5)}`;
   return [{ message, hints: ['Format the column as text, and enter its values again.'] }];
 }

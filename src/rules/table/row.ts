@@ -1,45 +1,45 @@
-import { UsageError } from '../../errors.ts';
+import { type CsvRow, isSpreadsheetError } from '../../formats/csv.ts';
 import { checkNamespace, isObjectName, labelValueProblem } from '../../model/keys.ts';
-import type { Condition } from '../../select/match.ts';
+import type { KeyCondition } from '../../select/match.ts';
 import { parseLabelSelector } from '../../select/selectors.ts';
-import { isSpreadsheetError, type SheetRow } from '../../sheet.ts';
-import { quoted } from '../../wording.ts';
-import { parseTypes } from '../reach.ts';
+import { quoted } from '../../text/wording.ts';
+import { UsageError } from '../../util/errors.ts';
+import { parseTypes } from '../rule-scope.ts';
 import { ANY, valueIn } from './cell.ts';
 import { atCell, type Column, isEdit, isWas, wasColumnOf } from './header.ts';
 import { mapKindOf } from './origin.ts';
 import { valueInSheetCell } from './sheet-cell.ts';
 
 /** `null` is an absent key, and `undefined` is any value, or no edit. */
-export type Wish = string | null | undefined;
+export type CellValue = string | null | undefined;
 
 /** A checked row. A condition that it lacks holds for anything. */
-export interface Row {
+export interface TableRow {
   line: number;
   context?: string;
   types?: string[];
-  namespace?: Wish;
+  namespace?: CellValue;
   name?: string;
   selector?: Selector;
   /** The `in file` and `in map` cells. */
   file?: string;
   map?: string;
   /** One for each `match` column. */
-  matches: Wish[];
+  matches: CellValue[];
   /** One for each edit column. */
-  values: Wish[];
+  values: CellValue[];
   /** One for each edit column: the value of its `was` cell, if it has one and the row edits the key. */
-  oldValues: Wish[];
+  oldValues: CellValue[];
 }
 
 export interface Selector {
   /** The same for selectors that differ only in order and spacing. */
   id: string;
-  conditions: Condition[];
+  conditions: KeyCondition[];
 }
 
 /** Checks the rows under a header. One that holds only notes is none. */
-export function rowParser(columns: Column[], file: string): (row: SheetRow) => Row | undefined {
+export function rowParser(columns: Column[], file: string): (row: CsvRow) => TableRow | undefined {
   const used = columns.filter(({ is }) => is !== 'ignored' && is !== 'blank');
   const conditions = used.filter((column) => !isEdit(column) && !isWas(column));
   const wasColumns = new Map(columns.filter(isEdit).map((edit) => [edit, wasColumnOf(edit, columns)]));
@@ -49,7 +49,7 @@ export function rowParser(columns: Column[], file: string): (row: SheetRow) => R
   const nameColumn = columns.find(({ is }) => is === 'name');
   const [typesOf, selectorOf, namespaceOf] = [once(parseTypes), once(parseSelector), once(checkNamespace)];
 
-  function take(row: Row, column: Column, cells: string[]): void {
+  function take(row: TableRow, column: Column, cells: string[]): void {
     const { is, index } = column;
     const cell = cells[index] ?? '';
     if (isSpreadsheetError(cell)) {
@@ -84,7 +84,7 @@ export function rowParser(columns: Column[], file: string): (row: SheetRow) => R
     return /^'?[.[]/.test(map ?? '') && !kind && !name;
   }
 
-  function takeEdit(row: Row, column: Column, cells: string[]): void {
+  function takeEdit(row: TableRow, column: Column, cells: string[]): void {
     const wasColumn = wasColumns.get(column);
     const cell = cells[column.index] ?? '';
     const value = cell === '' ? undefined : (wasColumn ? valueInSheetCell : valueIn)(cell);
@@ -100,13 +100,13 @@ export function rowParser(columns: Column[], file: string): (row: SheetRow) => R
     const stray = cells.findIndex((cell, index) => cell !== '' && (columns[index]?.is ?? 'blank') === 'blank');
     if (stray >= 0) atCell(file, line, stray, () => refuseStray(cells[stray] as string));
     if (!used.some(({ index }) => cells[index])) return undefined;
-    const row: Row = { line, matches: [], values: [], oldValues: [] };
+    const row: TableRow = { line, matches: [], values: [], oldValues: [] };
     for (const column of used) atCell(file, line, column.index, () => take(row, column, cells));
     return row;
   };
 }
 
-function takeOrigin(row: Row, is: 'in file' | 'in map', cell: string): void {
+function takeOrigin(row: TableRow, is: 'in file' | 'in map', cell: string): void {
   const text = valueInSheetCell(cell);
   if (!text) {
     throw new UsageError(`the "${is}" cell is empty`, 'Is it merged with another? Give each row its own value.');
@@ -115,7 +115,7 @@ function takeOrigin(row: Row, is: 'in file' | 'in map', cell: string): void {
   row[is === 'in file' ? 'file' : 'map'] = text;
 }
 
-function checkNewValue(value: Wish, { is, key }: Column): void {
+function checkNewValue(value: CellValue, { is, key }: Column): void {
   const problem = is === 'label' && value && labelValueProblem(value);
   if (problem) throw new UsageError(`label ${key} ${quoted(value)}: ${problem}`);
 }

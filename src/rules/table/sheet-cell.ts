@@ -1,6 +1,6 @@
-import { UsageError } from '../../errors.ts';
-import { doubleQuoted, printable } from '../../printable.ts';
-import { quoted } from '../../wording.ts';
+import { doubleQuoted, printable } from '../../text/printable.ts';
+import { quoted } from '../../text/wording.ts';
+import { UsageError } from '../../util/errors.ts';
 import { cellFor, valueIn } from './cell.ts';
 
 /** Begins a cell that holds its value as a JSON string. */

@@ -1,26 +1,26 @@
 import { JSONPath } from 'jsonpath-plus';
 import { LAST_APPLIED } from '../../model/keys.ts';
-import { dig, isRecord } from '../../model/object.ts';
-import { compareText } from '../../wording.ts';
-import { type Filter, isPath, type Operand, type Operator, type Step } from './syntax.ts';
+import { getPath, isRecord } from '../../model/object.ts';
+import { compareText } from '../../text/wording.ts';
+import { type Filter, isPath, type Operand, type Operator, type PathStep } from './syntax.ts';
 
-export function evaluate(filter: Filter, value: unknown): boolean {
+export function evaluateFilter(filter: Filter, value: unknown): boolean {
   switch (filter.type) {
     case 'and':
-      return filter.operands.every((operand) => evaluate(operand, value));
+      return filter.operands.every((operand) => evaluateFilter(operand, value));
     case 'or':
-      return filter.operands.some((operand) => evaluate(operand, value));
+      return filter.operands.some((operand) => evaluateFilter(operand, value));
     case 'not':
-      return !evaluate(filter.operand, value);
+      return !evaluateFilter(filter.operand, value);
     case 'exists':
-      return read(filter.path, value).length > 0;
+      return readPath(filter.path, value).length > 0;
     case 'regex': {
-      const found = read(filter.path, value).filter(isScalar);
+      const found = readPath(filter.path, value).filter(isScalar);
       return found.length > 0 && found.some((one) => filter.test(String(one))) !== filter.negated;
     }
     case 'compare': {
-      const rights = read(filter.right, value).filter(isScalar);
-      const lefts = read(filter.left, value).filter(isScalar);
+      const rights = readPath(filter.right, value).filter(isScalar);
+      const lefts = readPath(filter.left, value).filter(isScalar);
       return lefts.some((left) => rights.some((right) => satisfies[filter.operator](order(left, right))));
     }
   }
@@ -52,17 +52,17 @@ function isScalar(value: unknown): value is Scalar {
   return typeof value !== 'object';
 }
 
-export function read(operand: Operand, root: unknown): unknown[] {
+export function readPath(operand: Operand, root: unknown): unknown[] {
   if (!isPath(operand)) return [operand];
   return operand.reduce((values, step) => values.flatMap((value) => follow(step, value)), [root]);
 }
 
-function follow(step: Step, value: unknown): unknown[] {
+function follow(step: PathStep, value: unknown): unknown[] {
   switch (step.type) {
     case 'key': {
       // Not through jsonpath-plus, which would read `length` off strings and arrays, and `~` or `,` as operators.
-      const direct = dig(value, [step.key]);
-      const found = direct === undefined && step.nested ? dig(value, step.nested) : direct;
+      const direct = getPath(value, [step.key]);
+      const found = direct === undefined && step.nested ? getPath(value, step.nested) : direct;
       return found === undefined ? [] : [found];
     }
     case 'items':
@@ -72,7 +72,7 @@ function follow(step: Step, value: unknown): unknown[] {
     case 'descendants':
       return [value, ...query('$..*', value)];
     case 'filter':
-      return children(value).filter((child) => evaluate(step.filter, child));
+      return children(value).filter((child) => evaluateFilter(step.filter, child));
   }
 }
 

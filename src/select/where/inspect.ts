@@ -1,5 +1,5 @@
 import { type Field, fieldPath } from '../../model/field.ts';
-import { type Filter, isPath, type Path } from './syntax.ts';
+import { type FieldPath, type Filter, isPath } from './syntax.ts';
 
 /** The keys of `field` that the filter names. */
 export function annotationKeys(filter: Filter, field: Field): string[] {
@@ -42,7 +42,7 @@ export function hasNegatedRegex(filter: Filter): boolean {
 }
 
 /** The paths that start at the object. Those of a nested filter start below one of these. */
-function pathsOf(filter: Filter): Path[] {
+function pathsOf(filter: Filter): FieldPath[] {
   switch (filter.type) {
     case 'and':
     case 'or':

@@ -1,7 +1,7 @@
 import { keyProblem } from '../../model/keys.ts';
 import { parseString } from './parse-literal.ts';
 import type { Scanner } from './scanner.ts';
-import type { Filter, Path, Step } from './syntax.ts';
+import type { FieldPath, Filter, PathStep } from './syntax.ts';
 
 const FIELD = /(?:\\[./-]|[\p{L}\p{N}_/:$-])+/uy;
 const DOTTED_KEY = /(?:\\[./-]|[\p{L}\p{N}_/:$-]|\.(?=[\p{L}\p{N}_]))+/uy;
@@ -10,8 +10,8 @@ const DOTTED_KEY = /(?:\\[./-]|[\p{L}\p{N}_/:$-]|\.(?=[\p{L}\p{N}_]))+/uy;
 const MAP_OF_KEYS = /(annotations|labels|selector)$/i;
 
 /** Parses the steps after `@`. */
-export function parsePath(scanner: Scanner, parseFilter: () => Filter): Path {
-  const path: Path = [];
+export function parsePath(scanner: Scanner, parseFilter: () => Filter): FieldPath {
+  const path: FieldPath = [];
   while (scanner.take(/(?=[.[])/y)) {
     const start = scanner.position;
     const descends = scanner.take(/\.\./y);
@@ -33,7 +33,7 @@ export function parsePath(scanner: Scanner, parseFilter: () => Filter): Path {
 }
 
 /** In other maps a `*` can be part of a real key, as in `.spec.hosts['*.example.com']`. */
-function hasWildcardInKey(path: Path, step: Step): boolean {
+function hasWildcardInKey(path: FieldPath, step: PathStep): boolean {
   if (step.type !== 'key' || !step.key.includes('*')) return false;
   const parent = path.findLast(({ type }) => type !== 'descendants');
   if (parent?.type === 'key' && MAP_OF_KEYS.test(parent.key)) return true;
@@ -49,16 +49,16 @@ function refuseWildcard(scanner: Scanner, position?: number): never {
   );
 }
 
-function stringMapAt(path: Path): 'annotation' | 'label' | undefined {
+function stringMapAt(path: FieldPath): 'annotation' | 'label' | undefined {
   if (isKey(path.at(-1), 'annotations')) return 'annotation';
   return isKey(path.at(-1), 'labels') ? 'label' : undefined;
 }
 
-function isKey(step: Step | undefined, key: string): boolean {
+function isKey(step: PathStep | undefined, key: string): boolean {
   return step?.type === 'key' && step.key === key;
 }
 
-function parseField(scanner: Scanner, takesDots: boolean): Step {
+function parseField(scanner: Scanner, takesDots: boolean): PathStep {
   if (scanner.take(/\*/y)) return { type: 'children' };
   const name = scanner.take(takesDots ? DOTTED_KEY : FIELD)?.[0] ?? scanner.unexpected('a field name');
   if (/^\.?\*/.test(scanner.rest) && takesDots) refuseWildcard(scanner);
@@ -66,13 +66,13 @@ function parseField(scanner: Scanner, takesDots: boolean): Step {
   return { type: 'key', key: unescaped(name), nested: name.split(/(?<!\\)\./).map(unescaped) };
 }
 
-function parseSubscript(scanner: Scanner, parseFilter: () => Filter): Step {
+function parseSubscript(scanner: Scanner, parseFilter: () => Filter): PathStep {
   const step = parseSubscriptBody(scanner, parseFilter);
   scanner.expect(/\]/y, ']');
   return step;
 }
 
-function parseSubscriptBody(scanner: Scanner, parseFilter: () => Filter): Step {
+function parseSubscriptBody(scanner: Scanner, parseFilter: () => Filter): PathStep {
   if (scanner.token(/\*/y)) return { type: 'children' };
   if (scanner.token(/\?\s*\(/y)) {
     const filter = parseFilter();

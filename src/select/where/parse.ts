@@ -1,9 +1,9 @@
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../util/errors.ts';
 import { compileTest } from '../regex.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { parsePath } from './parse-path.ts';
 import { Scanner } from './scanner.ts';
-import { type Filter, isPath, type Operand, type Operator, type Path } from './syntax.ts';
+import { type FieldPath, type Filter, isPath, type Operand, type Operator } from './syntax.ts';
 
 export const MAX_FILTER_LENGTH = 16_384;
 export const MAX_FILTER_DEPTH = 32;
@@ -36,7 +36,7 @@ export function parseWhere(text: string, name = '--where'): Filter {
 }
 
 /** Parses a path from the object that has no `@` before it. */
-export function parseObjectPath(scanner: Scanner): Path {
+export function parseObjectPath(scanner: Scanner): FieldPath {
   return parsePath(scanner, () => parseOr(scanner, { depth: 1, onItems: true }));
 }
 

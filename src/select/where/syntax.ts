@@ -1,19 +1,19 @@
 export type Filter =
   | { type: 'and' | 'or'; operands: Filter[] }
   | { type: 'not'; operand: Filter }
-  | { type: 'exists'; path: Path }
-  | { type: 'regex'; path: Path; negated: boolean; test: (value: string) => boolean }
+  | { type: 'exists'; path: FieldPath }
+  | { type: 'regex'; path: FieldPath; negated: boolean; test: (value: string) => boolean }
   | { type: 'compare'; operator: Operator; left: Operand; right: Operand };
 
 export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
 
-export type Operand = Path | Literal;
+export type Operand = FieldPath | Literal;
 
 export type Literal = string | number | boolean;
 
-export type Path = Step[];
+export type FieldPath = PathStep[];
 
-export type Step =
+export type PathStep =
   /** `nested` is how kubectl reads a dotted key, and is tried where the key itself is absent. */
   | { type: 'key'; key: string; nested?: string[] }
   /** Indexes or a slice, in JSONPath's notation, rebuilt from digits alone. */
@@ -22,6 +22,6 @@ export type Step =
   | { type: 'descendants' }
   | { type: 'filter'; filter: Filter };
 
-export function isPath(operand: Operand): operand is Path {
+export function isPath(operand: Operand): operand is FieldPath {
   return Array.isArray(operand);
 }

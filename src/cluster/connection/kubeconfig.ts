@@ -1,0 +1,146 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { decodeText } from '../../io/read-text.ts';
+import { isRecord } from '../../model/object.ts';
+import { RunError, systemErrorCode } from '../../util/errors.ts';
+import { defaultFile, documentsIn, unreadable } from './config-file.ts';
+
+export interface ClusterEntry {
+  server?: string;
+  'certificate-authority'?: string;
+  'certificate-authority-data'?: string;
+  'insecure-skip-tls-verify'?: boolean;
+  'tls-server-name'?: string;
+  'proxy-url'?: string;
+  'disable-compression'?: boolean;
+  extensions?: { name: string; extension: unknown }[];
+}
+
+export interface UserEntry {
+  token?: string;
+  tokenFile?: string;
+  'client-certificate'?: string;
+  'client-certificate-data'?: string;
+  'client-key'?: string;
+  'client-key-data'?: string;
+  username?: string;
+  password?: string;
+  as?: string;
+  'as-uid'?: string;
+  'as-groups'?: string[];
+  'as-user-extra'?: Record<string, string[]>;
+  exec?: ExecEntry;
+  'auth-provider'?: { name: string; config?: Record<string, string> };
+}
+
+export interface ExecEntry {
+  apiVersion: string;
+  command: string;
+  args?: (string | null)[] | null;
+  env?: { name: string; value?: string | null }[] | null;
+  interactiveMode?: 'Never' | 'IfAvailable' | 'Always';
+  provideClusterInfo?: boolean;
+  installHint?: string;
+}
+
+export interface ContextEntry {
+  cluster?: string;
+  user?: string;
+  namespace?: string;
+}
+
+export interface Kubeconfig {
+  /** The files that were looked for. */
+  files: string[];
+  currentContext?: string;
+  clusters: Map<string, ClusterEntry>;
+  users: Map<string, UserEntry>;
+  contexts: Map<string, ContextEntry>;
+}
+
+/**
+ * Merges kubeconfig files as kubectl does: the first file to set a name or the current context wins.
+ * client-node's loader lets the last win and drops fields, so it could pick another cluster or identity.
+ */
+export function loadKubeconfig(explicitFile?: string): Kubeconfig {
+  const listed = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(path.delimiter).filter(Boolean) : undefined;
+  const files = explicitFile ? [explicitFile] : (listed ?? [defaultFile('config')]);
+  const config: Kubeconfig = { files, clusters: new Map(), users: new Map(), contexts: new Map() };
+
+  for (const file of files) {
+    const content = readFile(file, explicitFile !== undefined);
+    config.currentContext ||= content['current-context'] ? String(content['current-context']) : undefined;
+    addEntries(config.clusters, content.clusters, 'cluster', file);
+    addEntries(config.users, content.users, 'user', file);
+    addEntries(config.contexts, content.contexts, 'context', file);
+  }
+  return config;
+}
+
+function readFile(file: string, required: boolean): Record<string, unknown> {
+  let content: unknown;
+  try {
+    content = documentsIn(decodeText(readFileSync(file), 'it')).next().value ?? {};
+  } catch (error) {
+    if (systemErrorCode(error) === 'ENOENT' && !required) return {};
+    throw unreadable('kubeconfig', file, error);
+  }
+  if (!isRecord(content)) throw new RunError(`${file} is not a kubeconfig`);
+  return content;
+}
+
+function addEntries(
+  merged: Map<string, object>,
+  list: unknown,
+  kind: 'cluster' | 'user' | 'context',
+  file: string,
+): void {
+  const names = new Set<string>();
+  for (const item of Array.isArray(list) ? list.filter(isRecord) : []) {
+    const name = String(item.name ?? '');
+    if (names.has(name)) throw new RunError(`the kubeconfig ${file} has two ${kind}s named "${name}"`, 'Remove one.');
+    names.add(name);
+    const entry = item[kind];
+    const mistyped = Object.entries(isRecord(entry) ? entry : {}).find(
+      ([key, value]) => value !== null && !hasRightType(key, value),
+    );
+    if (mistyped) {
+      throw new RunError(
+        `the kubeconfig ${file}: ${mistyped[0]} of the ${kind} "${name}" has the wrong type`,
+        'Quote a string, but not true or false.',
+      );
+    }
+    if (!merged.has(name)) merged.set(name, isRecord(entry) ? withAbsolutePaths(entry, path.dirname(file)) : {});
+  }
+}
+
+/** kubectl refuses these. Here a quoted "false" would turn verification off, and `as: no` would drop the identity. */
+function hasRightType(key: string, value: unknown): boolean {
+  if (key === 'insecure-skip-tls-verify' || key === 'disable-compression') return typeof value === 'boolean';
+  if (key === 'as-groups') return Array.isArray(value);
+  if (key === 'exec') return isExecEntry(value);
+  const isText =
+    /^(server|tls-server-name|proxy-url|token|tokenFile|username|password|as|as-uid|cluster|user|namespace|(certificate|client)-.*)$/;
+  return typeof value === 'string' || !isText.test(key);
+}
+
+/** An argument such as 0123 would reach the plugin as 83. */
+function isExecEntry(exec: unknown): boolean {
+  if (!isRecord(exec)) return false;
+  const [args, env] = [exec.args ?? [], exec.env ?? []];
+  if (!Array.isArray(args) || !Array.isArray(env) || !env.every(isRecord)) return false;
+  const texts = [exec.command, ...args, ...env.flatMap(({ name, value }) => [name, value])];
+  return texts.every((text) => typeof (text ?? '') === 'string');
+}
+
+function withAbsolutePaths(entry: Record<string, unknown>, folder: string): object {
+  for (const key of ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile']) {
+    if (entry[key]) entry[key] = path.resolve(folder, String(entry[key]));
+  }
+  const { exec } = entry;
+  // A bare command is looked up on PATH.
+  if (isRecord(exec) && typeof exec.command === 'string' && path.basename(exec.command) !== exec.command) {
+    exec.command = path.resolve(folder, exec.command);
+  }
+  return entry;
+}

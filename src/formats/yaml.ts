@@ -1,0 +1,110 @@
+import yaml from 'js-yaml';
+import { escapeUnprintable, printable } from '../text/printable.ts';
+
+const TRUE = /^(?:[yY]|[yY]es|YES|[tT]rue|TRUE|[oO]n|ON)$/;
+const FALSE = /^(?:[nN]|[nN]o|NO|[fF]alse|FALSE|[oO]ff|OFF)$/;
+export const YAML_NULL_PATTERN = /^(?:~|[nN]ull|NULL)?$/;
+/** Go drops underscores anywhere in a number. */
+const NUMBER =
+  /^(?:[-+]_*)?(?:0_*[xX]_*[\da-fA-F][\da-fA-F_]*|0_*[oO]_*[0-7][0-7_]*|0_*[bB]_*[01][01_]*|(?:\._*\d[\d_]*|\d[\d_]*(?:\.[\d_]*)?)(?:[eE]_*[-+]?_*\d[\d_]*)?)$/;
+/** Infinities, dates, base-60 numbers and the value key: text here, but not to every reader of YAML 1.1. */
+const RISKY =
+  /^(?:[-+]?\.(?:inf|nan)$|\d{4}-\d\d?-\d\d?(?:$|[t\s])|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$|0b[-+]|=$)/i;
+
+const limits = { maxDepth: 500, maxTotalMergeKeys: 1_000_000 };
+
+const isNumber = (value: unknown) => typeof value === 'number' || typeof value === 'bigint';
+
+/** Every scalar as the text that was typed. kubectl ignores a tag that it does not know. */
+const textSchema = yaml.FAILSAFE_SCHEMA.extend({
+  implicit: [scalarType('merge', /^<<$/)],
+  explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new yaml.Type('', { kind, multi: true })),
+});
+
+/** How kubectl types a plain scalar: by YAML 1.1, so that `yes` is true and `0644` is octal. */
+const kubectlSchema = textSchema.extend({
+  implicit: [
+    scalarType('null', YAML_NULL_PATTERN, { construct: () => null, predicate: (value) => value === null }),
+    scalarType('bool', new RegExp(`${TRUE.source}|${FALSE.source}`), {
+      construct: (text) => TRUE.test(text),
+      predicate: (value) => typeof value === 'boolean',
+    }),
+    // Out of range, as the commit 12e3456 is, it stays text.
+    scalarType(
+      'float',
+      { test: (text) => NUMBER.test(text) && Number.isFinite(Number(toNumber(text))) },
+      { construct: toNumber, predicate: isNumber },
+    ),
+    scalarType('timestamp', RISKY),
+  ],
+  explicit: [
+    scalarType('int', NUMBER, { construct: toNumber }),
+    scalarType('binary', /^/, { construct: (text) => Buffer.from(text, 'base64').toString() }),
+  ],
+});
+
+/** YAML that does not parse. It never quotes the text, which may be a credential or a Secret. */
+export class YamlError extends Error {
+  /** Counted from 1. */
+  readonly line: number;
+
+  constructor(cause: yaml.YAMLException) {
+    super(cause.reason.replace(/ ".*"|!<.*>/s, ''));
+    this.line = (cause.mark?.line ?? 0) + 1;
+  }
+}
+
+interface YamlReadOptions {
+  asText?: boolean;
+  /** Hears of the start and the end of each node. */
+  listener?: yaml.LoadOptions['listener'];
+}
+
+/** Reads one document as kubectl does. A repeated key is allowed, and the last one wins. */
+export function parseYaml(text: string, { asText, listener }: YamlReadOptions = {}): unknown {
+  try {
+    return yaml.load(text, { schema: asText ? textSchema : kubectlSchema, json: true, listener, ...limits }) ?? null;
+  } catch (error) {
+    throw error instanceof yaml.YAMLException ? new YamlError(error) : error;
+  }
+}
+
+export function formatYaml(value: object): string {
+  const options = {
+    schema: kubectlSchema,
+    lineWidth: -1,
+    noRefs: true,
+    noArrayIndent: true,
+    quotingType: '"',
+  } as const;
+  const text = yaml.dump(value, options);
+  // An escape has its meaning only in double quotes, which js-yaml does not use for every unprintable character.
+  return escapeUnprintable(text) === text
+    ? text
+    : escapeUnprintable(yaml.dump(value, { ...options, forceQuotes: true }));
+}
+
+/** Whether the text, with no quotes, is read back as that very string. */
+export function isSafeUnquoted(text: string, inFlow = false): boolean {
+  const isTyped =
+    text === '<<' || [TRUE, FALSE, YAML_NULL_PATTERN, NUMBER, RISKY].some((pattern) => pattern.test(text));
+  const hasSyntax =
+    /^(?:[-?:,[\]{}#&*!|>'"%@`\s]|\.\.\.)|:\s|\s#|[:\s]$/.test(text) || (inFlow && /[,[\]{}:?]/.test(text));
+  return !isTyped && !hasSyntax && printable(text) === text;
+}
+
+function scalarType(
+  name: string,
+  pattern: Pick<RegExp, 'test'>,
+  options: Pick<yaml.TypeConstructorOptions, 'construct' | 'predicate'> = {},
+): yaml.Type {
+  const resolve = (text: string | null) => pattern.test(text ?? '');
+  return new yaml.Type(`tag:yaml.org,2002:${name}`, { kind: 'scalar', resolve, represent: String, ...options });
+}
+
+function toNumber(text: string): number | bigint {
+  const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=[0-7]+$)/, '0o');
+  const magnitude = Number(digits);
+  const value = /^(\d+|0[xob].+)$/i.test(digits) && !Number.isSafeInteger(magnitude) ? BigInt(digits) : magnitude;
+  return text.startsWith('-') ? -value : value;
+}

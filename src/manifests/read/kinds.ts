@@ -1,0 +1,58 @@
+import { apiGroupOf, type ObjectRef } from '../../model/object.ts';
+import type { Resource } from '../../model/resource.ts';
+
+const shortNames = new Map(
+  Object.entries({
+    CertificateSigningRequest: ['csr'],
+    ConfigMap: ['cm'],
+    CronJob: ['cj'],
+    CustomResourceDefinition: ['crd', 'crds'],
+    DaemonSet: ['ds'],
+    Deployment: ['deploy'],
+    Endpoints: ['ep'],
+    HorizontalPodAutoscaler: ['hpa'],
+    Ingress: ['ing'],
+    LimitRange: ['limits'],
+    Namespace: ['ns'],
+    NetworkPolicy: ['netpol'],
+    Node: ['no'],
+    PersistentVolume: ['pv'],
+    PersistentVolumeClaim: ['pvc'],
+    Pod: ['po'],
+    PodDisruptionBudget: ['pdb'],
+    PriorityClass: ['pc'],
+    ReplicaSet: ['rs'],
+    ReplicationController: ['rc'],
+    ResourceQuota: ['quota'],
+    Service: ['svc'],
+    ServiceAccount: ['sa'],
+    StatefulSet: ['sts'],
+    StorageClass: ['sc'],
+  }),
+);
+
+const shortNamesInAll = ['po', 'rc', 'svc', 'ds', 'deploy', 'rs', 'sts', 'hpa', 'cj'];
+
+/** What discovery would say of a manifest's kind, as far as that can be known with no cluster. */
+export function guessResource({ apiVersion, kind }: ObjectRef): Resource {
+  const singular = kind.toLowerCase();
+  const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(apiGroupOf(apiVersion));
+  const names = (isBuiltIn && shortNames.get(kind)) || [];
+  const isInAll = names.some((name) => shortNamesInAll.includes(name)) || (isBuiltIn && kind === 'Job');
+  return {
+    apiVersion,
+    kind,
+    singular,
+    plural: pluralOf(singular),
+    shortNames: names,
+    categories: isInAll ? ['all'] : [],
+    namespaced: true,
+    verbs: [],
+  };
+}
+
+function pluralOf(singular: string): string {
+  if (singular === 'endpoints') return singular;
+  if (/(s|x|z|ch|sh)$/.test(singular)) return `${singular}es`;
+  return /[^aeiou]y$/.test(singular) ? `${singular.slice(0, -1)}ies` : `${singular}s`;
+}

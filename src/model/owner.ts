@@ -1,0 +1,27 @@
+import { type Change, currentValue, includesChange } from './change.ts';
+import { managersOf } from './managers.ts';
+import { getPath, type KubeObject } from './object.ts';
+
+/** The uid of the owner that controls the object, as a Deployment controls a ReplicaSet. */
+export function controllerUid({ metadata: { ownerReferences } }: KubeObject): string | undefined {
+  return Array.isArray(ownerReferences) ? ownerReferences.find((owner) => owner?.controller)?.uid : undefined;
+}
+
+/**
+ * The changes that the object has because its controller copied them from the owner. The Deployment controller copies
+ * new and changed annotations to the current ReplicaSet, but never a removal.
+ */
+export function copiedFromOwner(object: KubeObject, changes: Change[], ownerChanges: Change[]): Change[] {
+  return changes.filter(
+    (change) =>
+      includesChange(ownerChanges, change) &&
+      currentValue(object, change) === change.to &&
+      // A removed key has no manager to ask about.
+      (change.to === null || isWrittenByController(object, change)),
+  );
+}
+
+/** The controller is the field manager that wrote the owner reference. */
+function isWrittenByController(object: KubeObject, change: Change): boolean {
+  return managersOf(object, change).some(({ fieldsV1 }) => getPath(fieldsV1, ['f:metadata', 'f:ownerReferences']));
+}
