@@ -7,22 +7,23 @@ import { findBinaries } from './lib/binaries.js';
 import { script } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 
-const defaults = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 3 };
+const defaultSizes = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 3 };
 const suites = { ...clusterSuites, fleet: fleetSuite, manifests: manifestSuite };
 
 await script(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' }])),
+    options: Object.fromEntries(Object.keys(defaultSizes).map((name) => [name, { type: 'string' }])),
   });
-  const sizes = { ...defaults };
+  const sizes = { ...defaultSizes };
   for (const [name, value] of Object.entries(values)) {
-    if (!/^[1-9]\d*$/.test(value)) throw new Error(`--${name} takes a whole number above 0`);
+    if (!/^[1-9]\d*$/.test(value)) throw new Error(`--${name} must be a whole number greater than 0`);
     sizes[name] = Number(value);
   }
-  if (sizes.matches > sizes.objects) throw new Error('--matches cannot be above --objects');
-  const unknown = positionals.find((name) => !Object.hasOwn(suites, name));
-  if (unknown) throw new Error(`there is no suite "${unknown}"; use any of: ${Object.keys(suites).join(', ')}`);
+  if (sizes.matches > sizes.objects) throw new Error('--matches cannot be greater than --objects');
+  const unknownSuite = positionals.find((name) => !Object.hasOwn(suites, name));
+  if (unknownSuite)
+    throw new Error(`there is no suite "${unknownSuite}"; use any of: ${Object.keys(suites).join(', ')}`);
 
   await installAndBuild();
   const binaries = await findBinaries();

@@ -1,51 +1,59 @@
-import { findBinaries, HOW_TO_GET_BINARIES, NoControlPlane } from './lib/binaries.js';
-import { run, script } from './lib/lifetime.js';
+import { BinariesUnavailableError, findBinaries, HOW_TO_GET_BINARIES } from './lib/binaries.js';
+import { CHANGE_OWNER_FLAGS, copyExamples, startExampleCluster } from './lib/example-cluster.js';
+import { runCommand, script } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
-import { copyExamples, HANDOVER, openShop } from './lib/shop.js';
 import { createWorkspace } from './lib/workspace.js';
 
-const MIGRATION = 'A whole migration is one file: preview examples/haproxy.yaml, which leaves ingress-nginx.';
+const RULES_FILE_COMMENT =
+  'One rules file can hold a whole migration. Preview examples/haproxy.yaml, which moves from ingress-nginx to HAProxy.';
 
 await script(async () => {
   await installAndBuild();
   try {
-    await onCluster(await findBinaries());
+    await runClusterDemo(await findBinaries());
   } catch (error) {
-    if (!(error instanceof NoControlPlane)) throw error;
-    console.log(`There is no control plane to be had (${error.message}).\n${HOW_TO_GET_BINARIES}`);
-    await onManifests();
+    if (!(error instanceof BinariesUnavailableError)) throw error;
+    console.log(
+      `There is no control plane for the demo, because its programs are not available (${error.message}).\n${HOW_TO_GET_BINARIES}`,
+    );
+    await runManifestDemo();
   }
 });
 
-async function onCluster(binaries) {
+async function runClusterDemo(binaries) {
   console.log('Starting etcd and kube-apiserver on loopback, with the objects in examples/deploy.');
-  await show(await openShop(binaries), [
-    ['Who owns what?', 'kubectl annotate-where svc --match owner'],
-    ['Preview a handover.', `kubectl annotate-where svc ${HANDOVER} --dry-run`],
-    ['Do it.', `kubectl annotate-where svc ${HANDOVER}`],
-    ['kubectl agrees.', 'kubectl get svc -o custom-columns=NAME:.metadata.name,OWNER:.metadata.annotations.owner'],
-    ['Take it back.', 'kubectl annotate-where --undo last'],
-    [MIGRATION, 'kubectl annotate-where --rules haproxy.yaml --dry-run'],
+  await runDemoCommands(await startExampleCluster(binaries), [
+    ['List the objects that have an "owner" annotation.', 'kubectl annotate-where svc --match owner'],
+    ['Preview a change of owner.', `kubectl annotate-where svc ${CHANGE_OWNER_FLAGS} --dry-run`],
+    ['Make the change.', `kubectl annotate-where svc ${CHANGE_OWNER_FLAGS}`],
+    [
+      'Check the result with kubectl.',
+      'kubectl get svc -o custom-columns=NAME:.metadata.name,OWNER:.metadata.annotations.owner',
+    ],
+    ['Undo the change.', 'kubectl annotate-where --undo last'],
+    [RULES_FILE_COMMENT, 'kubectl annotate-where --rules haproxy.yaml --dry-run'],
   ]);
 }
 
-async function onManifests() {
-  console.log('Here is the same demo on a copy of examples/deploy, with the plugin run by its own name.');
+async function runManifestDemo() {
+  console.log(
+    'The demo will edit a copy of the manifests in examples/deploy instead, and run the plugin without kubectl.',
+  );
   const folder = copyExamples();
-  await show({ folder, env: createWorkspace(folder) }, [
-    ['Who owns what?', 'kubectl-annotate_where -f deploy --local --match owner'],
-    ['Preview a handover.', `kubectl-annotate_where -f deploy --in-place ${HANDOVER} --dry-run`],
-    ['Do it.', `kubectl-annotate_where -f deploy --in-place ${HANDOVER}`],
-    ['Comments and quotes are as they were.', 'grep -n owner: deploy/services.yaml'],
-    [MIGRATION, 'kubectl-annotate_where -f deploy --in-place --rules haproxy.yaml --dry-run'],
+  await runDemoCommands({ folder, env: createWorkspace(folder) }, [
+    ['List the objects that have an "owner" annotation.', 'kubectl-annotate_where -f deploy --local --match owner'],
+    ['Preview a change of owner.', `kubectl-annotate_where -f deploy --in-place ${CHANGE_OWNER_FLAGS} --dry-run`],
+    ['Make the change.', `kubectl-annotate_where -f deploy --in-place ${CHANGE_OWNER_FLAGS}`],
+    ['The comments and quotes in the file are unchanged.', 'grep -n owner: deploy/services.yaml'],
+    [RULES_FILE_COMMENT, 'kubectl-annotate_where -f deploy --in-place --rules haproxy.yaml --dry-run'],
   ]);
 }
 
-async function show({ env, folder }, steps) {
+async function runDemoCommands({ env, folder }, commands) {
   const { TERM, NO_COLOR } = process.env;
-  for (const [comment, command] of steps) {
+  for (const [comment, command] of commands) {
     console.log(`\n# ${comment}\n$ ${command}`);
     const [program, ...args] = command.split(' ');
-    await run(program, args, { cwd: folder, env: { ...env, TERM, NO_COLOR } });
+    await runCommand(program, args, { cwd: folder, env: { ...env, TERM, NO_COLOR } });
   }
 }

@@ -39,5 +39,30 @@ after \`=\`. Where a flag that cannot be repeated is given twice, the last one c
 ${sections.join('\n')}`;
 
   publish('docs/flags.md', page);
+  publish('docs/codes.md', await codesPage());
   publish('docs/rules.schema.json', `${JSON.stringify(rulesSchema, null, 2)}\n`);
 });
+
+async function codesPage() {
+  const { messagesByTopic } = await load('src/report/messages/catalog.ts');
+  /** @param {string} text */
+  const cell = (text) => text.replaceAll('|', '\\|');
+  const sections = Object.entries(messagesByTopic).map(([topic, messages]) => {
+    const rows = Object.entries(messages)
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(
+        ([code, { severity, meaning, action }]) =>
+          `| \`${code}\` | ${severity} | ${cell(meaning)} | ${cell(action)} |\n`,
+      );
+    return `## ${topic}\n\n| Code | Severity | Meaning | What to do |\n|---|---|---|---|\n${rows.join('')}`;
+  });
+  return `<!-- Made by \`npm run docs\` from src/report/messages/. -->
+
+# Warning and error codes
+
+A warning or a failure is printed with its code in square brackets. The codes stay the same in later releases.
+[\`--warnings-as-errors\`, \`-o sarif\` and \`-o github\`](output.md#warnings) use them. A skipped object is a warning, and
+a failed object is an error.
+
+${sections.join('\n')}`;
+}

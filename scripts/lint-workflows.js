@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { findCondaPackage } from './lib/binaries.js';
-import { run, script } from './lib/lifetime.js';
+import { runCommand, script } from './lib/lifetime.js';
 import { findOnPath, root } from './lib/paths.js';
 
 await script(async () => {
   const actionlint = findOnPath('actionlint') ?? path.join(await findCondaPackage('actionlint', '1.7'), 'actionlint');
-  await run(actionlint, [], { cwd: root });
+  await runCommand(actionlint, [], { cwd: root });
 });

@@ -12,7 +12,8 @@ await script(async () => {
   });
   const folder = path.join(root, 'release');
   const baseUrl = values['base-url'] ?? pathToFileURL(folder).href;
-  if (!URL.canParse(baseUrl)) throw new Error('--base-url takes the URL of the folder that the archives will be in');
+  if (!URL.canParse(baseUrl))
+    throw new Error('--base-url must be the URL of the folder that the archives will be published in');
 
   await installAndBuild();
   const { version } = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
@@ -21,9 +22,9 @@ await script(async () => {
     const { writeArchive } = await import('./package/archive.js');
     console.log(await writeArchive(path.resolve(values.node ?? process.execPath), version, folder));
   }
-  const { writeManifest } = await import('./package/manifest.js');
-  console.log(writeManifest(version, baseUrl, folder));
+  const { writeKrewManifest } = await import('./package/krew-manifest.js');
+  console.log(writeKrewManifest(version, baseUrl, folder));
   if (!values['base-url']) {
-    console.error('With no --base-url the manifest names local files, and suits only a local install.');
+    console.error('Without --base-url, the krew manifest points to local files, so it works only on this machine.');
   }
 });

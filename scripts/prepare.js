@@ -10,19 +10,20 @@ await script(async () => {
 });
 
 /**
- * For `npm install -g git+URL`, npm prepares a temporary clone with `global` still set. That links the global
- * package to the clone, which npm then deletes, and the command with it. An empty folder there gets the real files.
+ * Works around a problem in `npm install -g git+URL`. npm builds a temporary clone while `global` is still set, which
+ * makes the global package a symlink to the clone. npm then deletes the clone, and the installed command is lost.
+ * If the symlink is replaced with an empty folder, npm copies the real files into that folder.
  */
 function unlinkTemporaryClone() {
   const prefix = process.env.npm_config_global_prefix;
   if (!prefix || !path.basename(root).startsWith('git-clone')) return;
   const { name } = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
-  const installed = path.join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', name);
+  const installedPath = path.join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', name);
   if (
-    lstatSync(installed, { throwIfNoEntry: false })?.isSymbolicLink() &&
-    realpathSync(installed) === realpathSync(root)
+    lstatSync(installedPath, { throwIfNoEntry: false })?.isSymbolicLink() &&
+    realpathSync(installedPath) === realpathSync(root)
   ) {
-    unlinkSync(installed);
-    mkdirSync(installed);
+    unlinkSync(installedPath);
+    mkdirSync(installedPath);
   }
 }

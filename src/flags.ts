@@ -1,20 +1,35 @@
 export interface Flag {
   description: string;
   short?: string;
-  /** The placeholder of its value. A flag without one is a switch. */
+  /** What the help shows in place of the value, such as `FILE`. A flag that needs no value is called a switch. */
   value?: string;
-  /** A switch with modes, which can be given only after `=`. The first is what the bare switch means. */
+  /** The values that a switch accepts after `=`, as in `--dry-run=server`. The first one is used if there is no `=`. */
   modes?: string[];
+  /** For a switch that accepts a free value after `=`, besides `true` and `false`: what the help shows in its place. */
+  optionalValue?: string;
   choices?: string[];
-  /** Whether each use adds a value. Otherwise the last one wins, as in kubectl. */
+  /** Whether the flag can be given several times to add values. Otherwise the last value is used, as in kubectl. */
   repeats?: true;
-  /** Set where a second value is refused, because dropping the first would drop a part of the job. It says what to do. */
-  once?: string;
+  /**
+   * Makes a second value an error, with this hint. It is for flags where ignoring a value would skip part of the job.
+   */
+  hintIfRepeated?: string;
 }
 
-export const outputFormats = ['name', 'wide', 'json', 'yaml', 'jsonl', 'csv', 'sheet', 'jsonpath'] as const;
+export const outputFormats = [
+  'name',
+  'wide',
+  'json',
+  'yaml',
+  'jsonl',
+  'csv',
+  'sheet',
+  'sarif',
+  'github',
+  'jsonpath',
+] as const;
 
-/** The one definition of the flags: parsing, help, completion and the reference are all made from it. */
+/** Every flag is defined here. The parser, the help, completion and docs/flags.md are all generated from this table. */
 export const flagGroups = {
   Selection: {
     match: {
@@ -30,35 +45,52 @@ export const flagGroups = {
     },
     selector: { short: 'l', value: 'SELECTOR', repeats: true, description: 'A label selector.' },
     'field-selector': { value: 'SELECTOR', repeats: true, description: 'A field selector.' },
-    namespace: { short: 'n', value: 'NAME', description: "The namespace to look in, in place of the context's." },
-    'all-namespaces': { short: 'A', description: 'Look in every namespace.' },
-    all: { description: 'Let an edit with no condition apply to every object of the types.' },
-    'all-kinds': {
-      description: 'Every kind that can be listed and patched, except Events. Cluster-scoped kinds need -A.',
+    namespace: {
+      short: 'n',
+      value: 'NAME',
+      description: "The namespace to look in, instead of the context's namespace.",
     },
-    'ignore-not-found': { description: 'Note a named object or type that does not exist, and do not fail for it.' },
-    'min-matches': { value: 'N', description: 'With fewer matches, write nothing and exit 3.' },
-    'max-matches': { value: 'N', description: 'With more matches, write nothing and exit 3.' },
+    'all-namespaces': { short: 'A', description: 'Look in every namespace.' },
+    all: { description: 'Allow an edit with no condition, which changes every object of the given types.' },
+    'all-kinds': {
+      description: 'Look at every kind that can be listed and patched, except Events. Cluster-scoped kinds need -A.',
+    },
+    'ignore-not-found': { description: 'Do not fail if a named object or type does not exist. Only print a note.' },
+    'min-matches': { value: 'N', description: 'If fewer than N objects match, write nothing and exit 3.' },
+    'max-matches': { value: 'N', description: 'If more than N objects match, write nothing and exit 3.' },
   },
   Edits: {
     set: { value: 'KEY=V', repeats: true, description: 'Set an annotation.' },
-    remove: { value: 'KEY', repeats: true, description: "Remove an annotation, or all with 'PREFIX*'." },
-    rename: { value: 'OLD=NEW', repeats: true, description: "Move a key, or a prefix with 'old.io/*=new.io/*'." },
-    copy: { value: 'OLD=NEW', repeats: true, description: 'Copy a key or a prefix.' },
+    remove: {
+      value: 'KEY',
+      repeats: true,
+      description: "Remove an annotation. 'PREFIX*' removes every key with that prefix.",
+    },
+    rename: {
+      value: 'OLD=NEW',
+      repeats: true,
+      description: "Rename a key. 'old.io/*=new.io/*' renames every key with that prefix.",
+    },
+    copy: {
+      value: 'OLD=NEW',
+      repeats: true,
+      description: 'Copy an annotation to a new key. Prefixes work as in --rename.',
+    },
     replace: {
       value: 'KEY=/RE/TEXT/FLAGS',
       repeats: true,
-      description: 'Substitute in a value. TEXT takes $1; FLAGS are g and i.',
+      description: 'Replace what a regular expression matches in a value. TEXT may use $1. FLAGS are g and i.',
     },
     map: {
       value: 'KEY=FILE',
       repeats: true,
-      description: 'Select and translate values with a CSV or TSV table of old and new.',
+      description:
+        'Change values by a CSV or TSV file of old and new values. Only objects with a listed old value are selected.',
     },
     'set-from': {
       value: 'KEY=TEMPLATE',
       repeats: true,
-      description: "Set an annotation from fields, as in 'app={.metadata.name}'.",
+      description: "Set an annotation from the object's fields, as in 'app={.metadata.name}'.",
     },
     'set-field': { value: '.spec.PATH=TEMPLATE', repeats: true, description: 'Set one string field below spec.' },
     inherit: {
@@ -71,8 +103,9 @@ export const flagGroups = {
     'to-label': { value: 'KEY[=LABEL]', repeats: true, description: "Copy an annotation's value to a label." },
     table: {
       value: 'FILE',
-      once: 'For several, give each a rule in a --rules file.',
-      description: 'Select and edit by the rows of a CSV or TSV sheet. The first that fits wins. Reads back -o sheet.',
+      hintIfRepeated: 'To use several tables, give each one its own rule in a --rules file.',
+      description:
+        'Select and edit objects by the rows of a CSV or TSV file, such as one made by -o sheet. Each object gets the first row that matches it.',
     },
     rules: {
       value: 'FILE',
@@ -80,13 +113,16 @@ export const flagGroups = {
       description: 'Run the rules of a YAML file in order, as one edit.',
     },
     'pod-template': {
-      description: "Match and edit a workload's pod template. Pods restart.",
+      description: "Match and edit the annotations of a workload's pod template. An edit restarts the pods.",
     },
     overwrite: {
       description:
-        'Also replace values of labels, and of keys that the selection does not name. With =false, replace none except by --replace and --map.',
+        'Allow replacing the value of a label, or of an annotation that the selection does not name. With =false, only --replace and --map may change an existing value.',
     },
-    'allow-empty': { description: 'Accept an empty value, in --match or an edit, in a run that edits.' },
+    'allow-empty': {
+      description:
+        'Allow an empty value in an edit or in its --match. Without this flag, an empty value is treated as a mistake.',
+    },
   },
   Running: {
     'dry-run': {
@@ -94,43 +130,67 @@ export const flagGroups = {
       description: 'Show the changes and write nothing. With =server, the API server checks each patch.',
     },
     check: { description: 'Do a dry run, and exit 3 if anything would change or a query matches.' },
+    'warnings-as-errors': {
+      optionalValue: 'CODE,CODE',
+      repeats: true,
+      description:
+        'Exit 1 if there is a warning. A warning that is known before the first write stops all writes. With codes, only those warnings count.',
+    },
     interactive: { short: 'i', description: 'Show the changes, and ask once before making them.' },
-    'save-plan': { value: 'FILE', description: 'Do a dry run, and write its changes to a plan.' },
-    'apply-plan': { value: 'FILE|ID', description: 'Apply a plan, or finish a run. A selection narrows it.' },
-    limit: { value: 'N', description: 'Change only the first N objects that need it. The journal finishes the rest.' },
-    batch: { value: 'N', description: 'Change N objects at a time, and go on only when they are healthy.' },
+    'save-plan': { value: 'FILE', description: 'Do a dry run, and save the changes in a plan file for --apply-plan.' },
+    'apply-plan': {
+      value: 'FILE|ID',
+      description:
+        'Apply a saved plan, or finish a run that stopped early. Add a selection to take only some of its objects.',
+    },
+    limit: {
+      value: 'N',
+      description:
+        'Change only the first N objects that need a change. To change the rest later, use --apply-plan with the run ID.',
+    },
+    batch: { value: 'N', description: 'Change N objects at a time, and continue only when they are healthy.' },
     timeout: { value: 'DURATION', description: 'How long to wait for each batch to be healthy (default 5m).' },
     'wait-for': {
       value: 'FILTER',
-      once: 'Join the conditions with && in one filter.',
-      description: 'With --batch, an object is healthy when this --where filter is true of it.',
+      hintIfRepeated: 'Join the conditions with && in one filter.',
+      description: 'With --batch, an object is healthy when this --where filter is true for it.',
     },
-    'keep-managers': { description: 'Leave each edited key with the server-side applier that owned it.' },
-    concurrency: { value: 'N', description: 'Patches in flight at once (default 32).' },
-    qps: { value: 'N', description: 'The most patches in a second (default: no cap).' },
+    'keep-managers': {
+      description: 'Keep each edited key owned by the server-side apply field manager that owned it before.',
+    },
+    concurrency: { value: 'N', description: 'How many patches to send at the same time (default 32).' },
+    qps: { value: 'N', description: 'The maximum number of patches per second (default: no limit).' },
     'chunk-size': {
       value: 'N',
-      description: 'Objects in each page of a list (default: 500, growing in a long list; 0 for one page).',
+      description:
+        'How many objects to request in each page of a list (default: 500, and more in a long list). 0 turns paging off.',
     },
     'field-manager': {
       value: 'NAME',
-      description: 'The manager that the server credits (default kubectl-annotate-where).',
+      description: 'The field manager that the server records for the changes (default kubectl-annotate-where).',
     },
   },
   History: {
     undo: {
       value: 'ID|FILE|last',
-      description: 'Take back a run, one journal of it, or the last step on this server. A selection narrows it.',
+      description:
+        'Undo a run (ID), one step of a run (its journal FILE), or the last step on this server (last). Add a selection to undo only some objects.',
     },
     was: {
       value: 'CONDITION',
       repeats: true,
-      description: 'With --undo or --inspect, take only the objects whose value before the run fits this condition.',
+      description: 'With --undo or --inspect, take only the objects whose value before the run matches this condition.',
     },
-    history: { description: 'List the journalled runs, newest first.' },
-    inspect: { value: 'FILE|ID', description: 'Show a plan or a run, with no cluster.' },
-    message: { value: 'TEXT', description: 'A note to store in the plan or the journal, such as a ticket.' },
-    journal: { value: 'FILE', description: 'Write the journal here, in place of the state folder.' },
+    history: { description: 'List the past runs that have a journal, newest first.' },
+    inspect: {
+      value: 'FILE|ID',
+      description: 'Show the changes of a plan or a past run, without contacting a cluster.',
+    },
+    message: { value: 'TEXT', description: 'A note to store in the plan or the journal, such as a ticket number.' },
+    journal: {
+      value: 'FILE',
+      description: 'Write the journal (the record that --undo needs) to this file instead of the state folder.',
+    },
     'no-journal': { description: 'Keep no journal. The run cannot be undone.' },
   },
   Manifests: {
@@ -138,13 +198,15 @@ export const flagGroups = {
       short: 'f',
       value: 'PATH',
       repeats: true,
-      description: 'A manifest, a folder of them, or - for standard input. Alone, it names live objects.',
+      description:
+        'A manifest, a folder of them, or - for standard input. Without --local or --in-place, the live objects that the manifests name are used.',
     },
     recursive: { short: 'R', description: 'Read subfolders too.' },
     local: { description: 'Work on the manifests themselves, with no cluster, and print them as edited.' },
     'in-place': { description: 'Like --local, but rewrite the files.' },
     nested: {
-      description: 'Work on every annotation map in the files, as in patches and Helm values.',
+      description:
+        'Work on every annotation map in the files, including those in pod templates, patches and Helm values.',
     },
   },
   Output: {
@@ -157,24 +219,25 @@ export const flagGroups = {
     show: {
       value: 'KEY,.PATH',
       repeats: true,
-      description: 'Add columns for keys, prefixes and paths, as in owner,.spec.replicas.',
+      description: 'Add columns for annotation keys, key prefixes and field paths, as in owner,.spec.replicas.',
     },
     'count-by': {
       value: 'KEY,.PATH',
-      description: 'Count the matches by the values of keys and paths. A lone prefix counts the keys in use.',
+      description:
+        "Count the matching objects by the values of annotation keys and field paths. A single 'PREFIX*' counts the keys with that prefix.",
     },
     'no-headers': { description: 'Leave out the header row of a table.' },
     v: {
       short: 'v',
       value: 'LEVEL',
-      description: 'From 1, log each request, without credentials, and show stack traces.',
+      description: 'At level 1 or higher, log each request (without credentials) and show stack traces.',
     },
     help: { short: 'h', description: 'Show the help.' },
     version: { description: 'Show the version.' },
   },
   Connection: {
-    kubeconfig: { value: 'FILE', description: 'The kubeconfig to use, in place of KUBECONFIG.' },
-    kuberc: { value: 'FILE', description: 'The kuberc whose credential plugin policy applies, in place of KUBERC.' },
+    kubeconfig: { value: 'FILE', description: 'The kubeconfig to use, instead of KUBECONFIG.' },
+    kuberc: { value: 'FILE', description: 'The kuberc whose credential plugin policy applies, instead of KUBERC.' },
     context: { value: 'NAME', description: 'The context to use.' },
     contexts: {
       value: 'NAME,PATTERN',
@@ -197,25 +260,26 @@ export const flagGroups = {
     'tls-server-name': { value: 'NAME', description: "The name to expect in the server's certificate." },
     'request-timeout': {
       value: 'DURATION',
-      description: 'A limit on each request, such as 10s, or 0 for none (default: 30s of silence).',
+      description:
+        'The time limit for each request, such as 10s, or 0 for none. By default, a request fails when the server sends nothing for 30s.',
     },
     'disable-compression': { description: 'Ask for replies without gzip.' },
-    'cache-dir': { value: 'PATH', description: "Accepted for kubectl's sake. Nothing is cached." },
+    'cache-dir': { value: 'PATH', description: 'Accepted because kubectl has this flag. Nothing is cached.' },
   },
 } satisfies Record<string, Record<string, Flag>>;
 
-type Groups = typeof flagGroups;
-type Definitions = Groups['Selection'] &
-  Groups['Edits'] &
-  Groups['Running'] &
-  Groups['History'] &
-  Groups['Manifests'] &
-  Groups['Output'] &
-  Groups['Connection'];
+type FlagGroups = typeof flagGroups;
+type FlagDefinitions = FlagGroups['Selection'] &
+  FlagGroups['Edits'] &
+  FlagGroups['Running'] &
+  FlagGroups['History'] &
+  FlagGroups['Manifests'] &
+  FlagGroups['Output'] &
+  FlagGroups['Connection'];
 
-export type FlagName = keyof Definitions;
+export type FlagName = keyof FlagDefinitions;
 
-/** The ten that the help puts first, in the order in which a beginner needs them. */
+/** The ten flags that the help lists first, in the order in which a beginner needs them. */
 export const mainFlags: FlagName[] = [
   'match',
   'selector',
@@ -231,15 +295,15 @@ export const mainFlags: FlagName[] = [
 
 /** The flags that were given, and their values. */
 export type Flags = {
-  [Name in FlagName]?: Definitions[Name] extends { repeats: true }
+  [Name in FlagName]?: FlagDefinitions[Name] extends { repeats: true }
     ? string[]
-    : Definitions[Name] extends { value: string } | { modes: string[] }
+    : FlagDefinitions[Name] extends { value: string } | { modes: string[] }
       ? string
       : boolean;
 };
 
-/** The flags that say what a rule is. */
-export type RuleKey = Exclude<keyof (Groups['Selection'] & Groups['Edits']), 'all-namespaces' | 'rules'>;
+/** The selection and edit flags that are also the keys of a rule. */
+export type RuleKey = Exclude<keyof (FlagGroups['Selection'] & FlagGroups['Edits']), 'all-namespaces' | 'rules'>;
 
 export const ruleKeys = Object.keys({ ...flagGroups.Selection, ...flagGroups.Edits }).filter(
   (name) => name !== 'all-namespaces' && name !== 'rules',
@@ -253,11 +317,14 @@ export function nameOfShortFlag(letter: string): string | undefined {
   return [...flagsByName].find(([, { short }]) => short === letter)?.[0];
 }
 
-export function givenFlags(flags: Flags, group: keyof Groups): FlagName[] {
+/** The names of the flags in one group that are on the command line. */
+export function givenFlags(flags: Flags, group: keyof FlagGroups): FlagName[] {
   return (Object.keys(flagGroups[group]) as FlagName[]).filter((name) => flags[name] !== undefined);
 }
 
-export function placeholder({ value, modes }: Flag): string {
+/** What the help shows after the name of a flag, such as ` FILE` or `[=client|server|none]`. */
+export function placeholder({ value, modes, optionalValue }: Flag): string {
+  if (optionalValue) return `[=${optionalValue}]`;
   if (modes) return `[=${modes.join('|')}]`;
   return value ? ` ${value}` : '';
 }

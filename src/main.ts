@@ -1,14 +1,14 @@
-import { run } from './cli/run.ts';
+import { runCommandLine } from './cli/run.ts';
 import { Terminal } from './report/terminal.ts';
 import { exitCodes } from './util/errors.ts';
 import { watchSignals } from './util/signals.ts';
 
 async function main(): Promise<never> {
   const terminal = new Terminal(process);
-  const exitCode = await run(process.argv.slice(2), terminal, watchSignals());
-  const delivered = await terminal.flush();
-  // Idle connections and abandoned reads would keep the process alive.
-  process.exit(exitCode || (delivered ? exitCodes.done : exitCodes.failed));
+  const exitCode = await runCommandLine(process.argv.slice(2), terminal, watchSignals());
+  const isOutputComplete = await terminal.flush();
+  // Without this, idle connections and unfinished reads would keep the process running.
+  process.exit(exitCode || (isOutputComplete ? exitCodes.done : exitCodes.failed));
 }
 
 main();

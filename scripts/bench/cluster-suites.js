@@ -1,71 +1,72 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { compare, measure, printTable } from './measure.js';
-import { openStage } from './stage.js';
+import { startBenchCluster } from './bench-cluster.js';
+import { measureCommand, printTable, runBenchmarks } from './measure.js';
 
-const FLOOR = fileURLToPath(new URL('floor.js', import.meta.url));
+/** The "floor" is a minimal Node script that does the same job. It shows the lowest possible time. */
+const FLOOR_SCRIPT = fileURLToPath(new URL('floor.js', import.meta.url));
 
-const jsonpath = (type, owner) =>
+const kubectlQuery = (type, owner) =>
   `kubectl get ${type} -o jsonpath="{range .items[?(@.metadata.annotations.owner == '${owner}')]}{.metadata.name}{'\\n'}{end}"`;
-const floorQuery = (owner) => `node '${FLOOR}' ${owner}`;
+const floorQuery = (owner) => `node '${FLOOR_SCRIPT}' ${owner}`;
 const floorEdit = (from, to) => `${floorQuery(from)} ${to}`;
 const pluginQuery = (owner) => `kubectl annotate-where cm --match owner=${owner}`;
 const pluginEdit = (type) => (from, to) => `kubectl annotate-where ${type} --match owner=${from} --set owner=${to}`;
-const throughJq = (from, to) =>
+const editWithJq = (from, to) =>
   `kubectl get cm -o json | jq '.items |= map(select(.metadata.annotations.owner == "${from}"))' | kubectl annotate --overwrite -f - owner=${to}`;
-const throughXargs = (from, to) =>
-  `${jsonpath('cm', from)} | xargs -P8 -n125 sh -c 'kubectl annotate --overwrite cm "$@" owner=${to}' sh`;
-const oneKubectlEach = (from, to) =>
-  `${jsonpath('svc', from)} | xargs -I {} kubectl annotate --overwrite svc {} owner=${to}`;
+const editWithXargs = (from, to) =>
+  `${kubectlQuery('cm', from)} | xargs -P8 -n125 sh -c 'kubectl annotate --overwrite cm "$@" owner=${to}' sh`;
+const editWithOneKubectlPerObject = (from, to) =>
+  `${kubectlQuery('svc', from)} | xargs -I {} kubectl annotate --overwrite svc {} owner=${to}`;
 
 export const clusterSuites = {
   async pipelines(sizes, binaries) {
-    const stage = await openStage(binaries, 'configmaps', sizes);
-    await stage.add(sizes.objects, sizes.matches);
+    const cluster = await startBenchCluster(binaries, 'configmaps', sizes);
+    await cluster.addObjects(sizes.objects, sizes.matches);
     for (const [network, env] of [
-      ['loopback', stage.near],
-      [`${sizes.rtt} ms round trip`, stage.far],
+      ['loopback', cluster.loopbackEnv],
+      [`${sizes.rtt} ms round trip`, cluster.delayedEnv],
     ]) {
-      const results = await compare(
+      const results = await runBenchmarks(
         {
-          'query: kubectl jsonpath': stage.query((owner) => jsonpath('cm', owner), env),
-          'query: floor': stage.query(floorQuery, env),
-          'query: plugin': stage.query(pluginQuery, env),
-          'edit: jq pipeline': stage.edit(throughJq, env),
-          'edit: xargs pipeline': stage.edit(throughXargs, env),
-          'edit: floor': stage.edit(floorEdit, env),
-          'edit: plugin': stage.edit(pluginEdit('cm'), env),
+          'query: kubectl jsonpath': cluster.queryBenchmark((owner) => kubectlQuery('cm', owner), env),
+          'query: floor': cluster.queryBenchmark(floorQuery, env),
+          'query: plugin': cluster.queryBenchmark(pluginQuery, env),
+          'edit: jq pipeline': cluster.editBenchmark(editWithJq, env),
+          'edit: xargs pipeline': cluster.editBenchmark(editWithXargs, env),
+          'edit: floor': cluster.editBenchmark(floorEdit, env),
+          'edit: plugin': cluster.editBenchmark(pluginEdit('cm'), env),
         },
         sizes.runs,
       );
-      const time = (row) => results[row].seconds;
+      const secondsOf = (row) => results[row].seconds;
       printTable(`${sizes.matches} of ${sizes.objects} ConfigMaps of ${sizes.bytes} bytes, ${network}`, results, {
-        'query, kubectl ÷ plugin': time('query: kubectl jsonpath') / time('query: plugin'),
+        'query, kubectl ÷ plugin': secondsOf('query: kubectl jsonpath') / secondsOf('query: plugin'),
         'edit, best pipeline ÷ plugin':
-          Math.min(time('edit: jq pipeline'), time('edit: xargs pipeline')) / time('edit: plugin'),
-        'edit, plugin ÷ floor': time('edit: plugin') / time('edit: floor'),
+          Math.min(secondsOf('edit: jq pipeline'), secondsOf('edit: xargs pipeline')) / secondsOf('edit: plugin'),
+        'edit, plugin ÷ floor': secondsOf('edit: plugin') / secondsOf('edit: floor'),
       });
     }
-    await stage.stop();
+    await cluster.stop();
   },
 
   async scale(sizes, binaries) {
     const { objects, matches, scale, runs } = sizes;
-    const stage = await openStage(binaries, 'configmaps', sizes);
-    const rowsAt = (factor) => {
+    const cluster = await startBenchCluster(binaries, 'configmaps', sizes);
+    const benchmarksAtScale = (factor) => {
       const size = `${matches * factor} of ${objects * factor}`;
       return {
-        [`query: plugin, ${size}`]: stage.query(pluginQuery, stage.near),
-        [`edit: plugin, ${size}`]: stage.edit(pluginEdit('cm'), stage.near),
-        [`query: floor, ${size}`]: stage.query(floorQuery, stage.near),
-        [`edit: floor, ${size}`]: stage.edit(floorEdit, stage.near),
+        [`query: plugin, ${size}`]: cluster.queryBenchmark(pluginQuery, cluster.loopbackEnv),
+        [`edit: plugin, ${size}`]: cluster.editBenchmark(pluginEdit('cm'), cluster.loopbackEnv),
+        [`query: floor, ${size}`]: cluster.queryBenchmark(floorQuery, cluster.loopbackEnv),
+        [`edit: floor, ${size}`]: cluster.editBenchmark(floorEdit, cluster.loopbackEnv),
       };
     };
-    await stage.add(objects, matches);
-    const small = await compare(rowsAt(1), runs);
-    await stage.add(objects * (scale - 1), matches * (scale - 1));
-    const large = await compare(rowsAt(scale), runs);
+    await cluster.addObjects(objects, matches);
+    const small = await runBenchmarks(benchmarksAtScale(1), runs);
+    await cluster.addObjects(objects * (scale - 1), matches * (scale - 1));
+    const large = await runBenchmarks(benchmarksAtScale(scale), runs);
     const growth = (row) => Object.values(large)[row].seconds / Object.values(small)[row].seconds;
     printTable(
       `${scale} times as many ConfigMaps, loopback`,
@@ -77,20 +78,24 @@ export const clusterSuites = {
         "growth of the floor's edit": growth(3),
       },
     );
-    await stage.stop();
+    await cluster.stop();
   },
 
   async plans(sizes, binaries) {
     const { objects, runs } = sizes;
     for (const matches of [sizes.matches, objects]) {
-      const stage = await openStage(binaries, 'configmaps', sizes);
-      await stage.add(objects, matches);
+      const cluster = await startBenchCluster(binaries, 'configmaps', sizes);
+      await cluster.addObjects(objects, matches);
       const savePlan = (from, to) => `${pluginEdit('cm')(from, to)} --save-plan bench.plan`;
-      const results = await compare(
+      const results = await runBenchmarks(
         {
-          edit: stage.edit(pluginEdit('cm'), stage.near),
-          '--apply-plan': stage.edit(() => 'kubectl annotate-where --apply-plan bench.plan', stage.near, savePlan),
-          '--undo': stage.undo('kubectl annotate-where --undo last', stage.near),
+          edit: cluster.editBenchmark(pluginEdit('cm'), cluster.loopbackEnv),
+          '--apply-plan': cluster.editBenchmark(
+            () => 'kubectl annotate-where --apply-plan bench.plan',
+            cluster.loopbackEnv,
+            savePlan,
+          ),
+          '--undo': cluster.undoBenchmark('kubectl annotate-where --undo last', cluster.loopbackEnv),
         },
         runs,
       );
@@ -98,59 +103,61 @@ export const clusterSuites = {
         '--apply-plan ÷ edit': results['--apply-plan'].seconds / results.edit.seconds,
         '--undo ÷ edit': results['--undo'].seconds / results.edit.seconds,
       });
-      await stage.stop();
+      await cluster.stop();
     }
   },
 
   async rules(sizes, binaries) {
-    const stage = await openStage(binaries, 'configmaps', sizes);
-    await stage.add(sizes.objects, sizes.matches);
-    /** The pair that matches comes last, so that every object meets all the others first. */
-    const withFile = (name, count, render) => (from, to) => {
-      const idle = Array.from({ length: count - 1 }, (_, index) => [`idle-${index}`, `new-${index}`]);
-      writeFileSync(path.join(stage.near.HOME, name), render([...idle, [from, to]]));
+    const cluster = await startBenchCluster(binaries, 'configmaps', sizes);
+    await cluster.addObjects(sizes.objects, sizes.matches);
+    /** The only rule or row that matches is the last in the file, so every object is first compared with all the others. */
+    const commandWithFile = (name, count, render) => (from, to) => {
+      const unmatchedPairs = Array.from({ length: count - 1 }, (_, index) => [`idle-${index}`, `new-${index}`]);
+      writeFileSync(path.join(cluster.loopbackEnv.HOME, name), render([...unmatchedPairs, [from, to]]));
       return `kubectl annotate-where cm --${path.parse(name).name} ${name}`;
     };
-    const rules = withFile('rules.yaml', 200, (pairs) =>
+    const rules = commandWithFile('rules.yaml', 200, (pairs) =>
       ['rules:', ...pairs.map(([from, to]) => `- {match: owner=${from}, set: owner=${to}}`)].join('\n'),
     );
-    const table = withFile('table.csv', 100_000, (pairs) => ['match owner,owner', ...pairs].join('\n'));
-    // The same run in an empty namespace, less one rule's there, is the time to read the file.
-    const inEmpty = (command) => () => measure(`${command('a', 'b')} -n default`, stage.near);
+    const table = commandWithFile('table.csv', 100_000, (pairs) => ['match owner,owner', ...pairs].join('\n'));
+    // In an empty namespace, a run with the file takes longer than a run with one rule only because it reads the file.
+    // The ratios below subtract that difference.
+    const inEmptyNamespace = (command) => () => measureCommand(`${command('a', 'b')} -n default`, cluster.loopbackEnv);
 
-    const results = await compare(
+    const results = await runBenchmarks(
       {
-        'one rule': stage.edit(pluginEdit('cm'), stage.near),
-        '200 rules': stage.edit(rules, stage.near),
-        '100,000 rows': stage.edit(table, stage.near),
-        'one rule, no objects': inEmpty(pluginEdit('cm')),
-        '200 rules, no objects': inEmpty(rules),
-        '100,000 rows, no objects': inEmpty(table),
+        'one rule': cluster.editBenchmark(pluginEdit('cm'), cluster.loopbackEnv),
+        '200 rules': cluster.editBenchmark(rules, cluster.loopbackEnv),
+        '100,000 rows': cluster.editBenchmark(table, cluster.loopbackEnv),
+        'one rule, no objects': inEmptyNamespace(pluginEdit('cm')),
+        '200 rules, no objects': inEmptyNamespace(rules),
+        '100,000 rows, no objects': inEmptyNamespace(table),
       },
       sizes.runs,
     );
-    const time = (row) => results[row].seconds;
-    const ratio = (row) => (time(row) - time(`${row}, no objects`) + time('one rule, no objects')) / time('one rule');
+    const secondsOf = (row) => results[row].seconds;
+    const ratio = (row) =>
+      (secondsOf(row) - secondsOf(`${row}, no objects`) + secondsOf('one rule, no objects')) / secondsOf('one rule');
     printTable(`The same edit of ${sizes.matches} of ${sizes.objects} ConfigMaps, loopback`, results, {
       '200 rules ÷ one rule, apart from reading': ratio('200 rules'),
       '100,000 rows ÷ one rule, apart from reading': ratio('100,000 rows'),
     });
-    await stage.stop();
+    await cluster.stop();
   },
 
   async small(sizes, binaries) {
-    const stage = await openStage(binaries, 'services', sizes);
-    await stage.add(20, 2);
-    const results = await compare(
+    const cluster = await startBenchCluster(binaries, 'services', sizes);
+    await cluster.addObjects(20, 2);
+    const results = await runBenchmarks(
       {
-        'one kubectl for each': stage.edit(oneKubectlEach, stage.near),
-        plugin: stage.edit(pluginEdit('svc'), stage.near),
+        'one kubectl for each': cluster.editBenchmark(editWithOneKubectlPerObject, cluster.loopbackEnv),
+        plugin: cluster.editBenchmark(pluginEdit('svc'), cluster.loopbackEnv),
       },
       sizes.runs * 20,
     );
     printTable(`Editing 2 of 20 Services, loopback, ${sizes.runs * 20} runs`, results, {
       'pipeline ÷ plugin': results['one kubectl for each'].seconds / results.plugin.seconds,
     });
-    await stage.stop();
+    await cluster.stop();
   },
 };

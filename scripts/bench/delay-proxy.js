@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** A TCP proxy that adds a round trip to every exchange and to the handshake, with no limit on bandwidth. */
+/** Starts a TCP proxy that simulates network latency, both for connecting and for data. It does not limit bandwidth. */
 export async function startDelayProxy(server, roundTripMs) {
   const proxy = createServer({ noDelay: true }, async (client) => {
     client.on('error', () => {});

@@ -3,10 +3,10 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { apiOf } from '../lib/api.js';
 import { startControlPlane } from '../lib/control-plane.js';
-import { temporaryFolder } from '../lib/lifetime.js';
+import { createTemporaryFolder } from '../lib/lifetime.js';
 import { createWorkspace, kubeconfigFor } from '../lib/workspace.js';
 import { startDelayProxy } from './delay-proxy.js';
-import { compare, expectCount, measure, printTable } from './measure.js';
+import { expectCount, measureCommand, printTable, runBenchmarks } from './measure.js';
 
 const CONTEXTS = 20;
 const SERVERS = 2;
@@ -14,19 +14,19 @@ const ROUND_TRIP_MS = 100;
 const QUERY = 'kubectl annotate-where cm --match owner=team';
 
 /**
- * One query over many contexts, against a loop. Each context has an address, a namespace and objects of its own.
- * @param {{ objects: number, matches: number, bytes: number, runs: number }} sizes Objects and matches are totals.
+ * Compares one query with --contexts to a shell loop over the contexts. Each context has its own address, namespace and objects.
+ * @param {{ objects: number, matches: number, bytes: number, runs: number }} sizes `objects` and `matches` are totals over all contexts.
  * @param {string} binaries
  */
 export async function fleetSuite({ objects, matches, bytes, runs }, binaries) {
   const { default: pLimit } = await import('p-limit');
-  const folder = temporaryFolder();
+  const folder = createTemporaryFolder();
   const planes = await Promise.all(
     Array.from({ length: SERVERS }, (_, index) =>
       startControlPlane({ binaries, folder: path.join(folder, `plane-${index}`) }),
     ),
   );
-  const each = { objects: Math.ceil(objects / CONTEXTS), matches: Math.ceil(matches / CONTEXTS) };
+  const perContext = { objects: Math.ceil(objects / CONTEXTS), matches: Math.ceil(matches / CONTEXTS) };
   const names = Array.from({ length: CONTEXTS }, (_, index) => `fleet-${index}`);
 
   const configs = [];
@@ -34,9 +34,9 @@ export async function fleetSuite({ objects, matches, bytes, runs }, binaries) {
     const plane = planes[index % SERVERS];
     const api = apiOf(plane);
     await api('POST', '/api/v1/namespaces', { metadata: { name } });
-    await pLimit(16).map(Array(each.objects).keys(), async (item) => {
+    await pLimit(16).map(Array(perContext.objects).keys(), async (item) => {
       await api('POST', `/api/v1/namespaces/${name}/configmaps`, {
-        metadata: { name: `item-${item}`, annotations: { owner: item < each.matches ? 'team' : 'other' } },
+        metadata: { name: `item-${item}`, annotations: { owner: item < perContext.matches ? 'team' : 'other' } },
         data: { payload: randomBytes(bytes / 2).toString('hex') },
       });
     });
@@ -54,11 +54,11 @@ export async function fleetSuite({ objects, matches, bytes, runs }, binaries) {
 
   /** @param {string} command */
   const query = (command) => async () => {
-    const sample = await measure(command, env);
-    expectCount(command, sample.stdout.match(/item-\d+/g)?.length, each.matches * CONTEXTS);
+    const sample = await measureCommand(command, env);
+    expectCount(command, sample.stdout.match(/item-\d+/g)?.length, perContext.matches * CONTEXTS);
     return sample;
   };
-  const results = await compare(
+  const results = await runBenchmarks(
     {
       'shell loop': query(`for context in ${names.join(' ')}; do ${QUERY} --context $context || exit; done`),
       '--contexts': query(`${QUERY} --contexts 'fleet-*'`),
@@ -66,7 +66,7 @@ export async function fleetSuite({ objects, matches, bytes, runs }, binaries) {
     runs,
   );
   printTable(
-    `${each.matches} of ${each.objects} ConfigMaps in each of ${CONTEXTS} contexts, on ${SERVERS} real API servers, ${ROUND_TRIP_MS} ms round trip`,
+    `${perContext.matches} of ${perContext.objects} ConfigMaps in each of ${CONTEXTS} contexts, on ${SERVERS} real API servers, ${ROUND_TRIP_MS} ms round trip`,
     results,
     { 'loop ÷ --contexts': results['shell loop'].seconds / results['--contexts'].seconds },
   );

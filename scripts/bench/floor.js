@@ -1,18 +1,19 @@
-// The least that the job can cost: no discovery, checks, retries or journal. Usage: floor.js OLD [NEW]
+// A baseline for the benchmarks: it finds or edits ConfigMaps by owner, with no discovery, checks, retries or journal.
+// Usage: floor.js OLD_OWNER [NEW_OWNER]
 import { readFileSync } from 'node:fs';
 import https from 'node:https';
 import { gunzipSync } from 'node:zlib';
 
-const [from, to] = process.argv.slice(2);
+const [oldOwner, newOwner] = process.argv.slice(2);
 const { clusters, users, contexts } = JSON.parse(readFileSync(process.env.KUBECONFIG, 'utf8'));
 const { server, 'certificate-authority': authority } = clusters[0].cluster;
 const collection = `${server}/api/v1/namespaces/${contexts[0].context.namespace}/configmaps`;
 const agent = new https.Agent({ keepAlive: true, ca: readFileSync(authority) });
 
-function request(method, url, form, body) {
+function request(method, url, responseKind, body) {
   const headers = {
     authorization: `Bearer ${users[0].user.token}`,
-    accept: `application/json;as=${form};g=meta.k8s.io;v=v1`,
+    accept: `application/json;as=${responseKind};g=meta.k8s.io;v=v1`,
     'accept-encoding': 'gzip',
     'content-type': 'application/merge-patch+json',
   };
@@ -31,21 +32,21 @@ function request(method, url, form, body) {
 }
 
 const matches = [];
-let token = '';
+let continueToken = '';
 do {
   const page = JSON.parse(
-    await request('GET', `${collection}?limit=500&continue=${token}`, 'PartialObjectMetadataList'),
+    await request('GET', `${collection}?limit=500&continue=${continueToken}`, 'PartialObjectMetadataList'),
   );
-  for (const { metadata } of page.items) if (metadata.annotations.owner === from) matches.push(metadata);
-  token = page.metadata.continue;
-} while (token);
+  for (const { metadata } of page.items) if (metadata.annotations.owner === oldOwner) matches.push(metadata);
+  continueToken = page.metadata.continue;
+} while (continueToken);
 
-if (to === undefined) console.log(matches.map(({ name }) => name).join('\n'));
+if (newOwner === undefined) console.log(matches.map(({ name }) => name).join('\n'));
 else {
   const queue = matches.values();
   const worker = async () => {
     for (const { name, uid, resourceVersion } of queue) {
-      const patch = { metadata: { uid, resourceVersion, annotations: { owner: to } } };
+      const patch = { metadata: { uid, resourceVersion, annotations: { owner: newOwner } } };
       await request('PATCH', `${collection}/${name}`, 'PartialObjectMetadata', JSON.stringify(patch));
     }
   };

@@ -1,38 +1,38 @@
 import yaml from 'js-yaml';
 
-const FILES = 1100;
+const FILE_COUNT = 1100;
 const LIST_BYTES = 15e6;
-const PROSE =
+const FIELD_DESCRIPTION =
   'Selects the pods that the rule applies to. If both are set, a && b must hold, and * stands for any name.\n' +
   'The value is read when the controller starts, and a change takes effect with the next rollout.\n\n' +
   'More info: https://example.com/docs/reference?topic=selectors&version=v1\n';
 
 /** @param {unknown} value */
-const dump = (value) => yaml.dump(value, { lineWidth: -1, noArrayIndent: true, noRefs: true });
+const toYaml = (value) => yaml.dump(value, { lineWidth: -1, noArrayIndent: true, noRefs: true });
 
 /**
- * A GitOps repository of 25 MB, by file name. As in public ones, most of its bytes are in a few dozen CRDs.
+ * The files of a 25 MB GitOps repository, by file name. As in real public repositories, most of the bytes are in CRDs.
  * One file in 50 holds the key `old.io/size` once.
  */
-export function repository() {
+export function generateRepository() {
   /** @type {Map<string, string>} */
   const files = new Map();
   let objects = 0;
-  for (let index = 0; index < FILES; index++) {
-    const documents = index % 50 === 0 ? [holderOfOldKey(index)] : documentsOf(index);
+  for (let index = 0; index < FILE_COUNT; index++) {
+    const documents = index % 50 === 0 ? [objectWithOldKey(index)] : documentsOf(index);
     objects += documents.length;
-    files.set(`team-${index % 40}/app-${index}.yaml`, documents.map(dump).join('---\n'));
+    files.set(`team-${index % 40}/app-${index}.yaml`, documents.map(toYaml).join('---\n'));
   }
-  return { files, objects, oldKeys: FILES / 50 };
+  return { files, objects, oldKeys: FILE_COUNT / 50 };
 }
 
 /** A List of 15 MB, as `kubectl get deployments` prints it. @param {'yaml' | 'json'} format */
-export function list(format) {
+export function generateList(format) {
   /** @param {number} length */
   function print(length) {
     const items = Array.from({ length }, (_, index) => liveDeployment(`app-${index}`));
     const value = { apiVersion: 'v1', items, kind: 'List', metadata: { resourceVersion: '' } };
-    return format === 'yaml' ? dump(value) : `${JSON.stringify(value, null, 4)}\n`;
+    return format === 'yaml' ? toYaml(value) : `${JSON.stringify(value, null, 4)}\n`;
   }
   const objects = Math.floor(LIST_BYTES / (print(100).length / 100));
   return { text: print(objects), objects };
@@ -41,31 +41,37 @@ export function list(format) {
 /** @param {number} index */
 function documentsOf(index) {
   const name = `app-${index}`;
-  if (index % 11 === 1) return [definition(name, index % 110 === 1 ? 85 : 12)];
-  const service = { ...object('v1', 'Service', name), spec: { ports: [{ port: 80 }], selector: { app: name } } };
-  const config = { ...object('v1', 'ConfigMap', name), data: { 'run.sh': 'cd /data && rm -f *.tmp\n'.repeat(20) } };
+  if (index % 11 === 1) return [customResourceDefinition(name, index % 110 === 1 ? 85 : 12)];
+  const service = { ...minimalObject('v1', 'Service', name), spec: { ports: [{ port: 80 }], selector: { app: name } } };
+  const config = {
+    ...minimalObject('v1', 'ConfigMap', name),
+    data: { 'run.sh': 'cd /data && rm -f *.tmp\n'.repeat(20) },
+  };
   return [[deployment(name)], [service], [config, service, deployment(name)]][index % 3];
 }
 
 /** @param {number} index */
-function holderOfOldKey(index) {
+function objectWithOldKey(index) {
   const name = `app-${index}`;
   const annotations = { 'old.io/size': '8m' };
-  const patch = dump({ kind: 'Ingress', metadata: { name, annotations } });
-  const holders = [
-    () => definition(name, 12, annotations),
+  const patch = toYaml({ kind: 'Ingress', metadata: { name, annotations } });
+  const variants = [
+    () => customResourceDefinition(name, 12, annotations),
     () => deployment(name, annotations),
     () => ({
-      ...object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', name),
+      ...minimalObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', name),
       spec: { values: { ingress: { annotations } } },
     }),
-    () => ({ ...object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name), spec: { patches: [{ patch }] } }),
+    () => ({
+      ...minimalObject('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name),
+      spec: { patches: [{ patch }] },
+    }),
   ];
-  return holders[(index / 50) % holders.length]();
+  return variants[(index / 50) % variants.length]();
 }
 
 /** @param {string} apiVersion @param {string} kind @param {string} name */
-function object(apiVersion, kind, name, annotations = {}) {
+function minimalObject(apiVersion, kind, name, annotations = {}) {
   return {
     apiVersion,
     kind,
@@ -74,16 +80,21 @@ function object(apiVersion, kind, name, annotations = {}) {
 }
 
 /** @param {string} name @param {number} fields */
-function definition(name, fields, annotations = {}) {
+function customResourceDefinition(name, fields, annotations = {}) {
   /** @param {number[]} widths @returns {object} */
   function schema([width, ...deeper]) {
-    if (!width) return { description: PROSE.slice(0, 103), type: 'string' };
+    if (!width) return { description: FIELD_DESCRIPTION.slice(0, 103), type: 'string' };
     const properties = Array.from({ length: width }, (_, index) => [`field${index}`, schema(deeper)]);
-    return { description: PROSE, properties: Object.fromEntries(properties), required: ['field0'], type: 'object' };
+    return {
+      description: FIELD_DESCRIPTION,
+      properties: Object.fromEntries(properties),
+      required: ['field0'],
+      type: 'object',
+    };
   }
   const version = { name: 'v1', schema: { openAPIV3Schema: schema([fields, 3, 3, 3]) }, served: true, storage: true };
   return {
-    ...object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `${name}.example.com`, annotations),
+    ...minimalObject('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `${name}.example.com`, annotations),
     spec: { group: 'example.com', names: { kind: 'App', plural: name }, scope: 'Namespaced', versions: [version] },
   };
 }
@@ -100,7 +111,7 @@ function deployment(name, podAnnotations = {}) {
   };
   const metadata = { annotations: { ...podAnnotations, scrape: 'true' }, labels: { app: name } };
   return {
-    ...object('apps/v1', 'Deployment', name),
+    ...minimalObject('apps/v1', 'Deployment', name),
     spec: {
       replicas: 2,
       selector: { matchLabels: { app: name } },

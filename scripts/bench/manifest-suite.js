@@ -1,36 +1,40 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { temporaryFolder } from '../lib/lifetime.js';
+import { createTemporaryFolder } from '../lib/lifetime.js';
 import { createWorkspace } from '../lib/workspace.js';
-import { repositorySuite } from './manifest-repository.js';
-import { compare, expectCount, measure, printTable } from './measure.js';
+import { expectCount, measureCommand, printTable, runBenchmarks } from './measure.js';
+import { repositorySuite } from './repository-suite.js';
 
 export async function manifestSuite({ manifests, runs }, binaries) {
-  // `kubectl annotate --local` wants a kubeconfig, and never uses it.
-  const env = createWorkspace(temporaryFolder(), {
+  // `kubectl annotate --local` requires a kubeconfig, although it never contacts the server.
+  const env = createWorkspace(createTemporaryFolder(), {
     binaries,
     server: 'https://127.0.0.1:1',
     tokens: { engineer: 'unused' },
   });
-  const row = (count, edited, command) => async () => {
-    const files = writeTree(path.join(env.HOME, `tree-${count}`), count);
-    const sample = await measure(`${command} -R -f tree-${count}`, env);
+  const benchmark = (count, editedFraction, command) => async () => {
+    const files = writeManifestFiles(path.join(env.HOME, `tree-${count}`), count);
+    const sample = await measureCommand(`${command} -R -f tree-${count}`, env);
     const output = command.includes('--in-place')
       ? files.map((file) => readFileSync(file, 'utf8')).join('')
       : sample.stdout;
-    expectCount(command, output.match(/owner: new-team/g)?.length, Math.ceil(count * edited));
+    expectCount(command, output.match(/owner: new-team/g)?.length, Math.ceil(count * editedFraction));
     return sample;
   };
-  const tenth = 'kubectl annotate-where --match owner=team-0 --set owner=new-team';
-  const all = 'kubectl annotate-where --match owner --set owner=new-team';
+  const editTenth = 'kubectl annotate-where --match owner=team-0 --set owner=new-team';
+  const editAll = 'kubectl annotate-where --match owner --set owner=new-team';
 
-  const results = await compare(
+  const results = await runBenchmarks(
     {
-      'kubectl annotate --local, all': row(manifests, 1, 'kubectl annotate --local --overwrite -o yaml owner=new-team'),
-      'plugin --local, all': row(manifests, 1, `${all} --local`),
-      'plugin --in-place, all': row(manifests, 1, `${all} --in-place`),
-      'plugin --in-place, a tenth': row(manifests, 0.1, `${tenth} --in-place`),
-      'plugin --local, all of 4 times as many': row(manifests * 4, 1, `${all} --local`),
+      'kubectl annotate --local, all': benchmark(
+        manifests,
+        1,
+        'kubectl annotate --local --overwrite -o yaml owner=new-team',
+      ),
+      'plugin --local, all': benchmark(manifests, 1, `${editAll} --local`),
+      'plugin --in-place, all': benchmark(manifests, 1, `${editAll} --in-place`),
+      'plugin --in-place, a tenth': benchmark(manifests, 0.1, `${editTenth} --in-place`),
+      'plugin --local, all of 4 times as many': benchmark(manifests * 4, 1, `${editAll} --local`),
     },
     runs,
   );
@@ -44,7 +48,7 @@ export async function manifestSuite({ manifests, runs }, binaries) {
   await repositorySuite(env, runs);
 }
 
-function writeTree(folder, count) {
+function writeManifestFiles(folder, count) {
   return Array.from({ length: count }, (_, index) => {
     const file = path.join(folder, `team-${index % 50}`, `app-${index}.yaml`);
     mkdirSync(path.dirname(file), { recursive: true });

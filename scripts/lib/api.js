@@ -3,7 +3,10 @@ import { readFileSync } from 'node:fs';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 
-/** Requests to a control plane as its administrator. They share no code with the plugin. */
+/**
+ * Returns a function that sends requests to a control plane as its administrator.
+ * It shares no code with the plugin, so that tests can use it to check the plugin's work.
+ */
 export function apiOf(plane) {
   const agent = new https.Agent({ keepAlive: true, timeout: 5000, ca: readFileSync(plane.ca) });
   return async (method, path, body, extraHeaders = {}) => {

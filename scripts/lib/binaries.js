@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { downloadEnvtest, envtestRelease } from './envtest.js';
-import { run } from './lifetime.js';
+import { runCommand } from './lifetime.js';
 import { cacheFolder, findOnPath } from './paths.js';
 
 const KUBERNETES_VERSION = '1.34.3';
@@ -9,32 +9,33 @@ const KUBERNETES_VERSION = '1.34.3';
 export const HOW_TO_GET_BINARIES =
   'Put micromamba, mamba or conda on PATH, or point KUBEBUILDER_ASSETS at a folder with etcd, kube-apiserver and kubectl.';
 
-export class NoControlPlane extends Error {}
+export class BinariesUnavailableError extends Error {}
 
-/** The folder that holds etcd, kube-apiserver and kubectl. */
+/** Returns a folder that has etcd, kube-apiserver and kubectl. They are downloaded first if they are not cached. */
 export async function findBinaries({ env = process.env, release = envtestRelease } = {}) {
   if (env.KUBEBUILDER_ASSETS) {
     const folder = path.resolve(env.KUBEBUILDER_ASSETS);
     const missing = ['etcd', 'kube-apiserver', 'kubectl'].find((name) => !existsSync(path.join(folder, name)));
-    if (missing) throw new NoControlPlane(`KUBEBUILDER_ASSETS has no ${missing}`);
+    if (missing) throw new BinariesUnavailableError(`the folder in KUBEBUILDER_ASSETS has no ${missing}`);
     return folder;
   }
   const packages = [`kubernetes-server=${KUBERNETES_VERSION}`, `kubernetes-client=${KUBERNETES_VERSION}`, 'etcd'];
-  return firstAvailable(env, [
+  return findOrInstall(env, [
     { name: `conda-${KUBERNETES_VERSION}`, install: (folder) => installWithConda(packages, folder, env) },
     { name: `envtest-${release.version}`, install: (folder) => downloadEnvtest(release, folder) },
   ]);
 }
 
-/** The folder that holds the programs of a conda-forge package. */
+/** Returns the folder that has the programs of a conda-forge package. The package is installed first if it is not cached. */
 export function findCondaPackage(name, version, env = process.env) {
   const install = (folder) => installWithConda([`${name}=${version}`], folder, env);
-  return firstAvailable(env, [{ name: `${name}-${version}`, install }]);
+  return findOrInstall(env, [{ name: `${name}-${version}`, install }]);
 }
 
-async function firstAvailable(env, sources) {
+/** Uses any source that is already cached. Otherwise it tries to install from each source in turn. */
+async function findOrInstall(env, sources) {
   const folderOf = ({ name }) => path.join(cacheFolder(env), name);
-  // The marker comes last, so an install that was interrupted is made again.
+  // The marker file is written last, so that an interrupted installation is repeated.
   const markerOf = (source) => path.join(folderOf(source), 'complete');
   const cached = sources.find((source) => existsSync(markerOf(source)));
   if (cached) return path.join(folderOf(cached), 'bin');
@@ -45,7 +46,7 @@ async function firstAvailable(env, sources) {
     try {
       remove();
       mkdirSync(cacheFolder(env), { recursive: true });
-      console.error(`Getting ${source.name} into ${cacheFolder(env)}`);
+      console.error(`Installing ${source.name} into ${cacheFolder(env)}`);
       await source.install(folderOf(source));
       writeFileSync(markerOf(source), '');
       return path.join(folderOf(source), 'bin');
@@ -54,12 +55,12 @@ async function firstAvailable(env, sources) {
       reasons.push(`${source.name}: ${error.message}`);
     }
   }
-  throw new NoControlPlane(reasons.join('; '));
+  throw new BinariesUnavailableError(reasons.join('; '));
 }
 
 async function installWithConda(packages, folder, env) {
   const conda = ['micromamba', 'mamba', 'conda'].map((name) => findOnPath(name, env)).find(Boolean);
   if (!conda) throw new Error('micromamba, mamba and conda are not on PATH');
   const args = ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
-  await run(conda, [...args, ...packages], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  await runCommand(conda, [...args, ...packages], { env, stdio: ['ignore', 'ignore', 'inherit'] });
 }

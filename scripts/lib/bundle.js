@@ -5,7 +5,7 @@ import { build } from 'rolldown';
 import { dist, root } from './paths.js';
 import { replaceImports, stub } from './replacements.js';
 
-/** client-node's kubeconfig module imports its generated clients, its loaders and its agents, none of them used here. */
+/** The kubeconfig module of @kubernetes/client-node imports these modules for features that this plugin does not use. */
 const unusedInClientNode = [
   './gen/index.js',
   'hpagent',
@@ -17,16 +17,16 @@ const unusedInClientNode = [
   'socks-proxy-agent',
 ];
 
-/** What keeps the start quick. */
+/** Modules that the bundle replaces with smaller or faster ones, so that the plugin starts quickly. */
 const replacements = [
   ...unusedInClientNode.map((name) => stub(name, '@kubernetes/client-node')),
   { name: 'yargs/helpers', by: path.join(root, 'scripts/lib/yargs-helpers.js') },
   { name: 'jsonpath-plus', by: path.join(root, 'scripts/lib/lazy-jsonpath.cjs') },
-  // The Node build of yaml reads process.env for every token that it parses.
+  // The browser build of `yaml` is faster, because the Node build reads process.env for every token that it parses.
   { name: 'yaml', by: path.join(root, 'node_modules/yaml/browser/index.js') },
 ];
 
-/** Bundles the command into dist/, with its bytecode and the licences of what is inside. */
+/** Bundles the plugin into dist/, together with its V8 bytecode and the licences of the bundled packages. */
 export async function bundle() {
   rmSync(dist, { recursive: true, force: true });
   const { output } = await build({
@@ -36,14 +36,14 @@ export async function bundle() {
     transform: { target: 'node20', define: { 'import.meta.url': 'bundleUrl', 'import.meta': '{}' } },
     plugins: [replaceImports(replacements)],
     output: {
-      // Each import() starts a part, which other runs need not even read.
+      // Each dynamic import() becomes a separate file in parts/, so that a run reads only the code that it needs.
       dir: path.join(dist, 'parts'),
-      // Node starts a script faster than an ES module, and takes bytecode only for a script.
+      // Node starts CommonJS faster than an ES module, and can load cached bytecode only for CommonJS.
       format: 'cjs',
       dynamicImportInCjs: false,
       postBanner: "(function(exports,require,bundleUrl){'use strict';",
       postFooter: '})',
-      // Names and lines are kept, for stack traces.
+      // Names and line breaks are kept, so that stack traces stay readable.
       minify: { mangle: false, codegen: { removeWhitespace: false } },
       minifyInternalExports: false,
       comments: false,
@@ -51,12 +51,12 @@ export async function bundle() {
   });
   writeExecutables();
   writeBytecode(process.execPath, dist);
-  const inputs = output.flatMap((part) => (part.type === 'chunk' ? part.moduleIds : []));
-  writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), licences(inputs));
+  const bundledFiles = output.flatMap((part) => (part.type === 'chunk' ? part.moduleIds : []));
+  writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), collectLicences(bundledFiles));
 }
 
 /**
- * Replaces the bytecode of the bundle in `folder` with that of another Node.
+ * Compiles the bundle in `folder` to bytecode for the Node executable at the path `node`. Older bytecode is removed.
  * @param {string} node
  * @param {string} folder
  */
@@ -69,7 +69,7 @@ function writeExecutables() {
   const loader = readFileSync(path.join(root, 'scripts/lib/load-parts.cjs'), 'utf8');
   const executables = {
     'main.cjs': `${loader}partsIn(__dirname)('./main.js');`,
-    // kubectl completes a plugin by running a second executable.
+    // For shell completion of a plugin's arguments, kubectl runs a separate executable.
     'complete.cjs': `process.argv.splice(2, 0, '__complete');\nrequire('./main.cjs');`,
   };
   for (const [name, code] of Object.entries(executables)) {
@@ -77,16 +77,17 @@ function writeExecutables() {
   }
 }
 
-/** @param {string[]} inputs */
-function licences(inputs) {
+/** @param {string[]} bundledFiles */
+function collectLicences(bundledFiles) {
   const folders = new Set(
-    inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input.replaceAll(path.sep, '/')) ?? []),
+    bundledFiles.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input.replaceAll(path.sep, '/')) ?? []),
   );
   const notices = [...folders].map((folder) => {
     const read = (name) => readFileSync(path.join(folder, name), 'utf8');
     const { name, version, license } = JSON.parse(read('package.json'));
     const files = readdirSync(path.join(folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    if (files.length === 0 && !license) throw new Error(`${name} has no licence`);
+    if (files.length === 0 && !license)
+      throw new Error(`the bundled package ${name} has no licence file and no "license" field`);
     return `${name} ${version} (${license})\n\n${files.map(read).join('\n').trim()}\n`;
   });
   return [...new Set(notices)].sort().join(`\n${'-'.repeat(80)}\n\n`);

@@ -5,14 +5,15 @@ import { createServer } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiOf } from './api.js';
-import { start, stop } from './lifetime.js';
+import { startProcess, stopProcess } from './lifetime.js';
 import { kubeconfigFor } from './workspace.js';
 
 const START_TIMEOUT_MS = 90_000;
 
 /**
- * Starts etcd and kube-apiserver on free loopback ports, with their files in `folder`. The user `admin` bypasses
- * flow control; `engineer` is an ordinary user bound to cluster-admin; `limited` has no rights.
+ * Starts etcd and kube-apiserver on free loopback ports, with their files in `folder`. There are three users:
+ * `admin` is exempt from API Priority and Fairness, `engineer` is an ordinary user with the cluster-admin role, and
+ * `limited` has no permissions.
  */
 export async function startControlPlane({
   binaries,
@@ -22,7 +23,7 @@ export async function startControlPlane({
 }) {
   mkdirSync(folder, { recursive: true });
   const file = (name) => path.join(folder, name);
-  const [etcdPort, peerPort, port] = await freePorts(3);
+  const [etcdPort, peerPort, port] = await findFreePorts(3);
   const tokens = { admin: randomUUID(), engineer: randomUUID(), limited: randomUUID() };
   const users = Object.entries(tokens).map(
     ([name, token]) => `${token},${name},${name}${name === 'admin' ? ',system:masters' : ''}\n`,
@@ -35,7 +36,7 @@ export async function startControlPlane({
   const peer = `http://127.0.0.1:${peerPort}`;
   const log = openSync(file('log'), 'a');
   const processes = [
-    start(
+    startProcess(
       path.join(binaries, 'etcd'),
       [
         `--data-dir=${file('etcd')}`,
@@ -48,7 +49,7 @@ export async function startControlPlane({
       ],
       { stdio: ['ignore', log, log] },
     ),
-    start(
+    startProcess(
       apiServer,
       [
         `--etcd-servers=${etcd}`,
@@ -77,25 +78,25 @@ export async function startControlPlane({
     tokens,
     binaries,
   };
-  await untilReady(plane, processes, file('log'));
+  await waitUntilReady(plane, processes, file('log'));
   await apiOf(plane)('POST', '/apis/rbac.authorization.k8s.io/v1/clusterrolebindings', {
     metadata: { name: 'engineer' },
     roleRef: { kind: 'ClusterRole', name: 'cluster-admin' },
     subjects: [{ kind: 'User', name: 'engineer' }],
   });
-  return { ...plane, stop: () => Promise.all(processes.map(stop)) };
+  return { ...plane, stop: () => Promise.all(processes.map(stopProcess)) };
 }
 
 /**
- * Also starts kube-controller-manager. `controllers` is its `--controllers`, where `*` means the default ones. There
- * is no scheduler and no kubelet, so pods stay Pending.
+ * Starts a control plane that includes kube-controller-manager. `controllers` is the value of its `--controllers` flag,
+ * where `*` means the default controllers. There is no scheduler and no kubelet, so pods stay Pending.
  */
 export async function startControlPlaneWithControllers({ binaries, folder, controllers = '*' }) {
   const plane = await startControlPlane({ binaries, folder });
   const kubeconfig = path.join(folder, 'controller-manager.kubeconfig');
   writeFileSync(kubeconfig, JSON.stringify(kubeconfigFor(plane, { user: { token: plane.tokens.admin } })));
   const log = openSync(path.join(folder, 'log'), 'a');
-  const manager = start(
+  const manager = startProcess(
     path.join(binaries, 'kube-controller-manager'),
     [
       `--kubeconfig=${kubeconfig}`,
@@ -104,17 +105,17 @@ export async function startControlPlaneWithControllers({ binaries, folder, contr
       `--service-account-private-key-file=${path.join(folder, 'accounts.key')}`,
       '--leader-elect=false',
       '--secure-port=0',
-      // Many tests share one manager. With the default of 20 they would wait for each other.
+      // Many tests share one controller manager. At the default of 20 requests per second, they would slow each other down.
       '--kube-api-qps=200',
       '--kube-api-burst=300',
     ],
     { stdio: ['ignore', log, log] },
   );
-  return { ...plane, stop: () => Promise.all([stop(manager), plane.stop()]) };
+  return { ...plane, stop: () => Promise.all([stopProcess(manager), plane.stop()]) };
 }
 
-/** The server answers other requests before its RBAC roles exist. */
-async function untilReady(plane, processes, log) {
+/** Polls /readyz, because the API server starts to answer other requests before its default RBAC roles exist. */
+async function waitUntilReady(plane, processes, logFile) {
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline && processes.every((child) => child.pid && child.exitCode === null)) {
     try {
@@ -123,10 +124,12 @@ async function untilReady(plane, processes, log) {
       await sleep(200);
     }
   }
-  throw new Error(`the control plane did not start:\n${readFileSync(log, 'utf8').slice(-2000)}`);
+  throw new Error(
+    `the control plane did not start. The end of its log is:\n${readFileSync(logFile, 'utf8').slice(-2000)}`,
+  );
 }
 
-async function freePorts(count) {
+async function findFreePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => server.address().port);

@@ -6,7 +6,7 @@ import { platformOf } from './paths.js';
 const VERSION = 'v1.34.1';
 const platform = platformOf(process);
 
-/** SHA-512, from envtest-releases.yaml in kubernetes-sigs/controller-tools. */
+/** The SHA-512 hash of each release archive, copied from envtest-releases.yaml in kubernetes-sigs/controller-tools. */
 const hashes = {
   'darwin-amd64':
     'd9e0464dc1708c36ab41147b5e364c8b8e201eafc14c299dcbe58ebeaa82c651b8e834647167a951ded8c6d08c616aadbae1673a54743f9c8fa15a278c78c0c0',
@@ -24,14 +24,14 @@ export const envtestRelease = {
   sha512: hashes[platform],
 };
 
-/** Downloads etcd, kube-apiserver and kubectl into a folder. Nothing is unpacked unless the hash is right. */
+/** Downloads etcd, kube-apiserver and kubectl into a folder. Nothing is unpacked unless the download has the expected hash. */
 export async function downloadEnvtest({ url, sha512 }, folder) {
-  if (!sha512) throw new Error(`no release is pinned for ${platform}`);
+  if (!sha512) throw new Error(`no envtest release is pinned for ${platform}`);
   const response = await fetch(url, { signal: AbortSignal.timeout(600_000) });
   if (!response.ok) throw new Error(`${url} answered with status ${response.status}`);
   const bytes = Buffer.from(await response.arrayBuffer());
   if (createHash('sha512').update(bytes).digest('hex') !== sha512) {
-    throw new Error(`${url} does not have its pinned SHA-512`);
+    throw new Error(`the download from ${url} does not match its pinned SHA-512 hash`);
   }
 
   const archive = path.join(folder, 'envtest.tar.gz');

@@ -1,11 +1,13 @@
-// Ships in dist/. Runs the parts of the bundle, from V8's bytecode where the build has left some for this very Node.
+// The build copies this loader into dist/main.cjs. It runs the files in dist/parts/, and uses their cached V8 bytecode
+// if that was compiled by the same Node executable.
 const { readFileSync, statSync } = require('node:fs');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
 
 /**
- * V8 checks only its own version and flags, which two builds of Node can share, so the name holds more.
+ * V8 accepts bytecode if its own version and flags match, but two different builds of Node can have the same ones.
+ * So the folder's name also has Node's version, platform and file size.
  * @param {string} folder
  */
 function bytecodeFolder(folder) {
@@ -14,12 +16,12 @@ function bytecodeFolder(folder) {
 }
 
 /**
- * Returns a `require` for the parts in `folder` and for Node's own modules.
+ * Returns a `require` function that loads the bundle's files from `folder`, and Node's built-in modules.
  * @param {string} folder
  */
 function partsIn(folder) {
   const url = pathToFileURL(path.join(folder, 'main.cjs')).href;
-  const cache = orNothing(() => bytecodeFolder(folder));
+  const cache = undefinedOnError(() => bytecodeFolder(folder));
   /** @type {Map<string, object>} */
   const loaded = new Map();
 
@@ -29,9 +31,9 @@ function partsIn(folder) {
     if (!loaded.has(name)) {
       const filename = `${folder}/parts/${name.slice(2)}`;
       const source = readFileSync(filename);
-      const cachedData = cache ? bytecodeOf(source, `${cache}/${name.slice(2)}`) : undefined;
+      const cachedData = cache ? readMatchingBytecode(source, `${cache}/${name.slice(2)}`) : undefined;
       const exports = {};
-      // Known before it runs, as a part may start to load another that needs it.
+      // The exports are registered before the file runs, because two files of the bundle may import each other.
       loaded.set(name, exports);
       new Script(source.toString(), { filename, cachedData }).runInThisContext()(exports, load, url);
     }
@@ -41,21 +43,21 @@ function partsIn(folder) {
 }
 
 /**
- * The file starts with the source that it was made from, since V8 compares only the length.
+ * A bytecode file starts with a copy of its source code. That copy is compared here, because V8 checks only the source's length.
  * @param {Buffer} source
  * @param {string} file
  */
-function bytecodeOf(source, file) {
-  const stored = orNothing(() => readFileSync(file));
+function readMatchingBytecode(source, file) {
+  const stored = undefinedOnError(() => readFileSync(file));
   return stored?.subarray(0, source.length).equals(source) ? stored.subarray(source.length) : undefined;
 }
 
 /**
- * Bytecode only saves time.
+ * Errors are ignored, because the plugin also works without bytecode. It only starts more slowly.
  * @template T
  * @param {() => T} read
  */
-function orNothing(read) {
+function undefinedOnError(read) {
   try {
     return read();
   } catch {

@@ -10,7 +10,7 @@ export function cacheFolder(env = process.env) {
   return path.join(env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'kubectl-annotate-where');
 }
 
-/** A machine's name in Go's and krew's terms. */
+/** The operating system and architecture as Go and krew name them, such as `linux-amd64`. */
 export function platformOf({ platform, arch }) {
   return `${platform}-${arch === 'x64' ? 'amd64' : arch}`;
 }

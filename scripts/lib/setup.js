@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { run } from './lifetime.js';
+import { runCommand } from './lifetime.js';
 import { root } from './paths.js';
 
-/** Installs what is missing, and builds. It imports no package before that, so that it works in a fresh clone. */
+/** Installs the dependencies if needed, and builds the plugin. To work in a fresh clone, it imports no package before installing. */
 export async function installAndBuild() {
-  if (!isInstalled()) {
-    // The flags undo what an enclosing `npm install -g` or NODE_ENV=production has put in the environment.
+  if (!areDependenciesInstalled()) {
+    // These flags override settings that are inherited from a surrounding `npm install -g` or from NODE_ENV=production.
     const args = [
       'ci',
       '--global=false',
@@ -18,18 +18,18 @@ export async function installAndBuild() {
       '--no-fund',
       '--loglevel=error',
     ];
-    await run('npm', args, { cwd: root, shell: process.platform === 'win32', stdio: ['ignore', 2, 2] });
+    await runCommand('npm', args, { cwd: root, shell: process.platform === 'win32', stdio: ['ignore', 2, 2] });
   }
   await (await import('./bundle.js')).bundle();
 }
 
-function isInstalled() {
+function areDependenciesInstalled() {
   const { packages } = JSON.parse(readFileSync(path.join(root, 'package-lock.json'), 'utf8'));
   return Object.keys(packages[''].devDependencies).every((name) => {
-    const manifest = path.join(root, 'node_modules', name, 'package.json');
+    const packageJson = path.join(root, 'node_modules', name, 'package.json');
     return (
-      existsSync(manifest) &&
-      JSON.parse(readFileSync(manifest, 'utf8')).version === packages[`node_modules/${name}`].version
+      existsSync(packageJson) &&
+      JSON.parse(readFileSync(packageJson, 'utf8')).version === packages[`node_modules/${name}`].version
     );
   });
 }

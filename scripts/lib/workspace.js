@@ -3,8 +3,8 @@ import path from 'node:path';
 import { dist } from './paths.js';
 
 /**
- * An environment in which `kubectl annotate-where` is the built plugin. It inherits only PATH, so that nothing in
- * it can lead to the user's own kubeconfig, cluster, proxy or journals.
+ * Returns environment variables with which `kubectl annotate-where` runs the built plugin. Only PATH is inherited, so
+ * that a command cannot use the developer's own kubeconfig, cluster, proxy or journals.
  */
 export function createWorkspace(folder, plane, namespace = 'default') {
   const bin = path.join(folder, 'bin');

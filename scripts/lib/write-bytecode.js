@@ -1,4 +1,4 @@
-// Compiles the bundle in the given folder, for the Node that runs this.
+// Compiles the bundle in the given folder to V8 bytecode, for the Node executable that runs this script.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
@@ -13,7 +13,8 @@ mkdirSync(target, { recursive: true });
 
 for (const name of names) {
   const source = readFileSync(path.join(folder, 'parts', name));
-  // V8 compiles a function at its first call unless told otherwise, and takes only bytecode saved under its usual flags.
+  // --no-lazy makes V8 compile every function now, instead of at its first call. The flag is reset before saving,
+  // because V8 rejects bytecode that was saved with different flags.
   setFlagsFromString('--no-lazy');
   const script = new Script(source.toString(), { filename: name });
   setFlagsFromString('--lazy');

@@ -1,2 +1,3 @@
-// Stands in for yargs/helpers in the bundle. Only the parser is used, and the others load all that lays out help.
+// Replaces yargs/helpers in the bundle. The plugin uses only the parser, and the other helpers would load all of
+// yargs' code for formatting help.
 export { default as Parser } from 'yargs-parser';

@@ -3,59 +3,63 @@ import { chmodSync, copyFileSync, cpSync, existsSync, readdirSync, realpathSync,
 import path from 'node:path';
 import { create } from 'tar';
 import { writeBytecode } from '../lib/bundle.js';
-import { temporaryFolder } from '../lib/lifetime.js';
+import { createTemporaryFolder } from '../lib/lifetime.js';
 import { dist, platformOf, root } from '../lib/paths.js';
 
-/** Writes the archive for the platform of `node`, and returns its path. */
+/** Writes a release archive that includes the Node executable at the path `node`. Returns the path of the archive. */
 export async function writeArchive(node, version, folder) {
-  const platform = inspectNode(node);
-  const stage = temporaryFolder();
-  const staged = (name) => path.join(stage, name);
+  const platform = checkNodeAndGetPlatform(node);
+  const contentFolder = createTemporaryFolder();
+  const contentPath = (name) => path.join(contentFolder, name);
 
-  cpSync(dist, staged('lib'), { recursive: true });
-  writeBytecode(node, staged('lib'));
-  renameSync(staged('lib/THIRD-PARTY-LICENSES'), staged('THIRD-PARTY-LICENSES'));
-  copyFileSync(path.join(root, 'LICENSE'), staged('LICENSE'));
-  copyFileSync(licenceOf(node), staged('NODE-LICENSE'));
+  cpSync(dist, contentPath('lib'), { recursive: true });
+  writeBytecode(node, contentPath('lib'));
+  renameSync(contentPath('lib/THIRD-PARTY-LICENSES'), contentPath('THIRD-PARTY-LICENSES'));
+  copyFileSync(path.join(root, 'LICENSE'), contentPath('LICENSE'));
+  copyFileSync(findNodeLicence(node), contentPath('NODE-LICENSE'));
   for (const [name, source] of [
     ['node', node],
     ['kubectl-annotate_where', new URL('launcher.sh', import.meta.url)],
   ]) {
-    copyFileSync(source, staged(name));
-    chmodSync(staged(name), 0o755);
+    copyFileSync(source, contentPath(name));
+    chmodSync(contentPath(name), 0o755);
   }
 
   const file = path.join(folder, `kubectl-annotate-where-v${version}-${platform}.tar.gz`);
-  await create({ file, cwd: stage, gzip: true, portable: true }, readdirSync(stage).sort());
+  await create({ file, cwd: contentFolder, gzip: true, portable: true }, readdirSync(contentFolder).sort());
   return file;
 }
 
-/** A distribution's Node needs that distribution's libraries, and would not start on a user's machine. */
-function inspectNode(node) {
-  const report = 'JSON.stringify({ platform: process.platform, arch: process.arch, build: process.config.variables })';
-  const { build, ...machine } = JSON.parse(execFileSync(node, ['-p', report]));
+/** A Node from a Linux distribution is refused, because it needs shared libraries that a user's machine may not have. */
+function checkNodeAndGetPlatform(node) {
+  const expression =
+    'JSON.stringify({ platform: process.platform, arch: process.arch, build: process.config.variables })';
+  const { build, ...machine } = JSON.parse(execFileSync(node, ['-p', expression]));
   if (!isSelfContained(build)) {
-    throw new Error(`${node} needs shared libraries; give an official build with --node PATH`);
+    throw new Error(`${node} needs shared libraries; pass an official Node build with --node PATH`);
   }
   const platform = platformOf(machine);
   if (!/^(linux|darwin)-(amd64|arm64)$/.test(platform)) {
-    throw new Error(`there is no archive for ${platform}; it installs with npm`);
+    throw new Error(`there is no archive for ${platform}; on that platform, install the plugin with npm`);
   }
   return platform;
 }
 
+/** Whether a Node build needs no shared libraries. `build` is its `process.config.variables`. */
 export function isSelfContained(build) {
   return !Object.entries(build).some(([name, value]) => name.startsWith('node_shared') && String(value) === 'true');
 }
 
-function licenceOf(node) {
+function findNodeLicence(node) {
   const prefix = path.dirname(path.dirname(realpathSync(node)));
-  const places = ['LICENSE', 'share/doc/node/LICENSE', 'share/doc/nodejs/LICENSE'].map((place) =>
-    path.join(prefix, place),
+  const candidates = ['LICENSE', 'share/doc/node/LICENSE', 'share/doc/nodejs/LICENSE'].map((file) =>
+    path.join(prefix, file),
   );
-  const licence = places.find((place) => existsSync(place));
+  const licence = candidates.find((file) => existsSync(file));
   if (!licence) {
-    throw new Error(`Node's licence is not at ${places[0]}; give --node the bin/node of an unpacked official release`);
+    throw new Error(
+      `Node's licence is not at ${candidates[0]}; set --node to the bin/node of an unpacked official Node release`,
+    );
   }
   return licence;
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs the bundle with the Node beside it. krew calls this through a symlink, and PATH may hold nothing.
+# Runs the plugin with the Node executable that is in the same folder as this script.
+# krew calls this script through a symlink, so symlinks are followed first. This must work even if PATH is empty.
 self=$0
 case $self in */*) ;; *) self=./$self ;; esac
 while [ -L "$self" ]; do

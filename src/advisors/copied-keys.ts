@@ -2,91 +2,97 @@ import pLimit from 'p-limit';
 import { ApiError } from '../cluster/api-error.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { ResourceClient } from '../cluster/resource-client.ts';
-import { type Change, currentValue, fieldKeyPath } from '../model/change.ts';
-import type { Outcome } from '../model/decision.ts';
+import { type Change, currentValue, fieldKeyPath, includesChange } from '../model/change.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isInMetadata, podTemplatePath } from '../model/field.ts';
-import { getPath, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
-import type { Tally } from '../model/tally.ts';
+import { getPath, type KubeObject, type ObjectRef } from '../model/object.ts';
+import type { Advisor } from '../plan/advisor.ts';
 import { resourceOf } from '../select/resources.ts';
-import { revisionOf } from './rollbacks.ts';
+import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import { deploymentRevision } from './deployment-revision.ts';
+import { advisorPerCluster } from './per-cluster.ts';
 
-interface Family {
-  owner: ObjectRef;
-  children: { ref: ObjectRef; revision?: number; changes: Change[] }[];
+const CONCURRENT_OWNER_READS = 32;
+
+/** An owner, and the edited objects that it controls. */
+interface OwnerGroup {
+  ownerRef: ObjectRef;
+  dependents: { ref: ObjectRef; revision?: number; changes: Change[] }[];
 }
 
-/** Finds edited keys that a controller copies down from the object's owner. Each owner is read once. */
-export class CopiedKeys {
-  readonly #families = new Map<string, Family>();
-
-  see(object: KubeObject, changes: Change[]): void {
-    const owner = object.metadata.ownerReferences?.find(({ controller }) => controller);
-    // A key that the object lacks is not being copied to it.
-    const existing = changes.filter(({ from }) => from !== null);
-    if (!owner || existing.length === 0) return;
-    const family = this.#families.get(owner.uid) ?? {
-      owner: { ...owner, namespace: object.metadata.namespace },
-      children: [],
-    };
-    family.children.push({ ref: refOf(object), revision: revisionOf(object), changes: existing });
-    this.#families.set(owner.uid, family);
-  }
-
-  async check(cluster: Cluster, planned: Outcome[], tally: Tally): Promise<void> {
-    if (this.#families.size === 0) return;
-    const plannedChanges = new Map(planned.map(({ ref, changes }) => [ref.uid, changes]));
-    const copies = await pLimit(32).map(this.#families.values(), async (family) => {
-      const owner = await readOwner(cluster, family);
-      const ownValues = new Map(
-        plannedChanges.get(family.owner.uid)?.map(({ field, key, to }) => [`${field} ${key}`, to]),
-      );
-      const isEditedAlike = ({ field, key, to }: Change) => ownValues.get(`${field} ${key}`) === to;
-      return family.children.flatMap(({ ref, revision, changes }) => {
-        // A Deployment copies to its current ReplicaSet only.
-        if (owner?.kind === 'Deployment' && (revision ?? 0) < (revisionOf(owner) ?? 0)) return [];
-        const copied = changes.find(
-          (change) => !isEditedAlike(change) && isCopied(change, ref, owner, family.owner.kind),
-        );
-        return copied ? { ref, key: copied.key, kind: family.owner.kind, isSure: owner !== undefined } : [];
-      });
-    });
-
-    for (const { ref, key, kind, isSure } of copies.flat()) {
-      const message = isSure
-        ? `a controller copies an edited key down from the owning ${kind}, so the edit will not last`
-        : `the owning ${kind} could not be read; on its current ${ref.kind}, an edit of a key that both have will not last`;
-      tally.add(
-        ref,
-        {
-          message,
-          hints: [`Edit the ${kind} instead${ref.kind === 'Pod' ? ', or its workload, with --pod-template' : ''}.`],
-        },
-        `, key ${key}`,
-      );
-    }
-  }
+/** Warns when a controller copies an edited key from the object's owner, which reverts the edit. */
+export function copiedKeyAdvisor(): Advisor<ClusterTarget> {
+  return advisorPerCluster(copiedKeyAdvisorFor);
 }
 
-function isCopied(change: Change, child: ObjectRef, owner: KubeObject | undefined, ownerKind: string): boolean {
-  const isOfDeployment = ownerKind === 'Deployment' && child.kind === 'ReplicaSet';
-  if (!owner) return isOfDeployment && change.field === 'annotations';
-  if (child.kind === 'Pod') {
-    return getPath(owner, [...podTemplatePath(owner.kind), ...fieldKeyPath(child.kind, change)]) === change.from;
+function copiedKeyAdvisorFor(cluster: Cluster): Advisor {
+  const groupsByOwnerUid = new Map<string, OwnerGroup>();
+  return {
+    checkObject({ ref, object }, evaluation) {
+      const owner = object.metadata.ownerReferences?.find(({ controller }) => controller);
+      if (!owner || !evaluation) return undefined;
+      // If the object does not have a key yet, then no controller is copying that key to it.
+      const changes = evaluation.changes.filter(({ from }) => from !== null);
+      if (changes.length === 0) return undefined;
+      const group = groupsByOwnerUid.get(owner.uid) ?? {
+        ownerRef: { ...owner, namespace: object.metadata.namespace },
+        dependents: [],
+      };
+      group.dependents.push({ ref, revision: deploymentRevision(object), changes });
+      groupsByOwnerUid.set(owner.uid, group);
+      return undefined;
+    },
+    async checkPlan(planned) {
+      if (groupsByOwnerUid.size === 0) return [];
+      const changesByUid = new Map(planned.map(({ ref, changes }) => [ref.uid, changes]));
+      const warnings = await pLimit(CONCURRENT_OWNER_READS).map(groupsByOwnerUid.values(), async (group) =>
+        checkDependents(group, await readOwner(cluster, group), changesByUid.get(group.ownerRef.uid) ?? []),
+      );
+      return warnings.flat();
+    },
+  };
+}
+
+/** `owner` is absent if it could not be read. */
+function checkDependents(
+  { ownerRef, dependents }: OwnerGroup,
+  owner: KubeObject | undefined,
+  ownerChanges: Change[],
+): Diagnostic[] {
+  return dependents.flatMap(({ ref, revision = 0, changes }) => {
+    // A Deployment copies its annotations only to its current ReplicaSet.
+    if (owner?.kind === 'Deployment' && revision < (deploymentRevision(owner) ?? 0)) return [];
+    const copied = changes.find(
+      (change) => !includesChange(ownerChanges, change) && isCopiedFromOwner(change, ref.kind, ownerRef.kind, owner),
+    );
+    if (!copied) return [];
+    const details = { key: copied.key, kind: ref.kind, ownerKind: ownerRef.kind, isOwnerReadable: owner !== undefined };
+    return warning('key-copied-from-owner', details, { objects: [ref] });
+  });
+}
+
+function isCopiedFromOwner(change: Change, kind: string, ownerKind: string, owner: KubeObject | undefined): boolean {
+  const isReplicaSetOfDeployment = kind === 'ReplicaSet' && ownerKind === 'Deployment';
+  if (!owner) return isReplicaSetOfDeployment && change.field === 'annotations';
+  if (kind === 'Pod') {
+    return getPath(owner, [...podTemplatePath(owner.kind), ...fieldKeyPath(kind, change)]) === change.from;
   }
-  // Labels are often the same on both without one being kept in step with the other.
+  // An object and its owner often have equal labels even when no controller keeps them equal.
   if (change.field === 'labels') return false;
-  const value = currentValue(owner, change);
-  return isOfDeployment ? value !== null && value !== change.to : value === change.from;
+  const ownerValue = currentValue(owner, change);
+  return isReplicaSetOfDeployment ? ownerValue !== null && ownerValue !== change.to : ownerValue === change.from;
 }
 
-/** The user may have no right to read it, and a warning is no reason to fail. */
-async function readOwner(cluster: Cluster, { owner, children }: Family): Promise<KubeObject | undefined> {
-  const resource = resourceOf(owner, (await cluster.discover()).resources);
-  const whole = children.some(
+/** Returns nothing if the request fails. The user may not be allowed to read the owner, and that must not fail the run. */
+async function readOwner(cluster: Cluster, { ownerRef, dependents }: OwnerGroup): Promise<KubeObject | undefined> {
+  const resource = resourceOf(ownerRef, (await cluster.discover()).resources);
+  if (!resource) return undefined;
+  const needsSpec = dependents.some(
     ({ ref, changes }) => ref.kind === 'Pod' || changes.some(({ field }) => !isInMetadata(field)),
   );
   try {
-    return resource && (await new ResourceClient(cluster, resource, { whole, optional: true }).read(owner))?.object;
+    const client = new ResourceClient(cluster, resource, { whole: needsSpec, optional: true });
+    return (await client.read(ownerRef))?.object;
   } catch (error) {
     if (error instanceof ApiError) return undefined;
     throw error;

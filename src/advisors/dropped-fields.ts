@@ -1,77 +1,86 @@
-import type { Client } from '../cluster/client.ts';
+import type { Cluster } from '../cluster/cluster.ts';
 import { keepsUnknownFields, type OpenApiSchema, readSchemas } from '../cluster/schema.ts';
-import { apiGroupOf, isRecord, type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
-import type { Tally } from '../model/tally.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { apiGroupOf, isRecord, type ObjectRef } from '../model/object.ts';
+import type { Advisor } from '../plan/advisor.ts';
+import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import { advisorPerCluster } from './per-cluster.ts';
 
-const ITEM = '[]';
-
-/** Only to save fetching large schemas: a built-in group that is missing here is checked, and passes. */
-const BUILT_IN =
-  /^([^.]*|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
-
-/** The fields that objects of one kind were given, as a tree with counts. */
-interface Usage {
-  count: number;
-  example: ObjectRef;
-  children: Map<string, Usage>;
-}
+/** Stands for any item of a list in a path, as in `spec.ports[].name`. */
+const LIST_ITEM = '[]';
 
 /**
- * Finds fields that a CRD's schema has dropped. The server hides them on reading and erases them on any write, so
- * their only trace is in `managedFields`.
+ * The schemas of built-in API groups are large and never drop a field, so they are not fetched. If a built-in group is
+ * missing from this pattern, the only cost is one more request.
  */
-export class DroppedFields {
-  /** By API version, then by kind. */
-  readonly #usage = new Map<string, Map<string, Usage>>();
+const BUILT_IN_GROUPS =
+  /^([^.]*|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 
-  see(object: KubeObject): void {
-    if (BUILT_IN.test(apiGroupOf(object.apiVersion))) return;
-    const ref = refOf(object);
-    const counted = new Set<Usage>();
-    const record = (usages: Map<string, Usage>, name: string, fields: unknown): void => {
-      const usage = usages.get(name) ?? { count: 0, example: ref, children: new Map() };
-      usages.set(name, usage);
-      if (!counted.has(usage)) usage.count++;
-      counted.add(usage);
-      for (const [member, below] of Object.entries(isRecord(fields) ? fields : {})) {
-        if (member !== '.') record(usage.children, member.startsWith('f:') ? member.slice(2) : ITEM, below);
+/** Field names, each with the objects that have the field and with the fields below it. */
+type FieldTree = Map<string, { objects: ObjectRef[]; children: FieldTree }>;
+
+/**
+ * Warns when an object has a field that was removed from its CRD's schema. The server hides such a field when the
+ * object is read, and erases it on any write. Only `managedFields` still shows that the field was set.
+ */
+export function droppedFieldAdvisor(): Advisor<ClusterTarget> {
+  return advisorPerCluster(droppedFieldAdvisorFor);
+}
+
+function droppedFieldAdvisorFor(cluster: Cluster): Advisor {
+  /** The top level of each tree holds kinds, and the levels below it hold their fields. */
+  const kindsByApiVersion = new Map<string, FieldTree>();
+  return {
+    checkObject({ ref, object }) {
+      if (BUILT_IN_GROUPS.test(apiGroupOf(object.apiVersion))) return undefined;
+      for (const { apiVersion = object.apiVersion, fieldsV1 } of object.metadata.managedFields ?? []) {
+        const kinds = kindsByApiVersion.get(apiVersion) ?? new Map();
+        kindsByApiVersion.set(apiVersion, kinds);
+        // A CRD's schema does not describe `metadata`.
+        const { 'f:metadata': _metadata, ...otherFields } = fieldsV1 ?? {};
+        addField(kinds, object.kind, otherFields, ref);
       }
-    };
-
-    for (const { apiVersion = object.apiVersion, fieldsV1 } of object.metadata.managedFields ?? []) {
-      const kinds = this.#usage.get(apiVersion) ?? new Map();
-      this.#usage.set(apiVersion, kinds);
-      record(kinds, object.kind, fieldsV1);
-    }
-  }
-
-  async check(client: Client, tally: Tally): Promise<void> {
-    for (const [apiVersion, kinds] of this.#usage) {
-      const schemas = await readSchemas(client, apiVersion);
-      for (const [kind, usage] of kinds) {
-        for (const [path, { example, count }] of dropped(usage, schemas.byKind.get(kind) ?? {}, '')) {
-          const message = `the schema of ${kind} no longer has ${path}; if that field is still stored, any patch erases it`;
-          tally.add(
-            example,
-            { message, hints: ['To keep its value, put the field back in the CRD before you edit.'] },
-            '',
-            count,
-          );
+      return undefined;
+    },
+    async checkPlan() {
+      const warnings: Diagnostic[] = [];
+      for (const [apiVersion, kinds] of kindsByApiVersion) {
+        const schemas = await readSchemas(cluster.client, apiVersion);
+        for (const [kind, { children }] of kinds) {
+          for (const { path, objects } of fieldsNotInSchema(children, schemas.byKind.get(kind) ?? {}, '')) {
+            for (const ref of objects) warnings.push(warning('crd-dropped-field', { kind, path }, { objects: [ref] }));
+          }
         }
       }
-    }
+      return warnings;
+    },
+  };
+}
+
+/** `managedChildren` is the part of `fieldsV1` that is below the field. */
+function addField(tree: FieldTree, name: string, managedChildren: unknown, ref: ObjectRef): void {
+  const field = tree.get(name) ?? { objects: [] as ObjectRef[], children: new Map() };
+  tree.set(name, field);
+  // Several field managers, or several list items, of one object can have the same field.
+  if (field.objects.at(-1) !== ref) field.objects.push(ref);
+  if (!isRecord(managedChildren)) return;
+  for (const [member, below] of Object.entries(managedChildren)) {
+    if (member === '.') continue;
+    addField(field.children, member.startsWith('f:') ? member.slice('f:'.length) : LIST_ITEM, below, ref);
   }
 }
 
-function* dropped(usage: Usage, schema: OpenApiSchema, path: string): Generator<[string, Usage]> {
+function* fieldsNotInSchema(
+  tree: FieldTree,
+  schema: OpenApiSchema,
+  parentPath: string,
+): Generator<{ path: string; objects: ObjectRef[] }> {
   const { properties = {}, additionalProperties, items } = schema;
-  const keepsUnknown = keepsUnknownFields(schema);
-  for (const [name, child] of usage.children) {
-    if (path === '' && name === 'metadata') continue;
-    const childPath = name === ITEM || path === '' ? path + name : `${path}.${name}`;
-    const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
-    const childSchema = name === ITEM ? items : declared;
-    if (typeof childSchema === 'object') yield* dropped(child, childSchema, childPath);
-    else if (!keepsUnknown && name !== ITEM) yield [childPath, child];
+  for (const [name, { objects, children }] of tree) {
+    const path = name === LIST_ITEM || parentPath === '' ? parentPath + name : `${parentPath}.${name}`;
+    const propertySchema = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
+    const fieldSchema = name === LIST_ITEM ? items : propertySchema;
+    if (typeof fieldSchema === 'object') yield* fieldsNotInSchema(children, fieldSchema, path);
+    else if (name !== LIST_ITEM && !keepsUnknownFields(schema)) yield { path, objects };
   }
 }

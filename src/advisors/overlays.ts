@@ -2,90 +2,101 @@ import { mediatePatch } from '../manifests/patches/patches.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { withChanges } from '../model/change.ts';
 import type { Evaluation } from '../model/decision.ts';
+import { type DetailsByCode, type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { readField } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
-import { Tally } from '../model/tally.ts';
-import type { Advisor } from '../plan/make-plan.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled.ts';
 import type { Candidate, Evaluator, PartialObjectEvaluator } from '../rules/evaluator.ts';
-import type { ManifestTarget } from '../sources/manifests/manifest-source.ts';
-import type { Notice } from '../util/errors.ts';
+import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
+import { lineOfTarget } from '../sources/manifests/target-lines.ts';
 import { groupBy } from '../util/group-by.ts';
-import { type KustomizePatch, PatchList } from './patch-list.ts';
+import { type KustomizePatch, PatchCollector } from './patch-list.ts';
 
-/** An object that is edited, and the rules that do it. */
-type Base = Pick<Candidate, 'ref' | 'isInRuleScope'> & { editors: CompiledRule[] };
+/** An edited object that is not a patch, so that it may be the base of an overlay. */
+type EditedBase = Pick<Candidate, 'ref' | 'isInRuleScope'> & { editingRules: CompiledRule[] };
 
-const judgedAlone = {
-  message: 'edited without regard to a kustomize patch, with which the rules may have decided otherwise',
-  hints: ['Compare what kustomize builds before and after.'],
-};
+const evaluatePatchWithoutWarnings: PartialObjectEvaluator = (rule, object, decideOn) =>
+  mediatePatch(rule, object, decideOn, () => {});
 
-const mediate: PartialObjectEvaluator = (rule, object, decideOn) => mediatePatch(rule, object, decideOn, () => {});
-
-/** Notices a base that the rules of a file edit, although an overlay adds what they look out for. */
+/**
+ * Warns when a rules file edits a kustomize base, and a patch for that base could change the decision.
+ * For example, a rule sets a default where `owner` is missing, but an overlay adds `owner`.
+ */
 export class OverlayAdvisor implements Advisor<ManifestTarget> {
   readonly #rules: CompiledRule[];
   readonly #evaluator: Evaluator;
   readonly #nested: boolean;
-  readonly #isWary: boolean;
-  readonly #patches = new PatchList();
-  readonly #bases: Base[] = [];
+  readonly #isEnabled: boolean;
+  readonly #patches = new PatchCollector();
+  readonly #bases: EditedBase[] = [];
 
   constructor(rules: CompiledRule[], evaluator: Evaluator, nested: boolean) {
     this.#rules = rules;
     this.#evaluator = evaluator;
     this.#nested = nested;
-    this.#isWary = rules.some((rule) => rule.location && (rule.isQuery || absencesOf(rule).length > 0));
+    this.#isEnabled = rules.some((rule) => rule.location && (rule.isQuery || negatedConditions(rule).length > 0));
   }
 
-  seeFile(file: ParsedFile): void {
-    if (this.#isWary) this.#patches.see(file);
+  collectPatches(file: ParsedFile): void {
+    if (this.#isEnabled) this.#patches.addFile(file);
   }
 
-  see(
+  checkObject(
     { ref, isInRuleScope, writeTarget }: Candidate & { writeTarget: ManifestTarget },
     evaluation: Evaluation | undefined,
-  ): void {
-    if (!this.#isWary || evaluation?.result !== 'planned' || !writeTarget.manifest || writeTarget.manifest.isPatch)
-      return;
-    const editors = evaluation.steps.flatMap(({ rule, changes }) => (changes.length > 0 && this.#rules[rule]) || []);
-    this.#bases.push({ ref, isInRuleScope, editors });
+  ): undefined {
+    if (!this.#isEnabled || evaluation?.result !== 'planned') return;
+    if (!writeTarget.manifest || writeTarget.manifest.isPatch) return;
+    const editingRules = evaluation.ruleResults.flatMap(
+      ({ rule, changes }) => (changes.length > 0 && this.#rules[rule]) || [],
+    );
+    this.#bases.push({ ref: { ...ref, line: lineOfTarget(writeTarget) }, isInRuleScope, editingRules });
   }
 
-  warnings(): Notice[] {
-    const tally = new Tally();
-    const patches = groupBy(this.#patches.all(), ({ object }) => `${object.kind}/${object.metadata.name}`);
-    for (const base of this.#bases) {
-      const namesakes = patches.get(`${base.ref.kind}/${base.ref.name}`) ?? [];
-      const [doubt] = namesakes.flatMap((patch) => this.#doubtAbout(base, patch) ?? []);
-      if (doubt) tally.add(base.ref, judgedAlone, doubt);
-    }
-    return tally.notices();
+  checkPlan(): Diagnostic[] {
+    const patchesByName = groupBy(this.#patches.all(), ({ object }) => `${object.kind}/${object.metadata.name}`);
+    return this.#bases.flatMap((base) => {
+      const patches = patchesByName.get(`${base.ref.kind}/${base.ref.name}`) ?? [];
+      const [details] = patches.flatMap((patch) => this.#whyPatchMatters(base, patch) ?? []);
+      return details ? warning('overlay-not-considered', details, { objects: [base.ref] }) : [];
+    });
   }
 
-  #doubtAbout(
-    { ref, isInRuleScope, editors }: Base,
-    { object, location, isNested }: KustomizePatch,
-  ): string | undefined {
+  #whyPatchMatters(
+    { ref, isInRuleScope, editingRules }: EditedBase,
+    { object, file: patchFile, path: patchPath, needsNested }: KustomizePatch,
+  ): DetailsByCode['overlay-not-considered'] | undefined {
     const { namespace = ref.namespace } = object.metadata;
     if (ref.namespace && namespace !== ref.namespace) return undefined;
-    const evaluation = this.#evaluator.evaluate({ ref, isInRuleScope, object, matchesFieldSelector: true, mediate });
-    const isEdited = evaluation?.result === 'planned' && (this.#nested || !isNested);
-    const patch = isEdited ? withChanges(object, evaluation.changes) : object;
-    const [held] = editors.flatMap((rule) =>
-      Object.entries<string | null>(readField(patch, rule.selection.field)).filter(([key, value]) =>
-        absencesOf(rule).some(
-          ({ pattern, accepts }) => value !== null && patternMatchesKey(pattern, key) && accepts(value),
-        ),
-      ),
-    );
-    if (held) return `, whose patch in ${location} has ${held[0]}`;
-    const finding = evaluation?.steps.find(({ isFinding: finds }) => finds);
-    return finding && `, whose patch in ${location} is a finding${finding.name ? ` of "${finding.name}"` : ''}`;
+    const evaluation = this.#evaluator.evaluate({
+      ref,
+      isInRuleScope,
+      object,
+      matchesFieldSelector: true,
+      mediate: evaluatePatchWithoutWarnings,
+    });
+    const isPatchEdited = evaluation?.result === 'planned' && (this.#nested || !needsNested);
+    const patchAfterRun = isPatchEdited ? withChanges(object, evaluation.changes) : object;
+    const [key] = editingRules.flatMap((rule) => keysThatRuleExcludes(rule, patchAfterRun));
+    if (key !== undefined) return { patchFile, patchPath, key };
+    const finding = evaluation?.ruleResults.find(({ isFinding }) => isFinding);
+    return finding && { patchFile, patchPath, reportingRule: finding.name };
   }
 }
 
-function absencesOf({ selection }: CompiledRule) {
+/** The keys of a patch that would stop the rule from selecting an object, as `owner` does for `!owner`. */
+function keysThatRuleExcludes(rule: CompiledRule, patch: KubeObject): string[] {
+  return Object.entries<string | null>(readField(patch, rule.selection.field))
+    .filter(([key, value]) =>
+      negatedConditions(rule).some(
+        ({ pattern, accepts }) => value !== null && patternMatchesKey(pattern, key) && accepts(value),
+      ),
+    )
+    .map(([key]) => key);
+}
+
+function negatedConditions({ selection }: CompiledRule) {
   return selection.conditions.filter(({ negated }) => negated);
 }

@@ -1,37 +1,41 @@
-import type { Change } from '../model/change.ts';
-import { type KubeObject, type ObjectRef, refOf } from '../model/object.ts';
-import type { Tally } from '../model/tally.ts';
+import { warning } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectRef } from '../model/object.ts';
+import { controllerUid } from '../model/owner.ts';
+import type { Advisor } from '../plan/advisor.ts';
+import { deploymentRevision } from './deployment-revision.ts';
 
-/** Finds Deployments that are edited without their old ReplicaSets, whose annotations a rollback copies up. */
-export class Rollbacks {
-  readonly #deployments: { ref: ObjectRef; revision: number; key: string }[] = [];
-  /** By the owner's uid. */
-  readonly #oldestEdited = new Map<string | undefined, number>();
+/**
+ * Warns when a Deployment's annotations are edited but those of its old ReplicaSets are not. A rollback copies the
+ * annotations of an old ReplicaSet to the Deployment, which reverts the edit.
+ */
+export function rollbackAdvisor(): Advisor {
+  const editedDeployments: { ref: ObjectRef; revision: number; key: string }[] = [];
+  /** For each Deployment, the lowest revision among its edited ReplicaSets. */
+  const oldestEditedRevisions = new Map<string, number>();
 
-  see(object: KubeObject, changes: Change[]): void {
-    const revision = revisionOf(object);
-    const change = changes.find(({ field }) => field === 'annotations');
-    if (revision === undefined || !change || object.apiVersion !== 'apps/v1') return;
-    if (object.kind === 'Deployment') this.#deployments.push({ ref: refOf(object), revision, key: change.key });
-    if (object.kind === 'ReplicaSet') {
-      const uid = object.metadata.ownerReferences?.find(({ controller }) => controller)?.uid;
-      this.#oldestEdited.set(uid, Math.min(revision, this.#oldestEdited.get(uid) ?? revision));
-    }
-  }
-
-  check(tally: Tally): void {
-    const cause = {
-      message: 'kubectl rollout undo restores the annotations of an old ReplicaSet, and this run edits none of those',
-      hints: ['For an edit that survives a rollback, name both types: deploy,rs.'],
-    };
-    for (const { ref, revision, key } of this.#deployments) {
-      if (revision > 1 && (this.#oldestEdited.get(ref.uid) ?? revision) >= revision)
-        tally.add(ref, cause, `, key ${key}`);
-    }
-  }
+  return {
+    checkObject({ ref, object }, evaluation) {
+      if (evaluation?.result !== 'planned' || object.apiVersion !== 'apps/v1') return undefined;
+      const revision = deploymentRevision(object);
+      const change = evaluation.changes.find(({ field }) => field === 'annotations');
+      if (revision === undefined || !change) return undefined;
+      if (object.kind === 'Deployment') editedDeployments.push({ ref, revision, key: change.key });
+      if (object.kind === 'ReplicaSet') {
+        const id = deploymentId({ context: ref.context, uid: controllerUid(object) });
+        oldestEditedRevisions.set(id, Math.min(revision, oldestEditedRevisions.get(id) ?? revision));
+      }
+      return undefined;
+    },
+    checkPlan: () =>
+      editedDeployments.flatMap(({ ref, revision, key }) => {
+        const hasOldReplicaSets = revision > 1;
+        const editsOldReplicaSet = (oldestEditedRevisions.get(deploymentId(ref)) ?? revision) < revision;
+        if (!hasOldReplicaSets || editsOldReplicaSet) return [];
+        return warning('rollback-reverts-edit', { key }, { objects: [ref] });
+      }),
+  };
 }
 
-/** A Deployment has the revision of its current ReplicaSet. */
-export function revisionOf({ metadata }: KubeObject): number | undefined {
-  return Number(metadata.annotations?.['deployment.kubernetes.io/revision']) || undefined;
+function deploymentId({ context, uid }: Pick<ObjectRef, 'context' | 'uid'>): string {
+  return `${uid}/${context}`;
 }

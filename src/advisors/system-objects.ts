@@ -1,23 +1,20 @@
-import type { Evaluation } from '../model/decision.ts';
+import { warning } from '../model/diagnostics/diagnostic.ts';
 import { readField } from '../model/field.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
-import { Tally } from '../model/tally.ts';
-import type { Advisor } from '../plan/make-plan.ts';
+import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, type RuleScope, scopesOfRules } from '../rules/compiled.ts';
-import type { Candidate } from '../rules/evaluator.ts';
 import type { CommandScope } from '../sources/source.ts';
-import type { Notice } from '../util/errors.ts';
 
-/** Kubernetes marks its roles and bindings, API services and Service addresses with these. */
-const LABELS = [
+/** Kubernetes puts these labels on its own roles, role bindings, APIServices and IPAddresses. */
+const SYSTEM_LABELS = [
   'kubernetes.io/bootstrapping',
   'kube-aggregator.kubernetes.io/automanaged',
   'ipaddress.kubernetes.io/managed-by',
 ];
-const FLOW_CONTROL = 'apf.kubernetes.io/autoupdate-spec';
+const FLOW_CONTROL_ANNOTATION = 'apf.kubernetes.io/autoupdate-spec';
 
-/** The others, by `namespace/name`. */
-const UNMARKED = new Map([
+/** System objects that have no such label or annotation. Each pattern is matched against `namespace/name`. */
+const SYSTEM_NAMES_BY_KIND = new Map([
   ['ConfigMap', /\/kube-root-ca\.crt$|^kube-system\/(extension-apiserver-authentication$|kube-apiserver-)/],
   ['Endpoints', /^default\/kubernetes$/],
   ['EndpointSlice', /^default\/kubernetes$/],
@@ -28,45 +25,35 @@ const UNMARKED = new Map([
   ['ServiceCIDR', /^\/kubernetes$/],
 ]);
 
-const keptByKubernetes = {
-  message: 'kept by Kubernetes itself, which may rewrite or recreate them',
-  hints: [
-    'To leave them out, name the types that you mean. Or, to leave out all that is cluster-scoped or in kube-* too, add:',
-    `--where '@.metadata.namespace =~ /^(?!kube-)/ && @.metadata.name != "kubernetes" && @.metadata.name != "kube-root-ca.crt"'`,
-  ],
-};
+/** Warns when an edit of all kinds in all namespaces includes objects that Kubernetes itself maintains. */
+export function systemObjectAdvisor(
+  rules: CompiledRule[],
+  { allKinds, allNamespaces, targets }: CommandScope,
+): Advisor {
+  if (!allNamespaces || targets.length > 0) return {};
+  const coversAllKinds = (scope: RuleScope) => scope.types.length === 0 && (allKinds || scope.allKinds);
+  const allKindsScopesByRule = rules.map((rule) => scopesOfRules([rule]).filter(coversAllKinds));
 
-/** Notices where an edit of all kinds in all namespaces takes in the objects that Kubernetes keeps for itself. */
-export class SystemObjects implements Advisor<unknown> {
-  readonly #tally = new Tally();
-  /** For each rule, where it takes whatever kinds there are. */
-  readonly #sweeps: RuleScope[][];
-
-  constructor(rules: CompiledRule[], { allKinds, allNamespaces, targets }: CommandScope) {
-    const isSweep = (ruleScope: RuleScope) =>
-      allNamespaces && targets.length + ruleScope.types.length === 0 && (allKinds || ruleScope.allKinds);
-    this.#sweeps = rules.map((rule) => scopesOfRules([rule]).filter(isSweep));
-  }
-
-  see({ ref, object, isInRuleScope }: Candidate, evaluation: Evaluation | undefined): void {
-    if (evaluation?.result !== 'planned') return;
-    const isSwept = evaluation.steps.some(
-      ({ rule, changes }) => changes.length > 0 && this.#sweeps[rule]?.some(isInRuleScope),
-    );
-    if (isSwept && isKeptByKubernetes(object)) this.#tally.add(ref, keptByKubernetes);
-  }
-
-  warnings(): Notice[] {
-    return this.#tally.notices();
-  }
+  return {
+    checkObject({ ref, object, isInRuleScope }, evaluation) {
+      if (evaluation?.result !== 'planned') return undefined;
+      const isEditedByAllKindsRule = evaluation.ruleResults.some(
+        ({ rule, changes }) => changes.length > 0 && allKindsScopesByRule[rule]?.some(isInRuleScope),
+      );
+      if (!isEditedByAllKindsRule || !isSystemObject(object)) return undefined;
+      return [warning('system-object', {}, { objects: [ref] })];
+    },
+  };
 }
 
-function isKeptByKubernetes(object: KubeObject): boolean {
+function isSystemObject(object: KubeObject): boolean {
   const { namespace = '', name } = object.metadata;
-  if (!/^$|\.k8s\.io$/.test(apiGroupOf(object.apiVersion))) return false;
-  if (UNMARKED.get(object.kind)?.test(`${namespace}/${name}`)) return true;
-  // In a user's namespace, a marked object is a copy.
+  const group = apiGroupOf(object.apiVersion);
+  if (group !== '' && !group.endsWith('.k8s.io')) return false;
+  if (SYSTEM_NAMES_BY_KIND.get(object.kind)?.test(`${namespace}/${name}`)) return true;
+  // In a user's namespace, an object with a system label is only a copy of a system object.
   if (namespace !== '' && !namespace.startsWith('kube-')) return false;
   const labels = readField(object, 'labels');
-  return LABELS.some((key) => key in labels) || readField(object, 'annotations')[FLOW_CONTROL] === 'true';
+  const annotations = readField(object, 'annotations');
+  return SYSTEM_LABELS.some((key) => key in labels) || annotations[FLOW_CONTROL_ANNOTATION] === 'true';
 }

@@ -1,35 +1,38 @@
-import { type Evaluation, valuesSeenByRules } from '../model/decision.ts';
+import { valuesSeenByRules } from '../model/decision.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled.ts';
-import { countWithNoun, listFirstFew, quoted } from '../text/wording.ts';
-import type { Notice } from '../util/errors.ts';
 
-const MOST_OF_A_MAP = 200;
-const MOST_OF_A_TABLE = 20;
+/** Warns of each row of a `--map` or `--table` file that was not used for any object. */
+export function unusedRowsAdvisor(rules: CompiledRule[]): Advisor {
+  return { checkPlan: (matches) => [...unusedMapRows(rules, matches), ...unusedTableRows(rules, matches)] };
+}
 
-/** The rows of each `--map` that no matched object had the old value of, and those of each table that none got. */
-export function unusedRows(rules: CompiledRule[], matches: Evaluation[], listAll: boolean): Notice[] {
-  const notice = (file: string, unused: string[], most: number): Notice | [] => {
-    if (unused.length === 0) return [];
-    const shown = listAll ? unused.length : most;
-    return {
-      message: `${file}: ${countWithNoun(unused.length, 'row')} matched nothing: ${listFirstFew(unused, shown)}`,
-      hints: unused.length > shown ? ['To list them all, add -v 1.'] : [],
-    };
-  };
-
+function unusedMapRows(rules: CompiledRule[], matches: ObjectResult[]): Diagnostic[] {
   const maps = rules.flatMap(({ edits }) => edits.flatMap(({ key, map }) => (map ? { key, ...map } : [])));
-  const ofMaps = maps.flatMap(({ key, file, rows }) => {
-    const used = valuesSeenByRules(matches, key);
-    const unused = [...rows]
-      .filter(([old]) => !used.has(old))
-      .map(([old, { line }]) => `${quoted(old)} (line ${line})`);
-    return notice(file, unused, MOST_OF_A_MAP);
+  if (maps.length === 0) return [];
+  const objects = matches.map(({ display, ruleResults }) => ({
+    askedAnnotations: display.askedAnnotations,
+    ruleResults,
+  }));
+  return maps.flatMap(({ key, file, rows }) => {
+    const seenValues = valuesSeenByRules(objects, key);
+    return [...rows]
+      .filter(([oldValue]) => !seenValues.has(oldValue))
+      .map(([oldValue, { line }]) => warning('unused-row', { file, oldValue }, { locations: [{ file, line }] }));
   });
-  const ofTables = rules.flatMap(({ table }, index) => {
+}
+
+function unusedTableRows(rules: CompiledRule[], matches: ObjectResult[]): Diagnostic[] {
+  return rules.flatMap(({ table }, ruleIndex) => {
     if (!table) return [];
-    const used = new Set(matches.map(({ steps }) => steps.find(({ rule }) => rule === index)?.row));
-    const unused = table.lines.filter((line) => !used.has(line)).map((line) => `line ${line}`);
-    return notice(table.file, unused, MOST_OF_A_TABLE);
+    const { file, lines } = table;
+    const usedLines = new Set(
+      matches.map(({ ruleResults }) => ruleResults.find(({ rule }) => rule === ruleIndex)?.row),
+    );
+    return lines
+      .filter((line) => !usedLines.has(line))
+      .map((line) => warning('unused-row', { file }, { locations: [{ file, line }] }));
   });
-  return [...ofMaps, ...ofTables];
 }

@@ -4,38 +4,44 @@ import type { Clock } from './rate-limit.ts';
 
 const FIRST_INTERVAL_MS = 500;
 const LONGEST_INTERVAL_MS = 5000;
+const INTERVAL_GROWTH = 1.5;
 
-export interface WaitOptions {
-  check: (edited: EditedObject[]) => Promise<ObjectHealth[]>;
+export interface HealthWaitOptions {
+  checkHealth: (objects: EditedObject[]) => Promise<ObjectHealth[]>;
   timeoutMs: number;
   clock: Clock;
   signal: AbortSignal;
-  /** Called before each sleep. */
+  /** Is called before each pause between polls, with the objects that are not ready yet. */
   onUnready: (unready: ObjectHealth[]) => void;
 }
 
 /**
- * Polls until none is unready, one is broken or the time is up, and returns the last that was seen of each. After a
- * signal it returns nothing. It does not watch, as that would need a further permission.
+ * Polls until all objects are ready, one is broken, or the timeout passes. Returns the last known health of the
+ * objects, or nothing if the signal aborts. It polls because a watch would need the `watch` permission too.
  */
-export async function awaitHealth(edited: EditedObject[], options: WaitOptions): Promise<ObjectHealth[] | undefined> {
-  const { check, clock, signal } = options;
-  const deadline = clock.now() + options.timeoutMs;
-  const settled: ObjectHealth[] = [];
-  let left = edited;
-  for (let interval = FIRST_INTERVAL_MS; !signal.aborted; interval = Math.min(interval * 1.5, LONGEST_INTERVAL_MS)) {
-    const checkups = await unlessInterrupted(check(left), signal);
-    if (!checkups) break;
+export async function awaitHealth(
+  objects: EditedObject[],
+  { checkHealth, timeoutMs, clock, signal, onUnready }: HealthWaitOptions,
+): Promise<ObjectHealth[] | undefined> {
+  const deadline = clock.now() + timeoutMs;
+  const finished: ObjectHealth[] = [];
+  let remaining = objects;
+  let intervalMs = FIRST_INTERVAL_MS;
+  while (!signal.aborted) {
+    const results = await unlessInterrupted(checkHealth(remaining), signal);
+    if (!results) break;
     const unready: ObjectHealth[] = [];
-    for (const checkup of checkups) (checkup.health.is === 'unready' ? unready : settled).push(checkup);
-    // The rest of the batch has not had its time, and so is not to blame.
-    if (checkups.some(({ health }) => health.is === 'broken')) return settled;
-    const timeLeft = deadline - clock.now();
-    if (unready.length === 0 || timeLeft <= 0) return [...settled, ...unready];
-    options.onUnready(unready);
+    for (const result of results) (result.health.is === 'unready' ? unready : finished).push(result);
+    // A broken object ends the wait early. Unready objects are not reported then, because they might still recover.
+    if (results.some(({ health }) => health.is === 'broken')) return finished;
+    const timeLeftMs = deadline - clock.now();
+    if (unready.length === 0 || timeLeftMs <= 0) return [...finished, ...unready];
+
+    onUnready(unready);
     const unreadyRefs = new Set(unready.map(({ ref }) => ref));
-    left = left.filter(({ ref }) => unreadyRefs.has(ref));
-    await clock.sleep(Math.min(interval, timeLeft), signal);
+    remaining = remaining.filter(({ ref }) => unreadyRefs.has(ref));
+    await clock.sleep(Math.min(intervalMs, timeLeftMs), signal);
+    intervalMs = Math.min(intervalMs * INTERVAL_GROWTH, LONGEST_INTERVAL_MS);
   }
   return undefined;
 }

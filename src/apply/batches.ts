@@ -1,174 +1,171 @@
-import { MOST_NAMED, naming } from '../advisors/health.ts';
 import { checkHealth, type HealthCheckOptions } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { findPodProblem } from '../cluster/find-pod-problem.ts';
-import type { Outcome } from '../model/decision.ts';
-import { type EditedObject, healthCause, isUnhealthy, type ObjectHealth } from '../model/health/health.ts';
-import { fullName } from '../model/object.ts';
-import type { Remains } from '../plan/plan.ts';
-import { countWithNoun, listFirstFew } from '../text/wording.ts';
-import { groupBy } from '../util/group-by.ts';
+import { findFailingPod } from '../cluster/find-failing-pod.ts';
+import type { BatchId, FailingPod, HealthFailure } from '../model/diagnostics/codes/health.ts';
+import { type Diagnostic, errorDiagnostic, reason, warning } from '../model/diagnostics/diagnostic.ts';
+import type { BatchEvent } from '../model/health/batch-event.ts';
+import { type EditedObject, isUnhealthy, type ObjectHealth } from '../model/health/health.ts';
+import type { ObjectRef } from '../model/object.ts';
+import type { ObjectEdit } from '../model/object-edit.ts';
+import type { ObjectResult } from '../model/object-result.ts';
 import { unlessInterrupted } from '../util/signals.ts';
-import { awaitHealth, type WaitOptions } from './await-health.ts';
+import { awaitHealth, type HealthWaitOptions } from './await-health.ts';
 import { type Clock, systemClock } from './rate-limit.ts';
 import type { WriteScheduler } from './write-scheduler.ts';
+
+/** Finding a failing pod takes one list request for each workload, so it is done only for the first few workloads. */
+const MAX_POD_LOOKUPS = 20;
 
 export interface BatchOptions extends Pick<HealthCheckOptions, 'waitFor'> {
   size: number;
   timeoutMs: number;
 }
 
-export interface BatchRunnerOptions extends BatchOptions, Pick<WaitOptions, 'check'> {
-  /** The objects that an earlier step of the run changed. */
+interface BatchRunOptions extends BatchOptions {
+  /** The objects that an earlier step of the run changed. They must be healthy before the first batch is written. */
   earlier: EditedObject[];
-  /** Says what is wrong with the pods of an unhealthy workload, if that can be read. */
-  findPodProblem: (checkup: ObjectHealth) => Promise<string | undefined>;
-  /** Called with one line for each batch: what it waits for, or why it did not have to wait. */
-  onWait: (line: string) => void;
+  /** Is called once for each batch: when it starts to wait, or when it turns out to need no wait. */
+  onProgress: (event: BatchEvent) => void;
+}
+
+interface BatchRunnerOptions extends BatchRunOptions, Pick<HealthWaitOptions, 'checkHealth'> {
+  findFailingPod: (workload: ObjectHealth) => Promise<FailingPod | undefined>;
   clock?: Clock;
 }
 
-/** The batches of a run on live clusters. `earlier` are the objects that an earlier step of the run changed. */
+/** The result of a write, with the edit that was sent. That edit differs from the planned one after a conflict. */
+interface WrittenItem {
+  result: ObjectResult;
+  edit: ObjectEdit;
+}
+
+/** Makes a `BatchRunner` that reads the health of objects from these clusters. */
 export function batchesOnClusters(
-  schedule: WriteScheduler,
+  scheduler: WriteScheduler,
   clusters: Cluster[],
-  options: BatchOptions & Pick<BatchRunnerOptions, 'onWait'> & { concurrency: number; earlier: Outcome[] },
+  options: BatchRunOptions & HealthCheckOptions,
 ): BatchRunner {
-  return new BatchRunner(schedule, {
+  return new BatchRunner(scheduler, {
     ...options,
-    check: (edited) => checkHealth(clusters, edited, options),
-    findPodProblem: (checkup) => findPodProblem(clusters, checkup),
-    earlier: options.earlier.map(({ ref, changes, alreadyMade = [] }) => ({
-      ref,
-      changes: [...changes, ...alreadyMade],
-    })),
+    checkHealth: (objects) => checkHealth(clusters, objects, options),
+    findFailingPod: (workload) => findFailingPod(clusters, workload),
   });
 }
 
-/** Writes a batch, waits until it is healthy, and stops the schedule if it is not. */
+/** Writes objects in batches, and waits for each batch to become healthy. If one does not, it stops the scheduler. */
 export class BatchRunner {
-  /** What is being waited for just now. */
-  waiting?: string;
-  /** Whether the run stopped before it had seen the earlier step's objects healthy. */
+  /** What the run is checking or waiting for now. Absent while a batch is being written. */
+  current?: BatchEvent;
+  /** True if the run stopped before the objects of the earlier step were found to be healthy. */
   isHeldByEarlier = false;
-  readonly #schedule: WriteScheduler;
+  readonly #scheduler: WriteScheduler;
   readonly #options: BatchRunnerOptions;
-  readonly #exempt: ObjectHealth[] = [];
-  #unhealthy: ObjectHealth[] = [];
+  readonly #warnings: Diagnostic[] = [];
+  readonly #failures = new Map<ObjectRef, HealthFailure>();
 
-  constructor(schedule: WriteScheduler, options: BatchRunnerOptions) {
-    this.#schedule = schedule;
+  constructor(scheduler: WriteScheduler, options: BatchRunnerOptions) {
+    this.#scheduler = scheduler;
     this.#options = options;
   }
 
-  get findings(): Remains {
-    const problems = this.isHeldByEarlier
-      ? naming(
-          this.#unhealthy,
-          'not healthy after an earlier step of this run',
-          'Mend or undo that first. To go on regardless, leave out --batch or narrow the run to the rest.',
-        )
-      : naming(this.#unhealthy, 'not healthy after the change');
-    return { warnings: naming(this.#exempt, 'changed, but not known to be healthy'), problems };
+  get diagnostics(): Diagnostic[] {
+    const errors = [...this.#failures].map(([ref, failure]) =>
+      errorDiagnostic('batch-unhealthy', { ...failure, isFromEarlierStep: this.isHeldByEarlier }, { objects: [ref] }),
+    );
+    return [...this.#warnings, ...errors];
   }
 
-  /** Yields the outcomes of each batch once its wait is over. `write` has to skip what follows a stop. */
-  async *run<Task extends { outcome: Outcome }>(
-    tasks: Task[],
-    write: (batch: Task[]) => AsyncIterable<Outcome>,
-  ): AsyncGenerator<Outcome> {
+  /**
+   * Yields the results of each batch after its health check. `write` is called for every batch, and must report the
+   * items as skipped once the scheduler has stopped.
+   */
+  async *run<Item extends { preview: ObjectResult }>(
+    items: Item[],
+    write: (batch: Item[]) => AsyncIterable<WrittenItem>,
+  ): AsyncGenerator<ObjectResult> {
     const { size, earlier } = this.#options;
-    const { signal } = this.#schedule;
-    await this.#wait('The earlier step', earlier);
-    this.isHeldByEarlier = earlier.length > 0 && signal.aborted;
+    const batches = splitIntoBatches(items, size);
+    await this.#waitUntilHealthy('earlier-step', batches.length, earlier);
+    this.isHeldByEarlier = earlier.length > 0 && this.#scheduler.signal.aborted;
 
-    const batches = inBatches(tasks, size);
     for (const [index, batch] of batches.entries()) {
-      const name = `Batch ${index + 1} of ${batches.length}`;
-      const outcomes: Outcome[] = [];
-      for await (const outcome of write(batch)) outcomes.push(outcome);
-      if (outcomes.some(({ result }) => result === 'failed')) {
-        this.#schedule.stop(`not reached, as a patch of ${name.toLowerCase()} failed`);
+      const batchNumber = index + 1;
+      const written: WrittenItem[] = [];
+      for await (const item of write(batch)) written.push(item);
+      if (written.some(({ result }) => result.result === 'failed')) {
+        this.#scheduler.stop(reason('batch-not-reached', { stoppedAt: batchNumber, why: 'patch-failed' }));
       }
-      // One that someone else has just given the same change rolls out all the same.
-      const edited = outcomes.flatMap(({ result, ref, changes, alreadyMade = [] }, position) => {
-        const previewed = result === 'unchanged' ? (batch[position]?.outcome.changes ?? []) : [];
-        return result === 'skipped' ? [] : { ref, changes: [...changes, ...alreadyMade, ...previewed] };
-      });
-      await this.#wait(name, edited);
-      const causes = new Map(
-        this.#unhealthy.map(({ ref, health }) => [ref, `it is not healthy: ${healthCause(health)}`]),
-      );
-      yield* outcomes.map((outcome) => ({ ...outcome, reason: causes.get(outcome.ref) ?? outcome.reason }));
+      const edited = written.flatMap((item, position) => objectToCheck(item, batch[position]?.preview) ?? []);
+      await this.#waitUntilHealthy(batchNumber, batches.length, edited);
+      for (const { result } of written) {
+        const failure = this.#failures.get(result.ref);
+        yield failure ? { ...result, reason: reason('not-healthy', failure) } : result;
+      }
     }
   }
 
-  async #wait(name: string, edited: EditedObject[]): Promise<void> {
-    const { check, timeoutMs, onWait, clock = systemClock } = this.#options;
-    const { signal } = this.#schedule;
-    if (edited.length === 0 || signal.aborted) return;
-    this.waiting = `${name}: checking the health of ${namesOf(edited)}`;
+  async #waitUntilHealthy(batch: BatchId, batchCount: number, objects: EditedObject[]): Promise<void> {
+    if (objects.length === 0 || this.#scheduler.signal.aborted) return;
+    const results = await this.#pollHealth(batch, batchCount, objects);
+    for (const { ref, health } of results) {
+      if (health.is !== 'exempt') continue;
+      this.#warnings.push(warning('health-not-checked', { why: health.why }, { objects: [ref] }));
+    }
+    const unhealthy = results.filter(isUnhealthy);
+    if (unhealthy.length > 0) {
+      await this.#recordFailures(unhealthy);
+      this.#scheduler.stop(reason('batch-not-reached', { stoppedAt: batch, why: 'unhealthy' }));
+    }
+    this.current = undefined;
+  }
+
+  /** Reports progress while it polls. Returns no results if the run is interrupted. */
+  async #pollHealth(batch: BatchId, batchCount: number, objects: EditedObject[]): Promise<ObjectHealth[]> {
+    const { checkHealth, timeoutMs, onProgress, clock = systemClock } = this.#options;
+    const { signal } = this.#scheduler;
+    const position = { batch, batchCount };
     let hasWaited = false;
     const onUnready = (unready: ObjectHealth[]) => {
-      if (!hasWaited) onWait(`${name}: waiting for ${namesOf(unready)}`);
+      if (!hasWaited) onProgress({ ...position, is: 'started-waiting', objects: unready.map(({ ref }) => ref) });
       hasWaited = true;
-      const { ref, health } = unready[0] as ObjectHealth;
-      const more = unready.length > 1 ? `, and for ${countWithNoun(unready.length - 1, 'other')}` : '';
-      this.waiting = `${name}: waiting for ${fullName(ref)}: ${healthCause(health)}${more}`;
+      const [first] = unready;
+      if (first?.health.is !== 'unready') return;
+      const otherCount = unready.length - 1;
+      this.current = { ...position, is: 'still-waiting', object: first.ref, why: first.health.why, otherCount };
     };
 
-    const checkups = (await awaitHealth(edited, { check, timeoutMs, clock, signal, onUnready })) ?? [];
-    if (!hasWaited && checkups.length > 0) onWait(`${name}: ${describeFirstCheck(checkups)}`);
-    for (const checkup of checkups) if (checkup.health.is === 'exempt') this.#exempt.push(checkup);
-    const unhealthy = checkups.filter(isUnhealthy).map((checkup) => afterTimeout(checkup, timeoutMs));
-    this.#unhealthy = (await unlessInterrupted(this.#withPodProblems(unhealthy), signal)) ?? unhealthy;
-    if (unhealthy.length > 0) this.#schedule.stop(`not reached, as ${name.toLowerCase()} is not healthy`);
-    this.waiting = undefined;
+    this.current = { ...position, is: 'checking', objects: objects.map(({ ref }) => ref) };
+    const results = (await awaitHealth(objects, { checkHealth, timeoutMs, clock, signal, onUnready })) ?? [];
+    if (!hasWaited && results.length > 0) onProgress({ ...position, is: 'checked-without-waiting', results });
+    return results;
   }
 
-  /** Each workload costs a list of pods, so only those that the error names are looked at. */
-  #withPodProblems(unhealthy: ObjectHealth[]): Promise<ObjectHealth[]> {
-    return Promise.all(
-      unhealthy.map(async (checkup, index) => {
-        const problem = index < MOST_NAMED && (await this.#options.findPodProblem(checkup));
-        return problem ? withCause(checkup, `${healthCause(checkup.health)}; ${problem}`) : checkup;
-      }),
-    );
+  async #recordFailures(unhealthy: ObjectHealth[]): Promise<void> {
+    const { findFailingPod, timeoutMs } = this.#options;
+    const lookups = unhealthy.slice(0, MAX_POD_LOOKUPS).map((workload) => findFailingPod(workload));
+    const failingPods = (await unlessInterrupted(Promise.all(lookups), this.#scheduler.signal)) ?? [];
+    for (const [index, { ref, health }] of unhealthy.entries()) {
+      if (health.is === 'healthy') continue;
+      const timeoutSeconds = health.is === 'unready' ? timeoutMs / 1000 : undefined;
+      this.#failures.set(ref, { why: health.why, timeoutSeconds, failingPod: failingPods[index] });
+    }
   }
 }
 
-/** Describes a batch that needed no wait. It calls an object healthy only if its status can show that. */
-function describeFirstCheck(checkups: ObjectHealth[]): string {
-  const unhealthy = checkups.filter(isUnhealthy);
-  if (unhealthy.length > 0) return `not healthy: ${namesOf(unhealthy)}`;
-  const groups = groupBy(checkups, ({ health, whyUnverifiable }) =>
-    health.is === 'healthy' && !whyUnverifiable ? 'healthy' : 'health not known',
-  );
-  return [...groups].map(([label, group]) => `${label}: ${namesOf(group)}`).join('; ');
+/** An `unchanged` object is checked too: someone else has just made the same change, so the object still rolls out. */
+function objectToCheck({ result, edit }: WrittenItem, preview: ObjectResult | undefined): EditedObject | undefined {
+  if (result.result === 'skipped') return undefined;
+  const madeByOthers = result.result === 'unchanged' ? (preview?.changes ?? []) : [];
+  return { ref: result.ref, changes: [...result.changes, ...(edit.patchDetails.alreadyMade ?? []), ...madeByOthers] };
 }
 
-function namesOf(objects: Pick<ObjectHealth, 'ref'>[]): string {
-  const names = objects.map(({ ref }) => fullName(ref));
-  return listFirstFew(names, 3);
-}
-
-function afterTimeout(checkup: ObjectHealth, timeoutMs: number): ObjectHealth {
-  const { health } = checkup;
-  return health.is === 'unready' ? withCause(checkup, `after ${timeoutMs / 1000}s, ${health.cause}`) : checkup;
-}
-
-function withCause(checkup: ObjectHealth, cause: string): ObjectHealth {
-  const { health } = checkup;
-  return health.is === 'healthy' ? checkup : { ...checkup, health: { ...health, cause } };
-}
-
-/** A batch never spans contexts. */
-function inBatches<Task extends { outcome: Outcome }>(tasks: Task[], size: number): Task[][] {
-  const batches: Task[][] = [];
-  for (const task of tasks) {
+/** All the objects of one batch are in the same context. */
+function splitIntoBatches<Item extends { preview: ObjectResult }>(items: Item[], size: number): Item[][] {
+  const batches: Item[][] = [];
+  for (const item of items) {
     const last = batches.at(-1);
-    if (last && last.length < size && last[0]?.outcome.ref.context === task.outcome.ref.context) last.push(task);
-    else batches.push([task]);
+    if (last && last.length < size && last[0]?.preview.ref.context === item.preview.ref.context) last.push(item);
+    else batches.push([item]);
   }
   return batches;
 }

@@ -1,163 +1,232 @@
-import { ServerChangeWarnings } from '../advisors/server-changes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { describeClusters } from '../cluster/cluster.ts';
+import { type Cluster, describeClusters } from '../cluster/cluster.ts';
 import type { Journal } from '../history/journal.ts';
 import type { RunRecorder } from '../history/run-recorder.ts';
-import { type Outcome, skipped } from '../model/decision.ts';
-import { outcomesOf, type PendingItem, type Plan, type PlanItem, pendingItems } from '../plan/plan.ts';
-import { ownersAmong, ownersFirst } from '../plan/write-order.ts';
+import { type Decision, failed, skipped } from '../model/decision.ts';
+import { type Diagnostic, hasErrors, reason, warning } from '../model/diagnostics/diagnostic.ts';
+import type { BatchEvent } from '../model/health/batch-event.ts';
+import type { EditedObject } from '../model/health/health.ts';
+import { mayHaveChangedObject, type ObjectEdit, type WriteResult } from '../model/object-edit.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import { describePath } from '../model/server-changes.ts';
+import { type PendingItem, type Plan, type PlanItem, pendingItems, previewsOf } from '../plan/plan.ts';
+import { findOwners, ownersFirst } from '../plan/write-order.ts';
 import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
 import { RunError } from '../util/errors.ts';
 import { type BatchOptions, batchesOnClusters } from './batches.ts';
 import { SameUidTracker } from './same-uid-tracker.ts';
-import { writeObject } from './write-object.ts';
+import { type FinishedWrite, type WriteOptions, writeObject } from './write-object.ts';
 import { WriteScheduler } from './write-scheduler.ts';
-import { INTERRUPTED, inPlanOrder, type Writer } from './writer.ts';
+import { inPlanOrder, type Writer } from './writer.ts';
 
-const OWNER_FAILED =
-  'not attempted: the same change failed on the object that controls it, whose controller could copy the old values back';
-
+/** The flags that say how patches are sent. */
 export interface PatchOptions {
   concurrency: number;
   qps?: number;
   limit?: number;
   batching?: BatchOptions;
   fieldManager: string;
-  /** Whether edited keys go back to their server-side appliers. */
   keepManagers: boolean;
-  /** Whether a dry run has the server check each patch. */
+  /** True for `--dry-run=server`. */
   serverDryRun: boolean;
-  /** Whether outcomes keep the whole object. */
-  keepsObjects: boolean;
 }
 
-/** What can be known of a write while it goes on. */
+/** The writer keeps this up to date while it runs. */
 export interface WriteProgress {
   dryRun: boolean;
   total: number;
   done: number;
-  journal?: string;
-  /** What a batched run is waiting for just now. */
-  waiting: () => string | undefined;
+  journalFile?: string;
+  /** What a run with `--batch` is waiting for now. */
+  currentWait: () => BatchEvent | undefined;
 }
 
-export interface Watching {
-  signal: AbortSignal;
+/** How the writer and the report keep each other informed. */
+export interface WriteObserver {
   onStart: (progress: WriteProgress) => void;
-  onWait: (line: string) => void;
-  /** The plan or journal that is being finished, and those of its objects that have their changes. */
-  earlier?: { name: string; outcomes: Outcome[] };
+  onBatchEvent: (event: BatchEvent) => void;
+  /** Whether `--warnings-as-errors` has made an error of a warning so far. */
+  hasFailingWarnings: () => boolean;
 }
 
-/** Patches live objects, each under its guard, and keeps the run's plan or journal. */
+export interface ClusterWriterContext {
+  signal: AbortSignal;
+  progress: WriteObserver;
+  /** The plan or journal that is being finished, and those of its objects that have their changes already. */
+  earlier?: { name: string; edits: EditedObject[] };
+}
+
+type ClusterItem = PendingItem<ClusterTarget>;
+
+/** Patches live objects, and keeps the plan file or the journal of the run. */
 export function clusterWriter(
   clusters: Cluster[],
   patchOptions: PatchOptions,
-  keeper: RunRecorder,
-  { signal, onStart, onWait, earlier }: Watching,
+  recorder: RunRecorder,
+  { signal, progress: observer, earlier }: ClusterWriterContext,
 ): Writer<ClusterTarget> {
-  const schedule = new WriteScheduler({ concurrency: patchOptions.concurrency, perSecond: patchOptions.qps });
-  schedule.stopOn(signal, INTERRUPTED);
-  const twins = new SameUidTracker();
-  const serverChanges = new ServerChangeWarnings();
-  const { batching, concurrency } = patchOptions;
+  const { batching, concurrency, qps, fieldManager } = patchOptions;
+  const scheduler = new WriteScheduler({ concurrency, perSecond: qps });
+  scheduler.stopOn(signal, reason('interrupted', {}));
   const batches =
     batching &&
-    batchesOnClusters(schedule, clusters, { ...batching, concurrency, onWait, earlier: earlier?.outcomes ?? [] });
+    batchesOnClusters(scheduler, clusters, {
+      ...batching,
+      concurrency,
+      earlier: earlier?.edits ?? [],
+      onProgress: observer.onBatchEvent,
+    });
+  const finishedWrites = new Map<PlanItem<ClusterTarget>, FinishedWrite>();
 
-  function send({ items }: Plan<ClusterTarget>, dryRun: boolean, journal?: Journal): AsyncIterable<Outcome> {
+  function sendPatches(
+    { items }: Plan<ClusterTarget>,
+    dryRun: boolean,
+    journal?: Journal,
+  ): AsyncIterable<ObjectResult> {
     const pending = pendingItems(items);
-    const owners = ownersAmong(pending);
-    const failed = new Set<PendingItem<ClusterTarget>>();
+    const owners = findOwners(pending);
     const progress = {
       dryRun,
       total: pending.length,
       done: 0,
-      journal: journal?.file,
-      waiting: () => batches?.waiting,
+      journalFile: journal?.file,
+      currentWait: () => batches?.current,
     };
-    const { turn } = schedule;
-    const options = {
-      ...patchOptions,
+    const options: WriteOptions = {
+      fieldManager,
       dryRun,
-      turn,
-      twins,
-      signal: schedule.signal,
-      onRevised: journal?.revise.bind(journal),
-      onChanged: journal?.noteChanged.bind(journal),
+      signal: scheduler.signal,
+      waitForRateLimit: scheduler.waitForRateLimit,
+      sameUidTracker: new SameUidTracker(),
+      onRevisedEdit: (edit) => journal?.recordRevisedEdit(edit),
+      onStoredPatch: (result) => journal?.recordStoredPatch(result),
     };
 
-    function settle(item: PendingItem<ClusterTarget>, outcome: Outcome): Outcome {
-      if (item.outcome.result === 'planned') journal?.settle(outcome);
-      if (outcome.result === 'failed') failed.add(item);
-      serverChanges.see(outcome);
-      progress.done++;
-      return outcome;
-    }
-
-    async function writeOne(item: PendingItem<ClusterTarget>): Promise<Outcome> {
+    async function write(item: ClusterItem): Promise<FinishedWrite> {
       const owner = owners.get(item);
-      if (owner && failed.has(owner)) return { ...item.outcome, result: 'failed', reason: OWNER_FAILED };
-      return writeObject(item, owner?.outcome.changes ?? [], options).catch((error) => failure(item, error));
+      if (owner && finishedWrites.get(owner)?.result.result === 'failed') {
+        return withoutPatch(item, failed(reason('owner-failed', {}), item.edit.changes));
+      }
+      return writeObject(item, owner?.edit.changes ?? [], options).catch((error) => {
+        if (!(error instanceof RunError)) throw error;
+        return withoutPatch(item, failed(reason('not-attempted', { cause: error.message }), item.edit.changes));
+      });
     }
 
-    onStart(progress);
-    const write = (some: PendingItem<ClusterTarget>[]) =>
-      schedule.run(some, {
-        write: async (item) => settle(item, await writeOne(item)),
-        skip: (item, why) => settle(item, { ...item.outcome, ...skipped(why) }),
-        // Objects that share a uid share their version too, and would only conflict with each other. Twins rely on it.
-        keyOf: ({ outcome: { ref } }) => ref.uid,
-        waitsFor: (item) => owners.get(item)?.outcome.ref.uid,
+    function record(item: ClusterItem, finished: FinishedWrite) {
+      if (item.preview.result === 'planned') journal?.recordResult(finished.result);
+      finishedWrites.set(item, finished);
+      progress.done++;
+      return { result: objectResultOf(finished), edit: finished.edit };
+    }
+
+    const writeAll = (batch: ClusterItem[]) =>
+      scheduler.run(batch, {
+        write: async (item) => record(item, await write(item)),
+        skip: (item, why) => record(item, withoutPatch(item, skipped(why))),
+        // Objects with the same uid may be one object, so parallel patches would conflict. SameUidTracker needs this too.
+        keyOf: ({ edit }) => edit.ref.uid,
+        waitsFor: (item) => owners.get(item)?.edit.ref.uid,
       });
+
+    observer.onStart(progress);
     const ordered = ownersFirst(pending, owners);
-    return inPlanOrder(items, ordered, batches && !dryRun ? batches.run(ordered, write) : write(ordered));
+    return inPlanOrder(
+      items,
+      ordered,
+      batches && !dryRun ? batches.run(ordered, writeAll) : onlyResults(writeAll(ordered)),
+    );
+  }
+
+  /** Whether a further step could still make a planned change that this step did not make. */
+  function isLeftForLater(item: PlanItem<ClusterTarget>): boolean {
+    if (item.is === 'deferred' || item.is === 'unreadable') return true;
+    const finished = finishedWrites.get(item)?.result;
+    return (
+      finished?.reason !== undefined && (finished.result === 'failed' || finished.reason === scheduler.signal.reason)
+    );
   }
 
   return {
     destination({ items }) {
-      const contexts = new Set(pendingItems(items).map(({ outcome }) => outcome.ref.context));
+      const contexts = new Set(pendingItems(items).map(({ edit }) => edit.ref.context));
       return describeClusters(clusters.flatMap(({ context, connection }) => (contexts.has(context) ? connection : [])));
     },
-    rehearse: (plan) => (patchOptions.serverDryRun ? send(plan, true) : outcomesOf(plan)),
+
+    dryRun: (plan) => (patchOptions.serverDryRun ? sendPatches(plan, true) : previewsOf(plan)),
+
     async *write(plan) {
-      const work = plan.items.flatMap(workOf);
-      const journal = await keeper.openJournal(work.some(({ result }) => result !== 'unchanged') ? work : []);
-      for (const { is, outcome } of plan.items) if (is === 'deferred') journal?.settle(outcome);
-      yield* send(plan, false, journal);
+      const journal = await startJournal(recorder, plan);
+      // Starting the journal can cause a warning, and that is still before the first write.
+      if (observer.hasFailingWarnings()) scheduler.stop(reason('stopped-by-warning', {}));
+      yield* sendPatches(plan, false, journal);
     },
-    findings() {
-      const { warnings = [], problems = [] } = batches?.findings ?? {};
-      return { warnings: [...serverChanges.warnings(), ...warnings], problems };
-    },
-    close({ items, problems }, outcomes) {
-      const isLeft = ({ result, reason }: Outcome) => result === 'failed' || reason === schedule.signal.reason;
-      const isUnfinished =
-        items.some(({ is }) => is === 'deferred') ||
-        outcomes.some((outcome, index) => items[index]?.is !== 'settled' && outcome.reason && isLeft(outcome));
-      // This step's journal lacks the objects that held it up, and so would finish without asking about them.
-      const finishWith = batches?.isHeldByEarlier ? earlier?.name : undefined;
-      return keeper.close(outcomes, {
-        isInterrupted: signal.aborted,
-        isUnfinished,
-        hasGaps: problems.length > 0,
-        finishWith,
+
+    diagnostics: () => [...[...finishedWrites.values()].flatMap(serverChangeWarnings), ...(batches?.diagnostics ?? [])],
+
+    finish({ items, diagnostics }) {
+      const resultOf = (item: PlanItem<ClusterTarget>) => (finishedWrites.get(item)?.result ?? item.preview).result;
+      const planned = pendingItems(items).filter((item) => resultOf(item) === 'planned');
+      return recorder.finish({
+        plannedEdits: planned.map((item) => (finishedWrites.get(item) ?? item).edit),
+        failureCount: items.filter((item) => resultOf(item) === 'failed').length,
+        hasChanged: [...finishedWrites.values()].some(({ result }) => mayHaveChangedObject(result)),
+        isInterrupted: signal.aborted || observer.hasFailingWarnings(),
+        isUnfinished: items.some(isLeftForLater),
+        isSearchIncomplete: hasErrors(diagnostics),
+        // The new journal does not list the unhealthy objects of the earlier step, so finishing it would not wait for them.
+        finishWith: batches?.isHeldByEarlier ? earlier?.name : undefined,
       });
     },
   };
 }
 
-/** What the journal is to record of an item, if anything. */
-function workOf(item: PlanItem<ClusterTarget>): Outcome | [] {
-  if (item.is === 'deferred') return item.planned;
-  const { result, controlledBy, alreadyMade } = item.outcome;
-  // An undo has to know of a change that a controller may have copied from the owner.
-  if (result === 'unchanged' && controlledBy && alreadyMade)
-    return { ...item.outcome, changes: alreadyMade, alreadyMade: undefined };
-  return item.is === 'unread' || result === 'planned' ? item.outcome : [];
+/** Stores every edit that this step or a later one may send, before the first patch. */
+async function startJournal(recorder: RunRecorder, { items }: Plan<ClusterTarget>): Promise<Journal | undefined> {
+  const edits: ObjectEdit[] = [];
+  const knownResults: WriteResult[] = [];
+  for (const { is, preview, edit } of items) {
+    if (!edit) continue;
+    const { alreadyMade, ...otherDetails } = edit.patchDetails;
+    if (preview.result !== 'unchanged') edits.push(edit);
+    // The controller may have copied these changes from the owner, and then an undo has to take them back.
+    else if (edit.controlledBy && alreadyMade)
+      edits.push({ ...edit, changes: alreadyMade, patchDetails: otherDetails });
+    else continue;
+    if (is === 'unreadable' || preview.result === 'unchanged') knownResults.push(preview);
+  }
+  const hasWork = items.some(({ edit, preview }) => edit && preview.result !== 'unchanged');
+  const journal = await (hasWork ? recorder.startJournal(edits, knownResults) : recorder.startJournal([], []));
+  for (const { is, preview } of items) if (is === 'deferred') journal?.recordResult(preview);
+  return journal;
 }
 
-function failure({ outcome }: PendingItem<ClusterTarget>, error: unknown): Outcome {
-  if (error instanceof RunError) return { ...outcome, result: 'failed', reason: error.message };
-  throw error;
+function withoutPatch({ edit, preview }: ClusterItem, { result, changes, reason }: Decision): FinishedWrite {
+  return { edit, result: { ref: edit.ref, result, changes, reason }, display: preview.display };
+}
+
+function objectResultOf({
+  edit,
+  result: { ref, result, changes, reason, serverChanges },
+  display,
+}: FinishedWrite): ObjectResult {
+  const restoredPaths = edit.patchDetails.restores?.map(({ path }) => describePath(path)) ?? [];
+  const otherChanges = serverChanges?.map((change) => ({
+    ...change,
+    isRestored: restoredPaths.includes(describePath(change.path)),
+  }));
+  return { ref, result, changes, reason, ruleResults: edit.ruleResults, otherChanges, display };
+}
+
+/** Some output formats do not show these changes, so they are warnings too. */
+function serverChangeWarnings(finished: FinishedWrite): Diagnostic[] {
+  if (!finished.result.serverChanges) return [];
+  const { ref, otherChanges = [] } = objectResultOf(finished);
+  const paths = otherChanges.flatMap(({ path, isRestored }) =>
+    isRestored ? [] : describePath(path).replace(/\[\d+\]/g, '[*]'),
+  );
+  return [...new Set(paths)].map((path) => warning('server-changed-field', { path }, { objects: [ref] }));
+}
+
+async function* onlyResults(writes: AsyncIterable<{ result: ObjectResult }>): AsyncGenerator<ObjectResult> {
+  for await (const { result } of writes) yield result;
 }

@@ -1,72 +1,73 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { SavedState } from '../history/run-recorder.ts';
 import { replaceFile } from '../manifests/edit/replace-file.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
-import { type Outcome, skipped } from '../model/decision.ts';
+import { skipped } from '../model/decision.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
-import { outcomesOf, type Plan, type PlanItem, pendingItems } from '../plan/plan.ts';
-import type { ManifestTarget } from '../sources/manifests/manifest-source.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import { type Plan, type PlanItem, pendingItems, previewsOf } from '../plan/plan.ts';
+import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
-import { draftMaps, draftObjects } from './render-edits.ts';
+import { type RenderOptions, renderEdits } from './render-edits.ts';
 import { WriteScheduler } from './write-scheduler.ts';
-import { INTERRUPTED, inPlanOrder, type Writer } from './writer.ts';
+import { inPlanOrder, type Writer } from './writer.ts';
 
-/** A file, and what it would be after the edit. */
+/** A file's text before and after the edits. */
 export interface EditedFile {
   path: string;
-  text: string;
-  edited: string;
-  /** Every object as edited, matched or not, if they were asked for. */
+  originalText: string;
+  editedText: string;
+  /** With `needsObjects`: every object of the file after the edits, whether it matched or not. */
   objects: KubeObject[];
 }
 
-export interface FileWriterOptions {
+export interface FileWriterOptions extends RenderOptions {
   inPlace: boolean;
-  /** Where the text is not kept it is not edited, so its anchors are no obstacle. */
-  keepsText: boolean;
-  keepsObjects: boolean;
 }
 
-/** Edits manifests in memory, so that a preview knows what cannot be done, and with `inPlace` replaces their files. */
+/** Edits manifests in memory first, so that a preview shows the edits that would fail. With `inPlace`, it saves them. */
 export class FileWriter implements Writer<EditedFile> {
-  readonly drafts: EditedFile[] = [];
-  readonly #filing: FileWriterOptions;
-  readonly #schedule = new WriteScheduler({ concurrency: 1 });
-  #rewritten = 0;
+  /** The files that `--local` prints, in order. This includes files in which nothing changes. */
+  readonly files: EditedFile[] = [];
+  readonly #options: FileWriterOptions;
+  readonly #scheduler = new WriteScheduler({ concurrency: 1 });
+  #rewrittenCount = 0;
 
-  constructor(filing: FileWriterOptions, signal: AbortSignal) {
-    this.#filing = filing;
-    this.#schedule.stopOn(signal, INTERRUPTED);
+  constructor(options: FileWriterOptions, signal: AbortSignal) {
+    this.#options = options;
+    this.#scheduler.stopOn(signal, reason('interrupted', {}));
   }
 
-  /** Begins a file's draft, which the next call of `draft` completes. */
-  open({ path, text, documents }: ParsedFile): EditedFile {
-    const kept = this.#filing.keepsObjects ? documents.flatMap(({ manifests }) => manifests) : [];
-    const draft = { path, text, edited: text, objects: kept.map(({ object }) => object) };
-    this.drafts.push(draft);
-    return draft;
+  /** Adds a file without edits. If the file has matches, the next call of `prepareItems` edits it. */
+  addFile({ path, text, documents }: ParsedFile): EditedFile {
+    const manifests = this.#options.needsObjects ? documents.flatMap(({ manifests }) => manifests) : [];
+    const file = { path, originalText: text, editedText: text, objects: manifests.map(({ object }) => object) };
+    this.files.push(file);
+    return file;
   }
 
-  /** The items are those of one file. */
-  draft(
+  /** Edits one file in memory. `items` are all the matches in that file. Those whose edit is impossible become failures. */
+  prepareItems(
     items: PlanItem<ManifestTarget>[],
     writeTargetOf: (item: PlanItem<ManifestTarget>) => ManifestTarget,
   ): PlanItem<EditedFile>[] {
-    if (!items[0]) return [];
-    const { file, map } = writeTargetOf(items[0]);
-    const last = this.drafts.at(-1);
-    // A file with no object is printed only if it is edited.
-    const draft = last?.path === file.path ? last : pendingItems(items).length > 0 ? this.open(file) : undefined;
-    const redraft = map
-      ? draftMaps(file, items, writeTargetOf, this.#filing)
-      : draftObjects(file, items, writeTargetOf, this.#filing);
-    if (draft) Object.assign(draft, { edited: redraft.text, objects: redraft.objects });
-    return redraft.outcomes.map((outcome, index): PlanItem<EditedFile> => {
-      const item = items[index] as PlanItem<ManifestTarget>;
-      return item.is === 'pending' && outcome.result === 'planned'
-        ? { ...item, outcome, writeTarget: draft as EditedFile }
-        : { is: 'settled', outcome };
+    const matches = items.map((item) => ({ target: writeTargetOf(item), preview: item.preview }));
+    const parsedFile = matches[0]?.target.file;
+    if (!parsedFile) return [];
+    const lastAdded = this.files.at(-1);
+    let file = lastAdded?.path === parsedFile.path ? lastAdded : undefined;
+    // A file with no object, such as Helm values, was not added yet. It is printed only if it is edited.
+    if (!file && pendingItems(items).length > 0) file = this.addFile(parsedFile);
+
+    const { text, objects, previews } = renderEdits(parsedFile, matches, this.#options);
+    if (file) Object.assign(file, { editedText: text, objects });
+    return previews.map((preview, index): PlanItem<EditedFile> => {
+      const item = items[index];
+      return file && item?.is === 'pending' && preview.result === 'planned'
+        ? { ...item, preview, writeTarget: file }
+        : { is: 'final', preview };
     });
   }
 
@@ -74,35 +75,37 @@ export class FileWriter implements Writer<EditedFile> {
     return countWithNoun(new Set(pendingItems(items).map(({ writeTarget }) => writeTarget)).size, 'file');
   }
 
-  rehearse(plan: Plan<EditedFile>): Outcome[] {
-    return outcomesOf(plan);
+  dryRun(plan: Plan<EditedFile>): ObjectResult[] {
+    return previewsOf(plan);
   }
 
-  write({ items }: Plan<EditedFile>): AsyncIterable<Outcome> {
+  write({ items }: Plan<EditedFile>): AsyncIterable<ObjectResult> {
     return inPlanOrder(items, pendingItems(items), this.#writeFiles(items));
   }
 
-  async close(): Promise<SavedState> {
-    return { is: 'files', rewritten: this.#rewritten };
+  async finish(): Promise<SavedState> {
+    return { is: 'files', rewritten: this.#rewrittenCount };
   }
 
-  async *#writeFiles(items: PlanItem<EditedFile>[]): AsyncGenerator<Outcome> {
-    const files = [...groupBy(pendingItems(items), ({ writeTarget }) => writeTarget)];
-    const written = this.#schedule.run(files, {
-      write: async ([draft, pending]) => {
-        const reason = this.#filing.inPlace ? await this.#replace(draft) : undefined;
-        return pending.map(({ outcome }): Outcome => ({ ...outcome, result: reason ? 'failed' : 'changed', reason }));
+  async *#writeFiles(items: PlanItem<EditedFile>[]): AsyncGenerator<ObjectResult> {
+    const itemsByFile = [...groupBy(pendingItems(items), ({ writeTarget }) => writeTarget)];
+    const resultsByFile = this.#scheduler.run(itemsByFile, {
+      write: async ([file, fileItems]) => {
+        const failure = this.#options.inPlace ? await this.#save(file) : undefined;
+        const result = failure ? 'failed' : 'changed';
+        return fileItems.map(({ preview }): ObjectResult => ({ ...preview, result, reason: failure }));
       },
-      skip: ([, pending], why) => pending.map(({ outcome }) => ({ ...outcome, ...skipped(why) })),
+      skip: ([, fileItems], why) => fileItems.map(({ preview }) => ({ ...preview, ...skipped(why) })),
     });
-    for await (const outcomes of written) yield* outcomes;
+    for await (const results of resultsByFile) yield* results;
   }
 
-  async #replace({ path, text, edited }: EditedFile): Promise<string | undefined> {
-    const reason = replaceFile(path, text, edited);
-    if (!reason) this.#rewritten++;
-    // Lets a signal get a word in.
-    await nextTurn();
-    return reason;
+  /** Returns the reason if the file could not be saved. */
+  async #save({ path, originalText, editedText }: EditedFile): Promise<Reason | undefined> {
+    const failure = replaceFile(path, originalText, editedText);
+    if (!failure) this.#rewrittenCount++;
+    // Files are written synchronously, so pause to let a signal handler stop the run.
+    await yieldToEventLoop();
+    return failure;
   }
 }

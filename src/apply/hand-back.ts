@@ -7,29 +7,31 @@ import type { KubeObject, ObjectRef } from '../model/object.ts';
 const MAX_CONFLICTS = 5;
 
 /**
- * Gives keys back to their server-side appliers. That takes a patch of its own, since the server credits a change to
- * its author whatever else the patch says. Returns why it could not, if so.
+ * Makes server-side appliers the owners of their keys again. This needs a separate patch, because the server always
+ * makes the sender of a patch the owner of the values that it changes. `patched` is the reply to the first patch, if
+ * there was one. Returns the error, if it fails.
  */
-export async function handBack(
-  objects: ResourceClient,
+export async function handBackKeys(
+  client: ResourceClient,
   ref: ObjectRef,
-  written: KubeObject | undefined,
-  claims: OwnedKey[],
-  { fieldManager, turn }: PatchRequestOptions,
-): Promise<string | undefined> {
+  patched: KubeObject | undefined,
+  keys: OwnedKey[],
+  { fieldManager, waitForRateLimit }: PatchRequestOptions,
+): Promise<ApiError | undefined> {
   for (let tries = 1; ; tries++) {
     try {
-      await turn?.(true, () => false);
-      const object = written && tries === 1 && !turn ? written : (await objects.read(ref))?.object;
+      await waitForRateLimit?.(true, () => false);
+      const isReplyFresh = tries === 1 && !waitForRateLimit;
+      const object = patched && isReplyFresh ? patched : (await client.read(ref))?.object;
       const managedFields =
-        object && object.metadata.uid === ref.uid && managedFieldsAfterHandBack(object, claims, fieldManager);
+        object && object.metadata.uid === ref.uid && managedFieldsAfterHandBack(object, keys, fieldManager);
       if (!managedFields) return undefined;
       const patch = { metadata: { managedFields } };
-      await objects.patch(ref, object.metadata.resourceVersion, patch, { fieldManager, dryRun: false });
+      await client.patch(ref, object.metadata.resourceVersion, patch, { fieldManager, dryRun: false });
       return undefined;
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (!error.isStale || tries === MAX_CONFLICTS) return error.message;
+      if (!error.isStale || tries === MAX_CONFLICTS) return error;
     }
   }
 }

@@ -13,32 +13,32 @@ export const systemClock: Clock = {
 };
 
 /**
- * Lets requests through one at a time, evenly spaced. A retry goes first, before what it has just read is stale
- * again, and a request that will not be sent after all costs no time.
+ * Lets requests start one at a time, at even intervals. A retry goes to the front of the queue, because the longer it
+ * waits, the more likely its object changes again. A request that was cancelled while it waited uses no interval.
  */
-export function pace(perSecond: number, clock: Clock, signal: AbortSignal): WaitForRateLimit {
-  const waiting: { isMoot: () => boolean; release: () => void }[] = [];
-  let nextTurn = 0;
-  let serving = false;
+export function createRateLimiter(perSecond: number, clock: Clock, signal: AbortSignal): WaitForRateLimit {
+  const queue: { isCancelled: () => boolean; release: () => void }[] = [];
+  let nextStart = 0;
+  let isReleasing = false;
 
-  async function serve(): Promise<void> {
-    serving = true;
-    for (let first = waiting[0]; first; first = waiting[0]) {
-      const isMoot = signal.aborted || first.isMoot();
-      const wait = nextTurn - clock.now();
-      if (wait > 0 && !isMoot) {
+  async function releaseQueue(): Promise<void> {
+    isReleasing = true;
+    for (let first = queue[0]; first; first = queue[0]) {
+      const isCancelled = signal.aborted || first.isCancelled();
+      const wait = nextStart - clock.now();
+      if (wait > 0 && !isCancelled) {
         await clock.sleep(wait, signal);
         continue;
       }
-      if (!isMoot) nextTurn = clock.now() + 1000 / perSecond;
-      waiting.shift()?.release();
+      if (!isCancelled) nextStart = clock.now() + 1000 / perSecond;
+      queue.shift()?.release();
     }
-    serving = false;
+    isReleasing = false;
   }
 
-  return (isRetry, isMoot) =>
+  return (isRetry, isCancelled) =>
     new Promise((release) => {
-      waiting[isRetry ? 'unshift' : 'push']({ isMoot, release });
-      if (!serving) serve();
+      queue[isRetry ? 'unshift' : 'push']({ isCancelled, release });
+      if (!isReleasing) releaseQueue();
     });
 }

@@ -1,119 +1,143 @@
 import { editFile } from '../manifests/edit/edit-file.ts';
 import { DELETION } from '../manifests/edit/scalars.ts';
 import { editMaps, type MapEdit } from '../manifests/nested/edit-maps.ts';
-import { Locator, routeToKey } from '../manifests/nested/locate.ts';
+import { Locator } from '../manifests/nested/locate.ts';
 import type { AnnotationMap } from '../manifests/nested/maps.ts';
 import { isOwnMap } from '../manifests/nested/stand-in.ts';
-import { parseDocuments, type SourceDocument } from '../manifests/read/documents.ts';
-import { keyPosition, lineFinder } from '../manifests/read/lines.ts';
+import { parseDocuments } from '../manifests/read/documents.ts';
 import { type Manifest, manifestsIn } from '../manifests/read/manifest.ts';
-import { valueAtPath } from '../manifests/read/paths.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
-import { BREAKS_SEAL, breaksSeal, sealOf } from '../manifests/read/sops.ts';
-import { fieldKeyPath, withChanges } from '../model/change.ts';
-import type { Outcome } from '../model/decision.ts';
+import { breaksSeal, sealOf } from '../manifests/read/sops.ts';
+import { withChanges } from '../model/change.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
+import type { FieldKey } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
-import { type PlanItem, pendingItems } from '../plan/plan.ts';
-import type { ManifestTarget } from '../sources/manifests/manifest-source.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import type { AnnotationMapTarget, ManifestTarget, ObjectTarget } from '../sources/manifests/manifest-target.ts';
+import { lineOfTarget } from '../sources/manifests/target-lines.ts';
 
-/** A file after the edits that can be made, with an outcome for each item. */
-interface Redraft {
+/** An object or an annotation map that a rule selected in a file. */
+export interface MatchInFile<Target extends ManifestTarget = ManifestTarget> {
+  target: Target;
+  preview: ObjectResult;
+}
+
+/** Which forms of an edited file the run prints or writes. The other forms are not computed. */
+export interface RenderOptions {
+  /** If the text is not needed, it is not edited. Then an edit cannot fail because of a YAML anchor. */
+  needsText: boolean;
+  needsObjects: boolean;
+}
+
+/** A file after all the edits that can be made to it. */
+interface RenderedFile {
   text: string;
-  /** Every object as edited, matched or not, if they were asked for. */
+  /** With `needsObjects`: every object of the file after the edits, whether it matched or not. */
   objects: KubeObject[];
-  outcomes: Outcome[];
+  /** One for each match, with its lines. It is `failed` if the edit cannot be made in the text. */
+  previews: ObjectResult[];
 }
 
-interface Keeps {
-  keepsText: boolean;
-  keepsObjects: boolean;
+/** Makes the planned changes in a copy of the file. The matches of one run are all objects, or all annotation maps. */
+export function renderEdits(file: ParsedFile, matches: MatchInFile[], options: RenderOptions): RenderedFile {
+  return matches[0]?.target.map
+    ? renderMapEdits(file, matches as MatchInFile<AnnotationMapTarget>[], options)
+    : renderObjectEdits(file, matches as MatchInFile<ObjectTarget>[], options);
 }
 
-export function draftObjects(
+function renderObjectEdits(
   file: ParsedFile,
-  items: PlanItem<ManifestTarget>[],
-  writeTargetOf: (item: PlanItem<ManifestTarget>) => ManifestTarget,
-  { keepsText, keepsObjects }: Keeps,
-): Redraft {
-  const edits = new Map(
-    pendingItems(items).map(({ writeTarget, outcome }) => [writeTarget.manifest as Manifest, outcome.changes]),
-  );
-  const { text, failures } = editFile(file, edits, keepsText);
-  const lineAt = lineFinder(file.text);
-  const edited = (one: Manifest) => withChanges(one.object, (!failures.has(one) && edits.get(one)) || []);
+  matches: MatchInFile<ObjectTarget>[],
+  { needsText, needsObjects }: RenderOptions,
+): RenderedFile {
+  const edits = new Map(matches.filter(isPlanned).map(({ target, preview }) => [target.manifest, preview.changes]));
+  const { text, failures } = editFile(file, edits, needsText);
+  const editedObject = (manifest: Manifest) =>
+    withChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
+  const locator = new Locator(file.text);
   return {
     text,
-    objects: keepsObjects ? manifestsOf(file).map(edited) : [],
-    outcomes: items.map((item) => {
-      const {
-        document: { source },
-        manifest,
-      } = writeTargetOf(item) as ManifestTarget & { manifest: Manifest };
-      const line = lineAt(source.offset + positionOf(source, manifest, item.outcome));
-      return failedFor(failures.get(manifest), { ...item.outcome, ref: { ...item.outcome.ref, line } });
-    }),
+    objects: needsObjects ? manifestsOf(file).map(editedObject) : [],
+    previews: matches.map((match) =>
+      withFailure(withLines(match, mainKeyOfObject(match), locator), failures.get(match.target.manifest)),
+    ),
   };
 }
 
-export function draftMaps(
+function renderMapEdits(
   file: ParsedFile,
-  items: PlanItem<ManifestTarget>[],
-  writeTargetOf: (item: PlanItem<ManifestTarget>) => ManifestTarget,
-  { keepsObjects }: Keeps,
-): Redraft {
+  matches: MatchInFile<AnnotationMapTarget>[],
+  { needsObjects }: RenderOptions,
+): RenderedFile {
   const locator = new Locator(file.text);
-  const failures = new Map<AnnotationMap, string>();
+  const failures = new Map<AnnotationMap, Reason>();
   const seal = sealOf(file.documents.map(({ source }) => source));
-  const edits = pendingItems(items).flatMap(({ writeTarget, outcome: { changes } }): MapEdit | [] => {
-    const map = writeTarget.map as AnnotationMap;
-    if (seal && breaksSeal(seal, changes, ({ key }) => [...(map.route[0] ?? []), key])) failures.set(map, BREAKS_SEAL);
-    const isOwn = isOwnMap(map, writeTarget.manifest);
-    return failures.has(map) ? [] : { source: writeTarget.document.source, map, route: map.route, changes, isOwn };
+  const edits = matches.filter(isPlanned).flatMap(({ target, preview: { changes } }): MapEdit | [] => {
+    const { document, manifest, map } = target;
+    if (seal && breaksSeal(seal, changes, ({ key }) => [...(map.route[0] ?? []), key])) {
+      failures.set(map, reason('sops-seal-broken', {}));
+      return [];
+    }
+    return { source: document.source, map, route: map.route, changes, isOwn: isOwnMap(map, manifest) };
   });
   const text = editMaps(file.text, locator, edits, failures);
 
-  const after = keepsObjects ? parseDocuments(text, file.path).flatMap(manifestsIn) : [];
-  const objects = new Map(manifestsOf(file).map((manifest, index) => [manifest, after[index]?.object]));
-  const outcomes = items.map((item) => {
-    const { document, manifest, map } = writeTargetOf(item) as ManifestTarget & { map: AnnotationMap };
-    const { ref, changes, annotations } = item.outcome;
-    const touched = new Set([
-      ...changes.map(({ key }) => key),
-      ...(changes.length > 0 ? [] : Object.keys(annotations)),
-    ]);
-    const first = Object.keys(map.entries).find((key) => touched.has(key));
-    return failedFor(failures.get(map), {
-      ...item.outcome,
-      ref: { ...ref, line: locator.lineOf(document.source, routeToKey(map, first)) },
-      changes: changes.map((change) => ({ ...change, from: shown(change.from), to: shown(change.to) })),
-      annotations: Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, shown(value)])),
-      object: manifest && objects.get(manifest),
-    });
+  const editedManifests = needsObjects ? parseDocuments(text, file.path).flatMap(manifestsIn) : [];
+  const objects = editedManifests.map(({ object }) => object);
+  const editedObjectOf = new Map(manifestsOf(file).map((manifest, index) => [manifest, objects[index]]));
+  const previews = matches.map((match) => {
+    const { manifest, map } = match.target;
+    const preview = withDeletionsAsNull(withLines(match, mainKeyOfMap(match), locator));
+    const display = { ...preview.display, object: manifest && editedObjectOf.get(manifest) };
+    return withFailure({ ...preview, display }, failures.get(map));
   });
-  return { text, objects: after.map(({ object }) => object), outcomes };
+  return { text, objects, previews };
 }
 
-/** Of a key that is edited or was asked about, or else of the nearest map above it. */
-function positionOf(source: SourceDocument, { object, path }: Manifest, { changes, annotations }: Outcome): number {
+/** The key whose line is shown for an object. An existing key that changes is preferred, because it has a line. */
+function mainKeyOfObject({ preview: { changes, display } }: MatchInFile): FieldKey | undefined {
   const change = changes.find(({ from }) => from !== null) ?? changes[0];
-  const slot = change
-    ? fieldKeyPath(object.kind, change)
-    : ['metadata', 'annotations', ...Object.keys(annotations).slice(0, 1)];
-  for (let depth = slot.length; depth > 0; depth--) {
-    const position = keyPosition(source, [...path, ...slot.slice(0, depth)]);
-    if (position !== undefined) return position;
-  }
-  return source.outline.spans.get(valueAtPath(source.value, path))?.start ?? 0;
+  return change ?? annotationKey(Object.keys(display.askedAnnotations)[0]);
+}
+
+/** The key whose line is shown for a map: its first changed key or, with no changes, the first that a condition names. */
+function mainKeyOfMap({ target, preview: { changes, display } }: MatchInFile<AnnotationMapTarget>) {
+  const keys = new Set(changes.length > 0 ? changes.map(({ key }) => key) : Object.keys(display.askedAnnotations));
+  return annotationKey(Object.keys(target.map.entries).find((key) => keys.has(key)));
+}
+
+function annotationKey(key: string | undefined): FieldKey | undefined {
+  return key === undefined ? undefined : { field: 'annotations', key };
+}
+
+function withLines({ target, preview }: MatchInFile, mainKey: FieldKey | undefined, locator: Locator): ObjectResult {
+  const mainLine = lineOfTarget(target, mainKey, locator);
+  const changes = preview.changes.map((change) => {
+    const isMainKey = change.key === mainKey?.key && change.field === mainKey.field;
+    return { ...change, line: isMainKey ? mainLine : lineOfTarget(target, change, locator) };
+  });
+  return { ...preview, ref: { ...preview.ref, line: mainLine }, changes };
+}
+
+/** A key that a patch deletes has an internal placeholder as its value. The output shows `null`, as the file does. */
+function withDeletionsAsNull(preview: ObjectResult): ObjectResult {
+  const shown = <Value extends string | null>(value: Value) => (value === DELETION ? 'null' : value);
+  const askedEntries = Object.entries(preview.display.askedAnnotations).map(([key, value]) => [key, shown(value)]);
+  return {
+    ...preview,
+    changes: preview.changes.map((change) => ({ ...change, from: shown(change.from), to: shown(change.to) })),
+    display: { ...preview.display, askedAnnotations: Object.fromEntries(askedEntries) },
+  };
+}
+
+function withFailure(preview: ObjectResult, failure: Reason | undefined): ObjectResult {
+  return failure ? { ...preview, result: 'failed', reason: failure } : preview;
+}
+
+function isPlanned({ preview }: MatchInFile): boolean {
+  return preview.result === 'planned';
 }
 
 function manifestsOf({ documents }: ParsedFile): Manifest[] {
   return documents.flatMap(({ manifests }) => manifests);
-}
-
-function failedFor(reason: string | undefined, outcome: Outcome): Outcome {
-  return reason ? { ...outcome, result: 'failed', reason } : outcome;
-}
-
-function shown<Value extends string | null>(value: Value): Value | string {
-  return value === DELETION ? 'null' : value;
 }

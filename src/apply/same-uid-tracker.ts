@@ -1,56 +1,73 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiError } from '../cluster/api-error.ts';
 import type { ResourceClient } from '../cluster/resource-client.ts';
-import type { Outcome } from '../model/decision.ts';
 import { identityOf, type ObjectRef } from '../model/object.ts';
+import { mayHaveChangedObject, type WriteResult } from '../model/object-edit.ts';
 
 const MAX_COMPARISONS = 5;
 
-/** The context through which the run has edited an object already, or why that cannot be told. */
-export type DuplicateCheck = { sameAs: string } | { doubt: string } | undefined;
+/** The run has edited an object through `context`, or may have. `cause` says why a comparison could not be made. */
+export interface EarlierEdit {
+  context: string;
+  isCertain: boolean;
+  cause?: string;
+}
 
 /**
- * Twins have one uid, namespace and name in several contexts: they are one object at two addresses, or copies from one
- * backup. They are written one at a time, so a patch to the same object meets a conflict, and one to a copy does not.
+ * Several contexts can have an object with the same uid, namespace and name. It is either one object that is reached
+ * through two addresses, or copies that were restored from one backup. Such objects are written one after another, so
+ * a second patch to the same object gets a conflict, and a patch to a copy does not.
  */
 export class SameUidTracker {
-  readonly #edited = new Map<string, ResourceClient[]>();
+  readonly #clientsByObject = new Map<string, ResourceClient[]>();
 
-  note(objects: ResourceClient, { ref, result, effect }: Outcome): void {
-    if (ref.context === undefined || !(result === 'changed' || effect)) return;
-    this.#edited.set(keyOf(ref), [...(this.#edited.get(keyOf(ref)) ?? []), objects]);
+  recordWrite(client: ResourceClient, result: WriteResult): void {
+    if (result.ref.context === undefined || !mayHaveChangedObject(result)) return;
+    const key = identityInAnyContext(result.ref);
+    this.#clientsByObject.set(key, [...(this.#clientsByObject.get(key) ?? []), client]);
   }
 
-  /** Tells whether an object that has moved on is one that the run has edited, or may have. */
-  async kinshipOf(objects: ResourceClient, ref: ObjectRef): Promise<DuplicateCheck> {
-    let doubt: string | undefined;
-    for (const sibling of this.#edited.get(keyOf(ref)) ?? []) {
-      const { context = '' } = sibling.cluster;
-      const isSame = await areOne(sibling, objects, ref);
-      if (isSame === true) return { sameAs: context };
-      if (isSame) doubt ??= `cannot tell whether it is the same object as in context ${context}: ${isSame}`;
+  /** After a conflict: finds out whether this run caused it, by editing the same object through another context. */
+  async findEarlierEdit(client: ResourceClient, ref: ObjectRef): Promise<EarlierEdit | undefined> {
+    let uncertain: EarlierEdit | undefined;
+    for (const earlierClient of this.#clientsByObject.get(identityInAnyContext(ref)) ?? []) {
+      const { context = '' } = earlierClient.cluster;
+      const { isSame, cause } = await compareAcrossContexts(earlierClient, client, ref);
+      if (isSame) return { context, isCertain: true };
+      if (isSame === undefined) uncertain ??= { context, isCertain: false, cause };
     }
-    return doubt === undefined ? undefined : { doubt };
+    return uncertain;
   }
 }
 
-function keyOf(ref: ObjectRef): string {
+function identityInAnyContext(ref: ObjectRef): string {
   return identityOf({ ...ref, context: undefined });
 }
 
-/** If it stood still in one context, the same object looked just so in the other meanwhile. Text says why neither is known. */
-async function areOne(first: ResourceClient, second: ResourceClient, ref: ObjectRef): Promise<boolean | string> {
-  const read = async (objects: ResourceClient) => (await objects.read(ref))?.object.metadata;
+/**
+ * Reads the object in the first context, then in the second, then in the first again. If the first and the last read
+ * are the same version, then one object must also look the same in the read between them.
+ */
+async function compareAcrossContexts(
+  first: ResourceClient,
+  second: ResourceClient,
+  ref: ObjectRef,
+): Promise<{ isSame?: boolean; cause?: string }> {
+  const readMetadata = async (client: ResourceClient) => (await client.read(ref))?.object.metadata;
   try {
     for (let tries = 0; tries < MAX_COMPARISONS; tries++) {
-      const [before, between, after] = [await read(first), await read(second), await read(first)];
-      if (before?.uid !== ref.uid || between?.uid !== ref.uid) return false;
-      // Copies count their versions alike, so the version alone may agree by chance.
-      if (before?.resourceVersion === after?.resourceVersion) return isDeepStrictEqual(before, between);
+      const [before, between, after] = [
+        await readMetadata(first),
+        await readMetadata(second),
+        await readMetadata(first),
+      ];
+      if (before?.uid !== ref.uid || between?.uid !== ref.uid) return { isSame: false };
+      // Restored copies can have equal resource versions by chance, so all of the metadata is compared.
+      if (before?.resourceVersion === after?.resourceVersion) return { isSame: isDeepStrictEqual(before, between) };
     }
-    return 'it kept changing';
+    return {};
   } catch (error) {
-    if (error instanceof ApiError) return error.message;
+    if (error instanceof ApiError) return { cause: error.message };
     throw error;
   }
 }

@@ -1,68 +1,69 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { WaitForRateLimit } from '../cluster/client.ts';
-import { type Clock, pace, systemClock } from './rate-limit.ts';
+import type { Reason } from '../model/diagnostics/diagnostic.ts';
+import { type Clock, createRateLimiter, systemClock } from './rate-limit.ts';
 
-export interface Timing {
-  /** Tasks under way at once. */
+export interface SchedulerOptions {
+  /** How many tasks may run at the same time. */
   concurrency: number;
-  /** The most requests in a second, of those that ask for their turn. */
+  /** The value of `--qps`. It applies to the requests that call `waitForRateLimit`. */
   perSecond?: number;
   clock?: Clock;
 }
 
-export interface Work<Task, Result> {
+export interface TaskHandlers<Task, Result> {
   write: (task: Task) => Promise<Result>;
-  /** The result of a task that was not started, as the schedule had stopped. */
-  skip: (task: Task, why: string) => Result;
-  /** Tasks with the same key are written one at a time. */
+  /** Gives the result of a task that was not started, because the scheduler had been stopped. */
+  skip: (task: Task, why: Reason) => Result;
+  /** Tasks with the same key run one after another. */
   keyOf?: (task: Task) => unknown;
-  /** The key of earlier tasks that have to end before this one starts. */
+  /** The key of the earlier tasks that must end before this task starts. */
   waitsFor?: (task: Task) => unknown;
 }
 
-/** When writes start. It can be stopped, and a write that has started is always awaited. */
+/** Decides when each write starts. After a stop it starts no more writes, but it waits for those that have started. */
 export class WriteScheduler {
-  /** Spaces requests evenly, where there is a rate. */
-  readonly turn?: WaitForRateLimit;
+  /** Absent if there is no `--qps`. */
+  readonly waitForRateLimit?: WaitForRateLimit;
   readonly #stop = new AbortController();
   readonly #concurrency: number;
 
-  constructor({ concurrency, perSecond, clock = systemClock }: Timing) {
+  constructor({ concurrency, perSecond, clock = systemClock }: SchedulerOptions) {
     this.#concurrency = concurrency;
-    // Every request that waits listens.
+    // Every waiting request adds a listener, and Node would warn of a leak after ten.
     setMaxListeners(0, this.signal);
-    this.turn = perSecond === undefined ? undefined : pace(perSecond, clock, this.signal);
+    this.waitForRateLimit = perSecond === undefined ? undefined : createRateLimiter(perSecond, clock, this.signal);
   }
 
-  /** Aborts at the stop, so that a write under way tries nothing further. */
+  /** Aborts when the scheduler is stopped, so that a running write does not retry. Its `reason` is the stop's `Reason`. */
   get signal(): AbortSignal {
     return this.#stop.signal;
   }
 
-  /** Starts nothing more. The first reason stands. */
-  stop(why: string): void {
+  /** Only the first call has an effect. */
+  stop(why: Reason): void {
     this.#stop.abort(why);
   }
 
-  stopOn(signal: AbortSignal, why: string): void {
+  stopOn(signal: AbortSignal, why: Reason): void {
     if (signal.aborted) this.stop(why);
     signal.addEventListener('abort', () => this.stop(why));
   }
 
-  /** Writes the tasks concurrently, and yields their results in the order given. */
+  /** Runs the tasks concurrently, and yields their results in the order of the tasks. */
   async *run<Task, Result>(
     tasks: Task[],
-    { write, skip, keyOf, waitsFor }: Work<Task, Result>,
+    { write, skip, keyOf, waitsFor }: TaskHandlers<Task, Result>,
   ): AsyncGenerator<Result> {
     const limit = pLimit(this.#concurrency);
     const start = async (task: Task) => (this.signal.aborted ? skip(task, this.signal.reason) : write(task));
-    const lastOfKey = new Map<unknown, Promise<Result>>();
+    const lastResultByKey = new Map<unknown, Promise<Result>>();
     const results = tasks.map((task) => {
       const key = keyOf ? keyOf(task) : task;
-      const earlier = [key, waitsFor?.(task)].flatMap((one) => lastOfKey.get(one) ?? []);
+      const earlier = [key, waitsFor?.(task)].flatMap((earlierKey) => lastResultByKey.get(earlierKey) ?? []);
       const result = earlier.length > 0 ? Promise.all(earlier).then(() => limit(start, task)) : limit(start, task);
-      lastOfKey.set(key, result);
+      lastResultByKey.set(key, result);
       return result;
     });
     for (const result of results) yield await result;

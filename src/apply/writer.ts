@@ -1,36 +1,36 @@
 import type { SavedState } from '../history/run-recorder.ts';
-import type { Outcome } from '../model/decision.ts';
-import type { Plan, PlanItem, Remains } from '../plan/plan.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import type { Plan, PlanItem } from '../plan/plan.ts';
 
-export const INTERRUPTED = 'not reached before the run was interrupted';
+export type ObjectResults = Iterable<ObjectResult> | AsyncIterable<ObjectResult>;
 
-/** Stores a plan's changes in one kind of place. Its outcomes come in the plan's order, one for each item. */
+/** Stores the changes of a plan, in clusters or in files. It gives one result for each item, in the plan's order. */
 export interface Writer<WriteTarget> {
-  /** Where the changes would go, for the question before they do. */
+  /** Where the changes would go, for the question that `--interactive` asks. */
   destination: (plan: Plan<WriteTarget>) => string;
-  /** A dry run. */
-  rehearse: (plan: Plan<WriteTarget>) => Iterable<Outcome> | AsyncIterable<Outcome>;
-  write: (plan: Plan<WriteTarget>) => Iterable<Outcome> | AsyncIterable<Outcome>;
-  /** What a write has to say besides its outcomes. */
-  findings?: () => Remains | undefined;
-  /** Completes the run's records. */
-  close: (plan: Plan<WriteTarget>, outcomes: Outcome[]) => Promise<SavedState>;
+  dryRun: (plan: Plan<WriteTarget>) => ObjectResults;
+  write: (plan: Plan<WriteTarget>) => ObjectResults;
+  /** The warnings and errors of the write or the dry run, once that has ended. */
+  diagnostics?: () => Diagnostic[];
+  /** Saves the plan or closes the journal, and says what the run has stored. */
+  finish: (plan: Plan<WriteTarget>) => Promise<SavedState>;
 }
 
-/** An outcome for each item of the plan. `written` yields those of the pending items, in the order of `writeOrder`. */
+/** Yields a result for each item of the plan. `written` yields those of the pending items, in the order of `writeOrder`. */
 export async function* inPlanOrder(
   items: PlanItem<unknown>[],
   writeOrder: PlanItem<unknown>[],
-  written: AsyncIterator<Outcome>,
-): AsyncGenerator<Outcome> {
-  const received = new Map<PlanItem<unknown> | undefined, Outcome>();
+  written: AsyncIterator<ObjectResult>,
+): AsyncGenerator<ObjectResult> {
+  const received = new Map<PlanItem<unknown> | undefined, ObjectResult>();
   let count = 0;
   for (const item of items) {
     while (item.is === 'pending' && !received.has(item))
       received.set(writeOrder[count++], (await written.next()).value);
-    yield received.get(item) ?? item.outcome;
+    yield received.get(item) ?? item.preview;
     received.delete(item);
   }
-  // Lets the writer come to its end, even if it had nothing to write.
+  // The writer has to run to its end, even if it had nothing to write.
   await written.next();
 }

@@ -1,40 +1,115 @@
 import { type FlagName, type Flags, givenFlags } from '../flags.ts';
 import type { ResourceArgument } from '../model/resource.ts';
+import type { RunMode } from '../report/output-options.ts';
 import { UsageError } from '../util/errors.ts';
-import { flagsOfOneContext } from './connection-options.ts';
+import { singleContextFlags } from './connection-options.ts';
 
-/** Refuses flags that contradict each other, or of which one would be ignored. */
-export function checkCombinations(flags: Flags, targets: ResourceArgument[]): void {
-  const replay = (['apply-plan', 'undo'] as const).find((name) => flags[name]);
-  const local = (['in-place', 'local'] as const).find((name) => flags[name]);
-  const refuse = (name: FlagName | undefined, others: FlagName[], fix: string) => {
-    const other = name && flags[name] && others.find((candidate) => flags[candidate]);
-    if (other) throw new UsageError(`--${name} cannot go with --${other}`, fix);
+const KEEP_ONE = 'Keep one of them.';
+
+const FLAGS_THAT_NEED_AN_EDIT: FlagName[] = [
+  'save-plan',
+  'interactive',
+  'in-place',
+  'journal',
+  'message',
+  'limit',
+  'batch',
+  'keep-managers',
+];
+
+/** Refuses flags that contradict each other, and any flag that would be ignored because of another. */
+export function checkFlagCombinations(flags: Flags, targets: ResourceArgument[]): void {
+  const historyFlag = (['history', 'inspect'] as const).find((name) => flags[name]);
+  const storedEditsFlag = (['apply-plan', 'undo'] as const).find((name) => flags[name]);
+  const localFlag = localModeFlag(flags);
+
+  if (historyFlag) checkHistoryOrInspect(flags, historyFlag, targets);
+  else if (storedEditsFlag) checkApplyPlanOrUndo(flags, storedEditsFlag);
+  else checkEditOrQuery(flags, targets);
+
+  checkConflictingPairs(flags, localFlag);
+  checkDependentFlags(flags);
+  checkOutputFlags(flags);
+  checkDryRunFlags(flags);
+  if (localFlag) checkLocalMode(flags, localFlag);
+}
+
+/**
+ * Refuses flags that are only for an edit, only for a query or only for a dry run. This check comes after the rules
+ * files are read, because the edits may be in those files.
+ */
+export function checkFlagsFitMode(flags: Flags, mode: RunMode): void {
+  if (mode === 'query') {
+    const editFlag = FLAGS_THAT_NEED_AN_EDIT.find((name) => flags[name]);
+    if (editFlag) throw new UsageError(`--${editFlag} needs an edit`, 'Add an edit, such as --set KEY=V.');
+    return;
+  }
+  if (flags.output === 'sheet') {
+    throw new UsageError(
+      '-o sheet is for a query, and cannot go with an edit',
+      'For a report of the changes, use -o csv.',
+    );
+  }
+  if (mode === 'write' && (flags.output === 'sarif' || flags.output === 'github')) {
+    throw new UsageError(
+      `-o ${flags.output} is for --check, a dry run or a query, but this command would make the changes`,
+      'To report the changes without making them, add --check or --dry-run. To make them, use another format, such as -o jsonl.',
+    );
+  }
+  if (flags['count-by']) {
+    throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run the count as a separate command.');
+  }
+  if (flags.namespace && flags['all-namespaces']) {
+    throw new UsageError('an edit cannot have both -n and -A', 'Keep -n for one namespace, or -A for all.');
+  }
+}
+
+/** The flag that makes the command work on manifest files and use no cluster, if one was given. */
+export function localModeFlag(flags: Flags): 'in-place' | 'local' | undefined {
+  return (['in-place', 'local'] as const).find((name) => flags[name]);
+}
+
+function checkConflictingPairs(flags: Flags, localFlag: FlagName | undefined): void {
+  const refuse = (name: FlagName | undefined, conflictingFlags: FlagName[], hint: string) => {
+    const conflictingFlag = name && flags[name] && conflictingFlags.find((other) => flags[other]);
+    if (conflictingFlag) throw new UsageError(`--${name} cannot go with --${conflictingFlag}`, hint);
   };
 
-  const viewer = (['history', 'inspect'] as const).find((name) => flags[name]);
-  if (viewer) checkViewer(flags, viewer, targets);
-  else if (replay) checkReplay(flags, replay);
-  else checkScope(flags, targets);
-
-  const ofOne = flags.contexts && flagsOfOneContext(flags)[0];
-  if (ofOne) throw new UsageError(`--contexts cannot go with --${ofOne}`, 'Each context has its own cluster and user.');
-
-  refuse('undo', ['apply-plan'], 'Keep one of them.');
-  refuse('journal', ['no-journal'], 'Keep one of them.');
-  refuse('count-by', ['output', 'show'], 'It prints its own table.');
-  refuse('all-kinds', ['filename'], 'Manifests of every kind are read unless a TYPE is given.');
-  refuse('interactive', ['save-plan'], 'Saving a plan changes nothing, so there is nothing to ask.');
-  refuse('interactive', ['check'], 'A check changes nothing, so there is nothing to ask.');
-  refuse(local, ['contexts'], 'Manifests belong to no cluster.');
-  refuse(local, ['save-plan', 'journal', 'message'], 'Manifests have no plan or journal: use version control.');
-  refuse(local, ['field-selector'], 'That needs a cluster. Use --where.');
-  refuse(local, ['qps', 'limit', 'batch', 'timeout', 'keep-managers'], 'No patches are sent.');
-  refuse('check', ['limit'], 'A check covers every object. To preview a limited run, use --dry-run.');
-  if (flags.timeout && !flags.batch) {
-    throw new UsageError('--timeout needs --batch', 'Add --batch N. To limit each request, use --request-timeout.');
+  const singleContextFlag = flags.contexts && singleContextFlags(flags)[0];
+  if (singleContextFlag) {
+    throw new UsageError(
+      `--contexts cannot go with --${singleContextFlag}`,
+      `Leave out --${singleContextFlag}. Each context has its own cluster and user in the kubeconfig.`,
+    );
   }
+  refuse('undo', ['apply-plan'], KEEP_ONE);
+  refuse('journal', ['no-journal'], KEEP_ONE);
+  refuse('count-by', ['output', 'show'], `--count-by prints its own table of counts. ${KEEP_ONE}`);
+  refuse('all-kinds', ['filename'], 'Leave out --all-kinds. Manifests of every kind are read unless a TYPE is given.');
+  refuse('interactive', ['save-plan'], `Saving a plan changes nothing, so there is nothing to ask. ${KEEP_ONE}`);
+  refuse('interactive', ['check'], `A check changes nothing, so there is nothing to ask. ${KEEP_ONE}`);
+  refuse(localFlag, ['contexts'], `Leave out --contexts. --${localFlag} works on files, and uses no cluster.`);
+  refuse(
+    localFlag,
+    ['save-plan', 'journal', 'message'],
+    'Edits to manifests have no plan or journal. To review or undo them, use version control.',
+  );
+  refuse(localFlag, ['field-selector'], 'Only an API server can evaluate a field selector. Use --where.');
+  refuse(
+    localFlag,
+    ['qps', 'limit', 'batch', 'timeout', 'keep-managers'],
+    'No patches are sent to a cluster when files are edited, so leave out the second flag.',
+  );
+  refuse('check', ['limit'], 'A check covers every object. To preview a limited run, use --dry-run.');
+}
 
+function checkDependentFlags(flags: Flags): void {
+  if (flags.timeout && !flags.batch) {
+    throw new UsageError(
+      '--timeout needs --batch',
+      'Add --batch N. To limit the time of each request, use --request-timeout.',
+    );
+  }
   if (flags['wait-for'] && !flags.batch) throw new UsageError('--wait-for needs --batch', 'Add --batch N.');
   if (flags.was && !flags.undo && !flags.inspect) {
     throw new UsageError(
@@ -42,7 +117,9 @@ export function checkCombinations(flags: Flags, targets: ResourceArgument[]): vo
       'To select by the values that objects have now, use --match.',
     );
   }
+}
 
+function checkOutputFlags(flags: Flags): void {
   if (flags.show && flags.output && !['wide', 'jsonl', 'csv', 'sheet'].includes(flags.output)) {
     throw new UsageError(
       `--show cannot go with -o ${flags.output}`,
@@ -50,111 +127,112 @@ export function checkCombinations(flags: Flags, targets: ResourceArgument[]): vo
     );
   }
   if (flags.output === 'sheet' && flags['no-headers']) {
-    throw new UsageError('-o sheet cannot go with --no-headers', '--table needs the header to read the sheet back.');
-  }
-
-  const dryRun = flags['dry-run'];
-  if (flags.check && dryRun === 'none') throw new UsageError('--check is always a dry run', 'Keep one of them.');
-  if (flags['save-plan'] && dryRun === 'none') {
-    throw new UsageError('--save-plan is always a dry run', 'Apply it afterwards with --apply-plan.');
-  }
-  if (flags.interactive && dryRun && dryRun !== 'none') {
-    throw new UsageError('--interactive cannot go with --dry-run', 'It shows the same preview before it asks.');
-  }
-  if (local) checkLocal(flags, local);
-}
-
-/** Refuses what is only for an edit, or only for a query. */
-export function checkPurpose(flags: Flags, writes: boolean): void {
-  const ofEdits: FlagName[] = [
-    'save-plan',
-    'interactive',
-    'in-place',
-    'journal',
-    'message',
-    'limit',
-    'batch',
-    'keep-managers',
-  ];
-  const needsEdit = ofEdits.find((name) => flags[name]);
-  if (needsEdit && !writes) throw new UsageError(`--${needsEdit} needs an edit`, 'Add one, such as --set KEY=V.');
-  if (!writes) return;
-  if (flags.output === 'sheet') {
     throw new UsageError(
-      '-o sheet is for a query, and cannot go with an edit',
-      'For a report of the changes, use -o csv.',
+      '-o sheet cannot go with --no-headers',
+      'Leave out --no-headers. --table needs the header to read the sheet back.',
     );
   }
-  if (flags['count-by'])
-    throw new UsageError('--count-by is a query, and cannot go with an edit', 'Run it on its own.');
-  if (flags.namespace && flags['all-namespaces']) {
-    throw new UsageError('an edit cannot have both -n and -A', 'Keep -n for one namespace, or -A for all.');
+}
+
+function checkDryRunFlags(flags: Flags): void {
+  const dryRun = flags['dry-run'];
+  if (flags.check && dryRun === 'none') {
+    throw new UsageError('--check is always a dry run, so it cannot go with --dry-run=none', KEEP_ONE);
+  }
+  if (flags['save-plan'] && dryRun === 'none') {
+    throw new UsageError(
+      '--save-plan is always a dry run, so it cannot go with --dry-run=none',
+      'Save the plan first, and then apply it with --apply-plan.',
+    );
+  }
+  if (flags.interactive && dryRun && dryRun !== 'none') {
+    throw new UsageError(
+      '--interactive cannot go with --dry-run',
+      `--interactive shows the same preview before it asks. ${KEEP_ONE}`,
+    );
   }
 }
 
-function checkReplay(flags: Flags, replay: FlagName): void {
-  const narrows: FlagName[] = ['match', 'where', 'selector', 'namespace', 'allow-empty'];
-  if (flags.match) narrows.push('pod-template');
-  const given = (['Selection', 'Edits', 'Manifests'] as const).flatMap((group) => givenFlags(flags, group));
-  const extra = given.find((name) => !narrows.includes(name));
-  if (!extra) return;
+function checkApplyPlanOrUndo(flags: Flags, commandFlag: 'apply-plan' | 'undo'): void {
+  const allowedFlags: FlagName[] = ['match', 'where', 'selector', 'namespace', 'allow-empty'];
+  if (flags.match) allowedFlags.push('pod-template');
+  const refusedFlag = (['Selection', 'Edits', 'Manifests'] as const)
+    .flatMap((group) => givenFlags(flags, group))
+    .find((name) => !allowedFlags.includes(name));
+  if (!refusedFlag) return;
   throw new UsageError(
-    `--${replay} cannot go with --${extra}`,
-    'Leave it out: the file already says how objects change. A type, name, -n, -l, --match, --where or --contexts narrows it.',
+    `--${commandFlag} cannot go with --${refusedFlag}`,
+    `Leave out --${refusedFlag}: the plan or journal already says which objects change, and how.`,
+    'To take only some of those objects, use a type, a name, -n, -l, --match, --where or --contexts.',
   );
 }
 
-/** Connection flags are let through, as an alias may add them to every command. */
-function checkViewer(flags: Flags, viewer: 'history' | 'inspect', targets: ResourceArgument[]): void {
-  const harmless = [viewer, 'output', 'no-headers', 'v', ...givenFlags(flags, 'Connection')];
-  if (viewer === 'inspect' && flags.was) harmless.push('was', 'allow-empty');
-  const extra = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !harmless.includes(name));
-  if (extra || targets.length > 0) {
-    const hint = viewer === 'history' && !extra ? 'For one run, use --inspect ID.' : 'Leave that out.';
-    throw new UsageError(`--${viewer} cannot go with ${extra ? `--${extra}` : 'a type or name'}`, hint);
+function checkHistoryOrInspect(flags: Flags, commandFlag: 'history' | 'inspect', targets: ResourceArgument[]): void {
+  // Connection flags have no effect here, but they are allowed because a shell alias may add them to every command.
+  const connectionFlags = givenFlags(flags, 'Connection');
+  const allowedFlags = [commandFlag, 'output', 'no-headers', 'v', 'warnings-as-errors', ...connectionFlags];
+  if (commandFlag === 'inspect' && flags.was) allowedFlags.push('was', 'allow-empty');
+  const refusedFlag = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !allowedFlags.includes(name));
+  if (refusedFlag) {
+    throw new UsageError(`--${commandFlag} cannot go with --${refusedFlag}`, `Leave out --${refusedFlag}.`);
   }
-  const formats = viewer === 'history' ? ['jsonl'] : ['jsonl', 'csv', 'name'];
+  if (targets.length > 0) {
+    throw new UsageError(
+      `--${commandFlag} cannot go with a type or name`,
+      commandFlag === 'history' ? 'To see one run, use --inspect ID.' : 'Leave out the type and the name.',
+    );
+  }
+  const formats = commandFlag === 'history' ? ['jsonl'] : ['jsonl', 'csv', 'name'];
   if (flags.output && !formats.includes(flags.output)) {
-    throw new UsageError(`--${viewer} cannot print -o ${flags.output}`, `Use one of: ${formats.join(', ')}.`);
+    throw new UsageError(`--${commandFlag} cannot print -o ${flags.output}`, `Use one of: ${formats.join(', ')}.`);
   }
 }
 
-function checkScope(flags: Flags, targets: ResourceArgument[]): void {
-  const needsFiles = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
-  // A sheet may name the files itself, which is checked once it has been read.
-  const mayHaveSheet = needsFiles !== 'recursive' && (flags.table || flags.rules);
-  if (needsFiles && !flags.filename && !mayHaveSheet)
-    throw new UsageError(`--${needsFiles} needs manifests`, 'Add -f PATH.');
-  if (flags.nested && !flags.local && !flags['in-place']) {
+function checkEditOrQuery(flags: Flags, targets: ResourceArgument[]): void {
+  const manifestFlag = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
+  // A table made by `-o sheet` can name its files in place of -f. That case is checked after the table has been read.
+  const sheetMayNameFiles = manifestFlag !== 'recursive' && (flags.table || flags.rules);
+  if (manifestFlag && !flags.filename && !sheetMayNameFiles) {
+    throw new UsageError(`--${manifestFlag} needs manifests`, 'Add -f PATH.');
+  }
+  if (flags.nested && !localModeFlag(flags)) {
     throw new UsageError(
-      '--nested is for files',
+      '--nested is for files, and this command is for a cluster',
       'Add -f PATH with --local or --in-place. On a cluster, use --pod-template.',
     );
   }
   if (targets.length > 0 && flags['all-kinds']) {
-    throw new UsageError('--all-kinds cannot go with a type or name', 'Keep one of them.');
+    throw new UsageError('--all-kinds cannot go with a type or name', KEEP_ONE);
   }
 
-  const named = targets.some(({ name }) => name !== undefined);
-  if (named && flags.all) throw new UsageError('--all cannot go with a name', 'Keep one of them.');
-  const edit = flags.rules && givenFlags(flags, 'Edits').find((name) => name !== 'rules');
-  if (edit) {
-    throw new UsageError(`--${edit} cannot go with --rules`, `Put "${edit}" into the rules that it is meant for.`);
+  const hasNames = targets.some(({ name }) => name !== undefined);
+  if (hasNames && flags.all) throw new UsageError('--all cannot go with a name', KEEP_ONE);
+  const editFlag = flags.rules && givenFlags(flags, 'Edits').find((name) => name !== 'rules');
+  if (editFlag) {
+    throw new UsageError(
+      `--${editFlag} cannot go with --rules`,
+      `Put "${editFlag}" into the rules that it is meant for.`,
+    );
   }
   if (flags.rules?.includes('-') && flags.filename?.includes('-')) {
     throw new UsageError('--rules and -f cannot both read standard input', 'Give one of them a file.');
   }
 }
 
-function checkLocal(flags: Flags, local: FlagName): void {
-  if (flags['dry-run'] === 'server') throw new UsageError(`--${local} uses no server`, 'Use --dry-run.');
+function checkLocalMode(flags: Flags, localFlag: 'in-place' | 'local'): void {
+  if (flags['dry-run'] === 'server') {
+    throw new UsageError(`--${localFlag} uses no server, so it cannot go with --dry-run=server`, 'Use --dry-run.');
+  }
   if (flags.output === 'wide') {
-    throw new UsageError(`-o wide needs a server's columns, and --${local} uses none`, 'Leave out -o.');
+    throw new UsageError(`-o wide needs a server's columns, but --${localFlag} uses no server`, 'Leave out -o.');
   }
   if (flags['in-place'] && flags.filename?.includes('-')) {
     throw new UsageError('--in-place cannot rewrite standard input', 'Use --local to print the edited manifests.');
   }
   if (flags.interactive && !flags['in-place']) {
-    throw new UsageError('--local writes no file, so there is nothing to ask', 'Use --in-place.');
+    throw new UsageError(
+      '--local writes no file, so --interactive has nothing to ask',
+      'To change the files, use --in-place.',
+    );
   }
 }

@@ -1,32 +1,21 @@
-import type { RunContext } from '../commands/run-job.ts';
+import type { RunContext } from '../commands/run-context.ts';
 import { Report } from '../report/report.ts';
 import type { Terminal } from '../report/terminal.ts';
-import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
+import { exitCodes, UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
 import { type StopSignal, unlessInterrupted } from '../util/signals.ts';
 import { version } from '../util/version.ts';
 import { parseArgv } from './argv.ts';
 import { type Command, parseInvocation } from './command.ts';
+import { parseOutputOptions } from './output-options.ts';
 
 /** Runs one command line, and returns its exit code. */
-export async function run(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
-  const exitCode = await dispatch(argv, terminal, signal).catch((error) => {
-    terminal.stopProgress();
-    terminal.notesTo = 'stderr';
-    terminal.release();
-    terminal.error(
-      error instanceof RunError ? error : { message: errorMessage(error), hints: ['Run again with -v 1 for details.'] },
-    );
-    if (terminal.verbose && error instanceof Error) {
-      for (const line of error.stack?.split('\n') ?? []) terminal.note(line);
-    }
-    return error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
-  });
-  terminal.release();
+export async function runCommandLine(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
+  const exitCode = await parseAndRun(argv, terminal, signal).catch((error) => terminal.fatalError(error));
   return signal.aborted ? exitCodes[signal.reason as StopSignal] : exitCode;
 }
 
-async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
+async function parseAndRun(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
   if (argv[0] === '__complete') {
     const { complete } = await import('./completion/complete.ts');
     terminal.print(await complete(argv.slice(1)));
@@ -44,37 +33,43 @@ async function dispatch(argv: string[], terminal: Terminal, signal: AbortSignal)
     return exitCodes.done;
   }
   terminal.verbose = (parseCount('--v', flags.v) ?? 0) > 0;
-  terminal.hold();
-  for (const warning of warnings) terminal.warn(warning);
+  const report = new Report(terminal, await parseOutputOptions(flags), signal);
+  terminal.holdDiagnostics();
+  report.diagnostics(warnings);
 
-  const invocation = await unlessInterrupted(parseInvocation(flags, positionals), signal);
-  if (!invocation) return exitCodes.failed;
-  const { command, runOptions, format } = invocation;
-  if (runOptions.interactive && !terminal.canAsk) {
-    throw new UsageError(
-      '--interactive needs a terminal',
-      'In a script, review with --save-plan, then use --apply-plan.',
-    );
+  async function run(): Promise<number> {
+    const invocation = await unlessInterrupted(parseInvocation(flags, positionals), signal);
+    if (!invocation) return exitCodes.failed;
+    const { command, runOptions, output } = invocation;
+    if (runOptions.interactive && !terminal.canAsk) {
+      throw new UsageError(
+        '--interactive needs a terminal',
+        'In a script, review with --save-plan, then use --apply-plan.',
+      );
+    }
+    report.diagnostics(invocation.warnings);
+    // A preview can be long, so its warnings are printed after it.
+    if (runOptions.mode !== 'preview' && !runOptions.interactive) report.printHeldDiagnostics();
+    await terminal.enableProgress();
+    return startCommand(command, { runOptions, output, report, signal });
   }
-  const report = new Report(terminal, format, signal);
-  report.findings({ warnings: [...warnings, ...invocation.warnings] });
-  if (runOptions.mode !== 'preview' && !runOptions.interactive) terminal.release();
-  await terminal.enableProgress();
-  return start(command, { runOptions, report, signal });
+
+  const exitCode = await run().catch((error) => report.fatalError(error));
+  return report.finish(exitCode, flags.check ?? false);
 }
 
-/** Each command is loaded only by the runs that need it. */
-async function start(command: Command, run: RunContext): Promise<number> {
+/** Each command's code is loaded only when that command runs, to keep the start fast. */
+async function startCommand(command: Command, context: RunContext): Promise<number> {
   switch (command.is) {
     case 'edit cluster':
-      return (await import('../commands/edit-cluster.ts')).editCluster(command, run);
+      return (await import('../commands/edit-cluster.ts')).editCluster(command, context);
     case 'edit manifests':
-      return (await import('../commands/edit-manifests.ts')).editManifests(command, run);
+      return (await import('../commands/edit-manifests.ts')).editManifests(command, context);
     case 'history':
-      return (await import('../commands/history.ts')).history(run);
+      return (await import('../commands/history.ts')).history(context);
     case 'inspect':
-      return (await import('../commands/inspect.ts')).inspect(command, run);
+      return (await import('../commands/inspect.ts')).inspect(command, context);
     case 'replay':
-      return (await import('../commands/apply-stored.ts')).applyStored(command, run);
+      return (await import('../commands/apply-stored.ts')).applyStored(command, context);
   }
 }

@@ -1,97 +1,107 @@
 import pLimit from 'p-limit';
 import { hasPodTemplate } from '../model/field.ts';
 import {
+  broken,
   deletedHealth,
   type EditedObject,
   type Health,
-  healthCause,
+  healthNotReported,
   healthy,
-  notReported,
   type ObjectHealth,
   unready,
 } from '../model/health/health.ts';
 import { podSelectorOf } from '../model/health/pods.ts';
-import { healthOf, mayHaveHealth, whyStatusMayBeOld } from '../model/health/rules.ts';
+import { healthOf, mayReportHealth, whyStatusMayBeOld } from '../model/health/rules.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { resourceOf } from '../select/resources.ts';
 import { evaluateFilter } from '../select/where/evaluate.ts';
 import { readsOnlyMetadata } from '../select/where/inspect.ts';
 import type { Filter } from '../select/where/syntax.ts';
-import { quoteForShell } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
 import { ApiError } from './api-error.ts';
 import type { Cluster } from './cluster.ts';
 import { lookUpInLists } from './look-up.ts';
-import { type FetchedObject, ResourceClient } from './resource-client.ts';
+import { ResourceClient } from './resource-client.ts';
 
 export interface HealthCheckOptions {
   concurrency: number;
-  /** The filter of `--wait-for`, as typed and as parsed. It replaces the built-in rules. */
+  /** The filter of `--wait-for`, as typed and as parsed. It replaces the built-in health rules. */
   waitFor?: { text: string; filter: Filter };
 }
 
-/** The health of objects as they are now, in the order given. It needs `get`, and uses `list` where that is cheaper. */
+/**
+ * Reads the objects and returns their current health, in the order given. This needs the `get` permission. It uses
+ * `list` instead where that is allowed and takes fewer requests.
+ */
 export async function checkHealth(
   clusters: Cluster[],
-  edited: EditedObject[],
+  objects: EditedObject[],
   { concurrency, waitFor }: HealthCheckOptions,
 ): Promise<ObjectHealth[]> {
-  const changesByRef = new Map(edited.map(({ ref, changes }) => [ref, changes]));
-  const checkups = new Map<ObjectRef, ObjectHealth>();
+  const changesByRef = new Map(objects.map(({ ref, changes }) => [ref, changes]));
+  const results = new Map<ObjectRef, ObjectHealth>();
 
-  function assess(ref: ObjectRef, object: KubeObject | undefined): ObjectHealth {
-    if (!object || object.metadata.uid !== ref.uid) return { ref, health: deletedHealth };
-    const podSelector = hasPodTemplate(object) ? podSelectorOf(object) : undefined;
-    if (waitFor) {
-      const isTrue = evaluateFilter(waitFor.filter, object);
-      const health = isTrue ? healthy : unready(`--wait-for ${quoteForShell(waitFor.text)} is not true`);
-      return { ref, health, podSelector };
-    }
-    const health = healthOf(object);
-    if (health.is === 'unknown' || health.is === 'exempt') return { ref, health, whyUnverifiable: health.cause };
-    return { ref, health, podSelector, whyUnverifiable: whyStatusMayBeOld(object, changesByRef.get(ref) ?? []) };
+  function recordObject(ref: ObjectRef, object: KubeObject | undefined): void {
+    results.set(ref, evaluateHealth({ ref, changes: changesByRef.get(ref) ?? [] }, object, waitFor));
   }
 
-  const noteFound = (ref: ObjectRef, found?: FetchedObject) => checkups.set(ref, assess(ref, found?.object));
-  const noteError = (ref: ObjectRef, error: unknown) => checkups.set(ref, { ref, health: unreadable(error) });
+  function recordHealth(refs: ObjectRef[], health: Health): void {
+    for (const ref of refs) results.set(ref, { ref, health });
+  }
 
-  async function checkType(cluster: Cluster, ofType: ObjectRef[]): Promise<void> {
-    const resource = resourceOf(ofType[0] as ObjectRef, (await cluster.discover()).resources);
-    if (!resource) throw new RunError('the cluster does not serve its type');
+  async function checkResourceType(cluster: Cluster, refs: ObjectRef[]): Promise<void> {
+    const resource = resourceOf(refs[0] as ObjectRef, (await cluster.discover()).resources);
+    if (!resource) return recordHealth(refs, broken({ is: 'type-not-served' }));
     const whole = !waitFor || !readsOnlyMetadata(waitFor.filter);
-    // One short try each, as the next poll is the retry.
-    const objects = new ResourceClient(cluster, resource, { whole, optional: true });
-    const left = await lookUpInLists(objects, ofType, undefined, async (page) => {
-      for (const found of page) noteFound(found.wanted, found);
+    // An optional request is not retried. The next poll reads the object again anyway.
+    const client = new ResourceClient(cluster, resource, { whole, optional: true });
+    const notListed = await lookUpInLists(client, refs, undefined, async (page) => {
+      for (const found of page) recordObject(found.wanted, found.object);
     });
-    await pLimit(concurrency).map(left, (ref) =>
-      objects.read(ref).then(
-        (found) => noteFound(ref, found),
-        (error) => noteError(ref, error),
+    await pLimit(concurrency).map(notListed, (ref) =>
+      client.read(ref).then(
+        (found) => recordObject(ref, found?.object),
+        (error) => recordHealth([ref], healthAfterReadError(error)),
       ),
     );
   }
 
   async function checkCluster(cluster: Cluster): Promise<void> {
-    const refs = [...changesByRef.keys()].filter(
-      (ref) => ref.context === cluster.context && (waitFor || mayHaveHealth(ref)),
+    const refsToRead = [...changesByRef.keys()].filter(
+      (ref) => ref.context === cluster.context && (waitFor || mayReportHealth(ref)),
     );
-    for (const ofType of groupBy(refs, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).values()) {
-      await checkType(cluster, ofType).catch((error) => {
-        for (const ref of ofType) noteError(ref, error);
-      });
+    for (const refs of groupBy(refsToRead, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).values()) {
+      await checkResourceType(cluster, refs).catch((error) => recordHealth(refs, healthAfterReadError(error)));
     }
   }
 
   await Promise.all(clusters.map(checkCluster));
-  return edited.map(
-    ({ ref }) => checkups.get(ref) ?? { ref, health: notReported, whyUnverifiable: healthCause(notReported) },
+  return objects.map(
+    ({ ref }) => results.get(ref) ?? { ref, health: healthNotReported, whyUnverifiable: healthNotReported.why },
   );
 }
 
-function unreadable(error: unknown): Health {
+/** `object` is absent if the server no longer has it. */
+function evaluateHealth(
+  { ref, changes }: EditedObject,
+  object: KubeObject | undefined,
+  waitFor: HealthCheckOptions['waitFor'],
+): ObjectHealth {
+  if (!object || object.metadata.uid !== ref.uid) return { ref, health: deletedHealth };
+  const podSelector = hasPodTemplate(object) ? podSelectorOf(object) : undefined;
+  if (waitFor) {
+    const isTrue = evaluateFilter(waitFor.filter, object);
+    return { ref, health: isTrue ? healthy : unready({ is: 'wait-for-false', filter: waitFor.text }), podSelector };
+  }
+  const health = healthOf(object);
+  if (health.is === 'unknown' || health.is === 'exempt') return { ref, health, whyUnverifiable: health.why };
+  return { ref, health, podSelector, whyUnverifiable: whyStatusMayBeOld(object, changes) };
+}
+
+/** After a temporary error the object counts as unready, so that the run waits and reads it again. */
+function healthAfterReadError(error: unknown): Health {
   if (!(error instanceof RunError)) throw error;
-  const mayPass = error instanceof ApiError && error.transient;
-  return { is: mayPass ? 'unready' : 'broken', cause: `it cannot be read: ${error.message}` };
+  const isTemporary = error instanceof ApiError && error.transient;
+  return { is: isTemporary ? 'unready' : 'broken', why: { is: 'unreadable', cause: error.message } };
 }

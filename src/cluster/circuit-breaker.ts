@@ -1,77 +1,90 @@
 import { type ApiError, NotAttemptedError } from './api-error.ts';
 
-const PATIENCE_MS = 50_000;
+/** The circuit breaker gives up on a group of requests when they have all failed for this long. */
+const GIVE_UP_AFTER_MS = 50_000;
 
-/** Requests that fail for the same reasons. A broken webhook or API may fail a whole type, or it in some namespaces. */
-export interface Lane {
-  /** A verb and a type. */
-  action: string;
+/**
+ * Requests that are likely to fail together. A broken webhook or aggregated API may fail every request for one
+ * resource type, or only those in some namespaces.
+ */
+export interface RequestGroup {
+  /** The HTTP method and the resource type, as in `PATCH services`. */
+  methodAndType: string;
   namespace?: string;
 }
 
-interface Streak {
-  since: number;
-  failures: number;
-  cause: string;
+/** Failed requests with no answered request between them. */
+interface ConsecutiveFailures {
+  startedAt: number;
+  count: number;
+  firstErrorMessage: string;
 }
 
-/** Stops a run from spending its retries on each of thousands of objects when none can succeed. */
+/** Stops sending requests that keep failing, so that a run does not retry each of thousands of objects in vain. */
 export class CircuitBreaker {
-  readonly #probe: () => Promise<boolean>;
-  readonly #byAction = new Map<string, Streak>();
-  readonly #byLane = new Map<string, Streak>();
-  #probing?: Promise<boolean>;
-  #outage?: string;
+  readonly #isServerAlive: () => Promise<boolean>;
+  readonly #failuresByType = new Map<string, ConsecutiveFailures>();
+  readonly #failuresByGroup = new Map<string, ConsecutiveFailures>();
+  #runningLivenessCheck?: Promise<boolean>;
+  /** Set once the whole server has stopped answering. */
+  #outageMessage?: string;
 
-  /** `probe` says whether the server still answers at all. */
-  constructor(probe: () => Promise<boolean>) {
-    this.#probe = probe;
+  constructor(isServerAlive: () => Promise<boolean>) {
+    this.#isServerAlive = isServerAlive;
   }
 
-  /** The error to fail with in place of sending a request, if any. */
-  refusal(lane: Lane): NotAttemptedError | undefined {
-    if (this.#outage) return new NotAttemptedError(`gave up, as the cluster stopped answering: ${this.#outage}`);
-    const streak = this.#byLane.get(nameOf(lane));
-    return isHopeless(streak)
-      ? new NotAttemptedError(`gave up, as every such request kept failing: ${streak.cause}`)
+  /** Returns an error if requests of this group should no longer be sent. */
+  errorIfBlocked(group: RequestGroup): NotAttemptedError | undefined {
+    if (this.#outageMessage) {
+      return new NotAttemptedError(`gave up, because the cluster stopped answering: ${this.#outageMessage}`);
+    }
+    const failures = this.#failuresByGroup.get(groupKey(group));
+    return shouldGiveUp(failures)
+      ? new NotAttemptedError(`gave up, because similar requests kept failing: ${failures.firstErrorMessage}`)
       : undefined;
   }
 
-  /** Once a type has kept failing, a namespace that is yet to be tried gets its chance, but no retries. */
-  allowsRetries({ action }: Lane): boolean {
-    return !isHopeless(this.#byAction.get(action));
+  /** When requests for a resource type keep failing, requests in another namespace are still sent, but not retried. */
+  allowsRetries({ methodAndType }: RequestGroup): boolean {
+    return !shouldGiveUp(this.#failuresByType.get(methodAndType));
   }
 
-  answered(lane: Lane): void {
-    this.#byAction.delete(lane.action);
-    this.#byLane.delete(nameOf(lane));
+  /** Records a final answer from the server: a success, or an error that a retry would not change. */
+  recordAnswer(group: RequestGroup): void {
+    this.#failuresByType.delete(group.methodAndType);
+    this.#failuresByGroup.delete(groupKey(group));
   }
 
-  /** Notes a request that began at `since` and used up its retries. */
-  async exhausted(lane: Lane, since: number, error: ApiError): Promise<void> {
-    const ofAction = extend(this.#byAction, lane.action, since, error);
-    extend(this.#byLane, nameOf(lane), ofAction.since, error);
+  /** Records a request that failed after all its retries, and checks whether the whole server is down. */
+  async recordFailure(group: RequestGroup, startedAt: number, error: ApiError): Promise<void> {
+    const failuresOfType = addFailure(this.#failuresByType, group.methodAndType, startedAt, error);
+    addFailure(this.#failuresByGroup, groupKey(group), failuresOfType.startedAt, error);
 
-    // A server that says "too many requests" is there.
-    if (this.#outage || error.status === 429) return;
-    this.#probing ??= this.#probe().finally(() => {
-      this.#probing = undefined;
+    // A server that answers 429 Too Many Requests is alive, so it needs no check.
+    if (this.#outageMessage || error.status === 429) return;
+    this.#runningLivenessCheck ??= this.#isServerAlive().finally(() => {
+      this.#runningLivenessCheck = undefined;
     });
-    if (!(await this.#probing)) this.#outage = error.message;
+    if (!(await this.#runningLivenessCheck)) this.#outageMessage = error.message;
   }
 }
 
-function nameOf({ action, namespace = '' }: Lane): string {
-  return `${action} ${namespace}`;
+function groupKey({ methodAndType, namespace = '' }: RequestGroup): string {
+  return `${methodAndType} ${namespace}`;
 }
 
-function extend(streaks: Map<string, Streak>, name: string, since: number, error: ApiError): Streak {
-  const streak = streaks.get(name) ?? { since, failures: 0, cause: error.message };
-  streak.failures++;
-  streaks.set(name, streak);
-  return streak;
+function addFailure(
+  failuresByKey: Map<string, ConsecutiveFailures>,
+  key: string,
+  startedAt: number,
+  error: ApiError,
+): ConsecutiveFailures {
+  const failures = failuresByKey.get(key) ?? { startedAt, count: 0, firstErrorMessage: error.message };
+  failures.count++;
+  failuresByKey.set(key, failures);
+  return failures;
 }
 
-function isHopeless(streak: Streak | undefined): streak is Streak {
-  return streak !== undefined && streak.failures >= 2 && Date.now() - streak.since >= PATIENCE_MS;
+function shouldGiveUp(failures: ConsecutiveFailures | undefined): failures is ConsecutiveFailures {
+  return failures !== undefined && failures.count >= 2 && Date.now() - failures.startedAt >= GIVE_UP_AFTER_MS;
 }

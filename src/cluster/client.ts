@@ -1,186 +1,215 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorMessage, type Notice, RunError } from '../util/errors.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { errorMessage, RunError } from '../util/errors.ts';
 import { ApiError, InterruptedError } from './api-error.ts';
-import { CircuitBreaker, type Lane } from './circuit-breaker.ts';
+import { CircuitBreaker, type RequestGroup } from './circuit-breaker.ts';
 import type { Connection } from './connection/connection.ts';
-import { Credentials, type WithTerminal } from './connection/credentials.ts';
+import { CredentialCache, type WithTerminal } from './connection/credential-cache.ts';
 import { Throttle } from './throttle.ts';
-import { type Exchange, type Reply, Transport } from './transport.ts';
+import { type HttpRequest, type HttpResponse, Transport } from './transport.ts';
 
-const SILENCE_MS = 30_000;
-const BRIEF_MS = 10_000;
+/** Without `--request-timeout`, a request fails when the server sends nothing for this long. */
+const IDLE_TIMEOUT_MS = 30_000;
+const OPTIONAL_REQUEST_TIMEOUT_MS = 10_000;
 const FIRST_BACKOFF_MS = 250;
-const MAX_TRIES = 6;
-const MAX_THROTTLED_TRIES = 10;
-const PROBE_TRIES = 4;
-const LONGEST_RETRY_AFTER_MS = 60_000;
-/** Only a second try may start later than this after the first. */
+const MAX_ATTEMPTS = 6;
+const MAX_ATTEMPTS_AFTER_429 = 10;
+const MAX_LIVENESS_CHECK_ATTEMPTS = 4;
+const MAX_RETRY_AFTER_MS = 60_000;
+/** Retries must start within this time of the first attempt. Only the first retry may start later, if its delay is long. */
 const RETRY_WINDOW_MS = 45_000;
 
-/** Waits until a request may be sent. `isMoot` says that it no longer will be. */
-export type WaitForRateLimit = (isRetry: boolean, isMoot: () => boolean) => Promise<void> | undefined;
+/**
+ * Waits until the rate limit allows another request.
+ * `isCancelled` returns true if the request will not be sent after all, so that the wait can end early.
+ */
+export type WaitForRateLimit = (isRetry: boolean, isCancelled: () => boolean) => Promise<void> | undefined;
 
 export interface ApiRequest {
-  /** Unescaped segments. */
+  /** The segments of the URL path, not yet escaped. */
   path: string[];
   query?: Record<string, string | number | undefined>;
   accept?: string;
-  /** A merge patch. It is sent again after a fault, so it must carry a precondition. */
+  /** A JSON merge patch. It must include a precondition, because a retry sends the same patch again. */
   patch?: object;
-  /** The type and namespace that it is about. */
-  about?: { type: string; namespace?: string };
-  /** For what the run can do without: one short try. */
+  /** The resource type and the namespace of the request. The circuit breaker counts failures for each of them. */
+  target?: { type: string; namespace?: string };
+  /** True if the run can continue without the response. Such a request has a short timeout and is not retried. */
   optional?: boolean;
   parse?: (text: string) => unknown;
-  /** Whether to keep back the server's warning that the type is deprecated. */
-  mutesDeprecation?: boolean;
-  /** Awaited before each try. */
-  turn?: WaitForRateLimit;
-  /** Prevents further tries, and lets the one in flight finish. */
+  /** True to hide the server's warning that the resource type is deprecated. */
+  hidesDeprecationWarning?: boolean;
+  /** The client waits for this function before each attempt. */
+  waitForRateLimit?: WaitForRateLimit;
+  /** Aborting this signal prevents further attempts. An attempt that was already sent is allowed to finish. */
   signal?: AbortSignal;
 }
 
+/** The callbacks through which a client prints warnings and logs, and lets a credential plugin use the terminal. */
 export interface ClientEvents {
-  warn: (notice: Notice) => void;
+  warn: (diagnostic: Diagnostic) => void;
   log?: (line: string) => void;
   withTerminal: WithTerminal;
 }
 
-/** JSON requests to the API server, with credentials and bounded retries. */
+/** Sends JSON requests to the API server. It adds the credentials, and retries temporary failures a few times. */
 export class Client {
   readonly connection: Connection;
   readonly #events: ClientEvents;
   readonly #transport: Transport;
-  readonly #credentials: Credentials;
-  readonly #breaker = new CircuitBreaker(() => this.#isAlive());
+  readonly #credentials: CredentialCache;
+  readonly #circuitBreaker = new CircuitBreaker(() => this.#isServerAlive());
   readonly #throttle = new Throttle();
-  readonly #deprecations = new Set<string>();
-  #everAnswered = false;
+  readonly #typeDeprecationWarnings = new Set<string>();
+  #hasServerEverAnswered = false;
 
-  /** `signal` ends a credential plugin that is still running. */
+  /** Aborting `signal` stops a credential plugin that is still running. */
   constructor(connection: Connection, events: ClientEvents, signal: AbortSignal) {
     this.connection = connection;
     this.#events = events;
     this.#transport = new Transport(connection);
-    this.#credentials = new Credentials(connection, events.withTerminal, signal);
+    this.#credentials = new CredentialCache(connection, events.withTerminal, signal);
   }
 
   async request<Body>(request: ApiRequest): Promise<Body> {
-    const lane = laneOf(request);
+    const group = requestGroupOf(request);
+    const breaker = this.#circuitBreaker;
     let failure: ApiError | undefined;
-    let started: number | undefined;
+    let startedAt: number | undefined;
 
-    for (let tries = 1; ; tries++) {
-      await request.turn?.(tries > 1, () => this.#breaker.refusal(lane) !== undefined);
-      await this.#throttle.enter(tries > 1);
-      const refusal = request.signal?.aborted ? new InterruptedError('interrupted') : this.#breaker.refusal(lane);
-      if (refusal) {
-        this.#throttle.leave(false);
-        throw failure ? cutShort(failure) : refusal;
+    for (let attempt = 1; ; attempt++) {
+      const isRetry = attempt > 1;
+      await request.waitForRateLimit?.(isRetry, () => breaker.errorIfBlocked(group) !== undefined);
+      await this.#throttle.acquire(isRetry);
+      const notSentError = request.signal?.aborted
+        ? new InterruptedError('interrupted')
+        : breaker.errorIfBlocked(group);
+      if (notSentError) {
+        this.#throttle.release(false);
+        throw failure ? markRetriesCancelled(failure) : notSentError;
       }
-      started ??= Date.now();
+      startedAt ??= Date.now();
       try {
-        const body = await this.#tryOnce(request);
-        this.#throttle.leave(false);
-        this.#breaker.answered(lane);
+        const body = await this.#attempt(request);
+        this.#throttle.release(false);
+        breaker.recordAnswer(group);
         return body as Body;
       } catch (error) {
-        this.#throttle.leave(error instanceof ApiError && error.transient && error.status === 429);
-        failure = afterEarlierTries(error, failure);
+        this.#throttle.release(error instanceof ApiError && error.transient && error.status === 429);
+        failure = combineWithEarlierFailure(error, failure);
       }
 
-      if (!failure.transient) this.#breaker.answered(lane);
-      // A server that was never there is a wrong address, not a passing fault.
-      if (!failure.transient || !(this.#everAnswered || failure.mayHaveLanded)) throw failure;
-      const mayRetry = !request.optional && this.#breaker.allowsRetries(lane);
-      const delay = mayRetry ? retryDelay(failure, tries, Date.now() - started) : undefined;
-      if (delay === undefined) {
-        await this.#breaker.exhausted(lane, started, failure);
+      if (!failure.transient) {
+        breaker.recordAnswer(group);
         throw failure;
       }
-      await sleep(delay, undefined, { signal: request.signal }).catch(() => {});
+      // If no request has ever reached the server, the address is probably wrong, and a retry would not help.
+      if (!this.#hasServerEverAnswered && !failure.mayHaveLanded) throw failure;
+      const mayRetry = !request.optional && breaker.allowsRetries(group);
+      const delayMs = mayRetry ? retryDelayMs(failure, attempt, Date.now() - startedAt) : undefined;
+      if (delayMs === undefined) {
+        await breaker.recordFailure(group, startedAt, failure);
+        throw failure;
+      }
+      await sleep(delayMs, undefined, { signal: request.signal }).catch(() => {});
     }
   }
 
-  async #tryOnce(request: ApiRequest): Promise<unknown> {
-    let reply = await this.#send(request);
-    if (reply.renewed) reply = await this.#send(request);
-    if (reply.status < 200 || reply.status >= 300) throw ApiError.fromReply(reply);
+  async #attempt(request: ApiRequest): Promise<unknown> {
+    let response = await this.#send(request);
+    if (response.shouldResendWithNewCredential) response = await this.#send(request);
+    if (response.status < 200 || response.status >= 300) throw ApiError.fromResponse(response);
     try {
-      return (request.parse ?? JSON.parse)(reply.text);
+      return (request.parse ?? JSON.parse)(response.text);
     } catch {
-      // The parser's message would quote the body, which may be a Secret.
-      throw ApiError.fromNetwork(
-        new Error('the reply is cut off, or is not what was asked for'),
+      // The parser's error is not shown, because it would quote the response, which may contain a Secret.
+      throw ApiError.fromNetworkError(
+        new Error('the response is incomplete, or is not the Kubernetes data that was requested'),
         this.connection.server,
       );
     }
   }
 
-  async #send(request: ApiRequest): Promise<Reply & { renewed: boolean }> {
-    const exchange = this.#exchangeFor(request);
+  async #send(request: ApiRequest): Promise<HttpResponse & { shouldResendWithNewCredential: boolean }> {
+    const httpRequest = this.#toHttpRequest(request);
     const credential = await this.#credentials.get();
-    const started = Date.now();
+    const startedAt = Date.now();
     const log = (result: unknown) =>
       this.#events.log?.(
-        `${exchange.method} ${this.connection.server}${exchange.path} ${result} in ${Date.now() - started} ms`,
+        `${httpRequest.method} ${this.connection.server}${httpRequest.path} ${result} in ${Date.now() - startedAt} ms`,
       );
 
-    const reply = await this.#transport.send(exchange, credential).catch((error) => {
+    const response = await this.#transport.send(httpRequest, credential).catch((error) => {
       log(errorMessage(error));
-      throw error instanceof RunError ? error : ApiError.fromNetwork(error, this.connection.server);
+      throw error instanceof RunError ? error : ApiError.fromNetworkError(error, this.connection.server);
     });
-    log(reply.status);
-    this.#everAnswered = true;
-    for (const message of parseWarnings(reply.headers.warning)) {
-      // A custom kind has its own words for it. A patch may also warn of a deprecated field, which a read never does.
-      if (!request.patch && /deprecat/i.test(message)) this.#deprecations.add(message);
-      if (!(request.mutesDeprecation && this.#deprecations.has(message))) this.#events.warn({ message });
-    }
-    if (reply.status !== 401) this.#credentials.accepted(credential);
-    return { renewed: reply.status === 401 && this.#credentials.refused(credential), ...reply };
-  }
-
-  #exchangeFor({ path, query = {}, accept = 'application/json', patch, optional }: ApiRequest): Exchange {
-    const search = Object.entries(query)
-      .flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`]))
-      .join('&');
-    const limit = this.connection.options.requestTimeoutMs;
+    log(response.status);
+    this.#hasServerEverAnswered = true;
+    this.#reportServerWarnings(request, response);
+    const isUnauthorized = response.status === 401;
+    if (!isUnauthorized) this.#credentials.recordAccepted(credential);
     return {
-      method: patch ? 'PATCH' : 'GET',
-      path: `/${path.map(encodeURIComponent).join('/')}${search && `?${search}`}`,
-      accept,
-      body: patch && JSON.stringify(patch),
-      timeout: limit
-        ? { ms: limit, of: 'exchange' }
-        : { ms: optional ? BRIEF_MS : (limit ?? SILENCE_MS), of: 'silence' },
+      shouldResendWithNewCredential: isUnauthorized && this.#credentials.recordRejected(credential),
+      ...response,
     };
   }
 
-  /** Reads an object, since `/version` answers even when etcd does not. A refusal is an answer too. */
-  async #isAlive(): Promise<boolean> {
-    const deadline = Date.now() + BRIEF_MS;
-    for (let tries = 0; tries < PROBE_TRIES && Date.now() < deadline; tries++) {
-      const reply = await this.#send({ path: ['api', 'v1', 'namespaces', 'default'], optional: true }).catch(
-        () => undefined,
-      );
-      if (reply && reply.status < 500) return true;
+  #reportServerWarnings(request: ApiRequest, response: HttpResponse): void {
+    for (const message of parseWarningHeader(response.headers.warning)) {
+      // A server warning has no code, and a custom resource chooses its own text, so we have to search the text.
+      // Only reads are searched, because a patch can also cause a warning about a deprecated field, which we always show.
+      if (!request.patch && /deprecat/i.test(message)) this.#typeDeprecationWarnings.add(message);
+      const isHidden = request.hidesDeprecationWarning && this.#typeDeprecationWarnings.has(message);
+      if (!isHidden) this.#events.warn(warning('server-warning', { message }));
+    }
+  }
+
+  #toHttpRequest({ path, query = {}, accept = 'application/json', patch, optional }: ApiRequest): HttpRequest {
+    const queryString = Object.entries(query)
+      .flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`]))
+      .join('&');
+    const { requestTimeoutMs } = this.connection.options;
+    return {
+      method: patch ? 'PATCH' : 'GET',
+      path: `/${path.map(encodeURIComponent).join('/')}${queryString && `?${queryString}`}`,
+      accept,
+      body: patch && JSON.stringify(patch),
+      timeout: requestTimeoutMs
+        ? { ms: requestTimeoutMs, kind: 'total' }
+        : { ms: optional ? OPTIONAL_REQUEST_TIMEOUT_MS : (requestTimeoutMs ?? IDLE_TIMEOUT_MS), kind: 'idle' },
+    };
+  }
+
+  /**
+   * Checks the server by reading the `default` Namespace, because `/version` answers even when etcd is down.
+   * A status such as 403 also shows that the server is alive.
+   */
+  async #isServerAlive(): Promise<boolean> {
+    const deadline = Date.now() + OPTIONAL_REQUEST_TIMEOUT_MS;
+    const request = { path: ['api', 'v1', 'namespaces', 'default'], optional: true };
+    for (let attempt = 0; attempt < MAX_LIVENESS_CHECK_ATTEMPTS && Date.now() < deadline; attempt++) {
+      const response = await this.#send(request).catch(() => undefined);
+      if (response && response.status < 500) return true;
     }
     return false;
   }
 }
 
-function laneOf({ patch, about, path }: ApiRequest): Lane {
-  return { action: `${patch ? 'PATCH' : 'GET'} ${about?.type ?? path.join('/')}`, namespace: about?.namespace };
+function requestGroupOf({ patch, target, path }: ApiRequest): RequestGroup {
+  return {
+    methodAndType: `${patch ? 'PATCH' : 'GET'} ${target?.type ?? path.join('/')}`,
+    namespace: target?.namespace,
+  };
 }
 
-/** With its tries cut short, a request has not had the time in which a late patch would have shown. */
-function cutShort(failure: ApiError): ApiError {
+/** Retries give a slow server time to store a patch. If they are cancelled, the server may still store it later. */
+function markRetriesCancelled(failure: ApiError): ApiError {
   failure.mayStillLand ||= failure.mayHaveLanded;
   return failure;
 }
 
-function afterEarlierTries(error: unknown, earlier: ApiError | undefined): ApiError {
+/** If an earlier attempt may have been applied, the error of the latest attempt has to say so too. */
+function combineWithEarlierFailure(error: unknown, earlier: ApiError | undefined): ApiError {
   if (!(error instanceof RunError)) throw error;
   const failure = error instanceof ApiError ? error : new ApiError(error.message, ...error.hints);
   failure.mayHaveLanded ||= earlier?.mayHaveLanded ?? false;
@@ -188,14 +217,17 @@ function afterEarlierTries(error: unknown, earlier: ApiError | undefined): ApiEr
   return failure;
 }
 
-function retryDelay(failure: ApiError, tries: number, elapsedMs: number): number | undefined {
-  const backoff = FIRST_BACKOFF_MS * 2 ** Math.min(tries - 1, 4) * (0.75 + Math.random() / 2);
-  const delay = Math.max(backoff, Math.min(failure.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS));
-  const hasTriesLeft = tries < (failure.status === 429 ? MAX_THROTTLED_TRIES : MAX_TRIES);
-  return hasTriesLeft && (tries === 1 ? elapsedMs : elapsedMs + delay) < RETRY_WINDOW_MS ? delay : undefined;
+/** Returns how long to wait before the next attempt, or `undefined` if the request should not be retried again. */
+function retryDelayMs(failure: ApiError, attemptsMade: number, elapsedMs: number): number | undefined {
+  const jitter = 0.75 + Math.random() / 2;
+  const backoffMs = FIRST_BACKOFF_MS * 2 ** Math.min(attemptsMade - 1, 4) * jitter;
+  const delayMs = Math.max(backoffMs, Math.min(failure.retryAfterMs ?? 0, MAX_RETRY_AFTER_MS));
+  const hasAttemptsLeft = attemptsMade < (failure.status === 429 ? MAX_ATTEMPTS_AFTER_429 : MAX_ATTEMPTS);
+  const isInRetryWindow = (attemptsMade === 1 ? elapsedMs : elapsedMs + delayMs) < RETRY_WINDOW_MS;
+  return hasAttemptsLeft && isInRetryWindow ? delayMs : undefined;
 }
 
-function parseWarnings(header: string | undefined): string[] {
+function parseWarningHeader(header: string | undefined): string[] {
   if (!header) return [];
   const warnings = Buffer.from(header, 'latin1')
     .toString()

@@ -4,12 +4,12 @@ import { Cluster } from './cluster.ts';
 import { type Connection, type ConnectionOptions, resolveConnection } from './connection/connection.ts';
 import { type Kubeconfig, loadKubeconfig } from './connection/kubeconfig.ts';
 
-/** The clusters that a kubeconfig leads to. It is read once, when first needed, since it may be a pipe. */
+/** Creates a `Cluster` for a context of the kubeconfig. The kubeconfig is read only once, because it may be a pipe. */
 export class ClusterFactory {
   readonly #options: ConnectionOptions;
   readonly #events: ClientEvents;
   readonly #signal: AbortSignal;
-  #loaded?: Kubeconfig;
+  #loadedKubeconfig?: Kubeconfig;
 
   constructor(options: ConnectionOptions, events: ClientEvents, signal: AbortSignal) {
     this.#options = options;
@@ -21,33 +21,36 @@ export class ClusterFactory {
     return [...this.#kubeconfig.contexts.keys()];
   }
 
-  /** The cluster of a run that does not mark its objects with a context. */
+  /** Creates the cluster of a single-cluster run. The references to its objects have no `context`. */
   only(context = this.#options.context): Cluster {
-    return new Cluster(this.#connection(context), this.#events, this.#signal);
+    return new Cluster(this.#connectionFor(context), this.#events, this.#signal);
   }
 
-  /** One of a run's contexts, or what is wrong with its entry. */
-  member(context: string): Cluster | RunError {
+  /** Creates a cluster for a run that names its contexts. Returns the error if the kubeconfig entry is invalid. */
+  forContext(context: string): Cluster | RunError {
     try {
-      return new Cluster(this.#connection(context), this.#events, this.#signal, { context });
+      return new Cluster(this.#connectionFor(context), this.#events, this.#signal, { context });
     } catch (error) {
       if (error instanceof RunError) return error;
       throw error;
     }
   }
 
-  /** Stands for a file's context whose entry is broken, so that its objects fail and stay on record. */
-  standIn(context: string, server: string, fault: RunError): Cluster {
+  /**
+   * Creates a cluster that cannot connect, for a context of a plan or journal whose kubeconfig entry is invalid.
+   * The objects of that context are then recorded as failed, so that a later step can still edit them.
+   */
+  forInvalidContext(context: string, server: string, kubeconfigError: RunError): Cluster {
     const connection = { server, context, namespace: 'default', cluster: {}, user: {}, options: this.#options };
-    return new Cluster(connection, this.#events, this.#signal, { context, fault });
+    return new Cluster(connection, this.#events, this.#signal, { context, kubeconfigError });
   }
 
-  #connection(context: string | undefined): Connection {
+  #connectionFor(context: string | undefined): Connection {
     return resolveConnection({ ...this.#options, context }, this.#kubeconfig);
   }
 
   get #kubeconfig(): Kubeconfig {
-    this.#loaded ??= loadKubeconfig(this.#options.kubeconfig);
-    return this.#loaded;
+    this.#loadedKubeconfig ??= loadKubeconfig(this.#options.kubeconfig);
+    return this.#loadedKubeconfig;
   }
 }

@@ -1,55 +1,56 @@
+import { warning } from '../model/diagnostics/diagnostic.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
-import { type Notice, RunError } from '../util/errors.ts';
+import { RunError } from '../util/errors.ts';
 import { Client, type ClientEvents } from './client.ts';
 import type { Connection } from './connection/connection.ts';
 import { type Discovery, discover } from './discovery.ts';
 
-/** A cluster's part in a run that names its contexts. */
-export interface Membership {
+/** A context in a run that names its contexts, for example with `--contexts`. */
+interface NamedContext {
   context?: string;
-  /** Why its entry in the kubeconfig cannot be used. */
-  fault?: RunError;
+  /** Set if the kubeconfig entry of the context is invalid. */
+  kubeconfigError?: RunError;
 }
 
-/** One of a run's clusters, with its own credentials, retries, throttle and types. */
+/** One cluster of a run. Each cluster has its own credentials, retries, throttle and resource types. */
 export class Cluster {
-  /** What its objects are marked with, in a run that names its contexts. */
+  /** The `context` in the references to this cluster's objects. It is set only in a run that names its contexts. */
   readonly context?: string;
   readonly connection: Connection;
   readonly client: Client;
-  readonly #fault?: RunError;
+  readonly #kubeconfigError?: RunError;
   #discovery?: Promise<Discovery>;
 
-  /** Sends nothing yet. `signal` ends a credential plugin that is still running. */
-  constructor(connection: Connection, events: ClientEvents, signal: AbortSignal, { context, fault }: Membership = {}) {
-    const { warn, log, withTerminal } = events;
+  /** The constructor sends no request. Aborting `signal` stops a credential plugin that is still running. */
+  constructor(
+    connection: Connection,
+    events: ClientEvents,
+    signal: AbortSignal,
+    { context, kubeconfigError }: NamedContext = {},
+  ) {
     this.context = context;
     this.connection = connection;
-    this.#fault = fault;
-    const own: ClientEvents = {
-      warn: (notice) => warn(this.about(notice)),
-      log: log && ((message) => log(this.about({ message }).message)),
-      withTerminal,
-    };
-    this.client = new Client(connection, own, signal);
-    if (connection.options.user.token && connection.user.tokenFile) {
-      warn({ message: "as in kubectl, the kubeconfig's tokenFile is used in place of --token" });
-    }
+    this.#kubeconfigError = kubeconfigError;
+    this.client = new Client(connection, context === undefined ? events : eventsWithContext(events, context), signal);
+    if (connection.options.user.token && connection.user.tokenFile) events.warn(warning('token-flag-ignored', {}));
   }
 
-  /** The same for two contexts that are known to reach one cluster. Those that differ may still do so. */
+  /** Two contexts with the same address point to the same cluster. Two different addresses may also be one cluster. */
   get address(): string {
     const { server, cluster } = this.connection;
     return JSON.stringify([server, cluster['proxy-url'] || '', cluster['tls-server-name'] || '']);
   }
 
-  /** Comes before every other request, and so fails if the cluster cannot be used at all. */
+  /** Lists the cluster's resource types, once. This is always the first request, so it fails if the cluster is unusable. */
   discover(): Promise<Discovery> {
-    this.#discovery ??= this.#fault ? Promise.reject(this.#fault) : discover(this.client);
+    this.#discovery ??= this.#kubeconfigError ? Promise.reject(this.#kubeconfigError) : discover(this.client);
     return this.#discovery;
   }
 
-  /** Why one of a run's contexts cannot be used, if so. The others go on, whereas a run's only cluster throws. */
+  /**
+   * Connects to the cluster, and returns the error if that fails, so that the run can continue with its other contexts.
+   * In a run that does not name its contexts there is no other cluster, so the error is thrown instead.
+   */
   async outage(): Promise<RunError | undefined> {
     try {
       await this.discover();
@@ -59,35 +60,36 @@ export class Cluster {
       throw error;
     }
   }
-
-  /** Says which cluster a notice is about, where there may be several. */
-  about(notice: Notice): Notice {
-    return this.context === undefined ? notice : aboutContexts([this.context], notice);
-  }
 }
 
-export function aboutContexts(contexts: string[], { message, hints }: Notice): Notice {
-  return { message: `context${contexts.length > 1 ? 's' : ''} ${contexts.join(', ')}: ${message}`, hints };
+/** Adds the name of the context to each warning and log line, so that the user can tell the clusters apart. */
+function eventsWithContext({ warn, log, withTerminal }: ClientEvents, context: string): ClientEvents {
+  return {
+    warn: (diagnostic) => warn({ ...diagnostic, contexts: [context] }),
+    log: log && ((line) => log(`context ${context}: ${line}`)),
+    withTerminal,
+  };
 }
 
-type Place = Pick<Connection, 'context' | 'server'>;
+type ContextAndServer = Pick<Connection, 'context' | 'server'>;
 
-/** `context "prod" (https://…)` */
-export function describeCluster({ context, server }: Place): string {
+/** For example `context "prod" (https://prod.example.com)`. */
+export function describeCluster({ context, server }: ContextAndServer): string {
   return context ? `context "${context}" (${server})` : server;
 }
 
-/** One place in full, or `20 contexts (a, b, c and 17 more)`. */
-export function describeClusters(places: Place[]): string {
-  if (places.length <= 1) return places.map(describeCluster).join();
-  const names = places.map(({ context, server }) => context ?? server);
-  return `${places.length} contexts (${listFirstFew(names, 3)})`;
+/** Describes a single cluster in full, and several clusters as in `20 contexts (a, b, c and 17 more)`. */
+export function describeClusters(clusters: ContextAndServer[]): string {
+  if (clusters.length <= 1) return clusters.map(describeCluster).join();
+  const names = clusters.map(({ context, server }) => context ?? server);
+  return `${clusters.length} contexts (${listFirstFew(names, 3)})`;
 }
 
-/** ` in context prod`, or ` in 4 of 5 contexts (a, b, c and 1 more)`, which names those that were searched. */
-export function describeContexts(searched: Cluster[], wanted = searched.length): string {
+/** Names the contexts that were searched, as in ` in context prod` or ` in 4 of 5 contexts (a, b, c and 1 more)`. */
+export function describeContexts(searched: Cluster[], requestedCount = searched.length): string {
   const names = searched.flatMap(({ connection }) => connection.context || []);
-  if (wanted === 1 && searched.length === 1) return names.length > 0 ? ` in context ${names[0]}` : '';
-  const share = searched.length < wanted ? `${searched.length} of ` : '';
-  return ` in ${share}${countWithNoun(wanted, 'context')}${names.length > 0 ? ` (${listFirstFew(names, 3)})` : ''}`;
+  if (requestedCount === 1 && searched.length === 1) return names.length > 0 ? ` in context ${names[0]}` : '';
+  const searchedCount = searched.length < requestedCount ? `${searched.length} of ` : '';
+  const nameList = names.length > 0 ? ` (${listFirstFew(names, 3)})` : '';
+  return ` in ${searchedCount}${countWithNoun(requestedCount, 'context')}${nameList}`;
 }

@@ -4,34 +4,44 @@ import { RunError } from '../util/errors.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 
-const ACCEPT = ['v2', 'v2beta1']
+const MAX_CONCURRENT_REQUESTS = 16;
+
+/** Asks for aggregated discovery. An older server answers with the legacy format. */
+const DISCOVERY_ACCEPT_HEADER = ['v2', 'v2beta1']
   .map((version) => `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`)
   .concat('application/json')
   .join(',');
 
+/** The resource types that a server has. */
 export interface Discovery {
-  /** In the server's order of preference, of groups and then of versions. */
+  /** The resource types in the server's order of preference, first by group and then by version. */
   resources: Resource[];
-  /** The APIs whose types are unknown. */
-  broken: { apiVersion: string; reason: string }[];
+  /** The API versions whose resource types could not be listed. */
+  broken: UnavailableApi[];
 }
 
-/** Go writes an empty list as null. */
-type List<Item> = Item[] | null;
+export interface UnavailableApi {
+  apiVersion: string;
+  /** The error message from discovery. */
+  reason: string;
+}
 
-interface Described {
-  shortNames?: List<string>;
-  categories?: List<string>;
-  verbs?: List<string>;
+/** The server is written in Go, which may encode an empty list as `null`. */
+type NullableList<Item> = Item[] | null;
+
+interface ResourceTraits {
+  shortNames?: NullableList<string>;
+  categories?: NullableList<string>;
+  verbs?: NullableList<string>;
 }
 
 interface AggregatedGroup {
   metadata?: { name?: string };
-  versions?: List<{
+  versions?: NullableList<{
     version: string;
     freshness?: string;
-    resources?: List<
-      Described & {
+    resources?: NullableList<
+      ResourceTraits & {
         resource: string;
         singularResource?: string;
         scope: string;
@@ -41,46 +51,54 @@ interface AggregatedGroup {
   }>;
 }
 
-interface Root {
+/** The response of `/api` or `/apis`, in either the aggregated or the legacy discovery format. */
+interface DiscoveryRoot {
   kind?: string;
-  items?: List<AggregatedGroup>;
-  versions?: List<string>;
-  groups?: List<{ versions?: List<{ groupVersion: string }>; preferredVersion?: { groupVersion: string } }>;
+  items?: NullableList<AggregatedGroup>;
+  versions?: NullableList<string>;
+  groups?: NullableList<{
+    versions?: NullableList<{ groupVersion: string }>;
+    preferredVersion?: { groupVersion: string };
+  }>;
 }
 
 interface ResourceList {
-  resources?: List<Described & { name: string; singularName?: string; kind: string; namespaced: boolean }>;
+  resources?: NullableList<ResourceTraits & { name: string; singularName?: string; kind: string; namespaced: boolean }>;
 }
 
-/** The types that a server has. */
+/** Asks the server which resource types it has. */
 export async function discover(client: Client): Promise<Discovery> {
-  const limit = pLimit(16);
-  const roots = await Promise.all(
+  const limit = pLimit(MAX_CONCURRENT_REQUESTS);
+  const resultsByPrefix = await Promise.all(
     ['api', 'apis'].map(async (prefix) => {
-      let root: Root | null;
+      let root: DiscoveryRoot | null;
       try {
-        root = await client.request<Root | null>({ path: [prefix], accept: ACCEPT });
+        root = await client.request<DiscoveryRoot | null>({ path: [prefix], accept: DISCOVERY_ACCEPT_HEADER });
       } catch (error) {
-        // An aggregated API's own server has no core group.
+        // The user may connect directly to an extension API server, which does not serve the core group at `/api`.
         if (prefix !== 'api' || !(error instanceof ApiError) || error.status !== 404) throw error;
         return [{ resources: [], broken: [{ apiVersion: 'v1', reason: error.message }] }];
       }
       if (!root || !(root.kind?.startsWith('API') || Array.isArray(root.versions ?? root.groups))) {
-        throw new RunError(`${client.connection.server} is not a Kubernetes API server`);
+        throw new RunError(
+          `${client.connection.server} is not a Kubernetes API server`,
+          'Check --server, or the server in the kubeconfig.',
+        );
       }
-      if (root.kind === 'APIGroupDiscoveryList') return (root.items ?? []).flatMap(fromAggregated);
-      return limit.map(legacyVersions(root), (apiVersion) => discoverVersion(client, apiVersion));
+      if (root.kind === 'APIGroupDiscoveryList') return (root.items ?? []).flatMap(parseAggregatedGroup);
+      return limit.map(legacyApiVersions(root), (apiVersion) => discoverApiVersion(client, apiVersion));
     }),
   );
-  const parts = roots.flat();
+  const parts = resultsByPrefix.flat();
   return { resources: parts.flatMap((part) => part.resources), broken: parts.flatMap((part) => part.broken) };
 }
 
+/** The segments of the URL path of an API version, such as `apis`, `apps` and `v1`. */
 export function apiPath(apiVersion: string): string[] {
   return [apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/')];
 }
 
-function fromAggregated({ metadata, versions }: AggregatedGroup): Discovery[] {
+function parseAggregatedGroup({ metadata, versions }: AggregatedGroup): Discovery[] {
   return (versions ?? []).map(({ version, freshness, resources }) => {
     const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
     if (freshness === 'Stale') {
@@ -88,9 +106,9 @@ function fromAggregated({ metadata, versions }: AggregatedGroup): Discovery[] {
     }
     return {
       broken: [],
-      resources: (resources ?? []).flatMap(({ responseKind, resource, singularResource, scope, ...described }) =>
+      resources: (resources ?? []).flatMap(({ responseKind, resource, singularResource, scope, ...traits }) =>
         responseKind?.kind
-          ? resourceFrom(described, {
+          ? buildResource(traits, {
               apiVersion,
               kind: responseKind.kind,
               plural: resource,
@@ -103,26 +121,26 @@ function fromAggregated({ metadata, versions }: AggregatedGroup): Discovery[] {
   });
 }
 
-/** Before Kubernetes 1.27 a root lists only the versions, and each has to be asked. */
-function legacyVersions({ versions, groups }: Root): string[] {
-  const ofGroups = (groups ?? []).flatMap((group) => [group.preferredVersion ?? [], group.versions ?? []].flat());
-  return [...new Set([...(versions ?? []), ...ofGroups.map(({ groupVersion }) => groupVersion)])].filter(Boolean);
+/** Before Kubernetes 1.27, `/api` and `/apis` list only API versions. Each version needs a request for its resource types. */
+function legacyApiVersions({ versions, groups }: DiscoveryRoot): string[] {
+  const groupVersions = (groups ?? []).flatMap((group) => [group.preferredVersion ?? [], group.versions ?? []].flat());
+  return [...new Set([...(versions ?? []), ...groupVersions.map(({ groupVersion }) => groupVersion)])].filter(Boolean);
 }
 
-async function discoverVersion(client: Client, apiVersion: string): Promise<Discovery> {
+async function discoverApiVersion(client: Client, apiVersion: string): Promise<Discovery> {
   const path = apiPath(apiVersion);
   try {
-    // An aggregated API that is down answers 503 or not at all, and is not worth a wait. Other faults are retried.
+    // An aggregated API that is down answers 503 or times out, and we do not wait for it. Other failures are retried.
     const list = await client.request<ResourceList | null>({ path, optional: true }).catch((error) => {
-      if (apiVersion.includes('.') && error instanceof ApiError && error.unavailable) throw error;
+      if (apiVersion.includes('.') && error instanceof ApiError && error.isServiceUnavailable) throw error;
       return client.request<ResourceList | null>({ path });
     });
     return {
       broken: [],
       resources: (list?.resources ?? [])
         .filter(({ name }) => !name.includes('/'))
-        .map(({ name, singularName, kind, namespaced, ...described }) =>
-          resourceFrom(described, { apiVersion, kind, plural: name, singular: singularName ?? '', namespaced }),
+        .map(({ name, singularName, kind, namespaced, ...traits }) =>
+          buildResource(traits, { apiVersion, kind, plural: name, singular: singularName ?? '', namespaced }),
         ),
     };
   } catch (error) {
@@ -131,7 +149,10 @@ async function discoverVersion(client: Client, apiVersion: string): Promise<Disc
   }
 }
 
-function resourceFrom({ shortNames, categories, verbs }: Described, names: Omit<Resource, keyof Described>): Resource {
+function buildResource(
+  { shortNames, categories, verbs }: ResourceTraits,
+  names: Omit<Resource, keyof ResourceTraits>,
+): Resource {
   const singular = names.singular || names.kind.toLowerCase();
   return { ...names, singular, shortNames: shortNames ?? [], categories: categories ?? [], verbs: verbs ?? [] };
 }

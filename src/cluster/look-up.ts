@@ -2,38 +2,39 @@ import { groupBy } from '../util/group-by.ts';
 import { ApiError } from './api-error.ts';
 import type { FetchedObject, NamespacedName, ResourceClient } from './resource-client.ts';
 
-/** How many objects a list delivers for the cost of one read, on the server and here. */
-const LISTED_PER_READ = 25;
-/** Fewer reads than this cost less than a first page. */
-const FEWEST_TO_LIST = 20;
+/** Listing this many objects costs about as much as one GET request, for both the server and this program. */
+const LISTED_OBJECTS_PER_GET = 25;
+/** For fewer objects than this, one GET request for each costs less than the first page of a list. */
+const MIN_OBJECTS_FOR_LIST = 20;
 
 /**
- * Finds known objects in lists, for as long as that is cheaper than to read each, and hands them over by the page.
- * Returns those that are left to be read: all of them, for a user who may not list.
+ * Fetches objects with known names by listing their resource type, as long as that is cheaper than a GET for each.
+ * Returns the objects that the caller still has to GET. If the user is not allowed to list, that is all of them.
  */
 export async function lookUpInLists<Wanted extends NamespacedName>(
-  objects: ResourceClient,
-  wanted: Wanted[],
+  client: ResourceClient,
+  wantedObjects: Wanted[],
   chunkSize: number | undefined,
-  take: (found: (FetchedObject & { wanted: Wanted })[]) => Promise<void>,
+  onPage: (found: (FetchedObject & { wanted: Wanted })[]) => Promise<void>,
 ): Promise<Wanted[]> {
-  const left = new Set(wanted);
-  const byAddress = groupBy(wanted, keyOf);
+  const notYetFound = new Set(wantedObjects);
+  const wantedByName = groupBy(wantedObjects, namespacedNameKey);
 
-  async function list(namespace: string | undefined, count: number): Promise<boolean> {
-    let affordable = count * LISTED_PER_READ;
-    const leftWhenDone = left.size - count;
+  /** Returns false if the list failed, or was stopped because the rest of it would cost more than GET requests. */
+  async function searchList(namespace: string | undefined, wantedCount: number): Promise<boolean> {
+    let objectsWorthListing = wantedCount * LISTED_OBJECTS_PER_GET;
+    const notYetFoundWhenDone = notYetFound.size - wantedCount;
     try {
-      for await (const { items, remaining } of objects.list(namespace, { chunkSize, optional: true })) {
+      for await (const { items, remaining } of client.list(namespace, { chunkSize, optional: true })) {
         const found = items.flatMap((item) =>
-          (byAddress.get(keyOf(item.object.metadata)) ?? []).flatMap((one) =>
-            left.delete(one) ? { ...item, wanted: one } : [],
+          (wantedByName.get(namespacedNameKey(item.object.metadata)) ?? []).flatMap((wanted) =>
+            notYetFound.delete(wanted) ? { ...item, wanted } : [],
           ),
         );
-        await take(found);
-        affordable -= items.length;
-        if (left.size === leftWhenDone) break;
-        if (remaining > affordable) return false;
+        await onPage(found);
+        objectsWorthListing -= items.length;
+        if (notYetFound.size === notYetFoundWhenDone) break;
+        if (remaining > objectsWorthListing) return false;
       }
       return true;
     } catch (error) {
@@ -42,14 +43,17 @@ export async function lookUpInLists<Wanted extends NamespacedName>(
     }
   }
 
-  const spansNamespaces = wanted.some(({ namespace }) => namespace !== wanted[0]?.namespace);
-  if (spansNamespaces && wanted.length >= FEWEST_TO_LIST && (await list(undefined, wanted.length))) return [...left];
-  for (const [namespace, { length }] of groupBy([...left], (address) => address.namespace)) {
-    if (length >= FEWEST_TO_LIST) await list(namespace, length);
+  const hasSeveralNamespaces = wantedObjects.some(({ namespace }) => namespace !== wantedObjects[0]?.namespace);
+  if (hasSeveralNamespaces && wantedObjects.length >= MIN_OBJECTS_FOR_LIST) {
+    const isComplete = await searchList(undefined, wantedObjects.length);
+    if (isComplete) return [...notYetFound];
   }
-  return [...left];
+  for (const [namespace, { length }] of groupBy([...notYetFound], (wanted) => wanted.namespace)) {
+    if (length >= MIN_OBJECTS_FOR_LIST) await searchList(namespace, length);
+  }
+  return [...notYetFound];
 }
 
-function keyOf({ namespace = '', name }: NamespacedName): string {
+function namespacedNameKey({ namespace = '', name }: NamespacedName): string {
   return `${namespace}/${name}`;
 }

@@ -1,21 +1,22 @@
-const FIRST_PAGE = 500;
-const LARGEST_PAGE_BYTES = 2 ** 20;
+/** This is kubectl's default `--chunk-size`. */
+const MIN_PAGE_SIZE = 500;
+const MAX_PAGE_BYTES = 2 ** 20;
 
 /**
- * For each page, the server does work in proportion to the whole collection, so pages of one size take quadratic
- * time. These start at kubectl's size and double, up to a bound on memory.
+ * Chooses the page sizes of a list. For each page, the server's work grows with the size of the whole collection, so
+ * a list with a fixed page size takes quadratic time. The page size therefore doubles, until a page is about 1 MiB.
  */
 export class PageSizer {
-  #items = 0;
-  #bytes = 0;
+  #totalObjects = 0;
+  #totalBytes = 0;
 
-  get next(): number {
-    const affordable = (LARGEST_PAGE_BYTES * this.#items) / (this.#bytes || 1);
-    return Math.max(FIRST_PAGE, Math.floor(Math.min(this.#items, affordable)));
+  get nextPageSize(): number {
+    const objectsThatFitInPage = (MAX_PAGE_BYTES * this.#totalObjects) / (this.#totalBytes || 1);
+    return Math.max(MIN_PAGE_SIZE, Math.floor(Math.min(this.#totalObjects, objectsThatFitInPage)));
   }
 
-  note(items: number, bytes: number): void {
-    this.#items += items;
-    this.#bytes += bytes;
+  recordPage(objectCount: number, bytes: number): void {
+    this.#totalObjects += objectCount;
+    this.#totalBytes += bytes;
   }
 }

@@ -1,5 +1,5 @@
-import type { ServerRow } from '../model/decision.ts';
 import { getPath, identityOf, type KubeObject, type ObjectRef } from '../model/object.ts';
+import type { ServerRow } from '../model/object-result.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import { ApiError } from './api-error.ts';
 import type { ApiRequest } from './client.ts';
@@ -9,18 +9,19 @@ import { PageSizer } from './page-sizer.ts';
 
 const MAX_LIST_RESTARTS = 3;
 
-/** How much of each object a run needs, and which objects the server is to select. */
+/** Says how much of each object to request, and which objects the server should select. */
 export interface RequestOptions {
+  /** True to request whole objects. Otherwise only their metadata is requested. */
   whole?: boolean;
-  /** With the server's own columns. */
+  /** True to also request the table columns that `kubectl get` prints. */
   table?: boolean;
-  /** Reads replies, where `JSON.parse` is not exact enough. */
+  /** Replaces `JSON.parse` for responses, when large numbers must keep all their digits. */
   parse?: ApiRequest['parse'];
-  /** Whether the run can do without the answer. */
+  /** True if the run can continue without the response. Such a request has a short timeout and is not retried. */
   optional?: boolean;
-  /** Whether the user asked for this very type, and so is told if it is deprecated. */
-  isNamed?: boolean;
-  /** Narrows lists. An object that is read by name comes whatever its labels. */
+  /** True to show the server's warning that the resource type is deprecated. It is set for types that the user named. */
+  showsDeprecationWarning?: boolean;
+  /** The label selector applies only to lists. An object that is read by name is returned whatever labels it has. */
   labelSelector?: string;
   fieldSelector?: string;
 }
@@ -28,27 +29,27 @@ export interface RequestOptions {
 export interface FetchedObject {
   object: KubeObject;
   row?: ServerRow;
-  /** Whether the field selector holds for it. */
+  /** True if the object matches the field selector, or if there is no field selector. */
   matchesFieldSelector: boolean;
 }
 
-export interface Page {
+export interface ListPage {
   items: FetchedObject[];
-  /** How many objects follow, as far as the server says. */
+  /** The number of objects in the later pages. It is 0 if the server does not give a number. */
   remaining: number;
 }
 
-export interface PatchRequestOptions extends Pick<ApiRequest, 'turn' | 'signal'> {
+export interface PatchRequestOptions extends Pick<ApiRequest, 'waitForRateLimit' | 'signal'> {
   fieldManager: string;
   dryRun: boolean;
-  /** Whether the server is to refuse a field that it does not know, which it would otherwise drop. */
+  /** True to make the server reject a patch with an unknown field. Otherwise the server drops that field. */
   strict?: boolean;
 }
 
 export type NamespacedName = Pick<ObjectRef, 'namespace' | 'name'>;
 
 interface ListBody {
-  /** The length of the reply. */
+  /** The length of the response text. We add this field; the server does not send it. */
   bytes: number;
   kind: string;
   metadata?: { continue?: string; remainingItemCount?: number };
@@ -57,61 +58,69 @@ interface ListBody {
   rows?: { cells: unknown[]; object: KubeObject }[] | null;
 }
 
-/** Lists, reads and patches the objects of one type. */
+/** Lists, reads and patches the objects of one resource type in one cluster. */
 export class ResourceClient {
   readonly cluster: Cluster;
   readonly resource: Resource;
-  readonly #view: RequestOptions;
+  readonly #options: RequestOptions;
 
-  constructor(cluster: Cluster, resource: Resource, view: RequestOptions) {
+  constructor(cluster: Cluster, resource: Resource, options: RequestOptions) {
     this.cluster = cluster;
     this.resource = resource;
-    this.#view = view;
+    this.#options = options;
   }
 
-  /** A `chunkSize` of 0 lists in one page. With none, pages grow with the list. Each object comes once. */
+  /**
+   * Yields the objects page by page, and each object only once, even if the list has to restart.
+   * A `chunkSize` of 0 requests a single page. Without a `chunkSize`, the pages get larger as the list continues.
+   */
   async *list(
     namespace: string | undefined,
     { chunkSize, optional }: { chunkSize?: number; optional?: boolean } = {},
-  ): AsyncGenerator<Page> {
-    const { labelSelector, fieldSelector } = this.#view;
-    let token: string | undefined;
+  ): AsyncGenerator<ListPage> {
+    const { labelSelector, fieldSelector } = this.#options;
+    let continueToken: string | undefined;
     let restarts = 0;
-    // Read only if the list has to start again, and so packed into one string for each page.
-    const delivered: string[] = [];
-    let repeats: Set<string> | undefined;
+    // These ids are needed only if the list restarts. To save memory, the ids of each page are kept as one JSON string.
+    const yieldedIdsByPage: string[] = [];
+    let idsToSkip: Set<string> | undefined;
     const sizer = new PageSizer();
     for (;;) {
       let body: ListBody;
       try {
-        const limit = (chunkSize ?? sizer.next) || undefined;
-        body = await this.#listPage(namespace, { labelSelector, fieldSelector, limit, continue: token }, optional);
+        const limit = (chunkSize ?? sizer.nextPageSize) || undefined;
+        body = await this.#listPage(
+          namespace,
+          { labelSelector, fieldSelector, limit, continue: continueToken },
+          optional,
+        );
       } catch (error) {
-        if (!(error instanceof ApiError) || error.status !== 410 || token === undefined) throw error;
-        // The server usually offers a token that goes on from the same key, in a newer snapshot.
-        token = error.continueToken === token ? undefined : error.continueToken;
-        if (token === undefined && ++restarts > MAX_LIST_RESTARTS) throw error;
-        if (token === undefined) repeats = new Set(delivered.flatMap((text) => JSON.parse(text)));
+        if (!(error instanceof ApiError) || error.status !== 410 || continueToken === undefined) throw error;
+        // The continue token has expired. The server usually offers a new one that continues after the same object.
+        // If it does not, the list restarts from the beginning.
+        continueToken = error.continueToken === continueToken ? undefined : error.continueToken;
+        if (continueToken === undefined && ++restarts > MAX_LIST_RESTARTS) throw error;
+        if (continueToken === undefined) idsToSkip = new Set(yieldedIdsByPage.flatMap((text) => JSON.parse(text)));
         continue;
       }
       const page = this.#itemsOf(body);
-      sizer.note(page.length, body.bytes);
-      const items = repeats ? page.filter(({ object }) => !repeats?.has(identityOf(object.metadata))) : page;
-      delivered.push(JSON.stringify(items.map(({ object }) => identityOf(object.metadata))));
+      sizer.recordPage(page.length, body.bytes);
+      const items = idsToSkip ? page.filter(({ object }) => !idsToSkip?.has(identityOf(object.metadata))) : page;
+      yieldedIdsByPage.push(JSON.stringify(items.map(({ object }) => identityOf(object.metadata))));
       yield { items, remaining: body.metadata?.remainingItemCount ?? 0 };
-      token = body.metadata?.continue;
-      if (!token) return;
+      continueToken = body.metadata?.continue;
+      if (!continueToken) return;
     }
   }
 
-  /** The object as it is now, if there is one. */
+  /** Reads the current version of an object. Returns `undefined` if the object does not exist. */
   async read({ namespace, name }: NamespacedName): Promise<FetchedObject | undefined> {
-    const { fieldSelector, table } = this.#view;
+    const { fieldSelector, table } = this.#options;
     try {
-      // Only a list can say whether a field selector holds.
+      // The server evaluates a field selector only in a list request, so we list the object by its name.
       if (fieldSelector !== undefined) {
-        const byName = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
-        const body = await this.#listPage(namespace, { fieldSelector: `${byName},${fieldSelector}` });
+        const nameSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+        const body = await this.#listPage(namespace, { fieldSelector: `${nameSelector},${fieldSelector}` });
         const selected = this.#itemsOf(body).find(({ object }) => object.metadata.name === name);
         if (selected) return selected;
       }
@@ -120,7 +129,7 @@ export class ResourceClient {
         table ? 'Table' : 'PartialObjectMetadata',
         {},
       );
-      const found = table && body.kind === 'Table' ? this.#itemsOf(body)[0] : { object: this.#typed(body) };
+      const found = table && body.kind === 'Table' ? this.#itemsOf(body)[0] : { object: this.#withTypeFields(body) };
       return found && { ...found, matchesFieldSelector: fieldSelector === undefined };
     } catch (error) {
       if (error instanceof ApiError && error.reason === 'NotFound') return undefined;
@@ -128,72 +137,87 @@ export class ResourceClient {
     }
   }
 
-  /** Applies a merge patch only if the object is still that very object, at that very version. */
+  /** Sends a merge patch that the server applies only if the object still has the same uid and resourceVersion. */
   async patch(
     ref: ObjectRef,
     resourceVersion: string | undefined,
     content: { metadata?: object },
     options: PatchRequestOptions,
   ): Promise<KubeObject> {
-    const { fieldManager, dryRun, strict, turn, signal } = options;
+    const { fieldManager, dryRun, strict, waitForRateLimit, signal } = options;
     const patch = { ...content, metadata: { ...content.metadata, uid: ref.uid, resourceVersion } };
     const query = { fieldManager, dryRun: dryRun ? 'All' : undefined, fieldValidation: strict ? 'Strict' : undefined };
-    return this.#typed(await this.#request(ref, 'PartialObjectMetadata', { query, patch, turn, signal }));
+    return this.#withTypeFields(
+      await this.#request(ref, 'PartialObjectMetadata', { query, patch, waitForRateLimit, signal }),
+    );
   }
 
   #listPage(namespace: string | undefined, query: ApiRequest['query'], optional?: boolean): Promise<ListBody> {
-    return this.#request({ namespace }, this.#view.table ? 'Table' : 'PartialObjectMetadataList', { query, optional });
+    return this.#request({ namespace }, this.#options.table ? 'Table' : 'PartialObjectMetadataList', {
+      query,
+      optional,
+    });
   }
 
   #request<Body>(
     { namespace, name }: Partial<NamespacedName>,
-    form: string,
-    { query, patch, turn, signal, optional }: Pick<ApiRequest, 'query' | 'patch' | 'turn' | 'signal' | 'optional'>,
+    responseKind: string,
+    {
+      query,
+      patch,
+      waitForRateLimit,
+      signal,
+      optional,
+    }: Pick<ApiRequest, 'query' | 'patch' | 'waitForRateLimit' | 'signal' | 'optional'>,
   ): Promise<Body> {
     const { resource } = this;
-    const { whole, isNamed, parse = JSON.parse } = this.#view;
-    const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
-    const isTable = form === 'Table';
+    const { whole, showsDeprecationWarning, parse = JSON.parse } = this.#options;
+    const namespacePath = resource.namespaced && namespace ? ['namespaces', namespace] : [];
+    const isTable = responseKind === 'Table';
     return this.cluster.client.request({
       patch,
-      turn,
+      waitForRateLimit,
       signal,
-      path: [...apiPath(resource.apiVersion), ...scope, resource.plural, ...(name === undefined ? [] : [name])],
+      path: [...apiPath(resource.apiVersion), ...namespacePath, resource.plural, ...(name === undefined ? [] : [name])],
       query: isTable ? { ...query, includeObject: whole ? 'Object' : 'Metadata' } : query,
-      // An aggregated API may know only plain JSON.
-      accept: whole && !isTable ? undefined : `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`,
-      about: { type: resourceName(resource), namespace },
+      // Plain JSON is accepted too, because an aggregated API may not support tables or metadata-only responses.
+      accept: whole && !isTable ? undefined : `application/json;as=${responseKind};g=meta.k8s.io;v=v1,application/json`,
+      target: { type: resourceName(resource), namespace },
       parse: (text) =>
         name === undefined
-          ? { ...expectShape(parse(text), ['items', 'rows']), bytes: text.length }
-          : expectShape(parse(text), ['rows', 'metadata']),
-      mutesDeprecation: !isNamed,
-      optional: optional ?? this.#view.optional,
+          ? { ...requireAnyField(parse(text), ['items', 'rows']), bytes: text.length }
+          : requireAnyField(parse(text), ['rows', 'metadata']),
+      hidesDeprecationWarning: !showsDeprecationWarning,
+      optional: optional ?? this.#options.optional,
     });
   }
 
   #itemsOf({ items, rows, columnDefinitions = [] }: ListBody): FetchedObject[] {
     const columns = columnDefinitions.map(({ name }) => name);
-    if (rows)
+    if (rows) {
       return rows.map(({ cells, object }) => ({
-        object: this.#typed(object),
+        object: this.#withTypeFields(object),
         row: { columns, cells },
         matchesFieldSelector: true,
       }));
-    return (items ?? []).map((object) => ({ object: this.#typed(object), matchesFieldSelector: true }));
+    }
+    return (items ?? []).map((object) => ({ object: this.#withTypeFields(object), matchesFieldSelector: true }));
   }
 
-  /** Metadata comes typed as `PartialObjectMetadata`, and the items of a built-in list with no type at all. */
-  #typed(object: KubeObject): KubeObject {
+  /**
+   * Sets the real apiVersion and kind. A metadata-only response has the kind `PartialObjectMetadata`, and the items in
+   * a list of a built-in type have no kind at all.
+   */
+  #withTypeFields(object: KubeObject): KubeObject {
     object.apiVersion = this.resource.apiVersion;
     object.kind = this.resource.kind;
     return object;
   }
 }
 
-/** A gateway may answer 200 with something else, which must not pass for an empty list or a stored patch. */
-function expectShape(body: unknown, anyOf: string[]): object {
-  if (getPath(body, ['kind']) !== 'Status' && anyOf.some((key) => getPath(body, [key]) !== undefined))
-    return body as object;
+/** A gateway may answer 200 with unrelated JSON. We must not mistake that for an empty list or a stored patch. */
+function requireAnyField(body: unknown, fields: string[]): object {
+  const hasExpectedField = fields.some((field) => getPath(body, [field]) !== undefined);
+  if (hasExpectedField && getPath(body, ['kind']) !== 'Status') return body as object;
   throw new Error('not a Kubernetes object');
 }

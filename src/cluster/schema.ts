@@ -10,7 +10,7 @@ export interface OpenApiSchema {
   additionalProperties?: OpenApiSchema | boolean;
   items?: OpenApiSchema;
   pattern?: string;
-  /** A built-in kind refers to its parts. */
+  /** The schema of a built-in kind uses `$ref` and `allOf` to refer to the schemas of its fields. */
   $ref?: string;
   allOf?: OpenApiSchema[];
   'x-kubernetes-int-or-string'?: boolean;
@@ -18,32 +18,35 @@ export interface OpenApiSchema {
   'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string }[];
 }
 
-/** The schemas of an API version. */
+/** The OpenAPI schemas of one API version. */
 export interface Schemas {
   byKind: Map<string, OpenApiSchema>;
-  /** The schema that this one stands for. */
+  /** Follows the `$ref` of a schema. A schema without a `$ref` is returned as it is. */
   resolve: (schema: OpenApiSchema) => OpenApiSchema;
 }
 
-/** From OpenAPI, which any user may read. Empty where there are none. */
+/** Reads the server's OpenAPI document, which every user may read. If that fails, the result has no schemas. */
 export async function readSchemas(client: Client, apiVersion: string): Promise<Schemas> {
-  type Document = { components?: { schemas?: Record<string, OpenApiSchema> } };
+  type OpenApiDocument = { components?: { schemas?: Record<string, OpenApiSchema> } };
   const document = await client
-    .request<Document>({ path: ['openapi', 'v3', ...apiPath(apiVersion)], optional: true })
+    .request<OpenApiDocument>({ path: ['openapi', 'v3', ...apiPath(apiVersion)], optional: true })
     .catch((error) => (error instanceof ApiError ? undefined : Promise.reject(error)));
-  const named = document?.components?.schemas ?? {};
-  const kinds = Object.values(named).flatMap((schema) =>
+  const schemasByName = document?.components?.schemas ?? {};
+  const kindsWithSchemas = Object.values(schemasByName).flatMap((schema) =>
     (schema['x-kubernetes-group-version-kind'] ?? [])
       .filter(({ group }) => group === apiGroupOf(apiVersion))
       .map(({ kind }) => [kind, schema] as const),
   );
   return {
-    byKind: new Map(kinds),
-    resolve: (schema) => named[(schema.$ref ?? schema.allOf?.[0]?.$ref)?.split('/').at(-1) ?? ''] ?? schema,
+    byKind: new Map(kindsWithSchemas),
+    resolve: (schema) => {
+      const reference = schema.$ref ?? schema.allOf?.[0]?.$ref;
+      return schemasByName[reference?.split('/').at(-1) ?? ''] ?? schema;
+    },
   };
 }
 
-/** Whether a field that the schema does not list may be stored. Nothing is known about a schema with no type. */
+/** True if the server may store a field that the schema does not list. We assume that it may if the schema has no type. */
 export function keepsUnknownFields(schema: OpenApiSchema): boolean {
   return Boolean(schema['x-kubernetes-preserve-unknown-fields'] || schema.additionalProperties || !schema.type);
 }

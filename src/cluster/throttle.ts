@@ -1,48 +1,54 @@
-const MOST_PATIENCE = 16;
+const MAX_ROUNDS_BEFORE_INCREASE = 16;
 
 /**
- * Keeps as many requests in flight as the server's flow control admits. It is wide open until a 429, narrows to
- * those that were let in, and then tries a wider limit, more rarely each time that the server refuses it.
+ * Limits the number of requests in flight to what the server's API Priority and Fairness accepts.
+ * There is no limit until the server answers 429 Too Many Requests. The limit then drops to the number of requests
+ * that are still in flight. Later the throttle tries a higher limit, and waits longer each time that this causes a 429.
  */
 export class Throttle {
   readonly #waiting: (() => void)[] = [];
   #limit = Number.POSITIVE_INFINITY;
   #inFlight = 0;
-  #admittedInARow = 0;
-  /** How many rounds of requests must be admitted before the next widening. */
-  #patience = 1;
-  /** The size of the last widening, while the server has not refused it. */
-  #step = 0;
+  #acceptedInARow = 0;
+  /** How many rounds of requests must finish without a 429 before the limit rises. One round is `#limit` requests. */
+  #roundsBeforeIncrease = 1;
+  /** How much the limit rose the last time. It is 0 if the server has answered 429 since then. */
+  #lastIncrease = 0;
 
-  /** Waits for a seat, which `leave` must give up. A retry goes first. */
-  enter(isRetry: boolean): Promise<void> {
+  /** Waits until another request may be sent. Retries go first. The caller must call `release` afterwards. */
+  acquire(isRetry: boolean): Promise<void> {
     return new Promise((resolve) => {
       this.#waiting[isRetry ? 'unshift' : 'push'](resolve);
-      this.#admit();
+      this.#startWaitingRequests();
     });
   }
 
-  leave(wasThrottled: boolean): void {
+  /** `wasThrottled` is true if the server answered the request with 429 Too Many Requests. */
+  release(wasThrottled: boolean): void {
     this.#inFlight--;
-    if (wasThrottled) this.#narrow();
-    else if (++this.#admittedInARow >= this.#limit * (this.#step > 0 ? 1 : this.#patience)) this.#widen();
-    this.#admit();
+    const roundsNeeded = this.#lastIncrease > 0 ? 1 : this.#roundsBeforeIncrease;
+    if (wasThrottled) this.#lowerLimit();
+    else if (++this.#acceptedInARow >= this.#limit * roundsNeeded) this.#raiseLimit();
+    this.#startWaitingRequests();
   }
 
-  #narrow(): void {
-    if (this.#step > 0) this.#patience = Math.min(this.#patience * 2, MOST_PATIENCE);
+  #lowerLimit(): void {
+    if (this.#lastIncrease > 0) {
+      this.#roundsBeforeIncrease = Math.min(this.#roundsBeforeIncrease * 2, MAX_ROUNDS_BEFORE_INCREASE);
+    }
     this.#limit = Math.max(1, Math.min(this.#limit, this.#inFlight));
-    this.#admittedInARow = this.#step = 0;
+    this.#acceptedInARow = 0;
+    this.#lastIncrease = 0;
   }
 
-  #widen(): void {
-    if (this.#step > 0) this.#patience = 1;
-    this.#step = this.#step * 2 || 1;
-    this.#limit += this.#step;
-    this.#admittedInARow = 0;
+  #raiseLimit(): void {
+    if (this.#lastIncrease > 0) this.#roundsBeforeIncrease = 1;
+    this.#lastIncrease = this.#lastIncrease * 2 || 1;
+    this.#limit += this.#lastIncrease;
+    this.#acceptedInARow = 0;
   }
 
-  #admit(): void {
+  #startWaitingRequests(): void {
     while (this.#inFlight < this.#limit && this.#waiting.length > 0) {
       this.#inFlight++;
       this.#waiting.shift()?.();

@@ -5,38 +5,42 @@ import { createGunzip } from 'node:zlib';
 import { version } from '../util/version.ts';
 import type { Connection } from './connection/connection.ts';
 import type { UserEntry } from './connection/kubeconfig.ts';
-import { hostOf, proxyAgent, proxyFor } from './connection/proxy.ts';
+import { createProxyAgent, hostOf, proxyFor } from './connection/proxy.ts';
 import type { Credential } from './connection/stored-credential.ts';
-import { proxyTls, serverTls } from './connection/tls.ts';
+import { tlsOptionsForProxy, tlsOptionsForServer } from './connection/tls.ts';
 
-/** Node drops an address after 250 ms if its name has another, where Go keeps waiting. This outlasts a lost packet. */
-const ADDRESS_PATIENCE_MS = 2000;
+/**
+ * If a host name has several IP addresses, Node gives up on each one after 250 ms, whereas kubectl keeps waiting.
+ * This longer timeout leaves time to resend a lost packet.
+ */
+const CONNECT_TIMEOUT_PER_ADDRESS_MS = 2000;
 
-export interface Exchange {
+export interface HttpRequest {
   method: 'GET' | 'PATCH';
-  /** Escaped, with its query. */
+  /** The escaped URL path, including the query string. */
   path: string;
   accept: string;
   body?: string;
-  /** A limit on the whole exchange, or on each silence within it. 0 is no limit. */
-  timeout: { ms: number; of: 'exchange' | 'silence' };
+  /** A `total` timeout limits the whole request. An `idle` timeout restarts whenever data arrives. 0 means no timeout. */
+  timeout: { ms: number; kind: 'total' | 'idle' };
 }
 
-export interface Reply {
+export interface HttpResponse {
   status: number;
   headers: http.IncomingHttpHeaders;
   text: string;
 }
 
-type Route = https.RequestOptions & tls.ConnectionOptions & { agent: http.Agent };
+/** A connection pool, with the address and the TLS options for its connections. */
+type ConnectionPool = https.RequestOptions & tls.ConnectionOptions & { agent: http.Agent };
 
-/** Single HTTP exchanges over a pool of kept-alive connections. */
+/** Sends HTTP requests over a pool of keep-alive connections. It does not retry. */
 export class Transport {
   readonly #connection: Connection;
   readonly #url: URL;
   readonly #headers: http.OutgoingHttpHeaders;
-  /** A renewed client certificate needs new connections, so each has its own pool. */
-  readonly #routes = new Map<string, Promise<Route>>();
+  /** Each client certificate has its own pool, because a renewed certificate needs new TLS connections. */
+  readonly #poolsByCertificate = new Map<string, Promise<ConnectionPool>>();
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -48,19 +52,19 @@ export class Transport {
     };
   }
 
-  async send({ method, path, accept, body, timeout }: Exchange, credential: Credential): Promise<Reply> {
-    const route = await this.#routeFor(credential);
+  async send({ method, path, accept, body, timeout }: HttpRequest, credential: Credential): Promise<HttpResponse> {
+    const pool = await this.#poolFor(credential);
     const headers: http.OutgoingHttpHeaders = { accept, ...this.#headers };
     if (credential.authorization) headers.authorization = credential.authorization;
     if (body !== undefined) headers['content-type'] = 'application/merge-patch+json';
 
     let timer: NodeJS.Timeout | undefined;
-    return new Promise<Reply>((resolve, reject) => {
+    return new Promise<HttpResponse>((resolve, reject) => {
       const request = (this.#url.protocol === 'https:' ? https : http).request({
         method,
         path: this.#url.pathname.replace(/\/$/, '') + path,
         headers,
-        ...route,
+        ...pool,
       });
       if (timeout.ms > 0) {
         timer = setTimeout(() => {
@@ -78,7 +82,7 @@ export class Transport {
         response.on('error', reject);
         content.on('error', reject).on('data', (chunk: Buffer) => {
           chunks.push(chunk);
-          if (timeout.of === 'silence') timer?.refresh();
+          if (timeout.kind === 'idle') timer?.refresh();
         });
         content.on('end', () => {
           resolve({
@@ -92,32 +96,33 @@ export class Transport {
     }).finally(() => clearTimeout(timer));
   }
 
-  #routeFor(credential: Credential): Promise<Route> {
+  #poolFor(credential: Credential): Promise<ConnectionPool> {
     const certificate = String(credential.tls.cert);
-    const route = this.#routes.get(certificate) ?? this.#createRoute(credential);
-    this.#routes.set(certificate, route);
-    return route;
+    const pool = this.#poolsByCertificate.get(certificate) ?? this.#createPool(credential);
+    this.#poolsByCertificate.set(certificate, pool);
+    return pool;
   }
 
-  async #createRoute(credential: Credential): Promise<Route> {
+  async #createPool(credential: Credential): Promise<ConnectionPool> {
     const url = this.#url;
-    const secure = url.protocol === 'https:';
+    const isHttps = url.protocol === 'https:';
     const { cluster, options } = this.#connection;
-    const verifies = !secure || !cluster['insecure-skip-tls-verify'];
-    // A short --request-timeout must leave time for the next address.
-    const patience = Math.min(
-      ADDRESS_PATIENCE_MS,
+    const verifiesCertificate = !isHttps || !cluster['insecure-skip-tls-verify'];
+    // With a short --request-timeout, one IP address may use only half of the time, so that the next one can be tried.
+    const timeoutPerAddressMs = Math.min(
+      CONNECT_TIMEOUT_PER_ADDRESS_MS,
       Math.ceil((options.requestTimeoutMs || Number.POSITIVE_INFINITY) / 2),
     );
-    const pool = { keepAlive: true, maxFreeSockets: 1024, autoSelectFamilyAttemptTimeout: patience };
+    const agentOptions = { keepAlive: true, maxFreeSockets: 1024, autoSelectFamilyAttemptTimeout: timeoutPerAddressMs };
 
     const proxy = proxyFor(url, cluster['proxy-url'], process.env);
-    const toProxy = proxy?.protocol === 'https:' ? proxyTls(hostOf(proxy), credential.tls, verifies) : {};
+    const proxyTlsSettings =
+      proxy?.protocol === 'https:' ? tlsOptionsForProxy(hostOf(proxy), credential.tls, verifiesCertificate) : {};
     const agent = proxy
-      ? await proxyAgent(proxy, url, { ...pool, ...toProxy })
-      : new (secure ? https : http).Agent(pool);
-    const route = { agent, hostname: hostOf(url), port: Number(url.port) || (secure ? 443 : 80) };
-    return secure ? { ...route, ...serverTls(hostOf(url), credential.tls, verifies) } : route;
+      ? await createProxyAgent(proxy, url, { ...agentOptions, ...proxyTlsSettings })
+      : new (isHttps ? https : http).Agent(agentOptions);
+    const pool = { agent, hostname: hostOf(url), port: Number(url.port) || (isHttps ? 443 : 80) };
+    return isHttps ? { ...pool, ...tlsOptionsForServer(hostOf(url), credential.tls, verifiesCertificate) } : pool;
   }
 }
 
@@ -129,9 +134,11 @@ function impersonationHeaders(user: UserEntry): http.OutgoingHttpHeaders {
     ['group', user['as-groups']],
     ...extras.map(([key, values]): [string, string[]] => [`extra-${encodeURIComponent(key)}`, values]),
   ];
-  // Node sends a header as Latin-1, and the server reads UTF-8.
-  const asBytes = (value: string) => Buffer.from(String(value)).toString('latin1');
+  // Node encodes header values as Latin-1, but the server decodes them as UTF-8.
+  const toUtf8Bytes = (value: string) => Buffer.from(String(value)).toString('latin1');
   return Object.fromEntries(
-    headers.flatMap(([name, value]) => (value?.length ? [[`impersonate-${name}`, [value].flat().map(asBytes)]] : [])),
+    headers.flatMap(([name, value]) =>
+      value?.length ? [[`impersonate-${name}`, [value].flat().map(toUtf8Bytes)]] : [],
+    ),
   );
 }

@@ -1,57 +1,64 @@
-import { aboutContexts, Cluster, describeClusters } from '../cluster/cluster.ts';
+import { Cluster, describeClusters } from '../cluster/cluster.ts';
 import type { ClusterFactory } from '../cluster/cluster-factory.ts';
 import type { ConnectionOptions } from '../cluster/connection/connection.ts';
-import { matchContexts } from '../cluster/connection/contexts.ts';
+import { matchContexts } from '../cluster/connection/match-contexts.ts';
 import { clusterAddressesOf } from '../history/format.ts';
 import type { OpenedRun } from '../history/open.ts';
+import { type Diagnostic, errorDiagnostic } from '../model/diagnostics/diagnostic.ts';
 import { listFirstFew, quoteForShell } from '../text/wording.ts';
-import { type Notice, RunError, UsageError } from '../util/errors.ts';
+import { RunError, UsageError } from '../util/errors.ts';
 
-/** Where a command line says to connect. */
+/** The parts of a command line that decide which clusters to connect to. */
 export interface ClusterFlags {
   connection: ConnectionOptions;
-  /** The words of `--contexts`. */
+  /** The context names and patterns of `--contexts`. */
   contexts?: string[];
-  /** The flags that pick one cluster or identity. */
+  /** The names of the given flags that choose a single cluster or user, such as `context` and `server`. */
   flagsOfOneContext: string[];
-  /** The contexts that the rows of a sheet came from. */
+  /** The contexts in the `context` column of a sheet that the run reads. */
   contextsOfSheet?: string[];
-  /** Whether the run prints `-o sheet`, which records each object's context. */
+  /** True if the run prints `-o sheet`, which records each object's context. */
   exportsSheet?: boolean;
 }
 
-/** The command line's clusters, and a problem for each of its contexts whose entry is broken. */
+/** Returns the clusters that the command line selects, and an error for each context whose kubeconfig entry is invalid. */
 export function clustersOfCommand(
-  where: ClusterFlags,
-  fleet: ClusterFactory,
-): { clusters: Cluster[]; broken: Notice[] } {
-  const contexts = where.contexts
-    ? matchContexts(where.contexts, fleet.contexts, 'the kubeconfig')
-    : impliedContexts(where, fleet);
+  flags: ClusterFlags,
+  factory: ClusterFactory,
+): { clusters: Cluster[]; diagnostics: Diagnostic[] } {
+  const contexts = flags.contexts
+    ? matchContexts(flags.contexts, factory.contexts, 'the kubeconfig')
+    : contextsImpliedBySheet(flags, factory);
   if (!contexts) {
-    const cluster = fleet.only();
-    refuseOtherContexts([cluster.connection.context], where);
-    return { clusters: [cluster], broken: [] };
+    const cluster = factory.only();
+    checkSheetHasRowsFor([cluster.connection.context], flags);
+    return { clusters: [cluster], diagnostics: [] };
   }
-  refuseOtherContexts(contexts, where);
+  checkSheetHasRowsFor(contexts, flags);
   const clusters: Cluster[] = [];
-  const broken: Notice[] = [];
+  const invalidContexts: { context: string; error: RunError }[] = [];
   for (const context of contexts) {
-    const member = fleet.member(context);
-    if (member instanceof Cluster) clusters.push(member);
-    else broken.push(aboutContexts([context], member));
+    const clusterOrError = factory.forContext(context);
+    if (clusterOrError instanceof Cluster) clusters.push(clusterOrError);
+    else invalidContexts.push({ context, error: clusterOrError });
   }
-  if (clusters.length > 0) return { clusters, broken };
-  throw new RunError('none of the contexts can be used', ...broken.map(({ message }) => message));
+  if (clusters.length === 0) {
+    const causes = invalidContexts.map(({ context, error }) => `context ${context}: ${error.message}`);
+    throw new RunError('none of the contexts can be used', ...causes);
+  }
+  const diagnostics = invalidContexts.map(({ context, error }) =>
+    errorDiagnostic('context-invalid', { cause: error.message, hints: error.hints }, { contexts: [context] }),
+  );
+  return { clusters, diagnostics };
 }
 
-/** The contexts of a run without `--contexts` that reads or writes a sheet. With none, it is a run on one cluster. */
-function impliedContexts(
+/** A run that reads or prints a sheet names its contexts even without `--contexts`. For other runs this returns `undefined`. */
+function contextsImpliedBySheet(
   { contextsOfSheet, exportsSheet, flagsOfOneContext }: ClusterFlags,
-  fleet: ClusterFactory,
+  factory: ClusterFactory,
 ): string[] | undefined {
   if (contextsOfSheet && flagsOfOneContext.length === 0) {
-    const unknown = contextsOfSheet.filter((context) => !fleet.contexts.includes(context));
+    const unknown = contextsOfSheet.filter((context) => !factory.contexts.includes(context));
     if (unknown.length > 0) {
       throw new UsageError(
         `the sheet has rows for contexts that the kubeconfig does not have: ${listFirstFew(unknown, 5)}`,
@@ -60,71 +67,100 @@ function impliedContexts(
     }
     return contextsOfSheet;
   }
-  // With these flags, the context's name would lead back to another cluster.
-  if (!exportsSheet || flagsOfOneContext.some((flag) => flag === 'server' || flag === 'cluster')) return undefined;
-  const { context } = fleet.only().connection;
-  return context && fleet.contexts.includes(context) ? [context] : undefined;
+  // --server and --cluster override the context's cluster. The sheet must not record a context that points elsewhere.
+  const overridesCluster = flagsOfOneContext.some((flag) => flag === 'server' || flag === 'cluster');
+  if (!exportsSheet || overridesCluster) return undefined;
+  const { context } = factory.only().connection;
+  return context && factory.contexts.includes(context) ? [context] : undefined;
 }
 
-function refuseOtherContexts(chosen: (string | undefined)[], { contextsOfSheet }: ClusterFlags): void {
-  if (!contextsOfSheet || contextsOfSheet.some((context) => chosen.includes(context))) return;
+function checkSheetHasRowsFor(contexts: (string | undefined)[], { contextsOfSheet }: ClusterFlags): void {
+  if (!contextsOfSheet || contextsOfSheet.some((context) => contexts.includes(context))) return;
   throw new UsageError(
     `the sheet has no row for the context of this command, only for: ${listFirstFew(contextsOfSheet, 5)}`,
-    'Name one of those with --context, or leave out the connection flags to use them all.',
+    'Name one of those contexts with --context, or leave out the connection flags to use them all.',
   );
 }
 
-/** A file that names its contexts is for those. Any other is for the command line's cluster, whatever its address. */
-export function clustersOfFile(
-  { file, record: { header } }: OpenedRun,
-  where: ClusterFlags,
-  fleet: ClusterFactory,
+/**
+ * Returns the clusters for a saved plan or journal. A file from a run that named its contexts uses those contexts.
+ * Any other file uses the cluster of the command line, even if that cluster has another server address.
+ */
+export function clustersOfFile(run: OpenedRun, flags: ClusterFlags, factory: ClusterFactory): Cluster[] {
+  const { header } = run.record;
+  if (header.contexts) return clustersOfRecordedContexts(run, header.contexts, flags, factory);
+  if (!flags.contexts) return [factory.only()];
+
+  const { clusters } = clustersOfCommand(flags, factory);
+  const onSameServer = clusters.filter(({ connection }) => connection.server === header.server);
+  const cluster = onSameServer.find(({ context }) => context === header.context) ?? onSameServer[0];
+  if (!cluster) throw excludedByContextsError(run);
+  return [factory.only(cluster.context)];
+}
+
+/** Each recorded context must still point to the server that it pointed to when the file was written. */
+function clustersOfRecordedContexts(
+  run: OpenedRun,
+  recorded: { context: string; server: string }[],
+  flags: ClusterFlags,
+  factory: ClusterFactory,
 ): Cluster[] {
-  const leftOut = new UsageError(
-    `${file} is for ${describeClusters(clusterAddressesOf(header))}, which --contexts leaves out`,
-  );
-  if (!header.contexts) {
-    if (!where.contexts) return [fleet.only()];
-    const fitting = clustersOfCommand(where, fleet).clusters.filter((one) => one.connection.server === header.server);
-    const cluster = fitting.find(({ context }) => context === header.context) ?? fitting[0];
-    if (!cluster) throw leftOut;
-    return [fleet.only(cluster.context)];
+  const serverByContext = new Map(recorded.map(({ context, server }) => [context, server]));
+  const recordedNames = [...serverByContext.keys()];
+  rejectSingleContextFlags(run.file, recordedNames, flags);
+  const selectedNames = flags.contexts
+    ? matchContexts(flags.contexts, [...new Set([...recordedNames, ...factory.contexts])], 'the file or the kubeconfig')
+    : recordedNames;
+
+  const clusters: Cluster[] = [];
+  const mismatches: string[] = [];
+  for (const context of selectedNames) {
+    const server = serverByContext.get(context);
+    if (server === undefined) continue;
+    const recordedContext = `the context "${context}" at ${server}`;
+    if (!factory.contexts.includes(context)) {
+      mismatches.push(`${recordedContext}, which the kubeconfig does not have`);
+      continue;
+    }
+    const clusterOrError = factory.forContext(context);
+    const cluster =
+      clusterOrError instanceof RunError ? factory.forInvalidContext(context, server, clusterOrError) : clusterOrError;
+    if (cluster.connection.server === server) clusters.push(cluster);
+    else mismatches.push(`${recordedContext}, which now names ${cluster.connection.server} as its server`);
   }
 
-  const recorded = new Map(header.contexts.map(({ context, server }) => [context, server]));
-  const names = [...recorded.keys()];
-  refuseFlagsOfOneContext(file, names, where);
-  const wanted = where.contexts
-    ? matchContexts(where.contexts, [...new Set([...names, ...fleet.contexts])], 'the file or the kubeconfig')
-    : names;
-  const clusters: Cluster[] = [];
-  const lost: string[] = [];
-  for (const context of wanted) {
-    const server = recorded.get(context);
-    if (server === undefined) continue;
-    const member = fleet.contexts.includes(context) ? fleet.member(context) : undefined;
-    const cluster = member instanceof RunError ? fleet.standIn(context, server, member) : member;
-    const fate = cluster ? `now names ${cluster.connection.server}` : 'the kubeconfig does not have';
-    if (cluster?.connection.server === server) clusters.push(cluster);
-    else lost.push(`the context "${context}" at ${server}, which ${fate}`);
+  if (mismatches.length > 0) {
+    const usableContexts = clusters.map(({ context }) => context).join(',');
+    throw new UsageError(
+      `${run.file} is for ${mismatches[0]}`,
+      ...mismatches.slice(1).map((mismatch) => `The file is also for ${mismatch}.`),
+      usableContexts
+        ? `To continue with the other contexts, give --contexts ${quoteForShell(usableContexts)}`
+        : 'Check the kubeconfig.',
+    );
   }
-  if (lost.length === 0 && clusters.length === 0) throw leftOut;
-  if (lost.length === 0) return clusters;
-  const rest = clusters.map(({ context }) => context).join(',');
-  throw new UsageError(
-    `${file} is for ${lost[0]}`,
-    ...lost.slice(1).map((other) => `It is also for ${other}.`),
-    rest ? `To go on with the rest, give --contexts ${quoteForShell(rest)}` : 'Check the kubeconfig.',
+  if (clusters.length === 0) throw excludedByContextsError(run);
+  return clusters;
+}
+
+function excludedByContextsError({ file, record }: OpenedRun): UsageError {
+  return new UsageError(
+    `${file} is for ${describeClusters(clusterAddressesOf(record.header))}, which --contexts leaves out`,
+    'Change --contexts to include a context of the file, or remove the flag.',
   );
 }
 
-/** `--context` may repeat a file's only context, as it has to for `--undo last` to find the file. */
-function refuseFlagsOfOneContext(file: string, names: string[], { flagsOfOneContext, connection }: ClusterFlags): void {
-  const isRepeated = names.every((name) => name === connection.context);
-  const flag = flagsOfOneContext.find((name) => name !== 'context' || !isRepeated);
+/** `--context` is allowed if it names the file's only context, because `--undo last` needs that flag to find the file. */
+function rejectSingleContextFlags(
+  file: string,
+  recordedContexts: string[],
+  { flagsOfOneContext, connection }: ClusterFlags,
+): void {
+  const namesOnlyContext = recordedContexts.every((context) => context === connection.context);
+  const flag = flagsOfOneContext.find((name) => name !== 'context' || !namesOnlyContext);
   if (!flag) return;
   throw new UsageError(
-    `--${flag} cannot go with ${file}, which names its own contexts: ${listFirstFew(names, 5)}`,
-    'Leave it out, or narrow the file with --contexts.',
+    `--${flag} cannot be used with ${file}, because that file names its own contexts: ${listFirstFew(recordedContexts, 5)}`,
+    `Remove --${flag}. To use only some of the file's contexts, give --contexts.`,
   );
 }

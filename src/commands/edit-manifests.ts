@@ -1,25 +1,28 @@
-import { describeLeftOvers } from '../advisors/left-over.ts';
+import { advisorsForRules } from '../advisors/for-rules.ts';
+import { leftoverDiagnostics } from '../advisors/left-over.ts';
 import { OverlayAdvisor } from '../advisors/overlays.ts';
-import { RuleAdvisor } from '../advisors/rule-advisor.ts';
-import { UnquotedAdvisor } from '../advisors/unquoted.ts';
+import { nonStringValueAdvisor } from '../advisors/unquoted.ts';
 import { type EditedFile, FileWriter } from '../apply/file-writer.ts';
-import { LeftOvers } from '../manifests/left-over/left-over.ts';
+import { LeftoverFinder } from '../manifests/left-over/leftover-finder.ts';
 import { isRegularFile } from '../manifests/read/files.ts';
-import type { ManifestPaths, ReadOptions } from '../manifests/read/reader.ts';
-import type { Outcome } from '../model/decision.ts';
+import type { ManifestPaths } from '../manifests/read/reader.ts';
+import type { ObjectResult } from '../model/object-result.ts';
 import { makePlan } from '../plan/make-plan.ts';
-import { pendingItems } from '../plan/plan.ts';
-import { printsObjects } from '../report/output-options.ts';
+import { type Plan, pendingItems } from '../plan/plan.ts';
+import { displayPickerFor, printsObjects } from '../report/output-options.ts';
 import { documentPrinter } from '../report/printers/documents.ts';
-import { evaluatorForRules, showing } from '../rules/evaluator.ts';
+import type { Report } from '../report/report.ts';
+import { evaluatorForRules } from '../rules/evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { keySearchFor } from '../sources/manifests/key-search.ts';
 import { manifestSource } from '../sources/manifests/manifest-source.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
-import { type Job, type RunContext, runJob } from './run-job.ts';
+import type { Job, RunContext } from './run-context.ts';
+import { runJob } from './run-job.ts';
 
+/** A command line with `--local` or `--in-place`. */
 export interface EditManifests {
   ruleSet: RuleSet;
   commandScope: CommandScope;
@@ -28,70 +31,82 @@ export interface EditManifests {
   nested: boolean;
 }
 
-/** Finds objects in files, and prints or rewrites those as the rules leave them. */
-export function editManifests(command: EditManifests, run: RunContext): Promise<number> {
-  return runJob(prepare(command, run), run);
+/** Applies the rules to the objects in files, and then prints or rewrites the files. Returns the exit code. */
+export function editManifests(command: EditManifests, context: RunContext): Promise<number> {
+  return runJob(prepareJob(command, context), context);
 }
 
-async function prepare(command: EditManifests, { runOptions, report, signal }: RunContext): Promise<Job<EditedFile>> {
+async function prepareJob(command: EditManifests, context: RunContext): Promise<Job<EditedFile>> {
   const { ruleSet, commandScope, manifests, inPlace, nested } = command;
-  const { format, isVerbose } = report;
-  const keepsObjects = printsObjects(format);
-  const writer = new FileWriter({ inPlace, keepsText: inPlace || !format.output, keepsObjects }, signal);
+  const { runOptions, output, report, signal } = context;
+  const writer = new FileWriter(
+    { inPlace, needsText: inPlace || !output.output, needsObjects: printsObjects(output) },
+    signal,
+  );
   const evaluator = evaluatorForRules(ruleSet.rules, { isLive: false, isRecorded: false });
-  const overlays = new OverlayAdvisor(ruleSet.rules, evaluator, nested);
-  const hunt = keySearchFor(ruleSet.rules, commandScope, nested);
-  const leftOvers = new LeftOvers(hunt);
-  const readOptions: ReadOptions = { ...manifests, isCheck: runOptions.check };
+  const overlayAdvisor = new OverlayAdvisor(ruleSet.rules, evaluator, nested);
+  const keySearch = keySearchFor(ruleSet.rules, commandScope, nested);
+  const leftoverFinder = new LeftoverFinder(keySearch);
   const source = manifestSource({
-    ...readOptions,
+    ...manifests,
+    isCheck: runOptions.check,
     commandScope,
     inherits: ruleSet.inherits,
     nested,
-    isVerbose,
-    onFile: (file) => writer.open(file),
-    readsTemplates: hunt.wantedKeys.length > 0,
+    readsTemplates: keySearch.wantedKeys.length > 0,
+    onFile: (file) => writer.addFile(file),
     onText: async (file) => {
-      overlays.seeFile(file);
-      await leftOvers.see(file);
+      overlayAdvisor.collectPatches(file);
+      await leftoverFinder.searchFile(file);
     },
   });
   const plan = await makePlan({
     source,
-    evaluator: showing(evaluator, format.shown, ruleSet.field),
+    evaluator,
     advisors: [
-      new RuleAdvisor(ruleSet.rules, evaluator, { isLive: false, isVerbose, shown: format.shown }),
-      new UnquotedAdvisor(),
-      overlays,
+      ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
+      nonStringValueAdvisor,
+      overlayAdvisor,
     ],
-    draft: (items, writeTargetOf) => writer.draft(items, writeTargetOf),
-    keepsObjects,
-    // Standard input may be the keyboard, or a program that is still writing to the same terminal.
+    pickDisplayValues: displayPickerFor(output, ruleSet.field),
+    prepareItems: (items, writeTargetOf) => writer.prepareItems(items, writeTargetOf),
+    // Show no spinner while reading standard input. The user, or another program, may be writing to the same terminal.
     onProgress: manifests.paths.includes('-')
       ? () => {}
-      : report.searching((seen) => `Read ${countWithNoun(seen, nested ? 'map' : 'object')}`),
+      : report.showSearchProgress((count) => `Read ${countWithNoun(count, nested ? 'map' : 'object')}`),
   });
 
-  const printer = inPlace ? undefined : documentPrinter(writer.drafts, format, report.printsToScreen);
-  if (printer && runOptions.mode === 'write' && source.unreadable() > 0) {
-    report.findings(plan);
-    const unread = countWithNoun(source.unreadable(), 'unread file');
-    throw new RunError(`nothing was printed, since a prune would delete the objects of ${unread}`);
-  }
-  const special = inPlace && pendingItems(plan.items).find(({ writeTarget }) => !isRegularFile(writeTarget.path));
-  if (special) {
-    throw new UsageError(
-      `--in-place cannot rewrite ${special.writeTarget.path}, which is not a regular file`,
-      'Use --local.',
-    );
-  }
+  const printer = inPlace ? undefined : documentPrinter(writer.files, output);
+  if (printer && runOptions.mode === 'write') refuseIncompleteOutput(plan, report);
+  if (inPlace) refuseSpecialFiles(plan);
 
-  async function remains(outcomes: Outcome[]) {
-    const changed = new Set(outcomes.flatMap(({ result, ref }) => (inPlace && result === 'changed' ? ref.file : [])));
-    const rewritten = writer.drafts.filter(({ path }) => changed.has(path));
-    const found = await leftOvers.list(new Map(rewritten.map(({ path, edited }) => [path, edited])));
-    const patterns = hunt.wantedKeys.map(({ condition }) => condition.pattern);
-    return describeLeftOvers(found, patterns, { nested, isVerbose });
+  async function findLeftovers(results: ObjectResult[]) {
+    const changedPaths = new Set(results.filter(({ result }) => result === 'changed').map(({ ref }) => ref.file));
+    const rewritten = inPlace ? writer.files.filter(({ path }) => changedPaths.has(path)) : [];
+    const leftovers = await leftoverFinder.list(new Map(rewritten.map(({ path, editedText }) => [path, editedText])));
+    const keyPatterns = keySearch.wantedKeys.map(({ condition }) => condition.pattern);
+    return leftoverDiagnostics(leftovers, keyPatterns, nested);
   }
-  return { plan, writer, asked: ruleSet.asked, rules: ruleSet.rules, printer, remains };
+  return { plan, writer, asked: ruleSet.asked, rules: ruleSet.rules, printer, findLeftovers };
+}
+
+/** The output of `--local` is often piped to kubectl, so it must have every object or none. */
+function refuseIncompleteOutput({ diagnostics }: Plan<EditedFile>, report: Report): void {
+  const unreadableCount = diagnostics.filter(({ code }) => code === 'unreadable-manifest').length;
+  if (unreadableCount === 0) return;
+  report.diagnostics(diagnostics);
+  throw new RunError(
+    `nothing was printed, because the output would lack the objects of ${countWithNoun(unreadableCount, 'unread file')}, and kubectl apply --prune would delete them`,
+    'Correct the files that cannot be read, and run the command again.',
+  );
+}
+
+/** A pipe or a device can be read, but it cannot be replaced. */
+function refuseSpecialFiles({ items }: Plan<EditedFile>): void {
+  const item = pendingItems(items).find(({ writeTarget }) => !isRegularFile(writeTarget.path));
+  if (!item) return;
+  throw new UsageError(
+    `--in-place cannot rewrite ${item.writeTarget.path}, which is not a regular file`,
+    'Use --local to print the edited manifests.',
+  );
 }

@@ -1,14 +1,15 @@
-import { historyFolder } from '../history/history.ts';
+import { defaultJournalStore } from '../history/default-store.ts';
 import { pastRuns } from '../history/runs.ts';
 import { formatHistory } from '../report/printers/history.ts';
 import { exitCodes } from '../util/errors.ts';
-import type { RunContext } from './run-job.ts';
+import type { RunContext } from './run-context.ts';
 
-/** Lists the journalled runs. */
-export async function history({ report }: RunContext): Promise<number> {
-  const { runs, warnings } = await pastRuns();
-  report.print(formatHistory(runs, report.format, report.columns));
-  report.findings({ warnings });
-  if (runs.length === 0) report.note(`${historyFolder()} has no runs.`);
+/** Carries out `--history`: lists the runs that kept a journal. */
+export async function history({ output, report }: RunContext): Promise<number> {
+  const store = defaultJournalStore();
+  const { runs, diagnostics } = await pastRuns(store);
+  report.print(formatHistory(runs, output, report.screenWidth));
+  report.diagnostics(diagnostics);
+  if (runs.length === 0) report.note(`${store.location} has no runs.`);
   return exitCodes.done;
 }

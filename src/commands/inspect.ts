@@ -1,59 +1,82 @@
-import { openRun } from '../history/open.ts';
+import { defaultJournalStore } from '../history/default-store.ts';
+import { refOfEntry, ruleResultsOfEntry } from '../history/entries.ts';
+import { selectByOldValues } from '../history/old-values.ts';
+import { openPlanOrRun } from '../history/open.ts';
 import type { EntryWithResult, RunFileHeader } from '../history/schema.ts';
-import { objectsThatWere } from '../history/was.ts';
-import type { Outcome } from '../model/decision.ts';
+import { type Decision, failed, skipped, unchanged } from '../model/decision.ts';
+import { type Diagnostic, hasErrors, reason, warning } from '../model/diagnostics/diagnostic.ts';
 import { identityOf, typeName } from '../model/object.ts';
-import { describeHeader } from '../report/printers/history.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import { describePath } from '../model/server-changes.ts';
+import { describeRunFileHeader } from '../report/printers/history.ts';
 import type { KeyCondition } from '../select/match.ts';
 import { hasDifferentValues } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { exitCodes } from '../util/errors.ts';
-import type { RunContext } from './run-job.ts';
+import type { RunContext } from './run-context.ts';
 
+/** A command line with `--inspect`. */
 export interface Inspect {
   /** A file, or a run's id. */
   name: string;
+  /** The conditions of `--was`. */
   was: KeyCondition[];
 }
 
-/** Shows a plan or a run from its files alone. */
+/** Shows a plan or a run. It reads only the stored files, and contacts no cluster. */
 export async function inspect({ name, was }: Inspect, { report }: RunContext): Promise<number> {
-  const opened = await openRun(name);
-  const { header, entries: all } = opened.record;
-  const byOldValues = was.length > 0 ? objectsThatWere(was, all) : undefined;
-  const entries = all.filter((entry) => byOldValues?.identities.has(identityOf(entry)) ?? true);
-  report.asDocument();
-  for (const line of describeHeader(header)) report.note(line);
-  report.findings({ warnings: [...opened.warnings, ...(header.warnings ?? [])] });
-  report.findings(byOldValues ?? {});
+  const opened = await openPlanOrRun(defaultJournalStore(), name);
+  const { header, entries: allEntries } = opened.record;
+  const oldValueSelection = was.length > 0 ? selectByOldValues(was, allEntries) : undefined;
+  const entries = allEntries.filter((entry) => oldValueSelection?.identities.has(identityOf(entry)) ?? true);
+  const diagnostics = [...opened.diagnostics, ...savedWarningsOf(header), ...(oldValueSelection?.diagnostics ?? [])];
+
+  report.useStdoutForNotes();
+  for (const line of describeRunFileHeader(header)) report.note(line);
+  report.diagnostics(diagnostics);
 
   const variesBy = { namespaces: true, kinds: hasDifferentValues(entries.map(typeName)) };
-  const outcomes = entries.map((entry) => outcomeOf(entry, header));
-  await report.outcomes(outcomes, { mode: 'preview', variesBy, asked: [], isPast: true });
-  await report.digest(outcomes, false);
-  const searched = `${countWithNoun(all.length, 'object')} in the ${header.type}`;
-  report.summary(outcomes, { searched, variesBy }, 'query', header.undo ? [] : (header.rules ?? []));
-  return byOldValues?.problems.length ? exitCodes.failed : exitCodes.done;
+  const results = entries.map((entry) => objectResultOf(entry, header));
+  await report.results(results, { mode: 'preview', variesBy, asked: [], isPast: true });
+  await report.changeSummary(results, { isComplete: true });
+  const searched = `${countWithNoun(allEntries.length, 'object')} in the ${header.type}`;
+  report.summary(results, { searched, variesBy }, 'query', header.undo ? [] : (header.rules ?? []));
+  return hasErrors(diagnostics) ? exitCodes.failed : exitCodes.done;
 }
 
-function outcomeOf(entry: EntryWithResult, { type }: RunFileHeader): Outcome {
-  const { context, apiVersion, kind, namespace, name, uid, stored, steps = [], result = 'unknown' } = entry;
-  const ref = { context, apiVersion, kind, namespace, name, uid };
-  const outcome = {
-    ref,
-    annotations: {},
-    steps,
-    changes: stored ?? entry.changes,
-    serverChanges: entry.serverChanges,
-    restores: entry.restores,
-  };
-  if (type === 'plan') return { ...outcome, result: 'planned' };
-  if (result === 'changed') return { ...outcome, result };
-  if (result === 'unchanged') return { ...outcome, result, changes: [] };
-  if (result === 'skipped') return { ...outcome, result, changes: [], reason: 'the run did not change it' };
+function savedWarningsOf({ warnings = [] }: RunFileHeader): Diagnostic[] {
+  return warnings.map(({ message, hints = [], code }) =>
+    warning('saved-warning', { message, hints, originalCode: code }),
+  );
+}
+
+function objectResultOf(entry: EntryWithResult, header: RunFileHeader): ObjectResult {
+  const isPlan = header.type === 'plan';
+  const restoredPaths = entry.restores?.map(({ path }) => describePath(path)) ?? [];
+  const otherChanges = (isPlan ? entry.restores : entry.serverChanges)?.map((change) => ({
+    ...change,
+    isRestored: restoredPaths.includes(describePath(change.path)),
+  }));
   return {
-    ...outcome,
-    result: 'failed',
-    reason: result === 'failed' ? 'the run could not change it' : 'the outcome is unknown',
+    ref: refOfEntry(entry),
+    ...(isPlan ? { result: 'planned', changes: entry.changes } : recordedResultOf(entry)),
+    ruleResults: ruleResultsOfEntry(entry) ?? [],
+    otherChanges,
+    display: { askedAnnotations: {} },
   };
+}
+
+function recordedResultOf({ result = 'unknown', changes, stored = changes }: EntryWithResult): Decision {
+  switch (result) {
+    case 'changed':
+      return { result, changes: stored };
+    case 'unchanged':
+      return unchanged;
+    case 'skipped':
+      return skipped(reason('not-changed-by-run', { why: 'skipped' }));
+    case 'failed':
+      return failed(reason('failed-in-run', {}), stored);
+    case 'unknown':
+      return failed(reason('outcome-unknown', { why: 'not in the journal' }), stored);
+  }
 }

@@ -1,18 +1,19 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { identityOf } from '../model/object.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
-import { keepingManagers } from '../rules/keep-managers.ts';
+import { evaluatorWithHandBacks } from '../rules/keep-managers.ts';
 
-/** Adds `--keep-managers` to a judge, including what earlier runs on these clusters did not get to hand back. */
+/** Adds `--keep-managers` to an evaluator. That also completes the hand-backs that earlier runs left unfinished. */
 export async function withKeptManagers(
   evaluator: Evaluator,
   clusters: Cluster[],
   options: { isUndo: boolean; fieldManager: string },
 ): Promise<Evaluator> {
-  const servers = new Map(clusters.map(({ context, connection }) => [context, connection.server]));
-  const earlier = await (await import('../history/steps.ts')).earlierHandBacks([...servers.values()]);
-  return keepingManagers(evaluator, {
+  const { findEarlierHandBacks } = await import('../history/earlier-hand-backs.ts');
+  const serverByContext = new Map(clusters.map(({ context, connection }) => [context, connection.server]));
+  const handBacks = await findEarlierHandBacks([...serverByContext.values()]);
+  return evaluatorWithHandBacks(evaluator, {
     ...options,
-    earlierHandBack: (ref) => earlier.get(identityOf({ ...ref, context: servers.get(ref.context) })),
+    earlierHandBackOf: (ref) => handBacks.get(identityOf({ ...ref, context: serverByContext.get(ref.context) })),
   });
 }

@@ -1,37 +1,32 @@
-import { healthAdvice } from '../advisors/health.ts';
+import { healthAdvisor } from '../advisors/health.ts';
 import type { PatchOptions } from '../apply/cluster-writer.ts';
 import { checkHealth } from '../cluster/check-health.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import type { EditedObject } from '../model/health/health.ts';
-import { outcomesOf, type Plan } from '../plan/plan.ts';
-import { applyLimit, isIncomplete, skipAllWrites } from '../plan/skip-writes.ts';
+import { diagnostic, reason } from '../model/diagnostics/diagnostic.ts';
+import { type Plan, previewsOf, withDiagnostics } from '../plan/plan.ts';
+import { applyLimit, isSearchIncomplete, skipAllWrites } from '../plan/skip-writes.ts';
 import type { RunMode } from '../report/output-options.ts';
 import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
 
-/** The plan as `--limit` and `--batch` leave it. */
+/** Applies `--limit` to a plan. With `--batch`, it also checks the health of the objects before anything is written. */
 export async function applyLimitAndBatch(
-  whole: Plan<ClusterTarget>,
+  fullPlan: Plan<ClusterTarget>,
   clusters: Cluster[],
   { limit, batching, concurrency }: PatchOptions,
   mode: RunMode,
 ): Promise<Plan<ClusterTarget>> {
-  if (!batching) return applyLimit(limit, whole);
-  // What was missed may be the very objects that were meant to go first.
-  const gaps = isIncomplete(whole)
-    ? [
-        {
-          message: 'with --batch, nothing is written unless the search is complete',
-          hints: ['Run it again when all can be read, or narrow it to what can.'],
-        },
-      ]
-    : [];
-  if (gaps.length > 0 && mode === 'write') {
-    return { ...skipAllWrites('the search was incomplete', whole), problems: [...whole.problems, ...gaps] };
+  if (!batching) return applyLimit(limit, fullPlan);
+  // Batches need a complete search, because the objects that were missed may be those that should be changed first.
+  const incomplete = isSearchIncomplete(fullPlan) ? reason('batch-search-incomplete', {}) : undefined;
+  if (incomplete && mode === 'write') {
+    return withDiagnostics(skipAllWrites(incomplete, fullPlan), [diagnostic('error', incomplete)]);
   }
 
-  const plan = applyLimit(limit, whole);
+  const plan = applyLimit(limit, fullPlan);
   const { waitFor } = batching;
-  const check = (edited: EditedObject[]) => checkHealth(clusters, edited, { concurrency, waitFor });
-  const advice = await healthAdvice(outcomesOf(plan), check, { hasWaitFor: waitFor !== undefined });
-  return { ...plan, warnings: [...plan.warnings, ...advice, ...gaps] };
+  const advisor = healthAdvisor((objects) => checkHealth(clusters, objects, { concurrency, waitFor }), {
+    hasWaitFor: waitFor !== undefined,
+  });
+  const warnings = await advisor.checkPlan(previewsOf(plan));
+  return withDiagnostics(plan, incomplete ? [...warnings, diagnostic('warning', incomplete)] : warnings);
 }

@@ -1,110 +1,112 @@
-import type { Writer } from '../apply/writer.ts';
-import { type Outcome, plannedIn } from '../model/decision.ts';
+import type { MatchLimitProblem } from '../model/diagnostics/codes/run.ts';
+import { type Diagnostic, errorDiagnostic, hasErrors, reason } from '../model/diagnostics/diagnostic.ts';
 import { nounFor } from '../model/object.ts';
-import { objectionTo } from '../plan/match-limits.ts';
-import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
-import { printsObjects, type RunMode } from '../report/output-options.ts';
-import type { Printer } from '../report/printers/printer.ts';
-import type { Report } from '../report/report.ts';
-import type { CompiledRule, MatchLimits } from '../rules/compiled.ts';
+import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
+import { checkMatchLimits } from '../plan/match-limits.ts';
+import { previewsOf } from '../plan/plan.ts';
+import { skipAllWrites } from '../plan/skip-writes.ts';
+import { printsObjects } from '../report/output-options.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { exitCodes } from '../util/errors.ts';
 import { unlessInterrupted } from '../util/signals.ts';
+import type { Job, RunContext } from './run-context.ts';
 
-/** How far a run goes. */
-export interface RunOptions {
-  mode: RunMode;
-  /** Whether anything to change or to report makes the exit code 3. */
-  check: boolean;
-  interactive: boolean;
-  matchLimits: MatchLimits;
-}
-
-/** What every command is given. */
-export interface RunContext {
-  runOptions: RunOptions;
-  report: Report;
-  signal: AbortSignal;
-}
-
-export interface Job<WriteTarget> {
-  plan: Plan<WriteTarget>;
-  writer: Writer<WriteTarget>;
-  /** The keys and prefixes that were asked about. */
-  asked: string[];
-  rules: Pick<CompiledRule, 'name' | 'matchLimits'>[];
-  /** Takes the place of the usual report of a write. */
-  printer?: Printer;
-  /** What the run does not reach, once it has had these outcomes. */
-  remains?: (outcomes: Outcome[]) => Promise<Remains>;
-}
-
-/** Takes a job from its plan to an exit code. */
-export async function runJob<WriteTarget>(
-  planning: Promise<Job<WriteTarget>>,
-  { runOptions, report, signal }: RunContext,
-): Promise<number> {
-  const job = await unlessInterrupted(planning, signal);
-  report.findings(job?.plan ?? {});
+/** Waits for a job's plan, checks it, shows or writes it, and returns the exit code. */
+export async function runJob<WriteTarget>(preparing: Promise<Job<WriteTarget>>, context: RunContext): Promise<number> {
+  const { runOptions, report, signal } = context;
+  const job = await unlessInterrupted(preparing, signal);
+  report.diagnostics(job?.plan.diagnostics ?? []);
   if (!job) {
-    report.release();
+    report.printHeldDiagnostics();
     report.note('Interrupted. Nothing was written.');
     return exitCodes.failed;
   }
+  const { plan, writer, rules } = job;
 
-  const { plan, writer, asked, rules } = job;
-  const { mode } = runOptions;
-  const { variesBy } = plan;
-  const objection = objectionTo(plan, runOptions.matchLimits, rules);
-  if (objection) {
-    report.release();
-    // An edit with --local prints every object, so a prune would take a List of only the matches for all of them.
-    const hidesMatches = job.printer !== undefined && mode !== 'query' && printsObjects(report.format);
-    if (!hidesMatches) await report.outcomes(outcomesOf(plan).map(asMatch), { mode: 'query', variesBy, asked });
-    const message = `${objection}${mode === 'query' ? '' : '; nothing was written'}`;
-    const hints = [`Searched ${plan.searched}.`];
-    if (hidesMatches) hints.push('No documents were printed. To list the matches, use -o name.');
-    report.findings({ problems: [{ message, hints }] });
-    const remains = await job.remains?.([]);
-    report.remains(remains);
-    return exitCodeOf(plan, [], remains) || exitCodes.unexpected;
+  const limitProblem = checkMatchLimits(plan, runOptions.matchLimits, rules);
+  if (limitProblem) return stopAtMatchLimit(job, limitProblem, context);
+
+  if (await isStoppedByWarning(job, context)) {
+    // With --local, printing the documents is the write. The next command in the pipe must not get them.
+    const printer = job.printer && {};
+    return showOrWrite({ ...job, printer, plan: skipAllWrites(reason('stopped-by-warning', {}), plan) }, context);
   }
 
-  const asks = runOptions.interactive && plannedIn(outcomesOf(plan)).length > 0;
-  const foreseen = asks ? await job.remains?.([]) : undefined;
-  if (asks && !(await report.confirm(plan, rules, writer.destination(plan), foreseen))) {
-    report.note('Nothing was written.');
-    return exitCodeOf(plan, [], foreseen);
+  if (runOptions.interactive && onlyPlanned(previewsOf(plan)).length > 0) {
+    const leftovers = await findLeftovers(job, []);
+    if (!(await report.confirm(plan, rules, writer.destination(plan), leftovers))) {
+      report.note('Nothing was written.');
+      return hasErrors([...plan.diagnostics, ...leftovers]) ? exitCodes.failed : exitCodes.done;
+    }
   }
+  return showOrWrite(job, context);
+}
 
-  const outcomes = await (mode === 'write'
-    ? report.outcomes(writer.write(plan), { mode, variesBy, asked, printer: job.printer })
-    : report.outcomes(writer.rehearse(plan), { mode, variesBy, asked }));
-  const findings = writer.findings?.();
-  report.findings(findings ?? {});
-  if (mode === 'preview') await report.digest(outcomes);
-  report.summary(outcomes, plan, mode, rules);
-  report.receipt(await writer.close(plan, outcomes));
-  const remains = await job.remains?.(outcomes);
-  report.remains(remains);
-  const exitCode = findings?.problems.length ? exitCodes.failed : exitCodeOf(plan, outcomes, remains);
-  if (!runOptions.check || exitCode !== exitCodes.done) return exitCode;
-  const open = outcomes.filter(needsAttention).length;
+async function showOrWrite<WriteTarget>(job: Job<WriteTarget>, { runOptions, report }: RunContext): Promise<number> {
+  const { plan, writer, asked, rules, printer } = job;
+  const { mode, check } = runOptions;
+  const layout = { mode, variesBy: plan.variesBy, asked };
+  const results = await (mode === 'write'
+    ? report.results(writer.write(plan), { ...layout, printer })
+    : report.results(writer.dryRun(plan), layout));
+
+  const writeDiagnostics = writer.diagnostics?.() ?? [];
+  report.diagnostics(writeDiagnostics);
+  if (mode === 'preview') await report.changeSummary(results);
+  report.summary(results, plan, mode, rules);
+  report.savedState(await writer.finish(plan));
+  const leftovers = await findLeftovers(job, results);
+  report.leftovers(leftovers);
+
+  const hasFailed =
+    [plan.diagnostics, writeDiagnostics, leftovers].some(hasErrors) ||
+    results.some(({ result }) => result === 'failed');
+  if (hasFailed || report.hasFailingWarnings()) return exitCodes.failed;
+  if (!check) return exitCodes.done;
+
+  const failures = results.filter(failsCheck).length;
   report.note(
-    open > 0 ? `The check failed for ${countWithNoun(open, nounFor(outcomes[0]?.ref))}.` : 'The check passed.',
+    failures > 0 ? `The check failed for ${countWithNoun(failures, nounFor(results[0]?.ref))}.` : 'The check passed.',
   );
-  return open > 0 ? exitCodes.unexpected : exitCodes.done;
+  return failures > 0 ? exitCodes.unexpectedMatches : exitCodes.done;
 }
 
-function needsAttention({ result, steps }: Outcome): boolean {
-  return result === 'planned' || steps.some(({ isFinding: finds }) => finds);
+/** Prints the matches and writes nothing. */
+async function stopAtMatchLimit<WriteTarget>(
+  job: Job<WriteTarget>,
+  problem: MatchLimitProblem,
+  { runOptions, output, report }: RunContext,
+): Promise<number> {
+  const { plan, asked } = job;
+  const isEdit = runOptions.mode !== 'query';
+  // An edit with --local normally prints every object. If it printed only the matches, a prune would delete the others.
+  const hidesDocuments = job.printer !== undefined && isEdit && printsObjects(output);
+  report.printHeldDiagnostics();
+  if (!hidesDocuments)
+    await report.results(previewsOf(plan).map(asMatch), { mode: 'query', variesBy: plan.variesBy, asked });
+  report.diagnostics([errorDiagnostic('match-limit', { ...problem, searched: plan.searched, isEdit, hidesDocuments })]);
+  const leftovers = await findLeftovers(job, []);
+  report.leftovers(leftovers);
+  return hasErrors([...plan.diagnostics, ...leftovers]) ? exitCodes.failed : exitCodes.unexpectedMatches;
 }
 
-function asMatch(outcome: Outcome): Outcome {
-  return { ...outcome, result: 'matched', changes: [], reason: undefined };
+/** With `--warnings-as-errors`, a warning that can be known before the first write stops all writes. */
+async function isStoppedByWarning<WriteTarget>(
+  job: Job<WriteTarget>,
+  { runOptions, output, report }: RunContext,
+): Promise<boolean> {
+  if (runOptions.mode !== 'write' || !output.warningsAsErrors) return false;
+  return report.wouldHaveFailingWarnings(job.plan, await findLeftovers(job, []));
 }
 
-function exitCodeOf({ problems }: Plan<unknown>, outcomes: Outcome[], remains: Remains | undefined): number {
-  const isPartial = problems.length > 0 || Boolean(remains?.problems.length);
-  return isPartial || outcomes.some(({ result }) => result === 'failed') ? exitCodes.failed : exitCodes.done;
+async function findLeftovers<WriteTarget>(job: Job<WriteTarget>, results: ObjectResult[]): Promise<Diagnostic[]> {
+  return (await job.findLeftovers?.(results)) ?? [];
+}
+
+function failsCheck({ result, ruleResults }: ObjectResult): boolean {
+  return result === 'planned' || ruleResults.some(({ isFinding }) => isFinding);
+}
+
+function asMatch(preview: ObjectResult): ObjectResult {
+  return { ...preview, result: 'matched', changes: [], reason: undefined, otherChanges: undefined };
 }

@@ -1,79 +1,90 @@
-import { type Change, currentValue } from '../model/change.ts';
+import { type Change, currentValue, fieldKeyId } from '../model/change.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { type Field, readField } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import { type KubeObject, type StringMap, valueOfKey } from '../model/object.ts';
-import { countMissingParentMaps, shapeProblem } from '../model/spec.ts';
+import { countMissingParentMaps, whyFieldCannotBeString } from '../model/spec.ts';
 import { compareText } from '../text/wording.ts';
-import { type Edit, isByPrefix } from './edit.ts';
+import { type Edit, isPrefixEdit } from './edit.ts';
 
-interface Write {
+/** The value that an edit gives to one key. `null` removes the key. */
+interface KeyWrite {
   edit: Edit;
   key: string;
   to: string | null;
+  /** The annotation that the value is copied from. */
   source?: string;
 }
 
-/** A key that the exact edit `by` keeps out of a prefix rename or copy. Unless it is `dropped`, it stays where it is. */
+/** A key that a rename or copy by prefix skips, because an edit of an exact key has priority. */
 export interface OverriddenKey {
+  /** The rename or copy by prefix. */
   edit: Edit;
+  /** The edit of an exact key. */
   by: Edit;
   key: string;
+  /** True if the key is removed and its value is lost. Otherwise the key stays as it is. */
   dropped: boolean;
 }
 
-/**
- * What the edits would write, each reading the annotations in `field` as they are now, with the edit that asks for
- * it. Some of it may be there already. A conflict is two prefix edits that disagree about a key, a value that
- * could not be computed, or a field that cannot hold a string.
- */
-export function computeWrites(
-  object: KubeObject,
-  edits: Edit[],
-  field: Field,
-): { writes: { change: Change; edit: Edit }[]; exceptions: OverriddenKey[]; conflict?: string } {
-  for (const edit of edits) {
-    const conflict = edit.action === 'refuse' ? edit.reason : edit.field === 'spec' && shapeProblem(object, edit.key);
-    if (conflict) return { writes: [], exceptions: [], conflict };
-  }
-  const annotations = readField(object, field);
-  const exact = edits.filter((edit) => !isByPrefix(edit)).flatMap((edit) => exactWrites(edit, annotations));
-  const exceptions: OverriddenKey[] = [];
-  const prefixed = edits.filter(isByPrefix).flatMap((edit) => prefixWrites(edit, annotations, exact, exceptions));
-
-  const byKey = new Map<string, Write>();
-  for (const write of [...exact, ...prefixed]) {
-    const id = `${write.edit.field} ${write.key}`;
-    const other = byKey.get(id);
-    if (other && other.to !== write.to) {
-      const both = [...new Set([other.edit.typed, write.edit.typed])].sort().join(' and ');
-      return { writes: [], exceptions: [], conflict: `${both} would write ${write.key} twice` };
-    }
-    byKey.set(id, write);
-  }
-
-  const writes = [...byKey]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, { edit, key, to, source }]) => {
-      const from = currentValue(object, { field: edit.field, key });
-      const change: Change = {
-        field: edit.field,
-        key,
-        from,
-        to,
-        source,
-        renamed: edit.action === 'rename' && to !== null,
-      };
-      if (edit.field === 'spec') change.newMaps = countMissingParentMaps(object, key) || undefined;
-      return { edit, change };
-    });
-  return { writes, exceptions };
+export interface ComputedWrites {
+  /** Each change with the edit that asks for it, sorted by key. The object may have the new value already. */
+  writes: { change: Change; edit: Edit }[];
+  exceptions: OverriddenKey[];
+  /** Why the edits cannot be applied to this object. If it is set, the two lists are empty. */
+  conflict?: Reason;
 }
 
-function exactWrites(edit: Edit, annotations: StringMap): Write[] {
+/** What the edits would write. Every edit reads the annotations in `field` as they are before any of the edits. */
+export function computeWrites(object: KubeObject, edits: Edit[], field: Field): ComputedWrites {
+  for (const edit of edits) {
+    const problem = whyEditCannotApply(object, edit);
+    if (problem) return { writes: [], exceptions: [], conflict: problem };
+  }
+  const annotations = readField(object, field);
+  const exactWrites = edits
+    .filter((edit) => !isPrefixEdit(edit))
+    .flatMap((edit) => writesOfExactEdit(edit, annotations));
+  const overriddenKeys: OverriddenKey[] = [];
+  const prefixWrites = edits
+    .filter(isPrefixEdit)
+    .flatMap((edit) => writesOfPrefixEdit(edit, annotations, exactWrites, overriddenKeys));
+
+  const writesByKey = new Map<string, KeyWrite>();
+  for (const write of [...exactWrites, ...prefixWrites]) {
+    const id = fieldKeyId({ field: write.edit.field, key: write.key });
+    const earlier = writesByKey.get(id);
+    if (earlier && earlier.to !== write.to) {
+      const details = { key: write.key, edits: [...new Set([earlier.edit.typed, write.edit.typed])].sort() };
+      return { writes: [], exceptions: [], conflict: reason('conflicting-edits', details) };
+    }
+    writesByKey.set(id, write);
+  }
+
+  const writes = [...writesByKey]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, write]) => ({ edit: write.edit, change: changeFor(object, write) }));
+  return { writes, exceptions: overriddenKeys };
+}
+
+function whyEditCannotApply(object: KubeObject, edit: Edit): Reason | undefined {
+  if (edit.action === 'fail') return edit.reason;
+  return edit.field === 'spec' ? whyFieldCannotBeString(object, edit.key) : undefined;
+}
+
+function changeFor(object: KubeObject, { edit, key, to, source }: KeyWrite): Change {
+  const { field } = edit;
+  const from = currentValue(object, { field, key });
+  const change: Change = { field, key, from, to, source, renamed: edit.action === 'rename' && to !== null };
+  if (field === 'spec') change.newMaps = countMissingParentMaps(object, key) || undefined;
+  return change;
+}
+
+function writesOfExactEdit(edit: Edit, annotations: StringMap): KeyWrite[] {
   const { key } = edit;
   if (edit.action === 'set') return [{ edit, key, to: edit.value }];
   if (edit.action === 'remove') return [{ edit, key, to: null }];
-  if (edit.action === 'compute' || edit.action === 'refuse') return [];
+  if (edit.action === 'compute' || edit.action === 'fail') return [];
 
   const value = valueOfKey(annotations, edit.action === 'rewrite' ? key : edit.source);
   if (value === null) return [];
@@ -82,33 +93,41 @@ function exactWrites(edit: Edit, annotations: StringMap): Write[] {
   return edit.action === 'copy' ? [copy] : [copy, { edit, key: edit.source, to: null }];
 }
 
-/** Turns a prefix edit into one exact edit for each key, and leaves out what an exact edit already deals with. */
-function prefixWrites(edit: Edit, annotations: StringMap, exact: Write[], exceptions: OverriddenKey[]): Write[] {
-  const rivals = exact.filter((write) => write.edit.field === edit.field);
-  const writers = new Map(rivals.map((write) => [write.key, write]));
-  const copied = new Set(rivals.map((write) => write.source));
-  const pattern = 'source' in edit ? edit.source : edit.key;
+/**
+ * Applies a prefix edit to each key with that prefix. An edit of an exact key has priority. If that may surprise the
+ * user, the key is added to `overriddenKeys`.
+ */
+function writesOfPrefixEdit(
+  edit: Edit,
+  annotations: StringMap,
+  exactWrites: KeyWrite[],
+  overriddenKeys: OverriddenKey[],
+): KeyWrite[] {
+  const exactWritesInField = exactWrites.filter((write) => write.edit.field === edit.field);
+  const exactWritesByKey = new Map(exactWritesInField.map((write) => [write.key, write]));
+  const keysCopiedByExactEdits = new Set(exactWritesInField.map((write) => write.source));
+  const oldPattern = 'source' in edit ? edit.source : edit.key;
 
-  return Object.entries(annotations).flatMap(([source, value]): Write[] => {
-    const key = edit.key.slice(0, -1) + source.slice(pattern.length - 1);
-    if (!patternMatchesKey(pattern, source) || !patternMatchesKey(edit.key, key)) return [];
-    const atSource = writers.get(source);
-    if (!('source' in edit)) return atSource ? [] : exactWrites({ ...edit, key }, annotations);
+  return Object.entries(annotations).flatMap(([oldKey, value]): KeyWrite[] => {
+    const newKey = edit.key.slice(0, -1) + oldKey.slice(oldPattern.length - 1);
+    if (!patternMatchesKey(oldPattern, oldKey) || !patternMatchesKey(edit.key, newKey)) return [];
+    const writeToOldKey = exactWritesByKey.get(oldKey);
+    if (!('source' in edit)) return writeToOldKey ? [] : writesOfExactEdit({ ...edit, key: newKey }, annotations);
 
-    if (edit.action === 'copy' ? copied.has(source) : atSource) {
-      // To remove or rename one key is the plain way to make an exception, and needs no warning.
-      if (edit.action === 'rename' && atSource && atSource.to !== null) {
-        exceptions.push({ edit, by: atSource.edit, key: source, dropped: false });
-      }
+    if (edit.action === 'copy' && keysCopiedByExactEdits.has(oldKey)) return [];
+    if (edit.action === 'rename' && writeToOldKey) {
+      // Removing or renaming one key is the usual way to exclude it from a prefix rename, so that needs no warning.
+      if (writeToOldKey.to !== null) overriddenKeys.push({ edit, by: writeToOldKey.edit, key: oldKey, dropped: false });
       return [];
     }
-    const atDestination = writers.get(key);
-    if (!atDestination) return exactWrites({ ...edit, key, source }, annotations);
+    const writeToNewKey = exactWritesByKey.get(newKey);
+    if (!writeToNewKey) return writesOfExactEdit({ ...edit, key: newKey, source: oldKey }, annotations);
 
-    // The source goes only if its value arrives all the same, or if --set has named the value to take its place.
-    const arrives = atDestination.to === value;
-    const dropped = edit.action === 'rename' && atDestination.edit.action === 'set';
-    if (!arrives) exceptions.push({ edit, by: atDestination.edit, key: source, dropped });
-    return edit.action === 'rename' ? [{ edit, key: source, to: arrives || dropped ? null : value }] : [];
+    // An exact edit writes the new key. To avoid losing a value by accident, a rename removes the old key only if
+    // the new key gets the same value, or if the user chose its value with --set.
+    const getsSameValue = writeToNewKey.to === value;
+    const dropped = edit.action === 'rename' && writeToNewKey.edit.action === 'set';
+    if (!getsSameValue) overriddenKeys.push({ edit, by: writeToNewKey.edit, key: oldKey, dropped });
+    return edit.action === 'rename' ? [{ edit, key: oldKey, to: getsSameValue || dropped ? null : value }] : [];
   });
 }

@@ -1,18 +1,19 @@
+import { reason } from '../model/diagnostics/diagnostic.ts';
 import { checkKey } from '../model/keys.ts';
 import { valueOfKey } from '../model/object.ts';
-import type { ComputeContext, Computed, Edit, EditParseContext } from './edit.ts';
+import type { ComputeContext, ComputedValue, Edit, EditParseContext, NamespaceAnnotations } from './edit.ts';
 
-export function parseInherit(text: string, { name, annotations }: EditParseContext): Edit {
-  const key = checkKey(text, name);
-  const compute = ({ namespace }: ComputeContext) => inherited(key, namespace());
-  return { typed: `${name} ${key}`, action: 'compute', field: annotations, key, inherits: true, compute };
+/** Parses `--inherit`, which copies an annotation from each object's Namespace. */
+export function parseInherit(text: string, { name: flag, annotations }: EditParseContext): Edit {
+  const key = checkKey(text, flag);
+  const compute = ({ namespaceAnnotations }: ComputeContext) => inheritedValue(key, namespaceAnnotations());
+  return { typed: `${flag} ${key}`, action: 'compute', field: annotations, key, inherits: true, compute };
 }
 
-function inherited(key: string, namespace: ReturnType<ComputeContext['namespace']>): Computed {
-  if ('problem' in namespace) return namespace;
-  const [value, other] = new Set(namespace.flatMap((annotations) => valueOfKey(annotations, key) ?? []));
-  if (other !== undefined) {
-    return { problem: `the manifests of its Namespace disagree about ${key}; run on one environment at a time` };
-  }
+function inheritedValue(key: string, namespaceAnnotations: NamespaceAnnotations): ComputedValue {
+  if ('problem' in namespaceAnnotations) return namespaceAnnotations;
+  const values = new Set(namespaceAnnotations.flatMap((annotations) => valueOfKey(annotations, key) ?? []));
+  if (values.size > 1) return { problem: reason('inherited-value-ambiguous', { key }) };
+  const [value] = values;
   return value === undefined ? { inputs: { uninherited: [key] } } : { value };
 }

@@ -1,8 +1,9 @@
 import type { FlagName } from '../flags.ts';
 import { labelsFieldFor } from '../model/field.ts';
-import { type Edit, type EditParser, parseRemove, parseSet, parseToLabel, parseTransfer } from './edit.ts';
+import type { Edit, EditParser } from './edit.ts';
 import { parseInherit } from './inherit.ts';
-import { fieldPathWarnings } from './likely-mistakes.ts';
+import { warningsForPathLikeKeys } from './likely-mistakes.ts';
+import { parseCopyOrRename, parseRemove, parseSet, parseToLabel } from './parse-key-edits.ts';
 import { parseReplace } from './replace.ts';
 import { parseSetField, parseSetFrom } from './set-from.ts';
 
@@ -10,10 +11,10 @@ import { parseSetField, parseSetFrom } from './set-from.ts';
 const parsers: Partial<Record<FlagName, EditParser>> = {
   set: (text, { name, annotations }) => parseSet(text, name, annotations),
   remove: (text, { name, annotations }) => parseRemove(text, name, annotations),
-  rename: (text, { name, annotations }) => parseTransfer('rename', text, name, annotations),
-  copy: (text, { name, annotations }) => parseTransfer('copy', text, name, annotations),
+  rename: (text, { name, annotations }) => parseCopyOrRename('rename', text, name, annotations),
+  copy: (text, { name, annotations }) => parseCopyOrRename('copy', text, name, annotations),
   replace: (text, { name, annotations }) => parseReplace(text, name, annotations),
-  map: async (text, setting): Promise<Edit> => (await import('./map.ts')).readMap(text, setting),
+  map: async (text, context): Promise<Edit> => (await import('./map.ts')).readMap(text, context),
   'set-from': parseSetFrom,
   'set-field': parseSetField,
   inherit: parseInherit,
@@ -28,8 +29,8 @@ export const editParsers: typeof parsers = Object.fromEntries(
 );
 
 function withKeyWarnings(parse: EditParser): EditParser {
-  return async (text, setting) => {
-    const edit = await parse(text, setting);
-    return { ...edit, warnings: [...(edit.warnings ?? []), ...fieldPathWarnings(setting.name, edit)] };
+  return async (text, context) => {
+    const edit = await parse(text, context);
+    return { ...edit, warnings: [...(edit.warnings ?? []), ...warningsForPathLikeKeys(context.name, edit)] };
   };
 }

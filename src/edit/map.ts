@@ -6,15 +6,19 @@ import { type Edit, type EditParseContext, splitPair } from './edit.ts';
 import { templateWarnings } from './likely-mistakes.ts';
 import { parseValueMap } from './value-map.ts';
 
+/** Parses `--map KEY=FILE`, and reads the file. */
 export async function readMap(text: string, { name, annotations, pathOf }: EditParseContext): Promise<Edit> {
   const [key, typedFile] = splitPair(text, name, 'KEY=FILE');
   checkKey(key, name);
   if (typedFile === '') {
-    throw new UsageError(`${name} ${key}= names no file`, `Use ${name} KEY=FILE. Is a shell variable unset?`);
+    throw new UsageError(`${name} ${key}= names no file`, {
+      commandLine: `Use ${name} KEY=FILE. Is a shell variable unset?`,
+      rulesFile: `Use ${name} KEY=FILE.`,
+    });
   }
   const file = pathOf(typedFile);
   const { map, warnings } = parseValueMap(await readText(file, MAX_CSV_MEBIBYTES), file);
-  const rewrite = (old: string) => map.get(old)?.value ?? old;
+  const rewrite = (oldValue: string) => map.get(oldValue)?.value ?? oldValue;
   const newValues = [...map.values()].map(({ value }) => value);
   return {
     typed: `${name} ${text}`,

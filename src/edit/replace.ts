@@ -7,38 +7,40 @@ import { UsageError } from '../util/errors.ts';
 import { type Edit, splitPair } from './edit.ts';
 import { templateWarnings } from './likely-mistakes.ts';
 
-const FORM = "'KEY=/RE/TEXT/FLAGS'";
+const EXPECTED_FORM = "'KEY=/RE/TEXT/FLAGS'";
 
-export function parseReplace(text: string, name: string, field: Field): Edit {
-  const typed = `${name} ${quoted(text)}`;
-  const [key, expression] = splitPair(text, name, FORM);
-  checkKey(key, name);
+/** Parses `--replace`, which applies a regular expression to the value of one annotation. */
+export function parseReplace(text: string, flag: string, field: Field): Edit {
+  const typed = `${flag} ${quoted(text)}`;
+  const [key, expression] = splitPair(text, flag, EXPECTED_FORM);
+  checkKey(key, flag);
 
   const [delimiter = '', ...body] = expression;
-  const parts = splitUnescaped(body.join(''), delimiter);
+  const parts = splitAtUnescapedDelimiter(body.join(''), delimiter);
   if (parts.length !== 3 || delimiter === '\\' || /^s[/|#]/.test(expression)) {
     throw new UsageError(
       `${typed} is not a substitution`,
-      `Use ${FORM}, with no leading s. If RE or TEXT holds the delimiter, pick another, as in 'KEY=#RE#TEXT#'.`,
+      `Use ${EXPECTED_FORM}, with no leading s. If RE or TEXT contains the delimiter, choose another delimiter, as in 'KEY=#RE#TEXT#'.`,
     );
   }
-  const [source, replacement, flags] = parts as [string, string, string];
-  if (!/^(g?i?|ig)$/.test(flags)) {
-    throw new UsageError(`${typed} has the flags ${quoted(flags)}`, 'Use g, i, both or none.');
+  const [pattern, replacement, regexFlags] = parts as [string, string, string];
+  if (!/^(g?i?|ig)$/.test(regexFlags)) {
+    throw new UsageError(
+      `${typed} has the flags ${quoted(regexFlags)}, which are not supported`,
+      'Use g, i, both or none.',
+    );
   }
 
-  // An escaped letter would be a class such as \d, so only punctuation keeps its backslash.
-  const regex = compileRegex(
-    /\w/.test(delimiter) ? source.replaceAll(`\\${delimiter}`, delimiter) : source,
-    flags,
-    name,
-  );
-  const template = parseReplacement(replacement, delimiter, regex, name);
-  const rewrite = guarded(regex, typed, (value) => value.replace(regex, template));
-  return { typed, action: 'rewrite', field, key, rewrite, warnings: templateWarnings(name, key, [template]) };
+  // If the delimiter is a letter such as d, `\d` means that letter, so the backslash must not reach the regex.
+  const regexSource = /\w/.test(delimiter) ? pattern.replaceAll(`\\${delimiter}`, delimiter) : pattern;
+  const regex = compileRegex(regexSource, regexFlags, flag);
+  const replacementText = unescapeReplacement(replacement, delimiter, flag);
+  checkGroupReferences(replacementText, regex, flag);
+  const rewrite = guarded(regex, typed, (value) => value.replace(regex, replacementText));
+  return { typed, action: 'rewrite', field, key, rewrite, warnings: templateWarnings(flag, key, [replacementText]) };
 }
 
-function splitUnescaped(text: string, delimiter: string): string[] {
+function splitAtUnescapedDelimiter(text: string, delimiter: string): string[] {
   const parts = [''];
   for (const [token] of text.matchAll(/\\.|./gsu)) {
     if (token === delimiter) parts.push('');
@@ -47,32 +49,37 @@ function splitUnescaped(text: string, delimiter: string): string[] {
   return parts;
 }
 
-function parseReplacement(replacement: string, delimiter: string, regex: RegExp, name: string): string {
-  const text = replacement.replace(/\\(.)/gsu, (sequence, char: string) => {
+/** Converts the backslash escapes in TEXT to the syntax of `String.replace`. */
+function unescapeReplacement(replacement: string, delimiter: string, flag: string): string {
+  return replacement.replace(/\\(.)/gsu, (sequence, char: string) => {
     if (char === '$') return '$$';
     if (char === delimiter || !/[a-z\d]/i.test(char)) return char;
     if (/\d/.test(char)) {
-      throw new UsageError(
-        `${name}: ${sequence} is sed's way to name a group`,
-        `Write ${char === '0' ? '$&' : `$${char}`}, in single quotes.`,
-      );
+      const reference = char === '0' ? '$&' : `$${char}`;
+      throw new UsageError(`${flag}: ${sequence} refers to a group in sed, but not here`, {
+        commandLine: `Write ${reference}, in single quotes.`,
+        rulesFile: `Write ${reference}.`,
+      });
     }
     throw new UsageError(
-      `${name}: the text has the unknown escape ${sequence}`,
+      `${flag}: the replacement text has the unknown escape ${sequence}`,
       String.raw`Type the character itself, or \\ for a backslash.`,
     );
   });
+}
 
-  // JavaScript would write a reference to a missing group into the value as it stands.
+/** If a reference names no group, JavaScript reports no error and writes the reference into the value as text. */
+function checkGroupReferences(text: string, regex: RegExp, flag: string): void {
   const groups = groupsOf(regex);
-  for (const [reference, number, group] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>|\{\w*\}?)/g)) {
-    const badNumber = number !== undefined && (Number(number) === 0 || Number(number) > groups.count);
-    if (badNumber || reference.startsWith('${') || (group !== undefined && !groups.names.includes(group))) {
+  for (const [reference, groupNumber, groupName] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>|\{\w*\}?)/g)) {
+    const isUnknownNumber =
+      groupNumber !== undefined && (Number(groupNumber) === 0 || Number(groupNumber) > groups.count);
+    const isUnknownName = groupName !== undefined && !groups.names.includes(groupName);
+    if (isUnknownNumber || isUnknownName || reference.startsWith('${')) {
       throw new UsageError(
-        `${name}: ${reference} refers to no group`,
+        `${flag}: ${reference} refers to no group of the regular expression`,
         String.raw`Write a group as (…), not \(…\), and refer to it as $1. $& is the whole match, and $$ is a dollar sign.`,
       );
     }
   }
-  return text;
 }

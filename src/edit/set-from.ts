@@ -4,44 +4,47 @@ import { specKey } from '../model/spec.ts';
 import { parseObjectPath } from '../select/where/parse.ts';
 import { Scanner } from '../select/where/scanner.ts';
 import { quoted } from '../text/wording.ts';
-import { type Edit, type EditParseContext, splitPair } from './edit.ts';
+import { type ComputeContext, type Edit, type EditParseContext, splitPair } from './edit.ts';
 import { needsWholeObject, parseTemplate, renderTemplate } from './template.ts';
 
-export function parseSetFrom(text: string, { name, annotations }: EditParseContext): Edit {
-  const [key] = splitPair(text, name, 'KEY=TEMPLATE');
-  checkKey(key, name);
-  const scanner = new Scanner(text, name);
+export function parseSetFrom(text: string, { name: flag, annotations }: EditParseContext): Edit {
+  const [key] = splitPair(text, flag, 'KEY=TEMPLATE');
+  checkKey(key, flag);
+  const scanner = new Scanner(text, flag);
   scanner.position = key.length + 1;
-  return { typed: `${name} ${quoted(text)}`, field: annotations, key, ...fromTemplate(scanner) };
+  return { typed: `${flag} ${quoted(text)}`, field: annotations, key, ...parseTemplateAction(scanner) };
 }
 
-export function parseSetField(text: string, { name }: EditParseContext): Edit {
-  const form = `Use ${name} .spec.PATH=TEMPLATE, as in .spec.ingressClassName=haproxy.`;
-  const scanner: Scanner = new Scanner(text, name);
-  if (!/^\.spec[.[]/.test(text)) scanner.fail('the field must be below .spec', form);
-  const [, ...names] = parseObjectPath(scanner).map((step) =>
+export function parseSetField(text: string, { name: flag }: EditParseContext): Edit {
+  const usageHint = `Use ${flag} .spec.PATH=TEMPLATE, as in .spec.ingressClassName=haproxy.`;
+  const scanner: Scanner = new Scanner(text, flag);
+  if (!/^\.spec[.[]/.test(text)) scanner.fail('the field must be below .spec', usageHint);
+  const [, ...fieldNames] = parseObjectPath(scanner).map((step) =>
     step.type === 'key' && step.key !== '' && step.key !== '__proto__'
       ? step.key
-      : scanner.fail('the path must name one field through maps only, with no index, wildcard or filter', form, 0),
+      : scanner.fail('the path must name one field through maps only, with no index, wildcard or filter', usageHint, 0),
   );
-  // In .spec.nodeSelector.kubernetes.io/os, the last dot was not meant to begin a new map.
-  const split = names.find((key) => /^[^.]*\/[^.]*$/.test(key) && text.includes(`.${key}`));
-  if (split && !['annotations', 'labels'].includes(names.at(-2) ?? '')) {
-    scanner.fail(
-      `${quoted(split)} looks like the end of a key with dots`,
-      "Put such a key in brackets, as in .spec.nodeSelector['kubernetes.io/os'].",
-      text.indexOf(split),
-    );
-  }
-  if (!scanner.take(/=/y)) scanner.fail("expected '='", form);
-  const edit = fromTemplate(scanner);
-  return { typed: `${name} ${quoted(text)}`, field: 'spec', key: specKey(names), ...edit, needsWhole: true };
+  checkDottedKeyIsInBrackets(scanner, fieldNames);
+  if (!scanner.take(/=/y)) scanner.fail("expected '='", usageHint);
+  const action = parseTemplateAction(scanner);
+  return { typed: `${flag} ${quoted(text)}`, field: 'spec', key: specKey(fieldNames), ...action, needsWhole: true };
 }
 
-function fromTemplate(scanner: Scanner) {
+/** `.spec.nodeSelector.kubernetes.io/os` would write the key `io/os` in a new map called `kubernetes`. */
+function checkDottedKeyIsInBrackets(scanner: Scanner, fieldNames: string[]): void {
+  const keyEnding = fieldNames.find((name) => /^[^.]*\/[^.]*$/.test(name) && scanner.text.includes(`.${name}`));
+  if (!keyEnding || ['annotations', 'labels'].includes(fieldNames.at(-2) ?? '')) return;
+  scanner.fail(
+    `${quoted(keyEnding)} looks like the end of a key with dots`,
+    "Put such a key in brackets, as in .spec.nodeSelector['kubernetes.io/os'].",
+    scanner.text.indexOf(keyEnding),
+  );
+}
+
+/** A template with no placeholder has the same value for every object, so it becomes an ordinary `set`. */
+function parseTemplateAction(scanner: Scanner) {
   const template = parseTemplate(scanner);
   if (template.every((part) => typeof part === 'string')) return { action: 'set', value: template.join('') } as const;
-  const compute: Extract<Edit, { action: 'compute' }>['compute'] = ({ object }) =>
-    renderTemplate(template, enclosingObject(object) ?? object);
+  const compute = ({ object }: ComputeContext) => renderTemplate(template, enclosingObject(object) ?? object);
   return { action: 'compute', compute, needsWhole: needsWholeObject(template) } as const;
 }

@@ -1,7 +1,8 @@
 import type { TemplateValue } from '../model/decision.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
 import { holdsSecretData, isSecret } from '../model/secrets.ts';
-import { describeJsonType } from '../model/spec.ts';
+import { jsonTypeOf } from '../model/spec.ts';
 import { readPath } from '../select/where/evaluate.ts';
 import { readsOnlyMetadata } from '../select/where/inspect.ts';
 import { MAX_FILTER_LENGTH, parseObjectPath } from '../select/where/parse.ts';
@@ -9,85 +10,97 @@ import { parseString } from '../select/where/parse-literal.ts';
 import { Scanner } from '../select/where/scanner.ts';
 import type { FieldPath } from '../select/where/syntax.ts';
 import { UsageError } from '../util/errors.ts';
-import type { Computed } from './edit.ts';
+import type { ComputedValue } from './edit.ts';
 
-/** Text, and the paths whose values go between. */
-export type Template = (string | Part)[];
+/** The value of `--set-from` or `--set-field`: plain text mixed with placeholders such as `{.metadata.name}`. */
+export type Template = (string | Placeholder)[];
 
-interface Part {
-  typed: string;
+interface Placeholder {
+  pathText: string;
   path: FieldPath;
 }
 
-const BRACES = `A part is a path, as in {.metadata.name}. Write a brace that is text as {"{"}.`;
+const BRACES_HINT = `Braces must contain a path, as in {.metadata.name}. To write a literal brace, use {"{"}.`;
 
-/** Parses the rest of the scanner's text. As in kubectl's templates, a quoted string in braces is text. */
+/** Parses the rest of the scanner's text. As in kubectl's JSONPath, a quoted string in braces is plain text. */
 export function parseTemplate(scanner: Scanner): Template {
   const template: Template = [];
   while (scanner.rest !== '') template.push(scanner.take(/[^{]+/y)?.[0] ?? parseBraces(scanner));
   return template;
 }
 
-function parseBraces(scanner: Scanner): string | Part {
+function parseBraces(scanner: Scanner): string | Placeholder {
   const start = scanner.position;
   scanner.take(/\{/y);
-  const piece = parseString(scanner) ?? (scanner.token(/[@$]?(?=[.[])/y) && parsePart(scanner));
-  if (piece === undefined) scanner.fail('this brace begins no path', BRACES, start);
-  if (!scanner.token(/\}/y)) scanner.fail('expected } to end the part', BRACES);
-  return piece;
+  const content = parseString(scanner) ?? (scanner.token(/[@$]?(?=[.[])/y) && parsePlaceholder(scanner));
+  if (content === undefined) scanner.fail('expected a path after this brace', BRACES_HINT, start);
+  if (!scanner.token(/\}/y)) scanner.fail('expected } to close the brace', BRACES_HINT);
+  return content;
 }
 
-function parsePart(scanner: Scanner): Part {
+function parsePlaceholder(scanner: Scanner): Placeholder {
   const start = scanner.position;
   const path = parseObjectPath(scanner);
   if (scanner.position - start > MAX_FILTER_LENGTH) {
     scanner.fail(`this path is longer than the limit of ${MAX_FILTER_LENGTH} characters`, undefined, start);
   }
-  return { typed: scanner.text.slice(start, scanner.position), path };
+  return { pathText: scanner.text.slice(start, scanner.position), path };
 }
 
+/** Whether the template reads more of an object than its metadata. */
 export function needsWholeObject(template: Template): boolean {
   return template.some((part) => typeof part !== 'string' && !readsOnlyMetadata({ type: 'exists', path: part.path }));
 }
 
-export function renderTemplate(template: Template, object: KubeObject): Computed {
+export function renderTemplate(template: Template, object: KubeObject): ComputedValue {
   const reads: TemplateValue[] = [];
   let text = '';
   for (const part of template) {
-    const value = typeof part === 'string' ? part : valueOfPart(part, object);
-    if (typeof value !== 'string') return value;
-    if (typeof part !== 'string') reads.push({ path: part.typed, value });
+    if (typeof part === 'string') {
+      text += part;
+      continue;
+    }
+    const value = readPlaceholder(part, object);
+    if (typeof value !== 'string') return { problem: value };
+    reads.push({ path: part.pathText, value });
     text += value;
   }
   return { value: text, inputs: { reads } };
 }
 
-const recorded = new Map<string, Template>();
+const templatesByStoredPath = new Map<string, Template>();
 
-/** The template that reads a path from a plan or a journal again. */
+/** Makes a template from a path that a plan or a journal stored, so that its value can be read again. */
 export function templateOf({ path }: TemplateValue): Template {
-  const template = recorded.get(path) ?? parseTemplate(new Scanner(`{${path}}`, 'a recorded path'));
-  if (template.length !== 1) throw new UsageError('a recorded path is not one path', 'Make the plan again.');
-  recorded.set(path, template);
+  const template =
+    templatesByStoredPath.get(path) ?? parseTemplate(new Scanner(`{${path}}`, 'a path in the plan or journal'));
+  if (template.length !== 1) {
+    throw new UsageError('a template path in the plan or journal is not a single path', 'Make the plan again.');
+  }
+  templatesByStoredPath.set(path, template);
   return template;
 }
 
-function valueOfPart({ typed, path }: Part, object: KubeObject): string | { problem: string } {
-  if (isSecret(object) && mayReachData(path, object)) {
-    return { problem: `{${typed}} could read the Secret's data, which a template must not` };
-  }
+function readPlaceholder({ pathText, path }: Placeholder, object: KubeObject): string | Reason {
+  if (isSecret(object) && mayReadSecretData(path, object)) return reason('template-reads-secret', { path: pathText });
   const values = readPath(path, object);
-  if (values.length !== 1) return { problem: `{${typed}} finds ${values.length || 'no'} values, and needs one` };
+  if (values.length !== 1) return reason('template-value-unusable', { path: pathText, valueCount: values.length });
   const [value] = values;
-  if (typeof value !== 'object') return String(value);
-  return { problem: `{${typed}} is ${describeJsonType(value)}, not a string, number or boolean` };
+  if (typeof value === 'object') return reason('template-value-unusable', { path: pathText, type: jsonTypeOf(value) });
+  return String(value);
 }
 
-/** Goes by the path alone, since even whether a filter finds something tells of the data. */
-function mayReachData(path: FieldPath, secret: KubeObject): boolean {
-  const firstOpen = path.findIndex(({ type }) => type !== 'key');
-  const keys = path.slice(0, firstOpen < 0 ? undefined : firstOpen).map((step) => ('key' in step ? step.key : ''));
-  const [first, second] = keys.flatMap((key) => key.split('.'));
-  if (first === 'data' || first === 'stringData' || keys.some((key) => holdsSecretData(secret, key))) return true;
-  return firstOpen >= 0 && (first !== 'metadata' || second === undefined || second === 'annotations');
+/** Looks only at the path and never evaluates it, because even the result of a filter can reveal a Secret's data. */
+function mayReadSecretData(path: FieldPath, secret: KubeObject): boolean {
+  const firstNonKeyStep = path.findIndex(({ type }) => type !== 'key');
+  const hasOnlyKeys = firstNonKeyStep < 0;
+  const leadingKeys = (hasOnlyKeys ? path : path.slice(0, firstNonKeyStep)).map((step) =>
+    'key' in step ? step.key : '',
+  );
+  const [first, second] = leadingKeys.flatMap((key) => key.split('.'));
+  if (first === 'data' || first === 'stringData') return true;
+  if (leadingKeys.some((key) => holdsSecretData(secret, key))) return true;
+  if (hasOnlyKeys) return false;
+  // A wildcard or a filter is safe only inside a part of the metadata other than the annotations.
+  return first !== 'metadata' || second === undefined || second === 'annotations';
 }

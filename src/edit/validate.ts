@@ -1,9 +1,10 @@
-import { type Change, describeFieldKey, withChanges } from '../model/change.ts';
-import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
-import { keyProblem, labelValueProblem } from '../model/keys.ts';
+import { type Change, withChanges } from '../model/change.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
+import { type Field, type FieldKey, isAnnotations, isLabels, readField } from '../model/field.ts';
+import { findKeySyntaxError, isValidLabelValue } from '../model/keys.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
-import { aliasProblem, canonicalFieldKey, isInPodTemplate, selectorUses } from '../model/pod-template.ts';
-import { shapeProblem } from '../model/spec.ts';
+import { canonicalFieldKey, findFieldEditedTwice, isInPodTemplate, selectorUsesLabel } from '../model/pod-template.ts';
+import { whyFieldCannotBeString } from '../model/spec.ts';
 
 const MAX_ANNOTATION_BYTES = 262_144;
 
@@ -13,43 +14,52 @@ const PERCENTAGE_FIELDS = new Map([
   ['policy', /^(minAvailable|maxUnavailable)$/],
 ]);
 
-/** Why the API server would reject the changes, so that a preview can say so without asking it. */
-export function whyServerWouldReject(object: KubeObject, changes: Change[]): string | undefined {
-  const grown = new Set<Field>();
+/** Why the API server would reject the changes. This lets a preview show the failure without sending a request. */
+export function whyServerWouldReject(object: KubeObject, changes: Change[]): Reason | undefined {
+  const annotationFieldsWithNewValues = new Set<Field>();
   for (const change of changes) {
-    const { field, key } = isInPodTemplate(object, change) ? canonicalFieldKey(change) : change;
+    const fieldKey = isInPodTemplate(object, change) ? canonicalFieldKey(change) : change;
     const problem =
-      (change.field === 'spec' && (shapeProblem(object, change.key) ?? percentageProblem(object, change))) ||
-      (field === 'template.labels' &&
-        selectorUses(object, key) &&
-        `its selector uses the ${describeFieldKey({ field, key })}, so its pods must keep that as it is`) ||
-      (change.to !== null && valueProblem(field, key, change.to));
+      specFieldProblem(object, change) ?? selectorProblem(object, fieldKey) ?? keyOrValueProblem(fieldKey, change.to);
     if (problem) return problem;
-    if (change.to !== null && isAnnotations(field)) grown.add(field);
+    if (change.to !== null && isAnnotations(fieldKey.field)) annotationFieldsWithNewValues.add(fieldKey.field);
   }
-  return aliasProblem(changes) ?? sizeProblem(object, changes, grown);
+  return findFieldEditedTwice(changes) ?? sizeProblem(object, changes, annotationFieldsWithNewValues);
 }
 
-/** The server takes the number 1 and the string "1%" in such a field, but not the string "1". */
-function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): string | undefined {
-  if (to === null || /^\d+%$/.test(to) || !PERCENTAGE_FIELDS.get(apiGroupOf(apiVersion))?.test(key)) return undefined;
-  return `.spec.${key} would be a string, which must be a percentage such as 25%; to set a number, use kubectl patch or edit the manifest`;
+function specFieldProblem(object: KubeObject, change: Change): Reason | undefined {
+  if (change.field !== 'spec') return undefined;
+  return whyFieldCannotBeString(object, change.key) ?? percentageProblem(object, change);
 }
 
-function valueProblem(field: Field, key: string, value: string): string | undefined {
-  const badKey = field !== 'spec' && keyProblem(key, isLabels(field) ? 'label' : 'annotation');
-  if (badKey) return badKey;
-  // The server would store U+FFFD in its place.
-  if (/\p{Surrogate}/u.test(value)) return `the new value of ${key} would hold half of a character, such as an emoji`;
-  const badValue = isLabels(field) ? labelValueProblem(value) : undefined;
-  return badValue && `label ${key}: ${badValue}`;
+/** In a field such as `maxSurge`, the server accepts the number 1 and the string "1%", but not the string "1". */
+function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): Reason | undefined {
+  if (to === null || /^\d+%$/.test(to)) return undefined;
+  const isPercentageField = PERCENTAGE_FIELDS.get(apiGroupOf(apiVersion))?.test(key);
+  return isPercentageField ? reason('percentage-expected', { path: `.spec.${key}` }) : undefined;
 }
 
-function sizeProblem(object: KubeObject, changes: Change[], grown: Set<Field>): string | undefined {
-  for (const field of grown) {
+function selectorProblem(object: KubeObject, { field, key }: FieldKey): Reason | undefined {
+  if (field !== 'template.labels' || !selectorUsesLabel(object, key)) return undefined;
+  return reason('label-used-by-selector', { label: key });
+}
+
+function keyOrValueProblem({ field, key }: FieldKey, value: string | null): Reason | undefined {
+  if (value === null) return undefined;
+  const keyType = isLabels(field) ? 'label' : 'annotation';
+  const syntaxError = field !== 'spec' && findKeySyntaxError(key, keyType);
+  if (syntaxError) return reason('invalid-key', { key, keyType, syntaxError });
+  // The server would replace a lone surrogate with U+FFFD, and so store another value than the preview showed.
+  if (/\p{Surrogate}/u.test(value)) return reason('invalid-unicode', { key });
+  if (isLabels(field) && !isValidLabelValue(value)) return reason('invalid-label-value', { label: key });
+  return undefined;
+}
+
+function sizeProblem(object: KubeObject, changes: Change[], fields: Set<Field>): Reason | undefined {
+  for (const field of fields) {
     const entries = Object.entries(readField(withChanges(object, changes), field));
     const bytes = entries.reduce((sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(value), 0);
-    if (bytes > MAX_ANNOTATION_BYTES) return `its annotations would pass the limit of ${MAX_ANNOTATION_BYTES} bytes`;
+    if (bytes > MAX_ANNOTATION_BYTES) return reason('annotations-too-large', { maxBytes: MAX_ANNOTATION_BYTES });
   }
   return undefined;
 }

@@ -1,100 +1,113 @@
-import { type CsvRow, DELIMITERS, invalidCsv, isSpreadsheetError, readRows } from '../formats/csv.ts';
-import { countWithNoun, listFirstFew, quoted } from '../text/wording.ts';
-import { type Notice, UsageError } from '../util/errors.ts';
+import { type CsvRow, isSpreadsheetError, type ParsedCsv, readCsv } from '../formats/csv.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { quoted } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
 
-/** The table of a `--map`: for each old value, the new one and its line in the file. */
+/** The rows of a `--map` file: for each old value, the new value and the line of its row. */
 export type ValueMap = Map<string, { value: string; line: number }>;
 
-export function parseValueMap(text: string, file: string): { map: ValueMap; warnings: Notice[] } {
+export function parseValueMap(text: string, file: string): { map: ValueMap; warnings: Diagnostic[] } {
   const map: ValueMap = new Map();
-  const skipped: string[] = [];
-  for (const { cells, line } of readPairs(text, file)) {
-    const [old = '', value = '', ...others] = cells;
-    const extra = others.find(Boolean);
-    if (extra !== undefined) {
+  const warnings: Diagnostic[] = [];
+  for (const { cells, line } of readMapRows(text, file)) {
+    const location = { file, line };
+    const [oldValue = '', newValue = '', ...otherCells] = cells;
+    const extraCell = otherCells.find(Boolean);
+    if (extraCell !== undefined) {
       throw new UsageError(
-        `${file}, line ${line}: a third column holds ${quoted(extra)}`,
-        'Keep only two columns, old and new. Quote a value that holds the separator.',
-      );
+        `a third column holds ${quoted(extraCell)}, but a map has only two columns`,
+        'Keep only the old value and the new value. If a value contains the separator, put it in double quotes.',
+      ).at(location);
     }
-    if (old === '' || value === '') {
-      skipped.push(`line ${line} (${quoted(old || value)})`);
+    if (oldValue === '' || newValue === '') {
+      warnings.push(warning('incomplete-map-row', { file, cell: oldValue || newValue }, { locations: [location] }));
       continue;
     }
-    if (isSpreadsheetError(value)) {
+    if (isSpreadsheetError(newValue)) {
       throw new UsageError(
-        `${file}, line ${line}: the new value is the spreadsheet error ${value}`,
-        'Mend the formula, or empty the cell.',
-      );
+        `the new value is the spreadsheet error ${newValue}`,
+        'Fix the formula, or empty the cell.',
+      ).at(location);
     }
-    const earlier = map.get(old);
-    if (earlier && earlier.value !== value) {
+    const earlierRow = map.get(oldValue);
+    if (earlierRow && earlierRow.value !== newValue) {
       throw new UsageError(
-        `${file}, line ${line}: ${quoted(old)} becomes ${quoted(value)}, but ${quoted(earlier.value)} on line ${earlier.line}`,
+        `this row changes ${quoted(oldValue)} to ${quoted(newValue)}, but line ${earlierRow.line} changes it to ${quoted(earlierRow.value)}`,
         'Keep one of the two rows.',
-      );
+      ).at(location);
     }
-    map.set(old, earlier ?? { value, line });
+    map.set(oldValue, earlierRow ?? { value: newValue, line });
   }
 
   if (map.size === 0) {
     throw new UsageError(
       `${file} has no row with an old and a new value`,
-      'Separate the two with a comma, a semicolon or a tab.',
+      'Separate the two values with a comma, a semicolon or a tab.',
     );
   }
-  const [[firstOld, first] = ['', undefined]] = map;
-  const looksReversed = /^new($|[ _])/i.test(firstOld) && /^old($|[ _])/i.test(first?.value ?? '');
-  const messages = [
-    skipped.length > 0 &&
-      `skipped ${countWithNoun(skipped.length, 'row')} with no old or no new value: ${listFirstFew(skipped, 10)}`,
-    looksReversed && 'its header has the new values first, but the first column is always taken for the old',
-  ];
-  return { map, warnings: messages.flatMap((message) => (message ? { message: `${file}: ${message}` } : [])) };
+  return { map, warnings: [...warnings, ...reversedColumnWarnings(map, file)] };
+}
+
+function reversedColumnWarnings([firstRow]: ValueMap, file: string): Diagnostic[] {
+  if (!firstRow) return [];
+  const [firstHeading, { value: secondHeading, line }] = firstRow;
+  if (!/^new($|[ _])/i.test(firstHeading) || !/^old($|[ _])/i.test(secondHeading)) return [];
+  return [warning('reversed-map-columns', { firstHeading, secondHeading }, { locations: [{ file, line }] })];
+}
+
+function readMapRows(text: string, file: string): CsvRow[] {
+  const delimiters = ['\t', ',', ';'].filter((delimiter) => text.includes(delimiter));
+  if (delimiters.length === 0) return [];
+  return readCsv(text, file, { delimiters, chooseDelimiter: (attempts) => attemptWithMostPairs(attempts, file) }).rows;
+}
+
+/** How well one delimiter splits a file. A pair is a row that has both an old and a new value. */
+interface ScoredAttempt extends ParsedCsv {
+  pairCount: number;
+  /** A quote that is left in a value suggests that the delimiter is wrong. */
+  pairsWithQuotes: number;
+  lastPairLine: number;
 }
 
 /**
- * A spreadsheet quotes only its own separator, so the other two may stand bare in values, and a title row misleads
- * the usual guess from column counts. The separator is the one that gives the most rows both an old and a new value.
+ * Chooses the delimiter that gives the most rows both an old and a new value. The usual guess, from the number of columns,
+ * does not work here: a file may have a title row, and a spreadsheet does not quote the delimiters that it does not use.
  */
-function readPairs(text: string, file: string): CsvRow[] {
-  const readings = DELIMITERS.filter((delimiter) => text.includes(delimiter))
-    .map((delimiter) => readWith(delimiter, text))
-    .sort((a, b) => compareReadings(a, b));
-  const [best, second] = readings;
-  if (!best) return [];
-  const error = best.error ?? (best.pairs === 0 ? readings.find((reading) => reading.error)?.error : undefined);
-  if (error) throw invalidCsv(file, error);
-  // A tab is never part of a value, so it wins a tie.
-  const isTied = second && !second.error && compareReadings(best, second) === 0;
-  if (isTied && best.pairs > 0 && best.delimiter !== '\t') {
+function attemptWithMostPairs(attempts: ParsedCsv[], file: string): ParsedCsv {
+  const ranked = attempts.map(scoreAttempt).sort(bestFirst);
+  const [best, second] = ranked as [ScoredAttempt, ...ScoredAttempt[]];
+  const error = best.error ?? (best.pairCount === 0 ? ranked.find((attempt) => attempt.error)?.error : undefined);
+  if (error) throw error;
+  const isTied = second && !second.error && bestFirst(best, second) === 0;
+  // A tab is never part of a value, so a tab wins a tie.
+  if (isTied && best.pairCount > 0 && best.delimiter !== '\t') {
     throw new UsageError(
-      `${file}: either ${quoted(best.delimiter)} or ${quoted(second.delimiter)} could separate its columns`,
+      `${file} is ambiguous: either ${quoted(best.delimiter)} or ${quoted(second.delimiter)} could separate its columns`,
       'Put the values in double quotes, or add a header row.',
     );
   }
-  return best.rows;
+  return best;
 }
 
-type Reading = ReturnType<typeof readWith>;
-
-/** Among equals, a title's own comma splits an earlier row than the separator does. */
-function compareReadings(a: Reading, b: Reading): number {
-  return b.pairs - a.pairs || a.strayQuotes - b.strayQuotes || b.lastPairLine - a.lastPairLine;
+/** A comma in a title can make a pair too. The title is at the top, so the delimiter with the later pair wins a tie. */
+function bestFirst(a: ScoredAttempt, b: ScoredAttempt): number {
+  return b.pairCount - a.pairCount || a.pairsWithQuotes - b.pairsWithQuotes || b.lastPairLine - a.lastPairLine;
 }
 
-function readWith(delimiter: string, text: string) {
-  const { rows, error } = readRows(text, delimiter);
-  // A table need not begin in the sheet's first column.
-  const margin = rows.reduce((least, { cells }) => Math.min(least, cells.findIndex(Boolean)), Number.POSITIVE_INFINITY);
-  for (const { cells } of rows) cells.splice(0, margin);
-  const pairs = rows.filter(({ cells }) => cells[0] && cells[1]);
+function scoreAttempt(attempt: ParsedCsv): ScoredAttempt {
+  removeEmptyLeftColumns(attempt.rows);
+  const pairs = attempt.rows.filter(({ cells }) => cells[0] && cells[1]);
   return {
-    delimiter,
-    rows,
-    error,
-    pairs: pairs.length,
+    ...attempt,
+    pairCount: pairs.length,
+    pairsWithQuotes: pairs.filter(({ cells }) => cells.join().includes('"')).length,
     lastPairLine: pairs.at(-1)?.line ?? 0,
-    strayQuotes: pairs.filter(({ cells }) => cells.join().includes('"')).length,
   };
+}
+
+/** The values do not have to begin in the first column of the spreadsheet. */
+function removeEmptyLeftColumns(rows: CsvRow[]): void {
+  let emptyColumnCount = Number.POSITIVE_INFINITY;
+  for (const { cells } of rows) emptyColumnCount = Math.min(emptyColumnCount, cells.findIndex(Boolean));
+  for (const { cells } of rows) cells.splice(0, emptyColumnCount);
 }

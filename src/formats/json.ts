@@ -1,6 +1,6 @@
 import { escapeUnprintable } from '../text/printable.ts';
 
-/** For text that may hold a credential or a Secret, which the parser's own error would quote. */
+/** Returns `undefined` for invalid JSON. The error of `JSON.parse` quotes the text, which may be a credential or a Secret. */
 export function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -9,6 +9,7 @@ export function tryParseJson(text: string): unknown {
   }
 }
 
+/** One line of JSON Lines output. Unprintable characters are escaped, so that it is safe to show in a terminal. */
 export function jsonLine(value: object): string {
   return `${escapeUnprintable(JSON.stringify(value))}\n`;
 }

@@ -4,24 +4,24 @@ import { escapeUnprintable, printable } from '../text/printable.ts';
 const TRUE = /^(?:[yY]|[yY]es|YES|[tT]rue|TRUE|[oO]n|ON)$/;
 const FALSE = /^(?:[nN]|[nN]o|NO|[fF]alse|FALSE|[oO]ff|OFF)$/;
 export const YAML_NULL_PATTERN = /^(?:~|[nN]ull|NULL)?$/;
-/** Go drops underscores anywhere in a number. */
+/** kubectl's YAML parser ignores underscores anywhere in a number. */
 const NUMBER =
   /^(?:[-+]_*)?(?:0_*[xX]_*[\da-fA-F][\da-fA-F_]*|0_*[oO]_*[0-7][0-7_]*|0_*[bB]_*[01][01_]*|(?:\._*\d[\d_]*|\d[\d_]*(?:\.[\d_]*)?)(?:[eE]_*[-+]?_*\d[\d_]*)?)$/;
-/** Infinities, dates, base-60 numbers and the value key: text here, but not to every reader of YAML 1.1. */
-const RISKY =
+/** Infinity, NaN, dates, base-60 numbers and `=`. We read these as strings, but some YAML 1.1 parsers do not. */
+const AMBIGUOUS_SCALAR =
   /^(?:[-+]?\.(?:inf|nan)$|\d{4}-\d\d?-\d\d?(?:$|[t\s])|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$|0b[-+]|=$)/i;
 
-const limits = { maxDepth: 500, maxTotalMergeKeys: 1_000_000 };
+const parserLimits = { maxDepth: 500, maxTotalMergeKeys: 1_000_000 };
 
 const isNumber = (value: unknown) => typeof value === 'number' || typeof value === 'bigint';
 
-/** Every scalar as the text that was typed. kubectl ignores a tag that it does not know. */
+/** Reads every scalar as the text that was typed. Unknown tags are ignored, as kubectl ignores them. */
 const textSchema = yaml.FAILSAFE_SCHEMA.extend({
   implicit: [scalarType('merge', /^<<$/)],
   explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new yaml.Type('', { kind, multi: true })),
 });
 
-/** How kubectl types a plain scalar: by YAML 1.1, so that `yes` is true and `0644` is octal. */
+/** Gives unquoted scalars the types that kubectl gives them. That is YAML 1.1, where `yes` is true and `0644` is octal. */
 const kubectlSchema = textSchema.extend({
   implicit: [
     scalarType('null', YAML_NULL_PATTERN, { construct: () => null, predicate: (value) => value === null }),
@@ -29,13 +29,13 @@ const kubectlSchema = textSchema.extend({
       construct: (text) => TRUE.test(text),
       predicate: (value) => typeof value === 'boolean',
     }),
-    // Out of range, as the commit 12e3456 is, it stays text.
+    // A number that is too large stays a string. An example is the commit hash 12e3456.
     scalarType(
       'float',
       { test: (text) => NUMBER.test(text) && Number.isFinite(Number(toNumber(text))) },
       { construct: toNumber, predicate: isNumber },
     ),
-    scalarType('timestamp', RISKY),
+    scalarType('timestamp', AMBIGUOUS_SCALAR),
   ],
   explicit: [
     scalarType('int', NUMBER, { construct: toNumber }),
@@ -43,9 +43,9 @@ const kubectlSchema = textSchema.extend({
   ],
 });
 
-/** YAML that does not parse. It never quotes the text, which may be a credential or a Secret. */
+/** A YAML syntax error. Its message never quotes the YAML text, which may be a credential or a Secret. */
 export class YamlError extends Error {
-  /** Counted from 1. */
+  /** The line of the error. The first line is 1. */
   readonly line: number;
 
   constructor(cause: yaml.YAMLException) {
@@ -55,15 +55,18 @@ export class YamlError extends Error {
 }
 
 interface YamlReadOptions {
+  /** If true, every scalar is read as a string, exactly as it was typed. */
   asText?: boolean;
-  /** Hears of the start and the end of each node. */
+  /** The parser calls this at the start and at the end of each node. */
   listener?: yaml.LoadOptions['listener'];
 }
 
 /** Reads one document as kubectl does. A repeated key is allowed, and the last one wins. */
 export function parseYaml(text: string, { asText, listener }: YamlReadOptions = {}): unknown {
   try {
-    return yaml.load(text, { schema: asText ? textSchema : kubectlSchema, json: true, listener, ...limits }) ?? null;
+    return (
+      yaml.load(text, { schema: asText ? textSchema : kubectlSchema, json: true, listener, ...parserLimits }) ?? null
+    );
   } catch (error) {
     throw error instanceof yaml.YAMLException ? new YamlError(error) : error;
   }
@@ -78,19 +81,19 @@ export function formatYaml(value: object): string {
     quotingType: '"',
   } as const;
   const text = yaml.dump(value, options);
-  // An escape has its meaning only in double quotes, which js-yaml does not use for every unprintable character.
+  // js-yaml leaves some unprintable characters unquoted. An escape works only in double quotes, so then we force quotes.
   return escapeUnprintable(text) === text
     ? text
     : escapeUnprintable(yaml.dump(value, { ...options, forceQuotes: true }));
 }
 
-/** Whether the text, with no quotes, is read back as that very string. */
+/** Whether YAML reads this text as the same string when it has no quotes. `inFlow` means inside `{ }` or `[ ]`. */
 export function isSafeUnquoted(text: string, inFlow = false): boolean {
-  const isTyped =
-    text === '<<' || [TRUE, FALSE, YAML_NULL_PATTERN, NUMBER, RISKY].some((pattern) => pattern.test(text));
-  const hasSyntax =
+  const readsAsOtherType =
+    text === '<<' || [TRUE, FALSE, YAML_NULL_PATTERN, NUMBER, AMBIGUOUS_SCALAR].some((pattern) => pattern.test(text));
+  const hasYamlSyntax =
     /^(?:[-?:,[\]{}#&*!|>'"%@`\s]|\.\.\.)|:\s|\s#|[:\s]$/.test(text) || (inFlow && /[,[\]{}:?]/.test(text));
-  return !isTyped && !hasSyntax && printable(text) === text;
+  return !readsAsOtherType && !hasYamlSyntax && printable(text) === text;
 }
 
 function scalarType(

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { jsonLine } from '../formats/json.ts';
 import type { Change } from '../model/change.ts';
-import { type Outcome, valuesSeenByRules } from '../model/decision.ts';
-import { identityOf } from '../model/object.ts';
+import { valuesSeenByRules } from '../model/decision.ts';
+import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import type { SelectionSpec } from '../select/selection.ts';
-import type { EntryWithResult, ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
+import type { ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
 
-/** What a run knows about itself before it knows its objects. */
+/** The part of a header that is known before the objects are. `schema.ts` describes each field. */
 export interface RunInfo
   extends Pick<
     RunFileHeader,
@@ -24,7 +24,7 @@ export interface RunInfo
     | 'run'
     | 'undoes'
   > {
-  /** Each with a `context`, in a run that names its contexts. */
+  /** `context` is set only in a run that names its contexts. */
   clusters: { context?: string; connection: ClusterAddress }[];
 }
 
@@ -33,123 +33,120 @@ export interface ClusterAddress {
   context?: string;
 }
 
-export function headerFor(
+export function newRunFileHeader(
   type: RunFileHeader['type'],
-  { clusters, ...origin }: RunInfo,
-  planned: Outcome[],
+  { clusters, ...runInfo }: RunInfo,
+  edits: ObjectEdit[],
 ): RunFileHeader {
   const contexts = clusters.flatMap(({ context, connection }) =>
     context ? { context, server: connection.server } : [],
   );
   const { server, context } = clusters[0]?.connection ?? {};
-  const sharesUids = new Set(planned.map(({ ref }) => ref.uid)).size < planned.length;
+  const hasSharedUids = new Set(edits.map(({ ref }) => ref.uid)).size < edits.length;
+  // A file gets version 2 only if an older release, which reads version 1, would misunderstand it.
+  const needsVersion2 = contexts.length > 0 || runInfo.rules || runInfo.keepManagers || hasSharedUids;
+  const warnings = runInfo.warnings?.map(({ code, message, hints }) => ({
+    message,
+    hints: hints?.length ? hints : undefined,
+    code,
+  }));
   return {
     format: 'kubectl-annotate-where',
-    // Version 2 is only for what a reader of version 1 would get wrong.
-    version: contexts.length > 0 || origin.rules || origin.keepManagers || sharesUids ? 2 : 1,
+    version: needsVersion2 ? 2 : 1,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
     ...(contexts.length > 0 ? { contexts } : { server, context }),
-    ...origin,
-    warnings: type === 'plan' && origin.warnings?.length ? origin.warnings : undefined,
-    fieldManager: type === 'journal' ? origin.fieldManager : undefined,
-    keepManagers: origin.keepManagers || undefined,
-    selection: inUse(origin.selection, planned),
-    rules: origin.rules?.map((rule) => ({ ...rule, selection: inUse(rule.selection, planned) })),
-    objects: planned.length,
+    ...runInfo,
+    warnings: type === 'plan' && warnings?.length ? warnings : undefined,
+    fieldManager: type === 'journal' ? runInfo.fieldManager : undefined,
+    keepManagers: runInfo.keepManagers || undefined,
+    selection: withOnlyUsedMapRows(runInfo.selection, edits),
+    rules: runInfo.rules?.map((rule) => ({ ...rule, selection: withOnlyUsedMapRows(rule.selection, edits) })),
+    objects: edits.length,
   };
 }
 
-/** Where a plan or a journal was made. */
-export function clusterAddressesOf({ contexts, server = '', context }: RunFileHeader): ClusterAddress[] {
-  return contexts ?? [{ server, context }];
-}
-
-export function entryOf({ rules }: RunFileHeader, outcome: Outcome): RunFileEntry {
-  const { ref, changes, requires, steps, takes, handsBack, controlledBy, alreadyMade, restores } = outcome;
+/** The line that a plan or a journal stores for the edit of one object. */
+export function entryLineOf(header: RunFileHeader, edit: ObjectEdit): RunFileEntry {
+  const { ref, changes, ruleResults, takes, controlledBy } = edit;
+  const { requires, handsBack, alreadyMade, restores } = edit.patchDetails;
   return {
     ...ref,
     uid: ref.uid as string,
-    changes: plain(changes),
+    changes: changesToStore(changes),
     requires,
     steps:
-      rules &&
-      steps.map(({ rule, name, changes, reads, pins }) => ({ rule, name, changes: plain(changes), reads, pins })),
-    takes: takes?.length ? takes : undefined,
+      header.rules &&
+      ruleResults.map(({ rule, name, changes, reads, pins }) => ({
+        rule,
+        name,
+        changes: changesToStore(changes),
+        reads,
+        pins,
+      })),
+    takes: takes.length > 0 ? takes : undefined,
     handsBack,
     controlledBy,
-    alreadyMade: alreadyMade && plain(alreadyMade),
+    alreadyMade: alreadyMade && changesToStore(alreadyMade),
     restores,
   };
 }
 
-export function resultOf(
-  { version }: RunFileHeader,
-  { ref, result, effect, changes, serverChanges }: Outcome,
-): ResultLine {
+/** The line that a journal stores for the result of one write. */
+export function resultLineOf({ version }: RunFileHeader, writeResult: WriteResult): ResultLine {
+  const { ref, result, reason, isStored, changes, serverChanges } = writeResult;
   const { context, namespace, name, uid = '' } = ref;
-  const object = version === 1 ? { uid } : { context, namespace, name, uid };
-  if (effect === 'partial') return { ...object, result: 'changed', stored: plain(changes), serverChanges };
-  return { ...object, result: effect ?? (result as ResultLine['result']), serverChanges };
+  const identity = version === 1 ? { uid } : { context, namespace, name, uid };
+  if (isStored) return { ...identity, result: 'changed', stored: changesToStore(changes), serverChanges };
+  const isUnknown = reason?.code === 'outcome-unknown';
+  return { ...identity, result: isUnknown ? 'unknown' : (result as ResultLine['result']), serverChanges };
 }
 
-/** Whether a run may have changed the entry's object. */
-export function mayHaveChanged({ result }: EntryWithResult): boolean {
-  return result === undefined || result === 'changed' || result === 'unknown';
+/** The clusters that a plan or a journal was made for. */
+export function clusterAddressesOf({ contexts, server = '', context }: RunFileHeader): ClusterAddress[] {
+  return contexts ?? [{ server, context }];
 }
 
-/** Whether the entry's object had all its planned values when the step was over. */
-export function hasAllPlannedValues({ result, stored }: EntryWithResult): boolean {
-  return result === 'unchanged' || (result === 'changed' && !stored);
-}
-
-/** Identifies an object across runs, whatever they call its context. */
-export function identityOnServer(header: RunFileHeader, entry: RunFileEntry): string {
-  const place = clusterAddressesOf(header).find(
-    ({ context }) => entry.context === undefined || context === entry.context,
-  );
-  return identityOf({ ...entry, context: place?.server });
-}
-
-/** The `id` that all the steps of a run share. */
+/** The id that all steps of a run share. It is the id of the run's first journal. */
 export function runIdOf({ run, id }: RunFileHeader): string {
   return run ?? id;
 }
 
-/** What a run is known by in the history and on the command line. */
+/** The start of an id, which `--history` shows and the user types. */
 export function shortId(id: string): string {
   return id.slice(0, 8);
 }
 
-/** JSON Lines in pieces, since the whole may be longer than a string can be. */
-export function* inPieces(lines: object[]): Generator<string> {
-  let piece = '';
+/** Yields JSON Lines in chunks of about 1 MiB, because the whole text may be too long for one string. */
+export function* jsonLinesInChunks(lines: object[]): Generator<string> {
+  let chunk = '';
   for (const line of lines) {
-    piece += jsonLine(line);
-    if (piece.length < 2 ** 20) continue;
-    yield piece;
-    piece = '';
+    chunk += jsonLine(line);
+    if (chunk.length < 2 ** 20) continue;
+    yield chunk;
+    chunk = '';
   }
-  yield piece;
+  yield chunk;
 }
 
-/** Only the rows of a map that are in use, or the header could be as large as the map. */
-function inUse(selection: SelectionSpec, planned: Outcome[]): SelectionSpec {
+/** Drops the rows of a `--map` file that no object used. Otherwise the header could be as large as that file. */
+function withOnlyUsedMapRows(selection: SelectionSpec, edits: ObjectEdit[]): SelectionSpec {
   const mapped = selection.mapped.map(({ key, values }) => {
-    const met = valuesSeenByRules(planned, key);
-    return { key, values: values.filter((value) => met.has(value)) };
+    const usedValues = valuesSeenByRules(edits, key);
+    return { key, values: values.filter((value) => usedValues.has(value)) };
   });
   return { ...selection, mapped };
 }
 
-function plain(changes: Change[]): Change[] {
-  const removed = new Map<string | undefined, string | null>(
+/** Keeps only those fields of each change that the file format has. */
+function changesToStore(changes: Change[]): Change[] {
+  const removedValues = new Map<string | undefined, string | null>(
     changes.filter(({ to }) => to === null).map(({ key, from }) => [key, from]),
   );
   return changes.map(({ field, key, from, to, newMaps, source, renamed }) => {
-    // Any other rename shows in its values.
-    const isHidden = renamed !== false && removed.has(source) && removed.get(source) !== to;
-    return { field, key, from, to, newMaps, source: isHidden ? source : undefined };
+    // A reader recognises a rename by the equal values. It needs the old key only if the value changed too.
+    const isRenameWithNewValue = renamed !== false && removedValues.has(source) && removedValues.get(source) !== to;
+    return { field, key, from, to, newMaps, source: isRenameWithNewValue ? source : undefined };
   });
 }

@@ -1,121 +1,89 @@
-import { closeSync, fsyncSync, lstatSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { jsonLine } from '../formats/json.ts';
-import type { Outcome } from '../model/decision.ts';
-import { errorMessage, type Notice, RunError, UsageError } from '../util/errors.ts';
-import { entryOf, inPieces, resultOf } from './format.ts';
-import { createHistoryFolder, historyFile, linkFromHistory } from './history.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
+import { errorMessage, RunError } from '../util/errors.ts';
+import { entryLineOf, resultLineOf } from './format.ts';
+import type { JournalStore, JournalWriter, NewJournalOptions } from './journal-store.ts';
 import type { RunFileHeader } from './schema.ts';
 
-/** The record of a run: every change is on disk before it is sent, and each result follows when it is known. */
+interface JournalStart extends NewJournalOptions {
+  header: RunFileHeader;
+  edits: ObjectEdit[];
+  /** The results of the edits that will not be attempted, because the object is unreadable or has its changes already. */
+  knownResults: WriteResult[];
+}
+
+/** The record of one step of a run. Each change is stored before it is sent, and its result is added afterwards. */
 export class Journal {
   readonly file: string;
   readonly header: RunFileHeader;
-  readonly #descriptor: number;
-  readonly #warn: (notice: Notice) => void;
-  #unsettled: number;
-  #changed = 0;
-  #unknown = 0;
-  #fault?: string;
+  readonly #writer: JournalWriter;
+  readonly #warn: (warning: Diagnostic) => void;
+  #missingResultCount: number;
+  #changedCount = 0;
+  #unknownCount = 0;
+  /** The message of the first failed write. Nothing more is written after it, because its line may be incomplete. */
+  #writeError?: string;
 
-  /** `work` may hold objects whose result is known already, such as failures that finishing the run is to try again. */
-  constructor(header: RunFileHeader, work: Outcome[], chosenFile: string | undefined, warn: (notice: Notice) => void) {
+  static async start(store: JournalStore, start: JournalStart): Promise<Journal> {
+    const { header, edits, knownResults, file, warn } = start;
+    const lines = [
+      ...edits.map((edit) => entryLineOf(header, edit)),
+      ...knownResults.map((result) => resultLineOf(header, result)),
+    ];
+    return new Journal(await store.create(header, lines, { file, warn }), start);
+  }
+
+  private constructor(writer: JournalWriter, { header, edits, knownResults, warn }: JournalStart) {
+    this.file = writer.file;
     this.header = header;
-    const settled = work.filter(({ result }) => result !== 'planned');
-    this.#unsettled = work.length - settled.length;
-    this.file = chosenFile ?? historyFile(header, 'journal');
+    this.#writer = writer;
     this.#warn = warn;
+    this.#missingResultCount = edits.length - knownResults.length;
+  }
+
+  /** Records an edit that replaces the object's earlier one. The edit may be sent only after the promise resolves. */
+  async recordRevisedEdit(edit: ObjectEdit): Promise<void> {
+    this.#append(entryLineOf(this.header, edit));
+    await this.#flush();
+    if (this.#writeError) throw new RunError(`cannot write the journal: ${this.#writeError}`);
+  }
+
+  /** Records that the server stored a patch, before the object's final result is known. */
+  recordStoredPatch(result: WriteResult): void {
+    this.#append(resultLineOf(this.header, result));
+  }
+
+  /** Records the final result of an object. The last result also gets the counts that `--history` shows. */
+  recordResult(result: WriteResult): void {
+    const line = resultLineOf(this.header, result);
+    if (line.result === 'changed') this.#changedCount++;
+    if (line.result === 'unknown') this.#unknownCount++;
+    const isLast = --this.#missingResultCount === 0;
+    this.#append(isLast ? { ...line, changed: this.#changedCount, unknown: this.#unknownCount || undefined } : line);
+    // An undo works even if a result is lost. But the fields that the server changed are recorded nowhere else.
+    if (line.serverChanges) void this.#flush();
+  }
+
+  async close(): Promise<void> {
+    await this.#flush();
+    await this.#writer.close();
+  }
+
+  #append(line: object): void {
     try {
-      if (!chosenFile) createHistoryFolder();
-      this.#descriptor = create(this.file, [
-        header,
-        ...work.map((one) => entryOf(header, one)),
-        ...settled.map((one) => resultOf(header, one)),
-      ]);
+      if (!this.#writeError) this.#writer.append(line);
     } catch (error) {
-      throw new UsageError(
-        `cannot write the journal ${this.file}: ${errorMessage(error)}`,
-        'Nothing was changed. Choose another place with --journal FILE, or do without undo with --no-journal.',
-      );
-    }
-    linkFromHistory(header, this.file, warn);
-  }
-
-  /** Records changes that replace an object's earlier ones. They must not be sent if this throws. */
-  revise(outcome: Outcome): void {
-    this.#append(entryOf(this.header, outcome), true);
-    if (this.#fault) throw new RunError(`not attempted: cannot write the journal: ${this.#fault}`);
-  }
-
-  /** Records that a patch was stored, before the object's final result is known. */
-  noteChanged(outcome: Outcome): void {
-    this.#append(resultOf(this.header, outcome), false);
-  }
-
-  /** An undo can do without a lost result, so it is synced only if it holds values that are recorded nowhere else. */
-  settle(outcome: Outcome): void {
-    const line = resultOf(this.header, outcome);
-    if (line.result === 'changed') this.#changed++;
-    if (line.result === 'unknown') this.#unknown++;
-    const counts = --this.#unsettled === 0 ? { changed: this.#changed, unknown: this.#unknown || undefined } : {};
-    this.#append({ ...line, ...counts }, line.serverChanges !== undefined);
-  }
-
-  close(): void {
-    this.#append(undefined, true);
-    closeSync(this.#descriptor);
-  }
-
-  #append(line: object | undefined, sync: boolean): void {
-    // After a failed write, any further line would follow a torn one.
-    if (this.#fault) return;
-    try {
-      if (line) writeFileSync(this.#descriptor, jsonLine(line));
-      if (sync) fsyncSync(this.#descriptor);
-    } catch (error) {
-      this.#fault = errorMessage(error);
-      this.#warn({
-        message: `cannot add results to the journal: ${this.#fault}`,
-        hints: ['It can still undo this run, but --history will not know how many objects were changed.'],
-      });
+      this.#stopWriting(error);
     }
   }
-}
 
-export function checkJournalFile(file: string): void {
-  let exists = false;
-  try {
-    exists = lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    // Creating it will say what is wrong.
+  async #flush(): Promise<void> {
+    if (!this.#writeError) await this.#writer.flush().catch((error) => this.#stopWriting(error));
   }
-  if (exists) {
-    throw new UsageError(
-      `${file} exists, and a journal is never overwritten`,
-      'Give --journal a new name, or use --no-journal.',
-    );
-  }
-}
 
-function create(file: string, lines: object[]): number {
-  const descriptor = openSync(file, 'ax', 0o600);
-  try {
-    for (const piece of inPieces(lines)) writeFileSync(descriptor, piece);
-    fsyncSync(descriptor);
-  } catch (error) {
-    closeSync(descriptor);
-    rmSync(file);
-    throw error;
+  #stopWriting(error: unknown): void {
+    if (this.#writeError) return;
+    this.#writeError = errorMessage(error);
+    this.#warn(warning('journal-write-failed', { cause: this.#writeError }));
   }
-  syncFolder(path.dirname(file));
-  return descriptor;
-}
-
-/** Makes the file's name durable too. Windows and some network file systems cannot sync a folder. */
-function syncFolder(folder: string): void {
-  try {
-    const descriptor = openSync(folder, 'r');
-    fsyncSync(descriptor);
-    closeSync(descriptor);
-  } catch {}
 }

@@ -1,64 +1,76 @@
-import { existsSync } from 'node:fs';
-import { type Notice, UsageError } from '../util/errors.ts';
-import { doubtsAboutLastRun, findLastRun } from './last-run.ts';
-import { readRunFile } from './read.ts';
-import { lockRun } from './run-lock.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { UsageError } from '../util/errors.ts';
+import { findLastStep, findStepsById } from './find-journals.ts';
+import type { JournalStore } from './journal-store.ts';
+import { readRunFile, runFileExists } from './read.ts';
 import type { RunFile } from './schema.ts';
-import { joinSteps, stepsOf } from './steps.ts';
+import { mergeSteps } from './steps.ts';
 
-/** A plan, a journal, or all the journals of a run. */
+/** A plan, one journal, or all the journals of a run, read into memory. */
 export interface OpenedRun {
-  /** Its file, or the first of them. */
+  /** The file, or the first of the files. */
   file: string;
+  /** The content of all the files together. */
   record: RunFile;
-  /** Each file by itself, oldest first. */
+  /** The content of each file, oldest first. */
   steps: RunFile[];
-  warnings: Notice[];
+  diagnostics: Diagnostic[];
 }
 
-/** `name` is a file or, where there is none of that name, a run's id. */
-export async function openRun(name: string): Promise<OpenedRun> {
-  const { files, warnings } = await filesOf(name);
-  const whole = opened(await Promise.all(files.map(async (file) => ({ file, record: await readRunFile(file) }))));
-  return { ...whole, warnings: [...warnings, ...whole.warnings] };
+interface ReadFile {
+  file: string;
+  content: RunFile;
 }
 
-export async function openLastRun(servers: string[]): Promise<OpenedRun> {
-  const last = opened([await findLastRun(servers)]);
-  return { ...last, warnings: [...doubtsAboutLastRun(), ...last.warnings] };
+/** If a file has the given name, the file is opened. Otherwise the name is taken as the id of a run. */
+export async function openPlanOrRun(store: JournalStore, fileOrId: string): Promise<OpenedRun> {
+  if (!runFileExists(fileOrId)) {
+    if (/^[\da-f]{8}[\da-f-]*$/i.test(fileOrId)) return openRunById(store, fileOrId);
+    if (/^(last|[\da-f]+)$/i.test(fileOrId)) {
+      throw new UsageError(
+        `cannot read ${fileOrId}: no such file`,
+        'If you meant a run, give all of its id, as --history lists it.',
+      );
+    }
+  }
+  return combineFiles([{ file: fileOrId, content: await readRunFile(fileOrId) }], []);
 }
 
-/** Takes hold of the run that a write goes on with or undoes. */
-export async function lockRunOrFail({ file }: OpenedRun, run: string): Promise<void> {
-  if (await lockRun(run)) return;
+/** Opens the journal that `--undo last` reverses. */
+export async function openLastStep(store: JournalStore, servers: string[]): Promise<OpenedRun> {
+  const lastStep = await findLastStep(store, servers);
+  // While the store cannot be written, newer runs are missing from it.
+  const cause = await store.whyNotWritable();
+  return combineFiles([lastStep], cause ? [warning('history-not-writable', { cause })] : []);
+}
+
+/** Locks the run that this process is about to finish or undo. */
+export async function lockRunOrFail(store: JournalStore, runId: string, file: string): Promise<void> {
+  if (await store.lockRun(runId)) return;
   throw new UsageError(
     `the run of ${file} is still going, or is being finished or undone`,
     'Wait for it to end, or interrupt it, and then try again.',
   );
 }
 
-async function filesOf(name: string): Promise<{ files: string[]; warnings: Notice[] }> {
-  if (!existsSync(name)) {
-    if (/^[\da-f]{8}[\da-f-]*$/i.test(name)) return stepsOf(name);
-    if (/^(last|[\da-f]+)$/i.test(name)) {
-      throw new UsageError(
-        `cannot read ${name}: no such file`,
-        'For a run, give all of its id, as --history lists it.',
-      );
-    }
-  }
-  return { files: [name], warnings: [] };
+async function openRunById(store: JournalStore, id: string): Promise<OpenedRun> {
+  const { steps, diagnostics } = await findStepsById(store, id);
+  const files = await Promise.all(steps.map(async (step) => ({ file: step.file, content: await store.read(step) })));
+  return combineFiles(files, diagnostics);
 }
 
-function opened(steps: { file: string; record: RunFile }[]): OpenedRun {
-  const { file, record } = steps[0] as (typeof steps)[number];
-  const cutOff = steps.filter((step) => step.record.entries.length < step.record.header.objects);
+function combineFiles(files: ReadFile[], diagnostics: Diagnostic[]): OpenedRun {
+  const first = files[0] as ReadFile;
+  const steps = files.map(({ content }) => content);
+  const cutOffWarnings = files.flatMap(({ file, content: { header, entries } }) =>
+    entries.length < header.objects
+      ? warning('journal-cut-off', { file, foundCount: entries.length, expectedCount: header.objects })
+      : [],
+  );
   return {
-    file,
-    record: steps.length > 1 ? joinSteps(steps.map((step) => step.record)) : record,
-    steps: steps.map((step) => step.record),
-    warnings: cutOff.map((step) => ({
-      message: `${step.file} was cut off after ${step.record.entries.length} of its ${step.record.header.objects} objects`,
-    })),
+    file: first.file,
+    record: steps.length > 1 ? mergeSteps(steps) : first.content,
+    steps,
+    diagnostics: [...diagnostics, ...cutOffWarnings],
   };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import { tryParseJson } from '../formats/json.ts';
 import { readLines } from '../io/read-lines.ts';
@@ -5,110 +6,119 @@ import { identityOf, isRecord } from '../model/object.ts';
 import { UsageError } from '../util/errors.ts';
 import {
   type EntryWithResult,
-  entrySchema,
-  FORMAT,
-  headerSchema,
-  NEWEST_VERSION,
+  NEWEST_RUN_FILE_VERSION,
   type ResultLine,
+  RUN_FILE_FORMAT,
   type RunFile,
   type RunFileHeader,
-  resultSchema,
+  resultLineSchema,
+  runFileEntrySchema,
+  runFileHeaderSchema,
 } from './schema.ts';
 
-export async function readHeader(file: string): Promise<RunFileHeader> {
+export function runFileExists(file: string): boolean {
+  return existsSync(file);
+}
+
+export async function readRunFileHeader(file: string): Promise<RunFileHeader> {
   for await (const line of readLines(file)) if (line.trim() !== '') return parseHeader(line, file);
   return parseHeader('', file);
 }
 
-/** Reads line by line, so that whatever was written opens. */
+/** Reads a plan or a journal. It reads line by line, because the file may be too large for one string. */
 export async function readRunFile(file: string): Promise<RunFile> {
   const entries = new Map<string, EntryWithResult>();
   let header: RunFileHeader | undefined;
-  let torn: UsageError | undefined;
-  let number = 0;
+  let brokenLineError: UsageError | undefined;
+  let lineNumber = 0;
 
   for await (const line of readLines(file)) {
-    number++;
+    lineNumber++;
     if (line.trim() === '') continue;
-    // A crash can cut off only the last line.
-    if (torn) throw torn;
+    // A crash can cut off only the last line. A broken line with another line after it means that the file is damaged.
+    if (brokenLineError) throw brokenLineError;
     if (!header) {
       header = parseHeader(line, file);
       continue;
     }
-    const fail = (cause: string) => damaged(file, `line ${number} ${cause}`);
+    const lineError = (cause: string) => damagedFileError(file, `line ${lineNumber} ${cause}`);
     const value = tryParseJson(line);
-    if (isRecord(value)) addLine(entries, header, value, fail);
-    else torn = fail('is not a JSON object');
+    if (isRecord(value)) addEntryOrResult(entries, header, value, lineError);
+    else brokenLineError = lineError('is not a JSON object');
   }
 
-  const record = { header: header ?? parseHeader('', file), entries: [...entries.values()] };
-  if (torn && record.header.type === 'plan') throw torn;
-  checkCount(record, file);
-  return record;
+  const content = { header: header ?? parseHeader('', file), entries: [...entries.values()] };
+  if (brokenLineError && content.header.type === 'plan') throw brokenLineError;
+  checkEntryCount(content, file);
+  return content;
 }
 
-function addLine(
+function addEntryOrResult(
   entries: Map<string, EntryWithResult>,
   { type, version, contexts, rules = [] }: RunFileHeader,
   value: Record<string, unknown>,
-  fail: (cause: string) => Error,
+  lineError: (cause: string) => Error,
 ): void {
-  const keyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name' | 'context'>) =>
+  const objectKeyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name' | 'context'>) =>
     version === 1 ? line.uid : identityOf(line);
   if (type === 'journal' && 'result' in value) {
-    const line = checked(resultSchema, value, fail);
-    const entry = entries.get(keyOf(line));
-    if (!entry) throw fail('is the result of an object that the journal does not list');
+    const line = parseWithSchema(resultLineSchema, value, lineError);
+    const entry = entries.get(objectKeyOf(line));
+    if (!entry) throw lineError('is the result of an object that the journal does not list');
     entry.result = line.result;
     if (line.stored) entry.stored = line.stored;
     if (line.serverChanges) entry.serverChanges = line.serverChanges;
     return;
   }
-  const entry = checked(entrySchema, value, fail);
-  const isKnown = contexts ? contexts.some(({ context }) => context === entry.context) : entry.context === undefined;
-  if (!isKnown) throw fail('has a "context" that the first line does not list');
+  const entry = parseWithSchema(runFileEntrySchema, value, lineError);
+  const isContextListed = contexts
+    ? contexts.some(({ context }) => context === entry.context)
+    : entry.context === undefined;
+  if (!isContextListed) throw lineError('has a "context" that the first line does not list');
   if (entry.steps?.some(({ rule }) => rule >= rules.length))
-    throw fail('names a rule that the first line does not list');
-  if (type === 'plan' && entries.has(keyOf(entry))) throw fail('lists an object a second time');
-  entries.set(keyOf(entry), entry);
+    throw lineError('names a rule that the first line does not list');
+  if (type === 'plan' && entries.has(objectKeyOf(entry))) throw lineError('lists an object a second time');
+  entries.set(objectKeyOf(entry), entry);
 }
 
-function checkCount({ header, entries }: RunFile, file: string): void {
-  // A journal that was cut off among its entries never got as far as a patch.
+function checkEntryCount({ header, entries }: RunFile, file: string): void {
+  // If a journal ends in the middle of its entries, its run crashed before the first patch. That is not damage.
   const wasCutOffEarly =
     header.type === 'journal' && entries.length < header.objects && entries.every(({ result }) => !result);
   if (entries.length === header.objects || wasCutOffEarly) return;
-  throw damaged(file, `it lists ${entries.length} objects, but "objects" in its first line says ${header.objects}`);
+  throw damagedFileError(
+    file,
+    `it lists ${entries.length} objects, but "objects" in its first line says ${header.objects}`,
+  );
 }
 
 function parseHeader(line: string, file: string): RunFileHeader {
   const value = tryParseJson(line);
-  if (!isRecord(value) || value.format !== FORMAT) {
+  if (!isRecord(value) || value.format !== RUN_FILE_FORMAT) {
     throw new UsageError(
       `${file} is not a plan or a journal, or its first line is damaged`,
       'Give a file that --save-plan or an edit wrote, with one JSON object on each line.',
     );
   }
-  if (typeof value.version === 'number' && value.version > NEWEST_VERSION) {
+  if (typeof value.version === 'number' && value.version > NEWEST_RUN_FILE_VERSION) {
     throw new UsageError(
-      `${file} has format version ${value.version}, which is newer than this release can read (${NEWEST_VERSION})`,
+      `${file} has format version ${value.version}, which is newer than this release can read (${NEWEST_RUN_FILE_VERSION})`,
       'Upgrade kubectl annotate-where.',
     );
   }
-  return checked(headerSchema, value, (cause) => damaged(file, `line 1 ${cause}`));
+  return parseWithSchema(runFileHeaderSchema, value, (cause) => damagedFileError(file, `line 1 ${cause}`));
 }
 
-function checked<Schema extends v.GenericSchema>(
+function parseWithSchema<Schema extends v.GenericSchema>(
   schema: Schema,
   value: unknown,
-  fail: (cause: string) => Error,
+  lineError: (cause: string) => Error,
 ): v.InferOutput<Schema> {
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
-  throw fail(`has a missing or invalid "${v.getDotPath(result.issues[0])}"`);
+  throw lineError(`has a missing or invalid "${v.getDotPath(result.issues[0])}"`);
 }
 
-function damaged(file: string, cause: string): UsageError {
+function damagedFileError(file: string, cause: string): UsageError {
   return new UsageError(`${file} is damaged: ${cause}`, 'Restore the file, or make the plan again.');
 }

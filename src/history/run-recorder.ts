@@ -1,124 +1,131 @@
-import { rmSync } from 'node:fs';
-import { type Outcome, plannedIn } from '../model/decision.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import { countWithNoun } from '../text/wording.ts';
-import type { Notice } from '../util/errors.ts';
-import { headerFor, type RunInfo, runIdOf, shortId } from './format.ts';
-import { markGap } from './history.ts';
-import { checkJournalFile, Journal } from './journal.ts';
-import { lockRun } from './run-lock.ts';
+import { defaultJournalStore } from './default-store.ts';
+import { newRunFileHeader, type RunInfo, runIdOf, shortId } from './format.ts';
+import { Journal } from './journal.ts';
+import type { NoJournalMarker } from './journal-store.ts';
+import { refuseExistingJournalFile } from './state-folder/write-journals.ts';
 
-/** Which records a run keeps, and where. */
+/** Whether a run saves a plan or keeps a journal, and where. */
 export interface JournalOptions {
   planFile?: string;
   /** Absent with `--no-journal`. */
   journal?: { file?: string };
-  /** With no credentials. */
+  /** The command line, with placeholders instead of credentials. */
   command: string;
   message?: string;
 }
 
-/** What a run has left behind. */
+/** What a run has stored. The report uses it to print the commands that can follow. */
 export type SavedState =
   | { is: 'nothing' }
   | { is: 'files'; rewritten: number }
+  /** `--save-plan` was interrupted. */
   | { is: 'no plan' }
-  | { is: 'plan'; file: string; objects: number; isPartial: boolean }
-  | ({
-      is: 'journal';
-      file: string;
-      id: string;
-      hasChanged: boolean;
-      isUnfinished: boolean;
-      hasGaps: boolean;
-      finishWith?: string;
-    } & EarlierSteps);
+  | { is: 'plan'; file: string; objectCount: number; isPartial: boolean }
+  | SavedJournal;
 
-/** What undoes the earlier steps of a run. */
-export interface EarlierSteps {
-  /** Its id, which undoes all steps at once, if the state folder knows the first. */
-  run?: string;
-  /** Otherwise, the journal that is being finished. */
-  finishes?: string;
+export interface SavedJournal
+  extends Pick<RunEnding, 'hasChanged' | 'isUnfinished' | 'isSearchIncomplete' | 'finishWith'> {
+  is: 'journal';
+  file: string;
+  shortRunId: string;
+  /** Absent for the first step of a run. */
+  earlierSteps?: EarlierSteps;
 }
 
-interface Ending {
+/** What to give `--undo` to reverse the earlier steps of a run. */
+export type EarlierSteps =
+  /** The store has the run's first journal, so the run's id undoes all steps together. */
+  | { undoBy: 'run id' }
+  /** The store does not have it, so the journal that is being finished has to be undone separately. */
+  | { undoBy: 'file'; file: string };
+
+interface RunEnding {
+  plannedEdits: ObjectEdit[];
+  failureCount: number;
+  /** True if any object was changed, or may have been. */
+  hasChanged: boolean;
   isInterrupted: boolean;
+  /** True if a planned change was not made, so that another step is needed. */
   isUnfinished: boolean;
-  /** Whether the search was incomplete. */
-  hasGaps: boolean;
-  /** What finishes the run, if not this step's journal. */
+  isSearchIncomplete: boolean;
+  /** What to give `--apply-plan` to finish the run, if that is not this step's journal. */
   finishWith?: string;
 }
 
-/** Refuses a file that could not be written, before any request. */
-export async function checkOutputFiles({ planFile, journal }: JournalOptions, writes: boolean): Promise<void> {
-  if (writes && journal?.file) checkJournalFile(journal.file);
-  if (planFile) await (await import('./plan.ts')).checkPlanFile(planFile);
+/** Refuses a plan or journal file that must not be overwritten. Call it before the first request. */
+export async function checkOutputFiles({ planFile, journal }: JournalOptions, isWriting: boolean): Promise<void> {
+  if (isWriting && journal?.file) refuseExistingJournalFile(journal.file);
+  if (planFile) await (await import('./plan-file.ts')).refuseOverwritingNonPlan(planFile);
 }
 
-/** The plan or journal of one run. */
+/** Saves the plan of a run, or keeps its journal. */
 export class RunRecorder {
-  readonly #journalOptions: JournalOptions;
-  readonly #origin: RunInfo;
-  readonly #warn: (notice: Notice) => void;
-  readonly #earlier: EarlierSteps;
+  readonly #store = defaultJournalStore();
+  readonly #options: JournalOptions;
+  readonly #runInfo: RunInfo;
+  readonly #warn: (warning: Diagnostic) => void;
+  readonly #earlierSteps?: EarlierSteps;
   #journal?: Journal;
-  #gaps: string[] = [];
+  #noJournalMarker?: NoJournalMarker;
 
   constructor(
-    journalOptions: JournalOptions,
-    origin: RunInfo,
-    warn: (notice: Notice) => void,
-    earlier: EarlierSteps = {},
+    options: JournalOptions,
+    runInfo: RunInfo,
+    warn: (warning: Diagnostic) => void,
+    earlierSteps?: EarlierSteps,
   ) {
-    this.#journalOptions = journalOptions;
-    this.#origin = { ...origin, command: journalOptions.command, message: journalOptions.message ?? origin.message };
+    this.#options = options;
+    this.#runInfo = { ...runInfo, command: options.command, message: options.message ?? runInfo.message };
     this.#warn = warn;
-    this.#earlier = earlier;
+    this.#earlierSteps = earlierSteps;
   }
 
-  async openJournal(work: Outcome[]): Promise<Journal | undefined> {
-    const { journal } = this.#journalOptions;
-    const header = headerFor('journal', this.#origin, work);
-    // A script that names its journal will look for it, even if there was nothing to change.
-    if (journal && (work.length > 0 || journal.file)) {
-      // A later step holds its run already.
-      if (!header.run) await lockRun(header.id);
-      this.#journal = new Journal(header, work, journal.file, this.#warn);
-    } else if (work.length > 0) {
-      this.#gaps = markGap(header, this.#warn);
+  /** `knownResults` belong to those `edits` that will not be attempted. Returns nothing if no journal is kept. */
+  async startJournal(edits: ObjectEdit[], knownResults: WriteResult[]): Promise<Journal | undefined> {
+    const { journal } = this.#options;
+    const warn = this.#warn;
+    const header = newRunFileHeader('journal', this.#runInfo, edits);
+    // A script that names its journal will look for that file, even if there was nothing to change.
+    if (journal && (edits.length > 0 || journal.file)) {
+      // A later step locked its run when it opened the earlier journal.
+      if (!header.run) await this.#store.lockRun(header.id);
+      this.#journal = await Journal.start(this.#store, { header, edits, knownResults, file: journal.file, warn });
+    } else if (edits.length > 0) {
+      this.#noJournalMarker = await this.#store.markRunWithoutJournal(header, warn);
     }
     return this.#journal;
   }
 
-  async close(outcomes: Outcome[], { isInterrupted, isUnfinished, hasGaps, finishWith }: Ending): Promise<SavedState> {
-    const { planFile } = this.#journalOptions;
-    if (planFile) {
-      if (isInterrupted) return { is: 'no plan' };
-      const planned = plannedIn(outcomes);
-      const failures = outcomes.filter(({ result }) => result === 'failed').length;
-      const leftOut =
-        failures > 0 ? [{ message: `the plan leaves out ${countWithNoun(failures, 'object')} that would fail` }] : [];
-      const warnings = [...(this.#origin.warnings ?? []), ...leftOut];
-      (await import('./plan.ts')).savePlan(planFile, { ...this.#origin, warnings }, planned);
-      const isPartial = hasGaps || failures > 0;
-      return { is: 'plan', file: planFile, objects: planned.length, isPartial };
-    }
+  async finish(ending: RunEnding): Promise<SavedState> {
+    const { planFile } = this.#options;
+    if (planFile) return ending.isInterrupted ? { is: 'no plan' } : this.#savePlan(planFile, ending);
 
-    const hasChanged = outcomes.some(({ result, effect }) => result === 'changed' || effect);
-    if (!hasChanged) for (const gap of this.#gaps) rmSync(gap, { force: true });
+    const { hasChanged, isUnfinished, isSearchIncomplete, finishWith } = ending;
+    if (!hasChanged) await this.#noJournalMarker?.remove();
     if (!this.#journal) return { is: 'nothing' };
-    this.#journal.close();
-    const { file, header } = this.#journal;
+    await this.#journal.close();
     return {
       is: 'journal',
-      file,
-      id: shortId(runIdOf(header)),
+      file: this.#journal.file,
+      shortRunId: shortId(runIdOf(this.#journal.header)),
       hasChanged,
       isUnfinished,
-      hasGaps,
+      isSearchIncomplete,
       finishWith,
-      ...this.#earlier,
+      earlierSteps: this.#earlierSteps,
     };
+  }
+
+  async #savePlan(file: string, { plannedEdits, failureCount, isSearchIncomplete }: RunEnding): Promise<SavedState> {
+    // The file format stores warnings as text, so that any other release can show them.
+    const warnings = [...(this.#runInfo.warnings ?? [])];
+    if (failureCount > 0) {
+      warnings.push({ message: `the plan leaves out ${countWithNoun(failureCount, 'object')} that would fail` });
+    }
+    (await import('./plan-file.ts')).writePlanFile(file, { ...this.#runInfo, warnings }, plannedEdits);
+    return { is: 'plan', file, objectCount: plannedEdits.length, isPartial: isSearchIncomplete || failureCount > 0 };
   }
 }

@@ -1,109 +1,94 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { tryParseJson } from '../formats/json.ts';
-import { getPath, identityOf } from '../model/object.ts';
-import { errorMessage, type Notice } from '../util/errors.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { identityOf } from '../model/object.ts';
+import { errorMessage } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
-import { clusterAddressesOf, mayHaveChanged, runIdOf, shortId } from './format.ts';
-import { readRunFile } from './read.ts';
+import { defaultJournalStore } from './default-store.ts';
+import { entryMayHaveChanged } from './entries.ts';
+import { listJournals } from './find-journals.ts';
+import { clusterAddressesOf, runIdOf, shortId } from './format.ts';
+import type { FinalCounts, JournalRef } from './journal-store.ts';
 import type { EntryWithResult, RunFile } from './schema.ts';
-import { type JournalRef, shelvedJournals } from './shelf.ts';
-import { Undos } from './undos.ts';
+import { UndoIndex } from './undo-index.ts';
 
-/** Holds a result line, unless a webhook altered large values. */
-const TAIL_BYTES = 4096;
-
-/** A run with all its steps, as `--history` lists it. */
+/** A run with all its steps, as `--history` lists it. `-o jsonl` prints these fields by their names. */
 export interface PastRun {
   id: string;
   created: string;
-  /** A server's address stands for a connection that had no context. */
+  /** A connection that had no context is listed by its server's URL. */
   contexts: string[];
   command: string | null;
   message: string | null;
   changed: number;
   undone: number;
-  /** How many more objects it may have changed, for which no journal has a result. Absent if there are none. */
+  /** How many more objects the run may have changed. No journal has a result for them. Absent if there are none. */
   unknown?: number;
-  /** The journal of its first step. */
+  /** The journal of the first step. */
   file: string;
 }
 
-type Counts = Pick<PastRun, 'changed' | 'undone' | 'unknown'>;
+type ObjectCounts = Pick<PastRun, 'changed' | 'undone' | 'unknown'>;
 
-/** Newest first. */
-export async function pastRuns(): Promise<{ runs: PastRun[]; warnings: Notice[] }> {
-  const { journals, warnings: lost } = await shelvedJournals();
-  const warnings: Notice[] = [...lost];
-  const undone = new Set(journals.flatMap(({ header }) => header.undoes ?? []));
-  const stepsByRun = groupBy(journals.toReversed(), ({ header }) => runIdOf(header));
+/** A step of which either the final counts or all the entries have been read. */
+type LoadedStep = JournalRef & { finalCounts?: FinalCounts; content?: RunFile };
 
-  // The last line of a journal has its counts. Where several journals may list one object, they are read whole.
-  const lastLineCounts = new Map<JournalRef, Counts>();
-  const records = new Map<JournalRef, RunFile>();
+/** Lists the runs in the store, newest first. */
+export async function pastRuns(store = defaultJournalStore()): Promise<{ runs: PastRun[]; diagnostics: Diagnostic[] }> {
+  const { journals, unreadable } = await listJournals(store);
+  const diagnostics = unreadable.map(({ problem }) => warning('journal-unreadable', problem));
+  const undoneJournalIds = new Set(journals.flatMap(({ header }) => header.undoes ?? []));
+  const journalsByRun = groupBy(journals, ({ header }) => runIdOf(header));
+
+  const steps: LoadedStep[] = [];
   for (const journal of journals.toReversed()) {
-    const { header, file } = journal;
-    const isAlone = stepsByRun.get(runIdOf(header))?.length === 1 && !undone.has(header.id) && !header.undoes;
+    const { header } = journal;
+    // The final counts are enough only if no other step and no undo can list the same objects.
+    const isOnlyStep = journalsByRun.get(runIdOf(header))?.length === 1;
+    const isIndependent = isOnlyStep && !undoneJournalIds.has(header.id) && !header.undoes;
     try {
-      const counts = isAlone ? countsOnLastLine(file) : undefined;
-      if (counts) lastLineCounts.set(journal, counts);
-      else records.set(journal, await readRunFile(file));
+      const finalCounts = isIndependent ? await store.readFinalCounts(journal) : undefined;
+      steps.push({ ...journal, finalCounts, content: finalCounts ? undefined : await store.read(journal) });
     } catch (error) {
-      warnings.push({ message: `passed over a run: ${errorMessage(error)}` });
+      diagnostics.push(warning('journal-unreadable', { why: 'damaged', cause: errorMessage(error) }));
     }
   }
 
-  const undos = new Undos([...records.values()]);
-  const runs = [...stepsByRun.values()].flatMap((all): PastRun | [] => {
-    const steps = all.filter((step) => lastLineCounts.has(step) || records.has(step));
-    if (!steps[0]) return [];
-    const { header, file } = steps[0];
-    const places = steps.flatMap((step) => clusterAddressesOf(step.header));
-    return {
-      id: shortId(runIdOf(header)),
-      created: header.created,
-      contexts: [...new Set(places.map(({ context, server }) => context ?? server))],
-      command: header.command ?? null,
-      message: steps.findLast((step) => step.header.message)?.header.message ?? null,
-      ...(lastLineCounts.get(steps[0]) ??
-        countObjects(
-          steps.flatMap((step) => records.get(step) ?? []),
-          undos,
-        )),
-      file,
-    };
-  });
-  return { runs: runs.reverse(), warnings };
+  const undos = new UndoIndex(contentsOf(steps));
+  const stepsByRun = groupBy(steps, ({ header }) => runIdOf(header));
+  const runs = [...stepsByRun.values()].map((stepsOfRun) => summarizeRun(stepsOfRun, undos));
+  return { runs: runs.reverse(), diagnostics };
 }
 
-/** Each object counts once, however many steps changed it. */
-function countObjects(steps: RunFile[], undos: Undos): Counts {
-  const objects = (take: (step: RunFile) => EntryWithResult[]) => new Set(steps.flatMap(take).map(identityOf));
-  const changed = objects(({ entries }) => entries.filter(({ result }) => result === 'changed'));
-  const standing = objects((step) => undos.standingIn(step));
-  const unknown = [...objects(({ entries }) => entries.filter(mayHaveChanged))].filter(
-    (object) => !changed.has(object),
-  );
+function summarizeRun(steps: LoadedStep[], undos: UndoIndex): PastRun {
+  const { header, file, finalCounts } = steps[0] as LoadedStep;
+  const clusters = steps.flatMap((step) => clusterAddressesOf(step.header));
+  const counts = finalCounts
+    ? { changed: finalCounts.changed, undone: 0, unknown: finalCounts.unknown }
+    : countObjects(contentsOf(steps), undos);
   return {
-    changed: changed.size,
-    undone: [...changed].filter((object) => !standing.has(object)).length,
-    unknown: unknown.length || undefined,
+    id: shortId(runIdOf(header)),
+    created: header.created,
+    contexts: [...new Set(clusters.map(({ context, server }) => context ?? server))],
+    command: header.command ?? null,
+    message: steps.findLast((step) => step.header.message)?.header.message ?? null,
+    ...counts,
+    file,
   };
 }
 
-/** A run that did not come to its end has no counts there. */
-function countsOnLastLine(file: string): Counts | undefined {
-  const line = tryParseJson(tailOf(file).trimEnd().split('\n').at(-1) ?? '');
-  const [changed, unknown] = [getPath(line, ['changed']), getPath(line, ['unknown'])];
-  return typeof changed === 'number' ? { changed, undone: 0, unknown: Number(unknown) || undefined } : undefined;
+function contentsOf(steps: LoadedStep[]): RunFile[] {
+  return steps.flatMap(({ content }) => content ?? []);
 }
 
-function tailOf(file: string): string {
-  const descriptor = openSync(file, 'r');
-  try {
-    const buffer = Buffer.alloc(TAIL_BYTES);
-    const position = Math.max(0, fstatSync(descriptor).size - TAIL_BYTES);
-    return buffer.toString('utf8', 0, readSync(descriptor, buffer, { position }));
-  } finally {
-    closeSync(descriptor);
-  }
+/** Each object counts once, even if several steps changed it. */
+function countObjects(steps: RunFile[], undos: UndoIndex): ObjectCounts {
+  const identities = (entriesOf: (step: RunFile) => EntryWithResult[]) =>
+    new Set(steps.flatMap(entriesOf).map(identityOf));
+  const changed = identities(({ entries }) => entries.filter(({ result }) => result === 'changed'));
+  const possiblyChanged = identities(({ entries }) => entries.filter(entryMayHaveChanged));
+  const notUndone = identities((step) => undos.entriesNotUndone(step));
+  return {
+    changed: changed.size,
+    undone: [...changed].filter((identity) => !notUndone.has(identity)).length,
+    unknown: possiblyChanged.size - changed.size || undefined,
+  };
 }

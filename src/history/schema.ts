@@ -2,25 +2,30 @@ import * as v from 'valibot';
 import { editableFields } from '../model/field.ts';
 import { isNamespaceName, isObjectName } from '../model/keys.ts';
 
-/** Plans and journals are JSON Lines: a header, an entry for each object, and in a journal what became of each. */
-export const FORMAT = 'kubectl-annotate-where';
-export const NEWEST_VERSION = 2;
+/**
+ * Plans and journals are JSON Lines: a header, then an entry for each object, and in a journal a result for each object.
+ * Users have stored such files, so the names of the fields must never change.
+ */
+export const RUN_FILE_FORMAT = 'kubectl-annotate-where';
+export const NEWEST_RUN_FILE_VERSION = 2;
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
-const slot = { field: v.picklist(editableFields), key: text };
+const fieldKey = { field: v.picklist(editableFields), key: text };
 const change = v.object({
-  ...slot,
+  ...fieldKey,
   from: v.nullable(v.string()),
   to: v.nullable(v.string()),
   newMaps: v.optional(count),
   source: v.optional(text),
 });
 const changes = v.pipe(v.array(change), v.nonEmpty());
-const claims = v.array(v.object({ ...slot, manager: v.string(), apiVersion: text }));
+const ownedKeys = v.array(v.object({ ...fieldKey, manager: v.string(), apiVersion: text }));
+/** The values that a template read from the object. */
 const reads = v.optional(v.array(v.object({ path: text, value: v.string() })));
-const pins = v.optional(v.array(v.object({ ...slot, value: v.nullable(v.string()) })));
-const step = v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads, pins });
+/** The values that decided which row of a table matched. */
+const pins = v.optional(v.array(v.object({ ...fieldKey, value: v.nullable(v.string()) })));
+const ruleResult = v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads, pins });
 
 const serverChanges = v.array(
   v.object({
@@ -44,35 +49,38 @@ const selection = v.object({
   mapped: v.array(v.object({ key: text, values: v.array(v.string()) })),
 });
 
-export const headerSchema = v.pipe(
+export const runFileHeaderSchema = v.pipe(
   v.object({
-    format: v.literal(FORMAT),
-    version: v.picklist([1, NEWEST_VERSION]),
+    format: v.literal(RUN_FILE_FORMAT),
+    version: v.picklist([1, NEWEST_RUN_FILE_VERSION]),
     type: v.picklist(['plan', 'journal']),
     id: text,
     created: text,
     server: v.optional(text),
     context: v.optional(v.string()),
-    /** In place of `server` and `context`, for a run that named its contexts. */
+    /** A run that named its contexts has this instead of `server` and `context`. */
     contexts: v.optional(v.pipe(v.array(v.object({ context: text, server: text })), v.nonEmpty())),
     /** Whether the changes reverse another run. */
     undo: v.boolean(),
     selection,
-    /** The selection of each rule, which includes that of the command line. */
+    /** The selection of each rule. Each includes the command line's selection. */
     rules: v.optional(v.array(v.object({ name: v.optional(text), selection }))),
-    /** The selection on the command line of a step that took only a part of its file. */
+    /** The command line's selection, if this step used only a part of its plan or journal. */
     narrowing: v.optional(selection),
     /** The values of each `KEY in @FILE`, by FILE, so that the file is not needed again. */
     lists: v.optional(v.record(text, v.pipe(v.array(text), v.nonEmpty()))),
+    /** The number of entries, so that a reader notices a lost line. */
     objects: count,
     fieldManager: v.optional(text),
     /** Whether edited keys go back to their server-side appliers. */
     keepManagers: v.optional(v.boolean()),
     command: v.optional(v.string()),
     message: v.optional(v.string()),
-    /** What the preview warned of, and what it could not search. */
-    warnings: v.optional(v.array(v.object({ message: v.string(), hints: v.optional(v.array(v.string())) }))),
-    /** In a later step of a run, the `id` of its first. */
+    /** In a plan: the warnings and errors of its preview. Plans of older releases have no `code`. */
+    warnings: v.optional(
+      v.array(v.object({ message: v.string(), hints: v.optional(v.array(v.string())), code: v.optional(v.string()) })),
+    ),
+    /** In a later step of a run, the `id` of the run's first journal. */
     run: v.optional(text),
     /** In the journal of an applied plan, the plan's `id`. */
     plan: v.optional(text),
@@ -85,7 +93,7 @@ export const headerSchema = v.pipe(
   ),
 );
 
-export const entrySchema = v.object({
+export const runFileEntrySchema = v.object({
   context: v.optional(text),
   apiVersion: text,
   kind: text,
@@ -93,10 +101,14 @@ export const entrySchema = v.object({
   name: v.pipe(v.string(), v.check(isObjectName)),
   uid: text,
   changes,
-  requires: v.optional(v.array(v.object({ ...slot, value: v.string() }))),
-  steps: v.optional(v.array(step)),
-  takes: v.optional(claims),
-  handsBack: v.optional(claims),
+  /** Keys that must still have these values for the changes to be made. */
+  requires: v.optional(v.array(v.object({ ...fieldKey, value: v.string() }))),
+  /** One for each rule that selected the object. These are not the steps of a run. */
+  steps: v.optional(v.array(ruleResult)),
+  /** The keys that the changes take away from server-side appliers. */
+  takes: v.optional(ownedKeys),
+  /** The keys to give back to their server-side appliers after the patch. */
+  handsBack: v.optional(ownedKeys),
   /** The uid of the owner that controls the object. */
   controlledBy: v.optional(text),
   /** Planned changes that the object had already. */
@@ -105,28 +117,29 @@ export const entrySchema = v.object({
   restores: v.optional(serverChanges),
 });
 
-export const resultSchema = v.object({
+export const resultLineSchema = v.object({
   context: v.optional(text),
   namespace: v.optional(text),
   name: v.optional(text),
   uid: text,
   result: v.picklist(['changed', 'unchanged', 'skipped', 'failed', 'unknown']),
-  /** What the server kept, where that is not the entry's changes. */
+  /** The changes that the server stored, if they differ from the entry's changes. */
   stored: v.optional(changes),
   /** What the patch changed below `spec` besides the entry's changes. */
   serverChanges: v.optional(serverChanges),
-  /** On the last result, so that a history need not read the others: how many objects the run changed. */
+  /** Only on the last result: how many objects the step changed. So `--history` does not have to read the others. */
   changed: v.optional(count),
-  /** Beside `changed`: for how many objects the outcome is unknown, if any. */
+  /** Only on the last result: for how many objects the outcome is unknown. Absent if there are none. */
   unknown: v.optional(count),
 });
 
-export type RunFileHeader = v.InferOutput<typeof headerSchema>;
-export type RunFileEntry = v.InferOutput<typeof entrySchema>;
-export type ResultLine = v.InferOutput<typeof resultSchema>;
+export type RunFileHeader = v.InferOutput<typeof runFileHeaderSchema>;
+export type RunFileEntry = v.InferOutput<typeof runFileEntrySchema>;
+export type ResultLine = v.InferOutput<typeof resultLineSchema>;
 
 export type EntryWithResult = RunFileEntry & Partial<Pick<ResultLine, 'result' | 'stored' | 'serverChanges'>>;
 
+/** The content of a plan or a journal. */
 export interface RunFile {
   header: RunFileHeader;
   entries: EntryWithResult[];

@@ -1,8 +1,8 @@
 import { getSystemErrorMap } from 'node:util';
 import { errorMessage, systemErrorCode } from '../util/errors.ts';
 
-/** The errors for which the system's own words are hard to understand. */
-const PLAIN_CAUSES: Record<string, string> = {
+/** Clearer words for the errors whose system message is hard to understand. */
+const MESSAGES_BY_CODE: Record<string, string> = {
   ENOENT: 'no such file',
   EISDIR: 'it is a folder, not a file',
   ENOTDIR: 'a part of its path is a file, not a folder',
@@ -10,9 +10,9 @@ const PLAIN_CAUSES: Record<string, string> = {
   ENXIO: 'it is a socket or a device, not a file',
 };
 
-/** Why a file cannot be used, without Node's error code and the name of the system call. */
+/** Says why a file cannot be used, without Node's error code and the name of the system call. */
 export function describeFileError(error: unknown): string {
   const errno = (error as NodeJS.ErrnoException | undefined)?.errno;
-  const systemWords = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
-  return PLAIN_CAUSES[systemErrorCode(error) ?? ''] ?? systemWords ?? errorMessage(error);
+  const systemMessage = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
+  return MESSAGES_BY_CODE[systemErrorCode(error) ?? ''] ?? systemMessage ?? errorMessage(error);
 }

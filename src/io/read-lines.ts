@@ -3,23 +3,26 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { systemErrorCode, UsageError } from '../util/errors.ts';
 import { describeFileError } from './file-error.ts';
 
-const LONGEST_LINE_MEBIBYTES = 256;
+const MAX_LINE_MEBIBYTES = 256;
 
-/** The lines of a file of any size, or of standard input for `-`. Its last character may be cut off. */
+/**
+ * Yields the lines of a file of any size, or of standard input for `-`. An incomplete character at the end is ignored,
+ * because a killed process may have left the file half written.
+ */
 export async function* readLines(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let unfinished = '';
+  let currentLine = '';
   try {
     for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
       decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8', { fatal: true });
-      const [rest, ...lines] = decoder.decode(chunk, { stream: true }).split('\n');
-      unfinished += rest;
+      const [restOfCurrentLine, ...lines] = decoder.decode(chunk, { stream: true }).split('\n');
+      currentLine += restOfCurrentLine;
       for (const line of lines) {
-        yield unfinished;
-        unfinished = line;
+        yield currentLine;
+        currentLine = line;
       }
-      if (unfinished.length > LONGEST_LINE_MEBIBYTES * 2 ** 20) {
-        throw new Error(`a line is longer than the limit of ${LONGEST_LINE_MEBIBYTES} MiB`);
+      if (currentLine.length > MAX_LINE_MEBIBYTES * 2 ** 20) {
+        throw new Error(`a line is longer than the limit of ${MAX_LINE_MEBIBYTES} MiB`);
       }
     }
   } catch (error) {
@@ -28,5 +31,5 @@ export async function* readLines(path: string): AsyncGenerator<string> {
     }
     throw new UsageError(`cannot read ${path}: ${describeFileError(error)}`);
   }
-  yield unfinished;
+  yield currentLine;
 }

@@ -15,53 +15,54 @@ import path from 'node:path';
 import { RunError, systemErrorCode } from '../util/errors.ts';
 
 /**
- * Gives a file all of its new content or none, through any symlink, and with its mode and owner.
+ * Replaces a file completely or not at all. It follows symbolic links, and the file keeps its mode and its owner.
  *
- * As in git, the draft beside the file is also its lock: no other run replaces the file between the call of `content`
- * and the rename. It is all synchronous, so that a signal leaves no draft behind.
+ * The content goes to a temporary file, which is then renamed. As in git, the temporary file is also a lock: no other
+ * run can replace the file between the call of `content` and the rename. Every step is synchronous, so that a signal
+ * handler cannot run in between and leave the temporary file behind.
  */
 export function writeFileAtomically(
   file: string,
   content: () => Iterable<string | Buffer>,
   { durable }: { durable: boolean },
 ): void {
-  const old = statSync(file, { throwIfNoEntry: false });
-  const target = old ? realpathSync.native(file) : file;
-  const draft = path.join(path.dirname(target), `.${path.basename(target)}.draft`);
-  const descriptor = openDraft(draft, old);
+  const oldStats = statSync(file, { throwIfNoEntry: false });
+  const target = oldStats ? realpathSync.native(file) : file;
+  const temporaryFile = path.join(path.dirname(target), `.${path.basename(target)}.draft`);
+  const descriptor = createTemporaryFile(temporaryFile, oldStats);
   try {
     try {
-      // Unlike a single write, this goes on after a short one, and so meets the error.
-      for (const piece of content()) writeFileSync(descriptor, piece);
-      if (old) inherit(descriptor, old);
+      // `writeSync` may write only a part and report no error, as on a full disk. `writeFileSync` continues and throws.
+      for (const chunk of content()) writeFileSync(descriptor, chunk);
+      if (oldStats) copyOwnerAndMode(descriptor, oldStats);
       if (durable) fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }
-    renameSync(draft, target);
+    renameSync(temporaryFile, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(temporaryFile, { force: true });
     throw error;
   }
 }
 
-function openDraft(draft: string, old: Stats | undefined): number {
+function createTemporaryFile(temporaryFile: string, oldStats: Stats | undefined): number {
   try {
-    return openSync(draft, 'wx', old?.mode);
+    return openSync(temporaryFile, 'wx', oldStats?.mode);
   } catch (error) {
     if (systemErrorCode(error) !== 'EEXIST') throw error;
     throw new RunError(
-      `another run is writing the file; run the command again, and if that fails too, delete ${draft}`,
+      `another run is writing the file; run the command again, and if that fails too, delete ${temporaryFile}`,
     );
   }
 }
 
-function inherit(descriptor: number, { uid, gid, mode }: Stats): void {
+function copyOwnerAndMode(descriptor: number, { uid, gid, mode }: Stats): void {
   for (const copy of [() => fchownSync(descriptor, uid, gid), () => fchmodSync(descriptor, mode)]) {
     try {
       copy();
     } catch (error) {
-      // Only root may give a file away, and some file systems have neither owners nor modes.
+      // Only root may change the owner of a file, and some file systems have no owners or modes.
       if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(systemErrorCode(error) ?? '')) throw error;
     }
   }

@@ -1,36 +1,34 @@
-import { type Field, fieldPath, isLabels, readField } from './field.ts';
+import { type FieldKey, fieldPath, isLabels, readField } from './field.ts';
 import { getPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
 import { holdsSecretData, REDACTED } from './secrets.ts';
 import { specPath, specValue } from './spec.ts';
 
-/** Where a value stands in an object. */
-export interface FieldKey {
-  field: Field;
-  key: string;
-}
-
-/** A server-side applier's claim to a key, which any change of that key takes away. */
+/** A key that a field manager owns through server-side apply. The manager loses it when anyone else changes the key. */
 export interface OwnedKey extends FieldKey {
   manager: string;
   apiVersion: string;
 }
 
-/** One key going from one value to another; `null` is an absent key. */
+/** The old and the new value of one key. `null` means that the key is absent. */
 export interface Change extends FieldKey {
   from: string | null;
   to: string | null;
   /** The annotation that the value was copied or renamed from. */
   source?: string;
+  /** True if `source` was renamed to this key, and not only copied. */
   renamed?: boolean;
-  /** For a field below `spec`: how many of the maps above it are absent when it is. */
+  /** In a manifest: the line of the key. If the key is absent, the line of its nearest parent map. */
+  line?: number;
+  /** For a field below `spec`: how many parent maps had to be created for it. An undo removes those maps again. */
   newMaps?: number;
 }
 
-/** A key with the value that a choice was made by; `null` is an absent key. */
+/** The value that a key had when a table row was chosen for the object. `null` means that the key was absent. */
 export interface RecordedValue extends FieldKey {
   value: string | null;
 }
 
+/** A string that identifies the key, for use in a Map or a Set. */
 export function fieldKeyId({ field, key }: FieldKey): string {
   return `${field} ${key}`;
 }
@@ -52,13 +50,13 @@ export function currentValue(object: KubeObject, { field, key }: FieldKey): stri
   return field === 'spec' ? specValue(object, key) : valueOfKey(readField(object, field), key);
 }
 
-/** Of a key that holds a Secret's data, only its presence is pinned. */
+/** If the key holds a Secret's data, this records only that the key is present. */
 export function recordValue(object: KubeObject, { field, key }: FieldKey): RecordedValue {
   const value = currentValue(object, { field, key });
   return { field, key, value: value !== null && holdsSecretData(object, key) ? REDACTED : value };
 }
 
-/** Whether every changed key has its value from before, or from after, the changes. */
+/** Whether the object has all the old values (`from`) or all the new values (`to`) of the changes. */
 export function hasValues(side: 'from' | 'to', object: KubeObject, changes: Change[]): boolean {
   return changes.every((change) => currentValue(object, change) === change[side]);
 }
@@ -74,15 +72,16 @@ export function includesChange(changes: Change[], { field, key, to }: Change): b
 }
 
 /**
- * The removal of the key that a change was renamed from, if it is a rename. A stored plan does not say which changes
- * are renames, so for those the values are compared, and then the names.
+ * If the change is one half of a rename, finds the other half: the removal of the old key. A stored plan may not say
+ * which changes are renames. Then a removal of the same value counts, preferably one with the same name after the `/`.
  */
 export function renameSource({ field, key, to, source, renamed }: Change, removals: Change[]): Change | undefined {
   if (renamed === false) return undefined;
   const inSameField = removals.filter((removal) => removal.field === field);
   if (source !== undefined) return inSameField.find((removal) => removal.key === source);
   const withSameValue = inSameField.filter((removal) => removal.from === to);
-  return withSameValue.find((removal) => removal.key.split('/').at(-1) === key.split('/').at(-1)) ?? withSameValue[0];
+  const nameWithoutPrefix = key.split('/').at(-1);
+  return withSameValue.find((removal) => removal.key.split('/').at(-1) === nameWithoutPrefix) ?? withSameValue[0];
 }
 
 /** A value that a patch writes besides its changes. `null` removes what is at the path. */
@@ -94,55 +93,62 @@ export interface ExtraWrite {
 /** The changes as a JSON merge patch, in which `null` removes a key. */
 export function mergePatch(kind: string, changes: Change[], extraWrites: ExtraWrite[] = []): { metadata?: object } {
   const patch = {};
-  for (const change of changes) put(patch, fieldKeyPath(kind, change), change.to);
-  for (const { path, value } of extraWrites) put(patch, path, value);
+  for (const change of changes) setPath(patch, fieldKeyPath(kind, change), change.to);
+  for (const { path, value } of extraWrites) setPath(patch, path, value);
   return patch;
 }
 
-function put(patch: Record<string, unknown>, path: string[], value: unknown): void {
+function setPath(patch: Record<string, unknown>, path: string[], value: unknown): void {
   let parent = patch;
-  for (const step of path.slice(0, -1)) {
-    if (!Object.hasOwn(parent, step) || !isRecord(parent[step])) parent[step] = {};
-    parent = parent[step] as Record<string, unknown>;
+  for (const name of path.slice(0, -1)) {
+    if (!Object.hasOwn(parent, name) || !isRecord(parent[name])) parent[name] = {};
+    parent = parent[name] as Record<string, unknown>;
   }
   parent[path.at(-1) as string] = value;
 }
 
-/** The maps that were made for fields which the changes take out again, and that hold nothing else. Inner ones first. */
+/**
+ * When the changes remove a field, its parent maps may become empty. This returns the removals of those empty maps that
+ * were created for the field, with inner maps first.
+ */
 export function emptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[] {
-  const made = changes.flatMap(({ key, to, newMaps = 0 }) => {
+  const createdMapPaths = changes.flatMap(({ key, to, newMaps = 0 }) => {
     const path = to === null && newMaps > 0 ? specPath(key) : [];
     return path.slice(1, newMaps + 1).map((_, index) => path.slice(0, -1 - index));
   });
-  const emptied: ExtraWrite[] = [];
-  for (const path of made.sort((a, b) => b.length - a.length)) {
-    const left = getPath(merged(object, mergePatch(object.kind, changes, emptied), true), path);
-    if (isRecord(left) && Object.keys(left).length === 0) emptied.push({ path, value: null });
+  const removals: ExtraWrite[] = [];
+  for (const path of createdMapPaths.sort((a, b) => b.length - a.length)) {
+    const patched = applyMergePatch(object, mergePatch(object.kind, changes, removals), 'keep');
+    const map = getPath(patched, path);
+    if (isEmptyMap(map)) removals.push({ path, value: null });
   }
-  return emptied;
+  return removals;
 }
 
 /**
- * A copy of the object with the changes made. Annotations and labels that they leave empty are dropped, as the API
- * server does. Below `spec`, an empty map may have a meaning.
+ * A copy of the object with the changes made. Like the API server, this drops a map of annotations or labels that
+ * becomes empty. An empty map below `spec` is kept, because it may have a meaning.
  */
 export function withChanges(object: KubeObject, changes: Change[]): KubeObject {
   const { kind } = object;
-  const inSpec = changes.filter(({ field }) => field === 'spec');
-  if (inSpec.length === 0) return merged(object, mergePatch(kind, changes), false) as KubeObject;
-  const others = withChanges(
-    object,
-    changes.filter(({ field }) => field !== 'spec'),
-  );
-  return merged(others, mergePatch(kind, inSpec, emptiedMaps(others, inSpec)), true) as KubeObject;
+  const specChanges = changes.filter(({ field }) => field === 'spec');
+  if (specChanges.length === 0) return applyMergePatch(object, mergePatch(kind, changes), 'drop') as KubeObject;
+  const metadataChanges = changes.filter(({ field }) => field !== 'spec');
+  const withNewMetadata = withChanges(object, metadataChanges);
+  const specPatch = mergePatch(kind, specChanges, emptiedMaps(withNewMetadata, specChanges));
+  return applyMergePatch(withNewMetadata, specPatch, 'keep') as KubeObject;
 }
 
-function merged(target: unknown, patch: object, keepsEmpty: boolean): object {
+function applyMergePatch(target: unknown, patch: object, emptyMaps: 'keep' | 'drop'): object {
   const result: Record<string, unknown> = isRecord(target) ? { ...target } : {};
-  for (const [key, change] of Object.entries(patch)) {
-    const value = isRecord(change) ? merged(result[key], change, keepsEmpty) : change;
-    if (value === null || (!keepsEmpty && isRecord(value) && Object.keys(value).length === 0)) delete result[key];
+  for (const [key, patchValue] of Object.entries(patch)) {
+    const value = isRecord(patchValue) ? applyMergePatch(result[key], patchValue, emptyMaps) : patchValue;
+    if (value === null || (emptyMaps === 'drop' && isEmptyMap(value))) delete result[key];
     else result[key] = value;
   }
   return result;
+}
+
+function isEmptyMap(value: unknown): boolean {
+  return isRecord(value) && Object.keys(value).length === 0;
 }

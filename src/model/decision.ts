@@ -1,56 +1,57 @@
-import {
-  type Change,
-  currentValue,
-  type ExtraWrite,
-  type FieldKey,
-  type OwnedKey,
-  type RecordedValue,
-} from './change.ts';
-import { type KubeObject, type ObjectRef, type StringMap, valueOfKey } from './object.ts';
+import { type Change, currentValue, type ExtraWrite, type OwnedKey, type RecordedValue } from './change.ts';
+import { type Reason, reason } from './diagnostics/diagnostic.ts';
+import type { FieldKey } from './field.ts';
+import { type KubeObject, type StringMap, valueOfKey } from './object.ts';
 import type { ServerChange } from './server-changes.ts';
 
 export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
 export type Result = (typeof results)[number];
 
-/** What is to happen to an object. */
+/** What should happen to one object. */
 export interface Decision {
   result: Result;
   changes: Change[];
-  /** Planned changes that the object has already, and that are therefore not among `changes`. */
+  /** Set if the object failed or was skipped. */
+  reason?: Reason;
+  patchDetails?: PatchDetails;
+}
+
+/** What a patch or a journal needs besides the changes. Most edits need none of it. */
+export interface PatchDetails {
+  /** Planned changes that the object has already. They are not among the changes to make. */
   alreadyMade?: Change[];
-  /** Keys that must still be as they are: where a rename's value already stood at its destination. */
+  /** Keys that must keep their value. A rename sets this when the new key has the right value already. */
   requires?: (FieldKey & { value: string })[];
-  /** The claims to restore once the object has its values. */
+  /** Keys to give back to their server-side appliers after the patch. */
   handsBack?: OwnedKey[];
   /** For an undo: the reverse of what the server changed by itself during the run. */
   restores?: ServerChange[];
-  /** For an undo: what carries out `restores`, and removes the maps that the run created and would leave empty. */
+  /** For an undo: the writes that carry out `restores`, and that remove the empty maps which the run created. */
   extraWrites?: ExtraWrite[];
-  reason?: string;
 }
 
-/** What one of the rules that selected an object did to it. */
+/** What one rule did to an object that it selected. */
 export interface RuleResult extends RuleInputs {
-  /** The rule's position among those of the run. */
+  /** The rule's position among the rules of the run. */
   rule: number;
   name?: string;
   changes: Change[];
-  /** Whether the rule has no edit, so that the object is a finding. */
+  /** True if the rule has no edit, so that it only reports the object. */
   isFinding?: boolean;
 }
 
-/** What a rule went by for one object, besides its selection. */
+/** What a rule read for one object, besides what its selection reads. */
 export interface RuleInputs {
-  /** The line of the table's row that fitted. */
+  /** The line of the table row that matched. */
   row?: number;
-  /** What that row and those above it read. While these hold, it is still the first to fit. */
+  /** The keys that this row and the rows above it read. If they keep their values, this row is still the first match. */
   pins?: RecordedValue[];
-  /** The keys that its Namespace has no value to hand down for. */
+  /** The keys of `--inherit` that the object's Namespace does not have. */
   uninherited?: string[];
   reads?: TemplateValue[];
 }
 
-/** A part of a template, and the value that it found. */
+/** One `{.path}` of a template, and the value that it found. */
 export interface TemplateValue {
   path: string;
   value: string;
@@ -58,78 +59,56 @@ export interface TemplateValue {
 
 /** The decision of all the rules together. */
 export interface Evaluation extends Decision {
-  /** The annotations that were asked about, as found and safe to print. */
-  annotations: StringMap;
-  shown?: ShownValues;
-  steps: RuleResult[];
-}
-
-/** The values for `--show` or `--count-by`, by key or by path as typed, and safe to print. */
-export type ShownValues = Record<string, unknown>;
-
-/** What is said of one object, in a preview or after the write. */
-export interface Outcome extends Evaluation {
-  ref: ObjectRef;
-  /** The claims that the changes take away. */
-  takes?: OwnedKey[];
-  /** The uid of the owner that controls it. */
-  controlledBy?: string;
-  /** What the patch changed below `spec` besides `changes`. */
-  serverChanges?: ServerChange[];
-  /** For a failure that may have changed the object all the same, or is known to have changed a part. */
-  effect?: 'unknown' | 'partial';
-  /** Whether `--limit` left it for a later step. People get only a count of these, which would bury the canary. */
-  isDeferred?: boolean;
-  /** Kept only for the outputs that print them. */
-  object?: KubeObject;
-  row?: ServerRow;
-}
-
-/** An object in the columns that the server gives its kind. */
-export interface ServerRow {
-  columns: string[];
-  cells: unknown[];
+  /** One for each rule that selected the object, in order. */
+  ruleResults: RuleResult[];
+  /** The annotations that the rules' conditions name, with their values before the edit. Secret data is redacted. */
+  askedAnnotations: StringMap;
 }
 
 export const unchanged: Decision = { result: 'unchanged', changes: [] };
-export const noLongerMatches = skipped('it no longer matches');
+export const noLongerMatches = skipped(reason('no-longer-matches', {}));
 
-export function skipped(reason: string): Decision {
-  return { result: 'skipped', changes: [], reason };
+export function skipped(why: Reason): Decision {
+  return { result: 'skipped', changes: [], reason: why };
 }
 
-export function gone(isReplaced: boolean): Decision {
-  return skipped(isReplaced ? 'it was deleted and created again' : 'it was deleted');
+export function failed(why: Reason, changes: Change[] = []): Decision {
+  return { result: 'failed', changes, reason: why };
 }
 
-export function plannedUnless(problem: string | undefined, changes: Change[]): Decision {
-  return problem ? { result: 'failed', changes, reason: problem } : { result: 'planned', changes };
+/** `isRecreated` means that another object has the same name now. */
+export function skippedAsDeleted(isRecreated: boolean): Decision {
+  return skipped(reason('object-deleted', { isRecreated }));
 }
 
-/** Leaves out the planned changes that the object has already, so that a record shows only what its patch did. */
-export function withoutMadeChanges<Whole extends Decision>(decision: Whole, object: KubeObject): Whole {
-  if (decision.result !== 'planned') return decision;
-  const made = decision.changes.filter((change) => currentValue(object, change) === change.to);
-  if (made.length === 0) return decision;
-  const changes = decision.changes.filter((change) => !made.includes(change));
-  const alreadyMade = [...(decision.alreadyMade ?? []), ...made];
-  return { ...decision, result: changes.length > 0 ? 'planned' : 'unchanged', changes, alreadyMade };
+export function plannedUnless(problem: Reason | undefined, changes: Change[]): Decision {
+  return problem ? failed(problem, changes) : { result: 'planned', changes };
 }
 
-export function plannedIn(outcomes: Outcome[]): Outcome[] {
-  return outcomes.filter(({ result }) => result === 'planned');
+/** Moves the changes that the object has already to `alreadyMade`, so that a record shows only what its patch did. */
+export function withoutMadeChanges(evaluation: Evaluation, object: KubeObject): Evaluation {
+  if (evaluation.result !== 'planned') return evaluation;
+  const made = evaluation.changes.filter((change) => currentValue(object, change) === change.to);
+  if (made.length === 0) return evaluation;
+  const changes = evaluation.changes.filter((change) => !made.includes(change));
+  const alreadyMade = [...(evaluation.patchDetails?.alreadyMade ?? []), ...made];
+  const result = changes.length > 0 ? 'planned' : 'unchanged';
+  return { ...evaluation, result, changes, patchDetails: { ...evaluation.patchDetails, alreadyMade } };
 }
 
-/** The values of an annotation that rules came upon, as found or as an earlier rule had left it. */
-export function valuesSeenByRules(verdicts: Evaluation[], key: string): Set<string | null> {
-  const values = verdicts.flatMap(({ annotations, steps }) => {
-    const changes = steps.slice(0, -1).flatMap((step) => step.changes.filter((change) => change.key === key));
-    return [valueOfKey(annotations, key), ...changes.map(({ to }) => to)];
+/** The values of one annotation that any rule saw: the objects' own values, and those that an earlier rule wrote. */
+export function valuesSeenByRules(
+  objects: Pick<Evaluation, 'askedAnnotations' | 'ruleResults'>[],
+  key: string,
+): Set<string | null> {
+  const values = objects.flatMap(({ askedAnnotations, ruleResults }) => {
+    const changes = ruleResults.slice(0, -1).flatMap(({ changes }) => changes.filter((change) => change.key === key));
+    return [valueOfKey(askedAnnotations, key), ...changes.map(({ to }) => to)];
   });
   return new Set(values);
 }
 
-/** The names of the rules that selected an object. The command line's own rule has none. */
-export function ruleNames(steps: RuleResult[]): string[] {
-  return steps.flatMap(({ name }) => name ?? []);
+/** The names of the rules that selected an object. The rule that flags make has no name. */
+export function ruleNames(ruleResults: RuleResult[]): string[] {
+  return ruleResults.flatMap(({ name }) => name ?? []);
 }

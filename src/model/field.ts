@@ -1,10 +1,16 @@
 import { getPath, isRecord, type KubeObject, type StringMap } from './object.ts';
 
-/** The maps of strings that an edit can change. */
+/** The maps that an edit can change: the annotations and labels of an object, and those of its pod template. */
 export const mapFields = ['annotations', 'labels', 'template.annotations', 'template.labels'] as const;
-/** In `spec`, a key is the path to one string. */
+/** An edit can also change one string below `spec`. Its key is then the path from `spec` to that string. */
 export const editableFields = [...mapFields, 'spec'] as const;
 export type Field = (typeof editableFields)[number];
+
+/** One annotation, one label, or one field below `spec`. */
+export interface FieldKey {
+  field: Field;
+  key: string;
+}
 
 const workloadKinds = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'Job']);
 
@@ -30,20 +36,23 @@ export function isLabels(field: Field): boolean {
   return field === 'labels' || field === 'template.labels';
 }
 
+/** The annotations that are in the same metadata as `field`: the object's or the pod template's. */
 export function annotationsFieldFor(field: Field): Field {
   return isPodTemplateField(field) ? 'template.annotations' : 'annotations';
 }
 
+/** The labels that are in the same metadata as `field`: the object's or the pod template's. */
 export function labelsFieldFor(field: Field): Field {
   return isPodTemplateField(field) ? 'template.labels' : 'labels';
 }
 
+/** The annotations or labels in `field`. Returns an empty map if the object has none. */
 export function readField(object: KubeObject, field: Field): StringMap {
   const strings = isInMetadata(field) ? object.metadata[field] : getPath(object, fieldPath(object.kind, field));
   return isRecord(strings) ? (strings as StringMap) : {};
 }
 
-/** A custom resource's `spec.template` may be a template of anything, so it counts only with containers. */
+/** In a custom resource, `spec.template` may describe anything. It counts as a pod template only if it has containers. */
 export function hasPodTemplate(object: KubeObject): boolean {
   const template = getPath(object, podTemplatePath(object.kind));
   if (!isRecord(template)) return false;

@@ -1,39 +1,65 @@
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
+import type { KeySyntaxError } from './diagnostics/codes/rules.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-const NAME = /^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/;
+const KEY_NAME = /^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/;
 const DNS_LABEL = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
-const NAME_RULE = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
+const KEY_NAME_FORMAT = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
+
+export const INVALID_LABEL_VALUE = `the value is not valid for a label, which can have ${KEY_NAME_FORMAT}`;
+
+type KeyType = 'annotation' | 'label';
 
 /** A pattern is a key, or a prefix of keys followed by `*`. */
 export function isPrefixPattern(pattern: string): boolean {
   return pattern.endsWith('*');
 }
 
+/** A prefix never matches kubectl's last-applied annotation, so that `kubectl*` cannot edit it by accident. */
 export function patternMatchesKey(pattern: string, key: string): boolean {
   return isPrefixPattern(pattern) ? key !== LAST_APPLIED && key.startsWith(pattern.slice(0, -1)) : key === pattern;
 }
 
-/** Why the API server would reject this key, if it would. Only an annotation's prefix may have capitals. */
-export function keyProblem(key: string, of: 'annotation' | 'label'): string | undefined {
+/** Checks a key as the API server does. */
+export function findKeySyntaxError(key: string, keyType: KeyType): KeySyntaxError | undefined {
   const slash = key.indexOf('/');
   const name = key.slice(slash + 1);
-  const invalid = (why: string) => `${quoted(key)} is not a valid ${of} key: ${why}`;
-  if (key.includes('\\')) return invalid('keys are typed plainly, with no backslashes');
-  if (name.includes('/')) return invalid("it has more than one '/'");
-  if (name.length > 63 || !NAME.test(name)) return invalid(`its name must be ${NAME_RULE}`);
+  if (key.includes('\\')) return 'backslash';
+  if (name.includes('/')) return 'several slashes';
+  if (name.length > 63 || !KEY_NAME.test(name)) return 'invalid name';
   if (slash < 0) return undefined;
 
-  const prefix = of === 'label' ? key.slice(0, slash) : key.slice(0, slash).replace(/[A-Z]/g, 'a');
-  if (prefix.length <= 253 && prefix.split('.').every((label) => DNS_LABEL.test(label))) return undefined;
-  return invalid(`the part before '/' must be a ${of === 'label' ? 'lower-case ' : ''}DNS name, such as example.com`);
+  // The server allows capital letters in the prefix of an annotation, but not in the prefix of a label.
+  const prefix = keyType === 'label' ? key.slice(0, slash) : key.slice(0, slash).replace(/[A-Z]/g, 'a');
+  const isDnsName = prefix.length <= 253 && prefix.split('.').every((part) => DNS_LABEL.test(part));
+  return isDnsName ? undefined : 'invalid prefix';
 }
 
+export function describeInvalidKey(key: string, keyType: KeyType, syntaxError: KeySyntaxError): string {
+  const explanations: Record<KeySyntaxError, string> = {
+    backslash: 'type it with no backslashes, because nothing in a key needs escaping',
+    'several slashes': "it has more than one '/'",
+    'invalid name': `its name must be ${KEY_NAME_FORMAT}`,
+    'invalid prefix': `the part before '/' must be a ${keyType === 'label' ? 'lower-case ' : ''}DNS name, such as example.com`,
+  };
+  return `${quoted(key)} is not a valid ${keyType} key: ${explanations[syntaxError]}`;
+}
+
+/** The text for a usage error, if the key is invalid. */
+export function keyProblem(key: string, keyType: KeyType): string | undefined {
+  const syntaxError = findKeySyntaxError(key, keyType);
+  return syntaxError && describeInvalidKey(key, keyType, syntaxError);
+}
+
+export function isValidLabelValue(value: string): boolean {
+  return value === '' || (value.length <= 63 && KEY_NAME.test(value));
+}
+
+/** The text for a usage error, if a label cannot have this value. */
 export function labelValueProblem(value: string): string | undefined {
-  if (value === '' || (value.length <= 63 && NAME.test(value))) return undefined;
-  return `the value is not valid for a label, which takes ${NAME_RULE}`;
+  return isValidLabelValue(value) ? undefined : INVALID_LABEL_VALUE;
 }
 
 export function isNamespaceName(name: string): boolean {
@@ -42,34 +68,42 @@ export function isNamespaceName(name: string): boolean {
 
 export function checkNamespace(name: string): string {
   if (isNamespaceName(name)) return name;
-  throw new UsageError(
-    `${quoted(name)} is not a namespace's name`,
-    "Type one name of lower-case letters, digits and '-', or use -A.",
-  );
+  const hint = "Type one name of lower-case letters, digits and '-'";
+  throw new UsageError(`${quoted(name)} is not a valid namespace name`, {
+    commandLine: `${hint}, or use -A for all namespaces.`,
+    rulesFile: `${hint}.`,
+  });
 }
 
-/** A name becomes one segment of a URL path, where these would mean something else. */
+/** An object's name becomes part of a URL, so it must not be empty, `.` or `..`, or contain `/` or `%`. */
 export function isObjectName(name: string): boolean {
   return !/^\.{0,2}$|[/%]/.test(name);
 }
 
-export function checkKey(key: string, subject: string, of: 'annotation' | 'label' = 'annotation'): string {
-  if (key === '') throw new UsageError(`${subject}: the key is empty`, 'Type a key. Is a shell variable unset?');
-  if (isPrefixPattern(key)) throw new UsageError(`${subject} takes one exact key, not the prefix ${quoted(key)}`);
-  const problem = keyProblem(key, of);
-  if (problem) throw new UsageError(`${subject}: ${problem}`);
+/** Returns the key, or throws a usage error. `inputName` is the flag or the column that the key came from. */
+export function checkKey(key: string, inputName: string, keyType: KeyType = 'annotation'): string {
+  if (key === '') {
+    throw new UsageError(`${inputName}: the key is empty`, {
+      commandLine: 'Type a key. Is a shell variable unset?',
+      rulesFile: 'Type a key.',
+    });
+  }
+  if (isPrefixPattern(key)) throw new UsageError(`${inputName} takes one exact key, not the prefix ${quoted(key)}`);
+  const problem = keyProblem(key, keyType);
+  if (problem) throw new UsageError(`${inputName}: ${problem}`);
   return key;
 }
 
-export function checkPattern(pattern: string, subject: string): string {
-  if (!isPrefixPattern(pattern)) return checkKey(pattern, subject);
+/** Like `checkKey`, but also accepts a prefix followed by `*`. */
+export function checkPattern(pattern: string, inputName: string): string {
+  if (!isPrefixPattern(pattern)) return checkKey(pattern, inputName);
   if (pattern === '*') {
-    throw new UsageError(`${subject}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");
+    throw new UsageError(`${inputName}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");
   }
   if (!/^[A-Za-z0-9][\w.-]*(\/[\w.-]*)?\*$/.test(pattern)) {
     throw new UsageError(
-      `${subject}: no key can begin with ${quoted(pattern.slice(0, -1))}`,
-      "Type the start of a key plainly, then one '*', as in 'example.com/*'.",
+      `${inputName}: no key can begin with ${quoted(pattern.slice(0, -1))}`,
+      "Type the start of a key and then one '*', with no other wildcards or escapes, as in 'example.com/*'.",
     );
   }
   return pattern;

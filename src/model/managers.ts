@@ -1,87 +1,96 @@
-import { type FieldKey, fieldKeyPath, type OwnedKey } from './change.ts';
+import { fieldKeyPath, type OwnedKey } from './change.ts';
+import type { FieldKey } from './field.ts';
 import { getPath, isRecord, type KubeObject, type ManagedFields } from './object.ts';
 import { specKey, specPath } from './spec.ts';
 
 /** After ten managers have updated an object, the server merges the oldest of them under this name. */
 const MERGED_MANAGERS = 'ancient-changes';
 
-/** The field managers that the server credits with a key. */
-export function managersOf(object: KubeObject, slot: FieldKey): ManagedFields[] {
-  return (object.metadata.managedFields ?? []).filter((entry) => ownedKey(object, entry, slot) !== undefined);
+/** The entries of `managedFields` that own a key. */
+export function managersOf(object: KubeObject, fieldKey: FieldKey): ManagedFields[] {
+  return (object.metadata.managedFields ?? []).filter(
+    (entry) => keyOwnedByManager(object, entry, fieldKey) !== undefined,
+  );
 }
 
-/** The key by which a manager owns a slot. A map below `spec` may be atomic, as a selector is, and is then owned whole. */
-function ownedKey(object: KubeObject, { fieldsV1 }: ManagedFields, slot: FieldKey): string | undefined {
-  const managed = managedPath(object, slot);
-  if (slot.field !== 'spec') return getPath(fieldsV1, managed) ? slot.key : undefined;
-  const path = specPath(slot.key);
+/**
+ * The key under which a manager owns a field, if it owns it. That may be the key of a map above the field, because an
+ * atomic map, such as a selector, is owned as a whole.
+ */
+function keyOwnedByManager(object: KubeObject, { fieldsV1 }: ManagedFields, fieldKey: FieldKey): string | undefined {
+  const pathInFieldsV1 = fieldsV1Path(object, fieldKey);
+  if (fieldKey.field !== 'spec') return getPath(fieldsV1, pathInFieldsV1) ? fieldKey.key : undefined;
+  const path = specPath(fieldKey.key);
   for (let depth = path.length; depth > 1; depth--) {
-    if (sizeOf(getPath(fieldsV1, managed.slice(0, depth))) !== 0) continue;
-    // An empty set is also how a manager owns a map that it left empty.
-    if (depth === path.length || sizeOf(getPath(object, path.slice(0, depth)))) return specKey(path.slice(1, depth));
+    if (keyCount(getPath(fieldsV1, pathInFieldsV1.slice(0, depth))) !== 0) continue;
+    // An empty set in `fieldsV1` means an atomic map, unless the map in the object is empty too.
+    if (depth === path.length || keyCount(getPath(object, path.slice(0, depth)))) return specKey(path.slice(1, depth));
   }
   return undefined;
 }
 
-function sizeOf(value: unknown): number | undefined {
+function keyCount(value: unknown): number | undefined {
   return isRecord(value) ? Object.keys(value).length : undefined;
 }
 
-export function keysOwnedByAppliers(object: KubeObject, slots: FieldKey[]): OwnedKey[] {
+export function keysOwnedByAppliers(object: KubeObject, fieldKeys: FieldKey[]): OwnedKey[] {
   if (!object.metadata.managedFields?.some(isApplier)) return [];
-  return slots.flatMap(({ field, key }) =>
+  return fieldKeys.flatMap(({ field, key }) =>
     managersOf(object, { field, key })
       .filter(isApplier)
       .map((entry) => {
         const { manager = '', apiVersion = object.apiVersion } = entry;
-        return { field, key: ownedKey(object, entry, { field, key }) ?? key, manager, apiVersion };
+        return { field, key: keyOwnedByManager(object, entry, { field, key }) ?? key, manager, apiVersion };
       }),
   );
 }
 
-export function isManagedBy(managers: string[], object: KubeObject, slot: FieldKey): boolean {
-  return managersOf(object, slot).some(({ manager = '' }) => managers.includes(manager));
+export function isManagedBy(managers: string[], object: KubeObject, fieldKey: FieldKey): boolean {
+  return managersOf(object, fieldKey).some(({ manager = '' }) => managers.includes(manager));
 }
 
-/** The first key that the server credits to other field managers only. A removed key leaves no trace. */
+/** Finds the first key that has field managers, but none of `managers`. The server does not record who removed a key. */
 export function writtenByOthers(
   managers: string[],
   object: KubeObject,
-  slots: FieldKey[],
+  fieldKeys: FieldKey[],
 ): (FieldKey & { manager: string }) | undefined {
-  for (const { field, key } of slots) {
+  for (const { field, key } of fieldKeys) {
     const names = managerNames(object, { field, key });
     // The merged managers may include this plugin.
-    const mayBeOurs = names.some((name) => name === MERGED_MANAGERS || managers.includes(name));
-    if (names[0] !== undefined && !mayBeOurs) return { field, key, manager: names[0] };
+    const mayBeOneOfManagers = names.some((name) => name === MERGED_MANAGERS || managers.includes(name));
+    if (names[0] !== undefined && !mayBeOneOfManagers) return { field, key, manager: names[0] };
   }
   return undefined;
 }
 
-export function managerNames(object: KubeObject, slot: FieldKey): string[] {
-  return managersOf(object, slot).map(({ manager = '' }) => manager);
+export function managerNames(object: KubeObject, fieldKey: FieldKey): string[] {
+  return managersOf(object, fieldKey).map(({ manager = '' }) => manager);
 }
 
-/** Whether a key has been written since it had these managers. A write takes the key from all who had it. */
-export function hasLostManagers(earlier: string[], object: KubeObject, slot: FieldKey): boolean {
-  const names = managerNames(object, slot);
+/** Whether a key has none of its `earlier` managers any more. That shows that someone has changed its value since. */
+export function hasLostManagers(earlier: string[], object: KubeObject, fieldKey: FieldKey): boolean {
+  const names = managerNames(object, fieldKey);
   return earlier.length > 0 && !names.some((name) => name === MERGED_MANAGERS || earlier.includes(name));
 }
 
-/** The object's `managedFields` with the claimed keys that `holder` has given back, if it has any. */
+/**
+ * The object's `managedFields` after `currentManager` has handed the keys back to their appliers. Returns nothing if
+ * `currentManager` owns none of the keys.
+ */
 export function managedFieldsAfterHandBack(
   object: KubeObject,
-  claims: OwnedKey[],
-  holder: string,
+  ownedKeys: OwnedKey[],
+  currentManager: string,
 ): ManagedFields[] | undefined {
   const entries = structuredClone(object.metadata.managedFields ?? []);
-  const isHolders = (entry: ManagedFields) => entry.manager === holder && !isApplier(entry);
-  const held = claims.filter((claim) => managersOf(object, claim).some(isHolders));
-  if (held.length === 0) return undefined;
+  const isCurrentManager = (entry: ManagedFields) => entry.manager === currentManager && !isApplier(entry);
+  const keysToMove = ownedKeys.filter((ownedKey) => managersOf(object, ownedKey).some(isCurrentManager));
+  if (keysToMove.length === 0) return undefined;
 
-  for (const { field, key, manager, apiVersion } of held) {
-    const path = managedPath(object, { field, key });
-    for (const { fieldsV1 } of entries.filter(isHolders)) release(fieldsV1, path);
+  for (const { field, key, manager, apiVersion } of keysToMove) {
+    const path = fieldsV1Path(object, { field, key });
+    for (const { fieldsV1 } of entries.filter(isCurrentManager)) removeFromFieldSet(fieldsV1, path);
     let applier = entries.find((entry) => entry.manager === manager && isApplier(entry));
     // The server drops an applier that has lost its last field.
     if (!applier) {
@@ -89,28 +98,28 @@ export function managedFieldsAfterHandBack(
       entries.push(applier);
     }
     applier.fieldsV1 ??= {};
-    take(applier.fieldsV1, path);
+    addToFieldSet(applier.fieldsV1, path);
   }
-  return entries.filter((entry) => !isHolders(entry) || Object.keys(entry.fieldsV1 ?? {}).length > 0);
+  return entries.filter((entry) => !isCurrentManager(entry) || Object.keys(entry.fieldsV1 ?? {}).length > 0);
 }
 
-function managedPath({ kind }: KubeObject, slot: FieldKey): string[] {
-  return fieldKeyPath(kind, slot).map((name) => `f:${name}`);
+function fieldsV1Path({ kind }: KubeObject, fieldKey: FieldKey): string[] {
+  return fieldKeyPath(kind, fieldKey).map((name) => `f:${name}`);
 }
 
 function isApplier({ operation, subresource }: ManagedFields): boolean {
   return operation === 'Apply' && !subresource;
 }
 
-function take(fields: Record<string, unknown>, [name, ...rest]: string[]): void {
+function addToFieldSet(fields: Record<string, unknown>, [name, ...rest]: string[]): void {
   if (name === undefined) return;
   fields[name] ??= {};
-  take(fields[name] as Record<string, unknown>, rest);
+  addToFieldSet(fields[name] as Record<string, unknown>, rest);
 }
 
-/** An empty set would claim the map itself, as `.` does, so a parent goes with its last key. */
-function release(fields: unknown, [name = '', ...rest]: string[]): void {
+/** Also removes each parent that has no other key, because an empty set would mean that the manager owns the map itself. */
+function removeFromFieldSet(fields: unknown, [name = '', ...rest]: string[]): void {
   if (!isRecord(fields) || getPath(fields, [name, ...rest]) === undefined) return;
-  if (rest.length > 0) release(fields[name], rest);
+  if (rest.length > 0) removeFromFieldSet(fields[name], rest);
   if (Object.keys(fields[name] as object).every((member) => member === '.')) delete fields[name];
 }

@@ -5,6 +5,7 @@ export interface KubeObject {
   kind: string;
   metadata: Metadata;
   [field: string]: unknown;
+  /** Set only on the placeholder object that represents a nested annotation map. */
   [ENCLOSING_OBJECT]?: KubeObject | null;
 }
 
@@ -31,7 +32,7 @@ export interface ManagedFields {
 
 /** What identifies an object in output, plans and journals. */
 export interface ObjectRef {
-  /** Its cluster, in a run that names its contexts. */
+  /** The kubeconfig context of the object. Set only in a run that names its contexts. */
   context?: string;
   apiVersion: string;
   kind: string;
@@ -40,14 +41,17 @@ export interface ObjectRef {
   uid?: string;
   file?: string;
   line?: number;
-  /** Where a nested map is in its document. Outside any object, its type and name are empty. */
+  /** For `--nested`: the map's path in its document. If the map is in no object, the type and name are empty. */
   path?: string;
 }
 
-/** On the stand-in for a nested annotation map: the object around the map, or `null` if there is none. */
+/**
+ * With `--nested`, rules see each annotation map as a placeholder object. This property of the placeholder holds the
+ * real object that contains the map, or `null` if the map is not inside a Kubernetes object.
+ */
 export const ENCLOSING_OBJECT = Symbol('enclosing');
 
-/** What a filter or a template reads. */
+/** The object that `--where` and templates read: the object itself, or the one that contains a nested map. */
 export function enclosingObject(object: KubeObject): KubeObject | null {
   return object[ENCLOSING_OBJECT] === undefined ? object : object[ENCLOSING_OBJECT];
 }
@@ -63,7 +67,7 @@ export function refOf({ apiVersion, kind, metadata }: KubeObject, context?: stri
   };
 }
 
-/** A uid alone will not do: on OpenShift, the tags of an image stream all have the stream's. */
+/** A string that identifies a live object. The uid is not enough: on OpenShift, all tags of an image stream share one. */
 export function identityOf({ context = '', uid, namespace = '', name }: Partial<ObjectRef>): string {
   return `${uid}/${namespace}/${name}/${context}`;
 }
@@ -78,21 +82,23 @@ export function typeName({ apiVersion, kind }: { apiVersion: string; kind: strin
   return group ? `${kind.toLowerCase()}.${group}` : kind.toLowerCase();
 }
 
+/** For example `service/web`. A nested map that is in no object is named by its file and line. */
 export function shortName(ref: ObjectRef): string {
   return ref.kind ? `${typeName(ref)}/${ref.name}` : (fileAndLine(ref) ?? '');
 }
 
-/** The name with whatever else is needed to find the object. */
+/** The short name with what a user needs to find the object, as in `service/web (context prod, namespace shop)`. */
 export function fullName(ref: ObjectRef, withNamespace = true): string {
-  const places = [
+  const qualifiers = [
     ref.context && `context ${ref.context}`,
     withNamespace && ref.namespace && `namespace ${ref.namespace}`,
     ref.kind && fileAndLine(ref),
     ref.path,
   ].filter(Boolean);
-  return places.length > 0 ? `${shortName(ref)} (${places.join(', ')})` : shortName(ref);
+  return qualifiers.length > 0 ? `${shortName(ref)} (${qualifiers.join(', ')})` : shortName(ref);
 }
 
+/** What messages call a match: a `map` with `--nested`, and otherwise an `object`. */
 export function nounFor(ref: ObjectRef | undefined): string {
   return ref?.path ? 'map' : 'object';
 }
@@ -105,7 +111,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Follows own properties only: `constructor` is a valid key. */
+/** The value at a path. Inherited properties are ignored, because `constructor` is a valid annotation key. */
 export function getPath(value: unknown, path: readonly string[]): unknown {
   let current = value;
   for (const key of path) {

@@ -16,7 +16,7 @@ export function copiedFromOwner(object: KubeObject, changes: Change[], ownerChan
     (change) =>
       includesChange(ownerChanges, change) &&
       currentValue(object, change) === change.to &&
-      // A removed key has no manager to ask about.
+      // A removed key has no field manager, so nothing shows who removed it.
       (change.to === null || isWrittenByController(object, change)),
   );
 }

@@ -1,38 +1,42 @@
-import { type FieldKey, fieldKeyId, fieldKeyPath } from './change.ts';
-import { hasPodTemplate, isPodTemplateField, podTemplatePath, readField } from './field.ts';
+import { fieldKeyId, fieldKeyPath } from './change.ts';
+import { type Reason, reason } from './diagnostics/diagnostic.ts';
+import { type FieldKey, hasPodTemplate, isPodTemplateField, podTemplatePath, readField } from './field.ts';
 import { getPath, isRecord, type KubeObject } from './object.ts';
 import { specPath } from './spec.ts';
 
-const TEMPLATE_MAP = /^(?:jobTemplate\.spec\.)?template\.metadata\.(annotations|labels)\.(?:\\.|[^.\\])+$/s;
+const PATH_TO_TEMPLATE_KEY = /^(?:jobTemplate\.spec\.)?template\.metadata\.(annotations|labels)\.(?:\\.|[^.\\])+$/s;
 
-export function isInPodTemplate(object: KubeObject, slot: FieldKey): boolean {
-  if (slot.field !== 'spec') return isPodTemplateField(slot.field);
-  const path = fieldKeyPath(object.kind, slot);
+export function isInPodTemplate(object: KubeObject, fieldKey: FieldKey): boolean {
+  if (fieldKey.field !== 'spec') return isPodTemplateField(fieldKey.field);
+  const path = fieldKeyPath(object.kind, fieldKey);
   return hasPodTemplate(object) && podTemplatePath(object.kind).every((name, depth) => path[depth] === name);
 }
 
-/** A path below `spec` may be another name for an annotation or a label of the template. */
-export function canonicalFieldKey(slot: FieldKey): FieldKey {
-  const map = slot.field === 'spec' && TEMPLATE_MAP.exec(slot.key)?.[1];
-  if (!map) return slot;
-  return { field: map === 'labels' ? 'template.labels' : 'template.annotations', key: specPath(slot.key).at(-1) ?? '' };
+/** If a path below `spec` leads to an annotation or a label of the pod template, returns it as that annotation or label. */
+export function canonicalFieldKey(fieldKey: FieldKey): FieldKey {
+  const map = fieldKey.field === 'spec' && PATH_TO_TEMPLATE_KEY.exec(fieldKey.key)?.[1];
+  if (!map) return fieldKey;
+  return {
+    field: map === 'labels' ? 'template.labels' : 'template.annotations',
+    key: specPath(fieldKey.key).at(-1) ?? '',
+  };
 }
 
-/** A patch can hold only one value for a place. */
-export function aliasProblem(slots: FieldKey[]): string | undefined {
-  const twice = slots.find(
-    (slot) =>
-      canonicalFieldKey(slot) !== slot &&
-      slots.some((other) => fieldKeyId(other) === fieldKeyId(canonicalFieldKey(slot))),
-  );
-  return twice && `.spec.${twice.key} is edited both as a field and as a key of the pod template; keep one of them`;
+/** Finds a key of the pod template that is edited directly and also by its path. One patch cannot hold both values. */
+export function findFieldEditedTwice(fieldKeys: FieldKey[]): Reason | undefined {
+  const duplicate = fieldKeys.find((fieldKey) => {
+    const canonical = canonicalFieldKey(fieldKey);
+    return canonical !== fieldKey && fieldKeys.some((other) => fieldKeyId(other) === fieldKeyId(canonical));
+  });
+  return duplicate && reason('field-edited-twice', { path: `.spec.${duplicate.key}` });
 }
 
 /** Whether the workload finds its pods by this label. */
-export function selectorUses(object: KubeObject, label: string): boolean {
-  const written = getPath(object, [...podTemplatePath(object.kind).slice(0, -1), 'selector']);
+export function selectorUsesLabel(object: KubeObject, label: string): boolean {
+  const declaredSelector = getPath(object, [...podTemplatePath(object.kind).slice(0, -1), 'selector']);
   // A ReplicationController's selector is a plain map, which defaults to the template's labels.
-  const selector = written ?? (object.kind === 'ReplicationController' && readField(object, 'template.labels'));
+  const selector =
+    declaredSelector ?? (object.kind === 'ReplicationController' && readField(object, 'template.labels'));
   if (!isRecord(selector)) return false;
   const { matchExpressions } = selector;
   return (

@@ -12,13 +12,13 @@ export interface Resource {
   verbs: string[];
 }
 
-/** A type as the user typed it, and perhaps one object's name. */
+/** A resource on the command line, such as `svc` or `svc/web`. `type` is spelled as the user typed it. */
 export interface ResourceArgument {
   type: string;
   name?: string;
 }
 
-/** `services` or `deployments.apps`: the same for every version of a type. */
+/** For example `services` or `deployments.apps`. The name is the same for every API version of the resource. */
 export function resourceName({ apiVersion, plural }: Resource): string {
   const group = apiGroupOf(apiVersion);
   return group ? `${plural}.${group}` : plural;

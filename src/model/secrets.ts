@@ -2,8 +2,8 @@ import { isRecord, type KubeObject } from './object.ts';
 
 export const REDACTED = '<redacted>';
 
-/** Annotations in which deployers and operators keep a copy of a Secret's data. */
-const copiesOfData = new Set([
+/** Annotations in which deployment tools and operators keep a copy of a Secret's data. */
+const KEYS_WITH_SECRET_DATA = new Set([
   'banzaicloud.com/last-applied',
   'kapp.k14s.io/original',
   'kapp.k14s.io/original-diff',
@@ -12,32 +12,35 @@ const copiesOfData = new Set([
   'openshift.io/token-secret.value',
 ]);
 
-/** kubectl's and Kopf's names for such a copy, which other tools use under a prefix of their own. */
-const COPY_NAME = /\/last-(applied|handled)-configuration$/;
+/** kubectl and Kopf keep a copy of the whole object under these names. Other tools use them with other prefixes. */
+const LAST_CONFIGURATION_KEY = /\/last-(applied|handled)-configuration$/;
 
 export function isSecret({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
   return kind === 'Secret' && apiVersion === 'v1';
 }
 
+/** Whether the object is a Secret, and this annotation is known to contain a copy of its data. */
 export function holdsSecretData(object: { apiVersion: string; kind: string }, key: string | undefined): boolean {
   if (!isSecret(object) || key === undefined) return false;
-  return copiesOfData.has(key) || COPY_NAME.test(key);
+  return KEYS_WITH_SECRET_DATA.has(key) || LAST_CONFIGURATION_KEY.test(key);
 }
 
-/** A Secret with its keys, but `<redacted>` for each value of its data and each copy of that. */
+/** Replaces each value of a Secret's data, and each annotation that copies the data, with `<redacted>`. */
 export function withoutSecretData(object: KubeObject): KubeObject {
   if (!isSecret(object)) return object;
-  const redacted = (map: unknown, isHidden: (key: string) => boolean) =>
-    isRecord(map)
-      ? Object.fromEntries(Object.entries(map).map(([key, value]) => [key, isHidden(key) ? REDACTED : value]))
-      : map && REDACTED;
-  const annotations = redacted(object.metadata.annotations, (key) => holdsSecretData(object, key));
-  const data = ['data', 'stringData']
-    .filter((key) => key in object)
-    .map((key) => [key, redacted(object[key], () => true)]);
+  const annotations = redactValues(object.metadata.annotations, (key) => holdsSecretData(object, key));
+  const dataFields = ['data', 'stringData']
+    .filter((field) => field in object)
+    .map((field) => [field, redactValues(object[field], () => true)]);
   return {
     ...object,
-    ...Object.fromEntries(data),
+    ...Object.fromEntries(dataFields),
     metadata: { ...object.metadata, ...(annotations ? { annotations } : {}) },
   };
+}
+
+function redactValues(map: unknown, shouldRedact: (key: string) => boolean): unknown {
+  // An invalid manifest may have a string or a list here, which could contain secret data too.
+  if (!isRecord(map)) return map && REDACTED;
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, shouldRedact(key) ? REDACTED : value]));
 }

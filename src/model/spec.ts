@@ -1,3 +1,5 @@
+import type { JsonType } from './diagnostics/codes/rules.ts';
+import { type Reason, reason } from './diagnostics/diagnostic.ts';
 import { apiGroupOf, getPath, isRecord, type KubeObject } from './object.ts';
 
 const BUILT_IN_GROUP =
@@ -5,47 +7,51 @@ const BUILT_IN_GROUP =
 const KIND_WITHOUT_SPEC =
   /^(ConfigMap|Secret|ServiceAccount|Endpoints|EndpointSlice|Event|PodTemplate|ControllerRevision|(Cluster)?Role(Binding)?|(Storage|Priority|Runtime|VolumeAttributes)Class|CSIStorageCapacity|\w+WebhookConfiguration)$/;
 
-/** The key of a field below `spec`: its names joined by dots, with a backslash before a name's own dot or backslash. */
+/** Joins the path of a field below `spec` with dots. A dot or a backslash inside a name is escaped with a backslash. */
 export function specKey(names: string[]): string {
   return names.map((name) => name.replace(/[.\\]/g, '\\$&')).join('.');
 }
 
-/** The path from the object to the field with that key. */
+/** The reverse of `specKey`. The path that it returns starts with `spec`. */
 export function specPath(key: string): string[] {
   const names = key.match(/(?:\\.|[^.\\])+/gs) ?? [];
   return ['spec', ...names.map((name) => name.replace(/\\(.)/gs, '$1'))];
 }
 
-/** Any other type gets a stand-in, so that it passes neither for absent nor for the string that spells it. */
+/**
+ * The string in a field below `spec`, or `null` if the field is absent. Another type gives a text such as `<a number>`,
+ * so that the number 1 is not mistaken for the string "1" or for an absent field.
+ */
 export function specValue(object: KubeObject, key: string): string | null {
   const value = getPath(object, specPath(key)) ?? null;
-  return value === null || typeof value === 'string' ? value : `<${describeJsonType(value)}>`;
+  return value === null || typeof value === 'string' ? value : `<a ${jsonTypeOf(value)}>`;
 }
 
-/** How many of the maps above the field are absent. */
 export function countMissingParentMaps(object: KubeObject, key: string): number {
   const parents = specPath(key).slice(0, -1);
   return parents.filter((_, depth) => !isRecord(getPath(object, parents.slice(0, depth + 1)))).length;
 }
 
-/** Why a string cannot stand there, as far as the object itself tells. */
-export function shapeProblem(object: KubeObject, key: string): string | undefined {
+/** Why the field below `spec` cannot be set to a string. This looks only at the object, and not at its schema. */
+export function whyFieldCannotBeString(object: KubeObject, key: string): Reason | undefined {
   if (KIND_WITHOUT_SPEC.test(object.kind) && BUILT_IN_GROUP.test(apiGroupOf(object.apiVersion))) {
-    return `the kind ${object.kind} has no spec`;
+    return reason('kind-has-no-spec', { kind: object.kind });
   }
   const path = specPath(key);
   for (let depth = 1; depth <= path.length; depth++) {
-    const value = getPath(object, path.slice(0, depth)) ?? null;
-    const wanted = depth === path.length ? 'a string' : 'a map';
-    if (value !== null && describeJsonType(value) !== wanted) {
-      return `.${specKey(path.slice(0, depth))} is ${describeJsonType(value)}, not ${wanted}`;
+    const partialPath = path.slice(0, depth);
+    const actual = jsonTypeOf(getPath(object, partialPath) ?? null);
+    const expected = depth === path.length ? 'string' : 'map';
+    if (actual !== 'null' && actual !== expected) {
+      return reason('wrong-field-type', { path: `.${specKey(partialPath)}`, actual, expected });
     }
   }
   return undefined;
 }
 
-export function describeJsonType(value: unknown): string {
+export function jsonTypeOf(value: unknown): JsonType {
   if (value === null) return 'null';
-  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
-  return typeof value === 'bigint' ? 'a number' : `a ${typeof value}`;
+  if (typeof value === 'object') return Array.isArray(value) ? 'list' : 'map';
+  if (typeof value === 'string') return 'string';
+  return typeof value === 'boolean' ? 'boolean' : 'number';
 }

@@ -1,75 +1,72 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { keepsUnknownFields, type OpenApiSchema, readSchemas, type Schemas } from '../cluster/schema.ts';
 import type { Change } from '../model/change.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { specKey, specPath } from '../model/spec.ts';
 import { compileTest } from '../select/regex.ts';
 import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
-import { didYouMean } from '../text/wording.ts';
+import { closestSpelling } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import type { Plan, PlanItem } from './plan.ts';
 
 /**
- * Fails the objects that would get a field which their kind does not have, or a string where it takes a number, so that
- * a preview tells what a write would.
+ * Fails each object that would get a field which its kind does not have, or a string where its kind takes a number.
+ * The server would refuse that patch, and the preview should say so.
  */
 export async function checkSpecAgainstSchemas(plan: Plan<ClusterTarget>): Promise<Plan<ClusterTarget>> {
-  const known = new Map<Cluster, Map<string, Schemas>>();
+  const schemasByCluster = new Map<Cluster, Map<string, Schemas>>();
   const items: PlanItem<ClusterTarget>[] = [];
   for (const item of plan.items) {
-    const { ref, changes } = item.outcome;
-    const doubtful = changes.filter(({ field, from, to }) => field === 'spec' && (from === null || spellsInteger(to)));
-    if (item.is !== 'pending' || doubtful.length === 0) {
+    const { ref, changes } = item.preview;
+    const toCheck = changes.filter(({ field, from, to }) => field === 'spec' && (from === null || isIntegerText(to)));
+    if (item.is !== 'pending' || toCheck.length === 0) {
       items.push(item);
       continue;
     }
     const { cluster } = item.writeTarget.objects;
-    const versions = known.get(cluster) ?? new Map<string, Schemas>();
-    const schemas = versions.get(ref.apiVersion) ?? (await readSchemas(cluster.client, ref.apiVersion));
-    known.set(cluster, versions.set(ref.apiVersion, schemas));
-    const reason = doubtful.map((change) => schemaProblem(schemas, ref.kind, change)).find(Boolean);
-    items.push(reason ? { is: 'settled', outcome: { ...item.outcome, result: 'failed', reason } } : item);
+    const byApiVersion = schemasByCluster.get(cluster) ?? new Map<string, Schemas>();
+    const schemas = byApiVersion.get(ref.apiVersion) ?? (await readSchemas(cluster.client, ref.apiVersion));
+    schemasByCluster.set(cluster, byApiVersion.set(ref.apiVersion, schemas));
+    const problem = toCheck.map((change) => schemaProblem(schemas, ref.kind, change)).find(Boolean);
+    items.push(problem ? { is: 'final', preview: { ...item.preview, result: 'failed', reason: problem } } : item);
   }
   return { ...plan, items };
 }
 
-function schemaProblem({ byKind, resolve }: Schemas, kind: string, { key, to }: Change): string | undefined {
-  const path = specPath(key);
+function schemaProblem({ byKind, resolve }: Schemas, kind: string, { key, to }: Change): Reason | undefined {
+  const names = specPath(key);
+  const pathTo = (depth: number) => `.${specKey(names.slice(0, depth))}`;
   let schema = byKind.get(kind) ?? {};
-  for (const [depth, name] of path.entries()) {
+  for (const [depth, name] of names.entries()) {
     const { type = 'object', properties = {}, additionalProperties } = schema;
-    if (type !== 'object') return `.${specKey(path.slice(0, depth))} is ${nameOfType(type)}, not a map`;
+    if (type !== 'object') return reason('schema-mismatch', { problem: 'not a map', kind, path: pathTo(depth), type });
     const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
     if (typeof declared === 'object') schema = resolve(declared);
     else if (keepsUnknownFields(schema) || !schema.properties) return undefined;
     else {
-      const guess = didYouMean(name, Object.keys(properties));
-      return `the kind ${kind} has no field .${specKey(path.slice(0, depth + 1))}${guess ? `. ${guess}` : ''}`;
+      const closestField = closestSpelling(name, Object.keys(properties));
+      return reason('schema-mismatch', { problem: 'no such field', kind, path: pathTo(depth + 1), closestField });
     }
   }
-  if (spellsInteger(to) && refusesAsString(schema, to)) {
-    return `.${specKey(path)} would be a string of digits, which the schema of ${kind} does not allow; to set a number, use kubectl patch`;
-  }
-  return schema.type && schema.type !== 'string'
-    ? `.${specKey(path)} has the type ${schema.type}, not string`
-    : undefined;
+  const path = pathTo(names.length);
+  if (isIntegerText(to) && refusesDigits(schema, to))
+    return reason('schema-mismatch', { problem: 'digits not allowed', kind, path });
+  const { type = 'string' } = schema;
+  return type === 'string' ? undefined : reason('schema-mismatch', { problem: 'not a string', kind, path, type });
 }
 
-function spellsInteger(value: string | null): value is string {
+function isIntegerText(value: string | null): value is string {
   return value !== null && /^[-+]?\d{1,19}$/.test(value);
 }
 
-/** A custom resource's int-or-string field takes any string, unless it has a pattern. A quantity's pattern allows digits. */
-function refusesAsString(schema: OpenApiSchema, digits: string): boolean {
+/** An int-or-string field of a custom resource accepts any string, unless its schema has a pattern. */
+function refusesDigits(schema: OpenApiSchema, digits: string): boolean {
   if (!schema['x-kubernetes-int-or-string'] || !schema.pattern) return false;
   try {
     return !compileTest(schema.pattern, '', 'a pattern')(digits);
   } catch (error) {
-    // A pattern that only Go can read is left to the server.
+    // JavaScript cannot read every Go pattern. The server checks such a pattern when the patch is sent.
     if (error instanceof UsageError) return false;
     throw error;
   }
-}
-
-function nameOfType(type: string): string {
-  return { array: 'a list', integer: 'a number' }[type] ?? `a ${type}`;
 }

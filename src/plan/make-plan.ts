@@ -1,114 +1,121 @@
-import { type Evaluation, noLongerMatches, type Outcome } from '../model/decision.ts';
-import { keysOwnedByAppliers } from '../model/managers.ts';
+import { type Evaluation, noLongerMatches } from '../model/decision.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { fullName } from '../model/object.ts';
-import { controllerUid } from '../model/owner.ts';
+import { objectEditOf } from '../model/object-edit.ts';
+import { type DisplayPicker, previewOf } from '../model/object-result.ts';
 import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import { forEachInTime, SlowRegex } from '../select/regex-guard.ts';
 import type { Source, SourceItem } from '../sources/source.ts';
-import type { Notice } from '../util/errors.ts';
+import type { Advisor } from './advisor.ts';
 import { baselineOf, type PendingItem, type Plan, type PlanItem } from './plan.ts';
 
-/** Sees every object with its verdict, if it has one, and has the warnings that follow. */
-export interface Advisor<WriteTarget> {
-  see: (candidate: Candidate & { writeTarget: WriteTarget }, evaluation: Evaluation | undefined) => void;
-  warnings: (outcomes: Outcome[]) => Notice[] | Promise<Notice[]>;
-}
-
-export interface Planning<Origin, WriteTarget> {
-  source: Source<Origin>;
+export interface PlanOptions<SourceTarget, WriteTarget> {
+  source: Source<SourceTarget>;
   evaluator: Evaluator;
-  advisors: Advisor<Origin>[];
-  /** Lets the writer prepare a batch's changes while their objects are at hand, and fail those that it cannot store. */
-  draft: (items: PlanItem<Origin>[], writeTargetOf: (item: PlanItem<Origin>) => Origin) => PlanItem<WriteTarget>[];
-  /** Whether outcomes keep the whole object. Otherwise only what a match needs outlives its batch. */
-  keepsObjects: boolean;
+  advisors: Advisor<SourceTarget>[];
+  pickDisplayValues: DisplayPicker;
+  /**
+   * Lets a writer prepare the items of one page while their objects are still in memory, and fail those that it cannot
+   * store. Without it, the two kinds of target must be the same.
+   */
+  prepareItems?: (
+    items: PlanItem<SourceTarget>[],
+    writeTargetOf: (item: PlanItem<SourceTarget>) => SourceTarget,
+  ) => PlanItem<WriteTarget>[];
   onProgress: (seen: number, matches: number) => void;
 }
 
-/** Judges the objects of any source. */
-export async function makePlan<Origin, WriteTarget>(
-  planning: Planning<Origin, WriteTarget>,
+/** Evaluates every object of a source, and collects the matches and the warnings. */
+export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
+  options: PlanOptions<SourceTarget, WriteTarget>,
 ): Promise<Plan<WriteTarget>> {
-  const { source, evaluator, advisors, draft, onProgress } = planning;
+  const { source, evaluator, advisors, prepareItems, onProgress } = options;
+  const objectAdvisors = advisors.filter(({ checkObject }) => checkObject);
   const found: PlanItem<WriteTarget>[] = [];
+  const objectWarnings: Diagnostic[] = [];
   let seen = 0;
 
-  const { arrange, ...coverage } = await source.search(async (batch) => {
-    const items = new Map<PlanItem<Origin>, SourceItem<Origin>>();
+  const search = await source.search(async (page) => {
+    const items = new Map<PlanItem<SourceTarget>, SourceItem<SourceTarget>>();
     await forEachInTime(
-      batch,
+      page,
       (sourceItem) => sourceItem.is === 'present' && evaluator.evaluate({ ...sourceItem, mediate: undefined }),
-      // All in one function, as V8 compiles the whole judge anew for each level that every object passes through.
+      // This is one function on purpose. V8 compiles the evaluator again for each function that all objects pass through.
       (sourceItem) => {
-        if (sourceItem.is === 'absent') return items.set(absentItem(sourceItem), sourceItem);
+        if (sourceItem.is === 'absent') return items.set(itemForAbsentObject(sourceItem), sourceItem);
         try {
           const evaluation = evaluator.evaluate(sourceItem);
-          for (const advisor of advisors) advisor.see(sourceItem, evaluation);
-          return evaluation && items.set(itemFor(sourceItem, evaluation, planning), sourceItem);
+          for (const advisor of objectAdvisors) {
+            const warnings = advisor.checkObject?.(sourceItem, evaluation);
+            if (!warnings) continue;
+            for (const warning of warnings)
+              objectWarnings.push(source.addLines?.(warning, sourceItem.writeTarget) ?? warning);
+          }
+          return evaluation && items.set(itemForMatch(sourceItem, evaluation, options), sourceItem);
         } catch (error) {
-          throw explain(error, sourceItem);
+          if (error instanceof SlowRegex)
+            error.hints.unshift(`It was reading ${fullName(sourceItem.ref)}. Nothing was written.`);
+          throw error;
         }
       },
     );
-    const writeTargetOf = (item: PlanItem<Origin>) => (items.get(item) as { writeTarget: Origin }).writeTarget;
-    for (const item of draft([...items.keys()], writeTargetOf)) found.push(item);
-    seen += batch.length;
+    const writeTargetOf = (item: PlanItem<SourceTarget>) =>
+      (items.get(item) as { writeTarget: SourceTarget }).writeTarget;
+    const prepared = prepareItems?.([...items.keys()], writeTargetOf) ?? (items.keys() as Iterable<PlanItem<unknown>>);
+    for (const item of prepared) found.push(item as PlanItem<WriteTarget>);
+    seen += page.length;
     onProgress(seen, found.length);
   });
 
-  const { matches: items, variesBy, warnings = [] } = arrange(found, ({ outcome }) => outcome.ref);
-  const outcomes = items.map(({ outcome }) => outcome);
-  const advice = await Promise.all(advisors.map((advisor) => advisor.warnings(outcomes)));
-  return { ...coverage, items, variesBy, warnings: [...coverage.warnings, ...warnings, ...advice.flat()] };
+  const {
+    matches: items,
+    variesBy,
+    diagnostics: duplicates = [],
+  } = search.sortMatches(found, ({ preview }) => preview.ref);
+  const previews = items.map(({ preview }) => preview);
+  const planWarnings = await Promise.all(advisors.map((advisor) => advisor.checkPlan?.(previews) ?? []));
+  const diagnostics = [search.diagnostics, duplicates, objectWarnings, ...planWarnings].flat();
+  return { items, searched: search.searched, variesBy, diagnostics };
 }
 
-function absentItem({ ref, decision, steps = [] }: SourceItem<unknown> & { is: 'absent' }): PlanItem<never> {
-  const outcome = { ...decision, ref, annotations: {}, steps };
-  return { is: outcome.result === 'failed' ? 'unread' : 'settled', outcome };
+function itemForAbsentObject({ ref, evaluation }: SourceItem<unknown> & { is: 'absent' }): PlanItem<never> {
+  const preview = previewOf(ref, evaluation);
+  if (evaluation.result !== 'failed') return { is: 'final', preview };
+  return { is: 'unreadable', preview, edit: objectEditOf(ref, evaluation) };
 }
 
-function itemFor<Origin>(
-  { ref, object, row, writeTarget, isInRuleScope, namespaceLookup }: SourceItem<Origin> & { is: 'present' },
+function itemForMatch<SourceTarget>(
+  { ref, object, row, writeTarget, isInRuleScope, namespaceLookup }: SourceItem<SourceTarget> & { is: 'present' },
   evaluation: Evaluation,
-  { evaluator, keepsObjects }: Planning<Origin, unknown>,
-): PlanItem<Origin> {
-  const outcome = {
-    ref,
-    row,
-    takes: keysOwnedByAppliers(object, evaluation.changes),
-    controlledBy: controllerUid(object),
-    object: keepsObjects ? object : undefined,
-    ...evaluation,
-  };
-  if (evaluation.result !== 'planned' && !evaluation.handsBack) return { is: 'settled', outcome };
-  const baseline = baselineOf(object, evaluation.changes);
+  { evaluator, pickDisplayValues }: Pick<PlanOptions<unknown, unknown>, 'evaluator' | 'pickDisplayValues'>,
+): PlanItem<SourceTarget> {
+  const preview = previewOf(ref, evaluation, { row, ...pickDisplayValues(object, evaluation) });
+  const { result, changes, patchDetails } = evaluation;
+  if (result !== 'planned' && !patchDetails?.handsBack) {
+    const alreadyMade = result === 'unchanged' ? patchDetails?.alreadyMade : undefined;
+    return { is: 'final', preview, edit: alreadyMade && objectEditOf(ref, evaluation, object) };
+  }
   return {
     is: 'pending',
-    outcome,
+    preview,
+    edit: objectEditOf(ref, evaluation, object),
     writeTarget,
-    baseline,
-    reevaluate: appeal(evaluator, { ref, isInRuleScope, namespaceLookup }),
+    baseline: baselineOf(object, changes),
+    reevaluate: reevaluatorFor(evaluator, { ref, isInRuleScope, namespaceLookup }),
+    pickDisplayValues,
   };
 }
 
-function explain(error: unknown, { ref }: SourceItem<unknown>): unknown {
-  if (error instanceof SlowRegex) error.hints.unshift(`It was reading ${fullName(ref)}. Nothing was written.`);
-  return error;
-}
-
-/** A function of its own, so that the closure does not keep the object alive. */
-function appeal(
+/** This is a separate function so that the closure it returns does not keep the listed object in memory. */
+function reevaluatorFor(
   evaluator: Evaluator,
   known: Pick<Candidate, 'ref' | 'isInRuleScope' | 'namespaceLookup'>,
 ): PendingItem<unknown>['reevaluate'] {
   return (object, matchesFieldSelector) => {
     const candidate = { ...known, object, matchesFieldSelector };
+    const evaluation = evaluator.evaluate(candidate);
     return (
-      evaluator.evaluate(candidate) ?? {
-        ...noLongerMatches,
-        annotations: evaluator.askedAnnotations(candidate),
-        steps: [],
-      }
+      evaluation ?? { ...noLongerMatches, askedAnnotations: evaluator.askedAnnotations(candidate), ruleResults: [] }
     );
   };
 }

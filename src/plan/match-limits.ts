@@ -1,28 +1,31 @@
+import type { MatchLimitProblem } from '../model/diagnostics/codes/run.ts';
+import { hasErrors } from '../model/diagnostics/diagnostic.ts';
 import type { CompiledRule, MatchLimits } from '../rules/compiled.ts';
-import { countWithNoun } from '../text/wording.ts';
-import { outcomesOf, type Plan } from './plan.ts';
+import { type Plan, previewsOf } from './plan.ts';
 
-/** Why a plan must not be carried out, if its number of matches, or that of one of its rules, says so. */
-export function objectionTo(
+/** Checks `--min-matches` and `--max-matches`, first those of the command line and then those of each rule. */
+export function checkMatchLimits(
   plan: Plan<unknown>,
-  matchLimits: MatchLimits,
+  commandLimits: MatchLimits,
   rules: Pick<CompiledRule, 'name' | 'matchLimits'>[],
-): string | undefined {
-  const isBounded = ({ min: least, max: most }: MatchLimits) => least !== undefined || most !== undefined;
-  if (!isBounded(matchLimits) && !rules.some((rule) => isBounded(rule.matchLimits))) return undefined;
-  if (plan.problems.length > 0) return 'the search was incomplete, so the number of matches cannot be checked';
+): MatchLimitProblem | undefined {
+  if (!hasLimit(commandLimits) && !rules.some(({ matchLimits }) => hasLimit(matchLimits))) return undefined;
+  if (hasErrors(plan.diagnostics)) return { problem: 'search incomplete' };
 
-  const steps = outcomesOf(plan).flatMap((outcome) => outcome.steps);
-  const ofRules = rules.map(({ name, matchLimits: own }, index) => {
-    const breach = isBounded(own) && breachOf(own, steps.filter(({ rule }) => rule === index).length, '');
-    return breach ? `${name}: ${breach}` : undefined;
+  const ruleResults = previewsOf(plan).flatMap((preview) => preview.ruleResults);
+  const ruleProblems = rules.map(({ name, matchLimits }, index) => {
+    if (!hasLimit(matchLimits)) return undefined;
+    return checkCount(ruleResults.filter(({ rule }) => rule === index).length, matchLimits, name);
   });
-  return breachOf(matchLimits, plan.items.length, '--') ?? ofRules.find(Boolean);
+  return checkCount(plan.items.length, commandLimits) ?? ruleProblems.find(Boolean);
 }
 
-function breachOf({ min: least, max: most }: MatchLimits, count: number, dashes: string): string | undefined {
-  const matched = `${countWithNoun(count, 'object')} matched`;
-  if (least !== undefined && count < least) return `${matched}, fewer than ${dashes}min-matches ${least}`;
-  if (most !== undefined && count > most) return `${matched}, more than ${dashes}max-matches ${most}`;
+function hasLimit({ min, max }: MatchLimits): boolean {
+  return min !== undefined || max !== undefined;
+}
+
+function checkCount(matches: number, { min, max }: MatchLimits, rule?: string): MatchLimitProblem | undefined {
+  if (min !== undefined && matches < min) return { problem: 'too few', matches, limit: min, rule };
+  if (max !== undefined && matches > max) return { problem: 'too many', matches, limit: max, rule };
   return undefined;
 }

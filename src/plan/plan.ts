@@ -1,47 +1,44 @@
 import type { Change } from '../model/change.ts';
-import type { Evaluation, Outcome } from '../model/decision.ts';
+import type { Evaluation } from '../model/decision.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { managerNames } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
-import type { Notice } from '../util/errors.ts';
+import type { ObjectEdit } from '../model/object-edit.ts';
+import type { DisplayPicker, ObjectResult } from '../model/object-result.ts';
+import type { VariesBy } from '../sources/source.ts';
 
-/** Every match and what is to become of it, before anything is written. */
+/** Every match and what should happen to it, before anything is written. */
 export interface Plan<WriteTarget> {
   items: PlanItem<WriteTarget>[];
-  /** As in `20 objects (services in namespace shop) in context prod`. */
+  /** For the summary, as in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
-  /** What could not be searched. */
-  problems: Notice[];
-  warnings: Notice[];
-  /** What tells the objects apart. */
-  variesBy: { contexts?: boolean; namespaces: boolean; kinds: boolean };
-}
-
-/** What a run ends by saying that it did not reach. A problem makes the exit code 1. */
-export interface Remains {
-  warnings: Notice[];
-  problems: Notice[];
+  /** An error here means that the search was incomplete. */
+  diagnostics: Diagnostic[];
+  variesBy: VariesBy;
 }
 
 export type PlanItem<WriteTarget> =
   | PendingItem<WriteTarget>
-  /** There is nothing to write. */
-  | { is: 'settled'; outcome: Outcome }
-  /** It is left for a later step, which is to make the `planned` changes. */
-  | { is: 'deferred'; outcome: Outcome; planned: Outcome }
-  /** Its changes are known, but it could not be read. A later step may yet make them. */
-  | { is: 'unread'; outcome: Outcome };
+  /** There is nothing to write. It has an `edit` if the object has a stored plan's changes already. */
+  | { is: 'final'; preview: ObjectResult; edit?: ObjectEdit }
+  /** `--limit` leaves it for a later step. */
+  | { is: 'deferred'; preview: ObjectResult; edit: ObjectEdit }
+  /** A plan or a journal lists it, but it could not be read. A later step may still make the edit. */
+  | { is: 'unreadable'; preview: ObjectResult; edit: ObjectEdit };
 
-/** An object that is to be written. Its outcome is the preview. */
+/** An object to write. Its preview is `unchanged` if only the ownership of its keys has to be written. */
 export interface PendingItem<WriteTarget> {
   is: 'pending';
-  outcome: Outcome;
+  preview: ObjectResult;
+  edit: ObjectEdit;
   writeTarget: WriteTarget;
   baseline: Baseline;
-  /** The verdict on the object as it has since become. */
+  /** Evaluates a newer version of the object, after a conflict. */
   reevaluate: (object: KubeObject, matchesFieldSelector: boolean) => Evaluation;
+  pickDisplayValues: DisplayPicker;
 }
 
-/** What a write has to remember of the version that its changes were decided for. */
+/** What a write has to remember about the version of the object that was evaluated. */
 export interface Baseline {
   /** The field managers of each changed key, in the order of the changes. */
   managers: string[][];
@@ -56,10 +53,14 @@ export function baselineOf(object: KubeObject, changes: Change[]): Baseline {
   };
 }
 
-export function outcomesOf({ items }: Plan<unknown>): Outcome[] {
-  return items.map(({ outcome }) => outcome);
+export function previewsOf({ items }: Plan<unknown>): ObjectResult[] {
+  return items.map(({ preview }) => preview);
 }
 
 export function pendingItems<WriteTarget>(items: PlanItem<WriteTarget>[]): PendingItem<WriteTarget>[] {
   return items.filter((item) => item.is === 'pending');
+}
+
+export function withDiagnostics<WriteTarget>(plan: Plan<WriteTarget>, more: Diagnostic[]): Plan<WriteTarget> {
+  return { ...plan, diagnostics: [...plan.diagnostics, ...more] };
 }

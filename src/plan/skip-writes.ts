@@ -1,42 +1,40 @@
-import { type Outcome, skipped } from '../model/decision.ts';
+import { skipped } from '../model/decision.ts';
+import { hasErrors, type Reason, reason } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectResult } from '../model/object-result.ts';
 import { type Plan, type PlanItem, pendingItems } from './plan.ts';
 import { ownersFirst } from './write-order.ts';
 
 /**
- * Defers all but the first objects that need a change. They are chosen here, so that a write never reaches an object
- * that its preview left out, even if one of the chosen turns out not to need it.
+ * Leaves only the first `limit` changes for this step. The objects are chosen before the first write, so the write never
+ * changes an object that the preview left out.
  */
 export function applyLimit<WriteTarget>(limit: number | undefined, plan: Plan<WriteTarget>): Plan<WriteTarget> {
   if (limit === undefined) return plan;
-  const needed = pendingItems(plan.items).filter(({ outcome }) => outcome.result === 'planned');
-  const deferred = new Set<PlanItem<WriteTarget>>(ownersFirst(needed).slice(limit));
+  const toChange = pendingItems(plan.items).filter(({ preview }) => preview.result === 'planned');
+  const deferred = new Set(ownersFirst(toChange).slice(limit));
+  const why = reason('beyond-limit', { limit });
   const items = plan.items.map((item): PlanItem<WriteTarget> => {
-    const { outcome } = item;
-    if (!deferred.has(item)) return item;
-    return {
-      is: 'deferred',
-      outcome: { ...skip(outcome, `beyond --limit ${limit}`), isDeferred: true },
-      planned: outcome,
-    };
+    if (item.is !== 'pending' || !deferred.has(item)) return item;
+    return { is: 'deferred', preview: asSkipped(item.preview, why), edit: item.edit };
   });
   return { ...plan, items };
 }
 
-export function isIncomplete({ problems, items }: Plan<unknown>): boolean {
-  return problems.length > 0 || items.some(({ is }) => is === 'unread');
+export function isSearchIncomplete({ diagnostics, items }: Plan<unknown>): boolean {
+  return hasErrors(diagnostics) || items.some(({ is }) => is === 'unreadable');
 }
 
-/** Leaves nothing to write, and nothing to journal. */
-export function skipAllWrites<WriteTarget>(reason: string, plan: Plan<WriteTarget>): Plan<WriteTarget> {
+/** Returns a plan with nothing to write and nothing to put in a journal. */
+export function skipAllWrites<WriteTarget>(why: Reason, plan: Plan<WriteTarget>): Plan<WriteTarget> {
   const items = plan.items.map(
-    ({ is, outcome }): PlanItem<WriteTarget> => ({
-      is: 'settled',
-      outcome: is === 'pending' ? skip(outcome, reason) : outcome,
+    ({ is, preview }): PlanItem<WriteTarget> => ({
+      is: 'final',
+      preview: is === 'pending' ? asSkipped(preview, why) : preview,
     }),
   );
   return { ...plan, items };
 }
 
-function skip(outcome: Outcome, reason: string): Outcome {
-  return { ...outcome, ...skipped(reason) };
+function asSkipped(preview: ObjectResult, why: Reason): ObjectResult {
+  return { ...preview, ...skipped(why), otherChanges: undefined };
 }

@@ -1,33 +1,29 @@
 import { includesChange } from '../model/change.ts';
-import type { PendingItem } from './plan.ts';
+import type { ObjectEdit } from '../model/object-edit.ts';
 
 /**
- * For each object, the owner that controls it, if the run makes one of the same changes to both. That owner has to be
- * written first, or its controller would copy the old values back to the object.
+ * Maps each item to the item of the owner that controls it, if the run makes one of the same changes to both. That
+ * owner has to be written first, or its controller would copy the old values back to the object.
  */
-export function ownersAmong<WriteTarget>(
-  items: PendingItem<WriteTarget>[],
-): Map<PendingItem<WriteTarget>, PendingItem<WriteTarget>> {
-  const owners = new Map<PendingItem<WriteTarget>, PendingItem<WriteTarget>>();
-  const controlled = items.filter(({ outcome }) => outcome.controlledBy !== undefined);
+export function findOwners<Item extends { edit: ObjectEdit }>(items: Item[]): Map<Item, Item> {
+  const owners = new Map<Item, Item>();
+  const controlled = items.filter(({ edit }) => edit.controlledBy !== undefined);
   if (controlled.length === 0) return owners;
-  const byUid = new Map(items.map((item) => [`${item.outcome.ref.uid} ${item.outcome.ref.context}`, item]));
+
+  const byUid = new Map(items.map((item) => [`${item.edit.ref.uid} ${item.edit.ref.context}`, item]));
   for (const item of controlled) {
-    const { controlledBy, ref, changes } = item.outcome;
+    const { controlledBy, ref, changes } = item.edit;
     const owner = byUid.get(`${controlledBy} ${ref.context}`);
-    if (owner && changes.some((change) => includesChange(owner.outcome.changes, change))) owners.set(item, owner);
+    if (owner && changes.some((change) => includesChange(owner.edit.changes, change))) owners.set(item, owner);
   }
   return owners;
 }
 
-/** The items in their own order, except that an owner is moved before the objects that it controls. */
-export function ownersFirst<WriteTarget>(
-  items: PendingItem<WriteTarget>[],
-  owners = ownersAmong(items),
-): PendingItem<WriteTarget>[] {
-  const ordered: PendingItem<WriteTarget>[] = [];
-  const seen = new Set<PendingItem<WriteTarget>>();
-  function add(item: PendingItem<WriteTarget> | undefined): void {
+/** Keeps the order of the items, except that an owner is moved before the objects that it controls. */
+export function ownersFirst<Item extends { edit: ObjectEdit }>(items: Item[], owners = findOwners(items)): Item[] {
+  const ordered: Item[] = [];
+  const seen = new Set<Item>();
+  function add(item: Item | undefined): void {
     if (!item || seen.has(item)) return;
     seen.add(item);
     add(owners.get(item));

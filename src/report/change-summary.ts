@@ -1,77 +1,79 @@
-import type { Outcome } from '../model/decision.ts';
+import type { ObjectResult } from '../model/object-result.ts';
 import { compareText, countWithNoun } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
-import { cut } from './columns.ts';
-import { excerpts } from './excerpts.ts';
-import { describeKey, type Pair, pairsOf } from './pairs.ts';
+import { changesForReaders, describeKey, type ReadableChange } from './changes.ts';
+import { cutToWidth } from './columns.ts';
+import { differingParts } from './excerpts.ts';
 import { formatValue } from './values.ts';
 
-/** With the counts and the warnings, this fits a screen. */
-const SCREEN_ROWS = 16;
-const MOST_ROWS = 200;
-const WIDEST_VALUE = 70;
+/** This many rows fit on one screen, together with the counts and the warnings. */
+const MAX_BRIEF_ROWS = 16;
+const MAX_ROWS = 200;
+const MAX_VALUE_WIDTH = 70;
 
-interface Group {
+interface SummaryRow {
   key: string;
   text: string;
   count: number;
 }
 
-/** The changes of all objects, with those that are alike on one line: `27  owner: billing → money`. */
-export function digestOf(outcomes: Outcome[], isBrief: boolean): string[] {
-  const groups = new Map<string, Group>();
-  for (const outcome of outcomes.filter(({ result }) => result === 'planned' || result === 'changed')) {
-    for (const pair of pairsOf(outcome)) {
-      const key = describeKey(pair);
-      const values = valuesOf(pair);
+/** The changes of all objects, with equal changes on one line, as in `27  owner: billing → money`. */
+export function summarizeChanges(objects: ObjectResult[], isComplete: boolean): string[] {
+  const rowsByChange = new Map<string, SummaryRow>();
+  for (const object of objects.filter(({ result }) => result === 'planned' || result === 'changed')) {
+    for (const change of changesForReaders(object)) {
+      const key = describeKey(change);
+      const values = valuesToShow(change);
       const id = JSON.stringify([key, values]);
-      const text =
-        values.length > 0 ? `${key}: ${values.map((value) => cut(formatValue(value), WIDEST_VALUE)).join(' → ')}` : key;
-      const group = groups.get(id) ?? { key, text, count: 0 };
-      groups.set(id, group);
-      group.count++;
+      const formatted = values.map((value) => cutToWidth(formatValue(value), MAX_VALUE_WIDTH));
+      const row = rowsByChange.get(id) ?? {
+        key,
+        text: values.length > 0 ? `${key}: ${formatted.join(' → ')}` : key,
+        count: 0,
+      };
+      rowsByChange.set(id, row);
+      row.count++;
     }
   }
-  if (groups.size === 0) return [];
+  if (rowsByChange.size === 0) return [];
 
-  const rows = folded([...groups.values()], isBrief ? SCREEN_ROWS : MOST_ROWS);
+  const rows = fitRows([...rowsByChange.values()], isComplete ? MAX_ROWS : MAX_BRIEF_ROWS);
   const width = String(Math.max(...rows.map(({ count }) => count))).length;
   return ['Changes:', ...rows.map(({ count, text }) => `  ${String(count).padStart(width)}  ${text}`)];
 }
 
-/** A rename that keeps its value is the same change whatever that is. */
-function valuesOf({ old, from, to }: Pair): (string | null)[] {
-  if (old !== undefined && from === to) return [];
-  return from === null || to === null ? [from, to] : excerpts(from, to);
+/** Renames that keep their value count as the same change, whatever each value is. */
+function valuesToShow({ oldKey, from, to }: ReadableChange): (string | null)[] {
+  if (oldKey !== undefined && from === to) return [];
+  return from === null || to === null ? [from, to] : differingParts(from, to);
 }
 
-/** Too many are folded by key, so that a key with few changes is not lost behind one with many. */
-function folded(groups: Group[], mostRows: number): Group[] {
-  const byKey = [...groupBy(groups, ({ key }) => key).values()].map((own) =>
-    own.sort((a, b) => b.count - a.count || compareText(a.text, b.text)),
+/** Merges rows until they fit. Each key gets the same share of rows, so a key with many changes cannot hide the others. */
+function fitRows(allRows: SummaryRow[], maxRows: number): SummaryRow[] {
+  const byKey = [...groupBy(allRows, ({ key }) => key).values()].map((keyRows) =>
+    keyRows.sort((a, b) => b.count - a.count || compareText(a.text, b.text)),
   );
-  byKey.sort((a, b) => total(b) - total(a) || compareText(a[0]?.key ?? '', b[0]?.key ?? ''));
-  const rowsAt = (share: number) => byKey.reduce((rows, own) => rows + Math.min(own.length, share), 0);
-  let share = 1;
-  while (share < mostRows && rowsAt(share + 1) <= mostRows) share++;
+  byKey.sort((a, b) => totalCount(b) - totalCount(a) || compareText(a[0]?.key ?? '', b[0]?.key ?? ''));
 
-  const rows = byKey.flatMap((own) => {
-    if (own.length <= share) return own;
-    const rest = own.slice(share - 1);
-    const key = rest[0]?.key ?? '';
-    return [
-      ...own.slice(0, share - 1),
-      { key, count: total(rest), text: `${key}: ${rest.length} ${share > 1 ? 'other' : 'different'} changes` },
-    ];
+  const rowsNeeded = (share: number) => byKey.reduce((sum, keyRows) => sum + Math.min(keyRows.length, share), 0);
+  let share = 1;
+  while (share < maxRows && rowsNeeded(share + 1) <= maxRows) share++;
+
+  const rows = byKey.flatMap((keyRows) => {
+    if (keyRows.length <= share) return keyRows;
+    const merged = keyRows.slice(share - 1);
+    const key = merged[0]?.key ?? '';
+    const text = `${key}: ${merged.length} ${share > 1 ? 'other' : 'different'} changes`;
+    return [...keyRows.slice(0, share - 1), { key, count: totalCount(merged), text }];
   });
-  if (rows.length <= mostRows) return rows;
-  const rest = rows.slice(mostRows - 1);
+  if (rows.length <= maxRows) return rows;
+  const rest = rows.slice(maxRows - 1);
   return [
-    ...rows.slice(0, mostRows - 1),
-    { key: '', count: total(rest), text: `in ${countWithNoun(rest.length, 'other key')}` },
+    ...rows.slice(0, maxRows - 1),
+    { key: '', count: totalCount(rest), text: `in ${countWithNoun(rest.length, 'other key')}` },
   ];
 }
 
-function total(groups: Group[]): number {
-  return groups.reduce((sum, { count }) => sum + count, 0);
+function totalCount(rows: SummaryRow[]): number {
+  return rows.reduce((sum, { count }) => sum + count, 0);
 }

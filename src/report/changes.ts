@@ -1,17 +1,71 @@
-import type { Change } from '../model/change.ts';
-import { type Outcome, ruleNames } from '../model/decision.ts';
+import { type Change, renameSource } from '../model/change.ts';
+import { ruleNames } from '../model/decision.ts';
+import type { Field } from '../model/field.ts';
+import type { ObjectResult } from '../model/object-result.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
+import { describePath } from '../model/server-changes.ts';
+import { printable } from '../text/printable.ts';
+import { cutToWidth, MAX_COLUMN_WIDTH } from './columns.ts';
+import { ABSENT_VALUE } from './values.ts';
 
-/** An outcome's changes as they may be shown. */
-export function visibleChanges({ ref, changes }: Outcome): Change[] {
+/** A change as a person thinks of it. A rename is one change, from the value of `oldKey`, and not a removal and an addition. */
+export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'line'> & { oldKey?: string };
+
+const FIELD_PREFIXES: Record<Field, string> = {
+  annotations: '',
+  labels: 'label ',
+  'template.annotations': 'pod template ',
+  'template.labels': 'pod template label ',
+  spec: '.spec.',
+};
+
+/** The changes of an object without Secret data, and with only the fields that `-o jsonl` prints. */
+export function redactedChanges({ ref, changes }: ObjectResult): Change[] {
   return changes.map(({ field, key, from, to, source }) => {
     const isSecret = holdsSecretData(ref, key) || holdsSecretData(ref, source);
     return isSecret ? { field, key, from: from && REDACTED, to: to && REDACTED } : { field, key, from, to };
   });
 }
 
-/** ` [needs a person]`, for an object that rules with no edit have found. */
-export function describeFindings({ steps }: Outcome): string {
-  const names = ruleNames(steps.filter(({ isFinding: finds }) => finds));
+export function changesForReaders(object: ObjectResult): ReadableChange[] {
+  const changes = redactedChanges(object).map(
+    (change, index): Change => ({ ...change, line: object.changes[index]?.line }),
+  );
+  const removals = new Set(changes.filter(({ to }) => to === null));
+  const renamedAway = new Set<Change>();
+  const readable = changes.map((change, index): ReadableChange => {
+    const source = change.from === null ? renameSource(object.changes[index] as Change, [...removals]) : undefined;
+    if (!source) return change;
+    removals.delete(source);
+    renamedAway.add(source);
+    return { ...change, oldKey: source.key, from: source.from, line: source.line };
+  });
+  return readable.filter((_, index) => !renamedAway.has(changes[index] as Change));
+}
+
+/** For example `pod template old.io/x → new.io/x`. */
+export function describeKey({ field, key, oldKey }: ReadableChange): string {
+  return printable(`${FIELD_PREFIXES[field]}${oldKey === undefined ? '' : `${oldKey} → `}${key}`);
+}
+
+/** One line for each field that changes besides the edited ones. */
+export function describeOtherChanges({ otherChanges = [] }: ObjectResult): string[] {
+  const show = (value: unknown) =>
+    value === null ? ABSENT_VALUE : cutToWidth(JSON.stringify(value), MAX_COLUMN_WIDTH);
+  return otherChanges.map(({ path, from, to, isRestored }) =>
+    printable(
+      `  ~ ${describePath(path)}: ${show(from)} → ${show(to)} (${isRestored ? 'restored too' : 'changed by the server'})`,
+    ),
+  );
+}
+
+/** The names of the rules without an edit that selected the object, as in ` [needs a person]`. */
+export function describeFindings({ ruleResults }: ObjectResult): string {
+  const names = ruleNames(ruleResults.filter(({ isFinding }) => isFinding));
   return names.length > 0 ? ` [${names.join(', ')}]` : '';
+}
+
+/** People get only a count of the objects beyond `--limit`, because a line for each would hide the canary. */
+export function isBeyondLimit({ reason }: ObjectResult): boolean {
+  return reason?.code === 'beyond-limit';
 }

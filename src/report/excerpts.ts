@@ -1,39 +1,50 @@
 import { diffLines, diffWordsWithSpace } from 'diff';
 
-/** Up to this length, a value on one line is shown whole. */
-const SHORT = 60;
-const CONTEXT = 20;
-/** With more differences than this, a value is not an edit of the other. */
-const MOST_EDITS = 100;
+/** A value up to this length is shown whole. */
+const SHORT_VALUE_LENGTH = 60;
+/** How many unchanged characters are shown on each side of a difference. */
+const CONTEXT_LENGTH = 20;
+/** Two values with more differences than this are shown as two unrelated values. */
+const MAX_DIFFERENCES = 100;
 
-/** The parts in which two long values differ, with a little of what they share. */
-export function excerpts(from: string, to: string): [string, string] {
-  if (Math.min(from.length, to.length) <= SHORT) return [from, to];
-  let [head, tail] = [0, 0];
-  const most = Math.min(from.length, to.length);
-  while (head < most && from[head] === to[head]) head++;
-  while (head + tail < most && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
-  const [old, added] = [from.slice(head, from.length - tail), to.slice(head, to.length - tail)];
-
-  const parts = diffWordsWithSpace(old, added, { maxEditLength: MOST_EDITS });
-  const middle = (whole: string, other: 'added' | 'removed') =>
-    parts?.map((part) => (part[other] ? '' : part.added || part.removed ? part.value : elided(part.value))).join('') ??
-    whole;
-  const before = head > CONTEXT ? `…${from.slice(head - CONTEXT, head)}` : from.slice(0, head);
-  const after = from.slice(from.length - tail).slice(0, CONTEXT) + (tail > CONTEXT ? '…' : '');
-  const whole = (text: string) => text.replace(/\p{Surrogate}/gu, '');
-  return [whole(before + middle(old, 'added') + after), whole(before + middle(added, 'removed') + after)];
+export interface ChangedLines {
+  /** The number of the first line in the old value. */
+  line: number;
+  removed: string[];
+  added: string[];
 }
 
-/** The lines that differ between two values of several, if they share any, with their numbers. */
-export function changedLines(
-  from: string,
-  to: string,
-): { line: number; removed: string[]; added: string[] }[] | undefined {
+/** Shortens two long values to the parts in which they differ, with a little of the text around those. */
+export function differingParts(from: string, to: string): [string, string] {
+  const shorterLength = Math.min(from.length, to.length);
+  if (shorterLength <= SHORT_VALUE_LENGTH) return [from, to];
+  let prefix = 0;
+  let suffix = 0;
+  while (prefix < shorterLength && from[prefix] === to[prefix]) prefix++;
+  while (prefix + suffix < shorterLength && from.at(-1 - suffix) === to.at(-1 - suffix)) suffix++;
+
+  const oldMiddle = from.slice(prefix, from.length - suffix);
+  const newMiddle = to.slice(prefix, to.length - suffix);
+  const parts = diffWordsWithSpace(oldMiddle, newMiddle, { maxEditLength: MAX_DIFFERENCES });
+  const shortenMiddle = (leftOut: 'added' | 'removed') =>
+    parts
+      ?.filter((part) => !part[leftOut])
+      .map(({ added, removed, value }) => (added || removed ? value : shortenUnchanged(value)))
+      .join('');
+  const before = prefix > CONTEXT_LENGTH ? `…${from.slice(prefix - CONTEXT_LENGTH, prefix)}` : from.slice(0, prefix);
+  const after = from.slice(from.length - suffix).slice(0, CONTEXT_LENGTH) + (suffix > CONTEXT_LENGTH ? '…' : '');
+  // A cut may have split a character that takes two UTF-16 units.
+  const withContext = (middle: string) => (before + middle + after).replace(/\p{Surrogate}/gu, '');
+  return [withContext(shortenMiddle('added') ?? oldMiddle), withContext(shortenMiddle('removed') ?? newMiddle)];
+}
+
+/** Compares two values of several lines. Returns nothing if they have no line in common. */
+export function changedLines(from: string, to: string): ChangedLines[] | undefined {
   if (!from.includes('\n') || !to.includes('\n')) return undefined;
-  const parts = diffLines(from, to, { maxEditLength: MOST_EDITS });
+  const parts = diffLines(from, to, { maxEditLength: MAX_DIFFERENCES });
   if (!parts?.some(({ added, removed }) => !added && !removed)) return undefined;
-  const hunks: { line: number; removed: string[]; added: string[] }[] = [];
+
+  const hunks: ChangedLines[] = [];
   let line = 1;
   for (const [index, { added, removed, value, count }] of parts.entries()) {
     if (added || removed) {
@@ -42,10 +53,10 @@ export function changedLines(
     }
     if (!added) line += count;
   }
-  // A change of the last line break alone would show as no change.
+  // If only the final line break differs, the two lines would look the same.
   return hunks.some(({ removed, added }) => removed.join('\n') === added.join('\n')) ? undefined : hunks;
 }
 
-function elided(shared: string): string {
-  return shared.length > 3 * CONTEXT ? `${shared.slice(0, CONTEXT)}…${shared.slice(-CONTEXT)}` : shared;
+function shortenUnchanged(text: string): string {
+  return text.length > 3 * CONTEXT_LENGTH ? `${text.slice(0, CONTEXT_LENGTH)}…${text.slice(-CONTEXT_LENGTH)}` : text;
 }

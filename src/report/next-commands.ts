@@ -1,37 +1,50 @@
-import type { SavedState } from '../history/run-recorder.ts';
+import type { SavedJournal, SavedState } from '../history/run-recorder.ts';
 import { countWithNoun, quoteForShell } from '../text/wording.ts';
 import type { OutputOptions } from './output-options.ts';
 
-/** What to say last: what was stored, and the commands that it makes possible. */
-export function describeReceipt(receipt: SavedState, { followUpFlags, narrowingFlags }: OutputOptions): string[] {
-  const command = (flag: string, file: string, more: string[] = []) =>
-    ['kubectl annotate-where', flag, quoteForShell(asArgument(file)), ...more, ...followUpFlags].join(' ');
-  switch (receipt.is) {
+/** The last lines of a run's output: what was stored, and the commands that apply, finish or undo it. */
+export function describeSavedState(state: SavedState, output: OutputOptions): string[] {
+  switch (state.is) {
     case 'nothing':
       return [];
     case 'files':
-      return receipt.rewritten > 0 ? [`Rewrote ${countWithNoun(receipt.rewritten, 'file')}.`] : [];
+      return state.rewritten > 0 ? [`Rewrote ${countWithNoun(state.rewritten, 'file')}.`] : [];
     case 'no plan':
       return ['No plan was saved.'];
     case 'plan':
       return [
-        `Saved a plan for ${countWithNoun(receipt.objects, 'object')}${receipt.isPartial ? ', without what failed above' : ''}.`,
-        `To apply it: ${command('--apply-plan', receipt.file)}`,
+        `Saved a plan for ${countWithNoun(state.objectCount, 'object')}${state.isPartial ? ', without what failed above' : ''}.`,
+        `To apply it: ${commandLine('--apply-plan', state.file, output.followUpFlags)}`,
       ];
-    case 'journal': {
-      const { file, id, hasChanged, isUnfinished, hasGaps, run, finishes } = receipt;
-      return [
-        hasChanged && (run ? `This was a further step of the run ${id}.` : `This was the run ${id}.`),
-        isUnfinished && `To finish: ${command('--apply-plan', receipt.finishWith ?? file, narrowingFlags)}`,
-        isUnfinished && hasGaps && 'That leaves out what could not be listed.',
-        (hasChanged || run !== undefined) && `To undo: ${command('--undo', run ?? file)}`,
-        hasChanged && finishes !== undefined && `And for the earlier part: ${command('--undo', finishes)}`,
-      ].filter((line) => line !== false);
-    }
+    case 'journal':
+      return describeJournal(state, output);
   }
 }
 
-/** A file's name that would be read as a flag, or as the keyword of `--undo last`, needs its folder in front. */
-function asArgument(file: string): string {
-  return file.startsWith('-') || file === 'last' ? `./${file}` : file;
+function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags }: OutputOptions): string[] {
+  const { file, shortRunId, hasChanged, isUnfinished, isSearchIncomplete, finishWith = file, earlierSteps } = journal;
+  const isUndoneByRunId = earlierSteps?.undoBy === 'run id';
+  const lines: string[] = [];
+  if (hasChanged) {
+    lines.push(
+      isUndoneByRunId ? `This was a further step of the run ${shortRunId}.` : `This was the run ${shortRunId}.`,
+    );
+  }
+  if (isUnfinished) {
+    lines.push(`To finish: ${commandLine('--apply-plan', finishWith, [...narrowingFlags, ...followUpFlags])}`);
+    if (isSearchIncomplete) lines.push('That command leaves out the objects that could not be listed.');
+  }
+  if (hasChanged || isUndoneByRunId) {
+    lines.push(`To undo: ${commandLine('--undo', isUndoneByRunId ? shortRunId : file, followUpFlags)}`);
+  }
+  if (hasChanged && earlierSteps?.undoBy === 'file') {
+    lines.push(`To undo the earlier step too: ${commandLine('--undo', earlierSteps.file, followUpFlags)}`);
+  }
+  return lines;
+}
+
+function commandLine(flag: '--apply-plan' | '--undo', fileOrId: string, otherFlags: string[]): string {
+  // Without `./`, such a file name would be read as a flag, or as the keyword in `--undo last`.
+  const argument = fileOrId.startsWith('-') || fileOrId === 'last' ? `./${fileOrId}` : fileOrId;
+  return ['kubectl annotate-where', flag, quoteForShell(argument), ...otherFlags].join(' ');
 }

@@ -1,44 +1,51 @@
 import type { outputFormats } from '../flags.ts';
-import type { Outcome } from '../model/decision.ts';
+import type { Field } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
-import { needsWholeObjects, type ShownItem } from '../select/shown.ts';
+import type { DisplayPicker } from '../model/object-result.ts';
+import { needsWholeObjects, type ShownItem, shownValuesOf } from '../select/shown.ts';
+import type { VariesBy } from '../sources/source.ts';
+import type { WarningsAsErrors } from './diagnostic-log.ts';
 
-/** A query and a preview are the same path as a write, stopped early. */
+/** A query has no edit, a preview is a dry run of an edit, and a write stores the edit. */
 export type RunMode = 'query' | 'preview' | 'write';
 
 /** The template of `-o jsonpath`. */
 export interface ListTemplate {
-  /** Whether a list of metadata has all that the template can read. */
+  /** If true, the run can list only the metadata of objects. */
   readsOnlyMetadata: boolean;
-  /** A copy of an object without the fields that the template cannot read. */
+  /** Copies an object without the fields that the template cannot read. */
   trim: (object: KubeObject) => KubeObject;
   /** Turns the List of `-o json` into text. */
   print: (list: object) => string;
 }
 
-/** How results are to be printed. */
+/** The flags that say what a run prints. */
 export interface OutputOptions {
   output?: (typeof outputFormats)[number];
   template?: ListTemplate;
+  /** The keys and paths of `--show` or `--count-by`. */
   shown: ShownItem[];
-  /** Whether the matches are counted by what is shown, and not listed. */
+  /** True for `--count-by`. */
   counts: boolean;
   headers: boolean;
-  /** Whether the command line names its contexts. */
+  /** Whether `--contexts` was given. */
   contexts: boolean;
-  /** What a printed command needs, to write as this run did. */
+  /** Whether `--pod-template` was given. `-o sheet` records that. */
+  podTemplate?: boolean;
+  warningsAsErrors?: WarningsAsErrors;
+  /** The flags to repeat in a printed command that finishes or undoes this run. */
   followUpFlags: string[];
+  /** The selection flags to repeat in a printed command that finishes this run. */
   narrowingFlags: string[];
 }
 
-/** What tells the objects of a run apart, and so has to be shown. */
+/** What a printer has to know about the results of a run before it prints the first one. */
 export interface ResultLayout {
-  contexts?: boolean;
-  namespaces: boolean;
-  kinds: boolean;
-  /** The keys and prefixes that were asked about. */
+  mode: RunMode;
+  variesBy: VariesBy;
+  /** The annotation keys and prefixes that the conditions name. */
   asked: string[];
-  /** Whether a preview's form shows what has happened. */
+  /** True for `--inspect`, which shows a past run in the form of a preview. */
   isPast?: boolean;
 }
 
@@ -46,18 +53,23 @@ export function printsObjects({ output }: OutputOptions): boolean {
   return output === 'json' || output === 'yaml' || output === 'jsonpath';
 }
 
-/** Saves memory, since every outcome is kept until the end. An object that is still to be edited stays complete. */
-export function withOnlyPrintedFields(outcome: Outcome, { template }: OutputOptions): Outcome {
-  const { object, changes } = outcome;
-  return template && object && changes.length === 0 ? { ...outcome, object: template.trim(object) } : outcome;
+/** `field` is the annotation map from which `--show` reads its keys. */
+export function displayPickerFor(options: OutputOptions, field: Field = 'annotations'): DisplayPicker {
+  const { shown, template } = options;
+  const keepsObject = printsObjects(options);
+  return (object, { changes }) => ({
+    shown: shown.length > 0 ? shownValuesOf(shown, field, object) : undefined,
+    // An object that will be edited stays complete, because its changes are applied to it before it is printed.
+    object: !keepsObject ? undefined : template && changes.length === 0 ? template.trim(object) : object,
+  });
 }
 
-/** What a format needs of each live object. */
-export async function viewFor(format: OutputOptions, readsValues: boolean) {
-  const whole = (printsObjects(format) && !format.template?.readsOnlyMetadata) || needsWholeObjects(format.shown);
+/** How to request live objects so that they have all that the output prints. `readsValues` is true if an edit has a template. */
+export async function viewFor(options: OutputOptions, readsValues: boolean) {
+  const whole = (printsObjects(options) && !options.template?.readsOnlyMetadata) || needsWholeObjects(options.shown);
   return {
     whole,
-    table: format.output === 'wide',
-    parse: whole || readsValues ? (await import('./printers/objects.ts')).parseExactly : undefined,
+    table: options.output === 'wide',
+    parse: whole || readsValues ? (await import('../formats/exact-json.ts')).parseJsonExactly : undefined,
   };
 }

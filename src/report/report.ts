@@ -1,56 +1,70 @@
-import type { WriteProgress } from '../apply/cluster-writer.ts';
+import type { WriteObserver, WriteProgress } from '../apply/cluster-writer.ts';
+import type { ObjectResults } from '../apply/writer.ts';
 import type { ClientEvents } from '../cluster/client.ts';
 import type { SavedState } from '../history/run-recorder.ts';
-import { type Outcome, plannedIn } from '../model/decision.ts';
+import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../model/diagnostics/diagnostic.ts';
 import { nounFor } from '../model/object.ts';
-import { outcomesOf, type Plan, type Remains } from '../plan/plan.ts';
+import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
+import { type Plan, previewsOf } from '../plan/plan.ts';
+import type { VariesBy } from '../sources/source.ts';
 import { printable } from '../text/printable.ts';
 import { countWithNoun } from '../text/wording.ts';
-import { type Notice, RunError } from '../util/errors.ts';
-import { describeReceipt } from './next-commands.ts';
-import type { OutputOptions, RunMode } from './output-options.ts';
+import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
+import { describeBatchEvent } from './batch-progress.ts';
+import { DiagnosticLog, diagnosticsOfResults } from './diagnostic-log.ts';
+import { formatDiagnostics, formatReasons } from './diagnostics.ts';
+import { describeSavedState } from './next-commands.ts';
+import type { OutputOptions, ResultLayout, RunMode } from './output-options.ts';
 import { choosePrinter, type Printer } from './printers/printer.ts';
-import { countByContext, countByRule, countResults, groupReasons } from './summary.ts';
+import { countByContext, countByRule, countResults } from './summary.ts';
 import type { Terminal } from './terminal.ts';
 
-type Named = { name?: string };
+type NamedRule = { name?: string };
 
-/** All that a run shows. The earlier stages return what they have to say, or call back. */
+/** Prints everything that a run shows. The other stages give it data, and never print. */
 export class Report {
-  readonly format: OutputOptions;
   readonly #terminal: Terminal;
+  readonly #output: OutputOptions;
   readonly #signal: AbortSignal;
+  readonly #log: DiagnosticLog;
+  #results: ObjectResult[] = [];
+  #isCommandLineRefused = false;
 
-  constructor(terminal: Terminal, format: OutputOptions, signal: AbortSignal) {
+  constructor(terminal: Terminal, output: OutputOptions, signal: AbortSignal) {
     this.#terminal = terminal;
-    this.format = format;
+    this.#output = output;
     this.#signal = signal;
+    this.#log = new DiagnosticLog(output.warningsAsErrors);
+    terminal.escapesWorkflowCommands = output.output === 'github';
   }
 
-  get isVerbose(): boolean {
-    return this.#terminal.verbose;
-  }
-
-  get printsToScreen(): boolean {
-    return this.#terminal.printsToScreen;
-  }
-
-  /** What cannot wait until a stage is over. */
-  get events(): ClientEvents {
+  /** For what the API client has to say while a request is running. */
+  get clientEvents(): ClientEvents {
     const terminal = this.#terminal;
     return {
-      warn: (notice) => terminal.warn(notice),
+      warn: (diagnostic) => this.#print([diagnostic]),
       log: terminal.verbose ? (line) => terminal.note(line) : undefined,
-      withTerminal: terminal.lend.bind(terminal),
+      withTerminal: terminal.withoutSpinner.bind(terminal),
     };
   }
 
-  /** The screen's width, where the results go to one. */
-  get columns(): number | undefined {
+  get writeProgress(): WriteObserver {
+    return {
+      onStart: (progress) => this.#showWriteProgress(progress),
+      onBatchEvent: (event) => {
+        // The spinner shows the same on a terminal. In a log, these lines show that the run is still going.
+        if (!this.#terminal.showsProgress) this.note(describeBatchEvent(event));
+      },
+      hasFailingWarnings: () => this.hasFailingWarnings(),
+    };
+  }
+
+  /** Absent unless stdout is a terminal. */
+  get screenWidth(): number | undefined {
     return this.#terminal.columns;
   }
 
-  /** Results that are no outcomes, made printable by the caller. */
+  /** Prints text to stdout. The caller must have escaped its control characters. */
   print(text: string): void {
     this.#terminal.print(text);
   }
@@ -59,8 +73,14 @@ export class Report {
     this.#terminal.note(line);
   }
 
-  /** Shows the progress of a search, and returns the callback that reports it. */
-  searching(describe: (seen: number, matches: number) => string): (seen: number, matches: number) => void {
+  /** For `--inspect`, where the notes are a part of the result. Warnings are printed at the end. */
+  useStdoutForNotes(): void {
+    if (!this.#output.output) this.#terminal.notesTo = 'stdout';
+    this.#terminal.holdDiagnostics();
+  }
+
+  /** Starts the spinner, and returns the function that the search calls with its counts. */
+  showSearchProgress(describe: (seen: number, matches: number) => string): (seen: number, matches: number) => void {
     let latest: [number, number] = [0, 0];
     this.#terminal.startProgress(() => describe(...latest));
     return (...counts) => {
@@ -68,111 +88,166 @@ export class Report {
     };
   }
 
-  writing(progress: WriteProgress): void {
-    this.#terminal.startProgress(() =>
-      printable(
-        progress.waiting() ?? `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,
-      ),
-    );
-    this.#signal.addEventListener('abort', () => {
-      if (progress.waiting()) return;
-      const journal = progress.journal ? ` The journal is ${progress.journal}` : '';
-      this.note(`Waiting for the patches in flight. Signal again to quit at once.${journal}`);
-    });
-  }
-
-  /** Keeps a log moving, where no spinner says it. */
-  waiting(line: string): void {
-    if (!this.#terminal.showsProgress) this.note(line);
-  }
-
-  /** What a search has to say besides its matches. */
-  findings({ warnings = [], problems = [] }: { warnings?: Notice[]; problems?: Notice[] }): void {
+  diagnostics(diagnostics: Diagnostic[]): void {
     this.#terminal.stopProgress();
-    for (const warning of warnings) this.#terminal.warn(warning);
-    for (const problem of problems) this.#terminal.error(problem);
+    this.#print(diagnostics);
   }
 
-  /** The preview goes to stderr with the question, since stdout may be redirected. */
-  async confirm(plan: Plan<unknown>, rules: Named[], destination: string, remains?: Remains): Promise<boolean> {
+  /** Leftovers are printed again after a write, even if `--interactive` showed them, because their lines may have moved. */
+  leftovers(diagnostics: Diagnostic[]): void {
+    this.#print(diagnostics, { repeats: true });
+  }
+
+  printHeldDiagnostics(): void {
+    this.#terminal.printHeldDiagnostics();
+  }
+
+  /** Whether `--warnings-as-errors` counts any warning that has been reported so far. */
+  hasFailingWarnings(): boolean {
+    return this.#log.failingWarningCodes.length > 0;
+  }
+
+  /** The same, including the warnings that are known now but are printed only with the results. */
+  wouldHaveFailingWarnings(plan: Plan<unknown>, leftovers: Diagnostic[]): boolean {
+    const upcoming = [...diagnosticsOfResults(previewsOf(plan)), ...this.#outputWarnings(plan.variesBy), ...leftovers];
+    return this.hasFailingWarnings() || upcoming.some((diagnostic) => this.#log.isFailingWarning(diagnostic));
+  }
+
+  /** Shows the preview and asks whether to write. The preview goes to stderr too, because stdout may be redirected. */
+  async confirm(
+    plan: Plan<unknown>,
+    rules: NamedRule[],
+    destination: string,
+    leftovers: Diagnostic[],
+  ): Promise<boolean> {
     const terminal = this.#terminal;
-    const outcomes = outcomesOf(plan);
-    const { formatDiff } = await import('./printers/diff.ts');
-    for (const outcome of outcomes)
-      terminal.print(formatDiff(outcome, plan.variesBy.namespaces, terminal.paint), 'stderr');
-    await this.digest(outcomes);
-    this.#breakDown(outcomes, rules, plan.variesBy.namespaces);
-    this.remains(remains);
-    const question = `Change ${countWithNoun(plannedIn(outcomes).length, nounFor(outcomes[0]?.ref))} in ${destination}?`;
-    return terminal.confirm(question, this.#signal);
+    const previews = previewsOf(plan);
+    const { formatPreview } = await import('./printers/preview.ts');
+    for (const preview of previews)
+      terminal.print(formatPreview(preview, plan.variesBy.namespaces, terminal.paint), 'stderr');
+    await this.changeSummary(previews);
+    this.#printCountsAndReasons(previews, rules, plan.variesBy.namespaces);
+    this.leftovers(leftovers);
+    const count = countWithNoun(onlyPlanned(previews).length, nounFor(previews[0]?.ref));
+    return terminal.confirm(`Change ${count} in ${destination}?`, this.#signal);
   }
 
-  /** Makes all that follows a part of the results, and holds its warnings for the end. */
-  asDocument(): void {
-    if (!this.format.output) this.#terminal.notesTo = 'stdout';
-    this.#terminal.hold();
-  }
-
-  /** Lets out the warnings that were held for the end of a preview. */
-  release(): void {
-    this.#terminal.release();
-  }
-
-  async digest(outcomes: Outcome[], isBrief = !this.isVerbose): Promise<void> {
-    const { digestOf } = await import('./change-summary.ts');
-    for (const line of digestOf(outcomes, isBrief)) this.note(line);
-  }
-
-  /** Prints outcomes as they come, and returns them all. */
-  async outcomes(
-    source: Iterable<Outcome> | AsyncIterable<Outcome>,
-    view: { mode: RunMode; variesBy: Plan<unknown>['variesBy']; asked: string[]; printer?: Printer; isPast?: boolean },
-  ): Promise<Outcome[]> {
+  /** Prints the results as they arrive, and returns them all. */
+  async results(source: ObjectResults, layout: ResultLayout & { printer?: Printer }): Promise<ObjectResult[]> {
     const terminal = this.#terminal;
-    const layout = { ...view.variesBy, asked: view.asked, isPast: view.isPast };
-    const printer = view.printer ?? (await choosePrinter(this.format, view.mode, layout, terminal));
-    const outcomes: Outcome[] = [];
-    for await (const outcome of source) {
-      outcomes.push(outcome);
-      terminal.print(printer.each?.(outcome) ?? '');
+    this.#print(this.#outputWarnings(layout.variesBy));
+    const printer = layout.printer ?? (await choosePrinter(this.#output, layout, terminal.paint));
+    this.#results = [];
+    for await (const result of source) {
+      this.#results.push(result);
+      terminal.print(printer.each?.(result) ?? '');
     }
     terminal.stopProgress();
+    this.#log.add(diagnosticsOfResults(this.#results));
     try {
-      terminal.print(printer.all?.(outcomes) ?? '');
+      terminal.print(
+        printer.all?.(this.#results, { isTerminal: terminal.printsToScreen, width: terminal.columns }) ?? '',
+      );
     } catch (error) {
-      // A template that fails must not cost an edit its summary and its undo command.
+      // If a JSONPath template fails after an edit, the user still needs the summary and the undo command.
       if (!(error instanceof RunError)) throw error;
-      terminal.loseResults(error);
+      terminal.failAtEnd(error);
     }
-    return outcomes;
+    return this.#results;
+  }
+
+  /** Prints the changes of all objects, with equal changes on one line. */
+  async changeSummary(results: ObjectResult[], { isComplete = this.#terminal.verbose } = {}): Promise<void> {
+    const { summarizeChanges } = await import('./change-summary.ts');
+    for (const line of summarizeChanges(results, isComplete)) this.note(line);
   }
 
   summary(
-    outcomes: Outcome[],
-    { searched, variesBy }: Pick<Plan<unknown>, 'searched' | 'variesBy'>,
+    results: ObjectResult[],
+    search: Pick<Plan<unknown>, 'searched' | 'variesBy'>,
     mode: RunMode,
-    rules: Named[],
+    rules: NamedRule[],
   ): void {
-    this.#breakDown(outcomes, rules, variesBy.namespaces);
+    this.#printCountsAndReasons(results, rules, search.variesBy.namespaces);
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
-    const counts = outcomes.length > 0 ? `${countResults(outcomes)},` : 'Nothing matched,';
-    this.note(`${interrupted}${counts} of ${searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
+    const counts = results.length > 0 ? countResults(results) : 'Nothing matched';
+    this.note(`${interrupted}${counts}, of ${search.searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
   }
 
-  /** Comes before the question of `-i` and again at the end, when its lines may have moved. */
-  remains(remains: Remains | undefined): void {
-    for (const warning of remains?.warnings ?? []) this.#terminal.warn(warning, { again: true });
-    for (const problem of remains?.problems ?? []) this.#terminal.error(problem);
+  savedState(state: SavedState): void {
+    for (const line of describeSavedState(state, this.#output)) this.note(line);
   }
 
-  receipt(receipt: SavedState): void {
-    for (const line of describeReceipt(receipt, this.format)) this.note(line);
+  /** Prints an error that ended the run, and returns the exit code for it. */
+  fatalError(error: unknown): number {
+    if (error instanceof FatalDiagnostics) {
+      this.#terminal.prepareForFatalError();
+      this.#print(error.diagnostics);
+      return exitCodes.failed;
+    }
+    const location = error instanceof RunError ? error.location : undefined;
+    const message = error instanceof Error ? error.message : errorMessage(error);
+    this.#isCommandLineRefused = error instanceof UsageError && !location;
+    this.#log.add([
+      errorDiagnostic(
+        error instanceof UsageError ? 'invalid-input' : 'run-failed',
+        { message },
+        { locations: location ? [location] : [] },
+      ),
+    ]);
+    return this.#terminal.fatalError(error);
   }
 
-  #breakDown(outcomes: Outcome[], rules: Named[], withNamespace: boolean): void {
-    for (const line of [...countByContext(outcomes), ...countByRule(outcomes, rules, withNamespace)]) this.note(line);
-    this.release();
-    for (const failure of groupReasons(outcomes, 'failed', withNamespace)) this.#terminal.error(failure);
-    for (const skip of groupReasons(outcomes, 'skipped', withNamespace)) this.#terminal.warn(skip);
+  /** Prints what needs the whole run, and returns the exit code after `--warnings-as-errors`. */
+  async finish(exitCode: number, isCheck: boolean): Promise<number> {
+    this.printHeldDiagnostics();
+    const { output } = this.#output;
+    if ((output === 'sarif' || output === 'github') && !this.#isCommandLineRefused) {
+      const { formatFindings } = await import('./findings/format.ts');
+      this.print(formatFindings(output, this.#results, this.#log.all, { isCheck, exitCode }));
+    }
+    const codes = this.#log.failingWarningCodes;
+    if (codes.length === 0 || exitCode === exitCodes.usage) return exitCode;
+    this.#print([errorDiagnostic('warnings-as-errors', { codes })]);
+    return exitCodes.failed;
+  }
+
+  #print(diagnostics: Diagnostic[], { repeats = false } = {}): void {
+    this.#log.add(diagnostics);
+    const formatted = formatDiagnostics(diagnostics, { listsEverything: this.#terminal.verbose });
+    // Errors come last, where they are seen first.
+    for (const severity of ['warning', 'error']) {
+      for (const message of formatted)
+        if (message.severity === severity) this.#terminal.printDiagnostic(message, { repeats });
+    }
+  }
+
+  #printCountsAndReasons(results: ObjectResult[], rules: NamedRule[], withNamespace: boolean): void {
+    for (const line of [...countByContext(results), ...countByRule(results, rules, withNamespace)]) this.note(line);
+    this.printHeldDiagnostics();
+    for (const result of ['failed', 'skipped'] as const) {
+      for (const message of formatReasons(results, result, withNamespace)) this.#terminal.printDiagnostic(message);
+    }
+  }
+
+  #outputWarnings({ contexts, namespaces }: VariesBy): Diagnostic[] {
+    if (this.#output.output !== 'name' || !(contexts || namespaces)) return [];
+    return [warning('ambiguous-names', { across: contexts ? 'contexts' : 'namespaces' })];
+  }
+
+  #showWriteProgress(progress: WriteProgress): void {
+    this.#terminal.startProgress(() => {
+      const wait = progress.currentWait();
+      return printable(
+        wait
+          ? describeBatchEvent(wait)
+          : `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,
+      );
+    });
+    this.#signal.addEventListener('abort', () => {
+      if (progress.currentWait()) return;
+      const journal = progress.journalFile ? ` The journal is ${progress.journalFile}` : '';
+      this.note(`Waiting for the patches in flight. Signal again to quit at once.${journal}`);
+    });
   }
 }

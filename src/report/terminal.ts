@@ -2,28 +2,30 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import type { Ora } from 'ora';
 import { printable } from '../text/printable.ts';
-import { errorMessage, type Notice, systemErrorCode } from '../util/errors.ts';
+import { errorMessage, exitCodes, RunError, systemErrorCode, UsageError } from '../util/errors.ts';
+import { chooseHints, type FormattedDiagnostic } from './diagnostics.ts';
 
 const PROGRESS_INTERVAL_MS = 80;
 
 export type Paint = (style: 'bold' | 'red' | 'green' | 'yellow', text: string) => string;
-
 type Streams = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
 
-/** Results go to stdout, and all else to stderr, where every line is made printable. */
+/** Writes results to stdout and everything else to stderr. It escapes control characters in all but the results. */
 export class Terminal {
   verbose = false;
-  /** Where all but the results goes. */
+  /** The stream for notes, warnings and errors. */
   notesTo: 'stdout' | 'stderr' = 'stderr';
+  /** GitHub Actions also runs the workflow commands that it finds on stderr, so a note must not look like one. */
+  escapesWorkflowCommands = false;
   readonly paint: Paint;
   readonly #streams: Streams;
   readonly #isScreen: boolean;
   readonly #printsToFile: boolean;
-  readonly #warned = new Set<string>();
-  #held?: string[];
+  readonly #printedWarnings = new Set<string>();
+  #heldDiagnostics?: string[];
   #spinner?: Ora;
-  #ticker?: NodeJS.Timeout;
-  #borrowers = 0;
+  #progressTimer?: NodeJS.Timeout;
+  #spinnerPauses = 0;
   #outputError?: Error;
 
   constructor(streams: Streams) {
@@ -32,14 +34,14 @@ export class Terminal {
     this.#isScreen = Boolean(stdout.isTTY && stderr.isTTY) && env.TERM !== 'dumb';
     this.#printsToFile = fstatSync(stdout.fd).isFile();
     this.paint = this.#isScreen && !env.NO_COLOR ? (style, text) => styleText(style, text) : (_style, text) => text;
-    // A reader that leaves early, such as `head`, must not stop an edit.
+    // A program such as `head` closes the pipe early, and that must not stop an edit halfway.
     stdout.on('error', (error) => {
       this.#outputError ??= error;
     });
     stderr.on('error', () => {});
   }
 
-  /** The screen's width, where the results go to one. */
+  /** The width of the screen, if stdout is a terminal. */
   get columns(): number | undefined {
     return this.#streams.stdout.columns || undefined;
   }
@@ -56,7 +58,7 @@ export class Terminal {
     return Boolean(this.#streams.stdin.isTTY && this.#streams.stderr.isTTY);
   }
 
-  /** Writes results, which the caller has made printable. */
+  /** Writes the text as it is. The caller must have escaped its control characters. */
   print(text: string, to: 'stdout' | 'stderr' = 'stdout'): void {
     if (text === '' || (to === 'stdout' && this.#outputError)) return;
     this.#spinner?.clear();
@@ -64,40 +66,64 @@ export class Terminal {
     else this.#streams[to].write(text);
   }
 
-  /** Has the run go on, and fail with this cause at its end. */
-  loseResults(error: Error): void {
+  /** For results that cannot be printed. The run goes on, and `flush` reports the error. */
+  failAtEnd(error: Error): void {
     this.#outputError ??= error;
   }
 
   note(line: string): void {
-    this.print(`${printable(line)}\n`, this.notesTo);
+    this.print(`${this.#escape(line)}\n`, this.notesTo);
   }
 
-  /** Keeps warnings and errors back, so that they do not scroll away behind a preview. */
-  hold(): void {
-    this.#held ??= [];
+  /** Delays warnings and errors, so that a long preview does not push them off the screen. */
+  holdDiagnostics(): void {
+    this.#heldDiagnostics ??= [];
   }
 
-  release(): void {
-    const held = this.#held ?? [];
-    this.#held = undefined;
+  printHeldDiagnostics(): void {
+    const held = this.#heldDiagnostics ?? [];
+    this.#heldDiagnostics = undefined;
     this.print(held.join(''), this.notesTo);
   }
 
-  /** Shows each warning once, unless it is to come `again`. */
-  warn(notice: Notice, { again = false } = {}): void {
-    if (again || !this.#warned.has(notice.message)) this.#announce(this.paint('yellow', 'Warning:'), notice);
-    this.#warned.add(notice.message);
+  /** The same warning is printed only once, unless `repeats` is set. */
+  printDiagnostic({ severity, code, message, hints }: FormattedDiagnostic, { repeats = false } = {}): void {
+    if (severity === 'warning') {
+      if (this.#printedWarnings.has(message) && !repeats) return;
+      this.#printedWarnings.add(message);
+    }
+    const label = severity === 'warning' ? this.paint('yellow', 'Warning:') : this.paint('red', 'error:');
+    const lines = [
+      `${label} ${this.#escape(message)}${code ? ` [${code}]` : ''}`,
+      ...hints.map((hint) => `  ${this.#escape(hint)}`),
+    ];
+    const text = `${lines.join('\n')}\n`;
+    if (this.#heldDiagnostics) this.#heldDiagnostics.push(text);
+    else this.print(text, this.notesTo);
   }
 
-  error(notice: Notice): void {
-    this.#announce(this.paint('red', 'error:'), notice);
+  prepareForFatalError(): void {
+    this.stopProgress();
+    this.notesTo = 'stderr';
+    this.printHeldDiagnostics();
+  }
+
+  /** Prints an error that ended the run, and returns the exit code for it. */
+  fatalError(error: unknown): number {
+    this.prepareForFatalError();
+    const hints =
+      error instanceof RunError
+        ? chooseHints(error.hints, error.location !== undefined)
+        : ['Run again with -v 1 for details.'];
+    this.printDiagnostic({ severity: 'error', message: errorMessage(error), hints });
+    if (this.verbose && error instanceof Error) for (const line of error.stack?.split('\n') ?? []) this.note(line);
+    return error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
   }
 
   async confirm(question: string, signal: AbortSignal): Promise<boolean> {
     const { createInterface } = await import('node:readline');
     this.print(`${this.paint('bold', printable(question))} [y/N] `, 'stderr');
-    // Left in the terminal's own line mode, so that Ctrl-C stays a signal.
+    // With `terminal: false` the terminal stays in line mode, so Ctrl-C still sends a signal.
     for await (const answer of createInterface({ input: this.#streams.stdin, terminal: false, signal })) {
       return /^y(es)?$/i.test(answer.trim());
     }
@@ -105,12 +131,12 @@ export class Terminal {
     return false;
   }
 
-  /** Loads the spinner, only where one will be shown. */
+  /** Loads the spinner's library, but only if a spinner can be shown. */
   async enableProgress(): Promise<void> {
     const { stderr, env } = this.#streams;
     if (!this.#isScreen || !stderr.columns || this.verbose) return;
     const { default: ora } = await import('ora');
-    // Discarding input would also swallow Ctrl-C and a credential plugin's prompt.
+    // Discarding input would also discard Ctrl-C, and the answer to a credential plugin's prompt.
     this.#spinner = ora({
       stream: stderr,
       isEnabled: true,
@@ -125,41 +151,46 @@ export class Terminal {
     if (!spinner) return;
     this.stopProgress();
     spinner.start(describe());
-    this.#ticker = setInterval(() => {
+    this.#progressTimer = setInterval(() => {
       spinner.text = describe();
     }, PROGRESS_INTERVAL_MS);
   }
 
   stopProgress(): void {
-    clearInterval(this.#ticker);
-    this.#ticker = undefined;
+    clearInterval(this.#progressTimer);
+    this.#progressTimer = undefined;
     if (this.#spinner?.isSpinning) this.#spinner.stop();
   }
 
-  /** Keeps the spinner off the screen while another program uses it. */
-  async lend<Value>(use: () => Promise<Value>): Promise<Value> {
-    this.#borrowers++;
-    if (this.#ticker) this.#spinner?.stop();
+  /** Hides the spinner while another program, such as a credential plugin, uses the terminal. */
+  async withoutSpinner<Value>(use: () => Promise<Value>): Promise<Value> {
+    this.#spinnerPauses++;
+    if (this.#progressTimer) this.#spinner?.stop();
     try {
       return await use();
     } finally {
-      if (--this.#borrowers === 0 && this.#ticker) this.#spinner?.start();
+      if (--this.#spinnerPauses === 0 && this.#progressTimer) this.#spinner?.start();
     }
   }
 
-  /** Waits for both streams. Returns false if results were lost other than to a reader that left. */
+  /** Waits until all output is written. Returns false if results were lost, unless the reader closed the pipe itself. */
   async flush(): Promise<boolean> {
     const drained = (stream: NodeJS.WriteStream) =>
       new Promise<Error | null | undefined>((resolve) => stream.write('', resolve));
     const lastError = await drained(this.#streams.stdout);
     const error = this.#outputError ?? lastError;
-    const lost = error && !['EPIPE', 'ECONNRESET', 'EOF'].includes(systemErrorCode(error) ?? '');
-    if (lost) this.error({ message: `cannot write the results: ${errorMessage(error)}` });
+    const isLost = error && !['EPIPE', 'ECONNRESET', 'EOF'].includes(systemErrorCode(error) ?? '');
+    if (isLost)
+      this.printDiagnostic({
+        severity: 'error',
+        message: `cannot write the results: ${errorMessage(error)}`,
+        hints: [],
+      });
     await drained(this.#streams.stderr);
-    return !lost;
+    return !isLost;
   }
 
-  /** Node's own stream for a file takes a short write for a whole one. */
+  /** Node's stream for a file does not notice when only a part of the text is written, as on a full disk. */
   #printToFile(text: string): void {
     try {
       writeFileSync(this.#streams.stdout.fd, text);
@@ -168,9 +199,10 @@ export class Terminal {
     }
   }
 
-  #announce(label: string, { message, hints = [] }: Notice): void {
-    const text = `${label} ${printable(message)}\n${hints.map((hint) => `  ${printable(hint)}\n`).join('')}`;
-    if (this.#held) this.#held.push(text);
-    else this.print(text, this.notesTo);
+  #escape(line: string): string {
+    const text = printable(line);
+    return this.escapesWorkflowCommands
+      ? text.replace(/^(\s*):(?=:)/, '$1\\u003a').replaceAll('##[', '##\\u005b')
+      : text;
   }
 }

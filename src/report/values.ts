@@ -1,40 +1,42 @@
-import type { Outcome } from '../model/decision.ts';
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
 import { getPath } from '../model/object.ts';
+import type { ObjectResult } from '../model/object-result.ts';
 import { doubleQuoted, printable } from '../text/printable.ts';
 import { compareText } from '../text/wording.ts';
 
-export const NONE = '<none>';
+export const ABSENT_VALUE = '<none>';
 
-/** A value as it is, or in quotes where it could be misread. */
+/** Puts a value in quotes only if it could be misread, for example because it is empty or ends with a space. */
 export function formatValue(value: string | null): string {
-  if (value === null) return NONE;
-  const isPlain = /^[^\s"](.*\S)?$/.test(value) && value !== NONE && printable(value) === value;
+  if (value === null) return ABSENT_VALUE;
+  const isPlain = /^[^\s"](.*\S)?$/.test(value) && value !== ABSENT_VALUE && printable(value) === value;
   return isPlain ? value : doubleQuoted(value);
 }
 
+/** A column of `--show` is either an annotation key or a path such as `.spec.type`. */
 export function isPathColumn(name: string): boolean {
   return name.startsWith('.');
 }
 
-/** One column for each key and path, and for each key that a prefix covers on any of the objects. */
-export function columnNames(outcomes: Outcome[], patterns: string[]): string[] {
-  const isOpen = (pattern: string) => isPrefixPattern(pattern) && !isPathColumn(pattern);
-  const keys = patterns.some(isOpen)
-    ? outcomes.flatMap(({ annotations, shown }) => Object.keys({ ...annotations, ...shown }))
+/** One column for each key and each path. A prefix pattern gets one column for each matching key of any object. */
+export function columnNames(objects: ObjectResult[], patterns: string[]): string[] {
+  const isPrefix = (pattern: string) => isPrefixPattern(pattern) && !isPathColumn(pattern);
+  const allKeys = patterns.some(isPrefix)
+    ? objects.flatMap(({ display }) => Object.keys({ ...display.askedAnnotations, ...display.shown }))
     : [];
-  const found = [...new Set(keys)].sort(compareText);
-  return [
-    ...new Set(patterns.flatMap((one) => (isOpen(one) ? found.filter((key) => patternMatchesKey(one, key)) : one))),
-  ];
+  const keys = [...new Set(allKeys)].sort(compareText);
+  const names = patterns.flatMap((pattern) =>
+    isPrefix(pattern) ? keys.filter((key) => patternMatchesKey(pattern, key)) : pattern,
+  );
+  return [...new Set(names)];
 }
 
-/** As it was found. Several values have commas between, as in kubectl's custom columns. */
-export function foundValue({ annotations, shown }: Outcome, name: string): string | null {
-  const value = getPath(shown, [name]) ?? getPath(annotations, [name]) ?? null;
-  return value === null ? null : [value].flat().map(textOf).join(',');
+/** The value of a column before the edit. Several values are joined with commas, as in kubectl's custom columns. */
+export function valueBeforeEdit({ display }: ObjectResult, column: string): string | null {
+  const value = getPath(display.shown, [column]) ?? getPath(display.askedAnnotations, [column]) ?? null;
+  return value === null ? null : [value].flat().map(asText).join(',');
 }
 
-function textOf(value: unknown): string {
+function asText(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }

@@ -1,8 +1,10 @@
 import { computeWrites } from '../edit/changes.ts';
 import type { Edit } from '../edit/edit.ts';
 import { whyServerWouldReject } from '../edit/validate.ts';
-import { type Change, currentValue, describeFieldKey } from '../model/change.ts';
-import { type Decision, plannedUnless, unchanged } from '../model/decision.ts';
+import { type Change, currentValue } from '../model/change.ts';
+import { type Decision, failed, plannedUnless, unchanged } from '../model/decision.ts';
+import type { OutdatedSheetCell } from '../model/diagnostics/codes/rules.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations } from '../model/field.ts';
 import { getPath, type KubeObject } from '../model/object.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
@@ -10,75 +12,80 @@ import { holdsSecretData } from '../model/secrets.ts';
 import { specPath } from '../model/spec.ts';
 import { asksAbout } from '../select/selection.ts';
 import { namesPath } from '../select/where/inspect.ts';
-import { quoted } from '../text/wording.ts';
 import type { CompiledRule } from './compiled.ts';
 
-export interface Policy {
-  /** Whether the changes go into a plan or a journal. */
+export interface EvaluationOptions {
+  /** True if the changes will be stored in a plan file or a journal. */
   isRecorded: boolean;
-  /** Whether the objects are live, not manifests. */
+  /** True if the objects come from a cluster, and false if they come from manifests. */
   isLive: boolean;
 }
 
 const matched: Decision = { result: 'matched', changes: [] };
 
-/** What one rule does to an object that it selects. */
-export function applyRule(rule: CompiledRule, object: KubeObject, { isRecorded, isLive }: Policy): Decision {
-  const { selection, edits } = rule;
+/** Decides what one rule does to an object that the rule selects. */
+export function applyRule(rule: CompiledRule, object: KubeObject, { isRecorded, isLive }: EvaluationOptions): Decision {
   if (rule.isQuery) return matched;
-  const { writes, conflict } = computeWrites(object, edits, selection.field);
-  const refusal = conflict ?? changedSinceExport(rule, object);
-  if (refusal) return plannedUnless(refusal, []);
-  const effective = writes.filter(({ change }) => change.from !== change.to);
-  if (effective.length === 0) return unchanged;
+  const { writes, conflict } = computeWrites(object, rule.edits, rule.selection.field);
+  const whyNotEditable = conflict ?? findChangesSinceExport(rule, object);
+  if (whyNotEditable) return failed(whyNotEditable);
+  const neededWrites = writes.filter(({ change }) => change.from !== change.to);
+  if (neededWrites.length === 0) return unchanged;
 
-  const wanted = writes.map(({ change }) => change);
-  const changes = effective.map(({ change }) => change);
-  const unasked = effective.find(({ change, edit }) => !mayReplace(change, edit, rule));
-  const permission = rule.location ? '"overwrite: true"' : '--overwrite';
+  const requestedChanges = writes.map(({ change }) => change);
+  const changes = neededWrites.map(({ change }) => change);
   const problem =
-    (unasked && `${describeFieldKey(unasked.change)} already has another value; use ${permission} to replace it`) ??
-    (isRecorded ? secretProblem(object, wanted) : undefined) ??
-    (isLive ? liveProblem(object, changes) : undefined) ??
+    findForbiddenOverwrite(rule, neededWrites) ??
+    (isRecorded ? secretProblem(object, requestedChanges) : undefined) ??
+    (isLive ? whyLiveObjectCannotBePatched(object, changes) : undefined) ??
     whyServerWouldReject(object, changes);
-  const requires = wanted.flatMap(({ field, key, from, to, renamed }) =>
+  const decision = plannedUnless(problem, changes);
+
+  // If the new key of a rename has the value already, removing the old key is safe only while that stays true.
+  const requires = requestedChanges.flatMap(({ field, key, from, to, renamed }) =>
     renamed && to !== null && from === to ? { field, key, value: to } : [],
   );
-  return { requires: requires.length > 0 ? requires : undefined, ...plannedUnless(problem, changes) };
+  return requires.length > 0 ? { ...decision, patchDetails: { requires } } : decision;
 }
 
-/** An edited cell is written only over the value that the person who edited it saw. */
-function changedSinceExport({ expectedChanges = [] }: CompiledRule, object: KubeObject): string | undefined {
-  const show = (value: string | null) => (value === null ? 'absent' : quoted(value));
-  const reasons = expectedChanges.flatMap((change) => {
-    const value = currentValue(object, change);
-    if (value === change.from || value === change.to) return [];
-    if (holdsSecretData(object, change.key)) return `${change.key} holds the Secret's data, which a sheet cannot edit`;
-    return `${describeFieldKey(change)} is now ${show(value)}, but the sheet says that it was ${show(change.from)}`;
+/** An edited cell of a sheet may replace only the value that was exported, because its editor saw only that value. */
+function findChangesSinceExport({ expectedChanges = [] }: CompiledRule, object: KubeObject): Reason | undefined {
+  const cells = expectedChanges.flatMap(({ field, key, from, to }): OutdatedSheetCell | [] => {
+    const current = currentValue(object, { field, key });
+    if (current === from || current === to) return [];
+    if (holdsSecretData(object, key)) return { field, key, holdsSecretData: true };
+    return { field, key, holdsSecretData: false, exported: from, current };
   });
-  return reasons.length > 0 ? `${reasons.join('; ')}; export the sheet again and repeat the edit` : undefined;
+  return cells.length > 0 ? reason('changed-since-export', { cells }) : undefined;
 }
 
-/** You may replace what you asked about. */
-function mayReplace({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
+function findForbiddenOverwrite(rule: CompiledRule, writes: { change: Change; edit: Edit }[]): Reason | undefined {
+  const forbidden = writes.find(({ change, edit }) => !mayOverwrite(change, edit, rule));
+  if (!forbidden) return undefined;
+  const { field, key } = forbidden.change;
+  return reason('overwrite-needed', { field, key, isInRulesFile: rule.location !== undefined });
+}
+
+/** Without `--overwrite`, a rule may replace an existing value only if one of its conditions names that key. */
+function mayOverwrite({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
   if (from === null || to === null || edit.action === 'rewrite') return true;
-  if (edit.replaces) return overwrite ?? true;
-  if (field === 'spec') return overwrite ?? selection.filters.some((filter) => namesPath(filter, specPath(key)));
-  return overwrite ?? (isAnnotations(field) && asksAbout(selection, key));
+  if (overwrite !== undefined) return overwrite;
+  if (edit.replaces) return true;
+  if (field === 'spec') return selection.filters.some((filter) => namesPath(filter, specPath(key)));
+  return isAnnotations(field) && asksAbout(selection, key);
 }
 
-export function secretProblem(object: KubeObject, changes: Change[]): string | undefined {
+/** Fails changes that would put a Secret's data into a plan file or a journal. */
+export function secretProblem(object: KubeObject, changes: Change[]): Reason | undefined {
   const key = changes.flatMap((change) => [change.key, change.source]).find((name) => holdsSecretData(object, name));
-  return key && `${key} holds the Secret's data, which must not be recorded; edit it with --no-journal and no plan`;
+  return key ? reason('secret-data-not-recordable', { key }) : undefined;
 }
 
-function liveProblem(object: KubeObject, changes: Change[]): string | undefined {
-  if (!object.metadata.uid || !object.metadata.resourceVersion) {
-    return 'it has no uid or resourceVersion to guard a patch with';
-  }
-  // The server lets the template of a Job change only while the Job is suspended.
-  const isFrozen =
+function whyLiveObjectCannotBePatched(object: KubeObject, changes: Change[]): Reason | undefined {
+  if (!object.metadata.uid || !object.metadata.resourceVersion) return reason('no-resource-version', {});
+  // The server lets the pod template of a Job change only while the Job is suspended.
+  const hasImmutableTemplate =
     object.apiVersion === 'batch/v1' && object.kind === 'Job' && getPath(object, ['spec', 'suspend']) !== true;
   const editsTemplate = changes.some((change) => isInPodTemplate(object, change));
-  return isFrozen && editsTemplate ? "a Job's pod template is immutable" : undefined;
+  return hasImmutableTemplate && editsTemplate ? reason('job-template-immutable', {}) : undefined;
 }

@@ -1,14 +1,23 @@
 import path from 'node:path';
-import { at, type Clause, type FileLocation, flagAsWritten } from './rule.ts';
+import type { FileLocation } from '../util/errors.ts';
+import { type Clause, flagAsWritten, withErrorLocation } from './rule.ts';
 
-/** What a clause was parsed to, with how to speak of that clause. */
+/** The parsed value of a clause, with what a message needs to refer to that clause. */
 export interface ParsedClause<Value> {
   value: Value;
-  name: string;
+  /** The name of the flag as the user wrote it. */
+  flag: string;
   location?: FileLocation;
 }
 
-/** A rule's clauses by key. */
+/** `resolvePath` makes a file name relative to the rules file that the clause is in. */
+type ClauseParser<Value> = (
+  text: string,
+  flag: string,
+  resolvePath: (file: string) => string,
+) => Value | Promise<Value>;
+
+/** Looks up and parses the clauses of one rule by their key. */
 export class Clauses {
   readonly #clauses: Clause[];
 
@@ -16,36 +25,34 @@ export class Clauses {
     this.#clauses = clauses;
   }
 
-  texts(key: Clause['key']): string[] {
-    return this.#of(key).map(({ value }) => value);
+  rawValues(key: Clause['key']): string[] {
+    return this.#withKey(key).map(({ value }) => value);
   }
 
-  /** The last setting of a switch, if it has one. */
-  switch(key: Clause['key']): boolean | undefined {
-    const value = this.texts(key).at(-1);
+  /** The value of a boolean flag. If the flag is given several times, the last value counts. */
+  booleanValue(key: Clause['key']): boolean | undefined {
+    const value = this.rawValues(key).at(-1);
     return value === undefined ? undefined : value === 'true';
   }
 
-  /** A refusal names the place of the clause at fault. */
-  async parse<Value>(
-    key: Clause['key'],
-    parser: (text: string, name: string, pathOf: (file: string) => string) => Value | Promise<Value>,
-  ): Promise<ParsedClause<Value>[]> {
+  /** Parses every clause with this key. A usage error from the parser gets the location of its clause. */
+  async parse<Value>(key: Clause['key'], parser: ClauseParser<Value>): Promise<ParsedClause<Value>[]> {
     const parsed: ParsedClause<Value>[] = [];
-    for (const { value: text, location } of this.#of(key)) {
-      const name = flagAsWritten(key, location);
-      const pathOf = (file: string) =>
+    for (const { value: text, location } of this.#withKey(key)) {
+      const flag = flagAsWritten(key, location);
+      const resolvePath = (file: string) =>
         location && !path.isAbsolute(file) ? path.join(location.file, '..', file) : file;
-      parsed.push({ value: await at(location, () => parser(text, name, pathOf)), name, location });
+      const value = await withErrorLocation(location, () => parser(text, flag, resolvePath));
+      parsed.push({ value, flag, location });
     }
     return parsed;
   }
 
-  #of(key: Clause['key']): Clause[] {
+  #withKey(key: Clause['key']): Clause[] {
     return this.#clauses.filter((clause) => clause.key === key);
   }
 }
 
-export function valuesOf<Value>(written: ParsedClause<Value>[]): Value[] {
-  return written.map(({ value }) => value);
+export function parsedValues<Value>(clauses: ParsedClause<Value>[]): Value[] {
+  return clauses.map(({ value }) => value);
 }

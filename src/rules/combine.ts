@@ -1,58 +1,67 @@
 import { type Change, fieldKeyId } from '../model/change.ts';
-import type { Decision } from '../model/decision.ts';
+import { type Decision, failed, type PatchDetails } from '../model/decision.ts';
 import { annotationsFieldFor } from '../model/field.ts';
-import { aliasProblem } from '../model/pod-template.ts';
+import { findFieldEditedTwice } from '../model/pod-template.ts';
 import { compareText } from '../text/wording.ts';
 
-/** The decisions of rules, each on the result of those before it, as one decision about the object as it is. */
-export function combined(taken: Decision[], lastName: string | undefined): Decision {
-  const { result, changes, reason, requires } = taken.at(-1) as Decision;
-  const because = reason && lastName ? `${lastName}: ${reason}` : reason;
-  if (taken.length === 1) return { result, changes, requires, reason: because };
+/**
+ * Combines the decisions of several rules into one decision about the original object. Each rule saw the object with
+ * the changes of the earlier rules. Only the last decision can be a failure, because no rule runs after one fails.
+ */
+export function combineDecisions(decisions: Decision[]): Decision {
+  const last = decisions.at(-1) as Decision;
+  if (decisions.length === 1) return last;
 
-  const net = netChanges(taken);
-  if (result === 'failed') return { result, changes: net, reason: because };
-  const clash = aliasProblem(net);
-  if (clash) return { result: 'failed', changes: net, reason: clash };
-  if (net.length > 0) return { result: 'planned', changes: net, requires: requirements(taken) };
-  const telling = taken.find((step) => step.result === 'skipped') ?? taken.find((step) => step.result === 'matched');
-  return { result: telling?.result ?? 'unchanged', changes: [], reason: telling?.reason };
+  const changes = combineChanges(decisions);
+  if (last.result === 'failed') return { result: 'failed', changes, reason: last.reason };
+  const conflict = findFieldEditedTwice(changes);
+  if (conflict) return failed(conflict, changes);
+  if (changes.length > 0) return { result: 'planned', changes, patchDetails: combineRequiredValues(decisions) };
+
+  // Nothing changes. A skip tells the user more than a match does, and a match tells more than "unchanged".
+  const reported =
+    decisions.find(({ result }) => result === 'skipped') ?? decisions.find(({ result }) => result === 'matched');
+  return { result: reported?.result ?? 'unchanged', changes: [], reason: reported?.reason };
 }
 
-function netChanges(steps: Decision[]): Change[] {
-  const net = new Map<string, Change>();
-  for (const { changes } of steps) {
-    // The edits of one rule all read the object as it was before that rule.
-    const next = changes.map((change) => following(change, net));
-    for (const change of next) {
-      const earlier = net.get(fieldKeyId(change));
-      // A change from a value to itself is kept where a rule asked for just that, to quote it in a manifest.
-      if (earlier && earlier.from !== earlier.to && change.from === change.to) net.delete(fieldKeyId(change));
-      else net.set(fieldKeyId(change), change);
+/** One change for each key, from its original value to its final value. */
+function combineChanges(decisions: Decision[]): Change[] {
+  const changesByKey = new Map<string, Change>();
+  for (const decision of decisions) {
+    // All edits of one rule read the object as it was before that rule, so merge them all before storing any.
+    const mergedChanges = decision.changes.map((change) => mergeWithEarlierChanges(change, changesByKey));
+    for (const change of mergedChanges) {
+      const id = fieldKeyId(change);
+      const earlier = changesByKey.get(id);
+      // Two changes that cancel each other are dropped. But if one rule asks for a change from a value to the same
+      // value, that change is kept: it adds quotes to the value in a manifest.
+      if (earlier && earlier.from !== earlier.to && change.from === change.to) changesByKey.delete(id);
+      else changesByKey.set(id, change);
     }
   }
-  return [...net].sort(([a], [b]) => compareText(a, b)).map(([, change]) => change);
+  return [...changesByKey].sort(([a], [b]) => compareText(a, b)).map(([, change]) => change);
 }
 
-/** A change from the key's first value, and with the key that its value first stood under. */
-function following(change: Change, net: Map<string, Change>): Change {
-  const earlier = net.get(fieldKeyId(change));
+/** Gives the change the key's original value as `from`, and the key that originally held the new value as `source`. */
+function mergeWithEarlierChanges(change: Change, earlierChanges: Map<string, Change>): Change {
+  const earlier = earlierChanges.get(fieldKeyId(change));
   const from = earlier ? earlier.from : change.from;
   if (change.field === 'spec') return { ...change, from, newMaps: (earlier ?? change).newMaps };
   if (change.to === null) return { ...change, from };
   if (change.source === undefined) return { ...change, from, source: earlier?.source, renamed: earlier?.renamed };
-  const origin = net.get(fieldKeyId({ field: annotationsFieldFor(change.field), key: change.source }));
-  if (origin?.source === undefined) return { ...change, from };
-  return { ...change, from, source: origin.source, renamed: change.renamed && origin.renamed };
+  const sourceId = fieldKeyId({ field: annotationsFieldFor(change.field), key: change.source });
+  const changeOfSource = earlierChanges.get(sourceId);
+  if (changeOfSource?.source === undefined) return { ...change, from };
+  return { ...change, from, source: changeOfSource.source, renamed: change.renamed && changeOfSource.renamed };
 }
 
-/** What a rule needs of a key that an earlier rule wrote is already in that rule's change. */
-function requirements(taken: Decision[]): Decision['requires'] {
-  const written = new Set<string>();
-  const requires = taken.flatMap((step) => {
-    const own = step.requires?.filter((slot) => !written.has(fieldKeyId(slot))) ?? [];
-    for (const change of step.changes) written.add(fieldKeyId(change));
-    return own;
+/** If an earlier rule writes a key that a later rule requires, the original object does not need to have that value. */
+function combineRequiredValues(decisions: Decision[]): PatchDetails | undefined {
+  const writtenKeys = new Set<string>();
+  const requires = decisions.flatMap(({ patchDetails, changes }) => {
+    const required = patchDetails?.requires?.filter((fieldKey) => !writtenKeys.has(fieldKeyId(fieldKey))) ?? [];
+    for (const change of changes) writtenKeys.add(fieldKeyId(change));
+    return required;
   });
-  return requires.length > 0 ? requires : undefined;
+  return requires.length > 0 ? { requires } : undefined;
 }

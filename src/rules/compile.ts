@@ -1,98 +1,112 @@
-import { checkConflicts, type Edit } from '../edit/edit.ts';
+import { checkEditsDoNotConflict } from '../edit/conflicts.ts';
+import type { Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
 import { ListReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
 import { parseWhere } from '../select/where/parse.ts';
-import { UsageError } from '../util/errors.ts';
-import { Clauses, type ParsedClause, valuesOf } from './clauses.ts';
+import { type FileLocation, UsageError } from '../util/errors.ts';
+import { Clauses, type ParsedClause, parsedValues } from './clauses.ts';
 import type { CompiledRule } from './compiled.ts';
-import { doubtsAbout, refuseEmptyValues } from './likely-mistakes.ts';
-import { at, type Clause, type FileLocation, flagAsWritten, placed, type Rule } from './rule.ts';
+import { checkNoEmptyValues, warningsForLikelyMistakes } from './likely-mistakes.ts';
+import { type Clause, flagAsWritten, type Rule, withErrorLocation } from './rule.ts';
 import { parseMatchLimits, parseRuleScope } from './rule-scope.ts';
 import type { TableFile } from './table/read.ts';
 
-/** Checks all that can be known without an object. */
+/**
+ * Parses a rule, reads the files that it names, and makes every check that needs no object.
+ * `selectsStoredEdits` is true if the rule only chooses which edits of a plan or a journal to apply.
+ */
 export async function compileRule(
-  { name, location, clauses: written }: Rule,
-  lists = new ListReader(),
-  narrowsAnEdit = false,
+  rule: Rule,
+  listReader = new ListReader(),
+  selectsStoredEdits = false,
 ): Promise<CompiledRule> {
-  const clauses = new Clauses(written);
-  const sheet = await readTableOf(clauses);
-  const podTemplate = isForPodTemplate(clauses.switch('pod-template'), sheet, location);
-  const parts = {
+  const { name, location } = rule;
+  const clauses = new Clauses(rule.clauses);
+  const tableFile = await readTableClause(clauses);
+  const podTemplate = isForPodTemplate(clauses.booleanValue('pod-template'), tableFile, location);
+  const parsed = {
     edits: await parseEdits(clauses, podTemplate),
-    conditions: await clauses.parse('match', (text, name, pathOf) => lists.parseMatch(text, name, pathOf)),
+    conditions: await clauses.parse('match', (text, flag, resolvePath) =>
+      listReader.parseMatch(text, flag, resolvePath),
+    ),
     filters: await clauses.parse('where', parseWhere),
     labelSelectors: await clauses.parse('selector', parseLabelSelector),
     fieldSelectors: await clauses.parse('field-selector', checkFieldSelector),
   };
-  const edits = valuesOf(parts.edits);
-  const table = sheet && { sheet, edits: await parseColumnEdits(sheet, podTemplate) };
-  const allEdits = [...edits, ...(table?.edits ?? [])];
-  await at(location, () => checkConflicts(allEdits));
-  if ((narrowsAnEdit || allEdits.length > 0) && !clauses.switch('allow-empty')) refuseEmptyValues(parts);
+  const edits = parsedValues(parsed.edits);
+  const columnEdits = tableFile ? await parseColumnEdits(tableFile, podTemplate) : [];
+  const allEdits = [...edits, ...columnEdits];
+  await withErrorLocation(location, () => checkEditsDoNotConflict(allEdits));
+  const leadsToWrites = selectsStoredEdits || allEdits.length > 0;
+  if (leadsToWrites && !clauses.booleanValue('allow-empty')) checkNoEmptyValues(parsed);
 
   const selection = assembleSelection({
     spec: {
-      match: parts.conditions.map(({ value }) => value.text),
-      where: clauses.texts('where'),
-      // kubectl keeps only the last selector, which would widen the selection.
-      labelSelector: clauses.texts('selector').join(',') || undefined,
-      fieldSelector: clauses.texts('field-selector').join(',') || undefined,
+      match: parsed.conditions.map(({ value }) => value.text),
+      where: clauses.rawValues('where'),
+      // All selectors must match. kubectl uses only the last one, but that could select more than the user meant.
+      labelSelector: clauses.rawValues('selector').join(',') || undefined,
+      fieldSelector: clauses.rawValues('field-selector').join(',') || undefined,
       podTemplate,
       mapped: edits.flatMap(({ key, map }) => (map ? { key, values: [...map.rows.keys()] } : [])),
     },
-    conditions: valuesOf(parts.conditions),
-    filters: valuesOf(parts.filters),
-    labelConditions: valuesOf(parts.labelSelectors).flat(),
+    conditions: parsedValues(parsed.conditions),
+    filters: parsedValues(parsed.filters),
+    labelConditions: parsedValues(parsed.labelSelectors).flat(),
     alsoAsked: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
   });
-  const rule = {
+  const needsWholeObjects = selection.needsWholeObjects || edits.some((edit) => edit.needsWhole);
+  const compiled = {
     name,
     location,
-    ruleScope: await parseRuleScope(clauses, selection.needsWholeObjects || edits.some(({ needsWhole }) => needsWhole)),
+    ruleScope: await parseRuleScope(clauses, needsWholeObjects),
     selection,
     edits,
     isQuery: edits.length === 0,
-    matchLimits: await at(location, () => parseMatchLimits(clauses)),
-    overwrite: clauses.switch('overwrite'),
-    warnings: doubtsAbout(parts),
+    matchLimits: await withErrorLocation(location, () => parseMatchLimits(clauses)),
+    overwrite: clauses.booleanValue('overwrite'),
+    warnings: warningsForLikelyMistakes(parsed),
   };
-  return table ? (await import('./table/compile.ts')).withTable(rule, table.sheet, table.edits) : rule;
+  return tableFile ? (await import('./table/compile.ts')).withTable(compiled, tableFile, columnEdits) : compiled;
 }
 
-async function readTableOf(clauses: Clauses): Promise<TableFile | undefined> {
-  const [table, second] = await clauses.parse('table', async (file, _, pathOf) =>
-    (await import('./table/read.ts')).readTable(pathOf(file)),
+async function readTableClause(clauses: Clauses): Promise<TableFile | undefined> {
+  const [first, second] = await clauses.parse('table', async (file, _, resolvePath) =>
+    (await import('./table/read.ts')).readTable(resolvePath(file)),
   );
-  if (second) throw new UsageError(placed(second.location, 'a rule takes one table'), 'Give each its own rule.');
-  return table?.value;
+  if (second) {
+    throw new UsageError(
+      'a rule takes one table, but this one has more',
+      'Put each table in a separate rule of a rules file.',
+    ).at(second.location);
+  }
+  return first?.value;
 }
 
-/** A sheet says for itself whether it is for pod templates. */
+/** An exported sheet records whether its rows are for pod templates. `--pod-template` must agree with the sheet. */
 function isForPodTemplate(
-  asked: boolean | undefined,
-  sheet: TableFile | undefined,
+  flagValue: boolean | undefined,
+  tableFile: TableFile | undefined,
   location: FileLocation | undefined,
 ): boolean {
-  if (!sheet?.mapKind) return asked ?? false;
-  const exported = sheet.mapKind === 'pod template';
-  if (asked === undefined || asked === exported) return exported;
+  if (!tableFile?.mapKind) return flagValue ?? false;
+  const isSheetForPodTemplate = tableFile.mapKind === 'pod template';
+  if (flagValue === undefined || flagValue === isSheetForPodTemplate) return isSheetForPodTemplate;
   const flag = flagAsWritten('pod-template', location);
   throw new UsageError(
-    placed(location, `${flag} contradicts the "in map" column of ${sheet.file}`),
-    `Leave out ${flag}: each row goes back to where it came from.`,
-  );
+    `${flag} contradicts the "in map" column of ${tableFile.file}`,
+    `Leave out ${flag}. Each row is written to the annotations that it was exported from.`,
+  ).at(location);
 }
 
-/** An edit for each edit column. */
-async function parseColumnEdits(sheet: TableFile, podTemplate: boolean): Promise<Edit[]> {
+/** Returns one edit for each column of the table that sets an annotation or a label. */
+async function parseColumnEdits(tableFile: TableFile, podTemplate: boolean): Promise<Edit[]> {
   const edits: Edit[] = [];
-  for (const clause of sheet.edits) {
-    const [edit] = valuesOf(await parseEdits(new Clauses([clause]), podTemplate)) as [Edit];
-    edits.push({ ...edit, typed: `a column of ${sheet.file}` });
+  for (const clause of tableFile.edits) {
+    const [edit] = parsedValues(await parseEdits(new Clauses([clause]), podTemplate)) as [Edit];
+    edits.push({ ...edit, typed: `a column of ${tableFile.file}` });
   }
   return edits;
 }
@@ -100,12 +114,11 @@ async function parseColumnEdits(sheet: TableFile, podTemplate: boolean): Promise
 async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<ParsedClause<Edit>[]> {
   const annotations = podTemplate ? 'template.annotations' : 'annotations';
   const edits: ParsedClause<Edit>[] = [];
-  for (const [key, parse] of Object.entries(editParsers)) {
-    edits.push(
-      ...(await clauses.parse(key as Clause['key'], (text, name, pathOf) =>
-        parse(text, { name, annotations, pathOf }),
-      )),
+  for (const [key, parseEdit] of Object.entries(editParsers)) {
+    const parsed = await clauses.parse(key as Clause['key'], (text, flag, resolvePath) =>
+      parseEdit(text, { name: flag, annotations, pathOf: resolvePath }),
     );
+    edits.push(...parsed);
   }
   return edits;
 }

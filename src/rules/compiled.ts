@@ -1,71 +1,73 @@
 import type { Edit } from '../edit/edit.ts';
 import type { Change } from '../model/change.ts';
 import type { RuleInputs } from '../model/decision.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { KeyCondition } from '../select/match.ts';
 import type { Selection } from '../select/selection.ts';
-import type { Notice } from '../util/errors.ts';
-import type { FileLocation } from './rule.ts';
+import type { FileLocation } from '../util/errors.ts';
 import type { MapKind } from './table/origin.ts';
 
-/** A rule, checked and ready to be asked about objects. */
+/** A rule that has been parsed and checked, and can be applied to objects. */
 export interface CompiledRule {
   name?: string;
   location?: FileLocation;
   ruleScope: RuleScope;
   selection: Selection;
   edits: Edit[];
-  /** Whether it only finds objects. An edit may come to no `edits` for one object, and is still none. */
+  /** True if the rule only finds objects. An empty `edits` does not imply this: a table row may have only empty cells. */
   isQuery: boolean;
   overwrite?: boolean;
   matchLimits: MatchLimits;
   table?: Table;
-  /** For a rule that was made for one object: what it was made from. */
+  /** In a copy of the rule that was made for one object: the table row and the values that were read to make it. */
   inputs?: RuleInputs;
-  /** For a row with `was` cells: its edits, each from the value that the object must still have. */
+  /** For a sheet row with `was` cells: the changes of the row. The object must still have each `from` value. */
   expectedChanges?: Change[];
-  /** For a row that names its file and map, and so needs no condition to select them. */
+  /** True for a sheet row that names its file and its annotation map. Such a row needs no condition to select the map. */
   namesMap?: boolean;
-  warnings: Notice[];
+  warnings: Diagnostic[];
 }
 
-/** Where a rule looks, within where the command does. Only a source can tell what that comes to. */
+/** The types, namespaces and context that a rule is limited to. A source combines this with the command's scope. */
 export interface RuleScope {
-  /** An object must have one of the types of each list. With no list, the command's own types. */
+  /** An object's type must be in every one of these lists. With no list, the command line's types apply. */
   types: TypeInRule[][];
   allKinds: boolean;
   namespaces?: string[];
   context?: string;
   ignoreNotFound: boolean;
-  /** Whether the rule reads more of an object than its metadata. */
+  /** True if the rule reads more of an object than its metadata. */
   whole: boolean;
 }
 
+/** A resource type as a rule spells it, with the location to report if the type is unknown. */
 export interface TypeInRule {
   type: string;
   location?: FileLocation;
 }
 
+/** The values of `--min-matches` and `--max-matches`. */
 export interface MatchLimits {
   min?: number;
   max?: number;
 }
 
-/** A rule with a table stands for one rule for each row. */
+/** The table of a rule. Each row acts as a separate rule, and an object gets the first row that matches it. */
 export interface Table {
   file: string;
-  /** The line of each row. */
+  /** The line number of each row in the file. */
   lines: number[];
-  /** Where its rows look, in place of the rule's own reach. */
+  /** The scopes of the rows. They replace the scope of the rule. */
   ruleScopes: RuleScope[];
-  /** One for each edit column. */
+  /** One edit for each column that sets an annotation or a label. */
   edits: Edit[];
-  /** For each `match` column, the values that its rows ask for. */
+  /** For each `match` column, a condition that accepts any of the values in that column. */
   sought: KeyCondition[];
   sheet?: Sheet;
-  /** The line of the first row that fits. */
+  /** The line number of the first row that matches the object. */
   lineFor: (object: KubeObject, ref: ObjectRef, isInRuleScope: (ruleScope: RuleScope) => boolean) => number | undefined;
-  /** The rule of the first row that fits. */
+  /** The first row that matches the object, as a rule. */
   ruleFor: (
     object: KubeObject,
     ref: ObjectRef,
@@ -73,14 +75,14 @@ export interface Table {
   ) => CompiledRule | undefined;
 }
 
-/** Where the rows came from, for a table with the columns of `-o sheet`. */
+/** For a table that was exported with `-o sheet`: the contexts, files and objects that its rows came from. */
 export interface Sheet {
-  /** With a `context` column, the contexts of the rows. `undefined` stands for `*`. */
+  /** The values of the `context` column, if there is one. A cell with `*`, for any context, is `undefined` here. */
   contexts?: (string | undefined)[];
-  /** With an `in file` column, the files of the rows. */
+  /** The values of the `in file` column, if there is one. */
   files?: string[];
   mapKind?: MapKind;
-  /** The rows that edit one named object or map. */
+  /** The rows that name one object or annotation map, and have an edited cell. */
   editedRows: EditedRow[];
 }
 
@@ -98,7 +100,7 @@ export function scopesOfRules(rules: CompiledRule[]): RuleScope[] {
   return rules.flatMap(({ table, ruleScope }) => table?.ruleScopes ?? ruleScope);
 }
 
-/** The conditions by which a rule selects a key for being there. */
+/** The conditions of a rule that can be true only if a key is present. */
 export function requiredKeyConditions({ selection, table }: CompiledRule): KeyCondition[] {
   return [...selection.conditions.filter(({ negated }) => !negated), ...(table?.sought ?? [])];
 }

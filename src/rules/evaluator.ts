@@ -1,117 +1,128 @@
 import { withChanges } from '../model/change.ts';
 import type { Decision, Evaluation, RuleResult } from '../model/decision.ts';
-import { type Field, readField } from '../model/field.ts';
+import type { Reason } from '../model/diagnostics/diagnostic.ts';
+import { readField } from '../model/field.ts';
 import type { KubeObject, ObjectRef, StringMap } from '../model/object.ts';
 import { askedAnnotations } from '../select/selection.ts';
-import { type ShownItem, shownValuesOf } from '../select/shown.ts';
-import { applyRule, type Policy } from './apply-rule.ts';
-import { combined } from './combine.ts';
+import { applyRule, type EvaluationOptions } from './apply-rule.ts';
+import { combineDecisions } from './combine.ts';
 import type { CompiledRule, RuleScope } from './compiled.ts';
-import { computesValues, withValues } from './values.ts';
+import { computesValues, withComputedValues } from './values.ts';
 
-/** An object, with what only its source can tell about it. */
+/** An object that the rules may select, with the facts about it that only its source knows. */
 export interface Candidate {
   ref: ObjectRef;
   object: KubeObject;
-  /** Whether the field selector holds for it, which only a server evaluates. */
+  /** The source supplies this, because only an API server can evaluate a field selector. */
   matchesFieldSelector: boolean;
   isInRuleScope: (ruleScope: RuleScope) => boolean;
+  /** Set if the candidate is not an ordinary whole object. */
   mediate?: PartialObjectEvaluator;
+  /** Set if a rule uses `--inherit`. */
   namespaceLookup?: NamespaceLookup;
 }
 
-/** For a run that inherits: an object's Namespace, of which manifests may hold several, or why it could not be read. */
-export type NamespaceLookup = Candidate[] | { problem: string };
+/** An object's Namespace, or why it could not be read. It is a list because manifests may define a Namespace twice. */
+export type NamespaceLookup = Candidate[] | { problem: Reason };
 
-/** Stands between a rule and what is not simply a whole object, such as a kustomize patch. */
+/**
+ * Applies a rule to something that is not a whole object, such as a kustomize patch. `applyIfSelected` applies the rule
+ * in the ordinary way. Both functions return `undefined` if the rule does not select the object.
+ */
 export type PartialObjectEvaluator = (
   rule: CompiledRule,
   object: KubeObject,
-  decideOn: (object: KubeObject) => Decision | undefined,
+  applyIfSelected: (object: KubeObject) => Decision | undefined,
 ) => Decision | undefined;
 
-/** Decides about an object from the object alone, so that it can be asked again after a conflict. */
+/** Decides what should happen to an object. It uses only the candidate, so it can be called again after a conflict. */
 export interface Evaluator {
-  /** Nothing for an object that is not selected. */
+  /** Returns `undefined` if the object is not selected. */
   evaluate: (candidate: Candidate) => Evaluation | undefined;
-  /** The annotations that any of the rules asks about. */
+  /** The object's annotations that the conditions of any rule name. */
   askedAnnotations: (candidate: Candidate) => StringMap;
 }
 
-/** Gives the result of the rules one after another, as one set of changes. */
-export function evaluatorForRules(rules: CompiledRule[], policy: Policy): Evaluator {
-  const askedBy = (some: CompiledRule[], object: KubeObject): StringMap =>
-    Object.assign({}, ...some.map(({ selection }) => askedAnnotations(selection, object)));
-  const namespaceSteps = new WeakMap<Candidate, RuleResult[]>();
+/** Applies the rules in order, each to the result of the earlier ones, and combines their changes. */
+export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOptions): Evaluator {
+  const ruleResultsByNamespace = new WeakMap<Candidate, RuleResult[]>();
 
-  /** The rule at `index` as it applies to this object, if it can. */
-  function ruleFor({ ref, isInRuleScope, mediate, namespaceLookup }: Candidate, object: KubeObject, index: number) {
-    const { table, ruleScope } = rules[index] as CompiledRule;
-    const rule = table ? table.ruleFor(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
-    if (!rule || !(mediate || rule.selection.matches(object))) return undefined;
-    if (!computesValues(rule)) return rule;
-    const namespace = () =>
-      namespaceLookup && 'problem' in namespaceLookup
-        ? namespaceLookup
-        : (namespaceLookup ?? []).map((one) => annotationsBefore(index, one));
-    return withValues(rule, { object, namespace });
-  }
-
-  /** A Namespace hands down what the earlier rules leave it with, as it would to a later command. */
-  function annotationsBefore(index: number, namespace: Candidate): StringMap {
-    if (!namespaceSteps.has(namespace)) {
-      const evaluation = verdictOn({ ...namespace, mediate: undefined });
-      namespaceSteps.set(namespace, evaluation && evaluation.result !== 'failed' ? evaluation.steps : []);
-    }
-    const changes = namespaceSteps.get(namespace)?.flatMap((step) => (step.rule < index ? step.changes : []));
-    return readField(withChanges(namespace.object, changes ?? []), 'annotations');
-  }
-
-  function verdictOn(candidate: Candidate): Evaluation | undefined {
+  function evaluate(candidate: Candidate): Evaluation | undefined {
     if (!candidate.matchesFieldSelector) return undefined;
-    // Most objects are selected by no rule, and get no further than this.
+    // No rule selects most objects, so this loop rejects them before anything is allocated.
     for (let index = 0; index < rules.length; index++) {
-      const rule = ruleFor(candidate, candidate.object, index);
-      if (rule) return verdictFrom(index, rule, candidate);
+      const rule = ruleForObject(candidate, candidate.object, index);
+      if (rule) return applyRulesFrom(index, rule, candidate);
     }
     return undefined;
   }
 
-  function verdictFrom(first: number, firstRule: CompiledRule, candidate: Candidate): Evaluation | undefined {
-    const { object: original, mediate } = candidate;
-    const steps: RuleResult[] = [];
+  /** The rule at `index`, with its table row and computed values filled in. `undefined` if the rule does not apply. */
+  function ruleForObject(candidate: Candidate, object: KubeObject, index: number): CompiledRule | undefined {
+    const { ref, isInRuleScope, mediate, namespaceLookup = [] } = candidate;
+    const { table, ruleScope } = rules[index] as CompiledRule;
+    const rule = table ? table.ruleFor(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
+    if (!rule) return undefined;
+    // The evaluator of a partial object decides by itself whether the rule selects that object.
+    if (!mediate && !rule.selection.matches(object)) return undefined;
+    if (!computesValues(rule)) return rule;
+    const namespaceAnnotations = () =>
+      'problem' in namespaceLookup
+        ? namespaceLookup
+        : namespaceLookup.map((namespace) => annotationsBeforeRule(index, namespace));
+    return withComputedValues(rule, { object, namespaceAnnotations });
+  }
+
+  /** `--inherit` sees what earlier rules changed in the Namespace, as it would if each rule were a separate command. */
+  function annotationsBeforeRule(index: number, namespace: Candidate): StringMap {
+    let ruleResults = ruleResultsByNamespace.get(namespace);
+    if (!ruleResults) {
+      const evaluation = evaluate({ ...namespace, mediate: undefined });
+      ruleResults = evaluation && evaluation.result !== 'failed' ? evaluation.ruleResults : [];
+      ruleResultsByNamespace.set(namespace, ruleResults);
+    }
+    const earlierChanges = ruleResults.flatMap(({ rule, changes }) => (rule < index ? changes : []));
+    return readField(withChanges(namespace.object, earlierChanges), 'annotations');
+  }
+
+  function applyRulesFrom(firstIndex: number, firstRule: CompiledRule, candidate: Candidate): Evaluation | undefined {
+    const ruleResults: RuleResult[] = [];
     const decisions: Decision[] = [];
-    let object = original;
-    for (let index = first; index < rules.length; index++) {
-      const rule = index === first ? firstRule : ruleFor(candidate, object, index);
-      if (!rule) continue;
-      const decision = mediate
-        ? mediate(rule, object, (seen) => (rule.selection.matches(seen) ? applyRule(rule, seen, policy) : undefined))
-        : applyRule(rule, object, policy);
-      if (!decision) continue;
+    let { object } = candidate;
+    for (let index = firstIndex; index < rules.length; index++) {
+      const rule = index === firstIndex ? firstRule : ruleForObject(candidate, object, index);
+      const decision = rule && decide(rule, object, candidate);
+      if (!rule || !decision) continue;
       const { changes, result } = decision;
-      decisions.push(decision);
-      steps.push({ rule: index, name: rule.name, changes, isFinding: rule.isQuery, ...rule.inputs });
+      decisions.push(withRuleNameInReason(decision, rule.name));
+      ruleResults.push({ rule: index, name: rule.name, changes, isFinding: rule.isQuery, ...rule.inputs });
       if (result === 'failed') break;
       if (changes.length > 0 && index + 1 < rules.length) object = withChanges(object, changes);
     }
-    if (steps.length === 0) return undefined;
+    if (ruleResults.length === 0) return undefined;
 
-    const selectors = steps.map(({ rule }) => rules[rule] as CompiledRule);
-    return { annotations: askedBy(selectors, original), steps, ...combined(decisions, steps.at(-1)?.name) };
+    const selectingRules = ruleResults.map(({ rule }) => rules[rule] as CompiledRule);
+    return {
+      askedAnnotations: annotationsNamedBy(selectingRules, candidate.object),
+      ruleResults,
+      ...combineDecisions(decisions),
+    };
   }
 
-  return { evaluate: verdictOn, askedAnnotations: ({ object }) => askedBy(rules, object) };
+  function decide(rule: CompiledRule, object: KubeObject, { mediate }: Candidate): Decision | undefined {
+    if (!mediate) return applyRule(rule, object, options);
+    return mediate(rule, object, (adjusted) =>
+      rule.selection.matches(adjusted) ? applyRule(rule, adjusted, options) : undefined,
+    );
+  }
+
+  return { evaluate, askedAnnotations: ({ object }) => annotationsNamedBy(rules, object) };
 }
 
-/** Adds what is to be shown of each match to a judge's verdicts. */
-export function showing(evaluator: Evaluator, items: ShownItem[], field: Field = 'annotations'): Evaluator {
-  if (items.length === 0) return evaluator;
-  return {
-    ...evaluator,
-    evaluate(candidate) {
-      const evaluation = evaluator.evaluate(candidate);
-      return evaluation && { ...evaluation, shown: shownValuesOf(items, field, candidate.object) };
-    },
-  };
+function annotationsNamedBy(rules: CompiledRule[], object: KubeObject): StringMap {
+  return Object.assign({}, ...rules.map(({ selection }) => askedAnnotations(selection, object)));
+}
+
+function withRuleNameInReason(decision: Decision, ruleName: string | undefined): Decision {
+  return decision.reason && ruleName ? { ...decision, reason: { ...decision.reason, rule: ruleName } } : decision;
 }

@@ -1,5 +1,5 @@
 import { type Change, fieldKeyId, hasValues, type OwnedKey, renameSource, withoutChanges } from '../model/change.ts';
-import { unchanged } from '../model/decision.ts';
+import { type Evaluation, unchanged } from '../model/decision.ts';
 import { keysOwnedByAppliers, managedFieldsAfterHandBack } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { Evaluator } from './evaluator.ts';
@@ -10,62 +10,72 @@ export interface EarlierHandBack {
   handsBack: OwnedKey[];
 }
 
-interface Keeping {
+interface KeepManagersOptions {
   isUndo: boolean;
   fieldManager: string;
-  earlierHandBack: (ref: ObjectRef) => EarlierHandBack | undefined;
+  earlierHandBackOf: (ref: ObjectRef) => EarlierHandBack | undefined;
 }
 
-/** Has each key that an edit would take from a server-side applier go back to it. A removed key has no owner. */
-export function keepingManagers(evaluator: Evaluator, { isUndo, fieldManager, earlierHandBack }: Keeping): Evaluator {
+/** Carries out `--keep-managers`: each key that an edit takes from a server-side applier is handed back to it. */
+export function evaluatorWithHandBacks(evaluator: Evaluator, options: KeepManagersOptions): Evaluator {
+  const { isUndo, fieldManager, earlierHandBackOf } = options;
   return {
     ...evaluator,
     evaluate(candidate) {
       const { object, ref } = candidate;
       const evaluation = evaluator.evaluate(candidate);
-      // A run that was killed between its two patches has left the keys with this plugin.
-      const earlier = earlierHandBack(ref);
-      const isUnfinished =
-        earlier &&
-        hasValues('to', object, earlier.changes) &&
-        managedFieldsAfterHandBack(object, earlier.handsBack, fieldManager);
-      const unfinished = isUnfinished ? earlier.handsBack : [];
+      const earlier = earlierHandBackOf(ref);
+      const unfinished = earlier && isHandBackUnfinished(object, earlier, fieldManager) ? earlier : undefined;
 
       if (evaluation?.result === 'planned') {
         // An undo returns each key to the manager that had it before the run. A plan uses the object's current
         // managers, because they may have changed since it was saved.
-        const taken = (isUndo && evaluation.handsBack) || [];
-        const claims = [...taken, ...unfinished, ...claimsToKeep(object, evaluation.changes)];
-        const handsBack = [
-          ...new Map(claims.map((claim) => [`${fieldKeyId(claim)} ${claim.manager}`, claim])).values(),
-        ];
-        return { ...evaluation, handsBack: handsBack.length > 0 ? handsBack : undefined };
+        const takenByRun = (isUndo && evaluation.patchDetails?.handsBack) || [];
+        const takenNow = keysToHandBack(object, evaluation.changes);
+        return withHandBacks(evaluation, [...takenByRun, ...(unfinished?.handsBack ?? []), ...takenNow]);
       }
-      if (!isUnfinished) return evaluation;
-      if (evaluation) return evaluation.result === 'unchanged' ? { ...evaluation, handsBack: unfinished } : evaluation;
-      // The same command no longer selects an object whose selecting key it has changed.
-      const first = evaluator.evaluate({ ...candidate, object: withoutChanges(object, earlier.changes) });
-      if (first?.result !== 'planned' || !hasValues('to', object, first.changes)) return undefined;
+      if (!unfinished) return evaluation;
+      if (evaluation) {
+        return evaluation.result === 'unchanged' ? withHandBacks(evaluation, unfinished.handsBack) : evaluation;
+      }
+      // The earlier run may have changed the key that the command selects by. So check the object as it was before.
+      const before = evaluator.evaluate({ ...candidate, object: withoutChanges(object, unfinished.changes) });
+      if (before?.result !== 'planned' || !hasValues('to', object, before.changes)) return undefined;
       return {
         ...unchanged,
-        annotations: evaluator.askedAnnotations(candidate),
-        steps: first.steps,
-        handsBack: unfinished,
+        askedAnnotations: evaluator.askedAnnotations(candidate),
+        ruleResults: before.ruleResults,
+        patchDetails: { handsBack: unfinished.handsBack },
       };
     },
   };
 }
 
-/** A renamed key goes to the appliers that had it under its old name. */
-function claimsToKeep(object: KubeObject, changes: Change[]): OwnedKey[] {
+/** If a run was killed after its edit and before the hand-back, this plugin still owns the keys. */
+function isHandBackUnfinished(object: KubeObject, earlier: EarlierHandBack, fieldManager: string): boolean {
+  return (
+    hasValues('to', object, earlier.changes) &&
+    managedFieldsAfterHandBack(object, earlier.handsBack, fieldManager) !== undefined
+  );
+}
+
+function withHandBacks(evaluation: Evaluation, ownedKeys: OwnedKey[]): Evaluation {
+  const distinct = new Map(ownedKeys.map((ownedKey) => [`${fieldKeyId(ownedKey)} ${ownedKey.manager}`, ownedKey]));
+  const handsBack = distinct.size > 0 ? [...distinct.values()] : undefined;
+  return { ...evaluation, patchDetails: { ...evaluation.patchDetails, handsBack } };
+}
+
+/** A renamed key goes to the appliers that owned it under its old name. A removed key cannot have an owner. */
+function keysToHandBack(object: KubeObject, changes: Change[]): OwnedKey[] {
   const removals = changes.filter(({ to }) => to === null);
   return changes
     .filter(({ to }) => to !== null)
     .flatMap((change) => {
-      const source = renameSource(change, removals);
-      const inherited = source
-        ? keysOwnedByAppliers(object, [source]).map((claim) => ({ ...claim, key: change.key }))
-        : [];
-      return [...keysOwnedByAppliers(object, [change]), ...inherited];
+      const oldKey = renameSource(change, removals);
+      const ownedUnderOldName = oldKey ? keysOwnedByAppliers(object, [oldKey]) : [];
+      return [
+        ...keysOwnedByAppliers(object, [change]),
+        ...ownedUnderOldName.map((ownedKey) => ({ ...ownedKey, key: change.key })),
+      ];
     });
 }

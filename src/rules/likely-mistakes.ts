@@ -1,50 +1,55 @@
 import type { Edit } from '../edit/edit.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { type KeyCondition, looksLikeConditions } from '../select/match.ts';
-import { quoted } from '../text/wording.ts';
-import { type Notice, UsageError } from '../util/errors.ts';
+import { type FileLocation, UsageError } from '../util/errors.ts';
 import type { ParsedClause } from './clauses.ts';
-import { placed } from './rule.ts';
 
-/** The parts of a rule in which a slip still parses. */
-interface Parts {
+/** The clauses of a rule that can be valid and still contain a typing mistake. */
+interface ClausesToCheck {
   edits: ParsedClause<Edit>[];
   conditions: ParsedClause<KeyCondition>[];
   labelSelectors: ParsedClause<KeyCondition[]>[];
   fieldSelectors: ParsedClause<string>[];
 }
 
-type Literal = ParsedClause<string> & { key: string };
+/** A value that a clause writes to a key, or compares a key with. */
+type LiteralValue = ParsedClause<string> & { key: string };
 
-export function refuseEmptyValues(parts: Parts): void {
-  const empty = [...literalsIn(parts), ...exclusionsIn(parts)].find(({ value }) => value === '');
+/** An empty value usually comes from a shell variable that is not set, so it needs `--allow-empty`. */
+export function checkNoEmptyValues(clauses: ClausesToCheck): void {
+  const empty = [...literalValues(clauses), ...valuesExcludedBySelectors(clauses)].find(({ value }) => value === '');
   if (!empty) return;
-  throw new UsageError(
-    placed(empty.location, `${empty.name} has an empty value for ${empty.key}`),
-    empty.location
-      ? 'If the value is meant to be empty, add "allow-empty: true" to the rule.'
-      : 'Is a shell variable unset? If the value is meant to be empty, add --allow-empty.',
+  throw new UsageError(`${empty.flag} has an empty value for ${empty.key}`, {
+    commandLine: 'Is a shell variable unset? If the value is meant to be empty, add --allow-empty.',
+    rulesFile: 'If the value is meant to be empty, add "allow-empty: true" to the rule.',
+  }).at(empty.location);
+}
+
+/** Warnings about clauses that are valid, but probably do not do what the user meant. */
+export function warningsForLikelyMistakes(clauses: ClausesToCheck): Diagnostic[] {
+  const editWarnings = clauses.edits.flatMap(({ value: edit, location }) =>
+    withLocation(edit.warnings ?? [], location),
+  );
+  const conditionWarnings = clauses.conditions.flatMap(({ value: { doubt }, location }) =>
+    withLocation(doubt ? [doubt] : [], location),
+  );
+  const listWarnings = literalValues(clauses)
+    .filter(({ value }) => looksLikeConditions(value))
+    .flatMap(({ flag, key, value, location }) =>
+      withLocation([warning('value-looks-like-list', { flag, key, value })], location),
+    );
+  return [...editWarnings, ...conditionWarnings, ...listWarnings];
+}
+
+/** A warning keeps a location that it has already, such as a line in the file of a `--map`. */
+function withLocation(warnings: Diagnostic[], location: FileLocation | undefined): Diagnostic[] {
+  if (!location) return warnings;
+  return warnings.map((diagnostic) =>
+    diagnostic.locations.length > 0 ? diagnostic : { ...diagnostic, locations: [location] },
   );
 }
 
-/** Reasons to think that a rule does not say what was meant. */
-export function doubtsAbout(parts: Parts): Notice[] {
-  const doubts = [
-    ...parts.edits.flatMap(({ value, location }) => (value.warnings ?? []).map((notice) => ({ notice, location }))),
-    ...parts.conditions.flatMap(({ value: { doubt }, location }) => (doubt ? { notice: doubt, location } : [])),
-    ...literalsIn(parts)
-      .filter(({ value }) => looksLikeConditions(value))
-      .map(({ name, key, value, location }) => ({
-        location,
-        notice: {
-          message: `${name} takes ${quoted(value)} as one value for ${key}`,
-          hints: [`For several keys, give each its own ${location ? 'item in a list' : name}.`],
-        },
-      })),
-  ];
-  return doubts.map(({ notice, location }) => ({ ...notice, message: placed(location, notice.message) }));
-}
-
-function literalsIn({ conditions, edits }: Parts): Literal[] {
+function literalValues({ conditions, edits }: ClausesToCheck): LiteralValue[] {
   return [
     ...conditions.flatMap(comparedValues),
     ...edits.flatMap(({ value: edit, ...clause }) =>
@@ -53,17 +58,17 @@ function literalsIn({ conditions, edits }: Parts): Literal[] {
   ];
 }
 
-/** `-l "app!=$UNSET"` is a valid selector, and holds for nearly everything. */
-function exclusionsIn({ labelSelectors, fieldSelectors }: Parts): Literal[] {
-  const labels = labelSelectors.flatMap(({ value: conditions, ...clause }) =>
+/** With an unset variable, `-l "app!=$APP"` is still a valid selector, and it matches nearly every object. */
+function valuesExcludedBySelectors({ labelSelectors, fieldSelectors }: ClausesToCheck): LiteralValue[] {
+  const labelValues = labelSelectors.flatMap(({ value: conditions, ...clause }) =>
     conditions.filter(({ negated }) => negated).flatMap((value) => comparedValues({ ...clause, value })),
   );
-  const names = fieldSelectors.flatMap(({ value, ...clause }) =>
+  const emptyMetadataValues = fieldSelectors.flatMap(({ value, ...clause }) =>
     [...value.matchAll(/(?:^|,)\s*(metadata\.\w+)!=(?=,|$)/g)].map(([, key = '']) => ({ ...clause, key, value: '' })),
   );
-  return [...labels, ...names];
+  return [...labelValues, ...emptyMetadataValues];
 }
 
-function comparedValues({ value: condition, ...clause }: ParsedClause<KeyCondition>): Literal[] {
+function comparedValues({ value: condition, ...clause }: ParsedClause<KeyCondition>): LiteralValue[] {
   return condition.values.map((value) => ({ ...clause, key: condition.pattern, value }));
 }

@@ -1,28 +1,28 @@
 import { UsageError } from '../util/errors.ts';
 import { type CompiledRule, requiredKeyConditions } from './compiled.ts';
-import { flagAsWritten, placed } from './rule.ts';
+import { flagAsWritten } from './rule.ts';
 
-/** Refuses a rule that makes no sense for annotation maps that are each judged by themselves. */
+/** Refuses a rule that cannot work with `--nested`, which evaluates each annotation map separately. */
 export function checkNestable(rule: CompiledRule): void {
   const { location, selection, edits, table } = rule;
-  const refuse = (message: string, fix: string) => new UsageError(placed(location, `--nested ${message}`), fix);
   if (selection.spec.podTemplate) {
-    throw refuse(
-      `cannot go with ${flagAsWritten('pod-template', location)}`,
-      'Keep one: --nested reaches pod templates too.',
-    );
+    throw new UsageError(
+      `--nested cannot be used with ${flagAsWritten('pod-template', location)}`,
+      'Keep only one of them. --nested also finds the annotations of pod templates.',
+    ).at(location);
   }
-  const other = [...edits, ...(table?.edits ?? [])].find(({ field }) => field !== 'annotations');
-  if (other) {
-    throw refuse(
-      `edits only annotations, and cannot go with ${other.typed}`,
-      'Edit labels and fields in a run of their own.',
-    );
+  const labelOrFieldEdit = [...edits, ...(table?.edits ?? [])].find(({ field }) => field !== 'annotations');
+  if (labelOrFieldEdit) {
+    throw new UsageError(
+      `--nested edits only annotations, and cannot be used with ${labelOrFieldEdit.typed}`,
+      'Edit labels and fields with a separate command.',
+    ).at(location);
   }
   if (requiredKeyConditions(rule).length === 0 && table?.sheet?.mapKind !== 'nested') {
-    throw refuse(
-      'selects a map only by a key that it holds, and none is asked for',
-      `Add ${flagAsWritten('match', location)} with KEY, KEY=V or 'PREFIX*'. What a map lacks may stand in another.`,
-    );
+    throw new UsageError(
+      'with --nested, you must select by a key that is present',
+      `Add ${flagAsWritten('match', location)} with KEY, KEY=V or 'PREFIX*'.`,
+      'A missing key is not enough, because a patch without the key may still get it from its base.',
+    ).at(location);
   }
 }

@@ -3,38 +3,39 @@ import { parseTargets } from '../select/targets.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
-import { type Clauses, valuesOf } from './clauses.ts';
+import { type Clauses, parsedValues } from './clauses.ts';
 import type { MatchLimits, RuleScope } from './compiled.ts';
 
-export async function parseRuleScope(clauses: Clauses, whole: boolean): Promise<RuleScope> {
-  const written = await clauses.parse('types', parseTypes);
-  const types = written.flatMap(({ value, location }) => value.map((type) => ({ type, location })));
-  const namespaces = valuesOf(await clauses.parse('namespace', checkNamespace));
+export async function parseRuleScope(clauses: Clauses, needsWholeObjects: boolean): Promise<RuleScope> {
+  const typeClauses = await clauses.parse('types', parseTypes);
+  const types = typeClauses.flatMap(({ value, location }) => value.map((type) => ({ type, location })));
+  const namespaces = parsedValues(await clauses.parse('namespace', checkNamespace));
   return {
     types: types.length > 0 ? [types] : [],
-    allKinds: clauses.switch('all-kinds') ?? false,
+    allKinds: clauses.booleanValue('all-kinds') ?? false,
     namespaces: namespaces.length > 0 ? namespaces : undefined,
-    ignoreNotFound: clauses.switch('ignore-not-found') ?? false,
-    whole,
+    ignoreNotFound: clauses.booleanValue('ignore-not-found') ?? false,
+    whole: needsWholeObjects,
   };
 }
 
-/** `deploy,sts` */
+/** Parses a list of resource types, such as `deploy,sts`. */
 export function parseTypes(text: string): string[] {
-  const targets = parseTargets([text.replace(/\s*,\s*/g, ',')]);
-  if (targets.every(({ name }) => name === undefined)) return targets.map(({ type }) => type);
+  const resources = parseTargets([text.replace(/\s*,\s*/g, ',')]);
+  if (resources.every(({ name }) => name === undefined)) return resources.map(({ type }) => type);
   throw new UsageError(
-    `${quoted(text)} names an object, and only a type can stand here`,
-    `Select by name with a where, such as "@.metadata.name == 'api'", or with a table's name column.`,
+    `${quoted(text)} names an object, but only resource types are allowed here`,
+    `To select by name, use a "where" such as "@.metadata.name == 'api'", or a table with a name column.`,
   );
 }
 
 export async function parseMatchLimits(clauses: Clauses): Promise<MatchLimits> {
-  const parse = async (key: 'min-matches' | 'max-matches') =>
-    (await clauses.parse(key, (text, name) => parseCount(name, text))).at(-1);
-  const [least, most] = [await parse('min-matches'), await parse('max-matches')];
-  if (least && most && Number(least.value) > Number(most.value)) {
-    throw new UsageError(`${least.name} ${least.value} is above ${most.name} ${most.value}`, 'Swap them.');
+  const parseLimit = async (key: 'min-matches' | 'max-matches') =>
+    (await clauses.parse(key, (text, flag) => parseCount(flag, text))).at(-1);
+  const min = await parseLimit('min-matches');
+  const max = await parseLimit('max-matches');
+  if (min && max && Number(min.value) > Number(max.value)) {
+    throw new UsageError(`${min.flag} ${min.value} is above ${max.flag} ${max.value}`, 'Swap the two numbers.');
   }
-  return { min: least?.value, max: most?.value };
+  return { min: min?.value, max: max?.value };
 }

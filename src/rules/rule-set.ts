@@ -1,104 +1,123 @@
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { Field } from '../model/field.ts';
 import { ListReader, type StoredLists, storedLists } from '../select/lists.ts';
 import type { SelectionSpec } from '../select/selection.ts';
 import { hasNegatedRegex } from '../select/where/inspect.ts';
-import { type Notice, UsageError } from '../util/errors.ts';
+import { UsageError } from '../util/errors.ts';
 import { compileRule } from './compile.ts';
 import type { CompiledRule } from './compiled.ts';
-import { flagAsWritten, placed, type Rule } from './rule.ts';
+import { flagAsWritten, type Rule } from './rule.ts';
 import { computesValues } from './values.ts';
 
 /** The rules of a run, in order. */
 export interface RuleSet {
   rules: CompiledRule[];
-  /** The command line's own selection, which every rule has too. */
+  /** The selection that the command line's flags make. It is also part of the selection of every rule. */
   selection: SelectionSpec;
-  /** What a plan or a journal keeps of the rules, where format version 1 cannot say what they do. */
+  /** The rules as a plan file or a journal stores them. Absent if version 1 of those formats can describe the run. */
   stored?: { name?: string; selection: SelectionSpec }[];
-  /** The lists that those selections name. */
+  /** The values of the files that `KEY in @FILE` conditions name. */
   lists?: StoredLists;
-  /** The keys and prefixes that any rule asks about. */
+  /** The annotation keys and prefixes that the conditions of any rule name. */
   asked: string[];
-  /** Where the command line's own keys are. */
+  /** Whether the command line's keys are annotations of the object or of its pod template. */
   field: Field;
   hasEdits: boolean;
-  /** Whether an edit looks at each object's Namespace. */
+  /** True if an edit reads each object's Namespace. */
   inherits: boolean;
-  warnings: Notice[];
+  warnings: Diagnostic[];
 }
 
-/** What a command line gives every rule, besides its flags. */
-export interface Frame {
-  /** Whether it has types, `--all-kinds` or manifests. */
+/** What the command line says about which objects to read. This applies to every rule. */
+export interface CommandLineInputs {
+  /** True if the command line has resource types, `--all-kinds` or manifests. */
   hasTypes: boolean;
-  /** Whether it has names or manifests. */
+  /** True if the command line has object names or manifests. */
   hasNames: boolean;
 }
 
-const narrowing = ['match', 'where', 'map', 'table', 'selector', 'field-selector'];
+const SELECTING_CLAUSES = ['match', 'where', 'map', 'table', 'selector', 'field-selector'];
 
-/** With rules from files, the command line narrows each. Otherwise it is the only rule. */
-export async function compileRuleSet(commandLine: Rule, fromFiles: Rule[], frame: Frame): Promise<RuleSet> {
-  const lists = new ListReader();
-  const own = await compileRule(commandLine, lists);
-  if (fromFiles.length === 0) checkExtent(commandLine, own, frame);
-  const rules = fromFiles.length > 0 ? [] : [own];
-  for (const written of fromFiles) {
-    const rule = { ...written, clauses: [...commandLine.clauses, ...written.clauses] };
-    const compiled = await compileRule(rule, lists);
-    checkExtent(rule, compiled, frame);
+/** Without rules files, the command line's flags are the only rule. With them, the flags are added to each rule. */
+export async function compileRuleSet(
+  commandLine: Rule,
+  rulesFromFiles: Rule[],
+  inputs: CommandLineInputs,
+): Promise<RuleSet> {
+  const listReader = new ListReader();
+  const commandLineRule = await compileRule(commandLine, listReader);
+  const rules: CompiledRule[] = [];
+  const addRule = (rule: Rule, compiled: CompiledRule) => {
+    checkResourceTypes(compiled, inputs);
+    checkEditHasSelection(rule, compiled, inputs);
     rules.push(compiled);
+  };
+  if (rulesFromFiles.length === 0) addRule(commandLine, commandLineRule);
+  for (const ruleFromFile of rulesFromFiles) {
+    const rule = { ...ruleFromFile, clauses: [...commandLine.clauses, ...ruleFromFile.clauses] };
+    addRule(rule, await compileRule(rule, listReader));
   }
 
-  const stored = rules.map(({ name, selection }) => ({ name, selection: selection.spec }));
+  const fitsVersion1 = rulesFromFiles.length === 0 && fitsFormatVersion1(commandLineRule);
   return {
     rules,
-    selection: own.selection.spec,
-    stored: fromFiles.length > 0 || isBeyondVersion1(own) ? stored : undefined,
+    selection: commandLineRule.selection.spec,
+    stored: fitsVersion1 ? undefined : rules.map(({ name, selection }) => ({ name, selection: selection.spec })),
     lists: storedLists(rules.map(({ selection }) => selection.lists)),
     asked: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
-    field: own.selection.field,
+    field: commandLineRule.selection.field,
     hasEdits: rules.some(({ isQuery }) => !isQuery),
     inherits: rules.some(({ edits }) => edits.some(({ inherits }) => inherits)),
     warnings: rules.flatMap(({ warnings }) => warnings),
   };
 }
 
-function isBeyondVersion1(rule: CompiledRule): boolean {
+/** Whether version 1 of the plan and journal formats can describe the rule. */
+function fitsFormatVersion1(rule: CompiledRule): boolean {
   const { lists, filters } = rule.selection;
-  const hasNewField = rule.edits.some(({ field }) => field === 'spec' || field === 'template.labels');
-  return !!rule.table || computesValues(rule) || hasNewField || lists.size > 0 || filters.some(hasNegatedRegex);
+  if (rule.table || computesValues(rule) || lists.size > 0 || filters.some(hasNegatedRegex)) return false;
+  return !rule.edits.some(({ field }) => field === 'spec' || field === 'template.labels');
 }
 
-function checkExtent({ location, clauses }: Rule, { ruleScope, table, isQuery }: CompiledRule, frame: Frame): void {
-  const refuse = (message: string, ...hints: string[]) => new UsageError(placed(location, message), ...hints);
-  const [all, allKinds] = [flagAsWritten('all', location), flagAsWritten('all-kinds', location)];
-  if (ruleScope.allKinds && ruleScope.types.length > 0)
-    throw refuse(`${allKinds} cannot go with types`, 'Keep one of them.');
-  const hasTypes = frame.hasTypes || table?.sheet?.files !== undefined;
-  if (!hasTypes && (table?.ruleScopes ?? [ruleScope]).some(({ types, allKinds }) => types.length === 0 && !allKinds)) {
-    const rows = table?.ruleScopes.some(({ types }) => types.length > 0)
-      ? [`Not every row of ${table.file} names a kind.`]
-      : [];
-    throw location
-      ? refuse(
-          'this rule has no types',
-          ...rows,
-          'Give the rule some, as in "types: svc", or give the command line a type or --all-kinds.',
-        )
-      : refuse(
-          'no type was given',
-          ...rows,
-          'Give one, as in: kubectl annotate-where svc --match owner=team-one',
-          'Or use --all-kinds or -f. See --help.',
-        );
+/** Every rule needs resource types, from itself, from each row of its table, or from the command line. */
+function checkResourceTypes({ location, ruleScope, table }: CompiledRule, inputs: CommandLineInputs): void {
+  if (ruleScope.allKinds && ruleScope.types.length > 0) {
+    throw new UsageError(
+      `${flagAsWritten('all-kinds', location)} cannot be used with types`,
+      'Keep only one of them.',
+    ).at(location);
   }
-  const isNarrowed = clauses.some(({ key, value }) => narrowing.includes(key) || (key === 'all' && value === 'true'));
-  if (isQuery || isNarrowed || frame.hasNames) return;
-  throw refuse(
-    'this edit has no selection, and would change every object of the type',
-    location
-      ? 'Narrow it with match, where or selector. To edit them all, add "all: true".'
-      : `Narrow it with --match, --where, -l, --field-selector, -f or a name. To edit them all, add ${all}.`,
+  if (inputs.hasTypes || table?.sheet?.files !== undefined) return;
+  const scopes = table?.ruleScopes ?? [ruleScope];
+  if (scopes.every(({ types, allKinds }) => types.length > 0 || allKinds)) return;
+
+  const someRowsHaveTypes = table?.ruleScopes.some(({ types }) => types.length > 0);
+  const tableHint = table && someRowsHaveTypes ? `Not every row of ${table.file} names a kind.` : undefined;
+  if (location) {
+    throw new UsageError(
+      'this rule has no types, so it does not say which resources to search',
+      tableHint,
+      'Add them to the rule, as in "types: svc", or give a type or --all-kinds on the command line.',
+    ).at(location);
+  }
+  throw new UsageError(
+    'no type was given',
+    tableHint,
+    'Give a resource type, as in: kubectl annotate-where svc --match owner=team-one',
+    'Or use --all-kinds or -f. See --help.',
   );
+}
+
+/** An edit of every object must be asked for with `--all`, so that a forgotten condition does no harm. */
+function checkEditHasSelection(
+  { location, clauses }: Rule,
+  { isQuery }: CompiledRule,
+  inputs: CommandLineInputs,
+): void {
+  if (isQuery || inputs.hasNames) return;
+  if (clauses.some(({ key, value }) => SELECTING_CLAUSES.includes(key) || (key === 'all' && value === 'true'))) return;
+  throw new UsageError('this edit has no selection, and would change every object of the type', {
+    commandLine: 'Narrow it with --match, --where, -l, --field-selector, -f or a name. To edit them all, add --all.',
+    rulesFile: 'Narrow it with match, where or selector. To edit them all, add "all: true".',
+  }).at(location);
 }

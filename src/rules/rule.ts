@@ -1,53 +1,35 @@
-import { type RuleKey, ruleKeys } from '../flags.ts';
-import { UsageError } from '../util/errors.ts';
+import type { RuleKey } from '../flags.ts';
+import { type FileLocation, UsageError } from '../util/errors.ts';
 
-/** Which objects to select and how to edit them, as it was written: in flags, in a rules file or in a table's row. */
+/** Which objects to select and how to edit them, as the user wrote it in flags or in a rules file. */
 export interface Rule {
   name?: string;
+  /** Absent for the rule that the command line's flags make. */
   location?: FileLocation;
   clauses: Clause[];
 }
 
-/** One flag with one value, or its like in a file. A switch is `true` or `false`. */
+/** One flag with one value, or the same setting in a rules file. A boolean flag has the value `true` or `false`. */
 export interface Clause {
   key: RuleKey | 'types';
   value: string;
   location?: FileLocation;
 }
 
-/** Where something was written, unless that was the command line. */
-export interface FileLocation {
-  file: string;
-  line: number;
-}
-
-/** A key as its writer knows it: `--set` on the command line, and `set` in a file. */
+/** The name of a flag as the user wrote it: `--set` on the command line, and `set` in a file. */
 export function flagAsWritten(key: string, location: FileLocation | undefined): string {
   if (location) return key;
   return key === 'selector' ? '-l' : `--${key}`;
 }
 
-export function placed(location: FileLocation | undefined, message: string): string {
-  return location ? `${location.file}, line ${location.line}: ${message}` : message;
-}
-
-/** Runs a check, and puts the place into its refusal. */
-export async function at<Value>(
+/** Calls `action`, and adds the location to a usage error that it throws. */
+export async function withErrorLocation<Value>(
   location: FileLocation | undefined,
-  check: () => Value | Promise<Value>,
+  action: () => Value | Promise<Value>,
 ): Promise<Value> {
   try {
-    return await check();
+    return await action();
   } catch (error) {
-    if (!location || !(error instanceof UsageError)) throw error;
-    throw new UsageError(placed(location, error.message), ...error.hints.map(forFile));
+    throw error instanceof UsageError ? error.at(location) : error;
   }
-}
-
-/** The parsers word their hints for a command line, but a file has no shell and no dashes, and repeats no key. */
-function forFile(hint: string): string {
-  return hint
-    .replace(/ Is a shell variable unset\?|, inside the shell's own quotes/, '')
-    .replace(/(?<=\b(?:[Uu]se|or) )--([a-z-]+)/g, (flag, key) => (ruleKeys.includes(key) ? key : flag))
-    .replace(/(?<=^Give each \w+ its own )[a-z-]+\.$/, 'item in a list.');
 }

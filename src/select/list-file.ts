@@ -1,88 +1,66 @@
-import { parse } from 'csv-parse/sync';
+import { type CsvRow, readCsv } from '../formats/csv.ts';
 import { quoted } from '../text/wording.ts';
-import { errorMessage, UsageError } from '../util/errors.ts';
+import { UsageError } from '../util/errors.ts';
 
-interface Row {
-  cells: string[];
-  /** As it was typed. */
-  raw: string;
-  line: number;
-}
+const LIST_FORMAT_HINT =
+  'Write one value on each line. To use a value exactly as it is written, put it in double quotes.';
 
-const ONE_A_LINE = 'Write one value on each line, in double quotes if it is meant as it stands.';
+/** Control and format characters. Zero-width joiners are allowed inside emoji and the scripts that need them. */
+const INVISIBLE_CHARACTER = /\p{Cc}|(?!(?<=\P{ASCII})[\u200C\u200D]\P{ASCII})\p{Cf}/u;
 
-/** But for the joiners within emoji and some scripts. */
-const INVISIBLE = /\p{Cc}|(?!(?<=\P{ASCII})[\u200C\u200D]\P{ASCII})\p{Cf}/u;
-
-/** What an unquoted value looks like in a file that is not a list of values. */
-const misreadings: [RegExp, string][] = [
-  [/^([-*] |[[{])/, 'looks like YAML, JSON or Markdown'],
-  [/^['‘“].*['’”]$|"/, 'has quotes in it'],
-  [/\s#/, 'seems to end in a comment'],
-  [/\s\s|\|/, 'looks like several columns'],
-  [/^#(N\/A|[A-Z/0]+[!?])$/, 'is a spreadsheet error'],
+/** Patterns in an unquoted value which suggest that the file is not a plain list of values. */
+const suspiciousPatterns = [
+  { pattern: /^([-*] |[[{])/, problem: 'looks like YAML, JSON or Markdown' },
+  { pattern: /^['‘“].*['’”]$|"/, problem: 'has quotes in it' },
+  { pattern: /\s#/, problem: 'seems to end in a comment' },
+  { pattern: /\s\s|\|/, problem: 'looks like several columns' },
+  { pattern: /^#(N\/A|[A-Z/0]+[!?])$/, problem: 'is a spreadsheet error' },
 ];
 
-/** The first column. A value that is missed widens `notin`, so a file that can be read in two ways is refused. */
+/**
+ * Returns the values in the first column of the file of `KEY in @FILE`. If a value were misread, `notin` would select too
+ * many objects. So a file that can be read in two ways is refused.
+ */
 export function parseListFile(text: string, file: string): Set<string> {
-  const refuse = ({ line }: Row, cause: string, fix = ONE_A_LINE) =>
-    new UsageError(`${file}, line ${line}: ${cause}`, fix);
-  // Beside tabs, a spreadsheet does not quote a comma.
+  const errorAt = ({ line }: CsvRow, message: string, hint = LIST_FORMAT_HINT) =>
+    new UsageError(message, hint).at({ file, line });
+  // When a spreadsheet separates columns with tabs, it does not quote the commas in values.
   const hasTabs = text.includes('\t');
-  const rows = readRows(text, file, hasTabs ? ['\t'] : [',', ';']);
-  const [first] = rows;
-  if (!first) throw new UsageError(`the list in ${file} is empty`, 'Write one value on each line.');
-  if (rows.length === 1 && first.cells.filter(Boolean).length > 1) {
-    throw refuse(first, 'the only row has several columns, and may be a header or a list on one line');
+  const csv = readCsv(text.replace(/\r\n?/g, '\n'), file, { delimiters: [hasTabs ? '\t' : ',;'], keepsRawText: true });
+  const rows = csv.rows.filter((row) => !isComment(row));
+  const [firstRow] = rows;
+  if (!firstRow) throw new UsageError(`the list in ${file} is empty`, 'Write one value on each line.');
+  if (rows.length === 1 && firstRow.cells.filter(Boolean).length > 1) {
+    throw errorAt(firstRow, 'the only row has several columns, so it may be a header, or a whole list on one line');
   }
 
-  let separator = hasTabs ? '\t' : undefined;
+  let fileSeparator = hasTabs ? '\t' : undefined;
   for (const row of rows) {
-    const [value = ''] = row.cells;
-    if (value === '') throw refuse(row, 'the first column is empty', 'Fill it in, or remove the row or the column.');
-    if (INVISIBLE.test(value)) {
-      throw refuse(row, `${quoted(value)} holds a line break or an invisible character`, 'Type it again.');
+    const { cells, rawText = '' } = row;
+    const [value = ''] = cells;
+    if (value === '') throw errorAt(row, 'the first column is empty', 'Fill it in, or remove the row or the column.');
+    if (INVISIBLE_CHARACTER.test(value)) {
+      throw errorAt(row, `${quoted(value)} contains a line break or an invisible character`, 'Type the value again.');
     }
-    if (row.raw.startsWith('"')) continue;
-    const misreading = misreadings.find(([pattern]) => pattern.test(value));
-    if (misreading) throw refuse(row, `${quoted(value)} ${misreading[1]}`);
+    if (rawText.startsWith('"')) continue;
+    const suspicious = suspiciousPatterns.find(({ pattern }) => pattern.test(value));
+    if (suspicious) throw errorAt(row, `the value ${quoted(value)} ${suspicious.problem}`);
 
-    const [, sign, space] = (row.cells.length > 1 && hasTabs ? undefined : /([,;])( ?)/.exec(row.raw)) ?? [];
-    separator ??= sign;
-    if (sign && (space || sign !== separator)) {
-      throw refuse(
+    if (hasTabs && cells.length > 1) continue;
+    const [, separator, spaceAfterSeparator] = /([,;])( ?)/.exec(rawText) ?? [];
+    fileSeparator ??= separator;
+    if (separator && (spaceAfterSeparator || separator !== fileSeparator)) {
+      throw errorAt(
         row,
-        `the ${quoted(sign)} after ${quoted(value)} could end a column or be part of the value`,
-        'Put the value in double quotes, and use one separator throughout.',
+        `the ${quoted(separator)} after ${quoted(value)} could end a column or be part of the value`,
+        'Put the value in double quotes, and use the same separator in the whole file.',
       );
     }
   }
   return new Set(rows.map(({ cells }) => cells[0] as string));
 }
 
-function readRows(text: string, file: string, delimiter: string[]): Row[] {
-  const rows: Row[] = [];
-  try {
-    parse(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
-      delimiter,
-      trim: true,
-      raw: true,
-      relax_quotes: true,
-      relax_column_count: true,
-      on_record: (parsed, { lines }) => {
-        const { record, raw } = parsed as unknown as { record: string[]; raw: string };
-        const cells = record.map((cell) => cell.trim());
-        // `#tax` is a channel's name, so a comment needs its space.
-        if (cells.some(Boolean) && !/^#+(\s|$)/.test(cells[0] ?? ''))
-          rows.push({ cells, raw: raw.trim(), line: lines });
-        return null;
-      },
-    });
-  } catch (error) {
-    throw new UsageError(
-      `${file} is not valid CSV: ${errorMessage(error)}`,
-      'Put a value that holds a quote in quotes, and double its own.',
-    );
-  }
-  return rows;
+/** A comment needs a space after its `#`, because a value such as the Slack channel `#tax` begins with `#` too. */
+function isComment({ cells }: CsvRow): boolean {
+  return /^#+(\s|$)/.test(cells[0] ?? '');
 }

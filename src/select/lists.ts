@@ -4,20 +4,26 @@ import { type KeyCondition, type Lists, listFileOf, parseMatch } from './match.t
 
 const MAX_LIST_MEBIBYTES = 8;
 
-/** Reads the files of `KEY in @FILE`, each once however many rules name it. */
+/** Reads the files of `KEY in @FILE` conditions. Each file is read only once, even if several rules name it. */
 export class ListReader {
   readonly #lists = new Map<string, ReadonlySet<string>>();
 
-  /** In the text that comes back, the path is from the working folder, so it means one file in every rule. */
+  /**
+   * Parses a `--match` condition, and reads its list file if it has one. In the returned `text`, the path is relative to
+   * the working folder and not to a rules file, so that the same path means the same file in every rule.
+   */
   async parseMatch(
     typed: string,
-    name: string,
+    flagName: string,
     pathOf: (file: string) => string,
   ): Promise<KeyCondition & { text: string }> {
     const typedFile = listFileOf(typed);
-    if (typedFile === undefined) return { ...parseMatch(typed, name), text: typed };
+    if (typedFile === undefined) return { ...parseMatch(typed, flagName), text: typed };
     if (typedFile === '' || typedFile === '-') {
-      throw new UsageError(`${name} needs a file's name after @`, "Use 'KEY in @FILE'. Is a shell variable unset?");
+      throw new UsageError(`${flagName} needs a file's name after @`, {
+        commandLine: "Use 'KEY in @FILE'. Is a shell variable unset?",
+        rulesFile: "Use 'KEY in @FILE'.",
+      });
     }
     const file = pathOf(typedFile);
     if (!this.#lists.has(file)) {
@@ -25,15 +31,15 @@ export class ListReader {
       this.#lists.set(file, parseListFile(await readText(file, MAX_LIST_MEBIBYTES), file));
     }
     const text = typed.slice(0, typed.indexOf('@') + 1) + file;
-    return { ...parseMatch(text, name, this.#lists), text };
+    return { ...parseMatch(text, flagName, this.#lists), text };
   }
 }
 
-/** Lists as a plan or a journal keeps them. */
+/** The values of each list file, by path, in the form that a plan or a journal stores. */
 export type StoredLists = Record<string, string[]>;
 
-export function storedLists(all: Lists[]): StoredLists | undefined {
-  const lists = [...new Map(all.flatMap((some) => [...some]))];
+export function storedLists(listsOfRules: Lists[]): StoredLists | undefined {
+  const lists = [...new Map(listsOfRules.flatMap((listsOfRule) => [...listsOfRule]))];
   return lists.length > 0 ? Object.fromEntries(lists.map(([file, values]) => [file, [...values]])) : undefined;
 }
 

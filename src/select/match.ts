@@ -1,115 +1,139 @@
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { checkPattern, isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
 import { type StringMap, valueOfKey } from '../model/object.ts';
 import { quoted } from '../text/wording.ts';
-import { type Notice, UsageError } from '../util/errors.ts';
+import { type Hint, UsageError } from '../util/errors.ts';
 import { compileTest } from './regex.ts';
 
-/** One `--match`. */
+/** A condition on one annotation or label: a `--match`, or one requirement of a label selector. */
 export interface KeyCondition {
+  /** A key, or a prefix that ends with `*`. */
   pattern: string;
   negated: boolean;
+  /** Tests the value of the key. `negated` is applied afterwards, by `conditionHolds`. */
   accepts: (value: string) => boolean;
-  /** The literal values that it compares with. */
+  /** The values that are written in the condition, such as `a` and `b` in `KEY in (a,b)`. */
   values: string[];
-  /** The file that holds its values instead. */
+  /** For `KEY in @FILE`: the file, and the values that were read from it. */
   list?: { file: string; values: ReadonlySet<string> };
-  /** A reason to think that it does not say what was meant. */
-  doubt?: Notice;
+  /** A warning for a condition that is valid, but is probably a typing mistake. */
+  doubt?: Diagnostic;
 }
 
-/** The values of each list file, by its path. */
+/** The values in the files of `KEY in @FILE` conditions, by the path of each file. */
 export type Lists = ReadonlyMap<string, ReadonlySet<string>>;
 
-const FORMS =
+const CONDITION_FORMS_HINT =
   "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin (a,b)' or 'KEY in @FILE'.";
-const IN_FILE = /^([^\s=!~<>(),@]*)\s+(in|notin)\s*@(.*)$/s;
+const LIST_FILE_CONDITION = /^([^\s=!~<>(),@]*)\s+(in|notin)\s*@(.*)$/s;
 
-/** The FILE of `KEY in @FILE`, which has to be read before the condition is parsed. */
+/** Returns the FILE of a `KEY in @FILE` condition. The caller must read that file before it calls `parseMatch`. */
 export function listFileOf(text: string): string | undefined {
-  return IN_FILE.exec(text)?.[3]?.trim();
+  return LIST_FILE_CONDITION.exec(text)?.[3]?.trim();
 }
 
-export function parseMatch(text: string, name = '--match', lists: Lists = new Map()): KeyCondition {
-  if (IN_FILE.test(text)) return parseListed(text, name, lists);
-  const [, bang = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
+/** `flag` is how messages refer to the condition, such as `--match` or `--was`. */
+export function parseMatch(text: string, flag = '--match', lists: Lists = new Map()): KeyCondition {
+  if (LIST_FILE_CONDITION.test(text)) return parseListFileCondition(text, flag, lists);
+  const [, negation = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
   const comparison = /^(=~|!~|==|!=|=)(.*)$/s.exec(rest);
   const list = /^\s+(in|notin)\s*\(([^()]*)\)\s*$/.exec(rest);
-  if (rest !== '' && (bang || !(comparison || list))) {
-    throw new UsageError(`${name} ${quoted(text)} is not a condition`, FORMS, `Give each condition its own ${name}.`);
+  if (rest !== '' && (negation || !(comparison || list))) {
+    throw new UsageError(
+      `${flag} ${quoted(text)} is not a condition`,
+      CONDITION_FORMS_HINT,
+      separateConditionsHint(flag),
+    );
   }
 
-  const pattern = checkPattern(key, name);
-  if (comparison) return parseComparison(name, pattern, comparison[1] as string, comparison[2] as string);
-  if (list) return parseList(name, pattern, list[1] as string, list[2] as string);
-  return { pattern, negated: bang === '!', accepts: () => true, values: [] };
+  const pattern = checkPattern(key, flag);
+  if (comparison) return parseComparison(flag, pattern, comparison[1] as string, comparison[2] as string);
+  if (list) return parseInlineList(flag, pattern, list[1] as string, list[2] as string);
+  return { pattern, negated: negation === '!', accepts: () => true, values: [] };
 }
 
+/** Makes the condition `KEY in (values)`, or `KEY notin (values)` if it is negated. */
 export function oneOf(pattern: string, values: string[], negated = false): KeyCondition {
   const accepted = new Set(values);
   return { pattern, negated, accepts: (value) => accepted.has(value), values };
 }
 
-export function conditionHolds({ pattern, negated, accepts }: KeyCondition, strings: StringMap): boolean {
+export function conditionHolds({ pattern, negated, accepts }: KeyCondition, annotationsOrLabels: StringMap): boolean {
   if (isPrefixPattern(pattern)) {
     return (
-      Object.entries(strings).some(([key, value]) => patternMatchesKey(pattern, key) && accepts(value)) !== negated
+      Object.entries(annotationsOrLabels).some(([key, value]) => patternMatchesKey(pattern, key) && accepts(value)) !==
+      negated
     );
   }
-  const value = valueOfKey(strings, pattern);
+  const value = valueOfKey(annotationsOrLabels, pattern);
   return (value !== null && accepts(value)) !== negated;
 }
 
-/** Whether a value reads like `a,env=prod`, typed out of the habit of label selectors. */
+/** Whether a value looks like `a,env=prod`. Label selectors join conditions with commas, so users try that here too. */
 export function looksLikeConditions(value: string): boolean {
   return /,\s*(![A-Za-z0-9]|[A-Za-z0-9][\w./*-]*(\s*(=|!=|!~)|\s+(in|notin)\s*\())/.test(value);
 }
 
-function parseComparison(name: string, pattern: string, operator: string, value: string): KeyCondition {
+function parseComparison(flag: string, pattern: string, operator: string, value: string): KeyCondition {
   const negated = operator.startsWith('!');
-  // Nearly every object differs from such a value, so the slip would select them all.
+  // If several conditions were read as one value, almost every object would differ from it and be selected.
   if (negated && (looksLikeConditions(value) || /(&&|\|\||;|^\S+\s)\s*[A-Za-z][\w./-]*!?=/.test(value))) {
+    const singleValueHint = (where: string) =>
+      `If it is all one value, use ${where} "!(@.metadata.annotations['${pattern}'] == '…')". In a regular expression, write = as [=].`;
     throw new UsageError(
-      `${name} ${quoted(pattern + operator + value)} looks like a list of conditions`,
-      `Give each condition its own ${name}.`,
-      `If it is all one value, use --where "!(@.metadata.annotations['${pattern}'] == '…')", or [=] in a regular expression.`,
+      `${flag} ${quoted(pattern + operator + value)} looks like a list of conditions`,
+      separateConditionsHint(flag),
+      { commandLine: singleValueHint('--where'), rulesFile: singleValueHint('where') },
     );
   }
-  const doubt = negated ? doubtAbout(name, pattern, operator, value) : undefined;
+  const doubt =
+    negated && isSuspiciousNegation(operator, value)
+      ? warning('suspicious-negation', { flag, key: pattern, value })
+      : undefined;
   if (!operator.endsWith('~')) return { ...oneOf(pattern, [value], negated), doubt };
-  return { pattern, negated, accepts: compileTest(value, '', name), values: [], doubt };
+  return { pattern, negated, accepts: compileTest(value, '', flag), values: [], doubt };
 }
 
-function doubtAbout(name: string, pattern: string, operator: string, value: string): Notice | undefined {
-  const isOdd = operator === '!=' ? /^[\s~=']|\s$|^[\w@./-]+,[\w@./,-]+$/ : /^\/.+\/$/;
-  if (!isOdd.test(value)) return undefined;
+function isSuspiciousNegation(operator: string, value: string): boolean {
+  const isBetweenSlashes = /^\/.+\/$/.test(value);
+  if (operator === '!~') return isBetweenSlashes;
+  const hasStrayCharacter = /^[\s~=']|\s$/.test(value);
+  const isCommaSeparatedList = /^[\w@./-]+,[\w@./,-]+$/.test(value);
+  return hasStrayCharacter || isCommaSeparatedList;
+}
+
+function separateConditionsHint(flag: string): Hint {
   return {
-    message: `${name} takes ${quoted(value)} exactly as typed, and selects every object where ${pattern} differs`,
-    hints: ["For several values use 'KEY notin (a,b)', and for a pattern 'KEY!~RE', with no slashes."],
+    commandLine: `Give each condition its own ${flag}.`,
+    rulesFile: 'Give each condition its own item in a list.',
   };
 }
 
-function parseListed(text: string, name: string, lists: Lists): KeyCondition {
-  const [, key = '', operator, file = ''] = IN_FILE.exec(text) ?? [];
-  const pattern = checkPattern(key, name);
+function parseListFileCondition(text: string, flag: string, lists: Lists): KeyCondition {
+  const [, key = '', operator, file = ''] = LIST_FILE_CONDITION.exec(text) ?? [];
+  const pattern = checkPattern(key, flag);
   const values = lists.get(file);
-  if (!values) throw new UsageError(`${name} ${quoted(text)}: the values of its list are missing`);
-  const [only] = values;
-  if (values.size === 1 && only?.toLowerCase() === pattern.split('/').at(-1)?.toLowerCase()) {
-    throw new UsageError(`the list in ${file} is empty but for its header`, 'Write one value on each line.');
+  if (!values)
+    throw new UsageError(
+      `${flag} ${quoted(text)}: the values of its list are missing, because ${file} was not read or stored`,
+    );
+  const [firstValue] = values;
+  if (values.size === 1 && firstValue?.toLowerCase() === pattern.split('/').at(-1)?.toLowerCase()) {
+    throw new UsageError(`the list in ${file} is empty: its only line is a header`, 'Write one value on each line.');
   }
   const accepts = (value: string) => values.has(value);
   return { pattern, negated: operator === 'notin', accepts, values: [], list: { file, values } };
 }
 
-function parseList(name: string, pattern: string, operator: string, list: string): KeyCondition {
+function parseInlineList(flag: string, pattern: string, operator: string, list: string): KeyCondition {
   if (list.trim() === '') {
-    throw new UsageError(`${name}: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
+    throw new UsageError(`${flag}: the list after "${pattern} ${operator}" is empty`, 'Type values, as in (a,b).');
   }
   const values = list.split(',').map((value) => value.trim());
   if (values.some((value) => /^(['"]).*\1$/.test(value))) {
     throw new UsageError(
-      `${name}: the list after "${pattern} ${operator}" has quoted values`,
-      'Type them plainly, as in (a,b).',
+      `${flag}: the list after "${pattern} ${operator}" has quoted values`,
+      'Type the values without quotes, as in (a,b).',
     );
   }
   return oneOf(pattern, values, operator === 'notin');

@@ -1,67 +1,80 @@
-const CLASS = String.raw`\[(?:\\.|[^\]\\])*\]`;
-const RUN = String.raw`(${CLASS}|\\[dsSw])(?:[*+]|\{[\d,]+\})`;
-const MARK = String.raw`(\\x[\da-f]{2}|\\[^\w\s]|[-_,;:/@= ])`;
-/** A group such as `(\w+\.)` or `(-[a-z]+)`, an escape, a class, or the opening of a group. */
+const CHARACTER_CLASS = String.raw`\[(?:\\.|[^\]\\])*\]`;
+/** A character class with a quantifier, such as `[a-z]+` or `\w*`. */
+const REPEATED_CLASS = String.raw`(${CHARACTER_CLASS}|\\[dsSw])(?:[*+]|\{[\d,]+\})`;
+/** One literal punctuation character, such as `-` or `\.`. */
+const SEPARATOR = String.raw`(\\x[\da-f]{2}|\\[^\w\s]|[-_,;:/@= ])`;
+/** A repeated group such as `(\w+\.)*` or `(-[a-z]+)*`, an escape, a character class, or the opening of a group. */
 const TOKEN = new RegExp(
-  String.raw`\((?:\?:)?(?:${RUN}${MARK}|${MARK}${RUN})\)(?=[*+{])|\\.|${CLASS}|\(\?(?:<\w+>|<?[=!]|:)`,
+  String.raw`\((?:\?:)?(?:${REPEATED_CLASS}${SEPARATOR}|${SEPARATOR}${REPEATED_CLASS})\)(?=[*+{])|\\.|${CHARACTER_CLASS}|\(\?(?:<\w+>|<?[=!]|:)`,
   'gs',
 );
 
 /**
- * An upper bound on the steps of a backtracking search through a value of some length. It errs on the high side,
- * up to Infinity for a repeated group that might match the same text in several ways.
+ * Returns a function that estimates the most backtracking steps that `regex` can need for a value of a given length.
+ * The estimate is too high rather than too low. It is Infinity if a repeated group might match the same text in
+ * several ways, as in `(a+)+`.
  */
-export function worstCaseOf(regex: RegExp): (length: number) => number {
-  const outline = outlineOf(regex);
-  if (/\)[*+{]/.test(outline)) return () => Number.POSITIVE_INFINITY;
+export function worstCaseStepsOf(regex: RegExp): (length: number) => number {
+  const structure = structureOf(regex);
+  if (/\)[*+{]/.test(structure)) return () => Number.POSITIVE_INFINITY;
 
-  const isAnchored = /^\^[^|]*$/.test(outline) && !regex.multiline;
-  const loops = (outline.match(/[*+]|\{\d+,/g)?.length ?? 0) + (isAnchored ? 0 : 1);
-  // The loops of a lookaround read text that the others read again.
-  const rereads = /\(\?<?[=!]/.test(regex.source) ? 2 ** loops : 1;
-  const factor = outline.length * branchesOf(outline) * rereads;
-  const counts = /\{\d+/.test(outline);
+  const isAnchored = /^\^[^|]*$/.test(structure) && !regex.multiline;
+  // Without `^`, the search starts again at each position, which costs as much as one more quantifier.
+  const loopCount = (structure.match(/[*+]|\{\d+,/g)?.length ?? 0) + (isAnchored ? 0 : 1);
+  // A lookahead or lookbehind consumes no text, so the rest of the pattern reads the same text again.
+  const lookaroundFactor = /\(\?<?[=!]/.test(regex.source) ? 2 ** loopCount : 1;
+  const factor = structure.length * countBranches(structure) * lookaroundFactor;
+  const hasCountedQuantifier = /\{\d+/.test(structure);
   return (length) => {
-    // The number of ways to share the text out among the loops.
-    let steps = counts ? factor * (length + 1) : factor;
-    for (let loop = 1; loop <= loops; loop++) steps *= (length + loop) / loop;
+    let steps = hasCountedQuantifier ? factor * (length + 1) : factor;
+    // Multiplies by the number of ways to divide the text among the quantifiers.
+    for (let loop = 1; loop <= loopCount; loop++) steps *= (length + loop) / loop;
     return steps;
   };
 }
 
-/** The pattern's structure alone, with an `x` for whatever matches in only one way. */
-function outlineOf({ source, flags }: RegExp): string {
+/** Simplifies a pattern by writing `x` for each escape, class or group that can match in only one way. */
+function structureOf({ source, flags }: RegExp): string {
   return source
-    .replace(TOKEN, (token, runBefore?: string, markAfter?: string, markBefore?: string, runAfter?: string) => {
-      const [run, mark] = [runBefore ?? runAfter, markAfter ?? markBefore];
-      if (run && mark) return new RegExp(run, flags).test(charOf(mark)) ? '(x*)' : 'x';
-      // A backreference reads up to the whole value.
-      if (/^\\[1-9k]/.test(token)) return '(x*)';
-      return token.startsWith('(') ? '(' : 'x';
-    })
+    .replace(
+      TOKEN,
+      (token, classBefore?: string, separatorAfter?: string, separatorBefore?: string, classAfter?: string) => {
+        const repeatedClass = classBefore ?? classAfter;
+        const separator = separatorAfter ?? separatorBefore;
+        if (repeatedClass && separator) {
+          // `(\w+\.)*` can split a text in only one way, unless the class also matches the separator.
+          return new RegExp(repeatedClass, flags).test(unescapeSeparator(separator)) ? '(x*)' : 'x';
+        }
+        // A backreference can be as long as the whole value, so it counts as a quantifier.
+        if (/^\\[1-9k]/.test(token)) return '(x*)';
+        return token.startsWith('(') ? '(' : 'x';
+      },
+    )
     .replace(/\([^()|*+?{]*\)/g, 'x')
     .replace(/([*+?])\?/g, '$1');
 }
 
-function charOf(mark: string): string {
-  return mark.startsWith('\\x') ? String.fromCharCode(Number.parseInt(mark.slice(2), 16)) : mark.slice(-1);
+function unescapeSeparator(separator: string): string {
+  if (!separator.startsWith('\\x')) return separator.slice(-1);
+  return String.fromCharCode(Number.parseInt(separator.slice(2), 16));
 }
 
-/** The number of routes through the alternatives and optional parts. */
-function branchesOf(outline: string): number {
-  const outer: { earlier: number; current: number }[] = [];
-  let group = { earlier: 0, current: 1 };
-  for (const char of outline) {
-    if (char === '?') group.current *= 2;
-    else if (char === '|') group = { earlier: group.earlier + group.current, current: 1 };
+/** Counts the ways to choose among the alternatives (`|`) and the optional parts (`?`) of a pattern. */
+function countBranches(structure: string): number {
+  const enclosingGroups: { inEarlierAlternatives: number; inThisAlternative: number }[] = [];
+  let group = { inEarlierAlternatives: 0, inThisAlternative: 1 };
+  const branchesInGroup = () => group.inEarlierAlternatives + group.inThisAlternative;
+  for (const char of structure) {
+    if (char === '?') group.inThisAlternative *= 2;
+    else if (char === '|') group = { inEarlierAlternatives: branchesInGroup(), inThisAlternative: 1 };
     else if (char === '(') {
-      outer.push(group);
-      group = { earlier: 0, current: 1 };
+      enclosingGroups.push(group);
+      group = { inEarlierAlternatives: 0, inThisAlternative: 1 };
     } else if (char === ')') {
-      const routes = group.earlier + group.current;
-      group = outer.pop() ?? group;
-      group.current *= routes;
+      const branches = branchesInGroup();
+      group = enclosingGroups.pop() ?? group;
+      group.inThisAlternative *= branches;
     }
   }
-  return group.earlier + group.current;
+  return branchesInGroup();
 }

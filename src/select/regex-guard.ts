@@ -1,81 +1,92 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextEventLoopTurn } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, systemErrorCode } from '../util/errors.ts';
-import { worstCaseOf } from './regex-cost.ts';
+import { worstCaseStepsOf } from './regex-cost.ts';
 
-/** How long regular expressions may keep the event loop, and so every signal, waiting. */
-const LIMIT_MS = 2000;
+/** How long regular expressions may block the event loop. Ctrl-C has no effect while the event loop is blocked. */
+const TIME_LIMIT_MS = 2000;
 const PAUSE_AFTER_MS = 50;
-/** Well under a second. */
-const HARMLESS_STEPS = 2e8;
-const REHEARSAL_ITEMS = 500;
-const MEMO = { entries: 10_000, valueLength: 1000 };
+/** This many backtracking steps take much less than a second, so they need no timeout. */
+const MAX_STEPS_WITHOUT_TIMEOUT = 2e8;
+const ITEMS_PER_WARM_UP = 500;
+const CACHE_LIMITS = { entries: 10_000, valueLength: 1000 };
 
 /** The time that regular expressions have taken in this turn of the event loop. */
 let spentMs: number | undefined;
-let watches = 0;
-let watchdog: { script: Script; context: { work?: () => unknown } } | undefined;
+let timeoutsStarted = 0;
+let timeoutRunner: { script: Script; context: { work?: () => unknown } } | undefined;
 
+/** A user's regular expression ran for longer than the time limit. */
 export class SlowRegex extends RunError {}
 
 /**
- * Puts a time limit on `use`, which runs `regex` over a value and has no other effect. A watchdog costs a thread for
- * each call, so it is kept for the values that could be slow, and their results are remembered.
+ * Adds a time limit to `runRegex`, a function that runs `regex` on a value and has no side effects. Each timeout
+ * starts a thread, so a timeout is used only for values that could be slow, and the results for those are cached.
+ * `description` is how the error message refers to the regular expression.
  */
-export function guarded<Result>(regex: RegExp, name: string, use: (value: string) => Result): typeof use {
-  const worstCase = worstCaseOf(regex);
-  const memo = new Map<string, Result>();
+export function guarded<Result>(
+  regex: RegExp,
+  description: string,
+  runRegex: (value: string) => Result,
+): typeof runRegex {
+  const worstCaseSteps = worstCaseStepsOf(regex);
+  const cache = new Map<string, Result>();
 
-  function watched(value: string): Result {
-    const known = memo.get(value);
-    if (known !== undefined) return known;
-    const result = withTimeout(() => timed(use, value), LIMIT_MS);
-    if (result === undefined) throw tooSlow(name, value);
-    if (memo.size === MEMO.entries) memo.clear();
-    if (value.length <= MEMO.valueLength) memo.set(value, result);
+  function runSlowValue(value: string): Result {
+    const cachedResult = cache.get(value);
+    if (cachedResult !== undefined) return cachedResult;
+    const result = runWithTimeout(() => runAndCountTime(runRegex, value), TIME_LIMIT_MS);
+    if (result === undefined) throw timeLimitError(description, value);
+    if (cache.size === CACHE_LIMITS.entries) cache.clear();
+    if (value.length <= CACHE_LIMITS.valueLength) cache.set(value, result);
     return result;
   }
 
   return (value) => {
-    if (spentInThisTurn() >= LIMIT_MS) throw tooSlow(name, value);
-    return worstCase(value.length) <= HARMLESS_STEPS ? timed(use, value) : watched(value);
+    if (spentInThisTurn() >= TIME_LIMIT_MS) throw timeLimitError(description, value);
+    const isAlwaysFast = worstCaseSteps(value.length) <= MAX_STEPS_WITHOUT_TIMEOUT;
+    return isAlwaysFast ? runAndCountTime(runRegex, value) : runSlowValue(value);
   };
 }
 
 /**
- * Visits a long list, pausing for signals. Once values have needed a watchdog, it runs `rehearse` on the next few
- * hundred items under a single one, so that `visit` finds their results remembered. A rehearsal may be cut off
- * anywhere, so it must have no effects.
+ * Calls `visit` for each item, and pauses now and then so that signals are handled.
+ *
+ * One timeout for each item would be slow. So after an item has needed a timeout, `warmCache` runs the regular
+ * expressions on the next few hundred items under one shared timeout, and `visit` then finds the results in the cache.
+ * The timeout can stop `warmCache` at any point, so `warmCache` must have no side effects.
  */
 export async function forEachInTime<Item>(
   items: Item[],
-  rehearse: (item: Item) => void,
+  warmCache: (item: Item) => void,
   visit: (item: Item) => void,
 ): Promise<void> {
-  let rehearsed = { items: 0, watches };
+  let lastWarmUp = { endIndex: 0, timeoutsStarted };
   for (let index = 0; index < items.length; index++) {
-    while (needsPause()) await nextTurn();
-    if (index >= rehearsed.items && watches > rehearsed.watches) {
-      withTimeout(() => items.slice(index, index + REHEARSAL_ITEMS).map(rehearse), PAUSE_AFTER_MS);
-      rehearsed = { items: index + REHEARSAL_ITEMS, watches };
+    while (needsPause()) await nextEventLoopTurn();
+    if (index >= lastWarmUp.endIndex && timeoutsStarted > lastWarmUp.timeoutsStarted) {
+      runWithTimeout(() => items.slice(index, index + ITEMS_PER_WARM_UP).map(warmCache), PAUSE_AFTER_MS);
+      lastWarmUp = { endIndex: index + ITEMS_PER_WARM_UP, timeoutsStarted };
     }
     visit(items[index] as Item);
   }
 }
 
-/** Lets signals in, and renews the time limit, if regular expressions have been busy. */
+/**
+ * If regular expressions have run for a while, lets the event loop handle signals. The time limit then starts again.
+ */
 export async function pauseForSignals(): Promise<void> {
-  while (needsPause()) await nextTurn();
+  while (needsPause()) await nextEventLoopTurn();
 }
 
 function needsPause(): boolean {
   return (spentMs ?? 0) > PAUSE_AFTER_MS;
 }
 
-function timed<Result>(use: (value: string) => Result, value: string): Result {
+function runAndCountTime<Result>(runRegex: (value: string) => Result, value: string): Result {
   const start = performance.now();
-  const result = use(value);
+  const result = runRegex(value);
   spentMs = spentInThisTurn() + performance.now() - start;
   return result;
 }
@@ -90,29 +101,33 @@ function spentInThisTurn(): number {
   return spentMs;
 }
 
-/** `vm` is the only way to stop a running match. The script is a constant, and the pattern stays data. */
-function withTimeout<Result>(work: () => Result, ms: number): Result | undefined {
-  watchdog ??= { script: new Script('work()'), context: createContext() };
-  // A rehearsal is watched as a whole.
-  if (watchdog.context.work) return work();
-  // Asked first, so that the timeout cannot strike inside setImmediate.
-  const timeout = Math.max(1, Math.ceil(Math.min(ms, LIMIT_MS - spentInThisTurn())));
-  watchdog.context.work = work;
-  watches++;
+/**
+ * Returns undefined if the time runs out. The timeout of `node:vm` is the only way to stop a regular expression that
+ * is running. The script is a constant, so a user's pattern is never run as code.
+ */
+function runWithTimeout<Result>(work: () => Result, maxMs: number): Result | undefined {
+  timeoutRunner ??= { script: new Script('work()'), context: createContext() };
+  // During a cache warm-up, one timeout is already running for all of the items.
+  if (timeoutRunner.context.work) return work();
+  // `spentInThisTurn` may call setImmediate. Calling it before the timeout starts means that it cannot be stopped
+  // halfway.
+  const timeout = Math.max(1, Math.ceil(Math.min(maxMs, TIME_LIMIT_MS - spentInThisTurn())));
+  timeoutRunner.context.work = work;
+  timeoutsStarted++;
   try {
-    return watchdog.script.runInContext(watchdog.context, { timeout });
+    return timeoutRunner.script.runInContext(timeoutRunner.context, { timeout });
   } catch (error) {
     if (systemErrorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
     throw error;
   } finally {
-    watchdog.context.work = undefined;
+    timeoutRunner.context.work = undefined;
   }
 }
 
-/** The value is not quoted, as it may be a Secret's. */
-function tooSlow(name: string, value: string): SlowRegex {
+/** The message gives only the length of the value, because the value may come from a Secret. */
+function timeLimitError(description: string, value: string): SlowRegex {
   return new SlowRegex(
-    `${name} passed its limit of ${LIMIT_MS / 1000} seconds, on a value of ${countWithNoun(value.length, 'character')}`,
-    'Let it match a text in only one way: write (a+)+ as a+, and leave out a leading .* or anchor it with ^.',
+    `${description} ran longer than its limit of ${TIME_LIMIT_MS / 1000} seconds, on a value of ${countWithNoun(value.length, 'character')}`,
+    'Simplify the regular expression so that it can match a text in only one way. For example, write (a+)+ as a+, and remove a leading .* or put ^ before it.',
   );
 }

@@ -2,10 +2,15 @@ import { quoted } from '../text/wording.ts';
 import { errorMessage, UsageError } from '../util/errors.ts';
 import { guarded } from './regex-guard.ts';
 
-/** Compiles a user's regular expression, refusing those that would quietly mean something else. */
+/**
+ * Compiles a user's regular expression. It refuses syntax from other dialects that means something else in JavaScript.
+ */
 export function compileRegex(source: string, flags: string, flag: string): RegExp {
   if (source === '') {
-    throw new UsageError(`${flag}: the regular expression is empty`, 'Type one, or .* to match any value.');
+    throw new UsageError(
+      `${flag}: the regular expression is empty`,
+      'Type a regular expression. To match any value, use .*',
+    );
   }
   if (/\[:(alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]/.test(source)) {
     throw new UsageError(
@@ -23,54 +28,59 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
       'Use ECMAScript syntax; a backslash makes a character literal.',
     );
   }
-  for (const [reference, number] of source.matchAll(/\\(?:([1-9])|[pP]\{|.)/g)) {
-    // Without the u flag these would be plain characters.
-    if (/^\\([AzZQ<>]|[pP]\{)/.test(reference) && !regex.unicode) {
+  for (const [escapeSequence, groupNumber] of source.matchAll(/\\(?:([1-9])|[pP]\{|.)/g)) {
+    // Without the u flag, JavaScript reads escapes such as \A and \p{L} as plain letters, and reports no error.
+    if (/^\\([AzZQ<>]|[pP]\{)/.test(escapeSequence) && !regex.unicode) {
       throw new UsageError(
-        `${flag}: ${reference} means nothing special in an ECMAScript regular expression`,
+        `${flag}: ${escapeSequence} means nothing special in an ECMAScript regular expression`,
         String.raw`Use ^, $, \b or a range such as [a-z].`,
       );
     }
-    if (Number(number) > groupsOf(regex).count) {
-      throw new UsageError(`${flag}: ${reference} refers to no group`, String.raw`Write a group as (…), not \(…\).`);
+    if (Number(groupNumber) > groupsOf(regex).count) {
+      throw new UsageError(
+        `${flag}: ${escapeSequence} refers to no group`,
+        String.raw`Write a group as (…), not \(…\).`,
+      );
     }
   }
-  return byCharacter(regex);
+  return withUnicodeFlag(regex);
 }
 
-/** Whether a value matches, within the time limit. */
+/** Compiles a user's regular expression to a function that tests a value, with a time limit. */
 export function compileTest(source: string, flags: string, flag: string): (value: string) => boolean {
   const regex = compileRegex(source, flags, flag);
   return guarded(regex, `the regular expression ${quoted(source)}`, (value) => regex.test(value));
 }
 
+/** The number and the names of the capture groups. */
 export function groupsOf(regex: RegExp): { count: number; names: string[] } {
-  // An empty alternative always matches, and a match has one slot for each group.
+  // With an empty alternative added, the pattern always matches, and the result has one element for each group.
   const match = new RegExp(`${regex.source}|`, regex.flags).exec('') as RegExpExecArray;
   return { count: match.length - 1, names: Object.keys(match.groups ?? {}) };
 }
 
 /**
- * Adds the u flag, without which an emoji is two characters. That flag forbids loose spellings such as `\@`, a bare
- * `{` and `[\w-.]`, so they are spelled strictly first.
+ * Adds the u flag, so that an emoji counts as one character and not as two. The u flag forbids some common syntax, such
+ * as `\@`, an unescaped `{` and `[\w-.]`, so those characters are first rewritten as hexadecimal escapes.
  */
-function byCharacter(regex: RegExp): RegExp {
-  // A pattern that names surrogates is written for the halves.
+function withUnicodeFlag(regex: RegExp): RegExp {
+  // A pattern with a surrogate escape such as \ud83d expects UTF-16 code units, and the u flag would break it.
   if (regex.unicode || /\\u[dD][89a-fA-F]/.test(regex.source)) return regex;
-  const strict = regex.source
-    .replace(/\\(.)/gsu, (sequence, char: string) => (/[a-z\d]/i.test(char) ? sequence : spelled(char)))
+  const strictSource = regex.source
+    .replace(/\\(.)/gsu, (sequence, char: string) => (/[a-z\d]/i.test(char) ? sequence : hexEscape(char)))
     .replace(/\\u\{\w+\}|\\.|\[[^\]]*\]|\{\d+(?:,\d*)?\}|[{}\]]/g, (token) => {
-      if (token.startsWith('[')) return token.replace(/(?<=\\[dsw])-|(?<!^\[\^?)-(?=\\[dsw])/gi, spelled);
-      return token.length === 1 ? spelled(token) : token;
+      if (token.startsWith('[')) return token.replace(/(?<=\\[dsw])-|(?<!^\[\^?)-(?=\\[dsw])/gi, hexEscape);
+      return token.length === 1 ? hexEscape(token) : token;
     });
   try {
-    return new RegExp(strict, `${regex.flags}u`);
+    return new RegExp(strictSource, `${regex.flags}u`);
   } catch {
-    // Such as an octal escape. An edit that then splits a character fails its object.
+    // Some syntax, such as an octal escape, is not valid with the u flag, so the pattern is used without the flag. If
+    // an edit then cuts a character in half, the edit of that object fails.
     return regex;
   }
 }
 
-function spelled(char: string): string {
+function hexEscape(char: string): string {
   return char > '\x7f' ? char : `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`;
 }

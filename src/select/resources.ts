@@ -4,21 +4,23 @@ import { quoteForShell } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
 
 /**
- * Finds what a typed word means, as kubectl does: a category, else a full name before a short name, each in
- * the order of `resources`, which is the server's order of preference.
+ * Finds the resources that a TYPE argument means, as kubectl does. It tries a category first, then a full name, and
+ * then a short name. If several resources have that name, the first is used: `resources` is in the server's order of
+ * preference.
  */
 export function resolveType(type: string, resources: Resource[]): Resource[] {
-  const members = membersOf(type, resources);
-  return members.length > 0 ? members : typeCalled(type, resources);
+  const members = resourcesInCategory(type, resources);
+  return members.length > 0 ? members : findResourceByName(type, resources);
 }
 
-/** As in kubectl, a word that goes with a name means one type, even where a category is called the same. */
+/** As in kubectl, a TYPE that comes with an object name means one resource, even if a category has the same name. */
 export function resolveTarget({ type, name }: ResourceArgument, resources: Resource[]): Resource[] {
   if (name === undefined) return resolveType(type, resources);
-  const found = typeCalled(type, resources);
-  const members = membersOf(type, resources);
+  const found = findResourceByName(type, resources);
+  const members = resourcesInCategory(type, resources);
   if (found.length > 0) return found;
-  // Among manifests, `resources` may hold just one of the members of `all`.
+  // A category with one member can stand for that member, but `all` never can. For manifests, `resources` has only the
+  // kinds in the files, so `all` may have one member by chance.
   if (members.length <= (type.toLowerCase() === 'all' ? 0 : 1)) return members;
   throw new RunError(
     `"${type}" is a category of several types, so it cannot go with a name`,
@@ -26,27 +28,28 @@ export function resolveTarget({ type, name }: ResourceArgument, resources: Resou
   );
 }
 
-function membersOf(category: string, resources: Resource[]): Resource[] {
+function resourcesInCategory(category: string, resources: Resource[]): Resource[] {
   return preferredVersions(resources.filter(({ categories }) => categories.includes(category.toLowerCase())));
 }
 
-function typeCalled(word: string, resources: Resource[]): Resource[] {
+function findResourceByName(word: string, resources: Resource[]): Resource[] {
   const [name = '', ...qualifiers] = word.toLowerCase().split('.');
-  const named = [
+  const resourcesWithName = [
     ...resources.filter(({ plural, singular, kind }) => [plural, singular, kind.toLowerCase()].includes(name)),
     ...resources.filter(({ shortNames }) => shortNames.includes(name)),
   ];
-  if (qualifiers.length === 0) return named.slice(0, 1);
+  if (qualifiers.length === 0) return resourcesWithName.slice(0, 1);
 
   const group = qualifiers.join('.');
   const groupVersion = [qualifiers.slice(1).join('.'), qualifiers[0]].filter(Boolean).join('/');
   const found =
-    named.find(({ apiVersion }) => apiVersion === groupVersion) ??
-    named.find(({ apiVersion }) => apiGroupOf(apiVersion) === group) ??
-    named.find(({ apiVersion }) => apiGroupOf(apiVersion).startsWith(group));
+    resourcesWithName.find(({ apiVersion }) => apiVersion === groupVersion) ??
+    resourcesWithName.find(({ apiVersion }) => apiGroupOf(apiVersion) === group) ??
+    resourcesWithName.find(({ apiVersion }) => apiGroupOf(apiVersion).startsWith(group));
   return found ? [found] : [];
 }
 
+/** The resources that `--all-kinds` covers. */
 export function editableKinds(resources: Resource[]): Resource[] {
   const isEvent = ({ apiVersion, kind }: Resource) =>
     kind === 'Event' && ['', 'events.k8s.io'].includes(apiGroupOf(apiVersion));
@@ -55,7 +58,10 @@ export function editableKinds(resources: Resource[]): Resource[] {
   );
 }
 
-/** The resource for a manifest or a record: its own version if that is still served, else the preferred one. */
+/**
+ * Finds the resource for an object's kind. If the server no longer serves its apiVersion, the preferred version is
+ * used.
+ */
 export function resourceOf(object: { apiVersion: string; kind: string }, resources: Resource[]): Resource | undefined {
   const versions = resources.filter(
     ({ apiVersion, kind }) => kind === object.kind && apiGroupOf(apiVersion) === apiGroupOf(object.apiVersion),

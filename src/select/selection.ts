@@ -5,11 +5,11 @@ import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { conditionHolds, type KeyCondition, type Lists, oneOf, parseMatch } from './match.ts';
 import { parseLabelSelector } from './selectors.ts';
 import { evaluateFilter } from './where/evaluate.ts';
-import { annotationKeys, pathStems, readsOnlyMetadata } from './where/inspect.ts';
+import { annotationKeysInFilter, leadingKeysOfPaths, readsOnlyMetadata } from './where/inspect.ts';
 import { parseWhere } from './where/parse.ts';
 import type { Filter } from './where/syntax.ts';
 
-/** A selection as it was typed, and as plans and journals store it. */
+/** The text of a selection's flags. Plans and journals store a selection in this form. */
 export interface SelectionSpec {
   match: string[];
   where: string[];
@@ -20,28 +20,29 @@ export interface SelectionSpec {
   mapped: { key: string; values: string[] }[];
 }
 
+/** The parsed conditions that decide which objects a rule applies to. */
 export interface Selection {
   spec: SelectionSpec;
-  /** Where `--match` and the annotation edits act. */
+  /** Which annotations `--match` and the edits use: those of the object, or those of its pod template. */
   field: Field;
-  /** Those of `--match`, and then one for each map. */
+  /** The conditions of `--match`, followed by one condition for each `--map`. */
   conditions: KeyCondition[];
-  /** What its `KEY in @FILE` conditions read. */
+  /** The values that were read for the `KEY in @FILE` conditions. */
   lists: Lists;
   filters: Filter[];
   labelConditions: KeyCondition[];
-  /** The keys and prefixes that were asked about, in the order typed. */
+  /** The annotation keys and prefixes that the selection names, in the order in which they were typed. */
   asked: string[];
-  /** How the paths of `--where` begin. */
+  /** The first one or two keys of each path in `--where`. They are used to warn about a misspelled path. */
   stems: string[][];
   needsWholeObjects: boolean;
-  /** Checks all but the field selector. */
+  /** Checks every condition except the field selector, which only the API server can evaluate. */
   matches: (object: KubeObject) => boolean;
 }
 
-/** A selection's text, and what that was parsed to. */
-interface Parts extends Pick<Selection, 'spec' | 'conditions' | 'filters' | 'labelConditions'> {
-  /** Keys that the edits ask about. */
+/** The text of a selection, together with its parsed conditions. */
+interface ParsedSelection extends Pick<Selection, 'spec' | 'conditions' | 'filters' | 'labelConditions'> {
+  /** More keys that count as named by the selection, such as the key of a `--replace`. */
   alsoAsked?: string[];
 }
 
@@ -54,38 +55,40 @@ export function compileSelection(spec: SelectionSpec, lists?: Lists): Selection 
   });
 }
 
+/** Builds a selection from conditions that are already parsed. `compileSelection` starts from their text. */
 export function assembleSelection({
   spec,
-  conditions: typed,
+  conditions: matchConditions,
   filters,
   labelConditions,
   alsoAsked = [],
-}: Parts): Selection {
+}: ParsedSelection): Selection {
   const field = spec.podTemplate ? 'template.annotations' : 'annotations';
-  const conditions = [...typed, ...spec.mapped.map(({ key, values }) => oneOf(key, values))];
+  const conditions = [...matchConditions, ...spec.mapped.map(({ key, values }) => oneOf(key, values))];
   const asked = [
     ...conditions.map(({ pattern }) => pattern),
-    ...filters.flatMap((filter) => annotationKeys(filter, field)),
+    ...filters.flatMap((filter) => annotationKeysInFilter(filter, field)),
     ...alsoAsked,
   ];
   return {
     spec,
     field,
     conditions,
-    lists: new Map(typed.flatMap(({ list }) => (list ? [[list.file, list.values]] : []))),
+    lists: new Map(matchConditions.flatMap(({ list }) => (list ? [[list.file, list.values]] : []))),
     filters,
     labelConditions,
     asked: [...new Set(asked)],
-    stems: filters.flatMap(pathStems),
+    stems: filters.flatMap(leadingKeysOfPaths),
     needsWholeObjects: spec.podTemplate || !filters.every(readsOnlyMetadata),
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
       const annotations = readField(object, field);
       if (!conditions.every((condition) => conditionHolds(condition, annotations))) return false;
-      const whole = enclosingObject(object);
+      const wholeObject = enclosingObject(object);
       return (
-        labelConditions.every((condition) => whole && conditionHolds(condition, readField(whole, 'labels'))) &&
-        filters.every((filter) => whole && evaluateFilter(filter, whole))
+        labelConditions.every(
+          (condition) => wholeObject && conditionHolds(condition, readField(wholeObject, 'labels')),
+        ) && filters.every((filter) => wholeObject && evaluateFilter(filter, wholeObject))
       );
     },
   };
@@ -95,6 +98,7 @@ export function asksAbout(selection: Selection, key: string): boolean {
   return selection.asked.some((pattern) => patternMatchesKey(pattern, key));
 }
 
+/** The object's annotations whose keys the selection names, with Secret data hidden. */
 export function askedAnnotations(selection: Selection, object: KubeObject): StringMap {
   return Object.fromEntries(
     Object.entries(readField(object, selection.field))

@@ -5,41 +5,47 @@ import { type KeyCondition, oneOf } from './match.ts';
 
 const REQUIREMENT = /^(!?)\s*([^\s=!<>(),]+)(?:\s*(==|!=|=|<|>)\s*([^\s=!<>(),]*)|\s+(in|notin)\s*\(([^()]*)\))?$/;
 
-/** A server evaluates it in a list. Here it is asked of manifests, and of objects that were read or edited since. */
-export function parseLabelSelector(selector: string, name = '-l'): KeyCondition[] {
+/**
+ * The API server evaluates a label selector in a list request. The parsed form is for the other cases: manifests, and
+ * objects that are read or edited after the list.
+ */
+export function parseLabelSelector(selector: string, flag = '-l'): KeyCondition[] {
   return selector.split(/,(?![^()]*\))/).map((requirement) => {
-    const [, bang, key, operator, value = '', setOperator, list = ''] = REQUIREMENT.exec(requirement.trim()) ?? [];
-    const isOrdering = operator === '<' || operator === '>';
-    if (key === undefined || (bang && (operator || setOperator)) || (isOrdering && !/^\d+$/.test(value))) {
+    const [, negation, key, operator, value = '', setOperator, list = ''] = REQUIREMENT.exec(requirement.trim()) ?? [];
+    const isNumericComparison = operator === '<' || operator === '>';
+    if (key === undefined || (negation && (operator || setOperator)) || (isNumericComparison && !/^\d+$/.test(value))) {
       throw new UsageError(
-        `${name} ${quoted(selector)} is not a label selector`,
+        `${flag} ${quoted(selector)} is not a label selector`,
         "Join KEY, !KEY, KEY=V, KEY!=V, 'KEY in (a,b)' or 'KEY notin (a,b)' with commas.",
       );
     }
 
-    const pattern = checkKey(key, name, 'label');
-    if (isOrdering) {
+    const pattern = checkKey(key, flag, 'label');
+    if (isNumericComparison) {
       const sign = operator === '>' ? 1 : -1;
       const accepts = (label: string) => /^\d+$/.test(label) && Math.sign(Number(label) - Number(value)) === sign;
       return { pattern, negated: false, accepts, values: [] };
     }
-    if (!operator && !setOperator) return { pattern, negated: bang === '!', accepts: () => true, values: [] };
+    if (!operator && !setOperator) return { pattern, negated: negation === '!', accepts: () => true, values: [] };
 
     const values = setOperator ? list.split(',').map((item) => item.trim()) : [value];
     const problem = values.map(labelValueProblem).find(Boolean);
     if (problem) {
-      throw new UsageError(`${name} ${quoted(requirement)}: ${problem}`, 'To select on an annotation, use --match.');
+      throw new UsageError(`${flag} ${quoted(requirement)}: ${problem}`, {
+        commandLine: 'To select on an annotation, use --match.',
+        rulesFile: 'To select on an annotation, use match.',
+      });
     }
     return oneOf(pattern, values, operator === '!=' || setOperator === 'notin');
   });
 }
 
-/** The server skips an empty term, so `--field-selector "$A,$B"` could select everything. */
-export function checkFieldSelector(selector: string, name = '--field-selector'): string {
+/** The API server ignores an empty term, so `--field-selector "$A,$B"` with unset variables would select everything. */
+export function checkFieldSelector(selector: string, flag = '--field-selector'): string {
   const terms = selector.replace(/\\[\\,=]/g, '_').split(',');
   if (terms.every((term) => /^[^=!\s]+\s*(==|!=|=)[^=\\]*$/.test(term.trim()))) return selector;
   throw new UsageError(
-    `${name} ${quoted(selector)} is not a field selector`,
+    `${flag} ${quoted(selector)} is not a field selector`,
     'Join FIELD=V or FIELD!=V with commas, as in metadata.name!=api.',
   );
 }

@@ -1,7 +1,7 @@
-import type { ShownValues } from '../model/decision.ts';
 import { type Field, readField } from '../model/field.ts';
 import { checkPattern, patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../model/object.ts';
+import type { ShownValues } from '../model/object-result.ts';
 import { withoutSecretData } from '../model/secrets.ts';
 import { UsageError } from '../util/errors.ts';
 import { readPath } from './where/evaluate.ts';
@@ -10,30 +10,33 @@ import { parseObjectPath } from './where/parse.ts';
 import { Scanner } from './where/scanner.ts';
 import type { FieldPath } from './where/syntax.ts';
 
-/** One item of `--show` or `--count-by`: a key, a prefix or a path. */
+/** One item of `--show` or `--count-by`: an annotation key, a key prefix or a field path. */
 export interface ShownItem {
+  /** The item as the user typed it. */
   typed: string;
   path?: FieldPath;
 }
 
-/** `owner,a8r.io/*,.spec.replicas`. A comma inside a path's brackets is its own. */
-export function parseShown(text: string, name: string): ShownItem[] {
-  const scanner = new Scanner(text, name);
+/**
+ * Parses a list such as `owner,a8r.io/*,.spec.replicas`. A comma inside the brackets of a path does not end the item.
+ */
+export function parseShown(text: string, flag: string): ShownItem[] {
+  const scanner = new Scanner(text, flag);
   const items: ShownItem[] = [];
   do {
     const start = scanner.token(/(?=\.)/y)?.index;
-    if (start === undefined) items.push({ typed: checkItem(scanner.take(/[^,]*/y)?.[0].trim() ?? '', name) });
+    if (start === undefined) items.push({ typed: checkKeyOrPrefix(scanner.take(/[^,]*/y)?.[0].trim() ?? '', flag) });
     else items.push({ path: parseObjectPath(scanner), typed: text.slice(start, scanner.position) });
   } while (scanner.token(/,/y));
   scanner.expect(/$/y, 'a comma or the end');
   return items;
 }
 
-function checkItem(item: string, name: string): string {
-  if (!/^[{@$]|:\./.test(item)) return checkPattern(item, name);
+function checkKeyOrPrefix(item: string, flag: string): string {
+  if (!/^[{@$]|:\./.test(item)) return checkPattern(item, flag);
   throw new UsageError(
-    `${name} takes a path bare, with no heading, braces or @`,
-    `Type it as in ${name} owner,.spec.replicas.`,
+    `${flag} takes a plain path, with no heading, braces or @`,
+    `Type it as in ${flag} owner,.spec.replicas.`,
   );
 }
 
@@ -41,21 +44,23 @@ export function needsWholeObjects(items: ShownItem[]): boolean {
   return items.some(({ path }) => path && !readsOnlyMetadata({ type: 'exists', path }));
 }
 
-/** What the object has of the items. A path that finds several values gives a list. */
+/**
+ * Reads the value of each `--show` or `--count-by` item from an object. A path that finds several values gives a list.
+ */
 export function shownValuesOf(items: ShownItem[], field: Field, object: KubeObject): ShownValues {
-  // Paths are followed in a copy, so that not even a filter can tell of a Secret's data.
+  // Values are read from a copy without Secret data, so that a filter in a path cannot reveal that data either.
   const annotations = Object.entries(readField(withoutSecretData(object), field));
-  const whole = withoutSecretData(enclosingObject(object) ?? object);
+  const wholeObject = withoutSecretData(enclosingObject(object) ?? object);
   return Object.fromEntries(
     items.flatMap(({ typed, path }): [string, unknown][] => {
       if (!path) return annotations.filter(([key]) => patternMatchesKey(typed, key));
-      const values = readPath(path, whole).map(exactly);
+      const values = readPath(path, wholeObject).map(withBigIntsAsStrings);
       return values.length === 0 ? [] : [[typed, values.length === 1 ? values[0] : values]];
     }),
   );
 }
 
-/** An int64 that a JSON reader would round becomes text. */
-function exactly(value: unknown): unknown {
+/** Turns each bigint into a string, because a program that reads our JSON output would round such a large number. */
+function withBigIntsAsStrings(value: unknown): unknown {
   return JSON.parse(JSON.stringify(value ?? null, (_, inner) => (typeof inner === 'bigint' ? String(inner) : inner)));
 }

@@ -3,9 +3,9 @@ import type { ResourceArgument } from '../model/resource.ts';
 import { quoted, quoteForShell } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 
-/** Reads `TYPE[,TYPE...] [NAME...]` or `TYPE/NAME...`. */
+/** Parses the positional arguments: `TYPE[,TYPE...] [NAME...]` or `TYPE/NAME...`. */
 export function parseTargets(positionals: string[]): ResourceArgument[] {
-  for (const word of positionals) checkWord(word);
+  for (const word of positionals) refuseMistakenArgument(word);
   const [first, ...names] = positionals;
   if (first === undefined) return [];
 
@@ -16,9 +16,13 @@ export function parseTargets(positionals: string[]): ResourceArgument[] {
   );
 }
 
-function checkWord(word: string): void {
+/** Refuses common mistakes, such as the `KEY=V` and `KEY-` arguments of `kubectl annotate`. */
+function refuseMistakenArgument(word: string): void {
   if (word.trim() === '') {
-    throw new UsageError('a type or name is empty', 'Type it, or leave it out. Is a shell variable unset?');
+    throw new UsageError('a type or name is empty', {
+      commandLine: 'Give a type or name, or remove the empty argument. Is a shell variable unset?',
+      rulesFile: 'Give a type, or remove the empty item.',
+    });
   }
   if (word.includes('=')) {
     throw new UsageError(
@@ -43,7 +47,7 @@ function parseTypeAndName(word: string): ResourceArgument {
   if (slash < 0) {
     throw new UsageError(
       `${quoted(word)} is mixed with TYPE/NAME arguments`,
-      'Type either TYPE NAME... or TYPE/NAME...',
+      'Use one form for all arguments: either TYPE NAME... or TYPE/NAME...',
     );
   }
   return { type: checkType(word.slice(0, slash)), name: checkName(word.slice(slash + 1)) };
@@ -53,7 +57,7 @@ function checkType(type: string): string {
   if (/^[\w-]+(\.[\w-]+)*\.?$/.test(type) && type !== '-') return type;
   throw new UsageError(
     type ? `${quoted(type)} is not a type` : 'a type is empty',
-    'Type one such as svc or deploy,sts.',
+    'Give a resource type such as svc, or several such as deploy,sts.',
   );
 }
 
@@ -61,6 +65,6 @@ function checkName(name: string): string {
   if (isObjectName(name)) return name;
   throw new UsageError(
     name ? `${quoted(name)} is not a valid name` : 'a name is empty',
-    'Type TYPE/NAME, as in service/api.',
+    'Give the type and the name of an object, as in service/api.',
   );
 }

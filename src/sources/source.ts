@@ -1,10 +1,11 @@
-import type { Decision, RuleResult, ServerRow } from '../model/decision.ts';
+import type { Evaluation } from '../model/decision.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectRef } from '../model/object.ts';
+import type { ServerRow } from '../model/object-result.ts';
 import type { ResourceArgument } from '../model/resource.ts';
 import type { Candidate } from '../rules/evaluator.ts';
-import type { Notice } from '../util/errors.ts';
 
-/** Where a command looks. */
+/** Where the command line says to look. A rule can only narrow it. */
 export interface CommandScope {
   targets: ResourceArgument[];
   allKinds: boolean;
@@ -13,32 +14,40 @@ export interface CommandScope {
   ignoreNotFound: boolean;
 }
 
-/** Where a run's objects come from. `Home` is what a writer needs to store a change to one. */
+/** Where the objects of a run come from. `WriteTarget` is what a writer needs to store a change to one of them. */
 export interface Source<WriteTarget> {
-  /** Hands over every object, a page or a file at a time. */
-  search: (take: (batch: SourceItem<WriteTarget>[]) => Promise<void>) => Promise<SearchSummary>;
+  /** Passes every object to `onPage`, one list page or one file at a time. */
+  search: (onPage: (page: SourceItem<WriteTarget>[]) => Promise<void>) => Promise<SearchSummary>;
+  /** For manifests: adds a line to the objects of a diagnostic that is about the object at `writeTarget`. */
+  addLines?: (diagnostic: Diagnostic, writeTarget: WriteTarget) => Diagnostic;
 }
 
 export type SourceItem<WriteTarget> =
   | (Candidate & { is: 'present'; writeTarget: WriteTarget; row?: ServerRow })
-  /** An object that a stored plan lists, and that is gone or cannot be read. */
-  | { is: 'absent'; ref: ObjectRef; decision: Decision; steps?: RuleResult[] };
+  /** A plan or a journal lists the object, but it is deleted or cannot be read. */
+  | { is: 'absent'; ref: ObjectRef; evaluation: Evaluation };
 
-/** What a search did and did not cover. */
+/** What a search covered, and what it could not cover. */
 export interface SearchSummary {
-  /** As in `20 objects (services in namespace shop) in context prod`. */
+  /** For the summary, as in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
-  /** What could not be searched. */
-  problems: Notice[];
-  warnings: Notice[];
-  /** Puts the matches in order, each once, and says what tells them apart. */
-  arrange: <Match>(matches: Match[], refOf: (match: Match) => ObjectRef) => Arrangement<Match>;
+  /** An error here means that the search was incomplete. */
+  diagnostics: Diagnostic[];
+  /** Puts the matches into the order of the output, and drops those that were found twice. */
+  sortMatches: <Match>(matches: Match[], refOf: (match: Match) => ObjectRef) => SortedMatches<Match>;
 }
 
-export interface Arrangement<Match> {
+export interface SortedMatches<Match> {
   matches: Match[];
-  variesBy: { contexts?: boolean; namespaces: boolean; kinds: boolean };
-  warnings?: Notice[];
+  variesBy: VariesBy;
+  diagnostics?: Diagnostic[];
+}
+
+/** What can differ between the objects of a run. The output shows it, so that each name is clear. */
+export interface VariesBy {
+  contexts?: boolean;
+  namespaces: boolean;
+  kinds: boolean;
 }
 
 export function hasDifferentValues(values: unknown[]): boolean {

@@ -1,12 +1,14 @@
-/** Beyond what JSON escapes: DEL, C1 controls, line separators, and the marks that reorder or hide text. */
-const BEYOND_JSON = /[\u007f-\u009f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
+/**
+ * Unsafe characters that JSON does not escape: DEL, C1 controls, line separators, and marks that reorder or hide text.
+ */
+const UNSAFE_IN_JSON = /[\u007f-\u009f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
 
 /** Makes JSON text, or double-quoted YAML, safe for a terminal without changing what it means. */
 export function escapeUnprintable(json: string): string {
-  return json.replace(BEYOND_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return json.replace(UNSAFE_IN_JSON, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Text from a user or a cluster, on one line and with no character that a terminal would act on. */
+/** Escapes text from a user or a cluster, so that it stays on one line and cannot send commands to a terminal. */
 export function printable(text: string): string {
   return escapeUnprintable(text).replace(/\p{Cc}/gu, (char) => JSON.stringify(char).slice(1, -1));
 }
@@ -16,7 +18,7 @@ export function doubleQuoted(text: string): string {
   return escapeUnprintable(JSON.stringify(text));
 }
 
-/** Like `printable`, for text of several lines. */
+/** Escapes control characters as `printable` does, but keeps tabs and line breaks. */
 export function escapeControls(text: string): string {
   return text.replace(/[^\t\r\n]+|\r(?!\n)/g, printable);
 }

@@ -1,13 +1,14 @@
 import { closest, distance } from 'fastest-levenshtein';
 
+/** For example `1 object` or `3 objects`. */
 export function countWithNoun(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-/** The first few of a list, and how many are left out. */
-export function listFirstFew(items: string[], most: number): string {
-  const shown = items.slice(0, most).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+/** Joins the first items of a list and counts the rest, as in `a, b and 3 more`. */
+export function listFirstFew(items: string[], maxItems: number): string {
+  const shown = items.slice(0, maxItems).join(', ');
+  return items.length > maxItems ? `${shown} and ${items.length - maxItems} more` : shown;
 }
 
 /** Quotes text for a message, cut short so that a huge input cannot flood the terminal. */
@@ -20,21 +21,21 @@ export function quoteForShell(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** The candidate that `word` is probably a misspelling of. */
-export function closestSpelling(word: string, candidates: Iterable<string>): string | undefined {
-  const typed = word.toLowerCase();
-  const byLowerCase = new Map([...candidates].map((candidate) => [candidate.toLowerCase(), candidate]));
+/** Finds the known word that `word` is probably a misspelling of. */
+export function closestSpelling(word: string, knownWords: Iterable<string>): string | undefined {
+  const lowerCaseWord = word.toLowerCase();
+  const byLowerCase = new Map([...knownWords].map((knownWord) => [knownWord.toLowerCase(), knownWord]));
   if (byLowerCase.size === 0) return undefined;
-  const best = closest(typed, [...byLowerCase.keys()]);
-  return distance(typed, best) <= (typed.length < 4 ? 1 : 2) ? byLowerCase.get(best) : undefined;
+  const best = closest(lowerCaseWord, [...byLowerCase.keys()]);
+  return distance(lowerCaseWord, best) <= (lowerCaseWord.length < 4 ? 1 : 2) ? byLowerCase.get(best) : undefined;
 }
 
-export function didYouMean(word: string, candidates: Iterable<string>, prefix = ''): string | undefined {
-  const candidate = closestSpelling(word, candidates);
-  return candidate === undefined ? undefined : `Did you mean ${prefix}${candidate}?`;
+export function didYouMean(word: string, knownWords: Iterable<string>, prefix = ''): string | undefined {
+  const knownWord = closestSpelling(word, knownWords);
+  return knownWord === undefined ? undefined : `Did you mean ${prefix}${knownWord}?`;
 }
 
-/** Orders by code unit, so that output does not depend on the locale. */
+/** Compares strings by UTF-16 code unit, so that the order of output does not depend on the locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }

@@ -3,10 +3,13 @@ import { exitCodes } from './errors.ts';
 
 export type StopSignal = 'SIGINT' | 'SIGTERM';
 
-/** Aborts on the first SIGINT or SIGTERM, with its name as the reason. A second one quits at once. */
+/**
+ * Returns an AbortSignal that aborts on the first SIGINT or SIGTERM, with that name as its reason. A second SIGINT or
+ * SIGTERM ends the process at once.
+ */
 export function watchSignals(): AbortSignal {
   const controller = new AbortController();
-  // Each cluster's credential plugin may listen.
+  // The credential plugin of each cluster may add a listener, and Node warns about more than ten listeners.
   setMaxListeners(0, controller.signal);
   for (const name of ['SIGINT', 'SIGTERM'] as const) {
     process.on(name, () => {
@@ -17,7 +20,10 @@ export function watchSignals(): AbortSignal {
   return controller.signal;
 }
 
-/** For work that writes nothing, and so can be abandoned. Resolves to undefined after a signal. */
+/**
+ * Waits for `work`, but resolves to undefined as soon as `signal` aborts. The work itself is not cancelled, so use this
+ * only for work that writes nothing.
+ */
 export function unlessInterrupted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
   return new Promise((resolve, reject) => {
     work.then(resolve, reject);

@@ -1,111 +1,130 @@
 import { expect, test } from 'vitest';
 import { BatchRunner } from '../../src/apply/batches.ts';
 import { WriteScheduler } from '../../src/apply/write-scheduler.ts';
+import { reason } from '../../src/model/diagnostics/diagnostic.ts';
+import { describeBatchEvent } from '../../src/report/batch-progress.ts';
+import { reasonText } from '../../src/report/diagnostics.ts';
 
-const refOf = (name) => ({ apiVersion: 'v1', kind: 'Pod', name, context: name === name.toUpperCase() ? 'up' : 'low' });
-const unready = { is: 'unready', cause: 'starting' };
+const unready = { is: 'unready', why: { is: 'job-not-started' } };
+const broken = { is: 'broken', why: { is: 'progress-deadline-exceeded' } };
 
-/** Each letter is an object, and its case is its context. `healthAt` gives nothing for a healthy one. */
-async function roll(names, { healthAt = () => {}, fails = '', earlier = '', size = 2, podProblem } = {}) {
-  const schedule = new WriteScheduler({ concurrency: 8 });
-  let now = 0;
-  const clock = {
-    now: () => now,
-    sleep: async (ms) => {
-      now += ms;
-    },
-  };
-  const polls = [];
-  async function check(edited) {
-    const refs = edited.map(({ ref }) => ref);
-    polls.push(refs.map(({ name }) => name).join(''));
-    return Promise.all(
-      refs.map(async (ref) => ({ ref, health: (await healthAt(ref.name, now, schedule)) ?? { is: 'healthy' } })),
-    );
-  }
-  const lines = [];
-  const options = {
-    size,
-    timeoutMs: 300_000,
-    check,
-    clock,
-    findPodProblem: async () => podProblem,
-    earlier: [...earlier].map((name) => ({ ref: refOf(name), changes: [] })),
-    onWait: (line) => lines.push(line),
-  };
-  const batches = new BatchRunner(schedule, options);
-  const writtenAt = {};
-  const work = {
-    async write({ outcome: { ref } }) {
-      writtenAt[ref.name] = now;
-      return { ref, changes: [], result: fails.includes(ref.name) ? 'failed' : 'changed' };
-    },
-    skip: ({ outcome: { ref } }, reason) => ({ ref, result: 'skipped', reason }),
-  };
-  const outcomes = [];
-  const tasks = [...names].map((name) => ({ outcome: { ref: refOf(name) } }));
-  for await (const outcome of batches.run(tasks, (batch) => schedule.run(batch, work))) outcomes.push(outcome);
-  const results = outcomes.map(({ result }) => result[0]).join('');
-  return { lines, results, outcomes, polls, writtenAt, now, batches, ...batches.findings };
+function refFor(name) {
+  return { apiVersion: 'v1', kind: 'Pod', name, context: name === name.toUpperCase() ? 'upper' : 'lower' };
 }
 
-test('batches end with their context, and the last is waited for too', async () => {
-  expect(await roll('abcDE')).toMatchObject({ results: 'ccccc', polls: ['ab', 'c', 'DE'], problems: [] });
+/**
+ * Runs batches with a fake clock. Each letter of `names` is one object, and upper-case letters are in a second context.
+ * An object is healthy when `healthAt` returns nothing. `initials` has the first letter of each result.
+ */
+async function runBatches(names, { healthAt = () => {}, failing = '', earlier = '', size = 2, failingPod } = {}) {
+  const scheduler = new WriteScheduler({ concurrency: 8 });
+  let now = 0;
+  const polls = [];
+  const progressLines = [];
+  const runner = new BatchRunner(scheduler, {
+    size,
+    timeoutMs: 300_000,
+    earlier: [...earlier].map((name) => ({ ref: refFor(name), changes: [] })),
+    clock: {
+      now: () => now,
+      sleep: async (ms) => {
+        now += ms;
+      },
+    },
+    checkHealth(objects) {
+      polls.push(objects.map(({ ref }) => ref.name).join(''));
+      const check = async ({ ref }) => ({
+        ref,
+        health: (await healthAt(ref.name, now, scheduler)) ?? { is: 'healthy' },
+      });
+      return Promise.all(objects.map(check));
+    },
+    findFailingPod: async () => failingPod,
+    onProgress: (event) => progressLines.push(describeBatchEvent(event)),
+  });
+
+  const writtenAt = {};
+  const writer = {
+    async write({ preview, edit }) {
+      const { name } = preview.ref;
+      writtenAt[name] = now;
+      return { result: { ...preview, result: failing.includes(name) ? 'failed' : 'changed' }, edit };
+    },
+    skip: ({ preview, edit }, why) => ({ result: { ...preview, result: 'skipped', reason: why }, edit }),
+  };
+  const items = [...names].map((name) => ({ preview: { ref: refFor(name), changes: [] }, edit: { patchDetails: {} } }));
+  const results = [];
+  for await (const result of runner.run(items, (batch) => scheduler.run(batch, writer))) results.push(result);
+  const initials = results.map(({ result }) => result[0]).join('');
+  const { diagnostics, isHeldByEarlier } = runner;
+  return { progressLines, initials, results, polls, writtenAt, now, diagnostics, isHeldByEarlier };
+}
+
+test('a new context starts a new batch, and the last batch is checked too', async () => {
+  expect(await runBatches('abcDE')).toMatchObject({ initials: 'ccccc', polls: ['ab', 'c', 'DE'], diagnostics: [] });
 });
 
-test('the next batch starts when the slowest is healthy, and only that one is polled again', async () => {
-  const run = await roll('abc', { healthAt: (name, now) => (name === 'b' && now < 1000 ? unready : undefined) });
+test('the next batch starts when the slowest object is healthy, and only that object is polled again', async () => {
+  const run = await runBatches('abc', { healthAt: (name, now) => (name === 'b' && now < 1000 ? unready : undefined) });
   expect(run).toMatchObject({ polls: ['ab', 'b', 'b', 'c'], writtenAt: { a: 0, b: 0, c: 1250 } });
 });
 
-test('at the timeout the object is named and stays changed, after few polls', async () => {
-  const run = await roll('abc', { healthAt: (name) => (name === 'b' ? unready : undefined) });
-  expect(run).toMatchObject({ results: 'ccs', now: 300_000 });
-  expect(run.problems[0].hints).toEqual(['pod/b (context low): after 300s, starting']);
-  expect(run.outcomes[1].reason).toBe('it is not healthy: after 300s, starting');
+test('an object that is not ready at the timeout stays changed, and stops the run', async () => {
+  const run = await runBatches('abc', { healthAt: (name) => (name === 'b' ? unready : undefined) });
+  expect(run).toMatchObject({ initials: 'ccs', now: 300_000 });
+  expect(run.diagnostics).toMatchObject([
+    { code: 'batch-unhealthy', severity: 'error', objects: [{ name: 'b' }], details: { timeoutSeconds: 300 } },
+  ]);
+  expect(reasonText(run.results[1].reason)).toBe('it is not healthy: after 300s, it has not started');
+  expect(reasonText(run.results[2].reason)).toBe('not reached, because batch 1 is not healthy');
   expect(run.polls.length).toBeLessThan(70);
 });
 
-test('a broken object ends the wait at once, and alone is blamed', async () => {
-  const run = await roll('abc', { healthAt: (name) => (name === 'a' ? { is: 'broken', cause: 'dead' } : unready) });
-  expect(run).toMatchObject({ results: 'ccs', now: 0, problems: [{ hints: ['pod/a (context low): dead'] }] });
+test('a broken object ends the wait immediately, and is the only object reported', async () => {
+  const run = await runBatches('abc', { healthAt: (name) => (name === 'a' ? broken : unready) });
+  expect(run).toMatchObject({ initials: 'ccs', now: 0, diagnostics: [{ objects: [{ name: 'a' }] }] });
 });
 
 test('a failed patch stops the run', async () => {
-  expect((await roll('abc', { fails: 'a' })).results).toBe('fcs');
+  const run = await runBatches('abc', { failing: 'a' });
+  expect(run.initials).toBe('fcs');
+  expect(run.results[2].reason).toEqual({ code: 'batch-not-reached', details: { stoppedAt: 1, why: 'patch-failed' } });
 });
 
-test('an exempt object is noted, and holds nothing up', async () => {
-  const run = await roll('ab', { size: 1, healthAt: () => ({ is: 'exempt', cause: 'it is paused' }) });
-  expect(run).toMatchObject({
-    results: 'cc',
-    problems: [],
-    warnings: [{ message: expect.stringMatching(/^2 objects/) }],
+test('a paused object gets a warning, and the run continues', async () => {
+  const run = await runBatches('ab', { size: 1, healthAt: () => ({ is: 'exempt', why: { is: 'paused' } }) });
+  const warning = { code: 'health-not-checked', severity: 'warning' };
+  expect(run).toMatchObject({ initials: 'cc', diagnostics: [warning, warning] });
+});
+
+test('an interruption ends the wait, even if a read never returns', async () => {
+  const healthAt = (_name, _now, scheduler) => new Promise(() => scheduler.stop(reason('interrupted', {})));
+  expect(await runBatches('abc', { healthAt })).toMatchObject({ initials: 'ccs', diagnostics: [] });
+});
+
+test('nothing is written while an object of an earlier step is unhealthy', async () => {
+  expect(await runBatches('bc', { earlier: 'a', healthAt: () => unready })).toMatchObject({
+    initials: 'ss',
+    isHeldByEarlier: true,
+    diagnostics: [{ details: { isFromEarlierStep: true } }],
   });
 });
 
-test('a stop ends a wait whose read never returns', async () => {
-  const run = await roll('abc', { healthAt: (_name, _now, schedule) => new Promise(() => schedule.stop('signal')) });
-  expect(run).toMatchObject({ results: 'ccs', problems: [] });
-});
-
-test("an earlier step's unhealthy object holds up the first write", async () => {
-  const run = await roll('bc', { earlier: 'a', healthAt: () => unready });
-  expect([run.results, run.batches.isHeldByEarlier]).toEqual(['ss', true]);
-});
-
-test('a line says "waiting for" only if the run waits, and names only what it waits for', async () => {
+test('a progress line says "waiting for" only if the run waits, and names only the unready objects', async () => {
   const healthAt = (name, now) => {
     if (name === 'b') return now < 2000 ? unready : undefined;
-    return name === 'd' ? { is: 'unknown', cause: 'no status' } : undefined;
+    return name === 'd' ? { is: 'unknown', why: { is: 'health-not-reported' } } : undefined;
   };
-  expect((await roll('abcd', { healthAt })).lines).toEqual([
-    'Batch 1 of 2: waiting for pod/b (context low)',
-    'Batch 2 of 2: healthy: pod/c (context low); health not known: pod/d (context low)',
+  expect((await runBatches('abcd', { healthAt })).progressLines).toEqual([
+    'Batch 1 of 2: waiting for pod/b (context lower)',
+    'Batch 2 of 2: healthy: pod/c (context lower); health not known: pod/d (context lower)',
   ]);
 });
 
-test("a stopped batch adds its pods' problem", async () => {
-  const run = await roll('a', { healthAt: () => unready, podProblem: 'pod a-1: CrashLoopBackOff' });
-  expect(run.outcomes[0].reason).toBe('it is not healthy: after 300s, starting; pod a-1: CrashLoopBackOff');
+test("the reason for an unhealthy workload names one of the workload's failing pods", async () => {
+  const failingPod = { name: 'a-1', why: { is: 'container-waiting', container: 'app', reason: 'CrashLoopBackOff' } };
+  const run = await runBatches('a', { healthAt: () => broken, failingPod });
+  expect(reasonText(run.results[0].reason)).toBe(
+    'it is not healthy: it exceeded its progress deadline; pod a-1: container app is waiting: CrashLoopBackOff',
+  );
 });

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { parseValueMap } from '../../src/edit/value-map.ts';
+import { thrownMessage } from '../support/sheet.js';
 
 const pairsOf = (text) =>
-  Object.fromEntries([...parseValueMap(text, 'map.csv').map].map(([old, { value }]) => [old, value]));
+  Object.fromEntries([...parseValueMap(text, 'map.csv').map].map(([oldValue, { value }]) => [oldValue, value]));
 
 test.for(
   Object.entries({
@@ -34,24 +35,25 @@ test('a value may hold a separator that the file does not use', () => {
 });
 
 test('a header with the columns the other way round gets a warning', () => {
-  expect(parseValueMap('New owner,Old owner\nb,a\n', 'map.csv').warnings).toEqual([
-    { message: expect.stringContaining('new values first') },
+  expect(parseValueMap('New owner,Old owner\nb,a\n', 'map.csv').warnings).toMatchObject([
+    { code: 'reversed-map-columns', locations: [{ file: 'map.csv', line: 1 }] },
   ]);
 });
 
 test('a row with no new value is skipped with a warning', () => {
   const { map, warnings } = parseValueMap('a,b\nc,\n', 'map.csv');
-  expect([[...map.keys()], warnings[0].message]).toEqual([['a'], expect.stringContaining('line 2 ("c")')]);
+  expect([...map.keys()]).toEqual(['a']);
+  expect(warnings).toMatchObject([{ code: 'incomplete-map-row', details: { cell: 'c' }, locations: [{ line: 2 }] }]);
 });
 
 test.for([
-  ['a,b\n\na,c\n', /line 3: "a" becomes "c", but "b" on line 1/],
+  ['a,b\n\na,c\n', /line 3: this row changes "a" to "c", but line 1 changes it to "b"/],
   ['a,b\nc,d,note\n', /line 2: a third column holds "note"/],
   ['a,b\n"c,d\n', /not valid CSV.*line 2/],
   ['a,b;c\n', /could separate its columns/],
   ['a,#N/A\n', /line 1: .*spreadsheet error/],
   ['a b\n', /no row with an old and a new value/],
   ['', /no row/],
-])('%j is refused', ([text, cause]) => {
-  expect(() => pairsOf(text)).toThrow(cause);
+])('%j is refused', ([text, expectedMessage]) => {
+  expect(thrownMessage(() => pairsOf(text))).toMatch(expectedMessage);
 });

@@ -3,13 +3,15 @@ import { describe, expect, test } from 'vitest';
 import { reverseChanges, withChanges } from '../../src/model/change.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { specKey, specPath } from '../../src/model/spec.ts';
+import { reasonText } from '../../src/report/diagnostics.ts';
 import { configMap, service, workload } from '../support/objects.js';
-import { invocationOf, judgeOf, textOf } from '../support/options.js';
+import { evaluatorOf, invocationOf, textOf } from '../support/options.js';
 
-const verdictOf = async (object, ...args) => (await judgeOf(['svc', '--all', ...args])).verdictOn(object);
-const outcomeOf = async (...args) => {
-  const { reason, changes } = await verdictOf(...args);
-  return reason ?? changes[0]?.to;
+const evaluateWithFlags = async (object, ...args) => (await evaluatorOf(['svc', '--all', ...args])).evaluate(object);
+/** The new value of the first change, or the text of the reason why the object failed. */
+const newValueOrFailure = async (...args) => {
+  const { reason, changes } = await evaluateWithFlags(...args);
+  return reason ? reasonText(reason) : changes[0]?.to;
 };
 const web = {
   ...service('web', { 'a.io/b': 'c' }),
@@ -28,12 +30,12 @@ describe('--set-from', () => {
     ['{.metadata.name}-{ .metadata.annotations.a.io/b }', 'web-c'],
     ["{.spec.ports[?(@.name=='x')].port} {.spec.on} {.spec.big}", '80 true 9007199254740993'],
     ['{"{"}"name":"{.metadata.name}"}', '{"name":"web"}'],
-    ['{.spec.absent}', '{.spec.absent} finds no values, and needs one'],
-    ['{.spec.ports[*].port}', '{.spec.ports[*].port} finds 2 values, and needs one'],
+    ['{.spec.absent}', '{.spec.absent} finds no values, but must find exactly one'],
+    ['{.spec.ports[*].port}', '{.spec.ports[*].port} finds 2 values, but must find exactly one'],
     ['{.spec.ports}', '{.spec.ports} is a list, not a string, number or boolean'],
     ['{.spec.none}', '{.spec.none} is null, not a string, number or boolean'],
   ])('%s gives %s', async ([template, expected]) => {
-    expect(await outcomeOf(web, '--set-from', `k=${template}`)).toBe(expected);
+    expect(await newValueOrFailure(web, '--set-from', `k=${template}`)).toBe(expected);
   });
 
   const secret = {
@@ -55,12 +57,12 @@ describe('--set-from', () => {
     `.metadata.annotations.${LAST_APPLIED}`,
     '.metadata.annotations.kapp.k14s.io/original',
   ])('{%s} fails a Secret', async (path) => {
-    expect(await outcomeOf(secret, '--set-from', `k={${path}}`)).toMatch("the Secret's data");
+    expect(await newValueOrFailure(secret, '--set-from', `k={${path}}`)).toMatch("the Secret's data");
   });
 
-  test("a Secret's name can be read, from its metadata alone", async () => {
-    const { rules, verdictOn } = await judgeOf('secret --all --set-from k={.metadata.name}');
-    expect([verdictOn(secret).changes[0].to, rules[0].ruleScope.whole]).toEqual(['s', false]);
+  test("a Secret's name can be read, and only its metadata is fetched for that", async () => {
+    const { rules, evaluate } = await evaluatorOf('secret --all --set-from k={.metadata.name}');
+    expect([evaluate(secret).changes[0].to, rules[0].ruleScope.whole]).toEqual(['s', false]);
   });
 });
 
@@ -77,22 +79,24 @@ describe('--set-field', () => {
     [['.spec.type=x', '--where', '@.spec.type'], 'x'],
     [[".spec.hosts['a=*']=x"], 'x'],
   ])('%j: %s', async ([args, expected]) => {
-    expect(await outcomeOf(web, '--set-field', ...args)).toBe(expected);
+    expect(await newValueOrFailure(web, '--set-field', ...args)).toBe(expected);
   });
 
   test('a kind with no spec fails', async () => {
-    expect(await outcomeOf(configMap('a'), '--set-field', '.spec.a=b')).toBe('the kind ConfigMap has no spec');
+    expect(await newValueOrFailure(configMap('a'), '--set-field', '.spec.a=b')).toMatch(
+      'the kind ConfigMap has no spec',
+    );
   });
 
   test.for(['.spec.empty.a=x', '.spec.empty.a.b=x', '.spec.constructor.a=x'])(
     '%s is reversed exactly',
     async (edit) => {
-      const { changes } = await verdictOf(web, '--set-field', edit, '--set-field', '.spec.empty.z.y=x');
+      const { changes } = await evaluateWithFlags(web, '--set-field', edit, '--set-field', '.spec.empty.z.y=x');
       expect(withChanges(withChanges(web, changes), reverseChanges(changes))).toEqual(web);
     },
   );
 
-  test('a key stands for one path', () => {
+  test('specPath reverses specKey for any names', () => {
     const names = fc.array(fc.string({ unit: fc.constantFrom('a', '.', '\\', '\n'), minLength: 1 }), { minLength: 1 });
     fc.assert(fc.property(names, (path) => void expect(specPath(specKey(path))).toEqual(['spec', ...path])));
   });
@@ -108,15 +112,15 @@ describe('template labels', () => {
     workload('ReplicationController', 'a', { spec: { selector: { app: 'a' } } }),
     workload('ReplicationController', 'a', { spec: { selector: undefined } }),
     cronJob,
-  ])('the selector of a $kind protects its labels, and no others', async (object) => {
-    expect(await outcomeOf(object, '--pod-template', '--remove-label', 'app')).toMatch(
+  ])('the selector of a $kind protects only the labels that it uses', async (object) => {
+    expect(await newValueOrFailure(object, '--pod-template', '--remove-label', 'app')).toMatch(
       'its selector uses the label app',
     );
-    expect(await outcomeOf(object, '--pod-template', '--set-label', 'tier=db')).toBe('db');
+    expect(await newValueOrFailure(object, '--pod-template', '--set-label', 'tier=db')).toBe('db');
   });
 
-  test('--set-field is no way around that, nor a second way to one key', async () => {
-    const edit = (...args) => outcomeOf(workload('Deployment', 'a'), '--overwrite', '--set-field', ...args);
+  test('--set-field cannot change a label of the selector, or a key that another edit writes', async () => {
+    const edit = (...args) => newValueOrFailure(workload('Deployment', 'a'), '--overwrite', '--set-field', ...args);
     expect(await edit('.spec.template.metadata.labels.app=b')).toMatch('its selector uses');
     expect(await edit('.spec.template.metadata.labels.x=b', '--pod-template', '--set-label', 'x=c')).toMatch(
       'edited both',
@@ -140,11 +144,11 @@ test.for([
 });
 
 test.for([
-  [['--set', 'k={.metadata.name}'], '{.metadata.name}', ['--set-from']],
+  [['--set', 'k={.metadata.name}'], '{.metadata.name}', ['template-not-expanded']],
   [['--set', 'k={{.name}} {"a":1}'], '{{.name}} {"a":1}', []],
-  [['--rename', 'a.io/b=spec.type'], null, ['--set-field']],
-])('%j keeps its meaning', async ([args, value, flags]) => {
-  const { rules, verdictOn } = await judgeOf(['svc', '--all', ...args]);
-  expect(verdictOn(web).changes[0]).toMatchObject({ field: 'annotations', to: value });
-  expect(rules[0].warnings.map(textOf)).toEqual(flags.map((flag) => expect.stringContaining(flag)));
+  [['--rename', 'a.io/b=spec.type'], null, ['key-looks-like-path']],
+])('%j is not treated as a template or a field path', async ([args, value, warningCodes]) => {
+  const { rules, evaluate } = await evaluatorOf(['svc', '--all', ...args]);
+  expect(evaluate(web).changes[0]).toMatchObject({ field: 'annotations', to: value });
+  expect(rules[0].warnings.map(({ code }) => code)).toEqual(warningCodes);
 });

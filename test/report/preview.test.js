@@ -1,39 +1,40 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { digestOf } from '../../src/report/change-summary.ts';
-import { formatDiff } from '../../src/report/printers/diff.ts';
-import { formatMatches } from '../../src/report/printers/tables.ts';
+import { previewOf } from '../../src/model/object-result.ts';
+import { summarizeChanges } from '../../src/report/change-summary.ts';
+import { formatPreview } from '../../src/report/printers/preview.ts';
+import { formatMatchTable } from '../../src/report/printers/tables.ts';
 import { configMap } from '../support/objects.js';
-import { judgeOf } from '../support/options.js';
+import { evaluatorOf } from '../support/options.js';
 
-async function outcomesOf(args, ...all) {
-  const { verdictOn } = await judgeOf(['cm', '--all', ...args.split(' ').filter(Boolean)]);
-  return all.map((annotations, index) => ({
-    ...verdictOn(configMap(`c${index}`, annotations)),
-    ref: { apiVersion: 'v1', kind: 'ConfigMap', name: `c${index}` },
-  }));
+async function previewsOf(args, ...all) {
+  const { evaluate } = await evaluatorOf(['cm', '--all', ...args.split(' ').filter(Boolean)]);
+  return all.map((annotations, index) => {
+    const name = `c${index}`;
+    return previewOf({ apiVersion: 'v1', kind: 'ConfigMap', name }, evaluate(configMap(name, annotations)));
+  });
 }
 
-const linesOf = (outcome) =>
-  formatDiff(outcome, false, (_, text) => text)
+const linesOf = (preview) =>
+  formatPreview(preview, false, (_, text) => text)
     .split('\n')
     .slice(1, -1);
-const asStored = (outcome) => ({
-  ...outcome,
-  changes: outcome.changes.map(({ field, key, from, to }) => ({ field, key, from, to })),
+const asStored = (preview) => ({
+  ...preview,
+  changes: preview.changes.map(({ field, key, from, to }) => ({ field, key, from, to })),
 });
 
 test('a rename is one line, also in a stored plan, and a removal beside the same value is not one', async () => {
-  const [moved] = await outcomesOf('--rename x/*=y/*', { 'x/a': 'on', 'x/b': 'on' });
-  for (const outcome of [moved, asStored(moved)])
-    expect(linesOf(outcome)).toEqual(['  ~ x/a → y/a: on', '  ~ x/b → y/b: on']);
-  const [other] = await outcomesOf('--remove a --set b=on', { a: 'on' });
+  const [moved] = await previewsOf('--rename x/*=y/*', { 'x/a': 'on', 'x/b': 'on' });
+  for (const preview of [moved, asStored(moved)])
+    expect(linesOf(preview)).toEqual(['  ~ x/a → y/a: on', '  ~ x/b → y/b: on']);
+  const [other] = await previewsOf('--remove a --set b=on', { a: 'on' });
   expect(linesOf(other)).toEqual(['  - a: on', '  + b: on']);
 });
 
 test('small changes in a long value, or in one of many lines, are shown as those changes', async () => {
   const filler = 'word '.repeat(50);
-  const [long, lines] = await outcomesOf(
+  const [long, lines] = await previewsOf(
     '--replace k=/8m/1g/g',
     { k: `${filler}8m ${filler}8m` },
     { k: `${'same\n'.repeat(9)}size 8m;\nend\n` },
@@ -50,7 +51,13 @@ test('two values that differ never look the same, and hold no control character'
   const property = fc.property(text, text, text, text, (before, old, added, after) => {
     fc.pre(old !== added);
     const changes = [{ field: 'annotations', key: 'k', from: before + old + after, to: before + added + after }];
-    const lines = linesOf({ ref: { kind: 'X', apiVersion: 'v1', name: 'a' }, result: 'planned', steps: [], changes });
+    const lines = linesOf({
+      ref: { kind: 'X', apiVersion: 'v1', name: 'a' },
+      result: 'planned',
+      ruleResults: [],
+      display: {},
+      changes,
+    });
     const side = (sign) => lines.filter((line) => line[2] === sign).map((line) => line.slice(3));
     expect(side('-')).not.toEqual(side('+'));
     expect(lines.join('')).not.toMatch(/[\p{Cc}\p{Surrogate}]/u);
@@ -58,25 +65,25 @@ test('two values that differ never look the same, and hold no control character'
   fc.assert(property);
 });
 
-test('the digest groups changes that are alike, and folds those that are not by key', async () => {
+test('the summary counts equal changes on one line, and merges different ones by key', async () => {
   const objects = Array.from({ length: 500 }, (_, index) => ({
     owner: index < 27 ? 'billing' : 'x',
     'old/k': `${index}`,
   }));
-  const outcomes = await outcomesOf(
+  const previews = await previewsOf(
     '--replace owner=/billing/money/ --rename old/k=new/k --set-from id={.metadata.name}',
     ...objects,
   );
-  const digest = digestOf(outcomes, true);
-  expect(digest.length).toBeLessThanOrEqual(17);
-  expect(digest).toEqual(
+  const summary = summarizeChanges(previews, false);
+  expect(summary.length).toBeLessThanOrEqual(17);
+  expect(summary).toEqual(
     expect.arrayContaining([
       '   27  owner: billing → money',
       '  500  old/k → new/k',
       expect.stringMatching(/ id: \d+ other changes$/),
     ]),
   );
-  expect(digest.slice(1).reduce((sum, line) => sum + Number.parseInt(line, 10), 0)).toBe(1027);
+  expect(summary.slice(1).reduce((sum, line) => sum + Number.parseInt(line, 10), 0)).toBe(1027);
 });
 
 test('on a screen, a wide table names its prefix once, or becomes a block for each object', async () => {
@@ -84,8 +91,8 @@ test('on a screen, a wide table names its prefix once, or becomes a block for ea
   const keyed = (count) =>
     Object.fromEntries(Array.from({ length: count }, (_, index) => [`${prefix}proxy-option-${index}`, 'on']));
   const shown = async (count, width) =>
-    formatMatches(await outcomesOf(`--match ${prefix}*`, keyed(count)), {
-      asked: [`${prefix}*`],
+    formatMatchTable(await previewsOf(`--match ${prefix}*`, keyed(count)), {
+      columns: [`${prefix}*`],
       namespaces: false,
       headers: true,
       width,

@@ -7,22 +7,22 @@ import { writeBytecode } from '../../scripts/lib/bundle.js';
 import { bytecodeFolder } from '../../scripts/lib/load-parts.cjs';
 import { root } from '../../scripts/lib/paths.js';
 
-const part = (word) => `(function(exports){exports.word=()=>'${word}'})`;
+const sourceReturning = (word) => `(function(exports){exports.word=()=>'${word}'})`;
 let folder;
 let source;
 let bytecode;
 
-function wordOf(...flags) {
+function loadAndGetWord(...flags) {
   const script = "require(process.argv[1]).partsIn(process.argv[2])('./a.js').word()";
   const loader = path.join(root, 'scripts/lib/load-parts.cjs');
   return execFileSync(process.execPath, [...flags, '-p', script, loader, folder], { env: {}, encoding: 'utf8' }).trim();
 }
 
-/** Makes the source say "new" and its bytecode "old", so that the result tells which of them ran. */
-function disagree() {
-  writeFileSync(source, part('new'));
-  const compiled = readFileSync(bytecode).subarray(part('old').length);
-  writeFileSync(bytecode, Buffer.concat([Buffer.from(part('new')), compiled]));
+/** After this, the source returns "new" and the bytecode returns "old", so the result shows which of the two ran. */
+function changeSourceButKeepOldBytecode() {
+  writeFileSync(source, sourceReturning('new'));
+  const compiled = readFileSync(bytecode).subarray(sourceReturning('old').length);
+  writeFileSync(bytecode, Buffer.concat([Buffer.from(sourceReturning('new')), compiled]));
 }
 
 beforeEach(() => {
@@ -30,34 +30,34 @@ beforeEach(() => {
   source = path.join(folder, 'parts/a.js');
   bytecode = path.join(bytecodeFolder(folder), 'a.js');
   mkdirSync(path.dirname(source));
-  writeFileSync(source, part('old'));
+  writeFileSync(source, sourceReturning('old'));
   writeBytecode(process.execPath, folder);
 });
 afterEach(() => rmSync(folder, { recursive: true }));
 
-test('a part runs from its bytecode, inner functions included', () => {
-  disagree();
-  expect(wordOf()).toBe('old');
+test('a file of the bundle runs from its bytecode, including its inner functions', () => {
+  changeSourceButKeepOldBytecode();
+  expect(loadAndGetWord()).toBe('old');
 });
 
-test('the bytecode of another source of the same length is not run', () => {
-  writeFileSync(source, part('new'));
-  expect(wordOf()).toBe('new');
+test('bytecode is ignored if the source has changed, even if its length is the same', () => {
+  writeFileSync(source, sourceReturning('new'));
+  expect(loadAndGetWord()).toBe('new');
 });
 
-test('the bytecode of another Node is not run', () => {
-  disagree();
+test('bytecode is ignored if another Node executable compiled it', () => {
+  changeSourceButKeepOldBytecode();
   renameSync(bytecodeFolder(folder), `${bytecodeFolder(folder)}0`);
-  expect(wordOf()).toBe('new');
+  expect(loadAndGetWord()).toBe('new');
 });
 
-test('under other V8 flags, the source runs', () => {
-  disagree();
-  expect(wordOf('--no-opt')).toBe('new');
+test('bytecode is ignored if Node runs with other V8 flags', () => {
+  changeSourceButKeepOldBytecode();
+  expect(loadAndGetWord('--no-opt')).toBe('new');
 });
 
-test('bytecode that is cut short is not run', () => {
-  disagree();
+test('bytecode is ignored if its file is truncated', () => {
+  changeSourceButKeepOldBytecode();
   writeFileSync(bytecode, readFileSync(bytecode).subarray(0, -16));
-  expect(wordOf()).toBe('new');
+  expect(loadAndGetWord()).toBe('new');
 });

@@ -11,7 +11,7 @@ const exportKubeConfig = `export { KubeConfig } from '${clientNode}/dist/config.
 const stubs = ['./gen/index.js', 'js-yaml', 'node-fetch', 'openid-client'].map((name) => stub(name, clientNode));
 
 /** Bundles the code, runs it, and returns its exports. */
-async function load(contents, replacements) {
+async function bundleAndRun(contents, replacements) {
   const input = path.join(root, 'entry.js');
   const entry = { resolveId: (id) => (id === input ? id : null), load: (id) => (id === input ? contents : null) };
   const { output } = await build({
@@ -27,8 +27,8 @@ async function load(contents, replacements) {
   return exports;
 }
 
-test('client-node loads with stubs, and names the one that it touches', async () => {
-  const { KubeConfig } = await load(exportKubeConfig, stubs);
+test('client-node loads with stubs, and using a stub throws an error that names the missing module', async () => {
+  const { KubeConfig } = await bundleAndRun(exportKubeConfig, stubs);
   const config = new KubeConfig();
   config.loadFromClusterAndUser({ name: 'cluster', server: 'https://127.0.0.1' }, { name: 'user' });
 
@@ -45,18 +45,18 @@ test.each([
   "import Main from 'gone'; export const use = () => new Main();",
   "const all = require('gone'); export const use = () => all.value;",
 ])('a stub fails on use, not on import: %s', async (code) => {
-  const { use } = await load(code, [{ name: 'gone', by: stub('gone', 'some-package').by }]);
+  const { use } = await bundleAndRun(code, [{ name: 'gone', by: stub('gone', 'some-package').by }]);
   expect(use).toThrow('gone (imported by some-package) is needed but was left out');
 });
 
-test('a stub leaves the module to other importers', async () => {
-  const { parse } = await load(`${exportKubeConfig} export { load as parse } from 'js-yaml';`, stubs);
+test('a stub for one package does not replace the module for other importers', async () => {
+  const { parse } = await bundleAndRun(`${exportKubeConfig} export { load as parse } from 'js-yaml';`, stubs);
   expect(parse('a: 1')).toEqual({ a: 1 });
 });
 
 test.each([
   [stub('js-yaml', clientNode), `${clientNode} no longer imports "js-yaml"`],
   [{ name: 'ora', by: 'other.js' }, 'the bundled code no longer imports "ora"'],
-])('the build fails on a replacement that fits nothing: $name', async (replacement, message) => {
-  await expect(load("export { load } from 'js-yaml';", [replacement])).rejects.toThrow(message);
+])('the build fails on a replacement that matches no import: $name', async (replacement, message) => {
+  await expect(bundleAndRun("export { load } from 'js-yaml';", [replacement])).rejects.toThrow(message);
 });

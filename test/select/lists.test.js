@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseListFile } from '../../src/select/list-file.ts';
-import { configMap } from '../support/objects.js';
-import { invocationOf, judgeOf } from '../support/options.js';
+import { evaluatorOf, invocationOf } from '../support/options.js';
 import { scratchFiles } from '../support/scratch.js';
+import { thrownMessage } from '../support/sheet.js';
 
 test.for([
   ['pay\ntax', ['pay', 'tax']],
@@ -13,7 +13,7 @@ test.for([
   ['pay;1,5\ntax;2', ['pay', 'tax']],
   ['Doe, Jane\tx\ntax\t', ['Doe, Jane', 'tax']],
   ['"Doe, Jane"\n"- a"\nteam one', ['Doe, Jane', '- a', 'team one']],
-])('%j holds %j', ([text, values]) => {
+])('the list file %j has the values %j', ([text, values]) => {
   expect([...parseListFile(text, 'f')]).toEqual(values);
 });
 
@@ -33,27 +33,33 @@ test.for([
   ['pay\u200B\n', 'invisible'],
   ['pay\n#N/A\n', 'spreadsheet error'],
   ['"pay\ntax\n', 'not valid CSV'],
-])('%j is refused', ([text, cause]) => {
-  expect(() => parseListFile(text, 'f')).toThrow(cause);
+])('%j is refused', ([text, expectedMessage]) => {
+  expect(thrownMessage(() => parseListFile(text, 'f'))).toContain(expectedMessage);
 });
 
 test.for([
   ['in', [true, false, false]],
   ['notin', [false, true, true]],
-])('%s selects by the file', async ([operator, expected]) => {
+])('%s selects objects by the values in the file', async ([operator, expected]) => {
   const [file] = scratchFiles({ 'our teams.txt': 'pay\ntax\n' });
-  const { verdictOn } = await judgeOf(['cm', '--match', `owner ${operator} @${file}`]);
-  const objects = [{ owner: 'tax' }, { owner: 'gone' }, {}].map((annotations) => configMap('a', annotations));
-  expect(objects.map((object) => verdictOn(object) !== undefined)).toEqual(expected);
+  const { evaluate } = await evaluatorOf(['cm', '--match', `owner ${operator} @${file}`]);
+  const objects = [{ owner: 'tax' }, { owner: 'gone' }, {}].map((annotations) => ({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'a', annotations },
+  }));
+  expect(objects.map((object) => evaluate(object) !== undefined)).toEqual(expected);
 });
 
-test('a list needs a file, and more than a header', async () => {
+test('a list needs a file name, and the file needs more than a header', async () => {
   const [file] = scratchFiles({ list: 'Owner\n' });
-  await expect(invocationOf(['cm', '--match', `a8r.io/owner notin @${file}`])).rejects.toThrow('but for its header');
+  await expect(invocationOf(['cm', '--match', `a8r.io/owner notin @${file}`])).rejects.toThrow(
+    'its only line is a header',
+  );
   await expect(invocationOf(['cm', '--match', 'owner notin @'])).rejects.toThrow("needs a file's name");
 });
 
-test('each rules file has its own lists, and rules share one reading', async () => {
+test('a list path is relative to its rules file, and each list is read only once', async () => {
   const rules = 'rules: [{match: owner in @list}, {match: owner notin @./list}]';
   const [a, b, listA, listB] = scratchFiles({ 'a/r': rules, 'b/r': rules, 'a/list': 'pay', 'b/list': 'tax' });
   const { ruleSet } = (await invocationOf(['cm', '--rules', a, '--rules', b])).command;

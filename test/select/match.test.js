@@ -62,6 +62,21 @@ test.for([
   expect(() => parseMatch(text)).toThrow(cause);
 });
 
+test.for([
+  ['owner!=a,b', 'a,b'],
+  ['owner!= a', ' a'],
+  ['owner!~/^a/', '/^a/'],
+])('--match %s gets a warning, because it selects almost every object', ([text, value]) => {
+  expect(parseMatch(text).doubt).toMatchObject({
+    code: 'suspicious-negation',
+    details: { flag: '--match', key: 'owner', value },
+  });
+});
+
+test.for(['owner!=a', 'owner=a,b', 'owner!~^a', 'owner!=/a/'])('--match %s gets no warning', (text) => {
+  expect(parseMatch(text).doubt).toBeUndefined();
+});
+
 const key = fc.constantFrom('a', 'ab', 'x.io/a', 'constructor', 'toString');
 const word = fc.constantFrom('1', '2', 'x y');
 
@@ -75,13 +90,13 @@ test('each negative form is the exact negation of its positive', () => {
         [`${name}=~${value}`, `${name}!~${value}`],
         [`${name} in (${value},z)`, `${name} notin (${value},z)`],
       ];
-      for (const [yes, no] of pairs)
-        expect(conditionHolds(parseMatch(no), strings)).toBe(!conditionHolds(parseMatch(yes), strings));
+      for (const [positive, negative] of pairs)
+        expect(conditionHolds(parseMatch(negative), strings)).toBe(!conditionHolds(parseMatch(positive), strings));
     }),
   );
 });
 
-test('the value after == is taken verbatim', () => {
+test('the value after == is compared exactly as it was typed', () => {
   fc.assert(
     fc.property(key, fc.string({ unit: 'binary-ascii' }), (name, value) => {
       const condition = parseMatch(`${name}==${value}`);

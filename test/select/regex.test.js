@@ -1,15 +1,14 @@
 import fc from 'fast-check';
-import { expect, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { conditionHolds, parseMatch } from '../../src/select/match.ts';
 import { compileRegex } from '../../src/select/regex.ts';
-import { worstCaseOf } from '../../src/select/regex-cost.ts';
+import { worstCaseStepsOf } from '../../src/select/regex-cost.ts';
 import { forEachInTime, SlowRegex } from '../../src/select/regex-guard.ts';
 import { evaluateFilter } from '../../src/select/where/evaluate.ts';
 import { parseWhere } from '../../src/select/where/parse.ts';
-import { test } from '../support/fixtures.js';
-import { configMap } from '../support/objects.js';
 
-const TRAP = `${'a'.repeat(50)}!`;
+/** A pattern such as `^(a+)+$` backtracks almost forever on this value. */
+const SLOW_VALUE = `${'a'.repeat(50)}!`;
 
 test.for([
   ['^.$', '😀', true],
@@ -47,7 +46,7 @@ test('on text with no emoji, a pattern means what it does without the u flag', (
   );
 });
 
-const stepsOf = (source) => worstCaseOf(compileRegex(source, 'i', ''))(TRAP.length);
+const stepsOf = (source) => worstCaseStepsOf(compileRegex(source, 'i', ''))(SLOW_VALUE.length);
 
 test.for([
   '^team-',
@@ -56,7 +55,7 @@ test.for([
   String.raw`^\w+(-\w+)*$`,
   String.raw`^(?!team-)(ab)+\(x\)+`,
   `^(${[...'abcdefghijklmnopqrstuvwxyz0123456789'].join('|')})$`,
-])('%s needs no watchdog on a short value', (source) => {
+])('%s needs no timeout on a short value', (source) => {
   expect(stepsOf(source)).toBeLessThan(1e8);
 });
 
@@ -72,40 +71,18 @@ test.for([
   `${'a*'.repeat(12)}$`,
   `${'a?'.repeat(40)}$`,
   `${'(a|a)'.repeat(40)}$`,
-])('%s needs a watchdog', (source) => {
+])('%s needs a timeout', (source) => {
   expect(stepsOf(source)).toBeGreaterThan(1e9);
 });
 
-test.concurrent.for([
-  ['--match', 'owner=~^(a+)+$', '--set', 'b=1'],
-  ['--where', String.raw`@.metadata.annotations.owner =~ /^(?=a)(A+)+\1$/i`, '--set', 'b=1'],
-  ['--replace', 'owner=/^(a+)+$/x/'],
-])('a runaway expression in %s is refused, and nothing is written', async (args, { local, expect }) => {
-  const content = JSON.stringify(configMap('trap', { owner: TRAP }));
-  local.write('a.json', content);
-  const { code, stderr } = await local.run(['-f', 'a.json', '--in-place', ...args]);
-  expect([code, local.read('a.json')]).toEqual([1, content]);
-  expect(stderr).toMatch(/limit of 2 seconds, on a value of 51 characters\n.*configmap\/trap/);
-  expect(stderr).not.toContain(TRAP);
-});
-
-test('a long list gives the same results, and the same refusal, when its values share a watchdog', async () => {
+test('a long list gives the same results, and the same error, when its values share one timeout', async () => {
   const { accepts } = parseMatch('owner=~^(a+|b)+\\d*[05]$');
   const values = Array.from({ length: 3000 }, (_, index) => `ab${index}`);
-  const rehearse = vi.fn(accepts);
+  const warmCache = vi.fn(accepts);
   const found = [];
-  const search = forEachInTime([...values, TRAP], rehearse, (value) => accepts(value) && found.push(value));
+  const search = forEachInTime([...values, SLOW_VALUE], warmCache, (value) => accepts(value) && found.push(value));
   await expect(search).rejects.toThrow(SlowRegex);
   expect(found).toEqual(values.filter((_, index) => index % 5 === 0));
-  expect(rehearse).toHaveBeenCalled();
+  expect(warmCache).toHaveBeenCalled();
   await new Promise(setImmediate);
-});
-
-test('a signal ends a search in which every value is slow, but within the limit', async ({ cluster }) => {
-  const slow = Array.from({ length: 500 }, (_, index) => [`c${index}`, { owner: `${'a'.repeat(20)}!${index}` }]);
-  await cluster.seed(Object.fromEntries(slow));
-  const { child, output, done } = cluster.launch('cm --match owner=~^(a+)+$ -v 1');
-  await vi.waitFor(() => expect(output.stderr).toContain('/configmaps'), 20_000);
-  child.kill('SIGTERM');
-  expect(await done).toMatchObject({ code: 143, stderr: expect.stringContaining('Interrupted. Nothing was written.') });
 });

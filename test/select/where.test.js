@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { evaluateFilter } from '../../src/select/where/evaluate.ts';
-import { annotationKeys, readsOnlyMetadata } from '../../src/select/where/inspect.ts';
+import { annotationKeysInFilter, readsOnlyMetadata } from '../../src/select/where/inspect.ts';
 import { MAX_FILTER_DEPTH, MAX_FILTER_LENGTH, parseWhere } from '../../src/select/where/parse.ts';
 import { UsageError } from '../../src/util/errors.ts';
 import { textOf } from '../support/options.js';
@@ -71,7 +71,7 @@ test.for([
   ["@.a === 'x'", 5, /not an operator/],
   ["@.a 'x'", 5, /expected an operator/],
   ["'x'", 1, /needs a path/],
-  ['@.a != null', 8, /bare path/],
+  ['@.a != null', 8, /path alone/],
   ['1 == 1', 1, /needs a path/],
   ['@.a == team', 8, /not quoted/],
   ["metadata.name == 'x'", 1, /begins with @/],
@@ -108,14 +108,19 @@ test('a filter past the limit of length or nesting is refused', () => {
   expect(() => parseWhere(`@.a == '${'x'.repeat(MAX_FILTER_LENGTH)}'`)).toThrow(/longer than/);
 });
 
-test('a filter tells which annotations it names, and whether metadata is enough', () => {
-  const own = parseWhere("@.metadata.annotations.a == 'x' || !@.metadata.annotations['b.io/c'] || @.metadata.labels.d");
+test('the annotation keys that a filter names are found, and so is whether it reads only metadata', () => {
+  const onObject = parseWhere(
+    "@.metadata.annotations.a == 'x' || !@.metadata.annotations['b.io/c'] || @.metadata.labels.d",
+  );
   const template = parseWhere('@.spec.template.metadata.annotations.e');
-  expect([annotationKeys(own, 'annotations'), readsOnlyMetadata(own)]).toEqual([['a', 'b.io/c'], true]);
-  expect([annotationKeys(template, 'annotations'), annotationKeys(template, 'template.annotations')]).toEqual([
-    [],
-    ['e'],
+  expect([annotationKeysInFilter(onObject, 'annotations'), readsOnlyMetadata(onObject)]).toEqual([
+    ['a', 'b.io/c'],
+    true,
   ]);
+  expect([
+    annotationKeysInFilter(template, 'annotations'),
+    annotationKeysInFilter(template, 'template.annotations'),
+  ]).toEqual([[], ['e']]);
   expect([template, parseWhere('@..name'), parseWhere('@.metadata.name == @.spec.a')].map(readsOnlyMetadata)).toEqual([
     false,
     false,
@@ -123,7 +128,7 @@ test('a filter tells which annotations it names, and whether metadata is enough'
   ]);
 });
 
-test('any combination of tests means what the same logic means in JavaScript', () => {
+test('any combination of comparisons means what the same logic means in JavaScript', () => {
   const leaf = fc
     .tuple(fc.constantFrom('a', 'b'), fc.constantFrom('==', '!=', '<', '>='), fc.nat(2))
     .map(([key, operator, number]) => ({
@@ -149,7 +154,7 @@ test('any combination of tests means what the same logic means in JavaScript', (
   );
 });
 
-test('any string, once quoted, is only text', () => {
+test('any quoted string is compared as plain text', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'binary' }), (text) => {
       expect(selects(`@.a == ${JSON.stringify(text)}`, { a: text })).toBe(true);

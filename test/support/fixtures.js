@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { test as base } from 'vitest';
 import { apiOf } from '../../scripts/lib/api.js';
 import { kubeconfigFor } from '../../scripts/lib/workspace.js';
 import { startFaultProxy } from './fault-proxy.js';
 import { createSandbox } from './sandbox.js';
+import { uniqueName } from './unique-name.js';
 
 if (!process.env.TEST_CONTROL_PLANE) {
   throw new Error('Run the tests with "npm test", which builds and starts what they need.');
@@ -29,9 +29,7 @@ export const test = base.extend({
   },
 });
 
-export function uniqueName() {
-  return `t${randomUUID().slice(0, 8)}`;
-}
+export { uniqueName };
 
 export async function openCluster(controlPlane) {
   const namespace = uniqueName();

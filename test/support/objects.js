@@ -1,5 +1,5 @@
 import { vi } from 'vitest';
-import { uniqueName } from './fixtures.js';
+import { uniqueName } from './unique-name.js';
 
 export function configMap(name, annotations, metadata = {}) {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, annotations, ...metadata } };

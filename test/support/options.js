@@ -1,21 +1,23 @@
 import { parseArgv } from '../../src/cli/argv.ts';
 import { parseInvocation } from '../../src/cli/command.ts';
 import { evaluatorForRules } from '../../src/rules/evaluator.ts';
+import { errorMessage } from '../../src/util/errors.ts';
 
-/** What a command line asks for, without running it. A string is split at spaces. */
+/** Parses a command line without running it. `args` is a list, or a string that is split at spaces. */
 export async function invocationOf(args) {
   const { flags, positionals } = parseArgv(typeof args === 'string' ? args.split(' ') : args);
   return parseInvocation(flags, positionals);
 }
 
-/** The rules of a command line, and their judge. */
-export async function judgeOf(args, policy = { isLive: false, isRecorded: false }) {
+/** The rules of a command line, their evaluator, and a function that evaluates one plain object. */
+export async function evaluatorOf(args, options = { isLive: false, isRecorded: false }) {
   const { rules } = (await invocationOf(args)).command.ruleSet;
-  const evaluator = evaluatorForRules(rules, policy);
-  return { rules, evaluator, verdictOn: (object) => evaluator.evaluate(subjectOf(object)) };
+  const evaluator = evaluatorForRules(rules, options);
+  return { rules, evaluator, evaluate: (object) => evaluator.evaluate(candidateOf(object)) };
 }
 
-export function subjectOf(object) {
+/** A candidate that is in the scope of every rule. */
+export function candidateOf(object) {
   const { apiVersion, kind, metadata } = object;
   return {
     ref: { apiVersion, kind, name: metadata.name },
@@ -25,7 +27,11 @@ export function subjectOf(object) {
   };
 }
 
-/** All that an error would tell the user. */
+/** The location, message and hints of an error, or the message and hints of a formatted diagnostic, as one text. */
 export function textOf(error) {
-  return [error.message, ...error.hints].join('\n');
+  const hints = error.hints.map((hint) => {
+    if (typeof hint === 'string') return hint;
+    return error.location ? hint.rulesFile : hint.commandLine;
+  });
+  return [error instanceof Error ? errorMessage(error) : error.message, ...hints.filter(Boolean)].join('\n');
 }

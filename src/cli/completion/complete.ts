@@ -2,128 +2,156 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type FlagName, type Flags, flagsByName, nameOfShortFlag } from '../../flags.ts';
 import { printable } from '../../text/printable.ts';
 import { parseArgv } from '../argv.ts';
-import { ClusterWords } from './cluster-words.ts';
-import { pathsLike } from './paths.ts';
+import { warningCodes } from '../warnings-as-errors.ts';
+import { ClusterCompletions } from './cluster-completions.ts';
+import { pathCompletions } from './paths.ts';
 
-const PATIENCE_MS = 1500;
-const MOST_RUNS = 20;
+const TIMEOUT_MS = 1500;
+const MAX_SUGGESTED_RUNS = 20;
 
-/** The last line of a reply tells kubectl what the shell should do, as a sum of these. */
-const directives = { files: 0, noSpace: 2, noFiles: 4 };
+/** The last line of a reply is a sum of these numbers (Cobra's ShellCompDirective). It tells the shell what to do. */
+const directives = { allowFiles: 0, noSpace: 2, noFiles: 4 };
 
-const keyFlags: FlagName[] = ['set', 'remove', 'rename', 'copy', 'replace', 'map', 'to-label', 'set-from', 'inherit'];
+const FLAGS_THAT_BEGIN_WITH_KEY: FlagName[] = [
+  'match',
+  'was',
+  'set',
+  'remove',
+  'rename',
+  'copy',
+  'replace',
+  'map',
+  'to-label',
+  'set-from',
+  'inherit',
+];
 
 interface Completion {
-  candidates: string[];
+  suggestions: string[];
   directive?: number;
 }
 
-/** Answers kubectl's request to complete the last word. It never fails, and never waits long. */
+/** Answers kubectl's request to complete the last word. After an error or a timeout, the reply has no suggestions. */
 export async function complete(words: string[]): Promise<string> {
-  const nothing: Completion = { candidates: [] };
-  const giveUp = new AbortController();
-  const reply = await Promise.race([replyTo(words, giveUp.signal).catch(() => nothing), sleep(PATIENCE_MS, nothing)]);
-  giveUp.abort();
-  return `${[...reply.candidates, `:${reply.directive ?? directives.noFiles}`].join('\n')}\n`;
+  const empty: Completion = { suggestions: [] };
+  const controller = new AbortController();
+  const { suggestions, directive = directives.noFiles } = await Promise.race([
+    completeLastWord(words, controller.signal).catch(() => empty),
+    sleep(TIMEOUT_MS, empty),
+  ]);
+  controller.abort();
+  return `${[...suggestions, `:${directive}`].join('\n')}\n`;
 }
 
-async function replyTo(words: string[], signal: AbortSignal): Promise<Completion> {
+async function completeLastWord(words: string[], signal: AbortSignal): Promise<Completion> {
   const word = words.at(-1) ?? '';
-  const earlier = words.slice(0, -1);
-  const [, attachedTo, attached = ''] = /^(--?[\w-]+)=(.*)$/s.exec(word) ?? [];
-  const awaiting = flagNamed(earlier.at(-1));
-  const isSeparate = awaiting !== undefined && flagsByName.get(awaiting)?.value !== undefined;
-  if (!isSeparate && !attachedTo && word.startsWith('-')) return { candidates: flagCandidates(word) };
+  const earlierWords = words.slice(0, -1);
+  const [, flagBeforeEquals, valueAfterEquals = ''] = /^(--?[\w-]+)=(.*)$/s.exec(word) ?? [];
+  const previousFlag = flagNameOf(earlierWords.at(-1));
+  const isValueOfPreviousFlag = previousFlag !== undefined && flagsByName.get(previousFlag)?.value !== undefined;
+  if (!isValueOfPreviousFlag && !flagBeforeEquals && word.startsWith('-')) return { suggestions: suggestFlags(word) };
 
-  const { flags, positionals } = parseSoFar(isSeparate ? earlier.slice(0, -1) : earlier);
-  const cluster = new ClusterWords(flags, positionals, signal);
-  if (isSeparate) return completeValue(awaiting, word, cluster);
-  const name = flagNamed(attachedTo);
-  if (attachedTo) return name ? completeValue(name, attached, cluster) : { candidates: [] };
+  const { flags, positionals } = tryParseArgv(isValueOfPreviousFlag ? earlierWords.slice(0, -1) : earlierWords);
+  const cluster = new ClusterCompletions(flags, positionals, signal);
+  if (isValueOfPreviousFlag) return completeFlagValue(previousFlag, word, cluster);
+  if (flagBeforeEquals) {
+    const name = flagNameOf(flagBeforeEquals);
+    return name ? completeFlagValue(name, valueAfterEquals, cluster) : { suggestions: [] };
+  }
 
   const [type] = word.includes('/') ? word.split('/') : positionals;
   const prefix = /^.*[,/]/.exec(word)?.[0] ?? '';
-  const found = type === undefined ? await cluster.types() : await cluster.names(type);
-  return {
-    candidates: beginningWith(
-      word,
-      found.map((candidate) => prefix + candidate),
-    ),
-  };
+  const typesOrNames = type === undefined ? await cluster.resourceTypes() : await cluster.objectNames(type);
+  const options = typesOrNames.map((typeOrName) => prefix + typeOrName);
+  return suggest(word, options);
 }
 
-async function completeValue(name: FlagName, word: string, cluster: ClusterWords): Promise<Completion> {
-  const { choices, modes, value } = flagsByName.get(name) ?? {};
-  const offer = (candidates: string[]): Completion => ({ candidates: beginningWith(word, candidates) });
-  if (name === 'output' && word.startsWith('jsonp')) {
-    return { ...offer(['jsonpath=']), directive: directives.noSpace | directives.noFiles };
-  }
-  if (choices || !value) return offer(choices ?? modes ?? ['true', 'false']);
+async function completeFlagValue(name: FlagName, word: string, cluster: ClusterCompletions): Promise<Completion> {
+  const { choices, modes, value: placeholder } = flagsByName.get(name) ?? {};
+  if (name === 'output' && word.startsWith('jsonp')) return suggest(word, ['jsonpath='], { noSpace: true });
+  if (name === 'warnings-as-errors') return suggestListItem(word, warningCodes());
+  if (choices || !placeholder) return suggest(word, choices ?? modes ?? ['true', 'false']);
   if (name === 'undo' || name === 'apply-plan' || name === 'inspect') {
     const last = name === 'undo' && 'last'.startsWith(word) ? ['last'] : [];
-    return { candidates: [...last, ...(await runCandidates(word))], directive: directives.files };
+    return { suggestions: [...last, ...(await suggestRuns(word))], directive: directives.allowFiles };
   }
-  if (value === 'FILE' || value === 'PATH' || (name === 'map' && word.includes('='))) {
-    return { candidates: [], directive: directives.files };
+  if (placeholder === 'FILE' || placeholder === 'PATH' || (name === 'map' && word.includes('='))) {
+    return { suggestions: [], directive: directives.allowFiles };
   }
-  if (name === 'namespace') return offer(await cluster.names('namespaces'));
-  if (name === 'contexts') return offer(asNextItem(word, cluster.configured('context')));
-  if (name === 'show' || name === 'count-by') return offer(asNextItem(word, [...(await cluster.annotations()).keys()]));
-  if (name === 'context' || name === 'cluster' || name === 'user') return offer(cluster.configured(name));
-  if (name !== 'match' && name !== 'was' && !keyFlags.includes(name)) return { candidates: [] };
+  if (name === 'namespace') return suggest(word, await cluster.objectNames('namespaces'));
+  if (name === 'contexts') return suggestListItem(word, cluster.kubeconfigNames('context'));
+  if (name === 'show' || name === 'count-by') return suggestListItem(word, [...(await cluster.annotations()).keys()]);
+  if (name === 'context' || name === 'cluster' || name === 'user') return suggest(word, cluster.kubeconfigNames(name));
+  if (!FLAGS_THAT_BEGIN_WITH_KEY.includes(name)) return { suggestions: [] };
+  return (name === 'match' && completeListFile(word)) || completeAnnotation(name, word, cluster);
+}
 
-  const [, condition, file = ''] = /^([^\s=]+\s+(?:not)?in\s*@)(.*)$/.exec(word) ?? [];
-  if (name === 'match' && condition) {
-    // The shell would take the whole condition for a file's name.
-    const { candidates } = offer(pathsLike(file).map((found) => condition + found));
-    const isFolder = candidates.some((candidate) => candidate.endsWith('/'));
-    return { candidates, directive: directives.noFiles + (isFolder ? directives.noSpace : 0) };
-  }
+/** Completes the FILE of `KEY in @FILE`. The shell cannot, because it would take the whole condition as a path. */
+function completeListFile(word: string): Completion | undefined {
+  const [, textBeforePath, path = ''] = /^([^\s=]+\s+(?:not)?in\s*@)(.*)$/.exec(word) ?? [];
+  if (!textBeforePath) return undefined;
+  const options = pathCompletions(path).map((completedPath) => textBeforePath + completedPath);
+  const hasFolder = suggest(word, options).suggestions.some((suggestion) => suggestion.endsWith('/'));
+  return suggest(word, options, { noSpace: hasFolder });
+}
 
+/** Completes an annotation key, or the value after `KEY=`. */
+async function completeAnnotation(name: FlagName, word: string, cluster: ClusterCompletions): Promise<Completion> {
   const [, key, operator] = /^([^=!]+)(==|!=|=)/.exec(word) ?? [];
   const annotations = await (name === 'inherit' ? cluster.annotations('namespaces', false) : cluster.annotations());
   if (key !== undefined) {
-    const takesValue = name === 'match' || name === 'set';
-    return offer(takesValue ? [...(annotations.get(key) ?? [])].map((found) => `${key}${operator}${found}`) : []);
+    const values = name === 'match' || name === 'set' ? [...(annotations.get(key) ?? [])] : [];
+    const options = values.map((value) => `${key}${operator}${value}`);
+    return suggest(word, options);
   }
-  const bang = name === 'match' && word.startsWith('!') ? '!' : '';
-  const goesOn = !bang && (name === 'match' || value.includes('='));
+  const negation = name === 'match' && word.startsWith('!') ? '!' : '';
+  const valueMayFollow = !negation && (name === 'match' || flagsByName.get(name)?.value?.includes('='));
+  const options = [...annotations.keys()].map((annotationKey) => negation + annotationKey);
+  return suggest(word, options, { noSpace: valueMayFollow });
+}
+
+/** Suggests the options that begin with `word`. With `noSpace`, the shell adds no space after the completed word. */
+function suggest(word: string, options: string[], { noSpace = false } = {}): Completion {
   return {
-    ...offer([...annotations.keys()].map((found) => bang + found)),
-    directive: directives.noFiles + (goesOn ? directives.noSpace : 0),
+    suggestions: [...new Set(options)].filter((option) => option.startsWith(word) && isSafeForShell(option)).sort(),
+    directive: directives.noFiles + (noSpace ? directives.noSpace : 0),
   };
 }
 
-/** The ways to go on with a list that commas separate. */
-function asNextItem(word: string, items: string[]): string[] {
-  const earlier = word.replace(/[^,]*$/, '');
-  return items.filter((item) => !earlier.split(',').includes(item)).map((item) => earlier + item);
+/** Completes the last item of a comma-separated list, with the items that the list does not have yet. */
+function suggestListItem(word: string, items: string[]): Completion {
+  const earlierItems = word.replace(/[^,]*$/, '');
+  const options = items.filter((item) => !earlierItems.split(',').includes(item)).map((item) => earlierItems + item);
+  return suggest(word, options);
 }
 
-async function runCandidates(word: string): Promise<string[]> {
+async function suggestRuns(word: string): Promise<string[]> {
   const { runs } = await (await import('../../history/runs.ts')).pastRuns();
   return runs
-    .filter(({ id }) => id.startsWith(word) && isInert(id))
-    .slice(0, MOST_RUNS)
+    .filter(({ id }) => id.startsWith(word) && isSafeForShell(id))
+    .slice(0, MAX_SUGGESTED_RUNS)
     .map(({ id, created, changed, message }) => {
-      const about = `${created.slice(0, 16)}, ${changed} changed${message ? `, ${message}` : ''}`;
-      return `${id}\t${about.replace(/[^\w .,:/@+=-]/g, '')}`;
+      const description = `${created.slice(0, 16)}, ${changed} changed${message ? `, ${message}` : ''}`;
+      return `${id}\t${description.replace(/[^\w .,:/@+=-]/g, '')}`;
     });
 }
 
-function flagCandidates(word: string): string[] {
+function suggestFlags(word: string): string[] {
   return [...flagsByName]
     .filter(([name]) => `--${name}`.startsWith(word))
     .map(([name, { description }]) => `--${name}\t${description}`);
 }
 
-function flagNamed(word = ''): FlagName | undefined {
+function flagNameOf(word = ''): FlagName | undefined {
   const name = /^-\w$/.test(word) ? nameOfShortFlag(word.slice(1)) : /^--(.+)/.exec(word)?.[1];
   return name !== undefined && flagsByName.has(name) ? (name as FlagName) : undefined;
 }
 
-/** A line that does not parse may hide a `--context`, so it gets nothing from a cluster. */
-function parseSoFar(words: string[]): { flags: Flags | undefined; positionals: string[] } {
+/**
+ * Returns no flags for a command line that does not parse. No cluster is contacted in that case, because the line may
+ * have a `--context` that was not understood.
+ */
+function tryParseArgv(words: string[]): { flags: Flags | undefined; positionals: string[] } {
   try {
     return parseArgv(words);
   } catch {
@@ -131,11 +159,7 @@ function parseSoFar(words: string[]): { flags: Flags | undefined; positionals: s
   }
 }
 
-function beginningWith(word: string, candidates: string[]): string[] {
-  return [...new Set(candidates)].filter((candidate) => candidate.startsWith(word) && isInert(candidate)).sort();
-}
-
-/** Some completion scripts pass candidates through the shell's own expansion. */
-function isInert(candidate: string): boolean {
-  return printable(candidate) === candidate && !/[$`"'\\;|&<>(){}]/.test(candidate);
+/** Some completion scripts let the shell expand a suggestion, which would run a value such as `$(command)`. */
+function isSafeForShell(suggestion: string): boolean {
+  return printable(suggestion) === suggestion && !/[$`"'\\;|&<>(){}]/.test(suggestion);
 }

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 
-/** The files and folders beside a path that is typed in part. Hidden ones come only after a dot. */
-export function pathsLike(typed: string): string[] {
-  const folder = typed.replace(/[^/]*$/, '');
+/** Lists the folder of a partly typed path. Hidden files are included only if the typed name begins with a dot. */
+export function pathCompletions(typedPath: string): string[] {
+  const folder = typedPath.replace(/[^/]*$/, '');
   return readdirSync(folder || '.', { withFileTypes: true })
-    .filter(({ name }) => !name.startsWith('.') || typed.startsWith(`${folder}.`))
+    .filter(({ name }) => !name.startsWith('.') || typedPath.startsWith(`${folder}.`))
     .map((entry) => folder + entry.name + (entry.isDirectory() ? '/' : ''));
 }

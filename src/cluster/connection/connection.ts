@@ -4,9 +4,9 @@ import { didYouMean } from '../../text/wording.ts';
 import { RunError } from '../../util/errors.ts';
 import { type ClusterEntry, type Kubeconfig, loadKubeconfig, type UserEntry } from './kubeconfig.ts';
 
-const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 
-/** kubectl's connection flags. Those that override a kubeconfig entry have that entry's form. */
+/** kubectl's connection flags. Flags that override kubeconfig fields are in `cluster` and `user`, under those fields' names. */
 export interface ConnectionOptions {
   kubeconfig?: string;
   kuberc?: string;
@@ -15,13 +15,13 @@ export interface ConnectionOptions {
   userName?: string;
   cluster: ClusterEntry;
   user: UserEntry;
-  /** 0 is no limit. */
+  /** The value of `--request-timeout`. 0 means no timeout. */
   requestTimeoutMs?: number;
-  /** Keeps a credential plugin away from the terminal. */
+  /** True if a credential plugin must not prompt or print to the terminal, as during shell completion. */
   unattended?: boolean;
 }
 
-/** Where to connect, and as whom. */
+/** The server to connect to and the user to connect as, after the flags were merged with the kubeconfig. */
 export interface Connection {
   /** The server's URL, with no credentials and no final slash. */
   server: string;
@@ -34,45 +34,55 @@ export interface Connection {
 
 export function resolveConnection(options: ConnectionOptions, config = loadKubeconfig(options.kubeconfig)): Connection {
   const contextName = options.context ?? config.currentContext;
-  const context = contextName === undefined ? {} : required(config.contexts, contextName, 'context');
-  const storedCluster = pick(config.clusters, options.clusterName, context.cluster, 'cluster');
-  const storedUser = pick(config.users, options.userName, context.user, 'user');
+  const context = contextName === undefined ? {} : requireEntry(config.contexts, contextName, 'context');
+  const storedCluster = chooseEntry(config.clusters, options.clusterName, context.cluster, 'cluster');
+  const storedUser = chooseEntry(config.users, options.userName, context.user, 'user');
 
-  const account = serviceAccount();
-  // kubectl also falls back on the account when the context's cluster is missing, which would edit the wrong one.
-  const namesCluster = storedCluster.server || options.cluster.server || context.cluster;
-  const inCluster = namesCluster || storedUser.as ? undefined : account;
+  const podAccount = readPodServiceAccount();
+  // kubectl also uses the pod's service account when a context names a cluster that is not in the kubeconfig.
+  // We do not, because that would edit the wrong cluster.
+  const isClusterConfigured = storedCluster.server || options.cluster.server || context.cluster;
+  const inCluster = isClusterConfigured || storedUser.as ? undefined : podAccount;
   const cluster = overrideCluster(inCluster?.cluster ?? storedCluster, options.cluster);
   const user = overrideUser(inCluster?.user ?? storedUser, options.user, inCluster !== undefined);
-  if (!cluster.server) throw noServer(config, contextName);
+  if (!cluster.server) throw noServerError(config, contextName);
 
-  const server = serverUrl(cluster.server);
+  const server = normalizeServerUrl(cluster.server);
   if (server.startsWith('https:')) checkCredentials(cluster, user);
-  if (
-    !user.as &&
-    (user['as-groups']?.length || user['as-uid'] || Object.keys(user['as-user-extra'] ?? {}).length > 0)
-  ) {
-    throw new RunError('a group, uid or extra field can be impersonated only with a user', 'Add --as.');
-  }
-  // In a pod, kubectl prefers the pod's namespace to "default" even with a kubeconfig.
-  const namespace = context.namespace || account?.namespace || 'default';
+  checkImpersonation(user);
+  // Inside a pod, kubectl uses the pod's namespace in place of "default", even when there is a kubeconfig.
+  const namespace = context.namespace || podAccount?.namespace || 'default';
   return { server, context: contextName, namespace, cluster, user, options };
 }
 
-function pick<Entry>(
-  entries: Map<string, Entry>,
-  flag: string | undefined,
-  ofContext: string | undefined,
-  kind: string,
-): Partial<Entry> {
-  return flag === undefined ? (entries.get(ofContext ?? '') ?? {}) : required(entries, flag, kind);
+function checkImpersonation(user: UserEntry): void {
+  const hasExtraFields = Object.keys(user['as-user-extra'] ?? {}).length > 0;
+  if (!user.as && (user['as-groups']?.length || user['as-uid'] || hasExtraFields)) {
+    throw new RunError(
+      'to impersonate a group, a uid or an extra field, you must also impersonate a user',
+      'Add --as.',
+    );
+  }
 }
 
-function required<Entry>(entries: Map<string, Entry>, name: string, kind: string): Entry {
+/** Returns the kubeconfig entry that `--cluster` or `--user` names, or else the entry that the context names. */
+function chooseEntry<Entry>(
+  entries: Map<string, Entry>,
+  nameFromFlag: string | undefined,
+  nameFromContext: string | undefined,
+  kind: string,
+): Partial<Entry> {
+  return nameFromFlag === undefined
+    ? (entries.get(nameFromContext ?? '') ?? {})
+    : requireEntry(entries, nameFromFlag, kind);
+}
+
+function requireEntry<Entry>(entries: Map<string, Entry>, name: string, kind: string): Entry {
   const entry = entries.get(name);
   if (entry) return entry;
-  const several = kind === 'context' && /[,*]/.test(name) ? 'For several, use --contexts.' : undefined;
-  const hint = several ?? didYouMean(name, entries.keys()) ?? `List them with: kubectl config get-${kind}s`;
+  const contextsHint =
+    kind === 'context' && /[,*]/.test(name) ? 'To use several contexts, give --contexts.' : undefined;
+  const hint = contextsHint ?? didYouMean(name, entries.keys()) ?? `List them with: kubectl config get-${kind}s`;
   throw new RunError(`the kubeconfig has no ${kind} named "${name}"`, hint);
 }
 
@@ -83,45 +93,49 @@ function overrideCluster(stored: ClusterEntry, flags: ClusterEntry): ClusterEntr
     cluster['insecure-skip-tls-verify'] = false;
   }
   if (flags.server) cluster['tls-server-name'] = undefined;
-  return { ...cluster, ...setValues(flags) };
+  return { ...cluster, ...withoutEmptyValues(flags) };
 }
 
-function overrideUser(stored: UserEntry, flags: UserEntry, isAccount: boolean): UserEntry {
+function overrideUser(stored: UserEntry, flags: UserEntry, isServiceAccount: boolean): UserEntry {
   const user = { ...stored };
-  // Only the account's own token file gives way to --token; kubectl lets a kubeconfig's win.
-  if (flags.token && isAccount) user.tokenFile = undefined;
+  // As in kubectl, --token overrides the token file of the pod's service account, but not a kubeconfig's tokenFile.
+  if (flags.token && isServiceAccount) user.tokenFile = undefined;
   if (flags['client-certificate']) user['client-certificate-data'] = undefined;
   if (flags['client-key']) user['client-key-data'] = undefined;
-  return { ...user, ...setValues(flags) };
+  return { ...user, ...withoutEmptyValues(flags) };
 }
 
-/** As in kubectl, a flag that is false overrides nothing. */
-function setValues<Entry extends object>(flags: Entry): Partial<Entry> {
+/** As in kubectl, a flag that is false or empty does not override the kubeconfig. */
+function withoutEmptyValues<Entry extends object>(flags: Entry): Partial<Entry> {
   return Object.fromEntries(Object.entries(flags).filter(([, value]) => value)) as Partial<Entry>;
 }
 
-/** kubectl refuses each of these rather than choose. */
+/** Rejects the same conflicting or incomplete credentials that kubectl rejects. */
 function checkCredentials(cluster: ClusterEntry, user: UserEntry): void {
-  const hasAuthority = cluster['certificate-authority'] || cluster['certificate-authority-data'];
-  const clashes = {
-    'a certificate authority and insecure-skip-tls-verify': hasAuthority && cluster['insecure-skip-tls-verify'],
+  const hasCertificateAuthority = cluster['certificate-authority'] || cluster['certificate-authority-data'];
+  const conflicts = {
+    'a certificate authority and insecure-skip-tls-verify':
+      hasCertificateAuthority && cluster['insecure-skip-tls-verify'],
     'certificate-authority and certificate-authority-data':
       cluster['certificate-authority'] && cluster['certificate-authority-data'],
     'client-certificate and client-certificate-data': user['client-certificate'] && user['client-certificate-data'],
     'a token and a username': (user.token || user.tokenFile) && user.username,
     'exec and auth-provider': user.exec && user['auth-provider'],
   };
-  const clash = Object.entries(clashes).find(([, clashing]) => clashing);
-  if (clash) throw new RunError(`the connection has both ${clash[0]}`, 'Keep one of them.');
-  if (
-    (user['client-certificate'] || user['client-certificate-data']) &&
-    !(user['client-key'] || user['client-key-data'])
-  ) {
+  const conflict = Object.entries(conflicts).find(([, isPresent]) => isPresent);
+  if (conflict)
+    throw new RunError(
+      `the connection settings have both ${conflict[0]}`,
+      'Remove one of the two from the kubeconfig or the flags.',
+    );
+  const hasCertificate = user['client-certificate'] || user['client-certificate-data'];
+  const hasKey = user['client-key'] || user['client-key-data'];
+  if (hasCertificate && !hasKey) {
     throw new RunError('the client certificate has no key', 'Give --client-key, or set client-key in the kubeconfig.');
   }
 }
 
-function serverUrl(server: string): string {
+function normalizeServerUrl(server: string): string {
   const text = server.includes('://') ? server : `http://${server}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
@@ -130,24 +144,25 @@ function serverUrl(server: string): string {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
-function serviceAccount(): { cluster: ClusterEntry; user: UserEntry; namespace?: string } | undefined {
+/** Returns the in-cluster configuration, if this program runs in a pod that has a service account token. */
+function readPodServiceAccount(): { cluster: ClusterEntry; user: UserEntry; namespace?: string } | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port, POD_NAMESPACE } = process.env;
-  const mounted = (name: string) =>
-    existsSync(`${SERVICE_ACCOUNT}/${name}`) ? `${SERVICE_ACCOUNT}/${name}` : undefined;
-  const tokenFile = host && port && mounted('token');
+  const mountedFile = (name: string) =>
+    existsSync(`${SERVICE_ACCOUNT_FOLDER}/${name}`) ? `${SERVICE_ACCOUNT_FOLDER}/${name}` : undefined;
+  const tokenFile = host && port && mountedFile('token');
   if (!tokenFile) return undefined;
-  const namespaceFile = mounted('namespace');
+  const namespaceFile = mountedFile('namespace');
   return {
     cluster: {
       server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
-      'certificate-authority': mounted('ca.crt'),
+      'certificate-authority': mountedFile('ca.crt'),
     },
     user: { tokenFile },
     namespace: POD_NAMESPACE || (namespaceFile && readFileSync(namespaceFile, 'utf8').trim()),
   };
 }
 
-function noServer(config: Kubeconfig, context: string | undefined): RunError {
+function noServerError(config: Kubeconfig, context: string | undefined): RunError {
   if (context) return new RunError(`the context "${context}" names no cluster with a server`, 'Check the kubeconfig.');
   if (config.contexts.size > 0) {
     return new RunError(

@@ -15,51 +15,56 @@ import type { ExecEntry } from './kubeconfig.ts';
 import { checkPluginPolicy } from './kuberc.ts';
 import type { Credential } from './stored-credential.ts';
 
-/** What a plugin written in Go prints for a time that it never set. */
-const ZERO_TIME = Date.parse('0001-01-01T00:00:00Z');
+/** A plugin written in Go prints this expiration time when it has not set one. */
+const GO_ZERO_TIME = Date.parse('0001-01-01T00:00:00Z');
 
-/** The process has one keyboard, whatever the number of its clusters. */
-const withKeyboard = pLimit(1);
+/** Interactive plugins run one at a time, because the plugins of all clusters read from the same terminal. */
+const runOneAtATime = pLimit(1);
 
 interface ExecCredential {
   apiVersion?: string;
   status?: { token?: string; clientCertificateData?: string; clientKeyData?: string; expirationTimestamp?: string };
 }
 
-/** Runs a credential plugin as kubectl does. client-node's runner hides its stderr and gives it no stdin or exec info. */
+/**
+ * Runs a credential plugin as kubectl does. We do not use @kubernetes/client-node for this, because it hides the
+ * plugin's stderr, and gives the plugin neither stdin nor KUBERNETES_EXEC_INFO.
+ */
 export async function runExecPlugin(
   exec: ExecEntry,
   connection: Connection,
   stored: Credential,
   signal: AbortSignal,
 ): Promise<Credential> {
-  const failure = (cause: string, hint?: string) =>
+  const pluginError = (cause: string, hint?: string) =>
     new RunError(`the credential plugin ${exec.command} ${cause}`, ...(hint?.trim().split('\n') ?? []));
   const { unattended, kuberc } = connection.options;
   if (!exec.command) throw new RunError("the kubeconfig's exec entry has no command", 'Check the kubeconfig.');
   checkPluginPolicy(exec.command, kuberc);
-  // Node would search the PATH that `exec.env` sets.
+  // We find the program ourselves, because `spawn` would search the PATH from `exec.env`, and kubectl does not.
   const program = findProgram(exec.command);
-  if (!program)
-    throw failure(
-      existsSync(exec.command) && path.isAbsolute(exec.command) ? 'is not executable' : 'was not found',
-      exec.installHint,
-    );
+  if (!program) {
+    const fileExists = existsSync(exec.command) && path.isAbsolute(exec.command);
+    throw pluginError(fileExists ? 'is not executable' : 'was not found', exec.installHint);
+  }
   const interactive = !unattended && exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) {
-    throw failure('needs a terminal', 'Its interactiveMode is Always.');
+    throw pluginError(
+      'needs a terminal',
+      'The kubeconfig sets its interactiveMode to Always. Run the command in a terminal.',
+    );
   }
 
-  const info = {
+  const execInfo = {
     kind: 'ExecCredential',
     apiVersion: exec.apiVersion,
-    spec: { cluster: exec.provideClusterInfo ? clusterInfo(connection, stored) : undefined, interactive },
+    spec: { cluster: exec.provideClusterInfo ? clusterInfoForPlugin(connection, stored) : undefined, interactive },
   };
   const args = (exec.args ?? []).map((arg) => arg ?? '');
   const env = {
     ...process.env,
     ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value ?? ''])),
-    KUBERNETES_EXEC_INFO: JSON.stringify(info),
+    KUBERNETES_EXEC_INFO: JSON.stringify(execInfo),
   };
 
   async function run(file: string): Promise<[Buffer, (number | null)[]]> {
@@ -72,27 +77,27 @@ export async function runExecPlugin(
     });
     return Promise.all([buffer(child.stdout), once(child, 'close')]);
   }
-  const [output, [status]] = await (interactive ? withKeyboard(run, program) : run(program)).catch((error) => {
-    throw failure(`did not run: ${errorMessage(error)}`);
+  const [output, [status]] = await (interactive ? runOneAtATime(run, program) : run(program)).catch((error) => {
+    throw pluginError(`did not run: ${errorMessage(error)}`);
   });
-  if (status !== 0) throw failure(status === null ? 'was killed' : `failed with exit code ${status}`);
+  if (status !== 0) throw pluginError(status === null ? 'was killed' : `failed with exit code ${status}`);
 
-  const reply = parseReply(output);
-  const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = reply?.status ?? {};
-  if (!token && !(cert && key)) throw failure('printed no ExecCredential with a token or a certificate');
-  if (reply?.apiVersion !== exec.apiVersion) {
-    throw failure(`answered with ${reply?.apiVersion}, not ${exec.apiVersion}`);
+  const execCredential = parseExecCredential(output);
+  const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = execCredential?.status ?? {};
+  if (!token && !(cert && key)) throw pluginError('printed no ExecCredential with a token or a certificate');
+  if (execCredential?.apiVersion !== exec.apiVersion) {
+    throw pluginError(`answered with ${execCredential?.apiVersion}, but the kubeconfig expects ${exec.apiVersion}`);
   }
-  const expires = expirationTimestamp ? Date.parse(expirationTimestamp) : ZERO_TIME;
+  const expiresAt = expirationTimestamp ? Date.parse(expirationTimestamp) : GO_ZERO_TIME;
   return {
     authorization: token ? `Bearer ${token}` : undefined,
     tls: { ...stored.tls, cert, key },
-    expires: expires === ZERO_TIME ? Number.POSITIVE_INFINITY : expires,
+    expiresAt: expiresAt === GO_ZERO_TIME ? Number.POSITIVE_INFINITY : expiresAt,
   };
 }
 
-/** kubectl takes YAML too. */
-function parseReply(output: Buffer): ExecCredential | undefined {
+/** Like kubectl, this function accepts YAML as well as JSON. */
+function parseExecCredential(output: Buffer): ExecCredential | undefined {
   try {
     const text = decodeText(output, 'the output');
     return (tryParseJson(text) ?? parseYaml(text)) as ExecCredential;
@@ -101,7 +106,7 @@ function parseReply(output: Buffer): ExecCredential | undefined {
   }
 }
 
-function clusterInfo({ cluster }: Connection, stored: Credential): object {
+function clusterInfoForPlugin({ cluster }: Connection, stored: Credential): object {
   return {
     server: cluster.server,
     'tls-server-name': cluster['tls-server-name'],

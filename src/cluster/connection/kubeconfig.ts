@@ -3,7 +3,7 @@ import path from 'node:path';
 import { decodeText } from '../../io/read-text.ts';
 import { isRecord } from '../../model/object.ts';
 import { RunError, systemErrorCode } from '../../util/errors.ts';
-import { defaultFile, documentsIn, unreadable } from './config-file.ts';
+import { parseDocumentsLazily, pathInKubeFolder, unreadableConfigError } from './config-file.ts';
 
 export interface ClusterEntry {
   server?: string;
@@ -50,7 +50,7 @@ export interface ContextEntry {
 }
 
 export interface Kubeconfig {
-  /** The files that were looked for. */
+  /** The kubeconfig files that we tried to read, including those that do not exist. */
   files: string[];
   currentContext?: string;
   clusters: Map<string, ClusterEntry>;
@@ -60,15 +60,18 @@ export interface Kubeconfig {
 
 /**
  * Merges kubeconfig files as kubectl does: the first file to set a name or the current context wins.
- * client-node's loader lets the last win and drops fields, so it could pick another cluster or identity.
+ * We do not use the loader of @kubernetes/client-node. It lets the last file win and drops some fields, so it could
+ * choose another cluster or user than kubectl does.
  */
 export function loadKubeconfig(explicitFile?: string): Kubeconfig {
-  const listed = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(path.delimiter).filter(Boolean) : undefined;
-  const files = explicitFile ? [explicitFile] : (listed ?? [defaultFile('config')]);
+  const filesFromEnvironment = process.env.KUBECONFIG
+    ? process.env.KUBECONFIG.split(path.delimiter).filter(Boolean)
+    : undefined;
+  const files = explicitFile ? [explicitFile] : (filesFromEnvironment ?? [pathInKubeFolder('config')]);
   const config: Kubeconfig = { files, clusters: new Map(), users: new Map(), contexts: new Map() };
 
   for (const file of files) {
-    const content = readFile(file, explicitFile !== undefined);
+    const content = readKubeconfigFile(file, explicitFile !== undefined);
     config.currentContext ||= content['current-context'] ? String(content['current-context']) : undefined;
     addEntries(config.clusters, content.clusters, 'cluster', file);
     addEntries(config.users, content.users, 'user', file);
@@ -77,15 +80,16 @@ export function loadKubeconfig(explicitFile?: string): Kubeconfig {
   return config;
 }
 
-function readFile(file: string, required: boolean): Record<string, unknown> {
+function readKubeconfigFile(file: string, isRequired: boolean): Record<string, unknown> {
   let content: unknown;
   try {
-    content = documentsIn(decodeText(readFileSync(file), 'it')).next().value ?? {};
+    content = parseDocumentsLazily(decodeText(readFileSync(file), 'the file')).next().value ?? {};
   } catch (error) {
-    if (systemErrorCode(error) === 'ENOENT' && !required) return {};
-    throw unreadable('kubeconfig', file, error);
+    if (systemErrorCode(error) === 'ENOENT' && !isRequired) return {};
+    throw unreadableConfigError('kubeconfig', file, error);
   }
-  if (!isRecord(content)) throw new RunError(`${file} is not a kubeconfig`);
+  if (!isRecord(content))
+    throw new RunError(`${file} is not a kubeconfig`, 'Check --kubeconfig and the KUBECONFIG variable.');
   return content;
 }
 
@@ -98,39 +102,43 @@ function addEntries(
   const names = new Set<string>();
   for (const item of Array.isArray(list) ? list.filter(isRecord) : []) {
     const name = String(item.name ?? '');
-    if (names.has(name)) throw new RunError(`the kubeconfig ${file} has two ${kind}s named "${name}"`, 'Remove one.');
+    if (names.has(name))
+      throw new RunError(`the kubeconfig ${file} has two ${kind}s named "${name}"`, 'Remove or rename one of them.');
     names.add(name);
     const entry = item[kind];
-    const mistyped = Object.entries(isRecord(entry) ? entry : {}).find(
-      ([key, value]) => value !== null && !hasRightType(key, value),
+    const fieldWithWrongType = Object.entries(isRecord(entry) ? entry : {}).find(
+      ([key, value]) => value !== null && !hasExpectedType(key, value),
     );
-    if (mistyped) {
+    if (fieldWithWrongType) {
       throw new RunError(
-        `the kubeconfig ${file}: ${mistyped[0]} of the ${kind} "${name}" has the wrong type`,
-        'Quote a string, but not true or false.',
+        `in the kubeconfig ${file}, the field ${fieldWithWrongType[0]} of the ${kind} "${name}" has the wrong type`,
+        'Put quotes around a string value. Write true and false without quotes.',
       );
     }
     if (!merged.has(name)) merged.set(name, isRecord(entry) ? withAbsolutePaths(entry, path.dirname(file)) : {});
   }
 }
 
-/** kubectl refuses these. Here a quoted "false" would turn verification off, and `as: no` would drop the identity. */
-function hasRightType(key: string, value: unknown): boolean {
+/**
+ * kubectl rejects fields of the wrong type, and so must we. Otherwise `insecure-skip-tls-verify: "false"` would turn
+ * off TLS verification, and `as: no`, which YAML reads as false, would turn off impersonation.
+ */
+function hasExpectedType(key: string, value: unknown): boolean {
   if (key === 'insecure-skip-tls-verify' || key === 'disable-compression') return typeof value === 'boolean';
   if (key === 'as-groups') return Array.isArray(value);
   if (key === 'exec') return isExecEntry(value);
-  const isText =
+  const stringFields =
     /^(server|tls-server-name|proxy-url|token|tokenFile|username|password|as|as-uid|cluster|user|namespace|(certificate|client)-.*)$/;
-  return typeof value === 'string' || !isText.test(key);
+  return typeof value === 'string' || !stringFields.test(key);
 }
 
-/** An argument such as 0123 would reach the plugin as 83. */
+/** Arguments must be strings. YAML reads an unquoted 0123 as an octal number, so the plugin would receive 83. */
 function isExecEntry(exec: unknown): boolean {
   if (!isRecord(exec)) return false;
   const [args, env] = [exec.args ?? [], exec.env ?? []];
   if (!Array.isArray(args) || !Array.isArray(env) || !env.every(isRecord)) return false;
-  const texts = [exec.command, ...args, ...env.flatMap(({ name, value }) => [name, value])];
-  return texts.every((text) => typeof (text ?? '') === 'string');
+  const values = [exec.command, ...args, ...env.flatMap(({ name, value }) => [name, value])];
+  return values.every((value) => typeof (value ?? '') === 'string');
 }
 
 function withAbsolutePaths(entry: Record<string, unknown>, folder: string): object {
@@ -138,7 +146,7 @@ function withAbsolutePaths(entry: Record<string, unknown>, folder: string): obje
     if (entry[key]) entry[key] = path.resolve(folder, String(entry[key]));
   }
   const { exec } = entry;
-  // A bare command is looked up on PATH.
+  // A command without a folder stays as it is, because it is searched for in PATH later.
   if (isRecord(exec) && typeof exec.command === 'string' && path.basename(exec.command) !== exec.command) {
     exec.command = path.resolve(folder, exec.command);
   }

@@ -3,59 +3,71 @@ import path from 'node:path';
 import { decodeText } from '../../io/read-text.ts';
 import { getPath, isRecord } from '../../model/object.ts';
 import { RunError } from '../../util/errors.ts';
-import { defaultFile, documentsIn, unreadable } from './config-file.ts';
+import { parseDocumentsLazily, pathInKubeFolder, unreadableConfigError } from './config-file.ts';
 import { findProgram } from './find-program.ts';
 
-/** Throws unless kuberc lets this credential plugin run. kubectl does not apply its policy to a kubectl plugin. */
-export function checkPluginPolicy(command: string, flag: string | undefined): void {
-  const file = kubercFile(flag);
+/**
+ * Throws if the policy in the kuberc file forbids this credential plugin. We have to check the policy ourselves,
+ * because kubectl does not enforce it for kubectl plugins such as this one.
+ */
+export function checkPluginPolicy(command: string, kubercFlag: string | undefined): void {
+  const file = findKubercFile(kubercFlag);
   if (!file) return;
-  for (const preference of preferencesIn(file)) {
-    const objection = objectionTo(command, preference);
-    if (objection) {
+  for (const preference of readPreferences(file)) {
+    const explanation = explainWhyForbidden(command, preference);
+    if (explanation) {
       throw new RunError(
-        `the kuberc ${file} does not let the credential plugin ${command} run: ${objection}`,
+        `the kuberc ${file} does not let the credential plugin ${command} run: ${explanation}`,
         'Check its credentialPluginPolicy and credentialPluginAllowlist.',
       );
     }
   }
 }
 
-function kubercFile(flag: string | undefined): string | undefined {
+function findKubercFile(kubercFlag: string | undefined): string | undefined {
   const { KUBERC, KUBECTL_KUBERC } = process.env;
-  if (flag) return flag;
+  if (kubercFlag) return kubercFlag;
   if (KUBERC === 'off' || KUBECTL_KUBERC?.toLowerCase() === 'false') return undefined;
-  return KUBERC || [defaultFile('kuberc')].find(existsSync);
+  return KUBERC || [pathInKubeFolder('kuberc')].find(existsSync);
 }
 
-/** kubectl takes the first whose version it knows. That depends on the kubectl, so here all of them count. */
-function preferencesIn(file: string): Record<string, unknown>[] {
+/**
+ * Returns every Preference document in the kuberc file. kubectl uses only the first one whose apiVersion it supports.
+ * We do not know the version of the user's kubectl, so we enforce all of them.
+ */
+function readPreferences(file: string): Record<string, unknown>[] {
   try {
-    const text = decodeText(readFileSync(file), 'it');
-    // A mistake in a file that sets no policy is no concern of ours.
+    const text = decodeText(readFileSync(file), 'the file');
+    // A file without a credential plugin policy is not parsed, so that an unrelated mistake in it does not stop the run.
     if (!text.includes('credentialPlugin')) return [];
-    return [...documentsIn(text)].filter(isRecord).filter(({ kind }) => kind === 'Preference');
+    return [...parseDocumentsLazily(text)].filter(isRecord).filter(({ kind }) => kind === 'Preference');
   } catch (error) {
-    throw unreadable('kuberc', file, error);
+    throw unreadableConfigError('kuberc', file, error);
   }
 }
 
-function objectionTo(command: string, preference: Record<string, unknown>): string | undefined {
+/** Returns the end of the error message if the Preference forbids the command. */
+function explainWhyForbidden(command: string, preference: Record<string, unknown>): string | undefined {
   const policy = preference.credentialPluginPolicy || 'AllowAll';
   const allowlist = preference.credentialPluginAllowlist;
   if (policy === 'DenyAll') return 'the policy is DenyAll';
   if (policy === 'AllowAll') return allowlist ? 'there is an allowlist, but the policy is not Allowlist' : undefined;
   if (policy !== 'Allowlist') return 'the policy is not AllowAll, DenyAll or Allowlist';
 
-  const allowed = (Array.isArray(allowlist) ? allowlist : []).map(commandOf);
-  if (!allowed.every((entry) => entry !== undefined)) return 'each entry of the allowlist needs one name or clean path';
+  const allowedCommands = (Array.isArray(allowlist) ? allowlist : []).map(commandOfAllowlistEntry);
+  if (!allowedCommands.every((entry) => entry !== undefined))
+    return 'each entry of the allowlist must have exactly one command name or normalized path';
   const program = findProgram(command);
-  const isListed = allowed.some((entry) => entry === command || (program && findProgram(entry) === program));
-  return isListed ? undefined : 'it is not on the allowlist';
+  const isListed = allowedCommands.some((entry) => entry === command || (program && findProgram(entry) === program));
+  return isListed ? undefined : 'the plugin is not on the allowlist';
 }
 
-/** kubectl 1.35 calls the field `name`. */
-function commandOf(entry: unknown): string | undefined {
-  const [command, other] = new Set([getPath(entry, ['command']), getPath(entry, ['name'])].filter(Boolean));
-  return typeof command === 'string' && !other && path.normalize(command) === command ? command : undefined;
+/** Returns the command of a valid allowlist entry. Its field is `command`, or `name` in kubectl 1.35. */
+function commandOfAllowlistEntry(entry: unknown): string | undefined {
+  const [command, conflictingCommand] = new Set(
+    [getPath(entry, ['command']), getPath(entry, ['name'])].filter(Boolean),
+  );
+  return typeof command === 'string' && !conflictingCommand && path.normalize(command) === command
+    ? command
+    : undefined;
 }

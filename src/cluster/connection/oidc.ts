@@ -8,13 +8,13 @@ import { type Connection, resolveConnection } from './connection.ts';
 const EXPIRY_MARGIN_MS = 5000;
 
 /**
- * The token of the legacy `oidc` auth-provider. Renewing it can use up the refresh token, whose successor must be
- * saved in the kubeconfig under kubectl's lock, so kubectl is left to do that.
+ * Returns the token of the legacy `oidc` auth-provider. If the token has expired, we run kubectl to renew it. A renewal
+ * can replace the refresh token, and the new one must be saved in the kubeconfig while holding kubectl's file lock.
  */
-export async function oidcToken(
+export async function getOidcToken(
   { user, options }: Connection,
   signal: AbortSignal,
-): Promise<{ authorization: string; expires: number }> {
+): Promise<{ authorization: string; expiresAt: number }> {
   const provider = user['auth-provider']?.name;
   if (provider !== 'oidc') {
     throw new RunError(
@@ -23,29 +23,30 @@ export async function oidcToken(
     );
   }
 
-  const storedToken = () => resolveConnection(options).user['auth-provider']?.config?.['id-token'] ?? '';
-  let token = storedToken();
-  if (expiryOf(token) <= Date.now()) {
+  const readStoredToken = () => resolveConnection(options).user['auth-provider']?.config?.['id-token'] ?? '';
+  let token = readStoredToken();
+  if (expiryTimeOf(token) <= Date.now()) {
     const { kubeconfig, context, clusterName: cluster, userName, cluster: overrides } = options;
     const flags = Object.entries({ kubeconfig, context, cluster, user: userName, ...overrides }).filter(
       ([, value]) => value,
     );
     const args = ['get', '--raw=/version', ...flags.map(([name, value]) => `--${name}=${value}`)];
-    // Whether it worked shows in the kubeconfig.
+    // kubectl's exit code is ignored. What matters is whether the kubeconfig has a new token afterwards.
     await promisify(execFile)('kubectl', args, { signal }).catch(() => {});
-    token = storedToken();
+    token = readStoredToken();
   }
-  const expires = expiryOf(token);
-  if (expires <= Date.now()) {
+  const expiresAt = expiryTimeOf(token);
+  if (expiresAt <= Date.now()) {
     throw new RunError(
       'the OIDC token has expired, and kubectl did not renew it',
       'To see why, run: kubectl get --raw /version',
     );
   }
-  return { authorization: `Bearer ${token}`, expires };
+  return { authorization: `Bearer ${token}`, expiresAt };
 }
 
-function expiryOf(jwt: string): number {
+/** Returns a time shortly before the token expires, in epoch milliseconds, or 0 if the token is not valid. */
+function expiryTimeOf(jwt: string): number {
   const claims = tryParseJson(Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString());
   return Number(getPath(claims, ['exp'])) * 1000 - EXPIRY_MARGIN_MS || 0;
 }

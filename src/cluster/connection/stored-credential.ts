@@ -5,18 +5,21 @@ import { decodeText } from '../../io/read-text.ts';
 import { errorMessage, RunError } from '../../util/errors.ts';
 import type { Connection } from './connection.ts';
 
-const TOKEN_FILE_LIFETIME_MS = 60_000;
+const TOKEN_FILE_REREAD_INTERVAL_MS = 60_000;
 
 export interface Credential {
   authorization?: string;
   tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername'>;
-  /** When to get another, in epoch milliseconds. A credential without it is never renewed. */
-  expires?: number;
+  /** When to renew the credential, in epoch milliseconds. A credential without this field is never renewed. */
+  expiresAt?: number;
 }
 
-/** What the kubeconfig and the flags hold themselves, read through client-node. */
-export async function storedCredential({ server, cluster, user }: Connection, last?: Credential): Promise<Credential> {
-  const expires = user.tokenFile ? Date.now() + TOKEN_FILE_LIFETIME_MS : undefined;
+/** Reads the token, password and certificates that the kubeconfig or the flags give. It runs no credential plugin. */
+export async function readStoredCredential(
+  { server, cluster, user }: Connection,
+  previous?: Credential,
+): Promise<Credential> {
+  const expiresAt = user.tokenFile ? Date.now() + TOKEN_FILE_REREAD_INTERVAL_MS : undefined;
   const request: RequestOptions & { headers: Record<string, string> } = { headers: {} };
   try {
     const config = new KubeConfig();
@@ -31,7 +34,7 @@ export async function storedCredential({ server, cluster, user }: Connection, la
       },
       {
         name: 'user',
-        token: tokenOf(user),
+        token: readToken(user),
         certFile: user['client-certificate'],
         certData: user['client-certificate-data'],
         keyFile: user['client-key'],
@@ -42,20 +45,20 @@ export async function storedCredential({ server, cluster, user }: Connection, la
     );
     await config.applyToHTTPSOptions(request);
   } catch (error) {
-    // As in kubectl, a token outlives its file.
-    if (last && user.tokenFile) return { ...last, expires };
+    // As in kubectl, the previous token stays in use if the token file can no longer be read.
+    if (previous && user.tokenFile) return { ...previous, expiresAt };
     throw new RunError(`cannot read the credentials: ${errorMessage(error)}`);
   }
   const { ca, cert, key, servername, auth, headers } = request;
   return {
     authorization: auth ? `Basic ${Buffer.from(auth).toString('base64')}` : headers.Authorization,
     tls: { ca, cert, key, servername },
-    expires,
+    expiresAt,
   };
 }
 
-/** As in kubectl, a token file wins over a token for as long as it can be read. */
-function tokenOf({ token, tokenFile }: Connection['user']): string | undefined {
+/** As in kubectl, `tokenFile` takes priority over `token`, unless the file is empty or cannot be read. */
+function readToken({ token, tokenFile }: Connection['user']): string | undefined {
   try {
     const content = tokenFile ? decodeText(readFileSync(tokenFile), tokenFile).trim() : token;
     if (tokenFile && !content) throw new Error(`${tokenFile} is empty`);

@@ -6,75 +6,92 @@ import tls from 'node:tls';
 import { errorMessage, RunError } from '../../util/errors.ts';
 import type { Credential } from './stored-credential.ts';
 
-/** Where Debian, Red Hat, SUSE and Alpine keep the system's authorities. */
-const BUNDLES = [
+/** The files in which Debian, Red Hat, SUSE and Alpine keep the system's CA certificates. */
+const SYSTEM_CA_BUNDLES = [
   '/etc/ssl/certs/ca-certificates.crt',
   '/etc/pki/tls/certs/ca-bundle.crt',
   '/etc/ssl/ca-bundle.pem',
   '/etc/ssl/cert.pem',
 ];
 
-type Settings = Credential['tls'];
+type TlsSettings = Credential['tls'];
 
-/** How to tell that `host` is the API server, and what to show it. */
-export function serverTls(host: string, settings: Settings, verifies: boolean): tls.ConnectionOptions {
+/** The TLS options for the API server: how to verify its certificate, and which client certificate to send. */
+export function tlsOptionsForServer(
+  host: string,
+  settings: TlsSettings,
+  verifiesCertificate: boolean,
+): tls.ConnectionOptions {
   const { ca, servername = host } = settings;
-  const authorities = ca?.length ? ca : verifies ? systemAuthorities() : [];
-  return tlsOptions({ ...settings, ca: authorities }, [servername], verifies);
+  const caCertificates = ca?.length ? ca : verifiesCertificate ? systemCaCertificates() : [];
+  return buildTlsOptions({ ...settings, ca: caCertificates }, [servername], verifiesCertificate);
 }
 
-/** kubectl treats an https proxy as it treats the server. One that the system trusts by its own name passes too. */
-export function proxyTls(host: string, settings: Settings, verifies: boolean): tls.ConnectionOptions {
+/**
+ * kubectl verifies an https proxy with the TLS settings of the API server. We accept that, and also a proxy whose
+ * certificate has the proxy's own host name or is signed by one of the system's CAs.
+ */
+export function tlsOptionsForProxy(
+  host: string,
+  settings: TlsSettings,
+  verifiesCertificate: boolean,
+): tls.ConnectionOptions {
   const { ca = [], servername = host } = settings;
-  return tlsOptions({ ...settings, ca: [ca, systemAuthorities()].flat() }, [servername, host], verifies);
+  return buildTlsOptions(
+    { ...settings, ca: [ca, systemCaCertificates()].flat() },
+    [servername, host],
+    verifiesCertificate,
+  );
 }
 
-function tlsOptions(
-  { ca, cert, key }: Settings,
-  names: [string, ...string[]],
-  verifies: boolean,
+function buildTlsOptions(
+  { ca, cert, key }: TlsSettings,
+  acceptedHostNames: [string, ...string[]],
+  verifiesCertificate: boolean,
 ): tls.ConnectionOptions {
   try {
     return {
-      // Like Go, trust an intermediate certificate that is given as the authority.
+      // Like kubectl, we accept an intermediate certificate as the certificate authority.
       secureContext: tls.createSecureContext({ ca, cert, key, allowPartialTrustChain: true }),
-      rejectUnauthorized: verifies,
-      servername: isIP(names[0]) ? '' : names[0],
+      rejectUnauthorized: verifiesCertificate,
+      servername: isIP(acceptedHostNames[0]) ? '' : acceptedHostNames[0],
       checkServerIdentity(_host, certificate) {
-        const mismatches = names.map((name) => mismatch(name, certificate));
-        return mismatches.includes(undefined) ? undefined : mismatches[0];
+        const errors = acceptedHostNames.map((name) => hostNameError(name, certificate));
+        return errors.includes(undefined) ? undefined : errors[0];
       },
     };
   } catch (error) {
     throw new RunError(
       `cannot use the certificates: ${errorMessage(error)}`,
-      'Check the authority, and the client certificate and key.',
+      'Check the certificate authority, and the client certificate and key.',
     );
   }
 }
 
-function mismatch(name: string, certificate: tls.PeerCertificate): Error | undefined {
-  // Node's own check matches no IPv6 address in 22.23.0, 24.17 and some later releases.
+function hostNameError(name: string, certificate: tls.PeerCertificate): Error | undefined {
+  // IP addresses are checked separately, because Node 22.23.0, 24.17 and some later releases reject every IPv6 address.
   if (isIP(name) && new X509Certificate(certificate.raw).checkIP(name)) return undefined;
   return tls.checkServerIdentity(name, certificate);
 }
 
-/** kubectl trusts the system's store. On macOS and Windows, Node can read it only from 22.15. */
-function systemAuthorities(): string[] {
+/** Returns the system's CA certificates, which kubectl trusts. On macOS and Windows, this needs Node 22.15 or later. */
+function systemCaCertificates(): string[] {
   const { getCACertificates } = tls as { getCACertificates?: (store: string) => string[] };
-  const stores = getCACertificates
+  const certificatesFromNode = getCACertificates
     ? [...getCACertificates('default'), ...getCACertificates('system')]
     : tls.rootCertificates;
   const { SSL_CERT_FILE = '', NODE_EXTRA_CA_CERTS = '', SSL_CERT_DIR = '' } = process.env;
-  const inFolders = SSL_CERT_DIR.split(path.delimiter).flatMap((folder) =>
-    orNone(() => readdirSync(folder).map((name) => path.join(folder, name))),
+  const filesInCertFolders = SSL_CERT_DIR.split(path.delimiter).flatMap((folder) =>
+    emptyOnError(() => readdirSync(folder).map((name) => path.join(folder, name))),
   );
-  const files = [BUNDLES.find(existsSync) ?? '', SSL_CERT_FILE, NODE_EXTRA_CA_CERTS, ...inFolders];
-  return [...new Set([...stores, ...files.flatMap((file) => orNone(() => [readFileSync(file, 'utf8')]))])];
+  const files = [SYSTEM_CA_BUNDLES.find(existsSync) ?? '', SSL_CERT_FILE, NODE_EXTRA_CA_CERTS, ...filesInCertFolders];
+  return [
+    ...new Set([...certificatesFromNode, ...files.flatMap((file) => emptyOnError(() => [readFileSync(file, 'utf8')]))]),
+  ];
 }
 
-/** Like Go, pass over a place that cannot be read. If it mattered, the handshake fails. */
-function orNone(read: () => string[]): string[] {
+/** Like kubectl, we skip a CA file or folder that cannot be read. If it was needed, the TLS handshake fails later. */
+function emptyOnError(read: () => string[]): string[] {
   try {
     return read();
   } catch {

@@ -1,81 +1,84 @@
 import { isMap, type Scalar, type YAMLMap } from 'yaml';
 import { printable } from '../../text/printable.ts';
-import { formatScalar, suitsBlock } from './scalars.ts';
+import type { NewMapEntry, YamlMapEditor } from './map-editor.ts';
+import { canWriteAsBlockScalar, formatScalar, keepsTrailingBlankLines } from './scalars.ts';
+import type { YamlMapEntry } from './syntax-nodes.ts';
+import { deleteText, insertText, type TextEdit } from './text-edits.ts';
 import {
-  type Addition,
-  colonEnd,
-  columnOf,
-  contentEnd,
-  deletion,
-  insertion,
-  keepsBlankLines,
+  columnInLine,
+  endOfContent,
   lineBreakAt,
-  lineStart,
-  linesAfter,
-  type MapEntry,
-  type MapStyle,
-  nextLine,
-  type Splice,
-} from './text.ts';
+  positionAfterColon,
+  startOfLine,
+  startOfNextLine,
+} from './text-positions.ts';
 
-/** Edits of an indented map, which add and remove whole lines. `step` is the document's indentation. */
-export function blockStyle(text: string, map: YAMLMap.Parsed, step: number): MapStyle {
-  const firstKey = (map.items[0] as MapEntry).key.range[0];
-  const column = columnOf(text, firstKey);
-  const linesFor = (additions: Addition[], indent: number): string[] =>
-    additions.flatMap(([key, value]) => {
-      const head = `${' '.repeat(indent)}${formatScalar(key, 'PLAIN', false)}:`;
+/** Edits an indented map by adding and removing whole lines. A new inner map is indented by `indentWidth` spaces. */
+export function blockMapEditor(text: string, map: YAMLMap.Parsed, indentWidth: number): YamlMapEditor {
+  const firstKeyStart = (map.items[0] as YamlMapEntry).key.range[0];
+  const keyColumn = columnInLine(text, firstKeyStart);
+  const formatLines = (entries: NewMapEntry[], column: number): string[] =>
+    entries.flatMap(([key, value]) => {
+      const keyText = `${' '.repeat(column)}${formatScalar(key, 'PLAIN', false)}:`;
       return typeof value === 'string'
-        ? `${head} ${formatScalar(value, 'PLAIN', false)}`
-        : [head, ...linesFor(value, indent + step)];
+        ? `${keyText} ${formatScalar(value, 'PLAIN', false)}`
+        : [keyText, ...formatLines(value, column + indentWidth)];
     });
 
   return {
-    resize(removed, additions) {
-      const splices = [...removed].flatMap((entry) => removal(text, entry));
-      if (additions.length === 0) return splices;
-      const lines = linesFor(additions, column);
-      const last = map.items.findLast((entry) => !removed.has(entry));
-      if (last) return [...splices, linesAfter(text, contentEnd(text, last), lines)];
-      return [
-        ...splices,
-        insertion(lineStart(text, firstKey), lines.map((line) => line + lineBreakAt(text, firstKey)).join('')),
-      ];
+    removeAndAdd(removed, added) {
+      const removals = [...removed].flatMap((entry) => removeEntry(text, entry));
+      if (added.length === 0) return removals;
+      const lines = formatLines(added, keyColumn);
+      const lastKept = map.items.findLast((entry) => !removed.has(entry));
+      if (lastKept) return [...removals, insertLinesAfter(text, endOfContent(text, lastKept), lines)];
+      const newText = lines.map((line) => line + lineBreakAt(text, firstKeyStart)).join('');
+      return [...removals, insertText(startOfLine(text, firstKeyStart), newText)];
     },
-    fill(entry, additions) {
-      const end = contentEnd(text, entry);
-      const start = colonEnd(text, entry);
-      // On a later line, the `{}` goes with that line, and comments before it stay.
-      const vacancy = text.slice(start, end).includes('\n')
-        ? deletion(lineStart(text, entry.value?.range[0] ?? end), nextLine(text, end))
-        : deletion(start, end);
-      return [vacancy, linesAfter(text, start, linesFor(additions, column + step))];
+    fillEmptyEntry(entry, added) {
+      const start = positionAfterColon(text, entry);
+      const end = endOfContent(text, entry);
+      // If the `{}` is on a line below its key, only that line is removed, so that the comments above it are kept.
+      const removal = text.slice(start, end).includes('\n')
+        ? deleteText(startOfLine(text, entry.value?.range[0] ?? end), startOfNextLine(text, end))
+        : deleteText(start, end);
+      return [removal, insertLinesAfter(text, start, formatLines(added, keyColumn + indentWidth))];
     },
   };
 }
 
-/** Comments on lines of their own stay, also inside a map that goes. */
-function removal(text: string, entry: MapEntry): Splice[] {
-  const start = lineStart(text, entry.key.range[0]);
+/** Lines that hold only a comment are kept, even when they are inside a map that is removed. */
+function removeEntry(text: string, entry: YamlMapEntry): TextEdit[] {
+  const start = startOfLine(text, entry.key.range[0]);
   const { value } = entry;
-  if (!isMap(value) || value.flow) return [deletion(start, nextLine(text, contentEnd(text, entry)))];
-  return [deletion(start, nextLine(text, start)), ...value.items.flatMap((inner) => removal(text, inner))];
+  if (!isMap(value) || value.flow) return [deleteText(start, startOfNextLine(text, endOfContent(text, entry)))];
+  const keyLineRemoval = deleteText(start, startOfNextLine(text, start));
+  return [keyLineRemoval, ...value.items.flatMap((innerEntry) => removeEntry(text, innerEntry))];
 }
 
-/** A new value for a `|` or `>` block: a block again if it can be, and with the header's comment either way. */
-export function replaceBlockScalar(text: string, node: Scalar.Parsed, value: string): Splice {
+/** Adds lines after the line that contains `position`. That line may be the last in the file and have no line break. */
+function insertLinesAfter(text: string, position: number, lines: string[]): TextEdit {
+  const lineBreak = lineBreakAt(text, position);
+  const start = startOfNextLine(text, position);
+  const joined = lines.join(lineBreak);
+  return insertText(start, text[start - 1] === '\n' ? joined + lineBreak : lineBreak + joined);
+}
+
+/** Gives a `|` or `>` block a new value, as a block if possible. A comment on the block's first line is always kept. */
+export function replaceBlockScalar(text: string, node: Scalar.Parsed, value: string): TextEdit {
   const start = node.range[0];
-  const end = contentEnd(text, node);
-  const [, comment = '', indent] = /^[|>][-+\d]*([^\r\n]*)(?:\s*\n( +))?/.exec(text.slice(start, end)) ?? [];
-  const keeps = keepsBlankLines(text.slice(start, end));
-  if (indent === undefined || !suitsBlock(value, keeps)) {
+  const end = endOfContent(text, node);
+  const block = text.slice(start, end);
+  const [, comment = '', indent] = /^[|>][-+\d]*([^\r\n]*)(?:\s*\n( +))?/.exec(block) ?? [];
+  const keepsBlankLines = keepsTrailingBlankLines(block);
+  if (indent === undefined || !canWriteAsBlockScalar(value, keepsBlankLines)) {
     return { start, end, text: formatScalar(value, undefined, false) + comment };
   }
 
   const content = value.replace(/\n$/, '');
-  const stillFolds = node.type === 'BLOCK_FOLDED' && printable(content) === content;
-  const finalBreak = keeps ? '+' : '';
-  const header = `${stillFolds ? '>' : '|'}${content === value ? '-' : finalBreak}${comment}`;
+  const staysFolded = node.type === 'BLOCK_FOLDED' && printable(content) === content;
+  const keepIndicator = keepsBlankLines ? '+' : '';
+  const header = `${staysFolded ? '>' : '|'}${value.endsWith('\n') ? keepIndicator : '-'}${comment}`;
   const lines = content.split('\n').map((line) => line && indent + line);
   return { start, end, text: [header, ...lines].join(lineBreakAt(text, start)) };
 }

@@ -1,101 +1,115 @@
 import { isDeepStrictEqual } from 'node:util';
 import { YamlError } from '../../formats/yaml.ts';
 import { type Change, fieldKeyId, fieldKeyPath, withChanges } from '../../model/change.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
-import { RunError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { type Manifest, manifestsIn } from '../read/manifest.ts';
 import { startsWith, valueAtPath, type YamlPath } from '../read/paths.ts';
-import { type Piece, type PieceEdit, pieceAround, valueAfter } from './piece.ts';
-import { splicesFor } from './rewrite.ts';
-import { parseSyntax, type SyntaxTree } from './syntax-tree.ts';
-import { applySplices, shifted } from './text.ts';
+import { textEditsForObject } from './edit-map.ts';
+import { EditRefusedError } from './edit-refused.ts';
+import { type FragmentEdit, parseEditedDocument, smallestFragmentAround, type YamlFragment } from './fragment.ts';
+import { parseSyntaxTree, type SyntaxTree } from './syntax-tree.ts';
+import { applyTextEdits, shiftTextEdits } from './text-edits.ts';
 
-/** A document's text with its objects edited, and why any of them cannot be. */
+/** The text after the edits that could be made, and the reason for each object that could not be edited. */
+export interface EditedManifestText {
+  text: string;
+  failures: Map<Manifest, Reason>;
+}
+
+/** Edits the objects in one YAML document. `manifests` lists all of its objects, including those with no changes. */
 export function editDocument(
   source: SourceDocument,
   manifests: Manifest[],
   edits: Map<Manifest, Change[]>,
-): { text: string; failures: Map<Manifest, string> } {
-  const failures = new Map<Manifest, string>();
+): EditedManifestText {
+  const failures = new Map<Manifest, Reason>();
   if (edits.size === 0) return { text: source.text, failures };
 
-  let whole: SyntaxTree | undefined;
-  function treeOf(piece: Piece): SyntaxTree {
-    if (piece.path.length > 0) return parseSyntax(source, piece);
-    whole ??= parseSyntax(source, piece);
-    return whole;
+  let wholeDocumentTree: SyntaxTree | undefined;
+  function treeOf(fragment: YamlFragment): SyntaxTree {
+    if (fragment.path.length > 0) return parseSyntaxTree(source, fragment);
+    wholeDocumentTree ??= parseSyntaxTree(source, fragment);
+    return wholeDocumentTree;
   }
 
-  const pieceEdits = [...edits].flatMap(([manifest, changes]): PieceEdit[] => {
+  const fragmentEdits = [...edits].flatMap(([manifest, changes]): FragmentEdit[] => {
     try {
-      return byPiece(source, manifest, changes).map(([piece, own]) => {
-        const tree = treeOf(piece);
-        return { piece, splices: shifted(splicesFor(tree, manifest, own), tree.offset) };
+      return groupChangesByFragment(source, manifest, changes).map(([fragment, fragmentChanges]) => {
+        const tree = treeOf(fragment);
+        return {
+          fragment,
+          textEdits: shiftTextEdits(textEditsForObject(tree, manifest, fragmentChanges), tree.offset),
+        };
       });
     } catch (error) {
-      if (!(error instanceof RunError)) throw error;
-      failures.set(manifest, error.message);
+      if (!(error instanceof EditRefusedError)) throw error;
+      failures.set(manifest, error.reason);
       return [];
     }
   });
 
-  const text = applySplices(
-    source.text,
-    pieceEdits.flatMap(({ splices }) => splices),
-  );
+  const allTextEdits = fragmentEdits.flatMap(({ textEdits }) => textEdits);
+  const text = applyTextEdits(source.text, allTextEdits);
   const expected = manifests.map((manifest) =>
-    meaning(manifest, (!failures.has(manifest) && edits.get(manifest)) || []),
+    comparableContent(manifest, (!failures.has(manifest) && edits.get(manifest)) || []),
   );
-  if (readsAs({ ...source, text }, () => valueAfter(source, pieceEdits), expected)) return { text, failures };
+  if (parsesAsExpected(source, text, fragmentEdits, expected)) return { text, failures };
   for (const manifest of edits.keys()) {
-    if (!failures.has(manifest)) {
-      failures.set(manifest, 'its YAML cannot be edited without changing more than was asked; edit it by hand');
-    }
+    if (!failures.has(manifest)) failures.set(manifest, reason('yaml-edit-unsafe', { why: 'changes too much' }));
   }
   return { text: source.text, failures };
 }
 
-/** An object's changes by the piece that holds them: one for those in `metadata`, and one for those in `spec`. */
-function byPiece(source: SourceDocument, { object, path }: Manifest, changes: Change[]): [Piece, Change[]][] {
-  const after = withChanges(object, changes);
+/** The changes in `metadata` share one fragment, and the changes in `spec` share another. */
+function groupChangesByFragment(
+  source: SourceDocument,
+  { object, path }: Manifest,
+  changes: Change[],
+): [YamlFragment, Change[]][] {
+  const editedObject = withChanges(object, changes);
   const groups = [...groupBy(changes, (change) => fieldKeyPath(object.kind, change)[0]).values()];
-  const pieces = groups.map((own): [Piece, Change[]] => {
-    const [first = [], ...others] = own.map((change) => fieldKeyPath(object.kind, change));
-    // A map that is emptied goes with its key, and one that is filled takes its style from its siblings.
-    const isCommonAndStays = (start: YamlPath) =>
-      others.every((other) => startsWith(other, start)) &&
-      [object, after].every((one) => hasEntries(valueAtPath(one, start)));
-    const depth = first.findIndex((_, index) => !isCommonAndStays(first.slice(0, index + 1)));
-    return [pieceAround(source, [...path, ...first.slice(0, depth)]), own];
+  const fragments = groups.map((group): [YamlFragment, Change[]] => {
+    const [firstPath = [], ...otherPaths] = group.map((change) => fieldKeyPath(object.kind, change));
+    // The fragment must be a map that has entries before and after the edit. A map that becomes empty is removed
+    // from its parent, and a map that was empty copies its formatting from its parent, so both need the parent's text.
+    const canBeFragment = (mapPath: YamlPath) =>
+      otherPaths.every((otherPath) => startsWith(otherPath, mapPath)) &&
+      hasEntries(valueAtPath(object, mapPath)) &&
+      hasEntries(valueAtPath(editedObject, mapPath));
+    const depth = firstPath.findIndex((_, index) => !canBeFragment(firstPath.slice(0, index + 1)));
+    return [smallestFragmentAround(source, [...path, ...firstPath.slice(0, depth)]), group];
   });
-  const wide = pieces.find(([piece]) => piece.path.length <= path.length);
-  return wide ? [[wide[0], changes]] : pieces;
+  const aroundWholeObject = fragments.find(([fragment]) => fragment.path.length <= path.length);
+  return aroundWholeObject ? [[aroundWholeObject[0], changes]] : fragments;
 }
 
 function hasEntries(value: unknown): boolean {
   return isRecord(value) && Object.keys(value).length > 0;
 }
 
-/** The last guard against an unforeseen corner of YAML: a second parser must read exactly what was intended. */
-function readsAs(source: SourceDocument, reread: () => unknown, expected: object[]): boolean {
+/**
+ * Parses the edited text with a second YAML parser, and checks that it holds exactly the expected objects.
+ * This catches any YAML feature that the editing code does not handle correctly.
+ */
+function parsesAsExpected(source: SourceDocument, text: string, edits: FragmentEdit[], expected: object[]): boolean {
   try {
-    return isDeepStrictEqual(
-      manifestsIn({ ...source, value: reread() }).map((manifest) => meaning(manifest, [])),
-      expected,
-    );
+    const manifests = manifestsIn({ ...source, text, value: parseEditedDocument(source, edits) });
+    const actual = manifests.map((manifest) => comparableContent(manifest, []));
+    return isDeepStrictEqual(actual, expected);
   } catch (error) {
     if (error instanceof YamlError) return false;
     throw error;
   }
 }
 
-/** An object after the changes, and which of its values are still not strings. */
-function meaning({ object, unquoted }: Manifest, changes: Change[]): object {
-  const written = new Set(changes.map(fieldKeyId));
+/** The object after the changes, and the annotations and labels whose values are still not YAML strings. */
+function comparableContent({ object, unquoted }: Manifest, changes: Change[]): object {
+  const changedIds = new Set(changes.map(fieldKeyId));
   return {
     object: withChanges(object, changes),
-    unquoted: new Set(unquoted.map(fieldKeyId).filter((id) => !written.has(id))),
+    unquoted: new Set(unquoted.map(fieldKeyId).filter((id) => !changedIds.has(id))),
   };
 }

@@ -1,43 +1,51 @@
 import { type Change, fieldKeyPath } from '../../model/change.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { fieldPath } from '../../model/field.ts';
 import { getPath, isRecord, type KubeObject } from '../../model/object.ts';
 import type { Manifest } from '../read/manifest.ts';
 import type { ParsedFile } from '../read/reader.ts';
-import { BREAKS_SEAL, breaksSeal, sealOf } from '../read/sops.ts';
-import { editDocument } from './edit-document.ts';
-import { applySplices, type Splice } from './text.ts';
+import { breaksSeal, sealOf } from '../read/sops.ts';
+import { type EditedManifestText, editDocument } from './edit-document.ts';
+import { applyTextEdits, type TextEdit } from './text-edits.ts';
 
-/** A file's text with its objects edited, and why any of them cannot be. Without `keepsText` it only checks them. */
+/**
+ * Edits the objects in one file. If `needsText` is false, the text is returned unedited, and only the checks that
+ * need no text edit are made.
+ */
 export function editFile(
   { text, documents }: ParsedFile,
   edits: Map<Manifest, Change[]>,
-  keepsText: boolean,
-): { text: string; failures: Map<Manifest, string> } {
-  const failures = new Map<Manifest, string>();
-  const seal = sealOf(documents.map(({ source }) => source));
+  needsText: boolean,
+): EditedManifestText {
+  const failures = new Map<Manifest, Reason>();
+  const sopsMetadata = sealOf(documents.map(({ source }) => source));
   for (const [manifest, changes] of edits) {
     const pathOf = (change: Change) => [...manifest.path, ...fieldKeyPath(manifest.object.kind, change)];
-    const reason = seal && breaksSeal(seal, changes, pathOf) ? BREAKS_SEAL : misshapen(manifest.object, changes);
-    if (reason) failures.set(manifest, reason);
+    const failure =
+      sopsMetadata && breaksSeal(sopsMetadata, changes, pathOf)
+        ? reason('sops-seal-broken', {})
+        : checkParentsAreMaps(manifest.object, changes);
+    if (failure) failures.set(manifest, failure);
   }
-  if (!keepsText) return { text, failures };
+  if (!needsText) return { text, failures };
 
-  const splices = documents.flatMap(({ source, manifests }): Splice | [] => {
-    const possible = manifests.filter((manifest) => edits.has(manifest) && !failures.has(manifest));
-    if (possible.length === 0) return [];
-    const edited = editDocument(source, manifests, new Map(possible.map((one) => [one, edits.get(one) as Change[]])));
-    for (const [manifest, reason] of edited.failures) failures.set(manifest, reason);
+  const documentEdits = documents.flatMap(({ source, manifests }): TextEdit | [] => {
+    const editable = manifests.filter((manifest) => edits.has(manifest) && !failures.has(manifest));
+    if (editable.length === 0) return [];
+    const changesByManifest = new Map(editable.map((manifest) => [manifest, edits.get(manifest) as Change[]]));
+    const edited = editDocument(source, manifests, changesByManifest);
+    for (const [manifest, failure] of edited.failures) failures.set(manifest, failure);
     return { start: source.offset, end: source.offset + source.text.length, text: edited.text };
   });
-  return { text: applySplices(text, splices), failures };
+  return { text: applyTextEdits(text, documentEdits), failures };
 }
 
-/** What stands where the changes need a map would be lost. */
-function misshapen(object: KubeObject, changes: Change[]): string | undefined {
+/** If the manifest has a list or a string where a change needs a map, making the change would destroy that value. */
+function checkParentsAreMaps(object: KubeObject, changes: Change[]): Reason | undefined {
   for (const field of new Set(changes.map((change) => change.field))) {
     const path = fieldPath(object.kind, field);
     const name = path.find((_, depth) => !isRecord(getPath(object, path.slice(0, depth + 1)) ?? {}));
-    if (name) return `${name} is not a map`;
+    if (name) return reason('yaml-not-a-map', { name });
   }
   return undefined;
 }

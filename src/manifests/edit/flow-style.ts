@@ -1,85 +1,89 @@
 import type { Scalar, YAMLMap } from 'yaml';
+import type { NewMapEntry, YamlMapEditor } from './map-editor.ts';
 import { formatScalar } from './scalars.ts';
+import type { YamlMapEntry } from './syntax-nodes.ts';
+import { deleteText, insertText, type TextEdit } from './text-edits.ts';
 import {
-  type Addition,
-  colonEnd,
-  contentEnd,
-  deletion,
+  endOfContent,
   indentBefore,
-  insertion,
   lineBreakAt,
-  lineStart,
-  type MapEntry,
-  type MapStyle,
-  matchAt,
-  type Splice,
-} from './text.ts';
+  matchAtPosition,
+  positionAfterColon,
+  startOfLine,
+} from './text-positions.ts';
 
-/** Edits of a map in braces, as in JSON, on one line or on several. New entries are spaced like its first. */
-export function flowStyle(text: string, map: YAMLMap.Parsed, quoting: Scalar.Type): MapStyle {
-  const entries: MapEntry[] = map.items;
-  const first = entries[0] as MapEntry;
-  const indent = indentBefore(text, first.key.range[0]);
-  // Looking for a line's ends would cost a one-line file its whole length for each map.
-  const outerIndent = (indent !== undefined && matchAt(text, lineStart(text, map.range[0]), /[ \t]*/y)) || '';
-  const step = indent?.slice(outerIndent.length) || '  ';
-  const space = text[colonEnd(text, first)] === ' ' ? ' ' : '';
-  const lineBreak = indent === undefined ? '' : lineBreakAt(text, map.range[0]);
+/** Edits a map in braces, as in JSON, on one line or on several. New entries get the same spacing as the first entry. */
+export function flowMapEditor(text: string, map: YAMLMap.Parsed, quoting: Scalar.Type): YamlMapEditor {
+  const entries: YamlMapEntry[] = map.items;
+  const first = entries[0] as YamlMapEntry;
+  const entryIndent = indentBefore(text, first.key.range[0]);
+  const isMultiline = entryIndent !== undefined;
+  // A one-line map does not search for the ends of its line. In minified JSON, each search would scan the whole file.
+  const braceIndent = (isMultiline && matchAtPosition(text, startOfLine(text, map.range[0]), /[ \t]*/y)) || '';
+  const lineBreak = isMultiline ? lineBreakAt(text, map.range[0]) : '';
+  const indentUnit = entryIndent?.slice(braceIndent.length) || '  ';
+  const space = text[positionAfterColon(text, first)] === ' ' ? ' ' : '';
 
-  const lead = (depth: number) => (indent === undefined ? '' : lineBreak + indent + step.repeat(depth));
-  const separator = (depth: number) => `,${lead(depth) || space}`;
-  const formatEntry = ([key, value]: Addition, depth: number): string =>
-    `${formatScalar(key, quoting, true)}:${quoting === 'PLAIN' ? ' ' : space}${typeof value === 'string' ? formatScalar(value, quoting, true) : formatMap(value, depth)}`;
-  const formatMap = (additions: Addition[], depth: number) =>
-    `{${lead(depth + 1)}${additions.map((addition) => formatEntry(addition, depth + 1)).join(separator(depth + 1))}${lead(depth)}}`;
+  const newLine = (depth: number) => (isMultiline ? lineBreak + entryIndent + indentUnit.repeat(depth) : '');
+  const separator = (depth: number) => `,${newLine(depth) || space}`;
+
+  function formatEntries(added: NewMapEntry[], depth: number): string {
+    const formatted = added.map(([key, value]) => {
+      const valueText = typeof value === 'string' ? formatScalar(value, quoting, true) : formatMap(value, depth);
+      return `${formatScalar(key, quoting, true)}:${quoting === 'PLAIN' ? ' ' : space}${valueText}`;
+    });
+    return formatted.join(separator(depth));
+  }
+
+  function formatMap(added: NewMapEntry[], depth: number): string {
+    return `{${newLine(depth + 1)}${formatEntries(added, depth + 1)}${newLine(depth)}}`;
+  }
 
   return {
-    resize(removed, additions) {
-      const added = additions.map((addition) => formatEntry(addition, 0)).join(separator(0));
-      const survivor = entries.findLast((entry) => !removed.has(entry));
-      // With no survivor, the additions take the place of the first entry.
-      const last = survivor ?? first;
-      const lastEnd = contentEnd(text, last);
-      const splices = [...removed]
+    removeAndAdd(removed, added) {
+      const addedText = formatEntries(added, 0);
+      const lastKept = entries.findLast((entry) => !removed.has(entry));
+      // If every entry is removed, the new entries replace the text of the first one.
+      const last = lastKept ?? first;
+      const lastEnd = endOfContent(text, last);
+      const edits = [...removed]
         .filter((entry) => entry !== last)
-        .map((entry) => removal(text, entry, entry.key.range[0] > lastEnd));
-      if (!survivor) splices.push({ start: first.key.range[0], end: lastEnd, text: added });
+        .map((entry) => removeEntry(text, entry, entry.key.range[0] > lastEnd));
+      if (!lastKept) edits.push({ start: first.key.range[0], end: lastEnd, text: addedText });
 
-      const hadTrailingComma = commaEnd(text, entries.at(-1) as MapEntry) !== undefined;
-      const comma = commaEnd(text, last);
-      if (comma !== undefined && !hadTrailingComma) splices.push(deletion(comma - 1, comma));
-      if (!survivor || !added) return splices;
+      const hadTrailingComma = positionAfterComma(text, entries.at(-1) as YamlMapEntry) !== undefined;
+      const afterComma = positionAfterComma(text, last);
+      if (afterComma !== undefined && !hadTrailingComma) edits.push(deleteText(afterComma - 1, afterComma));
+      if (!lastKept || !addedText) return edits;
 
-      const comment = matchAt(text, lastEnd, /[ \t]*,?[ \t]+#[^\r\n]*/y);
-      if (!comment || indent === undefined) return [...splices, insertion(lastEnd, separator(0) + added)];
-      // A comment stays with its entry.
-      const commas = hadTrailingComma ? [] : [insertion(lastEnd, ',')];
-      return [
-        ...splices,
-        ...commas,
-        insertion(lastEnd + comment.length, `${lead(0)}${added}${hadTrailingComma ? ',' : ''}`),
-      ];
+      const comment = matchAtPosition(text, lastEnd, /[ \t]*,?[ \t]+#[^\r\n]*/y);
+      if (!comment || !isMultiline) return [...edits, insertText(lastEnd, separator(0) + addedText)];
+      // The new entries go after the comment, so that the comment stays on the line of the entry that it describes.
+      const commas = hadTrailingComma ? [] : [insertText(lastEnd, ',')];
+      const newLines = `${newLine(0)}${addedText}${hadTrailingComma ? ',' : ''}`;
+      return [...edits, ...commas, insertText(lastEnd + comment.length, newLines)];
     },
-    fill(entry, additions) {
-      return [{ start: colonEnd(text, entry), end: contentEnd(text, entry), text: space + formatMap(additions, 0) }];
+    fillEmptyEntry(entry, added) {
+      const [start, end] = [positionAfterColon(text, entry), endOfContent(text, entry)];
+      return [{ start, end, text: space + formatMap(added, 0) }];
     },
   };
 }
 
-function commaEnd(text: string, entry: MapEntry): number | undefined {
-  const end = contentEnd(text, entry);
-  const gap = matchAt(text, end, /(?:\s|#[^\n]*\n)*,/y);
-  return gap === undefined ? undefined : end + gap.length;
+function positionAfterComma(text: string, entry: YamlMapEntry): number | undefined {
+  const end = endOfContent(text, entry);
+  const throughComma = matchAtPosition(text, end, /(?:\s|#[^\n]*\n)*,/y);
+  return throughComma === undefined ? undefined : end + throughComma.length;
 }
 
-/** An entry goes with its comma, and with its lines if it has them to itself. */
-function removal(text: string, entry: MapEntry, isInTail: boolean): Splice {
+/** Removes an entry and its comma. If no other entry is on the same lines, the whole lines are removed. */
+function removeEntry(text: string, entry: YamlMapEntry, isAfterLastKept: boolean): TextEdit {
   const start = entry.key.range[0];
-  const end = commaEnd(text, entry) ?? contentEnd(text, entry);
-  const restOfLine = matchAt(text, end, /[ \t]*(?:#[^\n]*)?\r?\n/y);
+  const end = positionAfterComma(text, entry) ?? endOfContent(text, entry);
+  const restOfLine = matchAtPosition(text, end, /[ \t]*(?:#[^\n]*)?\r?\n/y);
   if (restOfLine && indentBefore(text, start) !== undefined) {
-    return deletion(lineStart(text, start), end + restOfLine.length);
+    return deleteText(startOfLine(text, start), end + restOfLine.length);
   }
-  if (isInTail) return deletion(text[start - 1] === ' ' ? start - 1 : start, end);
-  return deletion(start, end + (matchAt(text, end, / */y)?.length ?? 0));
+  if (isAfterLastKept) return deleteText(text[start - 1] === ' ' ? start - 1 : start, end);
+  return deleteText(start, end + (matchAtPosition(text, end, / */y)?.length ?? 0));
 }

@@ -2,23 +2,25 @@ import { type Change, fieldKeyId } from '../../model/change.ts';
 import { fieldPath } from '../../model/field.ts';
 import type { Manifest } from '../read/manifest.ts';
 
-/** A key that can be respelled where it stands, in the map at `path`. */
-export interface Rename {
-  path: string[];
-  old: string;
-  key: string;
-  /** Unless the value can stay as it is written. */
-  value?: string;
+/** A rename that replaces only the text of the key, so that the entry keeps its position and its comment. */
+export interface InPlaceRename {
+  /** The path of the map that has the key. */
+  mapPath: string[];
+  oldKey: string;
+  newKey: string;
+  /** Absent if the value can stay exactly as it is written. */
+  newValue?: string;
 }
 
-/** A key that is set again after its rename stays, so its new name is an addition. */
-export function renamesIn({ object, unquoted }: Manifest, changes: Change[]): Rename[] {
-  const removed = new Map(changes.filter(({ to }) => to === null).map((change) => [fieldKeyId(change), change.from]));
-  const bare = new Set(unquoted.map(fieldKeyId));
-  return changes.flatMap(({ field, key, from, to, renamed, source: old = '' }) => {
-    const id = fieldKeyId({ field, key: old });
-    if (!renamed || from !== null || to === null || !removed.has(id)) return [];
-    const value = removed.get(id) === to && !bare.has(id) ? undefined : to;
-    return { path: fieldPath(object.kind, field), old, key, value };
+/** If the edit also sets the old key again, the old entry stays, and the new key is added as a separate entry. */
+export function findInPlaceRenames({ object, unquoted }: Manifest, changes: Change[]): InPlaceRename[] {
+  const removals = changes.filter(({ to }) => to === null);
+  const removedValues = new Map(removals.map((removal) => [fieldKeyId(removal), removal.from]));
+  const unquotedIds = new Set(unquoted.map(fieldKeyId));
+  return changes.flatMap(({ field, key: newKey, from, to, renamed, source: oldKey = '' }) => {
+    const oldId = fieldKeyId({ field, key: oldKey });
+    if (!renamed || from !== null || to === null || !removedValues.has(oldId)) return [];
+    const newValue = removedValues.get(oldId) === to && !unquotedIds.has(oldId) ? undefined : to;
+    return { mapPath: fieldPath(object.kind, field), oldKey, newKey, newValue };
   });
 }

@@ -1,21 +1,28 @@
 import { readFileSync } from 'node:fs';
 import { encodeLike } from '../../io/read-text.ts';
 import { writeFileAtomically } from '../../io/write-file.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError } from '../../util/errors.ts';
+import { EditRefusedError } from './edit-refused.ts';
 
-/** Replaces a file's text, in its own encoding. Returns why not, if it did not. */
-export function replaceFile(file: string, expected: string, edited: string): string | undefined {
-  function content(): Buffer {
+/** Writes the edited text in the file's own encoding, if the file still has `originalText`. Returns the reason if it fails. */
+export function replaceFile(file: string, originalText: string, editedText: string): Reason | undefined {
+  function newContent(): Buffer {
     const current = readFileSync(file);
-    if (current.equals(encodeLike(current, expected))) return encodeLike(current, edited);
-    throw new RunError('its file changed during the run; run the command again');
+    if (current.equals(encodeLike(current, originalText))) return encodeLike(current, editedText);
+    throw new EditRefusedError(reason('file-changed', {}));
   }
 
   try {
-    // Like git with its own work tree, this does not wait for the disk.
-    writeFileAtomically(file, () => [content()], { durable: false });
+    // For speed, the file is not flushed to disk with fsync. git writes the files of a working tree in the same way.
+    writeFileAtomically(file, () => [newContent()], { durable: false });
     return undefined;
   } catch (error) {
-    return error instanceof RunError ? error.message : `cannot write its file: ${errorMessage(error).split(',', 1)[0]}`;
+    if (error instanceof EditRefusedError) return error.reason;
+    // `writeFileAtomically` throws a `RunError` only if another run has locked the file.
+    if (error instanceof RunError) return reason('file-locked', { cause: errorMessage(error) });
+    // After its first comma, Node's message only names the system call and the path.
+    const [cause = ''] = errorMessage(error).split(',', 1);
+    return reason('file-write-failed', { cause });
   }
 }

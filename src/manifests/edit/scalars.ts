@@ -1,20 +1,39 @@
-import type { Scalar } from 'yaml';
+import { isScalar, type Scalar } from 'yaml';
 import { isSafeUnquoted } from '../../formats/yaml.ts';
 import { doubleQuoted, printable } from '../../text/printable.ts';
 
-/** Stands for the `null` by which a patch or a values file deletes a key, where values have to be strings. */
+/** A patch or a Helm values file deletes a key by setting it to `null`. In a map of strings, this marker represents that `null`. */
 export const DELETION = '\0deletion';
 
-/** A string on one line, in the preferred style where that is safe, else in double quotes. */
-export function formatScalar(text: string, preferred: Scalar.Type | undefined, inFlow: boolean): string {
+/** Writes a string on one line of YAML. It uses the preferred quoting if that is safe, and double quotes otherwise. */
+export function formatScalar(text: string, preferredStyle: Scalar.Type | undefined, isInFlowMap: boolean): string {
   if (text === DELETION) return 'null';
-  if (preferred === 'PLAIN' && isSafeUnquoted(text, inFlow)) return text;
-  if (preferred === 'QUOTE_SINGLE' && printable(text) === text) return `'${text.replaceAll("'", "''")}'`;
+  if (preferredStyle === 'PLAIN' && isSafeUnquoted(text, isInFlowMap)) return text;
+  if (preferredStyle === 'QUOTE_SINGLE' && printable(text) === text) return `'${text.replaceAll("'", "''")}'`;
   return doubleQuoted(text);
 }
 
-/** Whether a `|` block holds the text exactly, with no indentation indicator. */
-export function suitsBlock(text: string, keepsBlankLines: boolean): boolean {
-  const joined = text.replace(/[\n\t]/g, '');
-  return /^\n*\S/.test(text) && (keepsBlankLines || !text.endsWith('\n\n')) && printable(joined) === joined;
+/** Whether the node is a `|` or `>` block. */
+export function isBlockScalar(node: unknown): boolean {
+  return isScalar(node) && (node.type === 'BLOCK_LITERAL' || node.type === 'BLOCK_FOLDED');
+}
+
+/** Whether the node is a `|` block, in which each line of the value is one line of the file. */
+export function isLiteralBlock(node: unknown): boolean {
+  return isScalar(node) && node.type === 'BLOCK_LITERAL';
+}
+
+/** Whether the header of a block scalar has a `+`, as in `|+`. */
+export function keepsTrailingBlankLines(block: string): boolean {
+  return /^[|>]\d?\+/.test(block);
+}
+
+/** Whether a `|` block can hold the text exactly, without an indentation indicator such as `|2`. */
+export function canWriteAsBlockScalar(text: string, allowsTrailingBlankLines: boolean): boolean {
+  const withoutBreaksAndTabs = text.replace(/[\n\t]/g, '');
+  return (
+    /^\n*\S/.test(text) &&
+    (allowsTrailingBlankLines || !text.endsWith('\n\n')) &&
+    printable(withoutBreaksAndTabs) === withoutBreaksAndTabs
+  );
 }

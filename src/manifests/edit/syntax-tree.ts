@@ -1,24 +1,24 @@
 import { type Alias, type Document, type Node, parseDocument, visit } from 'yaml';
 import type { SourceDocument } from '../read/documents.ts';
 import type { YamlPath } from '../read/paths.ts';
-import { type Piece, textOf } from './piece.ts';
-import { matchAt } from './text.ts';
+import { fragmentText, type YamlFragment } from './fragment.ts';
+import { matchAtPosition } from './text-positions.ts';
 
-/** The nodes of a document, or of a piece of it, with their positions. */
+/** The YAML nodes of a document, or of one fragment of a document, with their positions in the text. */
 export interface SyntaxTree {
   document: Document.Parsed;
-  /** The text that the positions are in. */
-  source: string;
-  /** Where that text begins in the document. */
+  /** The text that was parsed. The positions of the nodes refer to this text. */
+  text: string;
+  /** Add this to the position of a node to get its position in the whole document. */
   offset: number;
-  /** The path in the document that the top node stands for. */
-  root: YamlPath;
-  /** The nodes that an alias stands for. */
-  shared: Set<Node>;
-  targets: Map<Alias, Node>;
+  /** The path of the tree's top node in the whole document. */
+  rootPath: YamlPath;
+  /** The nodes that have an anchor which at least one alias uses. */
+  aliasedNodes: Set<Node>;
+  aliasTargets: Map<Alias, Node>;
 }
 
-const options = {
+const parserOptions = {
   schema: 'failsafe',
   merge: true,
   uniqueKeys: false,
@@ -26,50 +26,51 @@ const options = {
   logLevel: 'silent',
 } as const;
 
-/** Positions take many times longer to find than values, so only the piece is parsed. */
-export function parseSyntax(document: SourceDocument, piece: Piece): SyntaxTree {
-  const source = textOf(document, piece);
-  const parsed = parseLeniently(source);
-  const targets = document.outline.hasAnchors ? aliasTargets(parsed) : new Map<Alias, Node>();
+/** Building a syntax tree is many times slower than parsing only the values, so only one fragment is parsed. */
+export function parseSyntaxTree(source: SourceDocument, fragment: YamlFragment): SyntaxTree {
+  const text = fragmentText(source, fragment);
+  const document = parseLeniently(text);
+  const aliasTargets = source.outline.hasAnchors ? findAliasTargets(document) : new Map<Alias, Node>();
   return {
-    document: parsed,
-    source,
-    offset: piece.start - piece.head.length,
-    root: piece.path.slice(0, -1),
-    shared: new Set(targets.values()),
-    targets,
+    document,
+    text,
+    offset: fragment.start - fragment.prefix.length,
+    rootPath: fragment.path.slice(0, -1),
+    aliasedNodes: new Set(aliasTargets.values()),
+    aliasTargets,
   };
 }
 
 /**
- * kubectl lets a quoted value go on at any indentation, and `yaml` ends it there. Only positions are wanted here,
- * so such a value is parsed again with spaces for its line breaks.
+ * kubectl accepts a quoted value that continues on a line with too little indentation, but the `yaml` package ends the
+ * value at that line. So the text is parsed again with that value's line breaks replaced by spaces. This changes the
+ * value but no positions, and only the positions are used.
  */
 function parseLeniently(text: string, triesLeft = 50): Document.Parsed {
-  const document = parseDocument(text, options);
-  let joined: string | undefined;
+  const document = parseDocument(text, parserOptions);
   if (document.errors.length === 0 || triesLeft === 0) return document;
+  let repairedText: string | undefined;
   visit(document, {
-    Scalar(_role, { range }) {
+    Scalar(_key, { range }) {
       const [start = 0, end = 0] = range ?? [];
-      const quoted = matchAt(text, start, /"(?:\\.|[^"\\])*"|'(?:''|[^'])*'/sy);
+      const quoted = matchAtPosition(text, start, /"(?:\\.|[^"\\])*"|'(?:''|[^'])*'/sy);
       if (!quoted || end === start || start + quoted.length <= end) return undefined;
-      joined = text.slice(0, start) + quoted.replace(/[\r\n]/g, ' ') + text.slice(start + quoted.length);
+      repairedText = text.slice(0, start) + quoted.replace(/[\r\n]/g, ' ') + text.slice(start + quoted.length);
       return visit.BREAK;
     },
   });
-  return joined === undefined ? document : parseLeniently(joined, triesLeft - 1);
+  return repairedText === undefined ? document : parseLeniently(repairedText, triesLeft - 1);
 }
 
-function aliasTargets(document: Document): Map<Alias, Node> {
-  const anchors = new Map<string, Node>();
+function findAliasTargets(document: Document): Map<Alias, Node> {
+  const nodesByAnchor = new Map<string, Node>();
   const targets = new Map<Alias, Node>();
   visit(document, {
-    Value(_role, node) {
-      if (node.anchor) anchors.set(node.anchor, node);
+    Value(_key, node) {
+      if (node.anchor) nodesByAnchor.set(node.anchor, node);
     },
-    Alias(_role, alias) {
-      const target = anchors.get(alias.source);
+    Alias(_key, alias) {
+      const target = nodesByAnchor.get(alias.source);
       if (target) targets.set(alias, target);
     },
   });

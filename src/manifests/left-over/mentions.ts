@@ -1,7 +1,7 @@
 import { isPrefixPattern } from '../../model/keys.ts';
 
-/** A place where a text spells a key. */
-export interface Mention {
+/** One occurrence of a key in a text. The key may or may not be used as an annotation there. */
+export interface KeyMention {
   key: string;
   start: number;
   end: number;
@@ -10,33 +10,34 @@ export interface Mention {
 /** A JSON pointer writes `~1` for a slash, and Helm's `--set` and JSONPath put a backslash before a dot. */
 const DOT = String.raw`\\{0,4}\.`;
 const SLASH = String.raw`(?:\\?/|~1)`;
-const MORE = String.raw`(?:[\w-]|(?:${DOT}|${SLASH})(?=\w))`;
-const BEGINS = String.raw`(?:(?<![\w./&*~-])|(?<=nnotations[./])|(?<=\\[nt]))`;
+const KEY_CHARACTER = String.raw`(?:[\w-]|(?:${DOT}|${SLASH})(?=\w))`;
+const BEFORE_KEY = String.raw`(?:(?<![\w./&*~-])|(?<=nnotations[./])|(?<=\\[nt]))`;
 
-/** Finds whole keys in a text, however they are escaped. */
+/** Finds whole keys in a text, including keys whose dots and slashes are escaped. */
 export class KeyFinder {
-  readonly #stems: string[];
-  readonly #spelling: RegExp;
+  /** The longest word of each key. Escaping never changes a word, so a plain substring search finds it. */
+  readonly #longestWords: string[];
+  readonly #keyRegex: RegExp;
 
   constructor(patterns: string[]) {
     const distinct = [...new Set(patterns)];
     const longest = (words: string[]) => words.reduce((a, b) => (b.length > a.length ? b : a));
-    this.#stems = [...new Set(distinct.map((pattern) => longest(pattern.split(/[./*]/))))];
-    const spellings = distinct.map((pattern) => {
+    this.#longestWords = [...new Set(distinct.map((pattern) => longest(pattern.split(/[./*]/))))];
+    const alternatives = distinct.map((pattern) => {
       const literal = pattern.replace('*', '').replace(/[./]/g, (sign) => (sign === '.' ? DOT : SLASH));
-      return isPrefixPattern(pattern) ? `${literal}${MORE}{0,320}` : literal;
+      return isPrefixPattern(pattern) ? `${literal}${KEY_CHARACTER}{0,320}` : literal;
     });
-    this.#spelling = new RegExp(`${BEGINS}(?:${spellings.join('|')})(?!${MORE})`, 'g');
+    this.#keyRegex = new RegExp(`${BEFORE_KEY}(?:${alternatives.join('|')})(?!${KEY_CHARACTER})`, 'g');
   }
 
-  /** Quick, and never wrong when it says no. */
+  /** A quick test. If it returns false, the text certainly has none of the keys. */
   mayBeIn(text: string): boolean {
-    return this.#stems.some((stem) => text.includes(stem));
+    return this.#longestWords.some((word) => text.includes(word));
   }
 
-  mentionsIn(text: string): Mention[] {
+  mentionsIn(text: string): KeyMention[] {
     if (!this.mayBeIn(text)) return [];
-    return Array.from(text.matchAll(this.#spelling), ({ 0: found, index }) => ({
+    return Array.from(text.matchAll(this.#keyRegex), ({ 0: found, index }) => ({
       key: found.replaceAll('\\', '').replaceAll('~1', '/'),
       start: index,
       end: index + found.length,
@@ -44,24 +45,25 @@ export class KeyFinder {
   }
 }
 
-const MARK = /\uE000(\d+)\uE001/g;
+/** A marker is the index of a mention, between two characters from Unicode's private use area. */
+const MARKER = /\uE000(\d+)\uE001/g;
 
-/** Numbers each mention in the text itself, so that it can be told after parsing, with no syntax tree. */
-export function marked(text: string, mentions: Mention[]): string {
+/** Inserts a marker after each mention, so that the mention can be found in the parsed value without a syntax tree. */
+export function withMarkers(text: string, mentions: KeyMention[]): string {
   const parts = mentions.map(({ end }, index) => `${text.slice(mentions[index - 1]?.end, end)}\uE000${index}\uE001`);
   return parts.join('') + text.slice(mentions.at(-1)?.end);
 }
 
-export function unmarked(text: string): string {
-  return text.includes('\uE000') ? text.replace(MARK, '') : text;
+export function withoutMarkers(text: string): string {
+  return text.includes('\uE000') ? text.replace(MARKER, '') : text;
 }
 
-/** The number of each mention in a marked string, and where it ends once the string is unmarked. */
-export function marksIn(text: string): { number: number; end: number }[] {
+/** For each marker in a string: the index of its mention, and where the mention ends once the markers are removedLength. */
+export function markersIn(text: string): { mentionIndex: number; end: number }[] {
   if (!text.includes('\uE000')) return [];
-  let removed = 0;
-  return Array.from(text.matchAll(MARK), ({ 0: mark, 1: number, index }) => {
-    removed += mark.length;
-    return { number: Number(number), end: index + mark.length - removed };
+  let removedLength = 0;
+  return Array.from(text.matchAll(MARKER), ({ 0: marker, 1: digits, index }) => {
+    removedLength += marker.length;
+    return { mentionIndex: Number(digits), end: index + marker.length - removedLength };
   });
 }

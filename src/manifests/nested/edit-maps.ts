@@ -1,144 +1,111 @@
-import { isDeepStrictEqual } from 'node:util';
-import { YamlError } from '../../formats/yaml.ts';
 import type { Change } from '../../model/change.ts';
-import { isRecord } from '../../model/object.ts';
-import { RunError } from '../../util/errors.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { type PieceEdit, pieceAround, valueAfter } from '../edit/piece.ts';
-import { type EditContext, editContextOf } from '../edit/rewrite.ts';
-import { applySplices, type Splice, shifted } from '../edit/text.ts';
+import { createYamlEditContext, type YamlEditContext } from '../edit/edit-map.ts';
+import { EditRefusedError } from '../edit/edit-refused.ts';
+import { type FragmentEdit, smallestFragmentAround } from '../edit/fragment.ts';
+import { applyTextEdits, shiftTextEdits } from '../edit/text-edits.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { Revision, valueAtPath, type YamlPath } from '../read/paths.ts';
+import { valueAtPath, type YamlPath } from '../read/paths.ts';
+import { replaceEmbeddedYaml } from './edit-embedded.ts';
+import { editJsonPatchOperation } from './edit-json-patch.ts';
+import { editAnnotationMapNode } from './edit-map-node.ts';
 import type { Locator } from './locate.ts';
-import { type Amendment, amendMap } from './map-edit.ts';
 import type { AnnotationMap } from './maps.ts';
-import { amendOperation } from './operation-edit.ts';
+import type { YamlNodeEdit } from './node-edit.ts';
 import type { Route } from './route.ts';
-import { amendString } from './string-edit.ts';
+import { applyAndVerifyEdits } from './verify-edits.ts';
 
+/** The changes to make in one annotation map. */
 export interface MapEdit {
   source: SourceDocument;
   map: AnnotationMap;
-  /** From `source`, which may be a document in a string. */
+  /** The path to the map, starting at `source`. It differs from the map's own path if `source` is YAML inside a string. */
   route: Route;
   changes: Change[];
-  /** Whether it is an object's own, where kubectl takes only strings. */
+  /** Whether the map is an object's own `metadata.annotations`, in which kubectl accepts only strings. */
   isOwn: boolean;
 }
 
-type Part = Amendment & PieceEdit & { maps: AnnotationMap[] };
+/** The edit of one node of a document, with the annotation maps that fail if this edit cannot be made. */
+type NodeEditWithMaps = YamlNodeEdit & FragmentEdit & { maps: AnnotationMap[] };
 
-const SHARED =
-  'an anchor shares it with a place that is not edited in the same way; select every use, or write the alias out first';
-const UNFORESEEN = 'its YAML cannot be edited without changing more than was asked; edit it by hand';
-/** By convention, such a top-level key is there only to hold the map that it anchors. */
-const HOLDER = /^(x-|[._])/;
+type Failures = Map<AnnotationMap, Reason>;
 
-/** A text with its maps edited. `failures` gets the reason for each that cannot be. */
-export function editMaps(
-  text: string,
-  locator: Locator,
-  edits: MapEdit[],
-  failures: Map<AnnotationMap, string>,
-): string {
-  const splices = [...groupBy(edits, ({ source }) => source)].map(([source, own]) => ({
+/** Returns the text with its annotation maps edited. Each map that cannot be edited is added to `failures`. */
+export function editMaps(text: string, locator: Locator, edits: MapEdit[], failures: Failures): string {
+  const textEdits = [...groupBy(edits, ({ source }) => source)].map(([source, documentEdits]) => ({
     start: source.offset,
     end: source.offset + source.text.length,
-    text: editDocument(source, locator, own, failures),
+    text: editMapsInDocument(source, locator, documentEdits, failures),
   }));
-  return applySplices(text, splices);
+  return applyTextEdits(text, textEdits);
 }
 
-function editDocument(
-  source: SourceDocument,
-  locator: Locator,
-  edits: MapEdit[],
-  failures: Map<AnnotationMap, string>,
-): string {
-  const parts = partsOf(source, locator, edits, failures);
-  const whole = readBack(source, parts);
-  if (whole !== undefined) return whole;
+function editMapsInDocument(source: SourceDocument, locator: Locator, edits: MapEdit[], failures: Failures): string {
+  const nodeEdits = computeNodeEdits(source, locator, edits, failures);
+  const textWithAllEdits = applyAndVerifyEdits(source, nodeEdits);
+  if (textWithAllEdits !== undefined) return textWithAllEdits;
 
-  // Uses of one anchor have the same splices, and stand or fall together.
-  const groups = [...groupBy(parts, ({ splices }) => splices[0]?.start).values()];
-  const sound = groups.filter((group) => readBack(source, group) !== undefined).flat();
-  const text = readBack(source, sound);
-  const reason =
-    source.outline.hasAnchors && locator.treeOf(source, pieceAround(source, [])).shared.size > 0 ? SHARED : UNFORESEEN;
-  for (const part of parts.filter((one) => text === undefined || !sound.includes(one))) {
-    for (const map of part.maps) if (!failures.has(map)) failures.set(map, reason);
-  }
+  // Some edit is unsafe, so each is verified separately. Maps that share an anchor have the same text edits, and are
+  // verified as one group.
+  const groups = [...groupBy(nodeEdits, ({ textEdits }) => textEdits[0]?.start).values()];
+  const safeEdits = groups.filter((group) => applyAndVerifyEdits(source, group) !== undefined).flat();
+  const text = applyAndVerifyEdits(source, safeEdits);
+  const failedEdits = text === undefined ? nodeEdits : nodeEdits.filter((edit) => !safeEdits.includes(edit));
+  const failure = hasAliases(source, locator)
+    ? reason('yaml-value-shared', { through: 'use that is not edited' })
+    : reason('yaml-edit-unsafe', { why: 'changes too much' });
+  for (const map of failedEdits.flatMap(({ maps }) => maps)) if (!failures.has(map)) failures.set(map, failure);
   return text ?? source.text;
 }
 
-function partsOf(
+function hasAliases(source: SourceDocument, locator: Locator): boolean {
+  if (!source.outline.hasAnchors) return false;
+  return locator.syntaxTreeOf(source, smallestFragmentAround(source, [])).aliasedNodes.size > 0;
+}
+
+function computeNodeEdits(
   source: SourceDocument,
   locator: Locator,
   edits: MapEdit[],
-  failures: Map<AnnotationMap, string>,
-): Part[] {
-  const { value } = source;
-
-  function amend([first, ...others]: [MapEdit, ...MapEdit[]], scene: EditContext): Amendment {
-    const { map, route, changes, isOwn } = first;
-    const path = route[0] as YamlPath;
-    if (route.length === 1) {
+  failures: Failures,
+): NodeEditWithMaps[] {
+  function editNode(group: [MapEdit, ...MapEdit[]], context: YamlEditContext): YamlNodeEdit {
+    const [first] = group;
+    const { map, changes } = first;
+    const path = first.route[0] as YamlPath;
+    if (first.route.length === 1) {
       return map.pointer
-        ? amendOperation(scene, value, path, map.pointer, changes)
-        : amendMap(scene, value, path, changes, isOwn);
+        ? editJsonPatchOperation(context, source.value, path, map.pointer, changes)
+        : editAnnotationMapNode(context, source.value, path, changes, first.isOwn);
     }
-    const text = valueAtPath(value, path) as string;
-    const inner = locator.within(text);
-    const within = [first, ...others].map((edit) => {
-      const [, [index, ...rest] = [], ...deeper] = edit.route;
-      return { ...edit, source: inner.documents[index as number] as SourceDocument, route: [rest, ...deeper] };
+    const text = valueAtPath(source.value, path) as string;
+    const embedded = locator.embeddedYamlOf(text);
+    const embeddedEdits = group.map((edit): MapEdit => {
+      const [, [documentIndex, ...pathInDocument] = [], ...deeperPaths] = edit.route;
+      const document = embedded.documents[documentIndex as number] as SourceDocument;
+      return { ...edit, source: document, route: [pathInDocument, ...deeperPaths] };
     });
-    return amendString(scene, path, text, inner.unmask(editMaps(inner.text, inner.locator, within, failures)));
+    const editedText = embedded.unmask(editMaps(embedded.text, embedded.locator, embeddedEdits, failures));
+    return replaceEmbeddedYaml(context, path, text, editedText);
   }
 
-  const byPlace = groupBy(edits, (edit) => (edit.route.length === 1 ? edit : JSON.stringify(edit.route[0])));
-  return [...byPlace.values()].flatMap((group) => {
+  // All the maps inside one string are edited together, because the string is replaced as a whole.
+  const editsByNode = groupBy(edits, (edit) => (edit.route.length === 1 ? edit : JSON.stringify(edit.route[0])));
+  return [...editsByNode.values()].flatMap((group) => {
     const maps = group.map(({ map }) => map);
     try {
-      // From the parent on, since a map that is emptied may go with its key.
-      const piece = pieceAround(source, group[0]?.route[0]?.slice(0, -1) ?? []);
-      // Sharing is no obstacle here. The read-back tells whether every use was meant.
-      const scene = editContextOf({ ...locator.treeOf(source, piece), shared: new Set() }, []);
-      const { splices, revise } = amend(group as [MapEdit], scene);
-      return { piece, splices: shifted(splices, scene.offset), revise, maps };
+      // The fragment includes the map's parent, because a map that becomes empty may be removed from its parent.
+      const fragment = smallestFragmentAround(source, group[0]?.route[0]?.slice(0, -1) ?? []);
+      // Editing an anchored node is allowed here. The verification later checks that every alias needed the same edit.
+      const context = createYamlEditContext({ ...locator.syntaxTreeOf(source, fragment), aliasedNodes: new Set() }, []);
+      const { textEdits, updateExpectedValue } = editNode(group as [MapEdit], context);
+      return { fragment, textEdits: shiftTextEdits(textEdits, context.offset), updateExpectedValue, maps };
     } catch (error) {
-      if (!(error instanceof RunError)) throw error;
-      for (const map of maps) failures.set(map, error.message);
+      if (!(error instanceof EditRefusedError)) throw error;
+      for (const map of maps) failures.set(map, error.reason);
       return [];
     }
   });
-}
-
-/** The edited text, if a second parser reads exactly what was intended in it. */
-function readBack(source: SourceDocument, parts: Part[]): string | undefined {
-  if (parts.length === 0) return source.text;
-  const seen = new Set<string>();
-  const isNew = (splice: Splice) => seen.size < seen.add(JSON.stringify(splice)).size;
-  const edits = parts.map(({ piece, splices }) => ({ piece, splices: splices.filter(isNew) }));
-  const edited = applySplices(
-    source.text,
-    edits.flatMap(({ splices }) => splices),
-  );
-  const revision = new Revision(source.value);
-  for (const { revise } of parts) revise(revision);
-  try {
-    const [expected, found] = [revision.finish(), valueAfter(source, edits)];
-    return isDeepStrictEqual(withoutHolders(found, source), withoutHolders(expected, source)) ? edited : undefined;
-  } catch (error) {
-    if (error instanceof YamlError) return undefined;
-    throw error;
-  }
-}
-
-function withoutHolders(value: unknown, { outline, text }: SourceDocument): unknown {
-  if (!outline.hasAnchors || !isRecord(value)) return value;
-  const anchoring = new Set(Array.from(text.matchAll(/^([^\s:]+):[ \t]+&/gm), ([, key]) => key));
-  const isHolder = (key: string, child: unknown) =>
-    HOLDER.test(key) && anchoring.has(key) && isRecord(child) && !Object.values(child).some(isRecord);
-  return Object.fromEntries(Object.entries(value).filter(([key, child]) => !isHolder(key, child)));
 }

@@ -2,34 +2,41 @@ import { UsageError } from '../../util/errors.ts';
 import { parseDocuments, type SourceDocument } from '../read/documents.ts';
 import { isUnrendered } from '../read/manifest.ts';
 
-/** Each printable ASCII character has a stand-in this far up, among those for private use. */
-const SHIFT = 0xf000;
-const STAND_INS = /[\uf020-\uf07e]/g;
+/** A printable ASCII character is masked by adding this to its code, which gives a private-use Unicode character. */
+const MASK_OFFSET = 0xf000;
+const MASKED_CHARACTERS = /[\uf020-\uf07e]/g;
 
-/** YAML that a string holds. */
-export interface Embedded {
-  /** None if it does not parse. */
+/** The YAML inside a string value, such as an inline kustomize patch or inline Helm values. */
+export interface EmbeddedYaml {
+  /** Empty if the string is not valid YAML. */
   documents: SourceDocument[];
-  /** What they were parsed from, which has the length of the string. */
+  /** The text that was parsed: the string with its template expressions masked. Masking does not change any position. */
   text: string;
-  /** Turns that text, or a value in it, back into what was written. */
+  /** Restores the template expressions in `text`, or in a key or value that was parsed from `text`. */
   unmask: (text: string) => string;
 }
 
-/** An ApplicationSet's values hold bare actions, such as `{{metadata.name}}`. Masked, each is plain text to YAML. */
-export function embeddedIn(text: string): Embedded {
-  const documents = documentsIn(text);
-  const isTemplated = text.includes('{{') && (documents.length === 0 || documents.some(isUnrendered));
-  if (!isTemplated || text.search(STAND_INS) >= 0) return { documents, text, unmask: (same) => same };
-  const masked = text.replace(/\{\{.*?\}\}/g, (action) => shifted(action, /[ -~]/g, SHIFT));
-  return { documents: documentsIn(masked), text: masked, unmask: (part) => shifted(part, STAND_INS, -SHIFT) };
+/**
+ * The Helm values in an Argo CD ApplicationSet can have unquoted template expressions, such as `{{metadata.name}}`.
+ * YAML would read the braces as a map, so the characters of each expression are masked before parsing.
+ */
+export function parseEmbeddedYaml(text: string): EmbeddedYaml {
+  const documents = parseDocumentsIfValid(text);
+  const isTemplate = text.includes('{{') && (documents.length === 0 || documents.some(isUnrendered));
+  if (!isTemplate || text.search(MASKED_CHARACTERS) >= 0) return { documents, text, unmask: (part) => part };
+  const masked = text.replace(/\{\{.*?\}\}/g, (expression) => shiftCharacterCodes(expression, /[ -~]/g, MASK_OFFSET));
+  return {
+    documents: parseDocumentsIfValid(masked),
+    text: masked,
+    unmask: (part) => shiftCharacterCodes(part, MASKED_CHARACTERS, -MASK_OFFSET),
+  };
 }
 
 export function embeddedDocuments(text: string): SourceDocument[] {
-  return embeddedIn(text).documents;
+  return parseEmbeddedYaml(text).documents;
 }
 
-function documentsIn(text: string): SourceDocument[] {
+function parseDocumentsIfValid(text: string): SourceDocument[] {
   try {
     return parseDocuments(text, '');
   } catch (error) {
@@ -38,6 +45,6 @@ function documentsIn(text: string): SourceDocument[] {
   }
 }
 
-function shifted(text: string, characters: RegExp, by: number): string {
-  return text.replace(characters, (character) => String.fromCharCode(character.charCodeAt(0) + by));
+function shiftCharacterCodes(text: string, characters: RegExp, offset: number): string {
+  return text.replace(characters, (character) => String.fromCharCode(character.charCodeAt(0) + offset));
 }

@@ -1,54 +1,62 @@
-import { type Piece, pieceAround } from '../edit/piece.ts';
-import { parseSyntax, type SyntaxTree } from '../edit/syntax-tree.ts';
+import { smallestFragmentAround, type YamlFragment } from '../edit/fragment.ts';
+import { isLiteralBlock } from '../edit/scalars.ts';
+import { parseSyntaxTree, type SyntaxTree } from '../edit/syntax-tree.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { keyPosition, lineFinder } from '../read/lines.ts';
 import { valueAtPath } from '../read/paths.ts';
-import { type Embedded, embeddedIn } from './embedded.ts';
-import { isLiteralBlock, spotAt } from './nodes.ts';
+import { type EmbeddedYaml, parseEmbeddedYaml } from './embedded.ts';
+import { findNodeAtPath } from './find-node.ts';
+import type { AnnotationMap } from './maps.ts';
 import type { Route } from './route.ts';
 
-/** Finds the lines of places in one file. Only what is asked about is parsed for positions. */
+type EmbeddedYamlWithLocator = EmbeddedYaml & { locator: Locator };
+
+/** Finds the line numbers and syntax nodes of the values in one file. It parses only the parts that it is asked about. */
 export class Locator {
   readonly lineAt: (position: number) => number;
-  readonly #trees = new Map<SourceDocument, SyntaxTree>();
-  readonly #embedded = new Map<string, Embedded & { locator: Locator }>();
+  readonly #wholeDocumentTrees = new Map<SourceDocument, SyntaxTree>();
+  readonly #embeddedByText = new Map<string, EmbeddedYamlWithLocator>();
 
   constructor(text: string) {
     this.lineAt = lineFinder(text);
   }
 
-  /** Only the trees of whole documents are kept, since a List has thousands of pieces. */
-  treeOf(source: SourceDocument, piece: Piece): SyntaxTree {
-    if (piece.path.length > 0) return parseSyntax(source, piece);
-    const tree = this.#trees.get(source) ?? parseSyntax(source, piece);
-    this.#trees.set(source, tree);
+  /** Only the trees of whole documents are cached. A List has thousands of fragments, whose trees would use too much memory. */
+  syntaxTreeOf(source: SourceDocument, fragment: YamlFragment): SyntaxTree {
+    if (fragment.path.length > 0) return parseSyntaxTree(source, fragment);
+    const tree = this.#wholeDocumentTrees.get(source) ?? parseSyntaxTree(source, fragment);
+    this.#wholeDocumentTrees.set(source, tree);
     return tree;
   }
 
-  /** The documents in a string of the file, with a locator of their own. */
-  within(text: string): Embedded & { locator: Locator } {
-    const inner = this.#embedded.get(text) ?? { locator: new Locator(text), ...embeddedIn(text) };
-    this.#embedded.set(text, inner);
-    return inner;
+  /** Parses the YAML inside a string value of this file, and returns it with a locator for that string. */
+  embeddedYamlOf(text: string): EmbeddedYamlWithLocator {
+    const embedded = this.#embeddedByText.get(text) ?? { locator: new Locator(text), ...parseEmbeddedYaml(text) };
+    this.#embeddedByText.set(text, embedded);
+    return embedded;
   }
 
-  /** Counted from 1. Inside a string that is not a `|` block, it is the line on which that begins. */
-  lineOf(source: SourceDocument, [path = [], ...inner]: Route): number {
-    const position = inner.length === 0 ? keyPosition(source, path) : undefined;
+  /** The line of a value, counted from 1. For a value inside a string that is not a `|` block, this is the string's first line. */
+  lineOf(source: SourceDocument, [path = [], ...embeddedPaths]: Route): number {
+    const isInsideString = embeddedPaths.length > 0;
+    const position = isInsideString ? undefined : keyPosition(source, path);
     if (position !== undefined) return this.lineAt(source.offset + position);
-    const tree = this.treeOf(source, pieceAround(source, path));
-    const spot = spotAt(tree, path);
-    const start = (inner.length > 0 ? spot?.node : (spot?.entry?.key ?? spot?.node))?.range[0] ?? 0;
-    const line = this.lineAt(source.offset + tree.offset + start);
-    const [[index, ...rest] = [], ...deeper] = inner;
-    if (index === undefined || !isLiteralBlock(spot?.node)) return line;
-    const { locator, documents } = this.within(valueAtPath(source.value, path) as string);
-    return line + locator.lineOf(documents[index as number] as SourceDocument, [rest, ...deeper]);
+
+    const tree = this.syntaxTreeOf(source, smallestFragmentAround(source, path));
+    const found = findNodeAtPath(tree, path);
+    const node = isInsideString ? found?.node : (found?.entry?.key ?? found?.node);
+    const line = this.lineAt(source.offset + tree.offset + (node?.range[0] ?? 0));
+    const [[documentIndex, ...pathInDocument] = [], ...deeperPaths] = embeddedPaths;
+    if (documentIndex === undefined || !isLiteralBlock(found?.node)) return line;
+
+    const { locator, documents } = this.embeddedYamlOf(valueAtPath(source.value, path) as string);
+    const document = documents[documentIndex as number] as SourceDocument;
+    return line + locator.lineOf(document, [pathInDocument, ...deeperPaths]);
   }
 }
 
-/** The route to one key of a map, or to the pointer that names it. */
-export function routeToKey({ route, pointer }: { route: Route; pointer?: string }, key: string | undefined): Route {
-  const step = pointer ?? key;
-  return step === undefined ? route : route.with(-1, [...(route.at(-1) ?? []), step]);
+/** The nested path to one key of an annotation map. For a JSON patch operation, it leads to the `path` or `from` field. */
+export function routeToKey(map: AnnotationMap, key: string | undefined): Route {
+  const lastSegment = map.pointer ?? key;
+  return lastSegment === undefined ? map.route : map.route.with(-1, [...(map.route.at(-1) ?? []), lastSegment]);
 }

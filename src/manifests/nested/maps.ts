@@ -4,89 +4,104 @@ import { DELETION } from '../edit/scalars.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { isUnrendered, spelling } from '../read/manifest.ts';
 import { valueAtPath, type YamlPath } from '../read/paths.ts';
-import { embeddedIn } from './embedded.ts';
-import { parsePointer } from './pointer.ts';
+import { parseEmbeddedYaml } from './embedded.ts';
+import { parseJsonPointer } from './json-pointer.ts';
 import type { Route } from './route.ts';
 
-/** Annotations, wherever they are written. */
+/** A map of annotations anywhere in a document: in an object's metadata, a pod template, Helm values or a patch. */
 export interface AnnotationMap {
   route: Route;
-  /** As typed. A key that is being deleted, or only referred to, has `DELETION`. */
+  /**
+   * The values as they are written in the file. A key has the deletion marker as its value if a patch deletes the key,
+   * or names the key without giving it a value.
+   */
   entries: StringMap;
-  /** For the one key of a JSON patch operation, which `route` then leads to: the field that names the key. */
+  /**
+   * Set if this is a JSON patch operation on one annotation. It tells which field of the operation names the annotation.
+   * The nested path then leads to the operation.
+   */
   pointer?: 'path' | 'from';
 }
 
-const DATA = new Set(['data', 'stringData', 'binaryData']);
-const PATCH_KEYS = new Set<unknown>(['patch', 'patches', 'jsonOp']);
+type DocumentContent = Pick<SourceDocument, 'text' | 'value'>;
 
-export function namesAnnotations(key: unknown): boolean {
-  return typeof key === 'string' && (key === 'annotations' || key.endsWith('Annotations'));
+/** The fields of a ConfigMap or a Secret that hold the user's data, which is never searched for annotations. */
+const DATA_FIELDS = new Set(['data', 'stringData', 'binaryData']);
+const INLINE_PATCH_FIELDS = new Set<unknown>(['patch', 'patches', 'jsonOp']);
+
+/** Every annotation map in a document, in order. A map that is shared through YAML aliases is listed once for each use. */
+export function annotationMapsIn(source: DocumentContent): AnnotationMap[] {
+  return findMaps(source, [], []);
 }
 
-/** Every annotation map of a document, in order. A map that aliases share comes once for each use. */
-export function annotationMapsIn(source: Pick<SourceDocument, 'text' | 'value'>): AnnotationMap[] {
-  return mapsIn(source, [], []);
-}
-
-function mapsIn(source: Pick<SourceDocument, 'text' | 'value'>, outer: Route, start: YamlPath): AnnotationMap[] {
+/** For a document inside a string, `outerPaths` leads to the string, and `pathPrefix` has the document's index. */
+function findMaps(source: DocumentContent, outerPaths: Route, pathPrefix: YamlPath): AnnotationMap[] {
+  // Without its first letter, the word matches both `annotations` and names such as `podAnnotations`.
   if (!source.text.includes('nnotations') || isUnrendered(source)) return [];
   const maps: AnnotationMap[] = [];
   const path: YamlPath = [];
-  const isSchema = isRecord(source.value) && String(source.value.$schema).includes('json-schema.org');
-  const here = (...more: YamlPath): Route => [...outer, [...start, ...path, ...more]];
-  let asText: unknown;
+  const isJsonSchema = isRecord(source.value) && String(source.value.$schema).includes('json-schema.org');
+  const nestedPathTo = (...subpath: YamlPath): Route => [...outerPaths, [...pathPrefix, ...path, ...subpath]];
+  let documentWithStringValues: unknown;
 
-  /** `1.10` is not `1.1`. */
-  function typed(value: unknown, ...more: YamlPath): string {
+  /** A number or a boolean is read again as text, so that `1.10` does not become `1.1`. */
+  function valueAsWritten(value: unknown, ...subpath: YamlPath): string {
     if (typeof value === 'string' || value === null) return value ?? DELETION;
-    asText ??= parseYaml(source.text, { asText: true });
-    return spelling(valueAtPath(asText, [...path, ...more]) ?? value);
+    documentWithStringValues ??= parseYaml(source.text, { asText: true });
+    return spelling(valueAtPath(documentWithStringValues, [...path, ...subpath]) ?? value);
   }
 
-  function addMap(map: Record<string, unknown>, ...more: YamlPath): void {
-    const entries = Object.entries(map).map(([key, value]) => [key, typed(value, ...more, key)]);
-    maps.push({ route: here(...more), entries: Object.fromEntries(entries) });
+  function addMap(map: Record<string, unknown>, ...subpath: YamlPath): void {
+    const entries = Object.entries(map).map(([key, value]) => [key, valueAsWritten(value, ...subpath, key)]);
+    maps.push({ route: nestedPathTo(...subpath), entries: Object.fromEntries(entries) });
   }
 
-  function addOperation(operation: Record<string, unknown>): void {
-    for (const pointer of ['path', 'from'] as const) {
-      const steps = parsePointer(operation[pointer]);
-      const value = pointer === 'path' ? (operation.value ?? null) : null;
-      if (namesAnnotations(steps.at(-1)) && isRecord(value)) addMap(value, 'value');
-      else if (namesAnnotations(steps.at(-2))) {
-        maps.push({ route: here(), entries: { [steps.at(-1) as string]: typed(value, 'value') }, pointer });
+  function addJsonPatchOperation(operation: Record<string, unknown>): void {
+    for (const pointerField of ['path', 'from'] as const) {
+      const keys = parseJsonPointer(operation[pointerField]);
+      const value = pointerField === 'path' ? (operation.value ?? null) : null;
+      if (isAnnotationMapName(keys.at(-1)) && isRecord(value)) addMap(value, 'value');
+      else if (isAnnotationMapName(keys.at(-2))) {
+        const entries = { [keys.at(-1) as string]: valueAsWritten(value, 'value') };
+        maps.push({ route: nestedPathTo(), entries, pointer: pointerField });
       }
+    }
+  }
+
+  function addMapsInString(text: string): void {
+    const { documents, unmask } = parseEmbeddedYaml(text);
+    for (const map of documents.flatMap((document, index) => findMaps(document, nestedPathTo(), [index]))) {
+      const entries = Object.entries(map.entries).map(([key, value]) => [unmask(key), unmask(value)]);
+      maps.push({ ...map, entries: Object.fromEntries(entries) });
     }
   }
 
   function visit(value: unknown): void {
-    if (typeof value === 'string' && holdsYaml(path)) {
-      const { documents, unmask } = embeddedIn(value);
-      for (const map of documents.flatMap((inner, index) => mapsIn(inner, here(), [index]))) {
-        const entries = Object.entries(map.entries).map(([key, held]) => [unmask(key), unmask(held)]);
-        maps.push({ ...map, entries: Object.fromEntries(entries) });
-      }
-    }
+    if (typeof value === 'string' && holdsYaml(path)) addMapsInString(value);
     if (typeof value !== 'object' || value === null) return;
-    if (isRecord(value) && namesAnnotations(path.at(-1))) addMap(value);
-    if (isRecord(value) && typeof path.at(-1) === 'number' && typeof value.op === 'string') addOperation(value);
+    if (isRecord(value) && isAnnotationMapName(path.at(-1))) addMap(value);
+    if (isRecord(value) && typeof path.at(-1) === 'number' && typeof value.op === 'string')
+      addJsonPatchOperation(value);
 
-    const holdsData = isRecord(value) && (value.kind === 'ConfigMap' || value.kind === 'Secret');
+    const hasUserData = isRecord(value) && (value.kind === 'ConfigMap' || value.kind === 'Secret');
     for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      if (key === 'openAPIV3Schema' || (holdsData && DATA.has(key as string))) continue;
+      if (key === 'openAPIV3Schema' || (hasUserData && DATA_FIELDS.has(key as string))) continue;
       path.push(key);
       visit(child);
       path.pop();
     }
   }
 
-  if (!isSchema) visit(source.value);
+  if (!isJsonSchema) visit(source.value);
   return maps;
 }
 
-/** An inline patch of kustomize, Flux or Argo CD, or the Helm values of an Argo CD Application. */
+function isAnnotationMapName(key: unknown): boolean {
+  return typeof key === 'string' && (key === 'annotations' || key.endsWith('Annotations'));
+}
+
+/** Whether a string at this path contains YAML: an inline patch of kustomize, Flux or Argo CD, or Argo CD's Helm values. */
 export function holdsYaml(path: YamlPath): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
-  return PATCH_KEYS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
+  return INLINE_PATCH_FIELDS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
 }

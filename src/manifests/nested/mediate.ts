@@ -1,89 +1,100 @@
 import { computeWrites } from '../../edit/changes.ts';
 import { type Change, withChanges } from '../../model/change.ts';
-import { type Decision, plannedUnless } from '../../model/decision.ts';
+import { type Decision, failed } from '../../model/decision.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { readField } from '../../model/field.ts';
 import { patternMatchesKey } from '../../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../../model/object.ts';
 import type { CompiledRule } from '../../rules/compiled.ts';
 import { conditionHolds } from '../../select/match.ts';
-import { assembleSelection } from '../../select/selection.ts';
-import type { Notice } from '../../util/errors.ts';
+import { assembleSelection, type Selection } from '../../select/selection.ts';
 import { DELETION } from '../edit/scalars.ts';
-import { doubtsAboutPatch } from '../patches/patches.ts';
+import { warningsForPatchEdit } from '../patches/patches.ts';
 
-const outOfStep = {
-  message: 'a patch holds the key and is not selected, though its base may be',
-  hints: ['Compare what kustomize builds before and after, or edit the patch in a run of its own.'],
-};
-
-const unlabelled = {
-  message: 'outside any object there are no labels, so the rows of the table that have a selector were passed over',
-  hints: ['Check that each got the row that is meant for what it deploys.'],
-};
-
-/** Puts a rule to one annotation map. A key that the map deletes has no value to edit, but follows a rename or removal. */
+/**
+ * Evaluates a rule on one nested annotation map, which is passed as the annotations of `mapAsObject`.
+ * A key that the map deletes with `null` has no value to edit, but a rename or a removal of that key still applies.
+ */
 export function mediateMap(
   { selection, edits, inputs }: CompiledRule,
-  standIn: KubeObject,
-  decideOn: (object: KubeObject) => Decision | undefined,
-  warn: (notice: Notice) => void,
+  mapAsObject: KubeObject,
+  applyIfSelected: (object: KubeObject) => Decision | undefined,
+  warn: (warning: Reason) => void,
 ): Decision | undefined {
-  // A table's row may ask for no key, or for its absence.
-  const sought = selection.conditions.filter(({ negated }) => !negated);
-  if (sought.length === 0) return undefined;
-  if (enclosingObject(standIn) === null && inputs?.pins?.some(({ field }) => field === 'labels')) warn(unlabelled);
-  const entries = Object.entries(readField(standIn, 'annotations'));
-  const deleted = new Set<string | undefined>(entries.flatMap(([key, value]) => (value === DELETION ? key : [])));
-  if (deleted.size === 0) return decideOn(standIn);
+  // A nested map is selected only by a key that is present. The rule for one table row may not ask for any such key.
+  if (!requiresAnyKey(selection)) return undefined;
+  const rowsReadLabels = inputs?.pins?.some(({ field }) => field === 'labels');
+  if (rowsReadLabels && enclosingObject(mapAsObject) === null) warn(reason('map-has-no-labels', {}));
+  const entries = Object.entries(readField(mapAsObject, 'annotations'));
+  const deletedKeys = entries.flatMap(([key, value]) => (value === DELETION ? key : []));
+  if (deletedKeys.length === 0) return applyIfSelected(mapAsObject);
 
-  const dropped = [...deleted].map((key = ''): Change => ({ field: 'annotations', key, from: DELETION, to: null }));
-  const decision = decideOn(withChanges(standIn, dropped));
+  const removals = deletedKeys.map((key): Change => ({ field: 'annotations', key, from: DELETION, to: null }));
+  const decision = applyIfSelected(withChanges(mapAsObject, removals));
   if (decision?.result === 'failed') return decision;
-  const written = new Set(decision?.changes.map(({ key }) => key));
-  const following = computeWrites(standIn, edits, 'annotations')
+  const changedKeys = new Set(decision?.changes.map(({ key }) => key));
+  const isDeleted = (key: string | undefined) => key !== undefined && deletedKeys.includes(key);
+  const changesToDeletedKeys = computeWrites(mapAsObject, edits, 'annotations')
     .writes.map(({ change }) => change)
-    .filter(({ key }) => !written.has(key))
-    .filter(({ key, source, from, to }) => (to === null ? deleted.has(key) : deleted.has(source) && from === null));
+    .filter(({ key }) => !changedKeys.has(key))
+    .filter(({ key, source, from, to }) => (to === null ? isDeleted(key) : isDeleted(source) && from === null));
 
-  if (decision || selection.matches(standIn)) {
-    if (following.length > 0) return { result: 'planned', changes: [...(decision?.changes ?? []), ...following] };
-    return decision ?? { result: edits.length > 0 ? 'unchanged' : 'matched', changes: [] };
+  if (!decision && !selection.matches(mapAsObject)) {
+    return failIfDeletedKeyMayMove(selection, mapAsObject, changesToDeletedKeys);
   }
-  // Whether the key that is deleted here moves depends on a value that stands elsewhere.
-  const stranded = following.find(({ source = '' }) =>
-    sought.some(({ pattern }) => patternMatchesKey(pattern, source)),
-  );
-  if (
-    !stranded ||
-    !assembleSelection({ ...selection, spec: { ...selection.spec, mapped: [] }, conditions: [] }).matches(standIn)
-  ) {
-    return undefined;
+  if (changesToDeletedKeys.length > 0) {
+    return { result: 'planned', changes: [...(decision?.changes ?? []), ...changesToDeletedKeys] };
   }
-  return plannedUnless(
-    `it deletes ${stranded.source}, whatever its value; delete ${stranded.key} there too, by hand`,
-    [],
-  );
+  return decision ?? { result: edits.length > 0 ? 'unchanged' : 'matched', changes: [] };
 }
 
-/** The same for a map in a patch, which seldom repeats the labels, fields or value that select its base. */
+/**
+ * Suppose that a rule renames a key only if the key has a certain value, and this map deletes that key. The value is in
+ * another file, so only the user can know whether the deletion should be renamed too.
+ */
+function failIfDeletedKeyMayMove(
+  selection: Selection,
+  mapAsObject: KubeObject,
+  changesToDeletedKeys: Change[],
+): Decision | undefined {
+  const move = changesToDeletedKeys.find(({ source = '' }) => isRequiredKey(selection, source));
+  if (!move) return undefined;
+  const spec = { ...selection.spec, mapped: [] };
+  const withoutKeyConditions = assembleSelection({ ...selection, spec, conditions: [] });
+  if (!withoutKeyConditions.matches(mapAsObject)) return undefined;
+  return failed(reason('patch-deletes-key', { key: move.source as string, newKey: move.key, isNested: true }));
+}
+
+/**
+ * Evaluates a rule on an annotation map that is inside a patch. A patch rarely repeats the labels, fields or values that
+ * select its base, so this warns if the base may be edited while the patch is not.
+ */
 export function mediatePatchMap(
   rule: CompiledRule,
-  standIn: KubeObject,
-  decideOn: (object: KubeObject) => Decision | undefined,
-  warn: (notice: Notice) => void,
+  mapAsObject: KubeObject,
+  applyIfSelected: (object: KubeObject) => Decision | undefined,
+  warn: (warning: Reason) => void,
 ): Decision | undefined {
-  const decision = mediateMap(rule, standIn, decideOn, warn);
+  const { selection, edits } = rule;
+  const decision = mediateMap(rule, mapAsObject, applyIfSelected, warn);
   if (decision?.result === 'planned') {
-    for (const doubt of doubtsAboutPatch(rule, standIn, decision.changes)) warn(doubt);
+    for (const warning of warningsForPatchEdit(rule, mapAsObject, decision.changes)) warn(warning);
   }
-  const { conditions } = rule.selection;
-  const sought = conditions.filter(({ negated }) => !negated);
-  if (decision || sought.length === 0) return decision;
-  const fits = conditions.every((condition) => conditionHolds(condition, readField(standIn, 'annotations')));
-  const wouldChange = computeWrites(standIn, rule.edits, 'annotations').writes.some(
-    ({ change: { renamed, source = '' } }) =>
-      fits || (renamed && sought.some(({ pattern }) => patternMatchesKey(pattern, source))),
+  if (decision || !requiresAnyKey(selection)) return decision;
+
+  const annotations = readField(mapAsObject, 'annotations');
+  const meetsKeyConditions = selection.conditions.every((condition) => conditionHolds(condition, annotations));
+  const wouldChangeIfSelected = computeWrites(mapAsObject, edits, 'annotations').writes.some(
+    ({ change: { renamed, source = '' } }) => meetsKeyConditions || (renamed && isRequiredKey(selection, source)),
   );
-  if (wouldChange) warn(outOfStep);
+  if (wouldChangeIfSelected) warn(reason('patch-not-selected', { hasKey: true }));
   return undefined;
+}
+
+function requiresAnyKey({ conditions }: Selection): boolean {
+  return conditions.some(({ negated }) => !negated);
+}
+
+function isRequiredKey({ conditions }: Selection, key: string): boolean {
+  return conditions.some(({ negated, pattern }) => !negated && patternMatchesKey(pattern, key));
 }

@@ -1,12 +1,17 @@
 import type { YamlPath } from '../read/paths.ts';
 
-/** Each path but the last leads to a string that holds YAML, and the next begins with a document's index in that. */
+/**
+ * The path to a value that may be inside a string that contains YAML, such as an inline kustomize patch.
+ * Each path except the last leads to such a string. The next path starts with the index of a document in that string.
+ */
 export type Route = YamlPath[];
 
-/** `.patches[0].patch.metadata.annotations` */
-export function describeRoute(route: Route): string {
-  const steps = route.flatMap((path, depth) => (depth === 0 ? path : path.slice(1)));
-  return steps
-    .map((step) => (typeof step === 'string' && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`))
+/** Formats a nested path for the user, for example as `.patches[0].patch.metadata.annotations`. */
+export function describeRoute(paths: Route): string {
+  const segments = paths.flatMap((path, depth) => (depth === 0 ? path : path.slice(1)));
+  return segments
+    .map((segment) =>
+      typeof segment === 'string' && /^[\w-]+$/.test(segment) ? `.${segment}` : `[${JSON.stringify(segment)}]`,
+    )
     .join('');
 }

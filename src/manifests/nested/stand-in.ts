@@ -3,23 +3,29 @@ import type { Manifest } from '../read/manifest.ts';
 import { startsWith } from '../read/paths.ts';
 import type { AnnotationMap } from './maps.ts';
 
-export function enclosingOf({ route: [path = []] }: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
-  // In a List, the item is usually at its own index.
-  const likely = typeof path[1] === 'number' ? manifests[path[1]] : undefined;
-  return likely && startsWith(path, likely.path) ? likely : manifests.find((one) => startsWith(path, one.path));
+/** The Kubernetes object that contains the annotation map. A map in a Helm values file, for example, has none. */
+export function enclosingOf(map: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
+  const [path = []] = map.route;
+  // In a List, the item's index is usually also its index in `manifests`. Trying that first avoids a slow search.
+  const atSameIndex = typeof path[1] === 'number' ? manifests[path[1]] : undefined;
+  if (atSameIndex && startsWith(path, atSameIndex.path)) return atSameIndex;
+  return manifests.find((manifest) => startsWith(path, manifest.path));
 }
 
-export function isOwnMap({ route }: AnnotationMap, manifest: Manifest | undefined): boolean {
-  return route.length === 1 && route[0]?.slice(manifest?.path.length).join() === 'metadata,annotations' && !!manifest;
+/** Whether the map is the object's own `metadata.annotations`. */
+export function isOwnMap(map: AnnotationMap, manifest: Manifest | undefined): boolean {
+  if (!manifest || map.route.length !== 1) return false;
+  return map.route[0]?.slice(manifest.path.length).join() === 'metadata,annotations';
 }
 
-export function isInPatch({ route, pointer }: AnnotationMap, manifest: Manifest | undefined): boolean {
-  return !!(pointer || manifest?.isPatch) || route.slice(0, -1).some((path) => path.at(-1) !== 'values');
+/** Whether the map is in a JSON patch operation, a kustomize patch file or an inline patch. Helm values are not a patch. */
+export function isInPatch(map: AnnotationMap, manifest: Manifest | undefined): boolean {
+  return !!(map.pointer || manifest?.isPatch) || map.route.slice(0, -1).some((path) => path.at(-1) !== 'values');
 }
 
-/** An object that has the map for its annotations, so that rules can be put to it. */
+/** Rules are evaluated on objects. This copies the enclosing object, if any, and uses the map as the copy's annotations. */
 export function standInFor(map: AnnotationMap, manifest: Manifest | undefined): KubeObject {
   const object = manifest?.object ?? { apiVersion: '', kind: '', metadata: { name: '' } };
-  const standIn = { ...object, metadata: { ...object.metadata, annotations: map.entries } };
-  return isOwnMap(map, manifest) ? standIn : { ...standIn, [ENCLOSING_OBJECT]: manifest?.object ?? null };
+  const copy = { ...object, metadata: { ...object.metadata, annotations: map.entries } };
+  return isOwnMap(map, manifest) ? copy : { ...copy, [ENCLOSING_OBJECT]: manifest?.object ?? null };
 }

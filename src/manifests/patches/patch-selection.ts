@@ -6,60 +6,65 @@ import type { Selection } from '../../select/selection.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
 import { type Filter, isPath, type Operand } from '../../select/where/syntax.ts';
 
-/** `undefined` where it depends on the base. */
-type Answer = boolean | undefined;
+/** `undefined` means that the patch alone does not decide the answer, because it depends on the patch's base. */
+type BooleanOrUnknown = boolean | undefined;
 
-/** Whether the object that a patch builds is selected. `patch` has its deletions, and `kept` is without them. */
-export function selectsPatched(selection: Selection, patch: KubeObject, kept: KubeObject): Answer {
-  const meets = (field: Field) => (condition: KeyCondition) => {
-    const answer = conditionHolds(condition, readField(kept, field));
-    const isFound = answer !== condition.negated;
-    const isStated = !isPrefixPattern(condition.pattern) && Object.hasOwn(readField(patch, field), condition.pattern);
-    return isFound || isStated ? answer : undefined;
-  };
-  return all([
-    ...selection.conditions.map(meets(selection.field)),
-    ...selection.labelConditions.map(meets('labels')),
-    ...selection.filters.map((filter) => passes(filter, patch, kept)),
+/** Whether the selection would match the object that kustomize builds from this patch and its base. */
+export function selectsPatchedObject(
+  selection: Selection,
+  patch: KubeObject,
+  patchWithoutDeletions: KubeObject,
+): BooleanOrUnknown {
+  function meetsCondition(condition: KeyCondition, field: Field): BooleanOrUnknown {
+    const holds = conditionHolds(condition, readField(patchWithoutDeletions, field));
+    const hasMatchingKey = holds !== condition.negated;
+    const setsOrDeletesKey =
+      !isPrefixPattern(condition.pattern) && Object.hasOwn(readField(patch, field), condition.pattern);
+    return hasMatchingKey || setsOrDeletesKey ? holds : undefined;
+  }
+  return allTrue([
+    ...selection.conditions.map((condition) => meetsCondition(condition, selection.field)),
+    ...selection.labelConditions.map((condition) => meetsCondition(condition, 'labels')),
+    ...selection.filters.map((filter) => passesFilter(filter, patch, patchWithoutDeletions)),
   ]);
 }
 
-function passes(filter: Filter, patch: KubeObject, kept: KubeObject): Answer {
-  const inner = (operand: Filter) => passes(operand, patch, kept);
+function passesFilter(filter: Filter, patch: KubeObject, patchWithoutDeletions: KubeObject): BooleanOrUnknown {
+  const passesOperand = (operand: Filter) => passesFilter(operand, patch, patchWithoutDeletions);
   switch (filter.type) {
     case 'and':
-      return all(filter.operands.map(inner));
+      return allTrue(filter.operands.map(passesOperand));
     case 'or':
-      return not(all(filter.operands.map(inner).map(not)));
+      return negate(allTrue(filter.operands.map(passesOperand).map(negate)));
     case 'not':
-      return not(inner(filter.operand));
+      return negate(passesOperand(filter.operand));
     default: {
-      if (filter.type === 'regex' && filter.negated && !isSettled(filter.path, patch)) {
-        // The base may add a value that matches.
-        return evaluateFilter({ ...filter, negated: false }, kept) ? false : undefined;
+      if (filter.type === 'regex' && filter.negated && !isIndependentOfBase(filter.path, patch)) {
+        // Even if no value in the patch matches the regular expression, a value in the base may match it.
+        return evaluateFilter({ ...filter, negated: false }, patchWithoutDeletions) ? false : undefined;
       }
-      if (evaluateFilter(filter, kept)) return true;
+      if (evaluateFilter(filter, patchWithoutDeletions)) return true;
       const operands = filter.type === 'compare' ? [filter.left, filter.right] : [filter.path];
-      return operands.every((operand) => isSettled(operand, patch)) ? false : undefined;
+      return operands.every((operand) => isIndependentOfBase(operand, patch)) ? false : undefined;
     }
   }
 }
 
-/** The base may add to a map or a list, but not to a scalar. */
-function isSettled(operand: Operand, patch: KubeObject): boolean {
+/** A scalar in a patch replaces the base's value. A map or a list is merged with the base's, so it depends on the base. */
+function isIndependentOfBase(operand: Operand, patch: KubeObject): boolean {
   if (!isPath(operand)) return true;
   const value = operand.reduce(
-    (parent: unknown, step) => (step.type === 'key' ? getPath(parent, [step.key]) : undefined),
+    (parent: unknown, segment) => (segment.type === 'key' ? getPath(parent, [segment.key]) : undefined),
     patch,
   );
   return value !== undefined && !isRecord(value) && !Array.isArray(value);
 }
 
-function all(answers: Answer[]): Answer {
+function allTrue(answers: BooleanOrUnknown[]): BooleanOrUnknown {
   if (answers.includes(false)) return false;
   return answers.includes(undefined) ? undefined : true;
 }
 
-function not(answer: Answer): Answer {
+function negate(answer: BooleanOrUnknown): BooleanOrUnknown {
   return answer === undefined ? undefined : !answer;
 }

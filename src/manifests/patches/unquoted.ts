@@ -5,14 +5,16 @@ import type { Decision } from '../../model/decision.ts';
 import type { Field } from '../../model/field.ts';
 import type { Manifest } from '../read/manifest.ts';
 
-/** A bare `true` is matched as "true", but is not yet that string, so an edit that asks for it has a change to make. */
+/**
+ * An unquoted `true` in a manifest is matched as the string "true", but to YAML it is a boolean. So an edit that sets
+ * the key to "true" still has to add the quotes. This adds such changes to the decision.
+ */
 export function withQuoting(decision: Decision, { object, unquoted }: Manifest, edits: Edit[], field: Field): Decision {
   if (unquoted.length === 0 || !['planned', 'unchanged'].includes(decision.result)) return decision;
-  const bare = new Set(unquoted.map(fieldKeyId));
-  const quotings = computeWrites(object, edits, field).writes.flatMap(({ change, edit }) =>
-    change.from === change.to && edit.action !== 'rewrite' && bare.has(fieldKeyId(change)) ? change : [],
+  const unquotedIds = new Set(unquoted.map(fieldKeyId));
+  const quotingChanges = computeWrites(object, edits, field).writes.flatMap(({ change, edit }) =>
+    change.from === change.to && edit.action !== 'rewrite' && unquotedIds.has(fieldKeyId(change)) ? change : [],
   );
-  return quotings.length > 0
-    ? { ...decision, result: 'planned', changes: [...decision.changes, ...quotings] }
-    : decision;
+  if (quotingChanges.length === 0) return decision;
+  return { ...decision, result: 'planned', changes: [...decision.changes, ...quotingChanges] };
 }

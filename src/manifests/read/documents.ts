@@ -2,21 +2,21 @@ import { CST, Lexer } from 'yaml';
 import { YamlError } from '../../formats/yaml.ts';
 import { readText } from '../../io/read-text.ts';
 import { UsageError } from '../../util/errors.ts';
-import { type Outline, parseOutlined } from './outline.ts';
+import { type Outline, parseWithOutline } from './outline.ts';
 
 const MAX_FILE_MEBIBYTES = 16;
 const MAX_ALIAS_MEBIBYTES = 16;
-/** A syntax tree takes about a kilobyte for each. */
+/** The most lines and items in one document. A syntax tree needs about a kilobyte of memory for each of them. */
 const MAX_ITEMS = 1_500_000;
 
-/** One document of a file, and what it means. */
+/** One YAML or JSON document of a file, with its text and its parsed value. */
 export interface SourceDocument {
   text: string;
-  /** Where its text begins in the file. */
+  /** Where the document's text begins in the file. */
   offset: number;
   value: unknown;
   outline: Outline;
-  /** Whether kustomize merges it into another object. */
+  /** True if a kustomization uses the document's file as a patch. */
   isPatch?: boolean;
 }
 
@@ -26,20 +26,24 @@ export function readManifestText(file: string): Promise<string> {
 
 export function parseDocuments(text: string, file: string): SourceDocument[] {
   return splitDocuments(text).map((part) => {
-    const fail = (line: number, cause: string, fix?: string) => {
+    const errorAt = (line: number, message: string, hint?: string) => {
       const linesBefore = text.slice(0, part.offset).split('\n').length - 1;
-      return new UsageError(`${file}, line ${linesBefore + line}: ${cause}`, fix);
+      return new UsageError(message, hint).at({ file, line: linesBefore + line });
     };
 
     if (hasTooManyItems(part.text)) {
-      throw fail(1, `the document passes the limit of ${MAX_ITEMS} lines and items`, 'Split it into parts.');
+      throw errorAt(
+        1,
+        `the document is larger than the limit of ${MAX_ITEMS} lines and items`,
+        'Split it into smaller documents.',
+      );
     }
     let parsed: Pick<SourceDocument, 'value' | 'outline'>;
     try {
-      parsed = parseOutlined(part.text);
+      parsed = parseWithOutline(part.text);
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
-      throw fail(
+      throw errorAt(
         error.line,
         error.message,
         part.text.includes('{{') ? 'If it is a Helm template, render it first.' : undefined,
@@ -47,41 +51,41 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
     }
     const { value, outline } = parsed;
     if (outline.hasAnchors && expandedSize(value, new Map()) > part.text.length + MAX_ALIAS_MEBIBYTES * 2 ** 20) {
-      throw fail(1, `its aliases expand past the limit of ${MAX_ALIAS_MEBIBYTES} MiB`);
+      throw errorAt(1, `the document's YAML aliases expand past the limit of ${MAX_ALIAS_MEBIBYTES} MiB`);
     }
     return { ...part, value, outline };
   });
 }
 
-/** Joins files into one stream of documents. One file stays exactly as it is. */
-export function documentStream(texts: string[]): string {
+/** Joins the texts of files into one YAML stream. A single file is returned unchanged. */
+export function joinDocuments(texts: string[]): string {
   if (texts.length === 1) return texts[0] as string;
-  // Even the first has a marker, as kubectl reads a stream that begins with a brace as JSON.
-  const marked = (text: string) =>
+  // The first document gets a `---` too, because kubectl reads a stream that begins with a brace as JSON.
+  const withSeparator = (text: string) =>
     `${/^(%|---(\s|$))/.test(text) ? '' : '---\n'}${text}${text.endsWith('\n') ? '' : '\n'}`;
   return texts
     .flatMap(splitDocuments)
-    .map(({ text }) => marked(text))
+    .map(({ text }) => withSeparator(text))
     .join('');
 }
 
 /** Splits as kubectl does: at each line that begins with `---`, and between JSON objects as `jq` prints them. */
 function splitDocuments(text: string): Pick<SourceDocument, 'text' | 'offset'>[] {
-  // Joined files keep their byte order marks, which then stand before or after a marker.
-  const marker = /(?<=^|\n)\uFEFF?(?:%.*\r?\n)*---(?=[\s#]|$)(?:\s*\n(?=\uFEFF))?/g;
-  const markers = text.includes('---') ? [...text.matchAll(marker)] : [];
-  const cuts = markers.flatMap(({ index, 0: found }) =>
+  // Files that were joined with `cat` keep their byte order marks, so there may be one before or after a `---`.
+  const separator = /(?<=^|\n)\uFEFF?(?:%.*\r?\n)*---(?=[\s#]|$)(?:\s*\n(?=\uFEFF))?/g;
+  const separators = text.includes('---') ? [...text.matchAll(separator)] : [];
+  const cuts = separators.flatMap(({ index, 0: found }) =>
     /[\uFEFF#]/.test(text.charAt(index + found.length)) ? [index, index + found.length] : index,
   );
-  const starts = [...new Set([0, ...cuts, ...jsonStarts(text)])].sort((a, b) => a - b);
+  const starts = [...new Set([0, ...cuts, ...jsonObjectStarts(text)])].sort((a, b) => a - b);
   return starts.map((start, index) => {
     const offset = text[start] === '\uFEFF' ? start + 1 : start;
     return { text: text.slice(offset, starts[index + 1]), offset };
   });
 }
 
-/** The start of each top-level object that directly follows another. */
-function jsonStarts(text: string): number[] {
+/** The position of each top-level JSON object that directly follows another one. */
+function jsonObjectStarts(text: string): number[] {
   if (!/^\s*\{/.test(text) || !/\}\s*\{/.test(text)) return [];
   const starts: number[] = [];
   let offset = 0;
@@ -97,20 +101,21 @@ function jsonStarts(text: string): number[] {
   return starts;
 }
 
-/** Counted before parsing, by what can begin an item. */
+/** Estimates the number of items before parsing, by counting the characters that can begin an item. */
 function hasTooManyItems(text: string): boolean {
   if (text.length <= MAX_ITEMS) return false;
-  const start = /[,[{]\s*|\n *(?:- )?|[-?] /g;
+  const itemStart = /[,[{]\s*|\n *(?:- )?|[-?] /g;
   let count = 0;
-  while (count <= MAX_ITEMS && start.test(text)) count++;
+  while (count <= MAX_ITEMS && itemStart.test(text)) count++;
   return count > MAX_ITEMS;
 }
 
-/** An alias is the same object again, so each is measured once. One that holds itself has no end. */
+/** The size of a value with its aliases written out. A value that contains itself has an infinite size. */
 function expandedSize(value: unknown, sizes: Map<object, number>): number {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length + 1 : 1;
-  const known = sizes.get(value);
-  if (known !== undefined) return known;
+  // An alias is parsed to the same object as its anchor, so each object is measured only once.
+  const knownSize = sizes.get(value);
+  if (knownSize !== undefined) return knownSize;
   sizes.set(value, Number.POSITIVE_INFINITY);
   const size = Object.values(value).reduce((sum: number, child) => sum + expandedSize(child, sizes), 1);
   sizes.set(value, size);

@@ -6,46 +6,50 @@ import { RunError, systemErrorCode, UsageError } from '../../util/errors.ts';
 
 export interface ManifestFile {
   path: string;
-  /** Named on the command line, not found in a folder. */
-  direct: boolean;
-  /** The same for every path to one file. */
+  /** True if the command line names the file itself, and not only its folder. */
+  isNamed: boolean;
+  /** The path with links resolved, which is the same for every path to one file. */
   realPath: string;
 }
 
-/** Other tools download into these, and would discard or trip over an edit. */
-const CACHES = new Set(['node_modules', '.terraform', '.terragrunt-cache', '.venv', '.tox', '.cache']);
+/** Other tools download into these folders. They would overwrite an edit there, or fail because of it. */
+const CACHE_FOLDERS = new Set(['node_modules', '.terraform', '.terragrunt-cache', '.venv', '.tox', '.cache']);
 
-/** What a walk passes by. */
-interface Passed {
+/** What was found in the folders and is not read as a manifest. */
+interface Skipped {
   caches: Set<string>;
-  /** The path of each, by its real path. */
+  /** The path of each template file, by its real path. */
   templates: Map<string, string>;
 }
 
-/** The files that `-f` names, in order, each once however many links lead to it, and what it passes by. */
-export function listFiles(
+/**
+ * Lists the files that `-f` names, in order. A file is listed once, even if several links lead to it.
+ * Also returns the cache folders and the template files that were skipped.
+ */
+export function listManifestFiles(
   paths: string[],
   recursive: boolean,
   isCheck = false,
 ): { files: ManifestFile[]; caches: string[]; templates: string[] } {
-  const passed: Passed = { caches: new Set(), templates: new Map() };
+  const skipped: Skipped = { caches: new Set(), templates: new Map() };
   const byRealPath = new Map<string, ManifestFile>();
-  const separate = paths.flatMap((given) => (existsSync(given) ? given : given.split(',')));
-  for (const file of separate.flatMap((given) => expand(given, recursive, passed))) {
-    const known = byRealPath.get(file.realPath);
-    if (known) known.direct ||= file.direct;
+  // As in kubectl, one -f may have several paths with commas between them.
+  const givenPaths = paths.flatMap((given) => (existsSync(given) ? given : given.split(',')));
+  for (const file of givenPaths.flatMap((given) => filesAt(given, recursive, skipped))) {
+    const listed = byRealPath.get(file.realPath);
+    if (listed) listed.isNamed ||= file.isNamed;
     else byRealPath.set(file.realPath, file);
   }
-  const named = separate.map((given) => path.resolve(given));
-  const caches = [...passed.caches].filter((cache) => !named.includes(path.resolve(cache)));
-  const templates = [...passed.templates].flatMap(([realPath, file]) => (byRealPath.has(realPath) ? [] : file));
+  const absolutePaths = givenPaths.map((given) => path.resolve(given));
+  const caches = [...skipped.caches].filter((cache) => !absolutePaths.includes(path.resolve(cache)));
+  const templates = [...skipped.templates].flatMap(([realPath, file]) => (byRealPath.has(realPath) ? [] : file));
   if (byRealPath.size > 0) return { files: [...byRealPath.values()], caches, templates };
-  // A check has one exit code for all the ways in which a build can produce nothing.
-  const Failure = isCheck ? RunError : UsageError;
-  throw new Failure(
+  // With --check, this is exit code 1, like every other case in which a build produced no manifest.
+  const ErrorClass = isCheck ? RunError : UsageError;
+  throw new ErrorClass(
     `${paths.join(', ')} has no .yaml, .yml or .json file`,
     recursive ? undefined : 'To read subfolders, add -R.',
-    caches[0] && `To read a cache such as ${caches[0]}, name it.`,
+    caches[0] && `Cache folders are skipped. To read one such as ${caches[0]}, name it with -f.`,
   );
 }
 
@@ -53,25 +57,25 @@ export function isRegularFile(file: string): boolean {
   return file !== '-' && existsSync(file) && statSync(file).isFile();
 }
 
-/** A folder and all of its parents. */
-export function foldersAbove(folder: string): string[] {
-  const full = path.resolve(folder);
-  return path.dirname(full) === full ? [full] : [full, ...foldersAbove(path.dirname(full))];
+/** The absolute paths of a folder and of all its parents. */
+export function folderAndParents(folder: string): string[] {
+  const absolute = path.resolve(folder);
+  return path.dirname(absolute) === absolute ? [absolute] : [absolute, ...folderAndParents(path.dirname(absolute))];
 }
 
-export function isInChart(file: string): boolean {
-  return foldersAbove(path.dirname(file)).some(
+export function isInChartTemplates(file: string): boolean {
+  return folderAndParents(path.dirname(file)).some(
     (folder) => path.basename(folder) === 'templates' && existsSync(path.join(folder, '..', 'Chart.yaml')),
   );
 }
 
-function expand(given: string, recursive: boolean, passed: Passed): ManifestFile[] {
+function filesAt(given: string, recursive: boolean, skipped: Skipped): ManifestFile[] {
   if (/^https?:\/\//.test(given)) {
     throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
   }
   try {
-    if (given !== '-' && statSync(given).isDirectory()) return walk(given, recursive, passed);
-    return [{ path: given, direct: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];
+    if (given !== '-' && statSync(given).isDirectory()) return filesInFolder(given, recursive, skipped);
+    return [{ path: given, isNamed: true, realPath: isRegularFile(given) ? realpathSync.native(given) : given }];
   } catch (error) {
     throw new UsageError(
       `cannot read ${given}: ${systemErrorCode(error) === 'ENOENT' ? 'no such file or folder' : describeFileError(error)}`,
@@ -80,26 +84,26 @@ function expand(given: string, recursive: boolean, passed: Passed): ManifestFile
 }
 
 /** As in kubectl, a link to a folder is not followed. */
-function walk(folder: string, recursive: boolean, passed: Passed): ManifestFile[] {
+function filesInFolder(folder: string, recursive: boolean, skipped: Skipped): ManifestFile[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
   const realFolder = realpathSync.native(folder);
   return entries.flatMap((entry) => {
     const file = path.join(folder, entry.name);
     if (entry.isDirectory()) {
       if (!recursive || entry.name === '.git') return [];
-      if (!CACHES.has(entry.name)) return walk(file, true, passed);
-      passed.caches.add(file);
+      if (!CACHE_FOLDERS.has(entry.name)) return filesInFolder(file, true, skipped);
+      skipped.caches.add(file);
       return [];
     }
     if (!/\.(ya?ml|json)$/i.test(entry.name) && entry.name !== 'Kustomization') {
       const isTemplate =
-        /\.(tpl|gotmpl|tmpl|j2)$/i.test(entry.name) || (!entry.name.startsWith('.') && isInChart(file));
-      if (isTemplate && isRegularFile(file)) passed.templates.set(realpathSync.native(file), file);
+        /\.(tpl|gotmpl|tmpl|j2)$/i.test(entry.name) || (!entry.name.startsWith('.') && isInChartTemplates(file));
+      if (isTemplate && isRegularFile(file)) skipped.templates.set(realpathSync.native(file), file);
       return [];
     }
-    if (entry.isFile()) return { path: file, direct: false, realPath: realFolder + path.sep + entry.name };
-    // A broken link is a manifest that cannot be read, unless it is an editor's hidden lock.
-    if (!existsSync(file)) return entry.name.startsWith('.') ? [] : { path: file, direct: false, realPath: file };
-    return isRegularFile(file) ? { path: file, direct: false, realPath: realpathSync.native(file) } : [];
+    if (entry.isFile()) return { path: file, isNamed: false, realPath: realFolder + path.sep + entry.name };
+    // List a broken link, so that it is reported as unreadable. A hidden one is an editor's lock file, so skip it.
+    if (!existsSync(file)) return entry.name.startsWith('.') ? [] : { path: file, isNamed: false, realPath: file };
+    return isRegularFile(file) ? { path: file, isNamed: false, realPath: realpathSync.native(file) } : [];
   });
 }

@@ -31,21 +31,22 @@ const shortNames = new Map(
   }),
 );
 
-const shortNamesInAll = ['po', 'rc', 'svc', 'ds', 'deploy', 'rs', 'sts', 'hpa', 'cj'];
+/** The types that `kubectl get all` lists. Job is listed too, but has no short name. */
+const shortNamesInCategoryAll = ['po', 'rc', 'svc', 'ds', 'deploy', 'rs', 'sts', 'hpa', 'cj'];
 
-/** What discovery would say of a manifest's kind, as far as that can be known with no cluster. */
+/** Guesses the plural, short names and categories of a manifest's kind, because there is no cluster to ask. */
 export function guessResource({ apiVersion, kind }: ObjectRef): Resource {
   const singular = kind.toLowerCase();
   const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(apiGroupOf(apiVersion));
   const names = (isBuiltIn && shortNames.get(kind)) || [];
-  const isInAll = names.some((name) => shortNamesInAll.includes(name)) || (isBuiltIn && kind === 'Job');
+  const isInCategoryAll = names.some((name) => shortNamesInCategoryAll.includes(name)) || (isBuiltIn && kind === 'Job');
   return {
     apiVersion,
     kind,
     singular,
     plural: pluralOf(singular),
     shortNames: names,
-    categories: isInAll ? ['all'] : [],
+    categories: isInCategoryAll ? ['all'] : [],
     namespaced: true,
     verbs: [],
   };

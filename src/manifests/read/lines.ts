@@ -1,9 +1,9 @@
 import type { SourceDocument } from './documents.ts';
 import { valueAtPath, type YamlPath } from './paths.ts';
 
-/** Gives the line, counted from 1, of each position in the text. */
+/** Returns a function that gives the line of a position in the text. Lines count from 1. */
 export function lineFinder(text: string): (position: number) => number {
-  // Positions mostly come in order, so each is counted from the last.
+  // Callers mostly ask for positions in order, so each search starts from the line of the previous answer.
   let line = 1;
   let start = 0;
   let end: number | undefined;
@@ -21,7 +21,7 @@ export function lineFinder(text: string): (position: number) => number {
   };
 }
 
-/** Where the last key of the path stands in the document, if that can be seen with no syntax tree. */
+/** The position of a path's last key in the document. It is `undefined` if only a syntax tree could find the key. */
 export function keyPosition({ text, value, outline }: SourceDocument, path: YamlPath): number | undefined {
   const key = path.at(-1);
   const parent = outline.spans.get(valueAtPath(value, path.slice(0, -1)));
@@ -29,15 +29,17 @@ export function keyPosition({ text, value, outline }: SourceDocument, path: Yaml
   const span = outline.hasAnchors ? undefined : outline.spans.get(valueAtPath(value, path));
   if (span) return span.key;
 
-  // The map's own keys begin their lines, as deep as the first does.
-  const body = text.slice(parent.start, parent.end);
-  const [lead = '', indent] = /^[ \t]*\{?(?:[ \t]*(?:#.*)?\r?\n)+([ \t]*)/.exec(body) ?? [];
-  if (!lead) return undefined;
-  const found = Math.max(...['', '"', "'"].map((quote) => lastEntry(body, `\n${indent}${quote}${key}${quote}:`)));
+  // Each key of the parent map starts a line, and has the same indentation as the map's first key.
+  const mapText = text.slice(parent.start, parent.end);
+  const [beforeFirstKey = '', indent] = /^[ \t]*\{?(?:[ \t]*(?:#.*)?\r?\n)+([ \t]*)/.exec(mapText) ?? [];
+  if (!beforeFirstKey) return undefined;
+  const found = Math.max(
+    ...['', '"', "'"].map((quote) => lastIndexOfEntry(mapText, `\n${indent}${quote}${key}${quote}:`)),
+  );
   return found < 0 ? undefined : parent.start + found + 1;
 }
 
-function lastEntry(body: string, start: string): number {
-  const index = body.lastIndexOf(start);
-  return /\s/.test(body.charAt(index + start.length)) ? index : -1;
+function lastIndexOfEntry(mapText: string, start: string): number {
+  const index = mapText.lastIndexOf(start);
+  return /\s/.test(mapText.charAt(index + start.length)) ? index : -1;
 }

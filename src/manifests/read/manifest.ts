@@ -7,37 +7,34 @@ import type { SourceDocument } from './documents.ts';
 /** A Kubernetes object in a document. */
 export interface Manifest {
   object: KubeObject;
-  /** Where it is: nowhere further for a whole document, or `items` and an index in a List. */
+  /** The path to the object. It is empty for a whole document, and like `['items', 0]` for an item of a List. */
   path: (string | number)[];
-  /** The annotations and labels that are not strings in the text. In `object` they are. */
+  /** The annotations and labels whose YAML values are not strings. In `object` they are converted to strings. */
   unquoted: { field: Field; key: string; value: unknown }[];
-  /** In a kustomize patch, `null` deletes a key, and stays in `object`. */
+  /** True for a kustomize patch. There `null` deletes a key, so `object` keeps its `null` values. */
   isPatch?: boolean;
 }
 
 export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offset' | 'outline'>): Manifest[] {
   if (isUnrendered({ text, value })) return [];
-  const manifests = collect(value, []).map(({ object, path }) => {
-    const unquoted = nonStrings(object).filter((entry) => !isPatch || entry.value !== null);
+  const manifests = objectsIn(value, []).map(({ object, path }) => {
+    const unquoted = nonStringEntries(object).filter((entry) => !isPatch || entry.value !== null);
     return { object, path, unquoted, isPatch };
   });
   if (manifests.every(({ unquoted }) => unquoted.length === 0)) return manifests;
 
-  // Annotations and labels count as they were typed, so that `1.10` is not `1.1`.
-  const typed = new Map(
-    collect(parseYaml(text, { asText: true }), []).map(({ path, object }) => [path.join(), object]),
+  // Parse again with every value as text, so that an annotation written as `1.10` does not become `1.1`.
+  const objectsAsWritten = new Map(
+    objectsIn(parseYaml(text, { asText: true }), []).map(({ path, object }) => [path.join(), object]),
   );
   return manifests.map((manifest) => {
     const { object, path, unquoted } = manifest;
-    const spelled = unquoted.map(({ field, key, value }): Change => {
-      return {
-        field,
-        key,
-        from: null,
-        to: value === null ? '' : spelling(readField(typed.get(path.join()) ?? object, field)[key] ?? value),
-      };
+    const asWritten = objectsAsWritten.get(path.join()) ?? object;
+    const toStrings = unquoted.map(({ field, key, value }): Change => {
+      const to = value === null ? '' : spelling(readField(asWritten, field)[key] ?? value);
+      return { field, key, from: null, to };
     });
-    return { ...manifest, object: withChanges(object, spelled) };
+    return { ...manifest, object: withChanges(object, toStrings) };
   });
 }
 
@@ -47,14 +44,14 @@ export function manifestRef(object: KubeObject, file: string): ObjectRef {
   return { ...ref, name: name || (generateName ?? ''), namespace: namespace ? String(namespace) : undefined, file };
 }
 
-function collect(value: unknown, path: Manifest['path']): Pick<Manifest, 'object' | 'path'>[] {
+function objectsIn(value: unknown, path: Manifest['path']): Pick<Manifest, 'object' | 'path'>[] {
   if (!isRecord(value)) return [];
   const { apiVersion, kind, items, metadata } = value;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return [];
   if (kind.endsWith('List') && Array.isArray(items)) {
-    // The API server leaves the type off the items of, say, a ServiceList.
+    // In a typed list such as a ServiceList, the API server omits the apiVersion and kind of the items.
     const type = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    return items.flatMap((item, index) => collect(isRecord(item) && { ...type, ...item }, [...path, 'items', index]));
+    return items.flatMap((item, index) => objectsIn(isRecord(item) && { ...type, ...item }, [...path, 'items', index]));
   }
 
   const name = getPath(metadata, ['name']) ?? getPath(metadata, ['generateName']);
@@ -67,7 +64,7 @@ export function spelling(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
-function nonStrings(object: KubeObject) {
+function nonStringEntries(object: KubeObject) {
   return mapFields.flatMap((field) =>
     Object.entries<unknown>(readField(object, field)).flatMap(([key, value]) =>
       typeof value === 'string' ? [] : { field, key, value },
@@ -75,12 +72,12 @@ function nonStrings(object: KubeObject) {
   );
 }
 
-/** Whether a document is a template that happens to parse. */
+/** Whether a document is a template that has not been rendered, although it is valid YAML. */
 export function isUnrendered({ text, value }: Pick<SourceDocument, 'text' | 'value'>): boolean {
   return text.includes('{{') && hasTemplateAction(value);
 }
 
-/** To YAML, an unquoted `{{ .Values.x }}` is a map whose key is a map. */
+/** YAML reads an unquoted `{{ .Values.x }}` as a map whose key is a map. js-yaml turns that key into a string. */
 function hasTemplateAction(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return Object.hasOwn(value, '[object Object]') || Object.values(value).some(hasTemplateAction);

@@ -1,20 +1,21 @@
 import { parseYaml } from '../../formats/yaml.ts';
 
-/** Where a map is written. */
+/** The position of a YAML map in the text of its document. */
 export interface Span {
-  /** The start of its key. Meaningless for an item of a list, and for the root. */
+  /** Where the key that holds the map begins. It has no meaning for an item of a list, or for the root. */
   key: number;
-  /** Right after the key's colon. */
+  /** The position right after the colon of the key. */
   start: number;
-  /** After its brace or, for an indented map, at the next token. */
+  /** The position after the closing brace. For an indented map, it is the start of the next token. */
   end: number;
 }
 
-/** What the fast parser tells of a document's text on the way to its value. */
+/** What js-yaml reports about a document's text while it parses. This is much cheaper than a syntax tree. */
 export interface Outline {
+  /** The position of each parsed map. The key of an entry is the parsed map itself. */
   spans: Map<unknown, Span>;
   hasAnchors: boolean;
-  /** Whether each entry means by itself what it means in the document, and nothing else depends on it. */
+  /** True if any entry can be parsed without the rest of the document, because there are no anchors, merges or tags. */
   isSeparable: boolean;
 }
 
@@ -27,14 +28,14 @@ interface ParserState {
   anchorMap: object;
 }
 
-/** Reaches the pod template of a CronJob in a List, and spares the thousands of maps in a schema. */
+/** Deep enough for the pod template of a CronJob in a List. The limit skips the thousands of maps in a CRD's schema. */
 const MAX_DEPTH = 10;
 
-export function parseOutlined(text: string): { value: unknown; outline: Outline } {
+export function parseWithOutline(text: string): { value: unknown; outline: Outline } {
   const spans = new Map<unknown, Span>();
-  // At each depth, the start of the current node and of the one before, which for a value is its key.
+  // For each depth: where the current node starts, and where the previous node starts. Before a value, that is its key.
   const starts: number[] = [];
-  const earlier: number[] = [];
+  const previousStarts: number[] = [];
   let depth = 0;
   let hasAnchors = false;
   let hasMergesOrTags = false;
@@ -42,12 +43,16 @@ export function parseOutlined(text: string): { value: unknown; outline: Outline 
   function listener(event: string, state: unknown): void {
     if (event === 'open') {
       if (++depth > MAX_DEPTH) return;
-      earlier[depth] = starts[depth] ?? 0;
+      previousStarts[depth] = starts[depth] ?? 0;
       starts[depth] = (state as ParserState).position;
     } else if (depth-- <= MAX_DEPTH) {
       const { position, kind, tag, result, anchorMap } = state as ParserState;
       if (kind === 'mapping') {
-        spans.set(result, { key: earlier[depth + 1] as number, start: starts[depth + 1] as number, end: position });
+        spans.set(result, {
+          key: previousStarts[depth + 1] as number,
+          start: starts[depth + 1] as number,
+          end: position,
+        });
       }
       if (kind === 'scalar' ? result === '<<' : kind !== null && tag !== null && tag !== '?') hasMergesOrTags = true;
       if (depth === 0) hasAnchors = Object.keys(anchorMap).length > 0;
@@ -55,7 +60,7 @@ export function parseOutlined(text: string): { value: unknown; outline: Outline 
   }
 
   const value = parseYaml(text, { listener });
-  // A directive may give tags another meaning, and the parser does not count a byte order mark.
+  // A % directive can change the meaning of tags. A byte order mark shifts the positions, as js-yaml does not count it.
   const isSeparable = !hasAnchors && !hasMergesOrTags && !/^[%\uFEFF]/.test(text);
   return { value, outline: { spans, hasAnchors, isSeparable } };
 }

@@ -1,52 +1,56 @@
 import { isRecord } from '../../model/object.ts';
 
+/** The map keys and list indexes that lead to a value in a document. */
 export type YamlPath = (string | number)[];
 
-export function startsWith(path: YamlPath, start: YamlPath): boolean {
-  return start.every((step, depth) => path[depth] === step);
+export function startsWith(path: YamlPath, prefix: YamlPath): boolean {
+  return prefix.every((segment, depth) => path[depth] === segment);
 }
 
 export function valueAtPath(root: unknown, path: YamlPath): unknown {
   return path.reduce(
-    (parent: unknown, step) =>
-      typeof parent === 'object' && parent !== null && Object.hasOwn(parent, step)
-        ? (parent as Record<string, unknown>)[step]
+    (parent: unknown, segment) =>
+      typeof parent === 'object' && parent !== null && Object.hasOwn(parent, segment)
+        ? (parent as Record<string, unknown>)[segment]
         : undefined,
     root,
   );
 }
 
-/** Changes one place in a value, and none of the places that aliases make the same object. */
+/**
+ * An editable copy of a parsed document. It copies each map or list before the first change to it,
+ * because YAML aliases are parsed to one shared object, and the other uses must not change.
+ */
 export class Revision {
   readonly #top: { root: unknown };
-  readonly #own = new Set<unknown>();
-
-  readonly #gaps = new Map<unknown[], Set<unknown>>();
+  readonly #copies = new Set<unknown>();
+  readonly #droppedIndexes = new Map<unknown[], Set<unknown>>();
 
   constructor(root: unknown) {
     this.#top = { root };
   }
 
-  /** The revised value. Nothing can be changed after this. */
+  /** Returns the edited value. Do not make more changes after this call. */
   finish(): unknown {
-    for (const [list, gaps] of this.#gaps) list.splice(0, list.length, ...list.filter((_, index) => !gaps.has(index)));
+    for (const [list, dropped] of this.#droppedIndexes)
+      list.splice(0, list.length, ...list.filter((_, index) => !dropped.has(index)));
     return this.#top.root;
   }
 
-  /** Takes an item out of its list at the end, so that the other paths hold until then. */
+  /** Removes an item from its list. That happens only in `finish`, so that the other items keep their indexes. */
   drop(path: YamlPath): void {
     const list = this.open(path.slice(0, -1)) as unknown as unknown[];
-    this.#gaps.set(list, (this.#gaps.get(list) ?? new Set()).add(path.at(-1)));
+    this.#droppedIndexes.set(list, (this.#droppedIndexes.get(list) ?? new Set()).add(path.at(-1)));
   }
 
-  /** The map or list at the path, which may be modified. */
+  /** Returns the map or list at the path, as a copy that the caller may change. */
   open(path: YamlPath): Record<string, unknown> {
     let parent: Record<string, unknown> = this.#top;
-    for (const step of ['root', ...path]) {
-      const child = parent[step];
-      if (!this.#own.has(child)) parent[step] = isRecord(child) ? { ...child } : [...(child as unknown[])];
-      parent = parent[step] as Record<string, unknown>;
-      this.#own.add(parent);
+    for (const segment of ['root', ...path]) {
+      const child = parent[segment];
+      if (!this.#copies.has(child)) parent[segment] = isRecord(child) ? { ...child } : [...(child as unknown[])];
+      parent = parent[segment] as Record<string, unknown>;
+      this.#copies.add(parent);
     }
     return parent;
   }

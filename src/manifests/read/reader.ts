@@ -1,124 +1,123 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { countWithNoun, listFirstFew } from '../../text/wording.ts';
-import { type Notice, UsageError } from '../../util/errors.ts';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
+import { UsageError } from '../../util/errors.ts';
 import { annotationMapsIn } from '../nested/maps.ts';
 import { parseDocuments, readManifestText, type SourceDocument } from './documents.ts';
-import { isRegularFile, listFiles, type ManifestFile } from './files.ts';
-import { findPatches } from './kustomizations.ts';
+import { isRegularFile, listManifestFiles, type ManifestFile } from './files.ts';
+import { findPatchFiles } from './kustomizations.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
 import { mayBeManifest } from './unreadable.ts';
 
+/** The values of `-f` and `-R`. */
 export interface ManifestPaths {
   paths: string[];
   recursive: boolean;
 }
 
-export interface ReadOptions extends ManifestPaths {
-  /** Whether it is a problem to find no manifest. A broken build must not pass a check. */
+export interface ManifestReadOptions extends ManifestPaths {
+  /** With `--check`, finding no manifest is an error, because a broken build must not pass the check. */
   isCheck?: boolean;
-  /** Whether an annotation map outside any object, as in Helm values, counts as a manifest. */
+  /** With `--nested`, an annotation map outside any object, as in Helm values, counts as a manifest. */
   nested?: boolean;
 }
 
 export interface ParsedFile {
   path: string;
   text: string;
-  /** None for a file that does not parse. */
+  /** Empty for a file that does not parse. */
   documents: { source: SourceDocument; manifests: Manifest[] }[];
 }
 
-/** Reads the files that `-f` names, and keeps account of those that it does not. */
+/** Receives the text of each file that is read, even of a file that does not parse. */
+export type FileTextListener = (file: ParsedFile) => Promise<void>;
+
+/** Reads the files that `-f` names, and collects diagnostics about those that it cannot read. */
 export class ManifestReader {
-  /** The manifests in folders that cannot be read and, in a check, the input that held no manifest. */
-  readonly problems: Notice[] = [];
-  readonly caches: string[];
-  readonly #options: ReadOptions;
+  readonly diagnostics: Diagnostic[] = [];
+  readonly skippedCacheFolders: string[];
+  readonly #options: ManifestReadOptions;
   readonly #files: ManifestFile[];
   readonly #templates: string[];
-  readonly #onText?: (file: ParsedFile) => Promise<void>;
-  readonly #foreign: { path: string; cause: string }[] = [];
+  readonly #onText?: FileTextListener;
 
-  constructor(options: ReadOptions, onText?: (file: ParsedFile) => Promise<void>) {
-    const { paths, recursive, isCheck } = options;
+  constructor(options: ManifestReadOptions, onText?: FileTextListener) {
+    const { files, caches, templates } = listManifestFiles(options.paths, options.recursive, options.isCheck);
+    this.skippedCacheFolders = caches;
     this.#options = options;
-    ({ files: this.#files, caches: this.caches, templates: this.#templates } = listFiles(paths, recursive, isCheck));
+    this.#files = files;
+    this.#templates = templates;
     this.#onText = onText;
   }
 
-  /** One file at a time, since syntax trees are large. Throws for a named file that does not parse. */
+  /** Yields one file at a time, to save memory. Throws if a file that the command line names does not parse. */
   async *read(): AsyncGenerator<ParsedFile & ManifestFile> {
-    const patches = await findPatches(this.#files);
+    const patchFiles = await findPatchFiles(this.#files);
     const withoutManifests: string[] = [];
     for (const [index, file] of this.#files.entries()) {
-      const parsed = await this.#parse(file, patches.has(file.realPath));
-      if (this.#options.isCheck && !this.#holdsManifest(parsed)) withoutManifests.push(file.path);
+      const parsed = await this.#parse(file, patchFiles.has(file.realPath));
+      if (this.#options.isCheck && !this.#hasManifest(parsed)) withoutManifests.push(file.path);
       if (parsed?.documents.length) await this.#onText?.(parsed);
       if (parsed) yield { ...file, ...parsed };
-      // Lets a signal, and the spinner, get a word in.
-      if (index % 32 === 0) await nextTurn();
+      // Files are read synchronously, so pause to let the signal handlers and the spinner run.
+      if (index % 32 === 0) await yieldToEventLoop();
     }
     this.#reportEmptyInput(withoutManifests);
   }
 
-  /** Shows `onText` the templates that are not named like manifests. */
+  /** Passes `onText` the template files that `read` skips because of their names, such as `_helpers.tpl`. */
   async readTemplates(): Promise<void> {
     for (const path of this.#templates) {
       const text = await readManifestText(path).catch((error) => {
         if (!(error instanceof UsageError)) throw error;
-        this.#foreign.push({ path, cause: error.message });
+        this.#warnOfUnparsedFile(path, error);
       });
       if (text) await this.#onText?.({ path, text, documents: [] });
     }
   }
 
-  /** One for all the templates and other tools' files that do not parse. */
-  warnings(withCauses: boolean): Notice[] {
-    if (this.#foreign.length === 0) return [];
-    const files = countWithNoun(this.#foreign.length, 'template or other file', 'templates or other files');
-    const examples = listFirstFew(
-      this.#foreign.map(({ path }) => path),
-      2,
-    );
-    const hints = withCauses ? this.#foreign.map(({ cause }) => cause) : [];
-    return [{ message: `left alone ${files} that cannot be parsed: ${examples}`, hints }];
-  }
-
-  #holdsManifest(file: ParsedFile | undefined): boolean {
+  #hasManifest(file: ParsedFile | undefined): boolean {
     return (file?.documents ?? []).some(
       ({ source, manifests }) => manifests.length > 0 || (this.#options.nested && annotationMapsIn(source).length > 0),
     );
   }
 
-  /** A repository has many files that are not manifests. A pipe is a build's output, so each pipe must hold one. */
+  /**
+   * A repository has many files that are not manifests, so one manifest among all the files is enough.
+   * But a pipe carries the output of a build, so each pipe must have a manifest.
+   */
   #reportEmptyInput(withoutManifests: string[]): void {
-    const pipes = this.#files.filter(({ path, direct }) => direct && !isRegularFile(path)).map(({ path }) => path);
-    const empty =
+    const pipes = this.#files.filter(({ path, isNamed }) => isNamed && !isRegularFile(path)).map(({ path }) => path);
+    const paths =
       withoutManifests.length === this.#files.length
         ? this.#options.paths
         : pipes.filter((path) => withoutManifests.includes(path));
-    if (empty.length === 0) return;
-    const places = empty.map((path) => (path === '-' ? 'standard input' : path));
-    this.problems.push({
-      message: `the check read no manifest from ${listFirstFew(places, 5)}`,
-      hints: ['Check the path, and that the command which builds the manifests succeeded.'],
-    });
+    if (paths.length > 0) this.diagnostics.push(errorDiagnostic('no-manifest-read', { paths }));
   }
 
-  async #parse({ path, direct }: ManifestFile, isPatch: boolean): Promise<ParsedFile | undefined> {
+  async #parse({ path, isNamed }: ManifestFile, isPatch: boolean): Promise<ParsedFile | undefined> {
     let text: string | undefined;
     try {
       text = await readManifestText(path);
-      const sources = parseDocuments(text, path === '-' ? 'standard input' : path).map((one) => ({ ...one, isPatch }));
-      return { path, text, documents: sources.map((source) => ({ source, manifests: manifestsIn(source) })) };
+      const documents = parseDocuments(text, path === '-' ? 'standard input' : path).map((document) => {
+        const source = { ...document, isPatch };
+        return { source, manifests: manifestsIn(source) };
+      });
+      return { path, text, documents };
     } catch (error) {
-      if (direct || !(error instanceof UsageError)) throw error;
+      if (isNamed || !(error instanceof UsageError)) throw error;
       if (text) await this.#onText?.({ path, text, documents: [] });
       if (await mayBeManifest(path, text)) {
-        this.problems.push({ message: error.message, hints: ['Its objects were not searched.', ...error.hints] });
+        const details = { cause: error.message, causeHints: error.hints };
+        const locations = [error.location ?? { file: path }];
+        this.diagnostics.push(errorDiagnostic('unreadable-manifest', details, { locations }));
         return undefined;
       }
-      this.#foreign.push({ path, cause: error.message });
+      this.#warnOfUnparsedFile(path, error);
       return { path, text: '', documents: [] };
     }
+  }
+
+  #warnOfUnparsedFile(file: string, { message, location = { file } }: UsageError): void {
+    this.diagnostics.push(warning('unparsed-file', { cause: message }, { locations: [location] }));
   }
 }

@@ -5,11 +5,8 @@ import { compileRegex } from '../../select/regex.ts';
 import { UsageError } from '../../util/errors.ts';
 import type { SourceDocument } from './documents.ts';
 
-/** The `sops` entry of an encrypted file. Its signature covers every document. */
+/** The `sops` entry of an encrypted file. It has a signature (MAC) that covers every document of the file. */
 export type Seal = Record<string, unknown>;
-
-export const BREAKS_SEAL =
-  "SOPS would no longer decrypt its file; use EDITOR='kubectl annotate-where --in-place EDITS -f' sops edit FILE";
 
 export function sealOf(documents: SourceDocument[]): Seal | undefined {
   return documents
@@ -18,30 +15,36 @@ export function sealOf(documents: SourceDocument[]): Seal | undefined {
     .find(({ mac }) => isCiphertext(mac));
 }
 
-/** SOPS signs clear text too, unless told not to. */
+/**
+ * Whether SOPS would refuse to decrypt the file after the changes.
+ * SOPS also signs the values that it does not encrypt, unless `mac_only_encrypted` is set.
+ */
 export function breaksSeal(seal: Seal, changes: Change[], pathOf: (change: Change) => (string | number)[]): boolean {
   if (seal.mac_only_encrypted !== true || seal.encrypted_comment_regex || seal.unencrypted_comment_regex) return true;
-  const keysTo = (change: Change) => pathOf(change).filter((step) => typeof step === 'string');
+  const keysOnPath = (change: Change) => pathOf(change).filter((segment) => typeof segment === 'string');
   try {
     return changes.some(
-      (change) => isCiphertext(change.from) || change.to?.includes('ENC[') || encrypts(seal, keysTo(change)),
+      (change) => isCiphertext(change.from) || change.to?.includes('ENC[') || isEncryptedPath(seal, keysOnPath(change)),
     );
   } catch (error) {
-    // A pattern that only Go understands.
+    // The file has a regular expression that only Go can compile, so assume that the key is encrypted.
     if (error instanceof UsageError) return true;
     throw error;
   }
 }
 
-/** Whether a selection would see ciphertext. */
+/** Whether the kind, an annotation or a label is encrypted, so that conditions cannot read its real value. */
 export function hasEncryptedMetadata(object: KubeObject): boolean {
   return (
     isCiphertext(object.kind) || mapFields.some((field) => Object.values(readField(object, field)).some(isCiphertext))
   );
 }
 
-/** A file has at most one of these rules, which any key on the way to a value can meet. */
-function encrypts(seal: Seal, keys: string[]): boolean {
+/**
+ * Whether SOPS encrypts the value at a path. A file has at most one of these four settings.
+ * The setting applies if any key of the path matches it.
+ */
+function isEncryptedPath(seal: Seal, keys: string[]): boolean {
   const hasSuffix = (suffix: unknown) => keys.some((key) => key.endsWith(String(suffix)));
   const matches = (pattern: unknown) => keys.some((key) => compileRegex(String(pattern), '', 'sops').test(key));
   if (seal.encrypted_regex) return matches(seal.encrypted_regex);

@@ -1,20 +1,20 @@
 import { createReadStream } from 'node:fs';
 import { UsageError } from '../../util/errors.ts';
 import { parseDocuments } from './documents.ts';
-import { isInChart } from './files.ts';
+import { isInChartTemplates } from './files.ts';
 
 /** Whether a file that we cannot read may be a manifest, and not a template or some other tool's file. */
 export async function mayBeManifest(file: string, text: string | undefined): Promise<boolean> {
-  return !isInChart(file) && (await mentionsApiVersion(file)) && !(text && isTemplate(text));
+  return !isInChartTemplates(file) && (await mentionsApiVersion(file)) && !(text && isTemplate(text));
 }
 
-/** In bytes, since the file may be too large, or in any encoding. */
+/** Streams the file as bytes, because it may be too large to load, or be in any encoding. */
 async function mentionsApiVersion(file: string): Promise<boolean> {
   try {
-    let window = '';
+    let recentText = '';
     for await (const chunk of createReadStream(file, 'latin1')) {
-      window = window.slice(-32) + chunk.replaceAll('\0', '');
-      if (/\bapiVersion["']?\s*:/.test(window)) return true;
+      recentText = recentText.slice(-32) + chunk.replaceAll('\0', '');
+      if (/\bapiVersion["']?\s*:/.test(recentText)) return true;
     }
     return false;
   } catch {
@@ -22,13 +22,16 @@ async function mentionsApiVersion(file: string): Promise<boolean> {
   }
 }
 
-/** Manifests hold `{{ }}` too, in alerts and dashboards. In a template, the actions are what does not parse. */
+/**
+ * A manifest can contain `{{ }}` too, in an alert or a dashboard. So a file counts as a template only if a line
+ * starts with a template action, or if the file parses once its actions are replaced by plain text.
+ */
 function isTemplate(text: string): boolean {
   if (/^\{[{%]/m.test(text)) return true;
-  const filled = text.replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, '\0').replace(/^[ \t]*\0[ \t\0]*$/gm, '');
-  if (filled === text) return false;
+  const withoutActions = text.replace(/\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, '\0').replace(/^[ \t]*\0[ \t\0]*$/gm, '');
+  if (withoutActions === text) return false;
   try {
-    parseDocuments(filled.replaceAll('\0', 'x'), '');
+    parseDocuments(withoutActions.replaceAll('\0', 'x'), '');
     return true;
   } catch (error) {
     if (error instanceof UsageError) return false;

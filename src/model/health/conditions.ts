@@ -1,27 +1,35 @@
+import type { HealthCause, StatusText } from '../diagnostics/codes/health.ts';
 import { getPath, isRecord, type KubeObject } from '../object.ts';
-import { type Health, healthy, notObserved, unready } from './health.ts';
+import { changeNotObserved, type Health, healthy, unready } from './health.ts';
 
-const LONGEST_CAUSE = 300;
-
-/** An entry of `status.conditions`. A custom resource may have anything in its fields. */
+/** An entry of `status.conditions`. In a custom resource, its fields may have values of any type. */
 export type StatusCondition = Record<string, unknown>;
 
-/** The maps in the list at a path. */
-export function listAt(value: unknown, ...path: string[]): Record<string, unknown>[] {
+/** The items of the list at a path. Items that are not maps are left out, and a missing list counts as empty. */
+export function recordsAt(value: unknown, ...path: string[]): Record<string, unknown>[] {
   const list = getPath(value, path);
   return Array.isArray(list) ? list.filter(isRecord) : [];
 }
 
-export function conditionsOf(object: KubeObject): StatusCondition[] {
-  return listAt(object, 'status', 'conditions');
+/** The `reason` and `message` of a status, a condition or a container state, where those are strings. */
+export function statusTextOf(value: unknown): StatusText {
+  const [reason, message] = ['reason', 'message'].map((name) => {
+    const text = getPath(value, [name]);
+    return typeof text === 'string' ? text : undefined;
+  });
+  return { reason, message };
 }
 
-export function conditionOf(object: KubeObject, type: string): StatusCondition | undefined {
-  return conditionsOf(object).find((condition) => condition.type === type);
+export function statusConditions(object: KubeObject): StatusCondition[] {
+  return recordsAt(object, 'status', 'conditions');
 }
 
-export function trueCondition(object: KubeObject, type: string): StatusCondition | undefined {
-  const condition = conditionOf(object, type);
+export function findCondition(object: KubeObject, type: string): StatusCondition | undefined {
+  return statusConditions(object).find((condition) => condition.type === type);
+}
+
+export function findTrueCondition(object: KubeObject, type: string): StatusCondition | undefined {
+  const condition = findCondition(object, type);
   return condition?.status === 'True' ? condition : undefined;
 }
 
@@ -32,25 +40,19 @@ export function observedGenerationOf(statusOrCondition: unknown): number | undef
   return typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : undefined;
 }
 
-/** Whether a status or a condition describes an earlier generation of the object. */
-export function isOutdated(object: KubeObject, statusOrCondition: unknown): boolean {
+export function describesOldGeneration(object: KubeObject, statusOrCondition: unknown): boolean {
   const observed = observedGenerationOf(statusOrCondition);
   return observed !== undefined && observed < Number(getPath(object.metadata, ['generation']) ?? 0);
 }
 
-/** Healthy if every one of these conditions is up to date and `True`. */
-export function requireTrue(object: KubeObject, conditions: StatusCondition[]): Health {
-  if (conditions.some((condition) => isOutdated(object, condition))) return notObserved;
+/** The object is healthy if all of these conditions are `True` and describe its current generation. */
+export function healthFromConditions(object: KubeObject, conditions: StatusCondition[]): Health {
+  if (conditions.some((condition) => describesOldGeneration(object, condition))) return changeNotObserved;
   const unmet = conditions.find(({ status }) => status !== 'True');
-  return unmet ? unready(describeCondition(unmet)) : healthy;
+  return unmet ? unready(causeFromCondition(unmet)) : healthy;
 }
 
-export function describeCondition({ type, status, reason, message }: StatusCondition): string {
-  return joinCause(`${type} is ${status}`, reason, message);
-}
-
-/** Joins the parts that are present. A controller's message can be very long, so the result is cut short. */
-export function joinCause(...parts: unknown[]): string {
-  const texts = parts.filter((part) => typeof part === 'string' && part !== '');
-  return texts.join(': ').slice(0, LONGEST_CAUSE);
+export function causeFromCondition(condition: StatusCondition): HealthCause {
+  const { type, status } = condition;
+  return { is: 'condition', type: String(type), status: String(status), ...statusTextOf(condition) };
 }

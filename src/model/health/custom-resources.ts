@@ -1,83 +1,93 @@
+import type { HealthCause } from '../diagnostics/codes/health.ts';
 import { getPath, type KubeObject } from '../object.ts';
 import {
-  conditionOf,
-  conditionsOf,
-  describeCondition,
-  isOutdated,
-  joinCause,
-  listAt,
+  causeFromCondition,
+  describesOldGeneration,
+  findCondition,
+  findTrueCondition,
+  healthFromConditions,
   observedGenerationOf,
-  requireTrue,
+  recordsAt,
   type StatusCondition,
-  trueCondition,
+  statusConditions,
+  statusTextOf,
 } from './conditions.ts';
-import { broken, type Health, healthy, notObserved, notReported, unready } from './health.ts';
+import { broken, changeNotObserved, exempt, type Health, healthNotReported, healthy, unready } from './health.ts';
 
-/** The conditions that kinds without `Ready` use in its place. */
+/** The condition types that are checked when an object has no `Ready` condition. */
 const READY_ALTERNATIVES = ['Available', 'Healthy', 'Programmed', 'Accepted'];
 const GATEWAY_CONDITIONS = ['Accepted', 'ResolvedRefs', 'Programmed', 'Ready'];
 
-/** The rule for a kind that has none of its own. */
-export function conventionalHealth(object: KubeObject): Health {
-  // Strimzi replaces `Ready` with this condition.
-  const notReady = trueCondition(object, 'NotReady');
-  if (notReady) return unready(describeCondition(notReady));
-  const ready = conditionOf(object, 'Ready');
-  if (ready) return requireTrue(object, [ready]);
+/** Reads the conditions and phases that most controllers use. This is the rule for any kind without a specific rule. */
+export function genericHealth(object: KubeObject): Health {
+  // Strimzi removes the `Ready` condition and sets `NotReady` instead.
+  const notReady = findTrueCondition(object, 'NotReady');
+  if (notReady) return unready(causeFromCondition(notReady));
+  const ready = findCondition(object, 'Ready');
+  if (ready) return healthFromConditions(object, [ready]);
 
-  const degraded = trueCondition(object, 'Degraded');
-  if (degraded) return unready(describeCondition(degraded));
+  const degraded = findTrueCondition(object, 'Degraded');
+  if (degraded) return unready(causeFromCondition(degraded));
   const phase = getPath(object, ['status', 'phase']);
-  if (phase === 'Degraded' || phase === 'Failed') return unready(describePhase(object));
-  const alternatives = ofTypes(conditionsOf(object), READY_ALTERNATIVES);
-  if (alternatives.length > 0) return requireTrue(object, alternatives);
-  // In kstatus, a controller that has seen the object and sets neither `Reconciling` nor `Stalled` is done.
-  return observedGenerationOf(object.status) === undefined ? notReported : healthy;
+  if (phase === 'Degraded' || phase === 'Failed') return unready(causeFromPhase(object));
+  const alternatives = filterByType(statusConditions(object), READY_ALTERNATIVES);
+  if (alternatives.length > 0) return healthFromConditions(object, alternatives);
+  // As in the kstatus library, a controller that has seen the object and reports no problem has finished its work.
+  return observedGenerationOf(object.status) === undefined ? healthNotReported : healthy;
 }
 
-/** A pause between the steps of a canary is waited for, because the new version is not fully rolled out yet. */
+/** A Rollout that is paused between canary steps counts as unready, because its new version is not fully rolled out. */
 export function argoRolloutHealth(object: KubeObject): Health {
   const phase = getPath(object, ['status', 'phase']);
   if (phase === 'Healthy') return healthy;
-  if (phase === 'Degraded') return broken(describePhase(object));
-  if (phase) return unready(describePhase(object));
-  return conditionsOf(object).length > 0 ? conventionalHealth(object) : notObserved;
+  if (phase === 'Degraded') return broken(causeFromPhase(object));
+  if (phase) return unready(causeFromPhase(object));
+  // Argo Rollouts before 1.0 sets no phase, and a failed Rollout can still be `Available`.
+  const progressing = findCondition(object, 'Progressing');
+  const failure = findTrueCondition(object, 'InvalidSpec') ?? (progressing?.status === 'False' && progressing);
+  if (failure) return unready(causeFromCondition(failure));
+  return statusConditions(object).length > 0 ? genericHealth(object) : changeNotObserved;
 }
 
 export function argoApplicationHealth(object: KubeObject): Health {
-  const status = getPath(object, ['status', 'health', 'status']);
-  if (!status) return notReported;
+  const reported = getPath(object, ['status', 'health']);
+  const status = getPath(reported, ['status']);
+  if (!status) return healthNotReported;
   if (status === 'Healthy') return healthy;
-  const cause = joinCause(`its health is ${status}`, getPath(object, ['status', 'health', 'message']));
-  if (status === 'Suspended') return { is: 'exempt', cause };
-  return status === 'Degraded' ? broken(cause) : unready(cause);
+  const why: HealthCause = { is: 'argocd-health', status: String(status), message: statusTextOf(reported).message };
+  if (status === 'Suspended') return exempt(why);
+  return status === 'Degraded' ? broken(why) : unready(why);
 }
 
-/** For a Gateway, a GatewayClass or a route. */
+/** The health of a Gateway, a GatewayClass, or a route such as an HTTPRoute. */
 export function gatewayApiHealth(object: KubeObject): Health {
-  const conditions = ofTypes([...conditionsOf(object), ...routeConditionsOf(object)], GATEWAY_CONDITIONS);
-  if (conditions.length === 0) return notReported;
-  const health = requireTrue(object, conditions);
+  const ofListeners = recordsAt(object, 'status', 'listeners').flatMap((listener) => recordsAt(listener, 'conditions'));
+  const allConditions = [...statusConditions(object), ...ofListeners, ...gatewayRouteConditions(object)];
+  const conditions = filterByType(allConditions, GATEWAY_CONDITIONS);
+  if (conditions.length === 0) return healthNotReported;
+  const health = healthFromConditions(object, conditions);
+  if (health.is !== 'healthy' || object.kind !== 'Gateway') return health;
   const isProgrammed = conditions.some(({ type }) => type === 'Programmed' || type === 'Ready');
-  return health.is === 'healthy' && object.kind === 'Gateway' && !isProgrammed
-    ? unready('it is not programmed yet')
-    : health;
+  return isProgrammed ? healthy : unready({ is: 'gateway-not-programmed' });
 }
 
-/** A route has conditions for each parent. A parent that it no longer names may keep outdated ones for ever. */
-export function routeConditionsOf(route: KubeObject): StatusCondition[] {
-  const named = listAt(route, 'spec', 'parentRefs').map(({ name }) => name);
-  return listAt(route, 'status', 'parents').flatMap((parent) => {
-    const conditions = listAt(parent, 'conditions');
-    const isFormerParent = named.length > 0 && !named.includes(getPath(parent, ['parentRef', 'name']));
-    return isFormerParent ? conditions.filter((condition) => !isOutdated(route, condition)) : conditions;
+/**
+ * A route has separate conditions for each parent Gateway. The conditions of a parent that was removed from
+ * `parentRefs` may never be updated again, so they are left out once they describe an old generation.
+ */
+export function gatewayRouteConditions(route: KubeObject): StatusCondition[] {
+  const parentNames = recordsAt(route, 'spec', 'parentRefs').map(({ name }) => name);
+  return recordsAt(route, 'status', 'parents').flatMap((parent) => {
+    const conditions = recordsAt(parent, 'conditions');
+    const isRemovedParent = parentNames.length > 0 && !parentNames.includes(getPath(parent, ['parentRef', 'name']));
+    return isRemovedParent ? conditions.filter((condition) => !describesOldGeneration(route, condition)) : conditions;
   });
 }
 
-function ofTypes(conditions: StatusCondition[], types: string[]): StatusCondition[] {
+function filterByType(conditions: StatusCondition[], types: string[]): StatusCondition[] {
   return conditions.filter(({ type }) => typeof type === 'string' && types.includes(type));
 }
 
-function describePhase(object: KubeObject): string {
-  return joinCause(`its phase is ${getPath(object, ['status', 'phase'])}`, getPath(object, ['status', 'message']));
+function causeFromPhase({ status }: KubeObject): HealthCause {
+  return { is: 'phase', phase: String(getPath(status, ['phase'])), message: statusTextOf(status).message };
 }

@@ -1,52 +1,50 @@
 import type { Change } from '../change.ts';
+import type { HealthCause } from '../diagnostics/codes/health.ts';
 import type { ObjectRef } from '../object.ts';
 
 export type Health =
   | { is: 'healthy' }
   /**
-   * - `unready`: it may become healthy with time.
-   * - `broken`: it has failed, so waiting does not help.
-   * - `exempt`: its controller will not act on a change, so there is nothing to wait for.
-   * - `unknown`: its status says nothing about its health.
+   * - `unready`: the object may become healthy with time.
+   * - `broken`: the object has failed, so waiting does not help.
+   * - `exempt`: the object's controller will not act on a change, so there is nothing to wait for.
+   * - `unknown`: the object's status says nothing about its health.
    */
-  | { is: 'unready' | 'broken' | 'exempt' | 'unknown'; cause: string };
+  | { is: 'unready' | 'broken' | 'exempt' | 'unknown'; why: HealthCause };
 
-/** An object, and the changes that a run makes to it or has made. */
+/** An object, and the changes that a run will make to it or has made. */
 export interface EditedObject {
   ref: ObjectRef;
   changes: Change[];
 }
 
+/** The result of checking the health of one object. */
 export interface ObjectHealth {
   ref: ObjectRef;
   health: Health;
   /** Why the object may look healthy even if the change has broken it. */
-  whyUnverifiable?: string;
+  whyUnverifiable?: HealthCause;
   /** The label selector of a workload's pods. */
   podSelector?: string;
 }
 
 export const healthy: Health = { is: 'healthy' };
-export const deletedHealth = exempt('it was deleted');
-export const notObserved = unready('its controller has not seen the latest change');
-export const notReported: Health = { is: 'unknown', cause: 'the status does not report health' };
+export const deletedHealth = exempt({ is: 'deleted' });
+export const changeNotObserved = unready({ is: 'change-not-observed' });
+export const healthNotReported = { is: 'unknown', why: { is: 'health-not-reported' } } satisfies Health;
 
-export function unready(cause: string): Health {
-  return { is: 'unready', cause };
+export function unready(why: HealthCause): Health {
+  return { is: 'unready', why };
 }
 
-export function broken(cause: string): Health {
-  return { is: 'broken', cause };
+export function broken(why: HealthCause): Health {
+  return { is: 'broken', why };
 }
 
-export function exempt(cause: string): Health {
-  return { is: 'exempt', cause };
+export function exempt(why: HealthCause): Health {
+  return { is: 'exempt', why };
 }
 
-export function isUnhealthy({ health }: ObjectHealth): boolean {
+export function isUnhealthy({ health }: Pick<ObjectHealth, 'health'>): boolean {
   return health.is === 'unready' || health.is === 'broken';
-}
-
-export function healthCause(health: Health): string {
-  return health.is === 'healthy' ? '' : health.cause;
 }

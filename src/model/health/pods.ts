@@ -1,68 +1,69 @@
+import type { ContainerExit, HealthCause } from '../diagnostics/codes/health.ts';
 import { getPath, isRecord, type KubeObject, type ObjectRef } from '../object.ts';
-import { conditionOf, joinCause, listAt, requireTrue } from './conditions.ts';
+import { findCondition, healthFromConditions, recordsAt, statusTextOf } from './conditions.ts';
 import { broken, exempt, type Health, unready } from './health.ts';
 
-/** How long kstatus gives a new Pod to be scheduled. */
+/** A Pod that is unschedulable for longer than this counts as broken. The kstatus library uses the same limit. */
 const SCHEDULING_WINDOW_MS = 15_000;
-/** Every container waits for these reasons while it starts. */
+/** Every container waits for these reasons while it starts, so they do not show a problem. */
 const NORMAL_WAITING_REASONS = ['ContainerCreating', 'PodInitializing'];
 
 export function podHealth(pod: KubeObject): Health {
-  const phase = getPath(pod, ['status', 'phase']) ?? 'Pending';
-  if (phase === 'Succeeded') return exempt('it has completed');
-  const problem = podProblem(pod);
+  const phase = String(getPath(pod, ['status', 'phase']) ?? 'Pending');
+  if (phase === 'Succeeded') return exempt({ is: 'pod-completed' });
+  const problem = reportedPodProblem(pod);
   if (problem) return problem;
-  const ready = conditionOf(pod, 'Ready');
-  if (ready?.reason === 'PodCompleted') return exempt('it has completed');
-  return ready ? requireTrue(pod, [ready]) : unready(`it is ${phase} and not ready`);
+  const ready = findCondition(pod, 'Ready');
+  if (ready?.reason === 'PodCompleted') return exempt({ is: 'pod-completed' });
+  return ready ? healthFromConditions(pod, [ready]) : unready({ is: 'pod-not-ready', phase });
 }
 
-/** The Pod's own reason for not running, such as CrashLoopBackOff, if it gives one. */
-export function podProblem(pod: KubeObject): Health | undefined {
-  const containers = ['initContainerStatuses', 'containerStatuses'].flatMap((list) => listAt(pod, 'status', list));
+/** The specific problem that a Pod's status reports, such as CrashLoopBackOff, if there is one. */
+export function reportedPodProblem(pod: KubeObject): Health | undefined {
+  const containers = ['initContainerStatuses', 'containerStatuses'].flatMap((list) => recordsAt(pod, 'status', list));
   if (getPath(pod, ['status', 'phase']) === 'Failed') {
-    const reason = getPath(pod, ['status', 'reason']) ?? containers.map(describeFailedExit).find(Boolean);
-    return broken(joinCause('it has failed', reason, getPath(pod, ['status', 'message'])));
+    return broken({ is: 'pod-failed', ...statusTextOf(pod.status), exit: containers.map(failedExit).find(Boolean) });
   }
-
-  const scheduled = conditionOf(pod, 'PodScheduled');
-  if (scheduled?.status === 'False') {
-    const cause = joinCause('it cannot be scheduled', scheduled.reason, scheduled.message);
-    const ageMs = Date.now() - createdAt(pod);
-    return scheduled.reason === 'Unschedulable' && ageMs > SCHEDULING_WINDOW_MS ? broken(cause) : unready(cause);
-  }
-
-  for (const container of containers) {
-    const reason = getPath(container, ['state', 'waiting', 'reason']);
-    if (typeof reason === 'string' && !NORMAL_WAITING_REASONS.includes(reason)) {
-      const message = getPath(container, ['state', 'waiting', 'message']);
-      const cause = joinCause(`container ${container.name} is waiting`, reason, message);
-      return reason === 'CrashLoopBackOff' ? broken(cause) : unready(cause);
-    }
-    const exit = describeFailedExit(container);
-    if (exit) return unready(exit);
-  }
-  return undefined;
+  return schedulingProblem(pod) ?? containers.map(containerProblem).find(Boolean);
 }
 
-export function createdAt(object: KubeObject): number {
+function schedulingProblem(pod: KubeObject): Health | undefined {
+  const scheduled = findCondition(pod, 'PodScheduled');
+  if (scheduled?.status !== 'False') return undefined;
+  const why: HealthCause = { is: 'pod-not-scheduled', ...statusTextOf(scheduled) };
+  const ageMs = Date.now() - creationTimeMs(pod);
+  return scheduled.reason === 'Unschedulable' && ageMs > SCHEDULING_WINDOW_MS ? broken(why) : unready(why);
+}
+
+function containerProblem(container: Record<string, unknown>): Health | undefined {
+  const { reason, message } = statusTextOf(getPath(container, ['state', 'waiting']));
+  if (reason !== undefined && !NORMAL_WAITING_REASONS.includes(reason)) {
+    const why: HealthCause = { is: 'container-waiting', container: String(container.name), reason, message };
+    return reason === 'CrashLoopBackOff' ? broken(why) : unready(why);
+  }
+  const exit = failedExit(container);
+  return exit && unready({ is: 'container-exited', ...exit });
+}
+
+/** The termination message is left out, because it is the program's own output and may contain credentials. */
+function failedExit(container: Record<string, unknown>): ContainerExit | undefined {
+  const terminated = getPath(container, ['state', 'terminated']);
+  if (!isRecord(terminated) || !terminated.exitCode) return undefined;
+  const { reason } = statusTextOf(terminated);
+  return { container: String(container.name), exitCode: Number(terminated.exitCode), reason };
+}
+
+export function creationTimeMs(object: KubeObject): number {
   return Date.parse(String(getPath(object.metadata, ['creationTimestamp'])));
 }
 
-/** The termination message is left out, because it is the program's own output and may hold credentials. */
-function describeFailedExit(container: Record<string, unknown>): string | undefined {
-  const terminated = getPath(container, ['state', 'terminated']);
-  if (!isRecord(terminated) || !terminated.exitCode) return undefined;
-  return joinCause(`container ${container.name} exited with code ${terminated.exitCode}`, terminated.reason);
-}
-
 /** The label selector of a workload's pods, in the form that a list request takes. */
-export function podSelectorOf(object: KubeObject): string | undefined {
-  const selector = getPath(object, ['spec', 'selector']);
-  const labels = object.kind === 'ReplicationController' ? selector : getPath(selector, ['matchLabels']);
+export function podSelectorOf(workload: KubeObject): string | undefined {
+  const selector = getPath(workload, ['spec', 'selector']);
+  const labels = workload.kind === 'ReplicationController' ? selector : getPath(selector, ['matchLabels']);
   const terms = [
     ...Object.entries(isRecord(labels) ? labels : {}).map(([key, value]) => `${key}=${value}`),
-    ...listAt(selector, 'matchExpressions').map(({ key, operator, values }) => {
+    ...recordsAt(selector, 'matchExpressions').map(({ key, operator, values }) => {
       if (operator === 'Exists') return `${key}`;
       if (operator === 'DoesNotExist') return `!${key}`;
       return `${key} ${String(operator).toLowerCase()} (${[values].flat().join(',')})`;
@@ -71,10 +72,12 @@ export function podSelectorOf(object: KubeObject): string | undefined {
   return terms.join(',') || undefined;
 }
 
-/** The selectors of two workloads can overlap. A ReplicaSet has its owner's name, followed by a hash. */
-export function belongsToAnother(pod: KubeObject, workload: ObjectRef): boolean {
+/** The selectors of two workloads can match the same pod, so the pod's owner decides which workload it belongs to. */
+export function belongsToOtherWorkload(pod: KubeObject, workload: ObjectRef): boolean {
   const owner = pod.metadata.ownerReferences?.find(({ controller }) => controller);
   if (!owner || owner.uid === workload.uid) return false;
   const usesReplicaSets = workload.kind === 'Deployment' || workload.kind === 'Rollout';
-  return !(usesReplicaSets && owner.kind === 'ReplicaSet' && owner.name.replace(/-[^-]+$/, '') === workload.name);
+  // The name of a ReplicaSet is the name of its workload, followed by a hyphen and a hash.
+  const isOwnReplicaSet = owner.kind === 'ReplicaSet' && owner.name.replace(/-[^-]+$/, '') === workload.name;
+  return !(usesReplicaSets && isOwnReplicaSet);
 }

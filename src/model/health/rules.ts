@@ -1,106 +1,106 @@
 import type { Change } from '../change.ts';
+import type { HealthCause } from '../diagnostics/codes/health.ts';
 import { isInMetadata } from '../field.ts';
 import { apiGroupOf, getPath, type KubeObject, type ObjectRef, typeName } from '../object.ts';
 import {
-  conditionOf,
-  conditionsOf,
-  describeCondition,
-  isOutdated,
+  causeFromCondition,
+  describesOldGeneration,
+  findCondition,
+  findTrueCondition,
   observedGenerationOf,
-  trueCondition,
+  statusConditions,
 } from './conditions.ts';
 import {
   argoApplicationHealth,
   argoRolloutHealth,
-  conventionalHealth,
   gatewayApiHealth,
-  routeConditionsOf,
+  gatewayRouteConditions,
+  genericHealth,
 } from './custom-resources.ts';
-import { broken, deletedHealth, exempt, type Health, healthy, notObserved, unready } from './health.ts';
+import { broken, changeNotObserved, deletedHealth, exempt, type Health, healthy, unready } from './health.ts';
 import { podHealth } from './pods.ts';
 import {
   daemonSetHealth,
   deploymentHealth,
+  exemptIfNoRollout,
   jobHealth,
   replicaSetHealth,
   statefulSetHealth,
-  withoutRollout,
 } from './workloads.ts';
 
-interface KindRule {
+interface HealthRule {
   health: (object: KubeObject) => Health;
-  /** Says if the controller will not roll a change out. */
+  /** Returns an `exempt` health if the object's controller will not roll out a change. */
   exemption?: (object: KubeObject) => Health | undefined;
 }
 
-/** Kubernetes keeps the status of these kinds up to date, whatever was edited. */
-const builtInRules = new Map<string, KindRule>([
-  ['deployment.apps', { health: deploymentHealth, exemption: withoutRollout }],
-  ['daemonset.apps', { health: daemonSetHealth, exemption: withoutRollout }],
-  ['statefulset.apps', { health: statefulSetHealth, exemption: withoutRollout }],
+/** Kubernetes keeps the status of these kinds up to date, whichever field was edited. */
+const builtInRules = new Map<string, HealthRule>([
+  ['deployment.apps', { health: deploymentHealth, exemption: exemptIfNoRollout }],
+  ['daemonset.apps', { health: daemonSetHealth, exemption: exemptIfNoRollout }],
+  ['statefulset.apps', { health: statefulSetHealth, exemption: exemptIfNoRollout }],
   ['replicaset.apps', { health: replicaSetHealth }],
   ['replicationcontroller', { health: replicaSetHealth }],
   ['job.batch', { health: jobHealth }],
   ['pod', { health: podHealth }],
-  ['node', { health: conventionalHealth }],
+  ['node', { health: genericHealth }],
   ['persistentvolumeclaim', { health: volumeClaimHealth }],
-  ['customresourcedefinition.apiextensions.k8s.io', { health: definitionHealth }],
+  ['customresourcedefinition.apiextensions.k8s.io', { health: crdHealth }],
 ]);
 
-/** By type, or by API group. */
-const customRules = new Map<string, KindRule>([
-  ['rollout.argoproj.io', { health: argoRolloutHealth, exemption: withoutRollout }],
+/** Each key is either one resource type or a whole API group. */
+const customResourceRules = new Map<string, HealthRule>([
+  ['rollout.argoproj.io', { health: argoRolloutHealth, exemption: exemptIfNoRollout }],
   ['application.argoproj.io', { health: argoApplicationHealth }],
   ['gateway.networking.k8s.io', { health: gatewayApiHealth }],
 ]);
 
-/** Whether a kind is worth reading whole. This also leaves the data of Secrets on the server. */
-export function mayHaveHealth(ref: ObjectRef): boolean {
+/** False for core kinds that report no health, such as Secrets. A health check does not download those objects. */
+export function mayReportHealth(ref: ObjectRef): boolean {
   return apiGroupOf(ref.apiVersion) !== '' || builtInRules.has(typeName(ref));
 }
 
-/** What an object's status says now. As in kstatus, the rules for every kind come before the rule for its own kind. */
+/** The health that an object's status shows. The checks for all kinds come first, and then the rule for its kind. */
 export function healthOf(object: KubeObject): Health {
   if (getPath(object.metadata, ['deletionTimestamp'])) return deletedHealth;
   const type = typeName(object);
-  const rule = builtInRules.get(type) ?? customRules.get(type) ?? customRules.get(apiGroupOf(object.apiVersion));
-  // This comes before the generation, which the controller of a suspended object never catches up with.
-  const exemption = suspension(object) ?? rule?.exemption?.(object);
+  const rule =
+    builtInRules.get(type) ?? customResourceRules.get(type) ?? customResourceRules.get(apiGroupOf(object.apiVersion));
+  // Exemptions are checked first, because the controller of a suspended object never updates `observedGeneration`.
+  const exemption = exemptIfSuspended(object) ?? rule?.exemption?.(object);
   if (exemption) return exemption;
 
-  if (isOutdated(object, object.status)) return notObserved;
-  const stalled = trueCondition(object, 'Stalled');
-  if (stalled) return isOutdated(object, stalled) ? notObserved : broken(describeCondition(stalled));
-  const reconciling = trueCondition(object, 'Reconciling');
-  if (reconciling) return unready(describeCondition(reconciling));
-  return (rule?.health ?? conventionalHealth)(object);
+  if (describesOldGeneration(object, object.status)) return changeNotObserved;
+  const stalled = findTrueCondition(object, 'Stalled');
+  if (stalled) return describesOldGeneration(object, stalled) ? changeNotObserved : broken(causeFromCondition(stalled));
+  const reconciling = findTrueCondition(object, 'Reconciling');
+  if (reconciling) return unready(causeFromCondition(reconciling));
+  return (rule?.health ?? genericHealth)(object);
 }
 
-/** Why a healthy status may have been written before these changes, if that is possible. */
-export function whyStatusMayBeOld(object: KubeObject, changes: Change[]): string | undefined {
+/** Says why the object's status may have been written before these changes. Returns nothing if that can be ruled out. */
+export function whyStatusMayBeOld(object: KubeObject, changes: Change[]): HealthCause | undefined {
   if (builtInRules.has(typeName(object))) return undefined;
-  if (changes.every(({ field }) => isInMetadata(field))) {
-    return 'an edit of annotations or labels does not raise the generation, so the status may be from before it';
-  }
-  const reports = [object.status, ...conditionsOf(object), ...routeConditionsOf(object)];
-  if (reports.some((report) => observedGenerationOf(report) !== undefined)) return undefined;
-  return 'the status has no observedGeneration, so it may be from before the change';
+  if (changes.every(({ field }) => isInMetadata(field))) return { is: 'generation-not-raised' };
+  const statusParts = [object.status, ...statusConditions(object), ...gatewayRouteConditions(object)];
+  const hasObservedGeneration = statusParts.some((part) => observedGenerationOf(part) !== undefined);
+  return hasObservedGeneration ? undefined : { is: 'no-observed-generation' };
 }
 
-/** Flux and Jobs use `spec.suspend`, and Strimzi uses the condition. */
-function suspension(object: KubeObject): Health | undefined {
-  if (getPath(object, ['spec', 'suspend']) === true) return exempt('it is suspended');
-  return trueCondition(object, 'ReconciliationPaused') && exempt('its reconciliation is paused');
+/** Jobs and Flux resources are suspended with `spec.suspend`. Strimzi reports a `ReconciliationPaused` condition. */
+function exemptIfSuspended(object: KubeObject): Health | undefined {
+  if (getPath(object, ['spec', 'suspend']) === true) return exempt({ is: 'suspended' });
+  return findTrueCondition(object, 'ReconciliationPaused') && exempt({ is: 'reconciliation-paused' });
 }
 
 function volumeClaimHealth(claim: KubeObject): Health {
-  const phase = getPath(claim, ['status', 'phase']) ?? 'Pending';
+  const phase = String(getPath(claim, ['status', 'phase']) ?? 'Pending');
   if (phase === 'Bound') return healthy;
-  return phase === 'Lost' ? broken('it has lost its volume') : unready(`it is ${phase}, not Bound`);
+  return phase === 'Lost' ? broken({ is: 'volume-lost' }) : unready({ is: 'claim-not-bound', phase });
 }
 
-function definitionHealth(definition: KubeObject): Health {
-  const names = conditionOf(definition, 'NamesAccepted');
-  if (names?.status === 'False') return broken(describeCondition(names));
-  return trueCondition(definition, 'Established') ? healthy : unready('it is not established yet');
+function crdHealth(crd: KubeObject): Health {
+  const namesAccepted = findCondition(crd, 'NamesAccepted');
+  if (namesAccepted?.status === 'False') return broken(causeFromCondition(namesAccepted));
+  return findTrueCondition(crd, 'Established') ? healthy : unready({ is: 'crd-not-established' });
 }

@@ -1,89 +1,88 @@
+import type { CountedPods } from '../diagnostics/codes/health.ts';
 import { getPath, type KubeObject } from '../object.ts';
-import { conditionOf, describeCondition, trueCondition } from './conditions.ts';
-import { broken, exempt, type Health, healthy, notObserved, unready } from './health.ts';
+import { causeFromCondition, findCondition, findTrueCondition } from './conditions.ts';
+import { broken, changeNotObserved, exempt, type Health, healthy, unready } from './health.ts';
 
-type Rule = (object: KubeObject) => Health;
-
-export const deploymentHealth = onceObserved(deploymentRollout);
-export const daemonSetHealth = onceObserved(daemonSetRollout);
-export const statefulSetHealth = onceObserved(statefulSetRollout);
-
-/** Also the rule for a ReplicationController. */
-export function replicaSetHealth(object: KubeObject): Health {
-  const failure = trueCondition(object, 'ReplicaFailure');
-  if (failure) return unready(describeCondition(failure));
-  const desired = count(object, 'spec', 'replicas');
-  const extra = count(object, 'status', 'replicas') - desired;
-  return (
-    shortfall(count(object, 'status', 'availableReplicas'), desired, 'replicas are available') ??
-    (extra > 0 ? unready(`${extra} of its replicas are still to be removed`) : healthy)
-  );
-}
-
-/** As in kstatus, a Job is healthy once it has started. It may run for hours, so its end is not waited for. */
-export function jobHealth(object: KubeObject): Health {
-  const failure = trueCondition(object, 'Failed');
-  if (failure) return broken(describeCondition(failure));
-  const hasStarted = getPath(object, ['status', 'startTime']) || trueCondition(object, 'Complete');
-  return hasStarted ? healthy : unready('it has not started');
-}
-
-/** These controllers always report a generation, so a status without one has not been written yet. */
-function onceObserved(rule: Rule): Rule {
-  return (object) => (count(object, 'status', 'observedGeneration') === 0 ? notObserved : rule(object));
-}
-
-/** Set for a Deployment, DaemonSet or StatefulSet that does not roll a change out. */
-export function withoutRollout(object: KubeObject): Health | undefined {
-  if (getPath(object, ['spec', 'paused']) === true) return exempt('it is paused');
-  if (getPath(object, ['spec', 'replicas']) === 0) return exempt('it has no replicas');
-  const isOnDelete = getPath(object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
-  return isOnDelete ? exempt('its update strategy is OnDelete') : undefined;
-}
-
-function deploymentRollout(object: KubeObject): Health {
-  if (conditionOf(object, 'Progressing')?.reason === 'ProgressDeadlineExceeded') {
-    return broken('it exceeded its progress deadline');
+export function deploymentHealth(deployment: KubeObject): Health {
+  if (hasNoStatusYet(deployment)) return changeNotObserved;
+  if (findCondition(deployment, 'Progressing')?.reason === 'ProgressDeadlineExceeded') {
+    return broken({ is: 'progress-deadline-exceeded' });
   }
-  const updated = count(object, 'status', 'updatedReplicas');
-  const all = count(object, 'status', 'replicas');
+  const updated = countAt(deployment, 'status', 'updatedReplicas');
+  const total = countAt(deployment, 'status', 'replicas');
+  const available = countAt(deployment, 'status', 'availableReplicas');
   return (
-    shortfall(updated, count(object, 'spec', 'replicas'), 'replicas are updated') ??
-    (all > updated ? unready(`${all - updated} of ${all} replicas are still old`) : undefined) ??
-    shortfall(count(object, 'status', 'availableReplicas'), updated, 'updated replicas are available') ??
+    unreadyIfTooFew('updated-replicas', updated, countAt(deployment, 'spec', 'replicas')) ??
+    (total > updated ? unready({ is: 'old-replicas', old: total - updated, total }) : undefined) ??
+    unreadyIfTooFew('available-updated-replicas', available, updated) ??
     healthy
   );
 }
 
-function daemonSetRollout(object: KubeObject): Health {
-  const desired = count(object, 'status', 'desiredNumberScheduled');
+export function daemonSetHealth(daemonSet: KubeObject): Health {
+  if (hasNoStatusYet(daemonSet)) return changeNotObserved;
+  const desired = countAt(daemonSet, 'status', 'desiredNumberScheduled');
   return (
-    shortfall(count(object, 'status', 'updatedNumberScheduled'), desired, 'pods are updated') ??
-    shortfall(count(object, 'status', 'numberAvailable'), desired, 'updated pods are available') ??
+    unreadyIfTooFew('updated-pods', countAt(daemonSet, 'status', 'updatedNumberScheduled'), desired) ??
+    unreadyIfTooFew('available-updated-pods', countAt(daemonSet, 'status', 'numberAvailable'), desired) ??
     healthy
   );
 }
 
-function statefulSetRollout(object: KubeObject): Health {
-  const desired = count(object, 'spec', 'replicas');
-  const updated = count(object, 'status', 'updatedReplicas');
-  const notReady = shortfall(count(object, 'status', 'readyReplicas'), desired, 'pods are ready');
+export function statefulSetHealth(statefulSet: KubeObject): Health {
+  if (hasNoStatusYet(statefulSet)) return changeNotObserved;
+  const desired = countAt(statefulSet, 'spec', 'replicas');
+  const updated = countAt(statefulSet, 'status', 'updatedReplicas');
+  const notReady = unreadyIfTooFew('ready-pods', countAt(statefulSet, 'status', 'readyReplicas'), desired);
   if (notReady) return notReady;
 
-  const rollingUpdate = getPath(object, ['spec', 'updateStrategy', 'rollingUpdate']);
-  if (rollingUpdate)
-    return shortfall(updated, desired - count(rollingUpdate, 'partition'), 'pods are updated') ?? healthy;
-  const isCurrent = getPath(object, ['status', 'updateRevision']) === getPath(object, ['status', 'currentRevision']);
-  return isCurrent
-    ? healthy
-    : unready(`its new revision is not current yet, with ${updated} of ${desired} pods updated`);
+  const rollingUpdate = getPath(statefulSet, ['spec', 'updateStrategy', 'rollingUpdate']);
+  if (rollingUpdate) {
+    return unreadyIfTooFew('updated-pods', updated, desired - countAt(rollingUpdate, 'partition')) ?? healthy;
+  }
+  const { status } = statefulSet;
+  const isCurrent = getPath(status, ['updateRevision']) === getPath(status, ['currentRevision']);
+  return isCurrent ? healthy : unready({ is: 'revision-not-current', updated, desired });
 }
 
-/** The server leaves out a count of zero. */
-function count(value: unknown, ...path: string[]): number {
+/** The health of a ReplicaSet or a ReplicationController. */
+export function replicaSetHealth(replicaSet: KubeObject): Health {
+  const failure = findTrueCondition(replicaSet, 'ReplicaFailure');
+  if (failure) return unready(causeFromCondition(failure));
+  const desired = countAt(replicaSet, 'spec', 'replicas');
+  const extra = countAt(replicaSet, 'status', 'replicas') - desired;
+  return (
+    unreadyIfTooFew('available-replicas', countAt(replicaSet, 'status', 'availableReplicas'), desired) ??
+    (extra > 0 ? unready({ is: 'extra-replicas', extra }) : healthy)
+  );
+}
+
+/** A Job counts as healthy once it has started, because it may run for hours. The kstatus library does the same. */
+export function jobHealth(job: KubeObject): Health {
+  const failure = findTrueCondition(job, 'Failed');
+  if (failure) return broken(causeFromCondition(failure));
+  const hasStarted = getPath(job, ['status', 'startTime']) || findTrueCondition(job, 'Complete');
+  return hasStarted ? healthy : unready({ is: 'job-not-started' });
+}
+
+/** Returns an `exempt` health if the workload's controller will not roll out a change. */
+export function exemptIfNoRollout(workload: KubeObject): Health | undefined {
+  if (getPath(workload, ['spec', 'paused']) === true) return exempt({ is: 'paused' });
+  if (getPath(workload, ['spec', 'replicas']) === 0) return exempt({ is: 'scaled-to-zero' });
+  const isOnDelete = getPath(workload, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
+  return isOnDelete ? exempt({ is: 'on-delete-strategy' }) : undefined;
+}
+
+/** The controllers of Deployments, DaemonSets and StatefulSets set `observedGeneration` in every status they write. */
+function hasNoStatusYet(workload: KubeObject): boolean {
+  return countAt(workload, 'status', 'observedGeneration') === 0;
+}
+
+/** A missing field counts as zero, because the API server omits counts that are zero. */
+function countAt(value: unknown, ...path: string[]): number {
   return Number(getPath(value, path) ?? 0);
 }
 
-function shortfall(has: number, needs: number, what: string): Health | undefined {
-  return has < needs ? unready(`${has} of ${needs} ${what}`) : undefined;
+function unreadyIfTooFew(counted: CountedPods, actual: number, desired: number): Health | undefined {
+  return actual < desired ? unready({ is: 'too-few-pods', counted, actual, desired }) : undefined;
 }

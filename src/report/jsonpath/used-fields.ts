@@ -21,7 +21,7 @@ export function useField(parent: UsedFields, name: string): UsedFields {
   return field;
 }
 
-/** A copy for which the template prints the same. Lists keep their length, and every value keeps its type. */
+/** Copies a value without the fields that the template cannot read. Lists keep their length, and values their type. */
 export function withOnlyUsedFields(value: unknown, used: UsedFields): unknown {
   if (used.isWhole) return value;
   if (Array.isArray(value)) return value.map((item) => withOnlyUsedFields(item, used));
@@ -38,32 +38,32 @@ function markActions(actions: JsonPathAction[], current: UsedFields[]): void {
   }
 }
 
-/** Returns the places where the path can end. */
+/** Marks the fields along a path as used, and returns the nodes at which the path can end. */
 function markPath(path: JsonPathStep[], from: UsedFields[]): UsedFields[] {
-  return path.reduce((places, step) => markStep(step, places), from);
+  return path.reduce((nodes, step) => markStep(step, nodes), from);
 }
 
-function markStep(step: JsonPathStep, places: UsedFields[]): UsedFields[] {
+function markStep(step: JsonPathStep, nodes: UsedFields[]): UsedFields[] {
   switch (step.type) {
     case 'literal':
       return [];
     case 'field':
-      return places.map((place) => useField(place, step.name));
+      return nodes.map((node) => useField(node, step.name));
     case 'slice':
-      return places;
+      return nodes;
     case 'union':
-      return [...new Set(step.paths.flatMap((path) => markPath(path, places)))];
+      return [...new Set(step.paths.flatMap((path) => markPath(path, nodes)))];
     case 'filter':
-      markWhole(markPath(step.left, places));
-      if (step.comparison) markWhole(markPath(step.comparison.right, places));
-      return places;
+      markWhole(markPath(step.left, nodes));
+      if (step.comparison) markWhole(markPath(step.comparison.right, nodes));
+      return nodes;
     case 'children':
     case 'descendants':
-      markWhole(places);
+      markWhole(nodes);
       return [];
   }
 }
 
-function markWhole(places: UsedFields[]): void {
-  for (const place of places) place.isWhole = true;
+function markWhole(nodes: UsedFields[]): void {
+  for (const node of nodes) node.isWhole = true;
 }

@@ -1,48 +1,49 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Outcome } from '../../model/decision.ts';
 import { fileAndLine, type ObjectRef, typeName } from '../../model/object.ts';
+import type { ObjectResult } from '../../model/object-result.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
 import { cellFor } from '../../rules/table/cell.ts';
 import { headingFor } from '../../rules/table/header.ts';
 import { escapeControls } from '../../text/printable.ts';
-import { visibleChanges } from '../changes.ts';
-import { columnNames, foundValue, isPathColumn } from '../values.ts';
+import { redactedChanges } from '../changes.ts';
+import { columnNames, isPathColumn, valueBeforeEdit } from '../values.ts';
 
-interface Style {
-  asked: string[];
+interface CsvOptions {
+  columns: string[];
   contexts: boolean;
   headers: boolean;
-  toScreen: boolean;
+  isTerminal: boolean;
 }
 
-/** A table that `--table` reads back to the same values. An empty cell leaves a key alone, so it stands for an absent one. */
-export function formatMatchesCsv(outcomes: Outcome[], style: Style): string {
-  const names = columnNames(outcomes, style.asked);
-  const rows = outcomes.map((outcome) => {
-    const values = names.map((name) => (holdsSecretData(outcome.ref, name) ? null : foundValue(outcome, name)));
-    return { ref: outcome.ref, cells: values.map((value) => (value === null ? '' : cellFor(value))) };
+/** `-o csv` for a query. `--table` can read it back. An absent key gets an empty cell, which `--table` takes as no edit. */
+export function formatMatchesCsv(objects: ObjectResult[], options: CsvOptions): string {
+  const names = columnNames(objects, options.columns);
+  const rows = objects.map((object) => {
+    const values = names.map((name) => (holdsSecretData(object.ref, name) ? null : valueBeforeEdit(object, name)));
+    return { ref: object.ref, cells: values.map((value) => (value === null ? '' : cellFor(value))) };
   });
   return formatRows(
     names.map((name) => (isPathColumn(name) ? name : headingFor(name))),
     rows,
-    style,
+    options,
   );
 }
 
-export function formatChangesCsv(outcomes: Outcome[], style: Style & { shown: string[] }): string {
-  const names = columnNames(outcomes, style.shown);
-  const rows = outcomes.flatMap((outcome) =>
-    visibleChanges(outcome).map(({ field, key, from, to }) => ({
-      ref: outcome.ref,
-      cells: [outcome.result, field, key, from, to, ...names.map((name) => foundValue(outcome, name))].map(cellFor),
+/** `-o csv` for an edit: one row for each change. */
+export function formatChangesCsv(objects: ObjectResult[], options: CsvOptions): string {
+  const names = columnNames(objects, options.columns);
+  const rows = objects.flatMap((object) =>
+    redactedChanges(object).map(({ field, key, from, to }) => ({
+      ref: object.ref,
+      cells: [object.result, field, key, from, to, ...names.map((name) => valueBeforeEdit(object, name))].map(cellFor),
     })),
   );
-  return formatRows(['result', 'field', 'key', 'from', 'to', ...names], rows, style);
+  return formatRows(['result', 'field', 'key', 'from', 'to', ...names], rows, options);
 }
 
-function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] }[], style: Style): string {
-  const { headers, toScreen } = style;
-  const contexts = style.contexts || rows[0]?.ref.context !== undefined;
+function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] }[], options: CsvOptions): string {
+  const { headers, isTerminal } = options;
+  const contexts = options.contexts || rows[0]?.ref.context !== undefined;
   const inFiles = rows[0]?.ref.file !== undefined;
   const header = [
     ...(contexts ? ['context'] : []),
@@ -58,7 +59,7 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
     ...cells,
     ...(inFiles ? [cell(fileAndLine(ref))] : []),
   ]);
-  // A spreadsheet may split at a semicolon or a tab too, and run what follows.
+  // Without quotes, a spreadsheet may split a cell at a semicolon or a tab, and run the rest as a formula.
   const text = stringify(headers ? [header, ...body] : body, { quoted_match: /[\r\t;]/ });
-  return toScreen ? escapeControls(text) : text;
+  return isTerminal ? escapeControls(text) : text;
 }

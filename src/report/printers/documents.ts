@@ -1,15 +1,24 @@
 import type { EditedFile } from '../../apply/file-writer.ts';
-import { documentStream } from '../../manifests/read/documents.ts';
+import { joinDocuments } from '../../manifests/read/documents.ts';
 import { escapeControls } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects } from '../output-options.ts';
 import { formatList } from './objects.ts';
 import type { Printer } from './printer.ts';
 
-/** In a pipe every document has to go on, matched or not, or what follows would take it for deleted. */
-export function documentPrinter(drafts: EditedFile[], format: OutputOptions, toScreen: boolean): Printer | undefined {
-  const objects = () => drafts.flatMap((draft) => draft.objects);
-  if (printsObjects(format)) return { all: () => formatList(objects(), format, toScreen) };
-  if (format.output) return undefined;
-  const stream = () => documentStream(drafts.map(({ edited }) => edited));
-  return { all: () => (toScreen ? escapeControls(stream()) : stream()) };
+/**
+ * Prints the files of an edit with `--local`. Documents that did not match are printed too, because the next
+ * command in the pipe, such as `kubectl apply --prune`, would treat a missing object as deleted.
+ */
+export function documentPrinter(files: EditedFile[], options: OutputOptions): Printer | undefined {
+  if (printsObjects(options)) {
+    const allObjects = () => files.flatMap(({ objects }) => objects);
+    return { all: (_results, screen) => formatList(allObjects(), options, screen.isTerminal) };
+  }
+  if (options.output) return undefined;
+  return {
+    all(_results, screen) {
+      const text = joinDocuments(files.map(({ editedText }) => editedText));
+      return screen.isTerminal ? escapeControls(text) : text;
+    },
+  };
 }

@@ -4,14 +4,14 @@ import { clusterAddressesOf, runIdOf, shortId } from '../../history/format.ts';
 import type { PastRun } from '../../history/runs.ts';
 import type { RunFileHeader } from '../../history/schema.ts';
 import { listFirstFew } from '../../text/wording.ts';
-import { cut, formatTable } from '../columns.ts';
+import { cutToWidth, formatTable } from '../columns.ts';
 import type { OutputOptions } from '../output-options.ts';
 
-/** On a screen, each line is cut to its width. */
+/** The output of `--history`. On a terminal, each line is cut to the terminal's width. */
 export function formatHistory(
   runs: PastRun[],
   { output, headers }: OutputOptions,
-  columns = Number.POSITIVE_INFINITY,
+  screenWidth = Number.POSITIVE_INFINITY,
 ): string {
   if (output === 'jsonl') return runs.map(jsonLine).join('');
   const rows = runs.map(({ id, created, contexts, changed, undone, unknown, message, command }) => [
@@ -26,17 +26,17 @@ export function formatHistory(
   const table = formatTable(['ID', 'CREATED', 'CONTEXTS', 'CHANGED', 'UNDONE', 'MESSAGE', 'COMMAND'], rows, {
     headers,
   });
-  return table.replace(/^.+$/gm, (line) => cut(line, columns));
+  return table.replace(/^.+$/gm, (line) => cutToWidth(line, screenWidth));
 }
 
-/** Where a plan or a run comes from. */
-export function describeHeader(header: RunFileHeader): string[] {
+/** The first lines of `--inspect`: when, where and by which command a plan or a journal was made. */
+export function describeRunFileHeader(header: RunFileHeader): string[] {
   const { type, undo, created, command, message } = header;
   const run = `${undo ? 'undo' : 'run'} ${shortId(runIdOf(header))}`;
-  const journal = header.run ? `A later step of the ${run},` : `The ${run}`;
-  const what = type === 'plan' ? 'A plan' : journal;
+  const journalTitle = header.run ? `A later step of the ${run},` : `The ${run}`;
+  const title = type === 'plan' ? 'A plan' : journalTitle;
   return [
-    `${what} of ${created} in ${clusterAddressesOf(header).map(describeCluster).join(', ')}`,
+    `${title} of ${created} in ${clusterAddressesOf(header).map(describeCluster).join(', ')}`,
     ...(command === undefined ? [] : [`Command: ${command}`]),
     ...(message === undefined ? [] : [`Message: ${message}`]),
   ];

@@ -1,22 +1,28 @@
 import { jsonLine } from '../../formats/json.ts';
-import { type Outcome, ruleNames } from '../../model/decision.ts';
-import { visibleChanges } from '../changes.ts';
-import { otherChangesOf } from '../server-changes.ts';
+import { ruleNames } from '../../model/decision.ts';
+import type { ObjectResult } from '../../model/object-result.ts';
+import { describePath } from '../../model/server-changes.ts';
+import { redactedChanges } from '../changes.ts';
+import { reasonText } from '../diagnostics.ts';
 
-/** An object's line in `-o jsonl`. */
-export function formatRecord(outcome: Outcome): string {
-  const { ref, result, reason, annotations, shown } = outcome;
-  const names = ruleNames(outcome.steps);
-  const rules = names.length > 0 ? names : undefined;
+/** One line of `-o jsonl`. Scripts read these fields, so they must stay compatible. */
+export function formatJsonlRecord(object: ObjectResult): string {
+  const { ref, result, reason, display, otherChanges } = object;
   const { file, line, path } = ref;
+  const rules = ruleNames(object.ruleResults);
   return jsonLine({
+    // A nested map outside any object has no kind and no name.
     ...(ref.kind ? ref : { file, line, path }),
     result,
-    reason,
-    rules,
-    annotations,
-    shown,
-    changes: visibleChanges(outcome),
-    serverChanges: otherChangesOf(outcome),
+    reason: reason && reasonText(reason),
+    rules: rules.length > 0 ? rules : undefined,
+    annotations: display.askedAnnotations,
+    shown: display.shown,
+    changes: redactedChanges(object),
+    serverChanges: otherChanges?.map((change) => ({
+      path: describePath(change.path),
+      from: change.from,
+      to: change.to,
+    })),
   });
 }

@@ -1,62 +1,73 @@
-import type { Outcome } from '../../model/decision.ts';
 import { shortName } from '../../model/object.ts';
+import type { ObjectResult } from '../../model/object-result.ts';
 import { printable } from '../../text/printable.ts';
-import { type OutputOptions, printsObjects, type ResultLayout, type RunMode } from '../output-options.ts';
-import type { Terminal } from '../terminal.ts';
-import { formatRecord } from './jsonl.ts';
-import { formatResult } from './result-line.ts';
-import { formatCounts, formatMatches, formatWide } from './tables.ts';
+import { type OutputOptions, printsObjects, type ResultLayout } from '../output-options.ts';
+import type { Paint } from '../terminal.ts';
+import { formatJsonlRecord } from './jsonl.ts';
+import { formatResultLine } from './result-line.ts';
+import { formatCounts, formatMatchTable, formatWideTables } from './tables.ts';
 
-/** A format prints each outcome as it comes, or all of them at the end. */
-export interface Printer {
-  each?: (outcome: Outcome) => string;
-  all?: (outcomes: Outcome[]) => string;
+/** Where stdout goes. */
+export interface Screen {
+  isTerminal: boolean;
+  width?: number;
 }
 
-/** `-o sheet` also has to know whether the keys were read from pod templates. */
-export type PrinterFormat = OutputOptions & { podTemplate?: boolean };
+/** An output format prints each result as it arrives, or all of them at the end. */
+export interface Printer {
+  each?: (result: ObjectResult) => string;
+  all?: (results: ObjectResult[], screen: Screen) => string;
+}
 
-export async function choosePrinter(
-  format: PrinterFormat,
-  mode: RunMode,
-  layout: ResultLayout,
-  terminal: Terminal,
-): Promise<Printer> {
-  const { output, counts, headers, contexts } = format;
-  const shown = format.shown.map(({ typed }) => typed);
-  const toScreen = terminal.printsToScreen;
-  const width = toScreen ? (terminal.columns ?? Number.POSITIVE_INFINITY) : undefined;
-  const style = { ...layout, asked: [...layout.asked, ...shown], shown, contexts, headers, toScreen, width };
-  if (printsObjects(format)) {
-    const { formatList, finalObjects } = await import('./objects.ts');
-    return { all: (outcomes) => formatList(finalObjects(outcomes), format, toScreen) };
+/** Printers that need a large library are loaded only when they are chosen. */
+export async function choosePrinter(options: OutputOptions, layout: ResultLayout, paint: Paint): Promise<Printer> {
+  const { output, counts, headers, contexts, podTemplate } = options;
+  const { mode, variesBy, isPast } = layout;
+  const shown = options.shown.map(({ typed }) => typed);
+  const columns = [...layout.asked, ...shown];
+  const tableOptions = ({ isTerminal, width = Number.POSITIVE_INFINITY }: Screen) => ({
+    ...variesBy,
+    columns,
+    headers,
+    width: isTerminal ? width : undefined,
+  });
+
+  if (printsObjects(options)) {
+    const { formatList, objectsAsEdited } = await import('./objects.ts');
+    return { all: (results, { isTerminal }) => formatList(objectsAsEdited(results), options, isTerminal) };
   }
-  if (output === 'csv') {
-    const { formatMatchesCsv, formatChangesCsv } = await import('./csv.ts');
-    return { all: (outcomes) => (mode === 'query' ? formatMatchesCsv : formatChangesCsv)(outcomes, style) };
-  }
-  if (output === 'sheet') {
-    const { formatSheet } = await import('./sheet.ts');
-    return { all: (outcomes) => formatSheet(outcomes, { ...style, podTemplate: format.podTemplate }) };
-  }
-  if (output === 'jsonl') return { each: formatRecord };
-  if (output === 'name') {
-    if (layout.contexts) {
-      terminal.warn({ message: 'names alone are ambiguous across contexts', hints: ['-o jsonl has the context.'] });
-    } else if (layout.namespaces) {
-      terminal.warn({ message: 'names alone are ambiguous across namespaces', hints: ['-o jsonl has the namespace.'] });
+  switch (output) {
+    case 'csv': {
+      const { formatMatchesCsv, formatChangesCsv } = await import('./csv.ts');
+      return {
+        all: (results, { isTerminal }) =>
+          mode === 'query'
+            ? formatMatchesCsv(results, { columns, contexts, headers, isTerminal })
+            : formatChangesCsv(results, { columns: shown, contexts, headers, isTerminal }),
+      };
     }
-    return {
-      each: ({ result, ref }) =>
-        ['matched', 'planned', 'changed'].includes(result) ? `${printable(shortName(ref))}\n` : '',
-    };
+    case 'sheet': {
+      const { formatSheet } = await import('./sheet.ts');
+      return { all: (results, { isTerminal }) => formatSheet(results, { columns, podTemplate, isTerminal }) };
+    }
+    case 'sarif':
+    case 'github':
+      // These also hold the warnings and errors, so the report prints them when the run has ended.
+      return {};
+    case 'jsonl':
+      return { each: formatJsonlRecord };
+    case 'name':
+      return {
+        each: ({ result, ref }) =>
+          ['matched', 'planned', 'changed'].includes(result) ? `${printable(shortName(ref))}\n` : '',
+      };
+    case 'wide':
+      return { all: (results, screen) => formatWideTables(results, tableOptions(screen), mode !== 'query') };
   }
-  if (output === 'wide') return { all: (outcomes) => formatWide(outcomes, style, mode !== 'query') };
-  if (counts) return { all: (outcomes) => formatCounts(outcomes, shown, style) };
-  if (mode === 'query') return { all: (outcomes) => formatMatches(outcomes, style) };
-  if (mode === 'preview') {
-    const { formatDiff } = await import('./diff.ts');
-    return { each: (outcome) => formatDiff(outcome, layout.namespaces, terminal.paint, layout.isPast) };
-  }
-  return { each: (outcome) => formatResult(outcome, layout) };
+
+  if (counts) return { all: (results) => formatCounts(results, shown, { headers }) };
+  if (mode === 'query') return { all: (results, screen) => formatMatchTable(results, tableOptions(screen)) };
+  if (mode === 'write') return { each: (result) => formatResultLine(result, variesBy.namespaces) };
+  const { formatPreview } = await import('./preview.ts');
+  return { each: (result) => formatPreview(result, variesBy.namespaces, paint, isPast) };
 }

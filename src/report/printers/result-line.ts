@@ -1,19 +1,18 @@
-import type { Outcome } from '../../model/decision.ts';
 import { fullName, shortName } from '../../model/object.ts';
+import type { ObjectResult } from '../../model/object-result.ts';
 import { printable } from '../../text/printable.ts';
-import { describeFindings } from '../changes.ts';
-import type { ResultLayout } from '../output-options.ts';
-import { describeOtherChanges } from '../server-changes.ts';
-import { formatValue, foundValue } from '../values.ts';
+import { describeFindings, describeOtherChanges, isBeyondLimit } from '../changes.ts';
+import { reasonText } from '../diagnostics.ts';
+import { formatValue, valueBeforeEdit } from '../values.ts';
 
-/** What a write did to an object, as in `service/api annotated`. */
-export function formatResult(outcome: Outcome, { namespaces }: ResultLayout): string {
-  if (outcome.isDeferred) return '';
-  const { ref, result, reason } = outcome;
+/** What a write did to one object, as in `service/api annotated`. */
+export function formatResultLine(object: ObjectResult, withNamespace: boolean): string {
+  if (isBeyondLimit(object)) return '';
+  const { ref, result, reason, display } = object;
   const name = shortName(ref);
-  const place = fullName(ref, namespaces).slice(name.length);
-  const shown = Object.keys(outcome.shown ?? {}).map((key) => ` ${key}=${formatValue(foundValue(outcome, key))}`);
-  const why = result === 'skipped' ? `: ${reason}` : '';
-  const line = `${name} ${result === 'changed' ? 'annotated' : result}${place}${why}${describeFindings(outcome)}${shown.join('')}`;
-  return `${[printable(line), ...describeOtherChanges(outcome)].join('\n')}\n`;
+  const where = fullName(ref, withNamespace).slice(name.length);
+  const why = result === 'skipped' && reason ? `: ${reasonText(reason)}` : '';
+  const shown = Object.keys(display.shown ?? {}).map((key) => ` ${key}=${formatValue(valueBeforeEdit(object, key))}`);
+  const line = `${name} ${result === 'changed' ? 'annotated' : result}${where}${why}${describeFindings(object)}${shown.join('')}`;
+  return `${[printable(line), ...describeOtherChanges(object)].join('\n')}\n`;
 }

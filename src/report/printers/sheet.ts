@@ -1,23 +1,26 @@
 import { stringify } from 'csv-stringify/sync';
 import { DELETION } from '../../manifests/edit/scalars.ts';
-import type { Outcome } from '../../model/decision.ts';
 import { typeName } from '../../model/object.ts';
+import type { ObjectResult } from '../../model/object-result.ts';
 import { ANY } from '../../rules/table/cell.ts';
 import { headingFor } from '../../rules/table/header.ts';
 import { mapName } from '../../rules/table/origin.ts';
 import { sheetCellFor, staysText } from '../../rules/table/sheet-cell.ts';
-import { columnNames, foundValue, isPathColumn } from '../values.ts';
+import { columnNames, isPathColumn, valueBeforeEdit } from '../values.ts';
 
-interface SheetStyle {
-  asked: string[];
+interface SheetOptions {
+  columns: string[];
   podTemplate?: boolean;
-  toScreen: boolean;
+  isTerminal: boolean;
 }
 
 /** `-o sheet`: a table in which each key has a `was` column, and each row says where it came from. */
-export function formatSheet(outcomes: Outcome[], { asked, podTemplate = false, toScreen }: SheetStyle): string {
-  const names = columnNames(outcomes, asked);
-  const inFiles = outcomes[0]?.ref.file !== undefined;
+export function formatSheet(
+  objects: ObjectResult[],
+  { columns, podTemplate = false, isTerminal }: SheetOptions,
+): string {
+  const names = columnNames(objects, columns);
+  const inFiles = objects[0]?.ref.file !== undefined;
   const header = [
     ...(inFiles ? [] : ['context']),
     'kind',
@@ -28,20 +31,20 @@ export function formatSheet(outcomes: Outcome[], { asked, podTemplate = false, t
     'in map',
   ];
   const cellOrEmpty = (text: string | undefined) => (text ? sheetCellFor(text) : '');
-  const rows = outcomes.map((outcome) => {
-    const { ref } = outcome;
+  const rows = objects.map((object) => {
+    const { ref } = object;
     return [
       ...(inFiles ? [] : [cellOrEmpty(ref.context) || ANY]),
       ...[typeName(ref), ref.namespace, ref.name].map(cellOrEmpty),
-      ...names.flatMap((name) => cellsFor(outcome, name)),
+      ...names.flatMap((name) => cellsFor(object, name)),
       ...(inFiles ? [cellOrEmpty(ref.file)] : []),
       sheetCellFor(mapName(ref, podTemplate)),
     ];
   });
-  // A spreadsheet may split at a semicolon too, and run what follows.
+  // Without quotes, a spreadsheet may split a cell at a semicolon, and run the rest as a formula.
   const text = stringify([header, ...rows], { quoted_match: /;/ });
   // Without a byte order mark, a spreadsheet may read UTF-8 as the system's own encoding.
-  return !toScreen && /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text;
+  return !isTerminal && /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text;
 }
 
 function headingsFor(name: string): string[] {
@@ -49,8 +52,8 @@ function headingsFor(name: string): string[] {
   return [staysText(name) ? headingFor(name) : `set ${name}`, `was ${name}`];
 }
 
-function cellsFor(outcome: Outcome, name: string): string[] {
-  const value = foundValue(outcome, name);
+function cellsFor(object: ObjectResult, name: string): string[] {
+  const value = valueBeforeEdit(object, name);
   const cell = value === null || value === DELETION ? '' : sheetCellFor(value);
   return isPathColumn(name) ? [cell] : [cell, cell];
 }

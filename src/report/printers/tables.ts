@@ -1,132 +1,140 @@
-import { type Outcome, ruleNames } from '../../model/decision.ts';
+import { ruleNames } from '../../model/decision.ts';
 import { isAnnotations } from '../../model/field.ts';
 import { isPrefixPattern } from '../../model/keys.ts';
 import { fileAndLine, fullName, shortName, typeName } from '../../model/object.ts';
+import type { ObjectResult } from '../../model/object-result.ts';
+import type { VariesBy } from '../../sources/source.ts';
 import { printable } from '../../text/printable.ts';
 import { compareText } from '../../text/wording.ts';
-import { describeFindings, visibleChanges } from '../changes.ts';
-import { cut, fits, formatTable, WIDEST_COLUMN } from '../columns.ts';
-import type { ResultLayout } from '../output-options.ts';
-import { columnNames, formatValue, foundValue, isPathColumn, NONE } from '../values.ts';
+import { groupBy } from '../../util/group-by.ts';
+import { describeFindings, redactedChanges } from '../changes.ts';
+import { cutToWidth, fitsWidth, formatTable, MAX_COLUMN_WIDTH } from '../columns.ts';
+import { ABSENT_VALUE, columnNames, formatValue, isPathColumn, valueBeforeEdit } from '../values.ts';
 
-interface Style extends ResultLayout {
+interface TableOptions extends VariesBy {
+  /** The keys, prefixes and paths to print. */
+  columns: string[];
   headers: boolean;
-  /** The screen's width, where the results go to one. */
+  /** Absent unless stdout is a terminal. */
   width?: number;
 }
 
-type Column = [header: string, cell: (outcome: Outcome) => string];
+type Column = [header: string, cell: (object: ObjectResult) => string];
 
-/** Too wide for its screen, a table names the keys' prefix only once, or gives way to a block for each object. */
-export function formatMatches(outcomes: Outcome[], style: Style): string {
-  const names = columnNames(outcomes, style.asked);
-  const { ref, steps } = outcomes[0] ?? {};
-  const others: (Column | false)[] = [
-    steps?.[0]?.name !== undefined && ['RULES', (outcome) => ruleNames(outcome.steps).join(', ')],
-    ref?.file !== undefined && ['FILE', (outcome) => fileAndLine(outcome.ref) ?? ''],
-    ref?.path !== undefined && ['PATH', (outcome) => outcome.ref.path ?? ''],
+/**
+ * The table of a query. If it is too wide for the screen, a prefix that several keys share is printed only once. If it
+ * is still too wide, each object gets a block of lines.
+ */
+export function formatMatchTable(objects: ObjectResult[], options: TableOptions): string {
+  const names = columnNames(objects, options.columns);
+  const { ref, ruleResults } = objects[0] ?? {};
+  const lastColumns: (Column | false)[] = [
+    ruleResults?.[0]?.name !== undefined && ['RULES', (object) => ruleNames(object.ruleResults).join(', ')],
+    ref?.file !== undefined && ['FILE', (object) => fileAndLine(object.ref) ?? ''],
+    ref?.path !== undefined && ['PATH', (object) => object.ref.path ?? ''],
   ];
-  const tableWithout = (prefix: string) =>
+  const tableWithoutPrefix = (prefix: string) =>
     formatColumns(
-      outcomes,
+      objects,
       [
-        ...nameColumns(outcomes, style),
-        ...valueColumns(names, style, prefix),
-        ...others.filter((one) => one !== false),
+        ...nameColumns(objects, options),
+        ...valueColumns(names, options, prefix),
+        ...lastColumns.filter((column) => column !== false),
       ],
-      style,
+      options,
     );
 
-  const table = tableWithout('');
-  const { width, headers } = style;
-  if (width === undefined || !headers || names.length === 0 || fits(table, width)) return table;
-  const prefix = names
+  const table = tableWithoutPrefix('');
+  const { width, headers } = options;
+  if (width === undefined || !headers || names.length === 0 || fitsWidth(table, width)) return table;
+
+  const sharedPrefix = names
     .map((name) => /^[^.].*\//.exec(name)?.[0])
-    .find((one) => one && names.filter((name) => name.startsWith(one)).length > 1);
-  const narrower = prefix && `* is ${printable(prefix)}\n${tableWithout(prefix)}`;
-  if (narrower && fits(narrower, width)) return narrower;
-  return outcomes.map((outcome) => formatBlock(outcome, names, style.namespaces, width)).join('');
+    .find((prefix) => prefix && names.filter((name) => name.startsWith(prefix)).length > 1);
+  const narrower = sharedPrefix && `* is ${printable(sharedPrefix)}\n${tableWithoutPrefix(sharedPrefix)}`;
+  if (narrower && fitsWidth(narrower, width)) return narrower;
+  return objects.map((object) => formatBlock(object, names, options.namespaces, width)).join('');
 }
 
-/** One table for each kind, with the columns that the server gives it. */
-export function formatWide(outcomes: Outcome[], style: Style, withResults: boolean): string {
-  const kinds = [...new Set(outcomes.map(({ ref }) => typeName(ref)))];
-  const tables = kinds.map((kind) => {
-    const ofKind = outcomes.filter(({ ref }) => typeName(ref) === kind);
-    const served = (ofKind.find(({ row }) => row)?.row?.columns ?? []).flatMap((name, index): Column[] =>
-      name.toLowerCase() === 'name' ? [] : [[name.toUpperCase(), ({ row }) => formatCell(row?.cells[index])]],
+/** `-o wide`: one table for each kind, with the columns that the server defines for that kind. */
+export function formatWideTables(objects: ObjectResult[], options: TableOptions, withResults: boolean): string {
+  const tables = [...groupBy(objects, ({ ref }) => typeName(ref)).values()].map((ofKind) => {
+    const serverColumnNames = ofKind.find(({ display }) => display.row)?.display.row?.columns ?? [];
+    const serverColumns = serverColumnNames.flatMap((name, index): Column[] =>
+      name.toLowerCase() === 'name'
+        ? []
+        : [[name.toUpperCase(), ({ display }) => formatServerCell(display.row?.cells[index])]],
     );
-    const values = valueColumns(columnNames(ofKind, style.asked), style);
-    const results: Column[] = withResults ? [['RESULT', ({ result }) => result]] : [];
-    return formatColumns(ofKind, [...nameColumns(ofKind, style), ...served, ...values, ...results], style);
+    const values = valueColumns(columnNames(ofKind, options.columns), options);
+    const result: Column[] = withResults ? [['RESULT', (object) => object.result]] : [];
+    return formatColumns(ofKind, [...nameColumns(ofKind, options), ...serverColumns, ...values, ...result], options);
   });
   return tables.join('\n');
 }
 
-/** The matches by their values or, for a lone prefix, by the keys that they hold. */
-export function formatCounts(outcomes: Outcome[], patterns: string[], style: Style): string {
+/** `--count-by`: counts the matches by their values. A single prefix pattern counts the keys that match it. */
+export function formatCounts(objects: ObjectResult[], patterns: string[], options: { headers: boolean }): string {
   const [first = ''] = patterns;
   const countsKeys = patterns.length === 1 && isPrefixPattern(first) && !isPathColumn(first);
-  const names = countsKeys ? ['key'] : columnNames(outcomes, patterns);
-  const counts = new Map<string, { cells: string[]; count: number }>();
-  for (const outcome of outcomes) {
-    const rows = countsKeys
-      ? Object.keys(outcome.shown ?? {}).map((key) => [key])
-      : [names.map((name) => formatValue(foundValue(outcome, name)))];
-    for (const cells of rows)
-      counts.set(cells.join('\0'), { cells, count: (counts.get(cells.join('\0'))?.count ?? 0) + 1 });
-  }
-  const sorted = [...counts].sort(([a, one], [b, other]) => other.count - one.count || compareText(a, b));
+  const names = countsKeys ? ['key'] : columnNames(objects, patterns);
+  const rows = objects.flatMap((object) =>
+    countsKeys
+      ? Object.keys(object.display.shown ?? {}).map((key) => [key])
+      : [names.map((name) => formatValue(valueBeforeEdit(object, name)))],
+  );
+  const groups = [...groupBy(rows, (cells) => cells.join('\0'))];
+  groups.sort(([textA, rowsA], [textB, rowsB]) => rowsB.length - rowsA.length || compareText(textA, textB));
   return formatTable(
     [...names.map((name) => name.toUpperCase()), 'COUNT'],
-    sorted.map(([, { cells, count }]) => [...cells, String(count)]),
-    style,
+    groups.map(([, equalRows]) => [...(equalRows[0] ?? []), String(equalRows.length)]),
+    options,
   );
 }
 
-function nameColumns([first]: Outcome[], { namespaces, kinds }: Style): Column[] {
+function nameColumns([first]: ObjectResult[], { namespaces, kinds }: VariesBy): Column[] {
   const columns: (Column | false)[] = [
     first?.ref.context !== undefined && ['CONTEXT', ({ ref }) => ref.context ?? ''],
-    namespaces && ['NAMESPACE', ({ ref }) => ref.namespace ?? NONE],
-    ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || NONE)],
+    namespaces && ['NAMESPACE', ({ ref }) => ref.namespace ?? ABSENT_VALUE],
+    ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || ABSENT_VALUE)],
   ];
   return columns.filter((column) => column !== false);
 }
 
-function valueColumns(names: string[], { width }: Style, prefix = ''): Column[] {
+function valueColumns(names: string[], { width }: TableOptions, hiddenPrefix = ''): Column[] {
   return names.map((name) => [
-    (prefix && name.startsWith(prefix) ? `*${name.slice(prefix.length)}` : name).toUpperCase(),
-    (outcome) => cut(formatValue(valueAsEdited(outcome, name)), width ? WIDEST_COLUMN : Number.POSITIVE_INFINITY),
+    (hiddenPrefix && name.startsWith(hiddenPrefix) ? `*${name.slice(hiddenPrefix.length)}` : name).toUpperCase(),
+    (object) =>
+      cutToWidth(formatValue(valueAfterEdit(object, name)), width ? MAX_COLUMN_WIDTH : Number.POSITIVE_INFINITY),
   ]);
 }
 
 /** A value that does not fit beside its key gets a line of its own. */
-function formatBlock(outcome: Outcome, names: string[], withNamespace: boolean, width: number): string {
+function formatBlock(object: ObjectResult, names: string[], withNamespace: boolean, width: number): string {
   const lines = names.flatMap((name) => {
-    const value = foundValue(outcome, name);
+    const value = valueBeforeEdit(object, name);
     if (value === null) return [];
     const [key, text] = [`  ${printable(name)}:`, formatValue(value)];
-    return key.length + text.length < width ? `${key} ${text}` : [key, cut(`    ${text}`, width)];
+    return key.length + text.length < width ? `${key} ${text}` : [key, cutToWidth(`    ${text}`, width)];
   });
-  return `${[printable(fullName(outcome.ref, withNamespace) + describeFindings(outcome)), ...lines].join('\n')}\n`;
+  return `${[printable(fullName(object.ref, withNamespace) + describeFindings(object)), ...lines].join('\n')}\n`;
 }
 
-function valueAsEdited(outcome: Outcome, name: string): string | null {
-  const takesEffect = outcome.result === 'planned' || outcome.result === 'changed';
-  const change = takesEffect && visibleChanges(outcome).find(({ key, field }) => key === name && isAnnotations(field));
-  return change ? change.to : foundValue(outcome, name);
+function valueAfterEdit(object: ObjectResult, name: string): string | null {
+  const isEdited = object.result === 'planned' || object.result === 'changed';
+  const change = isEdited && redactedChanges(object).find(({ key, field }) => key === name && isAnnotations(field));
+  return change ? change.to : valueBeforeEdit(object, name);
 }
 
-function formatCell(cell: unknown): string {
-  if (cell === null || cell === undefined) return NONE;
+function formatServerCell(cell: unknown): string {
+  if (cell === null || cell === undefined) return ABSENT_VALUE;
   return typeof cell === 'object' ? JSON.stringify(cell) : String(cell);
 }
 
-function formatColumns(outcomes: Outcome[], columns: Column[], style: Style): string {
-  const rows = outcomes.map((outcome) => columns.map(([, cell]) => cell(outcome)));
+function formatColumns(objects: ObjectResult[], columns: Column[], options: TableOptions): string {
+  const rows = objects.map((object) => columns.map(([, cell]) => cell(object)));
   return formatTable(
     columns.map(([header]) => header),
     rows,
-    style,
+    options,
   );
 }

@@ -4,29 +4,32 @@ import { UsageError } from '../../util/errors.ts';
 
 export const MAX_RULES = 1000;
 
-/** What a key of a rule takes. `several` is one value or a list, and `pairs` is those or a map. */
-export type Shape = 'switch' | 'one' | 'several' | 'pairs';
+/**
+ * The form of value that a key of a rule takes. `switch` is true or false, and `one` is one value. `several` is one value
+ * or a list. `pairs` is one value, a list or a map. These names are also definitions in the published JSON Schema.
+ */
+export type RuleValueShape = 'switch' | 'one' | 'several' | 'pairs';
 
-export interface FileKey extends Pick<Flag, 'description' | 'value'> {
-  shape: Shape;
+export interface RuleKeyDefinition extends Pick<Flag, 'description' | 'value'> {
+  shape: RuleValueShape;
 }
 
-/** The one definition of a rule's keys, for the reader and for the JSON Schema. */
-export const fileKeys: ReadonlyMap<string, FileKey> = new Map<string, FileKey>([
+/** The keys that a rule in a rules file can have. Both the parser and the JSON Schema use this list. */
+export const ruleKeyDefinitions: ReadonlyMap<string, RuleKeyDefinition> = new Map<string, RuleKeyDefinition>([
   ['name', { shape: 'one', value: 'TEXT', description: 'What records and the summary call the rule.' }],
   ['types', { shape: 'several', value: 'TYPE', description: "The types to look at, within the command line's." }],
-  ...ruleKeys.filter((key) => key !== 'field-selector').map((key) => [key, fileKeyOf(key)] as const),
+  ...ruleKeys.filter((key) => key !== 'field-selector').map((key) => [key, definitionFromFlag(key)] as const),
 ]);
 
-function fileKeyOf(key: string): FileKey {
+function definitionFromFlag(key: string): RuleKeyDefinition {
   const { description, value, repeats } = flagsByName.get(key) as Flag;
   if (!value) return { description, shape: 'switch' };
   if (['set', 'set-label', 'set-from'].includes(key)) return { description, value, shape: 'pairs' };
   return { description, value, shape: repeats || key === 'namespace' ? 'several' : 'one' };
 }
 
-/** Words from manifests and other tools that no spelling check would lead to a key. */
-const habits = new Map(
+/** Words that users know from manifests and other tools, with the key to suggest. A spelling check would not find these. */
+const suggestionsByWord = new Map(
   Object.entries({
     'selector or set-label': ['label', 'labels', 'matchlabels', 'labelselector', 'label-selector'],
     'match or set': ['annotation', 'annotations', 'annotate'],
@@ -35,36 +38,39 @@ const habits = new Map(
     remove: ['delete', 'unset', 'drop'],
     namespace: ['ns'],
     'name, or a # comment': ['description', 'comment', 'id'],
-  }).flatMap(([meant, words]) => words.map((word) => [word, meant] as const)),
+  }).flatMap(([suggestion, words]) => words.map((word) => [word, suggestion] as const)),
 );
 
-export function unknownKey(key: string): UsageError {
+export function unknownRuleKeyError(key: string): UsageError {
   if (key === '<<') {
     return new UsageError(
-      "a rule cannot merge another with <<, as its own conditions would silently replace the other's",
+      'a rule cannot merge another with <<, because its conditions would silently replace those of the other rule',
       'Share single values instead, as in "match: &ours [owner=a]" and then "match: *ours".',
     );
   }
-  const bare = key.replace(/^-+/, '');
-  const flag = nameOfShortFlag(bare) ?? bare;
+  const withoutDashes = key.replace(/^-+/, '');
+  const flag = nameOfShortFlag(withoutDashes) ?? withoutDashes;
   if (flag === 'field-selector') {
     return new UsageError(
-      'a rule cannot have a field-selector, as all rules share one list from the server',
+      'a rule cannot have a field-selector, because all rules share one list from the server',
       `Use where, as in "@.status.phase == 'Running'", or put --field-selector on the command line.`,
     );
   }
   if (flag === 'all-namespaces') {
     return new UsageError(
-      'a rule cannot have all-namespaces, as only the command line may widen a run to the whole cluster',
+      'a rule cannot have all-namespaces, because only the command line may widen a run to the whole cluster',
       'Put -A on the command line.',
     );
   }
-  if (flagsByName.has(flag) && !fileKeys.has(flag)) {
-    return new UsageError(`${flag} is about the whole run, not one rule`, `Put --${flag} on the command line.`);
+  if (flagsByName.has(flag) && !ruleKeyDefinitions.has(flag)) {
+    return new UsageError(
+      `${flag} applies to the whole run, so a rule cannot have it`,
+      `Put --${flag} on the command line.`,
+    );
   }
-  const meant = habits.get(flag.toLowerCase()) ?? closestSpelling(flag, fileKeys.keys());
+  const suggestion = suggestionsByWord.get(flag.toLowerCase()) ?? closestSpelling(flag, ruleKeyDefinitions.keys());
   return new UsageError(
     `unknown key ${quoted(key)}`,
-    meant ? `Did you mean ${meant}?` : `A rule's keys are ${[...fileKeys.keys()].join(', ')}.`,
+    suggestion ? `Did you mean ${suggestion}?` : `A rule's keys are ${[...ruleKeyDefinitions.keys()].join(', ')}.`,
   );
 }

@@ -2,50 +2,60 @@ import path from 'node:path';
 import { isMap, isSeq, type Node } from 'yaml';
 import { readText } from '../../io/read-text.ts';
 import { didYouMean, quoted } from '../../text/wording.ts';
-import { UsageError } from '../../util/errors.ts';
-import type { Clause, FileLocation, Rule } from '../rule.ts';
-import { fileKeys, MAX_RULES, unknownKey } from './keys.ts';
-import { RulesYaml, refusal } from './syntax.ts';
-import { valuesIn } from './values.ts';
+import { type FileLocation, UsageError } from '../../util/errors.ts';
+import type { Clause, Rule } from '../rule.ts';
+import { MAX_RULES, ruleKeyDefinitions, unknownRuleKeyError } from './keys.ts';
+import { RulesYaml, rulesFileError } from './syntax.ts';
+import { readRuleValues } from './values.ts';
 
 const MAX_FILE_MEBIBYTES = 1;
-/** These two count what aliases stand for, which the size of a file does not. */
+/** A small file can expand to a huge one through YAML aliases, so these two limits apply after aliases are expanded. */
 const MAX_VALUES = 50_000;
 const MAX_CHARACTERS = 4_000_000;
 
-const OUTLINE = 'Begin the file with "rules:", and each rule below it with "- ".';
+const FILE_STRUCTURE_HINT = 'Begin the file with "rules:", and each rule below it with "- ".';
 
-/** The rules of all the files, in order, each with a name of its own. */
+/** Reads the rules of all the files, in order. Each rule gets a unique name. */
 export async function readRuleFiles(files: string[]): Promise<Rule[]> {
-  const twice = files.find((file, index) => files.slice(0, index).some((other) => path.relative(other, file) === ''));
-  if (twice) throw new UsageError(`--rules names ${twice} twice`, 'Keep one, or its rules would run twice.');
+  const repeatedFile = files.find((file, index) =>
+    files.slice(0, index).some((other) => path.relative(other, file) === ''),
+  );
+  if (repeatedFile)
+    throw new UsageError(
+      `--rules names ${repeatedFile} twice`,
+      'Name the file only once. Otherwise its rules would run twice.',
+    );
 
   const rules = new Map<string, Rule>();
-  const size = { values: 0, characters: 0 };
+  const totalSize = { values: 0, characters: 0 };
   for (const file of files) {
-    const label = file === '-' ? 'standard input' : file;
-    const syntax = new RulesYaml(await readText(file, MAX_FILE_MEBIBYTES), label);
-    for (const item of itemsOf(syntax, label)) {
-      const location = syntax.placeOf(item);
+    const displayName = file === '-' ? 'standard input' : file;
+    const yaml = new RulesYaml(await readText(file, MAX_FILE_MEBIBYTES), displayName);
+    for (const item of ruleNodesOf(yaml, displayName)) {
+      const location = yaml.locationOf(item);
       if (rules.size === MAX_RULES) {
-        throw refusal(
+        throw rulesFileError(
           location,
           `there are more rules than the limit of ${MAX_RULES}`,
-          'Put rules of one form in a table.',
+          'If many rules differ only in their values, replace them with one rule that has a table.',
         );
       }
-      const { name = `rule ${rules.size + 1}`, clauses } = readRule(syntax, syntax.resolve(item), location);
-      const other = rules.get(name)?.location;
-      if (other) {
-        const where = `${other.file === label ? 'on' : `in ${other.file},`} line ${other.line}`;
-        throw refusal(location, `the rule ${where} is called ${quoted(name)} too`, 'Give each rule a name of its own.');
-      }
-      size.values += clauses.length;
-      size.characters += clauses.reduce((sum, { value }) => sum + value.length, name.length);
-      if (size.values > MAX_VALUES || size.characters > MAX_CHARACTERS) {
-        throw refusal(
+      const { name = `rule ${rules.size + 1}`, clauses } = readRule(yaml, yaml.resolve(item), location);
+      const earlierRule = rules.get(name)?.location;
+      if (earlierRule) {
+        const where = `${earlierRule.file === displayName ? 'on' : `in ${earlierRule.file},`} line ${earlierRule.line}`;
+        throw rulesFileError(
           location,
-          `with aliases written out, the rules pass the limit of ${MAX_VALUES} values or ${MAX_CHARACTERS} characters`,
+          `the rule ${where} is called ${quoted(name)} too`,
+          'Give each rule a different name.',
+        );
+      }
+      totalSize.values += clauses.length;
+      totalSize.characters += clauses.reduce((sum, { value }) => sum + value.length, name.length);
+      if (totalSize.values > MAX_VALUES || totalSize.characters > MAX_CHARACTERS) {
+        throw rulesFileError(
+          location,
+          `with their YAML aliases written out, the rules exceed the limit of ${MAX_VALUES} values or ${MAX_CHARACTERS} characters`,
           "Put long lists in a table, or use 'KEY in @FILE'.",
         );
       }
@@ -55,39 +65,48 @@ export async function readRuleFiles(files: string[]): Promise<Rule[]> {
   return [...rules.values()];
 }
 
-function itemsOf(syntax: RulesYaml, file: string): Node[] {
-  const { root } = syntax;
-  if (!root) throw new UsageError(`${file} has no rules`, OUTLINE);
-  const entries = isMap(root) ? syntax.entriesOf(root, 'Put all rules in one list.') : [];
-  const stray = entries.find(({ key }) => key !== 'rules' && key !== '$schema');
-  if (stray) {
-    const hint = stray.key === 'apiVersion' ? 'For a manifest, use -f.' : didYouMean(stray.key, ['rules']);
-    throw refusal(stray.location, `unknown key ${quoted(stray.key)} at the top of the file`, hint ?? OUTLINE);
+function ruleNodesOf(yaml: RulesYaml, file: string): Node[] {
+  const { root } = yaml;
+  if (!root) throw new UsageError(`${file} has no rules`, FILE_STRUCTURE_HINT);
+  const entries = isMap(root) ? yaml.entriesOf(root, 'Put all rules in one list.') : [];
+  const unknownEntry = entries.find(({ key }) => key !== 'rules' && key !== '$schema');
+  if (unknownEntry) {
+    const hint =
+      unknownEntry.key === 'apiVersion' ? 'For a manifest, use -f.' : didYouMean(unknownEntry.key, ['rules']);
+    throw rulesFileError(
+      unknownEntry.location,
+      `unknown key ${quoted(unknownEntry.key)} at the top of the file`,
+      hint ?? FILE_STRUCTURE_HINT,
+    );
   }
   const list = entries.find(({ key }) => key === 'rules');
-  if (!list) throw refusal(syntax.placeOf(root), 'the key "rules" is missing', OUTLINE);
-  if (list.value && !isSeq(list.value)) throw refusal(list.location, 'rules must be a list', OUTLINE);
-  if (!list.value?.items.length) throw refusal(list.location, 'there are no rules', OUTLINE);
+  if (!list) throw rulesFileError(yaml.locationOf(root), 'the key "rules" is missing', FILE_STRUCTURE_HINT);
+  if (list.value && !isSeq(list.value))
+    throw rulesFileError(list.location, 'rules must be a list', FILE_STRUCTURE_HINT);
+  if (!list.value?.items.length) throw rulesFileError(list.location, 'there are no rules', FILE_STRUCTURE_HINT);
   return list.value.items as Node[];
 }
 
-function readRule(syntax: RulesYaml, node: Node | undefined, location: FileLocation): Rule {
+function readRule(yaml: RulesYaml, node: Node | undefined, location: FileLocation): Rule {
   if (node && !isMap(node)) {
-    throw refusal(location, 'a rule must be a map', 'Write keys and values, as in "- match: owner=team-one".');
+    throw rulesFileError(location, 'a rule must be a map', 'Write keys and values, as in "- match: owner=team-one".');
   }
-  const entries = node ? syntax.entriesOf(node, 'Give it a list of values, or begin a new rule with "- ".') : [];
+  const entries = node ? yaml.entriesOf(node, 'Give the key a list of values, or begin a new rule with "- ".') : [];
   const rule: Rule = { clauses: [] };
   for (const entry of entries) {
-    const definition = fileKeys.get(entry.key);
+    const definition = ruleKeyDefinitions.get(entry.key);
     if (!definition) {
-      const { message, hints } = unknownKey(entry.key);
-      throw refusal(entry.location, message, ...hints);
+      throw unknownRuleKeyError(entry.key).at(entry.location);
     }
-    for (const written of valuesIn(syntax, entry, definition)) {
-      if (entry.key === 'name') rule.name = written.value;
-      else rule.clauses.push({ key: entry.key as Clause['key'], ...written });
+    for (const locatedValue of readRuleValues(yaml, entry, definition)) {
+      if (entry.key === 'name') rule.name = locatedValue.value;
+      else rule.clauses.push({ key: entry.key as Clause['key'], ...locatedValue });
     }
   }
   if (rule.clauses.length > 0) return rule;
-  throw refusal(location, 'this rule has no types, selection or edit', 'Remove it, or the dash that cuts it off.');
+  throw rulesFileError(
+    location,
+    'this rule has no types, selection or edit',
+    'Remove the rule. If its lines belong to the rule above or below, remove the dash between them.',
+  );
 }

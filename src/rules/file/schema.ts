@@ -1,11 +1,11 @@
-import { fileKeys, MAX_RULES, type Shape } from './keys.ts';
+import { MAX_RULES, type RuleValueShape, ruleKeyDefinitions } from './keys.ts';
 
-const ref = (name: string) => ({ $ref: `#/definitions/${name}` });
+const definitionRef = (name: string) => ({ $ref: `#/definitions/${name}` });
 
-/** An editor takes 0080 or true for a number or a boolean, where the plugin reads text. */
-const scalar = ['string', 'number', 'boolean'];
+/** The plugin reads every value as text, but an editor reads `0080` as a number and `true` as a boolean. */
+const scalarTypes = ['string', 'number', 'boolean'];
 
-const shapes: Record<Shape, object> = {
+const schemasByShape: Record<RuleValueShape, object> = {
   switch: {
     anyOf: [
       { type: 'boolean' },
@@ -13,27 +13,27 @@ const shapes: Record<Shape, object> = {
       { type: 'string', pattern: '^([01tTfF]|[tT][rR][uU][eE]|[fF][aA][lL][sS][eE])$' },
     ],
   },
-  one: { type: scalar, pattern: '\\S' },
-  several: { anyOf: [ref('one'), { type: 'array', minItems: 1, items: ref('one') }] },
+  one: { type: scalarTypes, pattern: '\\S' },
+  several: { anyOf: [definitionRef('one'), { type: 'array', minItems: 1, items: definitionRef('one') }] },
   pairs: {
     anyOf: [
-      ref('several'),
+      definitionRef('several'),
       {
         type: 'object',
         minProperties: 1,
         propertyNames: { pattern: '^[^=<]+$' },
-        additionalProperties: { type: scalar },
+        additionalProperties: { type: scalarTypes },
       },
     ],
   },
 };
 
-const properties = [...fileKeys].map(([key, { description, value, shape }]) => [
+const properties = [...ruleKeyDefinitions].map(([key, { description, value, shape }]) => [
   key,
-  { description: value ? `${value}: ${description}` : description, allOf: [ref(shape)] },
+  { description: value ? `${value}: ${description}` : description, allOf: [definitionRef(shape)] },
 ]);
 
-/** The JSON Schema of a rules file, for editors. It knows keys and shapes, and leaves the values to the plugin. */
+/** The JSON Schema of a rules file, for editors. It checks the keys and the form of their values. Only the plugin checks the values themselves. */
 export const rulesSchema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   $comment: 'Made by `npm run docs` from src/flags.ts.',
@@ -43,7 +43,13 @@ export const rulesSchema = {
   additionalProperties: false,
   properties: {
     $schema: { type: 'string' },
-    rules: { description: 'The rules, in order.', type: 'array', minItems: 1, maxItems: MAX_RULES, items: ref('rule') },
+    rules: {
+      description: 'The rules, in order.',
+      type: 'array',
+      minItems: 1,
+      maxItems: MAX_RULES,
+      items: definitionRef('rule'),
+    },
   },
   definitions: {
     rule: {
@@ -53,6 +59,6 @@ export const rulesSchema = {
       additionalProperties: false,
       properties: Object.fromEntries(properties),
     },
-    ...shapes,
+    ...schemasByShape,
   },
 };

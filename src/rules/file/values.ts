@@ -1,80 +1,92 @@
 import { isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import { quoted } from '../../text/wording.ts';
-import type { Clause, FileLocation } from '../rule.ts';
-import type { FileKey } from './keys.ts';
-import { type RulesYaml, refusal, type YamlEntry } from './syntax.ts';
+import type { Clause } from '../rule.ts';
+import type { RuleKeyDefinition } from './keys.ts';
+import { type RulesYaml, type RulesYamlEntry, rulesFileError } from './syntax.ts';
 
-type Value = Required<Pick<Clause, 'value' | 'location'>>;
+type LocatedValue = Required<Pick<Clause, 'value' | 'location'>>;
 
-const AFTER_HASH = 'If it begins with #, put it in quotes: YAML takes that for a comment.';
+const COMMENT_HINT = 'If the value begins with #, put it in quotes. Otherwise YAML reads it as a comment.';
 
-/** What a key of a rule holds, as the command line would have it. */
-export function valuesIn(
-  syntax: RulesYaml,
-  { key, location, value: node }: YamlEntry,
-  { shape, value: form }: FileKey,
-): Value[] {
+/** Returns the values of one key of a rule. Each value is the text that the same flag would get on the command line. */
+export function readRuleValues(
+  yaml: RulesYaml,
+  { key, location, value: node }: RulesYamlEntry,
+  { shape, value: placeholder }: RuleKeyDefinition,
+): LocatedValue[] {
   if (!node || ((isSeq(node) || isMap(node)) && node.items.length === 0)) {
-    throw refusal(
+    throw rulesFileError(
       location,
       `${key} has no value`,
-      `Write "${key}: ${form ?? 'true'}", or leave the key out.`,
-      AFTER_HASH,
+      `Write "${key}: ${placeholder ?? 'true'}", or leave the key out.`,
+      COMMENT_HINT,
     );
   }
-  if (isMap(node) && shape === 'pairs') return pairsIn(syntax, key, node);
-  if (isSeq(node) && (shape === 'several' || shape === 'pairs')) return itemsIn(syntax, key, node);
+  if (isMap(node) && shape === 'pairs') return readMapValues(yaml, key, node);
+  if (isSeq(node) && (shape === 'several' || shape === 'pairs')) return readListValues(yaml, key, node);
   if (!isScalar(node)) {
     const takes = shape === 'one' || shape === 'switch' ? 'one value' : 'one value or a list';
-    throw refusal(
+    throw rulesFileError(
       location,
       `${key} takes ${takes}, not a ${isMap(node) ? 'map' : 'list'}`,
-      `Write "${key}: ${form ?? 'true'}".`,
-      syntax.sourceOf(node).match(/^[{[]/) ? 'Put a value that begins with { or [ in quotes.' : undefined,
+      `Write "${key}: ${placeholder ?? 'true'}".`,
+      yaml.sourceTextOf(node).match(/^[{[]/) ? 'Put a value that begins with { or [ in quotes.' : undefined,
     );
   }
-  const value = textOf(syntax, key, node);
-  return [shape === 'switch' ? switchOf(key, value) : value];
+  const value = readScalarValue(yaml, key, node);
+  return [shape === 'switch' ? parseSwitch(key, value) : value];
 }
 
-function itemsIn(syntax: RulesYaml, key: string, list: YAMLSeq): Value[] {
+function readListValues(yaml: RulesYaml, key: string, list: YAMLSeq): LocatedValue[] {
   return list.items.map((item) => {
-    const node = syntax.resolve(item);
-    const location = syntax.placeOf(item as Node);
-    if (!node) throw refusal(location, `an item of ${key} has no value`, 'Type one, or remove the dash.', AFTER_HASH);
-    if (!isScalar(node)) {
-      throw refusal(
+    const node = yaml.resolve(item);
+    const location = yaml.locationOf(item as Node);
+    if (!node)
+      throw rulesFileError(
         location,
-        `an item of ${key} is a ${isMap(node) ? 'map' : 'list'}, and must be text`,
-        'Write it as on the command line, in quotes if it holds ": " or begins with { or [.',
+        `an item of ${key} has no value`,
+        'Type a value, or remove the dash.',
+        COMMENT_HINT,
+      );
+    if (!isScalar(node)) {
+      throw rulesFileError(
+        location,
+        `an item of ${key} is a ${isMap(node) ? 'map' : 'list'}, but it must be text`,
+        'Write the item as on the command line. Put it in quotes if it contains ": " or begins with { or [.',
       );
     }
-    const text = textOf(syntax, key, node);
+    const text = readScalarValue(yaml, key, node);
+    // In `[owner in (a,b)]`, YAML splits the item at the comma. The first part then has an unclosed parenthesis.
     if (list.flow && node.type === 'PLAIN' && /(?<!\\)\([^)]*$/.test(text.value.slice(-1000))) {
-      throw refusal(location, `a comma in [ ] ends the item at ${quoted(text.value)}`, 'Put the whole item in quotes.');
+      throw rulesFileError(
+        location,
+        `a comma in [ ] ends the item at ${quoted(text.value)}`,
+        'Put the whole item in quotes.',
+      );
     }
     return text;
   });
 }
 
-function pairsIn(syntax: RulesYaml, name: string, map: YAMLMap): Value[] {
-  return syntax.entriesOf(map).map(({ key, location, value: node }) => {
-    if (key === '<<') throw refusal(location, `${name} cannot merge maps with <<`, 'Give each map a rule of its own.');
+function readMapValues(yaml: RulesYaml, ruleKey: string, map: YAMLMap): LocatedValue[] {
+  return yaml.entriesOf(map).map(({ key, location, value: node }) => {
+    if (key === '<<')
+      throw rulesFileError(location, `${ruleKey} cannot merge maps with <<`, 'Give each map a rule of its own.');
     if (key.includes('=')) {
-      throw refusal(
+      throw rulesFileError(
         location,
-        `${name} has the key ${quoted(key)}, and no key can hold '='`,
-        'Write "KEY: VALUE" in a map, or KEY=VALUE in a list. Put a value that holds ": " in quotes.',
+        `${ruleKey} has the key ${quoted(key)}, but no key can hold '='`,
+        'Write "KEY: VALUE" in a map, or KEY=VALUE in a list. Put a value that contains ": " in quotes.',
       );
     }
     if (!node) {
-      const hint = map.flow ? 'Inside { }, put a value that holds a comma in quotes.' : AFTER_HASH;
-      throw refusal(location, `${name} has no value for ${quoted(key)}`, hint, 'Write an empty value as "".');
+      const hint = map.flow ? 'Inside { }, put a value that contains a comma in quotes.' : COMMENT_HINT;
+      throw rulesFileError(location, `${ruleKey} has no value for ${quoted(key)}`, hint, 'Write an empty value as "".');
     }
     if (!isScalar(node)) {
-      throw refusal(
+      throw rulesFileError(
         location,
-        `${name} has a ${isMap(node) ? 'map' : 'list'} for ${quoted(key)}, and a value must be text`,
+        `${ruleKey} has a ${isMap(node) ? 'map' : 'list'} for ${quoted(key)}, but a value must be text`,
         'Put a value that begins with { or [ in quotes.',
       );
     }
@@ -82,27 +94,31 @@ function pairsIn(syntax: RulesYaml, name: string, map: YAMLMap): Value[] {
   });
 }
 
-function textOf(syntax: RulesYaml, key: string, node: Scalar): Value {
-  const [value, location] = [String(node.value), syntax.placeOf(node)];
-  if (value.trim() === '') throw refusal(location, `${key} has an empty value`, 'Type one, or leave it out.');
-  const isPlain = node.type === 'PLAIN';
-  // A list without its dashes is one value, and `owner!=a` with a line break after it holds for every object.
-  const hasLines = isPlain ? syntax.sourceOf(node).includes('\n') : node.type?.startsWith('BLOCK') && /\n/.test(value);
-  if (hasLines && key !== 'where') {
-    throw refusal(
+function readScalarValue(yaml: RulesYaml, key: string, node: Scalar): LocatedValue {
+  const [value, location] = [String(node.value), yaml.locationOf(node)];
+  if (value.trim() === '')
+    throw rulesFileError(location, `${key} has an empty value`, 'Type a value, or leave it out.');
+  const isUnquoted = node.type === 'PLAIN';
+  // If the user forgets the dashes of a list, YAML reads the lines as one value. A line break at the end is dangerous too:
+  // no owner equals "a\n", so `owner!=a` would match every object.
+  const hasLineBreak = isUnquoted
+    ? yaml.sourceTextOf(node).includes('\n')
+    : node.type?.startsWith('BLOCK') && /\n/.test(value);
+  if (hasLineBreak && key !== 'where') {
+    throw rulesFileError(
       location,
       `${key} has a line break in its value`,
       'Begin each item of a list with "- ". For a value of several lines, use a map, as in "set: {KEY: VALUE}".',
     );
   }
-  if (isPlain && /^[^=]*=$/.test(value) && /^\S/.test(node.comment ?? '')) {
-    throw refusal(location, `${key} has no value after ${quoted(value)}`, AFTER_HASH);
+  if (isUnquoted && /^[^=]*=$/.test(value) && /^\S/.test(node.comment ?? '')) {
+    throw rulesFileError(location, `${key} has no value after ${quoted(value)}`, COMMENT_HINT);
   }
   return { value, location };
 }
 
-function switchOf(key: string, { value, location }: { value: string; location: FileLocation }): Value {
+function parseSwitch(key: string, { value, location }: LocatedValue): LocatedValue {
   if (/^(1|t|true)$/i.test(value)) return { value: 'true', location };
   if (/^(0|f|false)$/i.test(value)) return { value: 'false', location };
-  throw refusal(location, `${key} cannot be ${quoted(value)}`, 'Use true or false.');
+  throw rulesFileError(location, `${key} cannot be ${quoted(value)}`, 'Use true or false.');
 }

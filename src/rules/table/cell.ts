@@ -1,26 +1,31 @@
 import { isSpreadsheetError } from '../../formats/csv.ts';
 
+/** In a condition column, this cell matches any value. */
 export const ANY = '*';
-const NONE = '<none>';
+/** This cell means that the key is absent. */
+export const ABSENT_KEY_CELL = '<none>';
 
-/** A header's cell for a condition on an annotation. */
-export const MATCH_HEADING = /^match\s+[\w./*-]+$/i;
+/** The heading `match KEY`, which makes a column a condition on an annotation. */
+export const MATCH_HEADING_PATTERN = /^match\s+[\w./*-]+$/i;
 
-/** The value that a filled cell stands for, where `null` is an absent key. */
-export function valueIn(cell: string): string | null {
+/** The value that a filled cell means. `null` is an absent key. After a leading apostrophe, the text is literal. */
+export function parseTableCell(cell: string): string | null {
   if (cell.startsWith("'")) return cell.slice(1);
-  return cell.toLowerCase() === NONE ? null : cell;
+  return cell.toLowerCase() === ABSENT_KEY_CELL ? null : cell;
 }
 
-/** The cell, before any CSV quoting, that a table reads as exactly this value and that no spreadsheet runs. */
+/**
+ * Writes a value as a cell, without CSV quoting. `--table` reads the cell as exactly this value, and a spreadsheet does
+ * not run it as a formula.
+ */
 export function cellFor(value: string | null): string {
-  if (value === null) return NONE;
-  const isPlain =
+  if (value === null) return ABSENT_KEY_CELL;
+  const isSafeWithoutApostrophe =
     /^[^=+\-@]/.test(value) &&
     value === value.trim() &&
     value !== ANY &&
-    valueIn(value) === value &&
+    parseTableCell(value) === value &&
     !isSpreadsheetError(value) &&
-    !MATCH_HEADING.test(value);
-  return isPlain ? value : `'${value}`;
+    !MATCH_HEADING_PATTERN.test(value);
+  return isSafeWithoutApostrophe ? value : `'${value}`;
 }

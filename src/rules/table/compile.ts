@@ -1,138 +1,155 @@
 import type { Edit } from '../../edit/edit.ts';
-import { type FieldKey, fieldKeyId, recordValue } from '../../model/change.ts';
+import { fieldKeyId, recordValue } from '../../model/change.ts';
+import type { FieldKey } from '../../model/field.ts';
 import { type KeyCondition, oneOf } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
 import type { CompiledRule, RuleScope, Sheet, Table } from '../compiled.ts';
-import { isSheet } from './header.ts';
-import { RowIndex } from './look-up.ts';
+import { isExportedSheet, type TableColumn } from './columns.ts';
 import type { TableFile } from './read.ts';
 import type { CellValue, TableRow } from './row.ts';
+import { RowIndex } from './row-index.ts';
 
-/** A rule, narrowed to what the rows of a sheet fit. `ofColumns` has an edit for each of its edit columns. */
-export function withTable(base: CompiledRule, sheet: TableFile, ofColumns: Edit[]): CompiledRule {
-  const { file, columns, rows, warnings } = sheet;
-  const keys = columns.filter(({ is }) => is === 'match' || is === 'set').map(({ key }) => key);
+/** Adds a table to a rule, which then selects only objects that match a row. `columnEdits` has one edit for each edit column. */
+export function withTable(baseRule: CompiledRule, tableFile: TableFile, columnEdits: Edit[]): CompiledRule {
+  const annotationKeys = tableFile.columns.filter(({ is }) => is === 'match' || is === 'set').map(({ key }) => key);
   const rule = {
-    ...base,
-    selection: { ...base.selection, asked: [...new Set([...base.selection.asked, ...keys])] },
+    ...baseRule,
+    selection: { ...baseRule.selection, asked: [...new Set([...baseRule.selection.asked, ...annotationKeys])] },
     inputs: {},
-    isQuery: base.isQuery && ofColumns.length === 0,
-    warnings: [...base.warnings, ...warnings],
+    isQuery: baseRule.isQuery && columnEdits.length === 0,
+    warnings: [...baseRule.warnings, ...tableFile.warnings],
   };
-  const slots = columns.filter(({ is }) => is === 'match').map(({ key }) => ({ field: base.selection.field, key }));
-  const index = new RowIndex(rows, slots, base.selection.spec.podTemplate);
-  const ruleScopes = reachesByRow(base.ruleScope, sheet);
-  const reads = firstReads(rows, slots);
-  const edits = ofColumns.map((edit) => ({ ...edit, replaces: true }));
-  const rules = new Map<TableRow, CompiledRule>();
+  const edits = columnEdits.map((edit) => ({ ...edit, replaces: true }));
+  return { ...rule, table: compileTable(rule, tableFile, edits) };
+}
 
-  const rowFor = (...[object, ref, isInRuleScope]: Parameters<Table['ruleFor']>) =>
-    index.find(object, ref, (one) => isInRuleScope(ruleScopes.get(one) as RuleScope));
+function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): Table {
+  const { file, columns, rows } = tableFile;
+  const matchKeys = columns.filter(({ is }) => is === 'match').map(({ key }) => ({ field: rule.selection.field, key }));
+  const index = new RowIndex(rows, matchKeys, rule.selection.spec.podTemplate);
+  const scopeByRow = scopesOfRows(rule.ruleScope, tableFile);
+  const conditionKeys = keysUsedInConditions(rows, matchKeys);
+  const ruleByRow = new Map<TableRow, CompiledRule>();
+
+  const findRow = (...[object, ref, isInRuleScope]: Parameters<Table['ruleFor']>) =>
+    index.find(object, ref, (row) => isInRuleScope(scopeByRow.get(row) as RuleScope));
   const ruleFor: Table['ruleFor'] = (object, ref, isInRuleScope) => {
-    const row = rowFor(object, ref, isInRuleScope);
+    const row = findRow(object, ref, isInRuleScope);
     if (!row) return undefined;
-    const own = rules.get(row) ?? ruleOfRow(rule, row, slots, edits);
-    rules.set(row, own);
-    const pins = reads.filter(({ line }) => line <= row.line).map(({ slot }) => recordValue(object, slot));
-    return { ...own, ruleScope: ruleScopes.get(row) as RuleScope, inputs: { row: row.line, pins } };
+    const rowRule = ruleByRow.get(row) ?? compileRow(rule, row, matchKeys, edits);
+    ruleByRow.set(row, rowRule);
+    const pins = conditionKeys
+      .filter(({ firstLine }) => firstLine <= row.line)
+      .map(({ fieldKey }) => recordValue(object, fieldKey));
+    return { ...rowRule, ruleScope: scopeByRow.get(row) as RuleScope, inputs: { row: row.line, pins } };
   };
-  const lines = rows.map(({ line }) => line);
-  const sought = slots.flatMap(({ key }, column) => {
-    const values = rows.flatMap(({ matches }) => matches[column] ?? []);
-    return values.length > 0 ? oneOf(key, values) : [];
-  });
-  const table: Table = {
+  return {
     file,
-    lines,
+    lines: rows.map(({ line }) => line),
     edits,
-    sought,
-    ruleScopes: [...new Set(ruleScopes.values())],
-    sheet: isSheet(columns) ? describeSheet(sheet) : undefined,
-    lineFor: (...subject) => rowFor(...subject)?.line,
+    sought: matchKeys.flatMap(({ key }, column) => {
+      const values = rows.flatMap(({ matchValues }) => matchValues[column] ?? []);
+      return values.length > 0 ? oneOf(key, values) : [];
+    }),
+    ruleScopes: [...new Set(scopeByRow.values())],
+    sheet: isExportedSheet(columns) ? summarizeSheet(tableFile) : undefined,
+    lineFor: (object, ref, isInRuleScope) => findRow(object, ref, isInRuleScope)?.line,
     ruleFor,
   };
-  return { ...rule, table };
 }
 
-function describeSheet({ columns, rows, mapKind }: TableFile): Sheet {
-  const has = (heading: string) => columns.some(({ is }) => is === heading);
+function summarizeSheet({ columns, rows, mapKind }: TableFile): Sheet {
+  const hasColumn = (type: TableColumn['is']) => columns.some(({ is }) => is === type);
   return {
-    contexts: has('context') ? [...new Set(rows.map(({ context }) => context))] : undefined,
-    files: has('in file') ? [...new Set(rows.flatMap(({ file }) => file ?? []))] : undefined,
+    contexts: hasColumn('context') ? [...new Set(rows.map(({ context }) => context))] : undefined,
+    files: hasColumn('in file') ? [...new Set(rows.flatMap(({ file }) => file ?? []))] : undefined,
     mapKind,
-    editedRows: rows.filter((row) => row.name !== undefined && isEdited(row)),
+    editedRows: rows.filter((row) => row.name !== undefined && hasEdits(row)),
   };
 }
 
-function isEdited({ values }: TableRow): boolean {
-  return values.some((value) => value !== undefined);
+function hasEdits({ newValues }: TableRow): boolean {
+  return newValues.some((value) => value !== undefined);
 }
 
-function ruleOfRow(rule: CompiledRule, row: TableRow, slots: FieldKey[], ofColumns: Edit[]): CompiledRule {
+/** Returns the rule with the conditions and the edits of one row added. */
+function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], columnEdits: Edit[]): CompiledRule {
   const { spec, conditions, filters, labelConditions, asked } = rule.selection;
-  const edits = ofColumns.flatMap((edit, column): Edit | [] => {
-    const value = row.values[column];
+  const rowEdits = columnEdits.flatMap((edit, column): Edit | [] => {
+    const value = row.newValues[column];
     if (value === undefined) return [];
     return value === null ? { ...edit, action: 'remove' } : { ...edit, action: 'set', value };
   });
+  const rowConditions = matchKeys.flatMap(({ key }, column) => conditionForCell(key, row.matchValues[column]));
   const selection = assembleSelection({
-    // The maps are among the conditions already.
+    // `conditions` already has the conditions that come from `--map`, so they must not be added again.
     spec: { ...spec, mapped: [] },
-    conditions: [...conditions, ...slots.flatMap(({ key }, column) => conditionFor(key, row.matches[column]))],
+    conditions: [...conditions, ...rowConditions],
     filters,
     labelConditions: [...labelConditions, ...(row.selector?.conditions ?? [])],
     alsoAsked: asked,
   });
-  const expectedChanges = ofColumns.flatMap(({ field, key }, column) => {
-    const [from, to] = [row.oldValues[column], row.values[column]];
+  const expectedChanges = columnEdits.flatMap(({ field, key }, column) => {
+    const [from, to] = [row.oldValues[column], row.newValues[column]];
     return from === undefined || to === undefined ? [] : { field, key, from, to };
   });
-  const namesMap = row.file !== undefined && row.map !== undefined;
   return {
     ...rule,
     name: rule.name ?? `row ${row.line}`,
     selection,
-    edits: [...rule.edits, ...edits],
+    edits: [...rule.edits, ...rowEdits],
     expectedChanges,
-    namesMap,
+    namesMap: row.file !== undefined && row.map !== undefined,
   };
 }
 
-function conditionFor(key: string, wish: CellValue): KeyCondition | [] {
-  if (wish === undefined) return [];
-  return wish === null ? { pattern: key, negated: true, accepts: () => true, values: [] } : oneOf(key, [wish]);
+function conditionForCell(key: string, value: CellValue): KeyCondition | [] {
+  if (value === undefined) return [];
+  return value === null ? { pattern: key, negated: true, accepts: () => true, values: [] } : oneOf(key, [value]);
 }
 
-/** Rows that look in the same place share a reach, since a source resolves each. */
-function reachesByRow(own: RuleScope, { rows, file, columns }: TableFile): Map<TableRow, RuleScope> {
-  // A type that was removed after the export matters only to the rows that were edited.
-  const isExported = isSheet(columns);
-  const mayBeGone = (row: TableRow) => isExported && !isEdited(row);
-  const shared = new Map<string, RuleScope>();
-  const reachOf = ({ context, types, namespace, line }: TableRow, isOptional: boolean): RuleScope => ({
-    ...own,
-    context,
-    ignoreNotFound: own.ignoreNotFound || isOptional,
-    types: types ? [...own.types, types.map((type) => ({ type, location: { file, line } }))] : own.types,
-    namespaces: namespace ? [namespace].filter((one) => own.namespaces?.includes(one) ?? true) : own.namespaces,
-  });
+/** Rows with the same types, namespace and context share one scope object, so that a source resolves it only once. */
+function scopesOfRows(ruleScope: RuleScope, { rows, file, columns }: TableFile): Map<TableRow, RuleScope> {
+  const isExported = isExportedSheet(columns);
+  const scopesById = new Map<string, RuleScope>();
   return new Map(
     rows.map((row) => {
-      const id = `${row.types ?? ''} ${row.namespace ?? ''} ${row.context ?? ''} ${mayBeGone(row)}`;
-      if (!shared.has(id)) shared.set(id, reachOf(row, mayBeGone(row)));
-      return [row, shared.get(id) as RuleScope];
+      // A resource type may have been removed since the export. That is an error only for a row that was edited.
+      const mayBeMissing = isExported && !hasEdits(row);
+      const id = `${row.types ?? ''} ${row.namespace ?? ''} ${row.context ?? ''} ${mayBeMissing}`;
+      if (!scopesById.has(id)) scopesById.set(id, narrowScopeToRow(ruleScope, row, file, mayBeMissing));
+      return [row, scopesById.get(id) as RuleScope];
     }),
   );
 }
 
-/** Each key that a condition reads, with the line of the first row to do so. */
-function firstReads(rows: TableRow[], slots: FieldKey[]): { slot: FieldKey; line: number }[] {
-  const reads = new Map<string, { slot: FieldKey; line: number }>();
-  for (const { line, matches, selector } of rows) {
-    const labels = selector?.conditions.map(({ pattern }): FieldKey => ({ field: 'labels', key: pattern })) ?? [];
-    for (const slot of [...slots.filter((_, column) => matches[column] !== undefined), ...labels]) {
-      if (!reads.has(fieldKeyId(slot))) reads.set(fieldKeyId(slot), { slot, line });
+function narrowScopeToRow(scope: RuleScope, row: TableRow, file: string, mayBeMissing: boolean): RuleScope {
+  const { context, types, namespace, line } = row;
+  const isAllowedByRule = (name: string) => scope.namespaces?.includes(name) ?? true;
+  return {
+    ...scope,
+    context,
+    ignoreNotFound: scope.ignoreNotFound || mayBeMissing,
+    types: types ? [...scope.types, types.map((type) => ({ type, location: { file, line } }))] : scope.types,
+    namespaces: namespace ? [namespace].filter(isAllowedByRule) : scope.namespaces,
+  };
+}
+
+/** An annotation or a label that a condition reads, with the line of the first row that has such a condition. */
+interface ConditionKey {
+  fieldKey: FieldKey;
+  firstLine: number;
+}
+
+function keysUsedInConditions(rows: TableRow[], matchKeys: FieldKey[]): ConditionKey[] {
+  const keysById = new Map<string, ConditionKey>();
+  for (const { line, matchValues, selector } of rows) {
+    const annotationKeys = matchKeys.filter((_, column) => matchValues[column] !== undefined);
+    const labelKeys = selector?.conditions.map(({ pattern }): FieldKey => ({ field: 'labels', key: pattern })) ?? [];
+    for (const fieldKey of [...annotationKeys, ...labelKeys]) {
+      const id = fieldKeyId(fieldKey);
+      if (!keysById.has(id)) keysById.set(id, { fieldKey, firstLine: line });
     }
   }
-  return [...reads.values()];
+  return [...keysById.values()];
 }

@@ -4,30 +4,33 @@ import type { ObjectRef } from '../../model/object.ts';
 import { quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 
-/** Which annotations of an object a row of a sheet is about. */
+/** The kind of annotation map that a row of an exported sheet edits. */
 export type MapKind = 'metadata' | 'pod template' | 'nested';
 
-/** From 2 upwards, on a ref whose file has had the same object or map before. A symbol stays out of the records. */
+/**
+ * If a file has the same object or map more than once, this property numbers the repeats, from 2 upwards. It is a symbol
+ * so that it is not written to JSON output, plans or journals.
+ */
 export const OCCURRENCE = Symbol('occurrence');
 export type NumberedRef = ObjectRef & { [OCCURRENCE]?: number };
 
-/** The `in map` cell of an object: `metadata`, `pod template` or a nested map's path, with ` #2` for a repetition. */
-export function mapName(ref: NumberedRef, podTemplate: boolean): string {
-  const name = ref.path ?? (podTemplate ? 'pod template' : 'metadata');
+/** The `in map` cell of an object: `metadata`, `pod template` or the path of a nested map. A repeat ends in ` #2`. */
+export function mapName(ref: NumberedRef, isForPodTemplate: boolean): string {
+  const name = ref.path ?? (isForPodTemplate ? 'pod template' : 'metadata');
   return ref[OCCURRENCE] ? `${name} #${ref[OCCURRENCE]}` : name;
 }
 
-export function mapKindOf(cell: string): MapKind {
+export function parseMapKind(cell: string): MapKind {
   const name = cell.replace(/ #\d+$/, '');
   if (name === 'metadata' || name === 'pod template') return name;
   if (/^[.[]/.test(name)) return 'nested';
   throw new UsageError(
-    `${quoted(cell)} does not name an annotation map`,
+    `${quoted(cell)} in the "in map" column does not name an annotation map`,
     'Restore the exported value: "metadata", "pod template" or a path.',
   );
 }
 
-/** The same text for every path to one file. */
+/** Returns the same text for all the paths that lead to one file, including paths through symbolic links. */
 export function fileIdentity(file: string): string {
   if (file === '-') return file;
   try {

@@ -5,161 +5,218 @@ import { parseLabelSelector } from '../../select/selectors.ts';
 import { quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 import { parseTypes } from '../rule-scope.ts';
-import { ANY, valueIn } from './cell.ts';
-import { atCell, type Column, isEdit, isWas, wasColumnOf } from './header.ts';
-import { mapKindOf } from './origin.ts';
-import { valueInSheetCell } from './sheet-cell.ts';
+import { ABSENT_KEY_CELL, ANY, parseTableCell } from './cell.ts';
+import {
+  cellLocation,
+  isEditColumn,
+  isOldValueColumn,
+  oldValueColumnFor,
+  type TableColumn,
+  withCellLocation,
+} from './columns.ts';
+import { parseMapKind } from './origin.ts';
+import { parseSheetCell } from './sheet-cell.ts';
 
-/** `null` is an absent key, and `undefined` is any value, or no edit. */
+/** `null` means that the key is absent. `undefined` means any value in a condition, and no change in an edit. */
 export type CellValue = string | null | undefined;
 
-/** A checked row. A condition that it lacks holds for anything. */
+/** A validated row of a table. A condition that is not set matches every object. */
 export interface TableRow {
   line: number;
   context?: string;
   types?: string[];
   namespace?: CellValue;
   name?: string;
-  selector?: Selector;
-  /** The `in file` and `in map` cells. */
+  selector?: RowSelector;
+  /** The `in file` cell. */
   file?: string;
+  /** The `in map` cell. */
   map?: string;
-  /** One for each `match` column. */
-  matches: CellValue[];
-  /** One for each edit column. */
-  values: CellValue[];
-  /** One for each edit column: the value of its `was` cell, if it has one and the row edits the key. */
+  /** One value for each `match` column. */
+  matchValues: CellValue[];
+  /** One value for each edit column. */
+  newValues: CellValue[];
+  /** One value for each edit column, from its `was` cell. It is set only if the row changes that key. */
   oldValues: CellValue[];
 }
 
-export interface Selector {
-  /** The same for selectors that differ only in order and spacing. */
+/** The label selector in a row's `selector` cell. */
+interface RowSelector {
+  /** Selectors that differ only in order and spacing have the same ID. */
   id: string;
   conditions: KeyCondition[];
 }
 
-/** Checks the rows under a header. One that holds only notes is none. */
-export function rowParser(columns: Column[], file: string): (row: CsvRow) => TableRow | undefined {
-  const used = columns.filter(({ is }) => is !== 'ignored' && is !== 'blank');
-  const conditions = used.filter((column) => !isEdit(column) && !isWas(column));
-  const wasColumns = new Map(columns.filter(isEdit).map((edit) => [edit, wasColumnOf(edit, columns)]));
-  const [fileColumn, mapColumn, kindColumn] = ['in file', 'in map', 'kind'].map((one) =>
-    columns.find(({ is }) => is === one),
-  );
-  const nameColumn = columns.find(({ is }) => is === 'name');
-  const [typesOf, selectorOf, namespaceOf] = [once(parseTypes), once(parseSelector), once(checkNamespace)];
+const MERGED_CELL_QUESTION = 'Is the cell merged with another cell?';
 
-  function take(row: TableRow, column: Column, cells: string[]): void {
+/** Parses and validates the rows below the header of a table. */
+export class TableRowParser {
+  readonly #file: string;
+  readonly #columns: TableColumn[];
+  /** The columns that have a heading and are not notes. */
+  readonly #usedColumns: TableColumn[];
+  readonly #conditionCount: number;
+  readonly #oldValueColumns: Map<TableColumn, TableColumn | undefined>;
+  readonly #indexByType: Map<TableColumn['is'], number>;
+  readonly #parseTypes = memoize(parseTypes);
+  readonly #parseSelector = memoize(parseSelector);
+  readonly #checkNamespace = memoize(checkNamespace);
+
+  constructor(columns: TableColumn[], file: string) {
+    this.#file = file;
+    this.#columns = columns;
+    this.#usedColumns = columns.filter(({ is }) => is !== 'ignored' && is !== 'blank');
+    this.#conditionCount = this.#usedColumns.filter(
+      (column) => !isEditColumn(column) && !isOldValueColumn(column),
+    ).length;
+    this.#oldValueColumns = new Map(
+      columns.filter(isEditColumn).map((column) => [column, oldValueColumnFor(column, columns)]),
+    );
+    this.#indexByType = new Map(columns.map(({ is, index }) => [is, index]));
+  }
+
+  /** Returns nothing for a row that holds only notes. */
+  parse({ cells, line }: CsvRow): TableRow | undefined {
+    this.#refuseCellWithoutHeading(cells, line);
+    if (!this.#usedColumns.some(({ index }) => cells[index])) return undefined;
+    const row: TableRow = { line, matchValues: [], newValues: [], oldValues: [] };
+    for (const column of this.#usedColumns) {
+      withCellLocation(this.#file, line, column.index, () => this.#addCell(row, column, cells));
+    }
+    return row;
+  }
+
+  #refuseCellWithoutHeading(cells: string[], line: number): void {
+    const index = cells.findIndex((cell, index) => cell !== '' && (this.#columns[index]?.is ?? 'blank') === 'blank');
+    if (index < 0) return;
+    throw new UsageError(
+      `${quoted(cells[index] as string)} is in a column with no heading`,
+      'Give the column a heading, such as "# note". If a value contains the separator, put it in double quotes.',
+    ).at(cellLocation(this.#file, line, index));
+  }
+
+  #addCell(row: TableRow, column: TableColumn, cells: string[]): void {
     const { is, index } = column;
     const cell = cells[index] ?? '';
     if (isSpreadsheetError(cell)) {
-      throw new UsageError(`the cell is the spreadsheet error ${cell}`, `Mend the formula, or write '${cell}.`);
+      throw new UsageError(
+        `the cell is the spreadsheet error ${cell}`,
+        `Fix the formula. To use this text as a value, write '${cell}.`,
+      );
     }
-    if (isWas(column)) return;
-    if (isEdit(column)) takeEdit(row, column, cells);
-    else if (is === 'in file' || is === 'in map') takeOrigin(row, is, cell);
-    else if (cell === '' && ['kind', 'namespace', 'name'].includes(is) && isOutsideObject(cells)) {
+    if (isOldValueColumn(column)) return;
+    if (isEditColumn(column)) this.#addEdit(row, column, cells);
+    else if (is === 'in file' || is === 'in map') addOrigin(row, is, cell);
+    else if (cell === '') this.#addEmptyCondition(row, is, cells);
+    else if (is === 'match') row.matchValues.push(cell === ANY ? undefined : parseTableCell(cell));
+    else if (cell !== ANY) this.#addCondition(row, is, cell);
+  }
+
+  #addCondition(row: TableRow, is: TableColumn['is'], cell: string): void {
+    const text = parseTableCell(cell);
+    if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, `Type a ${is}, or * for any ${is}.`);
+    // A name or a namespace from a manifest is not validated, because it may be a placeholder such as $NAMESPACE.
+    const isFromManifest = this.#indexByType.has('in file');
+    if (is === 'context') row.context = text;
+    else if (is === 'kind') row.types = this.#parseTypes(text.toLowerCase());
+    else if (is === 'namespace') row.namespace = isFromManifest ? text : this.#checkNamespace(text);
+    else if (is === 'name') row.name = isFromManifest ? text : checkName(text);
+    else row.selector = this.#parseSelector(text);
+  }
+
+  /** An empty condition is usually an error, because a spreadsheet saves merged cells as empty cells. */
+  #addEmptyCondition(row: TableRow, is: TableColumn['is'], cells: string[]): void {
+    const name = this.#cellOfType('name', cells);
+    if (['kind', 'namespace', 'name'].includes(is) && this.#isMapWithoutObject(cells)) {
       row.name = '';
       row.namespace = null;
-    } else if (cell === '') {
-      const name = nameColumn && cells[nameColumn.index];
-      if (is === 'namespace' && name && name !== ANY) row.namespace = null;
-      else if (is !== 'selector' || conditions.length === 1) throw emptyCondition(is);
-    } else if (is === 'match') row.matches.push(cell === ANY ? undefined : valueIn(cell));
-    else if (cell !== ANY) {
-      const text = valueIn(cell);
-      if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, 'Type one, or * for any.');
-      if (is === 'context') row.context = text;
-      else if (is === 'kind') row.types = typesOf(text.toLowerCase());
-      // A manifest may hold a placeholder, such as $NAMESPACE.
-      else if (is === 'namespace') row.namespace = fileColumn ? text : namespaceOf(text);
-      else if (is === 'name') row.name = fileColumn ? text : checkName(text);
-      else row.selector = selectorOf(text);
+    } else if (is === 'namespace' && name && name !== ANY) {
+      row.namespace = null;
+    } else if (is !== 'selector' || this.#conditionCount === 1) {
+      throw emptyConditionError(is);
     }
   }
 
-  /** A nested map, as in Helm values, may belong to no object. Its row has no kind and no name. */
-  function isOutsideObject(cells: string[]): boolean {
-    const [map, kind, name] = [mapColumn, kindColumn, nameColumn].map((column) => column && cells[column.index]);
-    return /^'?[.[]/.test(map ?? '') && !kind && !name;
+  /** A nested annotation map, as in a Helm values file, may belong to no object. Its row has no kind and no name. */
+  #isMapWithoutObject(cells: string[]): boolean {
+    const isNestedMap = /^'?[.[]/.test(this.#cellOfType('in map', cells) ?? '');
+    return isNestedMap && !this.#cellOfType('kind', cells) && !this.#cellOfType('name', cells);
   }
 
-  function takeEdit(row: TableRow, column: Column, cells: string[]): void {
-    const wasColumn = wasColumns.get(column);
+  #cellOfType(is: 'kind' | 'name' | 'in map', cells: string[]): string | undefined {
+    const index = this.#indexByType.get(is);
+    return index === undefined ? undefined : cells[index];
+  }
+
+  #addEdit(row: TableRow, column: TableColumn, cells: string[]): void {
+    const oldValueColumn = this.#oldValueColumns.get(column);
     const cell = cells[column.index] ?? '';
-    const value = cell === '' ? undefined : (wasColumn ? valueInSheetCell : valueIn)(cell);
-    const wasCell = wasColumn && (cells[wasColumn.index] || '<none>');
-    const oldValue = wasCell === undefined || value === undefined ? undefined : valueInSheetCell(wasCell);
-    const isEdited = value !== oldValue;
-    if (isEdited) checkNewValue(value, column);
-    row.values.push(isEdited ? value : undefined);
+    let newValue: CellValue;
+    let oldValue: CellValue;
+    if (cell !== '' && oldValueColumn) {
+      newValue = parseSheetCell(cell);
+      oldValue = parseSheetCell(cells[oldValueColumn.index] || ABSENT_KEY_CELL);
+    } else if (cell !== '') {
+      newValue = parseTableCell(cell);
+    }
+    const isEdited = newValue !== oldValue;
+    if (isEdited) checkNewValue(newValue, column);
+    row.newValues.push(isEdited ? newValue : undefined);
     row.oldValues.push(isEdited ? oldValue : undefined);
   }
-
-  return ({ cells, line }) => {
-    const stray = cells.findIndex((cell, index) => cell !== '' && (columns[index]?.is ?? 'blank') === 'blank');
-    if (stray >= 0) atCell(file, line, stray, () => refuseStray(cells[stray] as string));
-    if (!used.some(({ index }) => cells[index])) return undefined;
-    const row: TableRow = { line, matches: [], values: [], oldValues: [] };
-    for (const column of used) atCell(file, line, column.index, () => take(row, column, cells));
-    return row;
-  };
 }
 
-function takeOrigin(row: TableRow, is: 'in file' | 'in map', cell: string): void {
-  const text = valueInSheetCell(cell);
-  if (!text) {
-    throw new UsageError(`the "${is}" cell is empty`, 'Is it merged with another? Give each row its own value.');
+function addOrigin(row: TableRow, is: 'in file' | 'in map', cell: string): void {
+  const text = parseSheetCell(cell);
+  if (!text) throw new UsageError(`the "${is}" cell is empty`, `${MERGED_CELL_QUESTION} Give each row its own value.`);
+  if (is === 'in file') {
+    row.file = text;
+    return;
   }
-  if (is === 'in map') mapKindOf(text);
-  row[is === 'in file' ? 'file' : 'map'] = text;
+  // The result is not needed here, but an invalid cell must fail while its location is known.
+  parseMapKind(text);
+  row.map = text;
 }
 
-function checkNewValue(value: CellValue, { is, key }: Column): void {
+function checkNewValue(value: CellValue, { is, key }: TableColumn): void {
   const problem = is === 'label' && value && labelValueProblem(value);
   if (problem) throw new UsageError(`label ${key} ${quoted(value)}: ${problem}`);
 }
 
-function parseSelector(text: string): Selector {
+function parseSelector(text: string): RowSelector {
   const conditions = parseLabelSelector(text, 'the selector');
-  // As a formula leaves it whose cell is empty, and it holds for nearly everything.
-  const empty = conditions.find(({ negated, values }) => negated && values.includes(''));
-  if (empty) throw new UsageError(`the selector has an empty value for ${empty.pattern}`, 'Type the value.');
-  const requirements = text.replace(/\s+/g, ' ').replace(/ ?(?:=?(=)|([,()!<>])) ?/g, '$1$2');
-  return {
-    id: requirements
-      .split(/,(?![^()]*\))/)
-      .sort()
-      .join(),
-    conditions,
-  };
+  // A formula that reads an empty cell produces a selector such as `app!=`, which matches nearly every object.
+  const emptyCondition = conditions.find(({ negated, values }) => negated && values.includes(''));
+  if (emptyCondition) {
+    throw new UsageError(`the selector has an empty value for ${emptyCondition.pattern}`, 'Type the value.');
+  }
+  const withoutSpaces = text.replace(/\s+/g, ' ').replace(/ ?(?:=?(=)|([,()!<>])) ?/g, '$1$2');
+  const requirements = withoutSpaces.split(/,(?![^()]*\))/);
+  return { id: requirements.sort().join(), conditions };
 }
 
 function checkName(name: string): string {
   if (isObjectName(name)) return name;
-  throw new UsageError(`${quoted(name)} is not a valid name`, 'Put a type in a kind column.');
+  throw new UsageError(
+    `${quoted(name)} is not a valid name for an object`,
+    'Write only the name in this column. Put the resource type in a kind column.',
+  );
 }
 
-function emptyCondition(is: Column['is']): UsageError {
+function emptyConditionError(is: TableColumn['is']): UsageError {
   if (is === 'selector') return new UsageError('the row has no condition', 'Type a selector, or * for any object.');
+  const absentKeyChoice = is === 'match' ? ', <none> for an absent key' : '';
   return new UsageError(
     `the ${is} cell is empty`,
-    `Is it merged with another? Give each row its own value${is === 'match' ? ', <none> for absent' : ''}, or * for any.`,
+    `${MERGED_CELL_QUESTION} Give each row its own value${absentKeyChoice}, or * for any value.`,
   );
 }
 
-function refuseStray(cell: string): never {
-  throw new UsageError(
-    `${quoted(cell)} is in a column with no heading`,
-    'Give the column one, such as "# note". Quote a value that holds the separator.',
-  );
-}
-
-/** A column repeats few texts many times. */
-function once<Value>(parse: (text: string) => Value): (text: string) => Value {
-  const known = new Map<string, Value>();
+/** Parses each different text only once, because a column usually repeats a few texts many times. */
+function memoize<Value>(parse: (text: string) => Value): (text: string) => Value {
+  const cache = new Map<string, Value>();
   return (text) => {
-    if (!known.has(text)) known.set(text, parse(text));
-    return known.get(text) as Value;
+    if (!cache.has(text)) cache.set(text, parse(text));
+    return cache.get(text) as Value;
   };
 }

@@ -16,20 +16,22 @@ export function evaluateFilter(filter: Filter, value: unknown): boolean {
       return readPath(filter.path, value).length > 0;
     case 'regex': {
       const found = readPath(filter.path, value).filter(isScalar);
-      return found.length > 0 && found.some((one) => filter.test(String(one))) !== filter.negated;
+      return found.length > 0 && found.some((scalar) => filter.test(String(scalar))) !== filter.negated;
     }
     case 'compare': {
-      const rights = readPath(filter.right, value).filter(isScalar);
-      const lefts = readPath(filter.left, value).filter(isScalar);
-      return lefts.some((left) => rights.some((right) => satisfies[filter.operator](order(left, right))));
+      const rightValues = readPath(filter.right, value).filter(isScalar);
+      const leftValues = readPath(filter.left, value).filter(isScalar);
+      return leftValues.some((left) =>
+        rightValues.some((right) => operatorTests[filter.operator](compareScalars(left, right))),
+      );
     }
   }
 }
 
 type Scalar = string | number | bigint | boolean;
 
-/** An order of NaN means "different, but neither is greater". */
-const satisfies: Record<Operator, (order: number) => boolean> = {
+/** Each test takes the result of `compareScalars`, where NaN means that the values differ but neither is greater. */
+const operatorTests: Record<Operator, (order: number) => boolean> = {
   '==': (order) => order === 0,
   '!=': (order) => order !== 0,
   '<': (order) => order < 0,
@@ -38,13 +40,13 @@ const satisfies: Record<Operator, (order: number) => boolean> = {
   '>=': (order) => order >= 0,
 };
 
-function order(left: Scalar, right: Scalar): number {
+function compareScalars(left: Scalar, right: Scalar): number {
   if (typeof left === 'boolean' || typeof right === 'boolean') return String(left) === String(right) ? 0 : Number.NaN;
   if (typeof left === 'string' && typeof right === 'string') return compareText(left, right);
-  return spelledNumber(left) - spelledNumber(right);
+  return toNumber(left) - toNumber(right);
 }
 
-function spelledNumber(value: string | number | bigint): number {
+function toNumber(value: string | number | bigint): number {
   return typeof value !== 'string' || /^[-+]?\d+(\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
 }
 
@@ -52,37 +54,40 @@ function isScalar(value: unknown): value is Scalar {
   return typeof value !== 'object';
 }
 
+/** Returns every value that a path finds below `root`. For a literal, it returns the literal itself. */
 export function readPath(operand: Operand, root: unknown): unknown[] {
   if (!isPath(operand)) return [operand];
-  return operand.reduce((values, step) => values.flatMap((value) => follow(step, value)), [root]);
+  return operand.reduce((values, step) => values.flatMap((value) => followStep(step, value)), [root]);
 }
 
-function follow(step: PathStep, value: unknown): unknown[] {
+function followStep(step: PathStep, value: unknown): unknown[] {
   switch (step.type) {
     case 'key': {
-      // Not through jsonpath-plus, which would read `length` off strings and arrays, and `~` or `,` as operators.
+      // jsonpath-plus is not used for keys. It finds `length` on strings and arrays, and reads `~` and `,` as
+      // operators.
       const direct = getPath(value, [step.key]);
-      const found = direct === undefined && step.nested ? getPath(value, step.nested) : direct;
+      const found = direct === undefined && step.splitAtDots ? getPath(value, step.splitAtDots) : direct;
       return found === undefined ? [] : [found];
     }
     case 'items':
-      return Array.isArray(value) ? query(`$[${step.subscript}]`, value) : [];
+      return Array.isArray(value) ? queryJsonPath(`$[${step.subscript}]`, value) : [];
     case 'children':
-      return children(value);
+      return childrenOf(value);
     case 'descendants':
-      return [value, ...query('$..*', value)];
+      return [value, ...queryJsonPath('$..*', value)];
     case 'filter':
-      return children(value).filter((child) => evaluateFilter(step.filter, child));
+      return childrenOf(value).filter((child) => evaluateFilter(step.filter, child));
   }
 }
 
-function children(value: unknown): unknown[] {
-  if (!isRecord(value)) return query('$[*]', value);
-  const { [LAST_APPLIED]: _neverCoveredByAWildcard, ...others } = value;
-  return query('$[*]', others);
+function childrenOf(value: unknown): unknown[] {
+  if (!isRecord(value)) return queryJsonPath('$[*]', value);
+  // A wildcard never matches the last-applied annotation, which holds a copy of the whole object.
+  const { [LAST_APPLIED]: _lastApplied, ...others } = value;
+  return queryJsonPath('$[*]', others);
 }
 
-/** The paths given here are built by this program, and evaluation is off. */
-function query(path: string, json: unknown): unknown[] {
+/** A user's text never runs as code here: this program builds `path`, and the library's `eval` option is off. */
+function queryJsonPath(path: string, json: unknown): unknown[] {
   return typeof json === 'object' && json !== null ? (JSONPath({ path, json, eval: false }) as unknown[]) : [];
 }

@@ -1,13 +1,13 @@
 import { type Field, fieldPath } from '../../model/field.ts';
 import { type FieldPath, type Filter, isPath } from './syntax.ts';
 
-/** The keys of `field` that the filter names. */
-export function annotationKeys(filter: Filter, field: Field): string[] {
-  const parents = ['Deployment', 'CronJob', 'PodTemplate'].map((kind) => fieldPath(kind, field).join('.'));
+/** The annotation keys that the filter's paths name. `field` chooses between the object's and the pod template's. */
+export function annotationKeysInFilter(filter: Filter, field: Field): string[] {
+  const annotationMapPaths = ['Deployment', 'CronJob', 'PodTemplate'].map((kind) => fieldPath(kind, field).join('.'));
   return pathsOf(filter).flatMap((path) => {
     const keys = path.map((step) => (step.type === 'key' ? step.key : undefined));
     const key = keys.pop();
-    return key !== undefined && parents.includes(keys.join('.')) ? [key] : [];
+    return key !== undefined && annotationMapPaths.includes(keys.join('.')) ? [key] : [];
   });
 }
 
@@ -19,8 +19,10 @@ export function namesPath(filter: Filter, keys: string[]): boolean {
   );
 }
 
-/** The first two keys of each path, as far as they are plain keys. */
-export function pathStems(filter: Filter): string[][] {
+/**
+ * The first two keys of each path. The result is shorter for a path that has a wildcard, an index or a filter there.
+ */
+export function leadingKeysOfPaths(filter: Filter): string[][] {
   return pathsOf(filter).map(([first, second]) => {
     if (first?.type !== 'key' || first.key.includes('.')) return [];
     return second?.type === 'key' ? [first.key, second.key] : [first.key];
@@ -33,7 +35,7 @@ export function readsOnlyMetadata(filter: Filter): boolean {
   );
 }
 
-/** Whether it has a `!~`, at any depth. */
+/** Whether the filter, or any filter inside it, uses the `!~` operator. */
 export function hasNegatedRegex(filter: Filter): boolean {
   if ('operands' in filter) return filter.operands.some(hasNegatedRegex);
   if (filter.type === 'not') return hasNegatedRegex(filter.operand);
@@ -41,7 +43,9 @@ export function hasNegatedRegex(filter: Filter): boolean {
   return pathsOf(filter).some((path) => path.some((step) => step.type === 'filter' && hasNegatedRegex(step.filter)));
 }
 
-/** The paths that start at the object. Those of a nested filter start below one of these. */
+/**
+ * The filter's paths from the root of the object. Paths inside a `[?(…)]` are left out, because they start at an item.
+ */
 function pathsOf(filter: Filter): FieldPath[] {
   switch (filter.type) {
     case 'and':

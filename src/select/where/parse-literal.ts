@@ -1,7 +1,8 @@
+import type { Hint } from '../../util/errors.ts';
 import type { Scanner } from './scanner.ts';
 import type { Literal } from './syntax.ts';
 
-const escapes: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 export function parseLiteral(scanner: Scanner): Literal {
   const text = parseString(scanner);
@@ -16,15 +17,26 @@ export function parseLiteral(scanner: Scanner): Literal {
   if (scanner.rest.startsWith('(')) {
     scanner.fail('a filter cannot call functions', 'Use a comparison or =~ /…/.', start);
   }
-  if (word === 'null')
-    scanner.fail('a filter has no null', 'A bare path tests that a field exists, and !PATH that it does not.', start);
-  const fix = /^(\$?\.|metadata\.|spec\.|status\.)/.test(word)
-    ? `A path begins with @, as in @.${word.replace(/^\$?\./, '')}.`
-    : `Quote a string, as in '${word}', inside the shell's own quotes. A path begins with @.`;
-  return scanner.fail('this word is not quoted', fix, start);
+  if (word === 'null') {
+    scanner.fail(
+      'a filter cannot compare with null',
+      'To test that a field exists, write the path alone. To test that it does not, write !PATH.',
+      start,
+    );
+  }
+  return scanner.fail('this word is not quoted', hintForUnquotedWord(word), start);
 }
 
-/** A string in either kind of quotes, with Go's escapes, as kubectl reads it. In a key, `\.` is a dot. */
+function hintForUnquotedWord(word: string): Hint {
+  const looksLikePath = /^(\$?\.|metadata\.|spec\.|status\.)/.test(word);
+  if (looksLikePath) return `A path begins with @, as in @.${word.replace(/^\$?\./, '')}.`;
+  return {
+    commandLine: `Quote a string, as in '${word}', inside the shell's own quotes. A path begins with @.`,
+    rulesFile: `Quote a string, as in '${word}'. A path begins with @.`,
+  };
+}
+
+/** Parses a string in single or double quotes, with Go's escapes, as kubectl does. In a key, `\.` means a dot. */
 export function parseString(scanner: Scanner, isKey = false): string | undefined {
   const quote = scanner.token(/['"]/y);
   if (!quote) return undefined;
@@ -45,5 +57,5 @@ function parseEscape(scanner: Scanner, isKey: boolean): string {
   if (code) return String.fromCharCode(Number.parseInt(code[1] ?? (code[2] as string), 16));
   const char = scanner.take(isKey ? /[./\\'"]/y : /[abfnrtv\\'"]/y)?.[0];
   if (char === undefined) scanner.fail('unknown escape', String.raw`Write a backslash as \\.`, scanner.position - 1);
-  return escapes[char] ?? char;
+  return ESCAPES[char] ?? char;
 }

@@ -8,59 +8,62 @@ import { type FieldPath, type Filter, isPath, type Operand, type Operator } from
 export const MAX_FILTER_LENGTH = 16_384;
 export const MAX_FILTER_DEPTH = 32;
 
-/** Parses a bare predicate, one inside `?(…)`, or the filter of a pasted kubectl template. */
-export function parseWhere(text: string, name = '--where'): Filter {
+/** Parses a filter in one of three forms: a plain condition, `?(condition)`, or a whole kubectl JSONPath template. */
+export function parseWhere(text: string, flag = '--where'): Filter {
   if (text.length > MAX_FILTER_LENGTH) {
-    throw new UsageError(
-      `${name} is longer than the limit of ${MAX_FILTER_LENGTH} characters`,
-      "For a long list of values, use --match 'KEY in (a,b)' or --map.",
-    );
+    throw new UsageError(`${flag} is longer than the limit of ${MAX_FILTER_LENGTH} characters`, {
+      commandLine: "For a long list of values, use --match 'KEY in (a,b)' or --map.",
+      rulesFile: "For a long list of values, use match 'KEY in (a,b)' or map.",
+    });
   }
-  const scanner = new Scanner(text, name);
-  // A pasted template may begin with kubectl's own prefix, and with a heading.
+  const scanner = new Scanner(text, flag);
+  // A template copied from a kubectl command may begin with `jsonpath=`, and with a heading such as {"NAME"}.
   scanner.token(/(?:jsonpath=)?(?:\{\s*(?:'[^']*'|"(?:\\.|[^"\\])*")\s*\})*/y);
   const template = scanner.token(/(\{\s*(?:range\s*)?)?(?:\$?\.items)?\[\s*\?\s*\(/y);
   if (!template && /^(\{|\$?\.items)/.test(scanner.rest)) {
     scanner.fail(
       'this template has no filter on its items',
-      'Paste one with .items[?(…)], or type the predicate alone.',
+      'Use a template that has .items[?(…)], or type only the condition.',
     );
   }
-  const wrapped = template ?? scanner.token(/\?\s*\(/y);
+  const isWrapped = Boolean(template ?? scanner.token(/\?\s*\(/y));
 
-  const filter = parseOr(scanner, { depth: 0, onItems: false });
-  if (wrapped) scanner.expect(/\)/y, 'an operator or )');
+  const filter = parseOr(scanner, { depth: 0, isInItemFilter: false });
+  if (isWrapped) scanner.expect(/\)/y, 'an operator or )');
   if (template) skipTemplateOutput(scanner, template[1] !== undefined);
   scanner.expect(/$/y, 'an operator or the end');
   return filter;
 }
 
-/** Parses a path from the object that has no `@` before it. */
+/** Parses a path that starts at the root of an object and is written without `@`, such as `.spec.replicas`. */
 export function parseObjectPath(scanner: Scanner): FieldPath {
-  return parsePath(scanner, () => parseOr(scanner, { depth: 1, onItems: true }));
+  return parsePath(scanner, () => parseOr(scanner, { depth: 1, isInItemFilter: true }));
 }
 
-/** What follows a template's filter only says what to print. A second filter there would narrow the selection. */
+/**
+ * Skips the rest of a kubectl template, which only says what to print. A second filter there is refused, because
+ * ignoring it would select more objects than kubectl does.
+ */
 function skipTemplateOutput(scanner: Scanner, inBraces: boolean): void {
   scanner.expect(/\]/y, ']');
-  const selectsAgain = (position: number) =>
+  const refuseSecondFilter = (position: number) =>
     scanner.fail('the template selects a second time', 'Join the conditions with && or || in one filter.', position);
-  if (/^\[\s*[-\d:?]/.test(scanner.rest)) selectsAgain(scanner.position);
+  if (/^\[\s*[-\d:?]/.test(scanner.rest)) refuseSecondFilter(scanner.position);
   scanner.take(/(?:\.\.?(?:\\.|[\w/*-])+|\[(?:[\d*:,-]+|(?:'[^']*',? *)+)\])*/y);
-  if (scanner.rest.startsWith('[')) selectsAgain(scanner.position);
+  if (scanner.rest.startsWith('[')) refuseSecondFilter(scanner.position);
   if (!inBraces) return;
 
   scanner.expect(/\}/y, '}');
   const action = /[^{]+|\{(?:'[^']*'|"(?:\\.|[^"\\])*"|[^{}'"])*\}/y;
   for (let part = scanner.take(action); part; part = scanner.take(action)) {
-    if ((part[0].startsWith('{') ? /\.items\s*\[/ : /&&|\|\||@\./).test(part[0])) selectsAgain(part.index);
+    if ((part[0].startsWith('{') ? /\.items\s*\[/ : /&&|\|\||@\./).test(part[0])) refuseSecondFilter(part.index);
   }
 }
 
 interface Nesting {
   depth: number;
-  /** Inside a path's filter, where `@` is an item and not the object. */
-  onItems: boolean;
+  /** Whether the parser is inside the `[?(…)]` of a path, where `@` means a list item and not the whole object. */
+  isInItemFilter: boolean;
 }
 
 function parseOr(scanner: Scanner, nesting: Nesting): Filter {
@@ -69,10 +72,10 @@ function parseOr(scanner: Scanner, nesting: Nesting): Filter {
   );
 }
 
-function parseJoined(scanner: Scanner, type: 'and' | 'or', operator: RegExp, parseOne: () => Filter): Filter {
-  const first = parseOne();
+function parseJoined(scanner: Scanner, type: 'and' | 'or', operator: RegExp, parseNextOperand: () => Filter): Filter {
+  const first = parseNextOperand();
   const operands = [first];
-  while (scanner.token(operator)) operands.push(parseOne());
+  while (scanner.token(operator)) operands.push(parseNextOperand());
   return operands.length === 1 ? first : { type, operands };
 }
 
@@ -88,20 +91,21 @@ function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
   }
 
   const start = scanner.position;
-  if (!scanner.take(/!/y)) return parseTest(scanner, nesting);
-  const grouped = /^\s*[(!]/.test(scanner.rest);
+  if (!scanner.take(/!/y)) return parseComparisonOrPath(scanner, nesting);
+  const isGrouped = /^\s*[(!]/.test(scanner.rest);
   const operand = parseTerm(scanner, inner);
-  if (!grouped && operand.type !== 'exists') {
+  if (!isGrouped && operand.type !== 'exists') {
     scanner.fail('it is unclear what ! applies to', 'Put the comparison in parentheses: !(… == …).', start);
   }
   return { type: 'not', operand };
 }
 
-function parseTest(scanner: Scanner, nesting: Nesting): Filter {
+function parseComparisonOrPath(scanner: Scanner, nesting: Nesting): Filter {
   const start = scanner.position;
   const left = parseOperand(scanner, nesting);
-  const tilde = isPath(left) && scanner.token(/[=!]~/y)?.[0];
-  if (tilde) return { type: 'regex', path: left, negated: tilde === '!~', test: parseRegex(scanner, tilde) };
+  const regexOperator = isPath(left) && scanner.token(/[=!]~/y)?.[0];
+  if (regexOperator)
+    return { type: 'regex', path: left, negated: regexOperator === '!~', test: parseRegex(scanner, regexOperator) };
   if (scanner.token(/[=!]==/y)) scanner.fail('this is not an operator', 'Compare with == or !=.', scanner.position - 3);
 
   const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as Operator | undefined;
@@ -117,10 +121,10 @@ function parseTest(scanner: Scanner, nesting: Nesting): Filter {
   );
 }
 
-function parseOperand(scanner: Scanner, { depth, onItems }: Nesting): Operand {
+function parseOperand(scanner: Scanner, { depth, isInItemFilter }: Nesting): Operand {
   if (!scanner.token(/@/y)) return parseLiteral(scanner);
-  const path = parsePath(scanner, () => parseOr(scanner, { depth: depth + 1, onItems: true }));
-  if (path.length === 0 && !onItems) {
+  const path = parsePath(scanner, () => parseOr(scanner, { depth: depth + 1, isInItemFilter: true }));
+  if (path.length === 0 && !isInItemFilter) {
     scanner.fail('@ alone is the whole object', 'Name a field, as in @.metadata.name.');
   }
   return path;

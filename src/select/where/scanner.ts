@@ -1,14 +1,14 @@
-import { UsageError } from '../../util/errors.ts';
+import { type Hint, UsageError } from '../../util/errors.ts';
 
-const EXCERPT_RADIUS = 50;
+const EXCERPT_CHARACTERS_PER_SIDE = 50;
 
-/** A position in a filter's text, and errors that point at it. */
+/** Reads the text of a filter or template from left to right. Its errors show the position of the mistake. */
 export class Scanner {
   readonly text: string;
   readonly #name: string;
   position = 0;
 
-  /** `name` is what to call the text in an error. */
+  /** `name` is how error messages refer to the text, such as `--where`. */
   constructor(text: string, name: string) {
     this.text = text;
     this.#name = name;
@@ -18,7 +18,7 @@ export class Scanner {
     return this.text.slice(this.position);
   }
 
-  /** Consumes a sticky pattern if it comes next. */
+  /** If `pattern` matches at the current position, moves past the match and returns it. `pattern` needs the y flag. */
   take(pattern: RegExp): RegExpExecArray | undefined {
     pattern.lastIndex = this.position;
     const match = pattern.exec(this.text) ?? undefined;
@@ -26,7 +26,7 @@ export class Scanner {
     return match;
   }
 
-  /** Like `take`, after any white space. */
+  /** Skips white space, and then does the same as `take`. */
   token(pattern: RegExp): RegExpExecArray | undefined {
     this.take(/\s*/y);
     return this.take(pattern);
@@ -36,7 +36,7 @@ export class Scanner {
     if (!this.token(pattern)) this.unexpected(expected);
   }
 
-  /** Fails at the next token, naming the usual mistakes. */
+  /** Throws an error about the text at the current position, with a specific hint for the most common mistakes. */
   unexpected(expected: string): never {
     const { rest } = this;
     if (/^[‘’“”„‚]/.test(rest)) this.fail('this is a typographic quote', `Use straight quotes: ' or ".`);
@@ -47,14 +47,14 @@ export class Scanner {
     this.fail(`expected ${expected}, but ${rest === '' ? 'the filter ends' : 'found something else'}`);
   }
 
-  fail(cause: string, fix?: string, position = this.position): never {
-    const start = Math.max(0, position - EXCERPT_RADIUS);
-    const excerpt = this.text.slice(start, position + EXCERPT_RADIUS).replace(/\p{Cc}/gu, ' ');
+  fail(problem: string, hint?: Hint, position = this.position): never {
+    const start = Math.max(0, position - EXCERPT_CHARACTERS_PER_SIDE);
+    const excerpt = this.text.slice(start, position + EXCERPT_CHARACTERS_PER_SIDE).replace(/\p{Cc}/gu, ' ');
     throw new UsageError(
-      `${this.#name}, at position ${position + 1}: ${cause}`,
+      `${this.#name}, at position ${position + 1}: ${problem}`,
       excerpt,
       `${' '.repeat(position - start)}^`,
-      fix,
+      hint,
     );
   }
 }

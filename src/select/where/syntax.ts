@@ -1,3 +1,4 @@
+/** A parsed `--where` condition. */
 export type Filter =
   | { type: 'and' | 'or'; operands: Filter[] }
   | { type: 'not'; operand: Filter }
@@ -14,9 +15,9 @@ export type Literal = string | number | boolean;
 export type FieldPath = PathStep[];
 
 export type PathStep =
-  /** `nested` is how kubectl reads a dotted key, and is tried where the key itself is absent. */
-  | { type: 'key'; key: string; nested?: string[] }
-  /** Indexes or a slice, in JSONPath's notation, rebuilt from digits alone. */
+  /** kubectl reads the key `a.b` as `b` inside `a`. `splitAtDots` is that path, which is tried if `key` is absent. */
+  | { type: 'key'; key: string; splitAtDots?: string[] }
+  /** List indexes or a slice, such as `0,2` or `1:3`. The text has only numbers, so it is safe for jsonpath-plus. */
   | { type: 'items'; subscript: string }
   | { type: 'children' }
   | { type: 'descendants' }

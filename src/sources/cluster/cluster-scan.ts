@@ -2,208 +2,242 @@ import pLimit from 'p-limit';
 import { ApiError } from '../../cluster/api-error.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Discovery } from '../../cluster/discovery.ts';
-import { missingNamespaces } from '../../cluster/namespaces.ts';
+import { findMissingNamespaces } from '../../cluster/missing-namespaces.ts';
 import { type FetchedObject, ResourceClient } from '../../cluster/resource-client.ts';
+import { type Diagnostic, diagnostic, errorDiagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
 import type { ObjectRef } from '../../model/object.ts';
 import { resourceName } from '../../model/resource.ts';
 import type { RuleScope } from '../../rules/compiled.ts';
-import type { Notice } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { CommandScope, SourceItem } from '../source.ts';
 import { type ClusterTarget, clusterItem, type ReadRequestOptions } from './cluster-target.ts';
-import { describeScope, type ListRequest, scopesOfManifests, scopesOfTypes } from './list-requests.ts';
+import { type ListRequest, requestedObjectsOf, requestsForManifests, requestsForScopes } from './list-requests.ts';
 import { isNamespace, NamespaceCache } from './namespace-cache.ts';
 import { ScopeResolver } from './scope-resolver.ts';
 import { TypeFinder } from './type-finder.ts';
 
-/** Each list holds a page in memory. */
-const CONCURRENT_LISTS = 6;
+/** This limit is low because each running list keeps one page of objects in memory. */
+const MAX_CONCURRENT_LISTS = 6;
 
+/** Says which objects to search for. The same options are used for every cluster of a run. */
 export interface ClusterSearch extends ReadRequestOptions {
   commandScope: CommandScope;
-  /** The objects that manifests name, which the extent then narrows. */
-  named?: { refs: ObjectRef[]; problems: Notice[]; warnings: Notice[] };
+  /** The objects that the manifests of `-f` name, and the diagnostics from reading those manifests. */
+  named?: { refs: ObjectRef[]; diagnostics: Diagnostic[] };
   ruleScopes: RuleScope[];
-  /** The types as the command line and the rules spell them. A table's rows, often exported, do not count. */
+  /**
+   * The type names as the user typed them on the command line or in rules. Only these types get deprecation warnings.
+   * The types in a table's rows are left out, because a table is often exported and not typed.
+   */
   typeWords: string[];
-  /** What every rule asks, and so the server can. */
+  /** A label selector that all rules share, so that the server can apply it. */
   labelSelector?: string;
   fieldSelector?: string;
+  /** True if the run edits objects or previews an edit. */
   edits: boolean;
+  /** True if a rule uses `--inherit`, and so needs the Namespace of each object. */
   inherits: boolean;
-  /** Whether it fails the search that there is no place to look, as in a namespace that does not exist. */
+  /** True with `--check`. It is then an error if there is nothing to search, as in a namespace that does not exist. */
   isCheck: boolean;
 }
 
-type Take = (batch: SourceItem<ClusterTarget>[]) => Promise<void>;
+type PageHandler = (page: SourceItem<ClusterTarget>[]) => Promise<void>;
 
-/** The search of one cluster. */
+/** Searches one cluster, and keeps what was requested and what went wrong. */
 export class ClusterScan {
   readonly cluster: Cluster;
   readonly discovery: Discovery;
-  readonly types: TypeFinder;
-  readonly scopes: ListRequest[];
-  readonly problems: Notice[] = [];
-  readonly warnings: Notice[];
-  seen = 0;
+  readonly typeFinder: TypeFinder;
+  readonly requests: ListRequest[];
+  /** These diagnostics do not name the cluster's context yet. */
+  diagnostics: Diagnostic[];
+  objectCount = 0;
   readonly #search: ClusterSearch;
-  readonly #take: Take;
-  readonly #territories: ScopeResolver;
-  readonly #lineages?: NamespaceCache;
-  readonly #inhabited = new Set<string | undefined>();
-  /** In the order of the scopes, whichever request failed first. */
-  readonly #failures = new Map<ListRequest, Notice>();
+  readonly #onPage: PageHandler;
+  readonly #scopeResolver: ScopeResolver;
+  readonly #namespaceCache?: NamespaceCache;
+  readonly #namespacesWithObjects = new Set<string | undefined>();
+  /** These are reported in the order of the requests, so that the output does not depend on timing. */
+  readonly #diagnosticsByRequest = new Map<ListRequest, Diagnostic>();
 
-  static async take(cluster: Cluster, search: ClusterSearch, take: Take): Promise<ClusterScan> {
-    const survey = new ClusterScan(cluster, await cluster.discover(), search, take);
-    const isFirst = ({ resource }: ListRequest) => search.inherits && isNamespace(resource);
-    await survey.#searchAll(survey.scopes.filter(isFirst));
-    await survey.#searchAll(survey.scopes.filter((scope) => !isFirst(scope)));
-    await survey.#conclude();
-    return survey;
+  static async run(cluster: Cluster, search: ClusterSearch, onPage: PageHandler): Promise<ClusterScan> {
+    const scan = new ClusterScan(cluster, await cluster.discover(), search, onPage);
+    // With --inherit, Namespaces are fetched first, because other objects inherit the values that the run gives them.
+    const mustGoFirst = ({ resource }: ListRequest) => search.inherits && isNamespace(resource);
+    await scan.#sendRequests(scan.requests.filter(mustGoFirst));
+    await scan.#sendRequests(scan.requests.filter((request) => !mustGoFirst(request)));
+    scan.diagnostics = [
+      ...scan.diagnostics,
+      ...scan.requests.flatMap((request) => scan.#diagnosticsByRequest.get(request) ?? []),
+      ...(await scan.#checkNamespacesExist()),
+      ...scan.#checkClusterScopedTypes(),
+    ];
+    return scan;
   }
 
-  private constructor(cluster: Cluster, discovery: Discovery, search: ClusterSearch, take: Take) {
+  private constructor(cluster: Cluster, discovery: Discovery, search: ClusterSearch, onPage: PageHandler) {
     const { commandScope, ruleScopes, named } = search;
-    const { context, namespace: ofContext } = cluster.connection;
-    const namespace = named || commandScope.allNamespaces ? undefined : (commandScope.namespace ?? ofContext);
+    const { context, namespace: contextNamespace } = cluster.connection;
+    const defaultNamespace =
+      named || commandScope.allNamespaces ? undefined : (commandScope.namespace ?? contextNamespace);
     this.cluster = cluster;
     this.discovery = discovery;
     this.#search = search;
-    this.#take = take;
-    this.#lineages = search.inherits ? new NamespaceCache(cluster) : undefined;
-    this.types = new TypeFinder(discovery, cluster.context === undefined);
-    this.#territories = new ScopeResolver(commandScope, ruleScopes, this.types, { context, namespace });
-    this.warnings = [...this.types.notes];
-    this.problems.push(...this.types.doubts);
+    this.#onPage = onPage;
+    this.#namespaceCache = search.inherits ? new NamespaceCache(cluster) : undefined;
+    this.typeFinder = new TypeFinder(discovery, cluster.context === undefined);
+    this.#scopeResolver = new ScopeResolver(commandScope, ruleScopes, this.typeFinder, { context, defaultNamespace });
 
-    if (named) {
-      const found = scopesOfManifests(named.refs, this.#territories.all, discovery, commandScope, ofContext);
-      this.scopes = found.scopes;
-      this.problems.push(...found.problems);
-      (commandScope.ignoreNotFound ? this.warnings : this.problems).push(...found.missing);
-      return;
-    }
-    this.scopes = scopesOfTypes(this.#territories.all);
-    const takesAllKinds = (ruleScope: RuleScope) =>
-      ruleScope.types.length === 0 && (commandScope.allKinds || ruleScope.allKinds);
-    for (const { apiVersion, reason } of commandScope.targets.length === 0 && ruleScopes.some(takesAllKinds)
-      ? discovery.broken
-      : []) {
-      this.problems.push({ message: `cannot list the kinds of ${apiVersion}: ${reason}` });
-    }
+    const scopes = this.#scopeResolver.resolvedScopes;
+    const { requests, diagnostics } = named
+      ? requestsForManifests(named.refs, scopes, discovery, commandScope, contextNamespace)
+      : { requests: requestsForScopes(scopes), diagnostics: this.#checkAllKindsAreKnown() };
+    this.requests = requests;
+    this.diagnostics = [...this.typeFinder.diagnostics, ...diagnostics];
   }
 
-  /** Whether no rule had anything to ask of this cluster. */
-  get isIdle(): boolean {
-    const { notes, doubts } = this.types;
-    return this.scopes.length === 0 && !this.#search.named && notes.length + doubts.length === 0;
+  /** True if no rule applies to this cluster, so that nothing was requested from it. */
+  get hasNoApplicableRule(): boolean {
+    return this.requests.length === 0 && !this.#search.named && this.typeFinder.diagnostics.length === 0;
   }
 
-  async #searchAll(scopes: ListRequest[]): Promise<void> {
-    const canSearch = ({ resource }: ListRequest) => !this.#search.edits || resource.verbs.includes('patch');
-    for (const scope of scopes.filter((one) => !canSearch(one))) {
-      this.#failures.set(scope, { message: `cannot edit ${describeScope(scope)}: the type does not take patches` });
+  async #sendRequests(requests: ListRequest[]): Promise<void> {
+    const gets: ListRequest[] = [];
+    const lists: ListRequest[] = [];
+    for (const request of requests) {
+      if (this.#search.edits && !request.resource.verbs.includes('patch')) {
+        const error = errorDiagnostic('type-not-patchable', requestedObjectsOf(request), locationsOf(request));
+        this.#diagnosticsByRequest.set(request, error);
+      } else {
+        (request.name === undefined ? lists : gets).push(request);
+      }
     }
-    const reads = scopes.filter((scope) => canSearch(scope) && scope.name !== undefined);
-    const lists = scopes.filter((scope) => canSearch(scope) && scope.name === undefined);
+    const listsByType = groupBy(lists, ({ resource }) => resourceName(resource));
     await Promise.all([
-      pLimit(this.#search.concurrency).map(reads, (scope) => this.#read(scope)),
-      pLimit(CONCURRENT_LISTS).map(groupBy(lists, ({ resource }) => resourceName(resource)).values(), (ofType) =>
-        this.#list(ofType),
-      ),
+      pLimit(this.#search.concurrency).map(gets, (request) => this.#getObject(request)),
+      pLimit(MAX_CONCURRENT_LISTS).map(listsByType.values(), (listsOfType) => this.#listType(listsOfType)),
     ]);
   }
 
-  async #read(scope: ListRequest): Promise<void> {
-    const { resource, namespace, name = '' } = scope;
-    const objects = this.#objectsOf(scope);
+  async #getObject(request: ListRequest): Promise<void> {
+    const { namespace, name = '' } = request;
+    const client = this.#clientFor(request);
     try {
-      const found = await objects.read({ namespace, name });
-      if (found) return await this.#hand(objects, [found]);
-      const { commandScope, ruleScopes } = this.#search;
-      const takers = ruleScopes.filter(this.#territories.testFor(resource, namespace));
-      const notice = { message: `${describeScope(scope)} not found` };
-      if (commandScope.ignoreNotFound || takers.every(({ ignoreNotFound }) => ignoreNotFound))
-        this.warnings.push(notice);
-      else this.#failures.set(scope, notice);
+      const found = await client.read({ namespace, name });
+      if (found) await this.#emitPage(client, [found]);
+      else this.#diagnosticsByRequest.set(request, this.#objectNotFound(request));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      this.#failures.set(scope, { message: `cannot get ${describeScope(scope)}: ${error.message}` });
+      const details = { ...requestedObjectsOf(request), cause: error.message };
+      this.#diagnosticsByRequest.set(request, errorDiagnostic('get-failed', details, locationsOf(request)));
     }
   }
 
-  /** Several namespaces of a type take one list of all, if the user may make that. */
-  async #list(scopes: ListRequest[]): Promise<void> {
-    const first = scopes[0] as ListRequest;
-    const objects = this.#objectsOf(first);
-    const wanted = scopes.length > 1 ? new Set(scopes.map(({ namespace }) => namespace)) : undefined;
-    const isWanted = ({ object }: FetchedObject) => wanted?.has(object.metadata.namespace);
-    let hasBegun = false;
-    const namespace = wanted ? undefined : first.namespace;
+  #objectNotFound(request: ListRequest): Diagnostic {
+    const mayBeMissing =
+      this.#search.commandScope.ignoreNotFound ||
+      this.#ruleScopesIncluding(request).every(({ ignoreNotFound }) => ignoreNotFound);
+    const notFound = reason('object-not-found', requestedObjectsOf(request));
+    return diagnostic(mayBeMissing ? 'warning' : 'error', notFound, locationsOf(request));
+  }
+
+  /**
+   * Lists one resource type. For several namespaces, it lists all namespaces at once and filters the result.
+   * If the user is not allowed to do that, it lists each namespace separately.
+   */
+  async #listType(requests: ListRequest[]): Promise<void> {
+    const firstRequest = requests[0] as ListRequest;
+    const client = this.#clientFor(firstRequest);
+    const namespaceFilter = requests.length > 1 ? new Set(requests.map(({ namespace }) => namespace)) : undefined;
+    const passesFilter = ({ object }: FetchedObject) => namespaceFilter?.has(object.metadata.namespace);
+    const namespace = namespaceFilter ? undefined : firstRequest.namespace;
+    let hasReceivedPage = false;
     try {
-      for await (const { items } of objects.list(namespace, { chunkSize: this.#search.chunkSize })) {
-        hasBegun = true;
-        await this.#hand(objects, wanted ? items.filter(isWanted) : items);
+      for await (const { items } of client.list(namespace, { chunkSize: this.#search.chunkSize })) {
+        hasReceivedPage = true;
+        await this.#emitPage(client, namespaceFilter ? items.filter(passesFilter) : items);
       }
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (wanted && error.status === 403 && !hasBegun) {
-        await pLimit(CONCURRENT_LISTS).map(scopes, (scope) => this.#list([scope]));
+      if (namespaceFilter && error.status === 403 && !hasReceivedPage) {
+        await pLimit(MAX_CONCURRENT_LISTS).map(requests, (request) => this.#listType([request]));
       } else {
-        this.#failures.set(first, {
-          message: `cannot list ${describeScope({ ...first, namespace })}: ${error.message}`,
-        });
+        const details = { ...requestedObjectsOf(firstRequest), namespace, cause: error.message };
+        this.#diagnosticsByRequest.set(firstRequest, errorDiagnostic('list-failed', details));
       }
     }
   }
 
-  #objectsOf({ resource, whole }: ListRequest): ResourceClient {
+  #clientFor({ resource, needsWholeObjects }: ListRequest): ResourceClient {
     const { view, labelSelector, fieldSelector, named, typeWords } = this.#search;
-    const isNamed = named !== undefined || typeWords.some((word) => this.types.names(word, resource));
+    const isNamedByUser = named !== undefined || typeWords.some((type) => this.typeFinder.isNameOf(type, resource));
     return new ResourceClient(this.cluster, resource, {
       ...view,
-      whole: view.whole || whole,
-      isNamed,
+      whole: view.whole || needsWholeObjects,
+      showsDeprecationWarning: isNamedByUser,
       labelSelector,
       fieldSelector,
     });
   }
 
-  async #hand(objects: ResourceClient, items: FetchedObject[]): Promise<void> {
-    this.seen += items.length;
-    // A list comes ordered by namespace.
-    let run: { namespace?: string; isInRuleScope: (ruleScope: RuleScope) => boolean } | undefined;
-    const sightings = items.map((item) => {
+  async #emitPage(client: ResourceClient, items: FetchedObject[]): Promise<void> {
+    this.objectCount += items.length;
+    // A list is sorted by namespace, so consecutive objects can usually share one scope filter.
+    let current: { namespace?: string; isInRuleScope: (ruleScope: RuleScope) => boolean } | undefined;
+    const candidates = items.map((item) => {
       const { namespace } = item.object.metadata;
-      if (!run || run.namespace !== namespace) {
-        run = { namespace, isInRuleScope: this.#territories.testFor(objects.resource, namespace) };
-        this.#inhabited.add(namespace);
+      if (!current || current.namespace !== namespace) {
+        current = { namespace, isInRuleScope: this.#scopeResolver.scopeFilterFor(client.resource, namespace) };
+        this.#namespacesWithObjects.add(namespace);
       }
-      return clusterItem(objects, item, run.isInRuleScope);
+      return clusterItem(client, item, current.isInRuleScope);
     });
-    await this.#lineages?.trace(sightings);
-    await this.#take(sightings);
+    await this.#namespaceCache?.attachNamespaces(candidates);
+    await this.#onPage(candidates);
   }
 
-  async #conclude(): Promise<void> {
-    const { commandScope, edits, named, ruleScopes, isCheck } = this.#search;
-    this.problems.push(...this.scopes.flatMap((scope) => this.#failures.get(scope) ?? []));
-
-    const incomplete = isCheck ? this.problems : this.warnings;
-    const asked = [...this.scopes.map(({ namespace }) => namespace), ...this.#territories.namedByRules];
-    const empty = asked.flatMap((namespace) => (namespace && !this.#inhabited.has(namespace) ? namespace : []));
-    for (const name of await missingNamespaces(this.cluster.client, empty)) {
-      incomplete.push({ message: `the namespace "${name}" does not exist` });
-    }
-
-    for (const { resource } of edits && !named ? this.scopes.filter((scope) => !scope.resource.namespaced) : []) {
-      const takers = ruleScopes.filter(this.#territories.testFor(resource, undefined));
-      const culprit = commandScope.namespace
-        ? '-n'
-        : takers.some(({ namespaces }) => namespaces) && "a rule's namespace";
-      const message = `${culprit} does not narrow ${resourceName(resource)}, which belong to no namespace`;
-      if (culprit) this.warnings.push({ message });
-    }
+  #ruleScopesIncluding({ resource, namespace }: ListRequest): RuleScope[] {
+    return this.#search.ruleScopes.filter(this.#scopeResolver.scopeFilterFor(resource, namespace));
   }
+
+  /** A search of all kinds is incomplete if discovery failed for an API. */
+  #checkAllKindsAreKnown(): Diagnostic[] {
+    const { commandScope, ruleScopes } = this.#search;
+    const searchesAllKinds =
+      commandScope.targets.length === 0 &&
+      ruleScopes.some(({ types, allKinds }) => types.length === 0 && (commandScope.allKinds || allKinds));
+    if (!searchesAllKinds) return [];
+    return this.discovery.broken.map((api) =>
+      errorDiagnostic('api-unavailable', { apiVersion: api.apiVersion, cause: api.reason }),
+    );
+  }
+
+  /** Only namespaces in which no object was found are checked, because the others certainly exist. */
+  async #checkNamespacesExist(): Promise<Diagnostic[]> {
+    const searched = [
+      ...this.requests.map(({ namespace }) => namespace),
+      ...this.#scopeResolver.namespacesNamedByRules,
+    ];
+    const empty = searched.flatMap((name) => (name && !this.#namespacesWithObjects.has(name) ? name : []));
+    const missing = await findMissingNamespaces(this.cluster.client, empty);
+    const severity = this.#search.isCheck ? 'error' : 'warning';
+    return missing.map((namespace) => diagnostic(severity, reason('namespace-not-found', { namespace })));
+  }
+
+  /** A user who gives a namespace may not expect the edit to change cluster-scoped objects too. */
+  #checkClusterScopedTypes(): Diagnostic[] {
+    const { commandScope, edits, named } = this.#search;
+    if (!edits || named) return [];
+    const clusterScoped = this.requests.filter(({ resource }) => !resource.namespaced);
+    return clusterScoped.flatMap((request) => {
+      const resource = resourceName(request.resource);
+      if (commandScope.namespace) return warning('namespace-ignored', { resource, givenBy: 'flag' });
+      const hasRuleWithNamespace = this.#ruleScopesIncluding(request).some(({ namespaces }) => namespaces);
+      return hasRuleWithNamespace ? warning('namespace-ignored', { resource, givenBy: 'rule' }) : [];
+    });
+  }
+}
+
+function locationsOf({ location }: ListRequest): Pick<Diagnostic, 'locations'> {
+  return { locations: location ? [location] : [] };
 }

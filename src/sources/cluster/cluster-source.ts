@@ -1,105 +1,125 @@
-import { aboutContexts, type Cluster, describeContexts } from '../../cluster/cluster.ts';
+import { type Cluster, describeContexts } from '../../cluster/cluster.ts';
+import {
+  type Diagnostic,
+  diagnostic,
+  errorDiagnostic,
+  FatalDiagnostics,
+  reason,
+  warning,
+} from '../../model/diagnostics/diagnostic.ts';
 import type { EditedRow } from '../../rules/compiled.ts';
-import { countWithNoun, listFirstFew } from '../../text/wording.ts';
-import { type Notice, RunError } from '../../util/errors.ts';
-import { groupBy } from '../../util/group-by.ts';
+import { countWithNoun } from '../../text/wording.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import type { Source } from '../source.ts';
 import { ClusterScan, type ClusterSearch } from './cluster-scan.ts';
 import type { ClusterTarget } from './cluster-target.ts';
-import { describeScopes } from './list-requests.ts';
-import { arrangeLive } from './sort-matches.ts';
+import { summarizeRequests } from './describe-requests.ts';
+import { sortClusterMatches } from './sort-matches.ts';
 
-const NOTHING_SEARCHED = {
-  message: "nothing was searched, as no rule is for the command line's types, namespace and context",
-  hints: ['Leave those out, to let each rule look where it says.'],
-};
-
-/** The objects of a command's types, names or manifests, in each of its clusters. `broken` are its other contexts. */
-export function clusterSource(clusters: Cluster[], broken: Notice[], search: ClusterSearch): Source<ClusterTarget> {
-  const { named, labelSelector, fieldSelector } = search;
+/**
+ * Searches all the clusters of a command at the same time.
+ * `contextErrors` has one error for each requested context that is not in `clusters` because its kubeconfig entry is invalid.
+ */
+export function clusterSource(
+  clusters: Cluster[],
+  contextErrors: Diagnostic[],
+  search: ClusterSearch,
+): Source<ClusterTarget> {
   return {
-    async search(takeBatch) {
+    async search(onPage) {
       const editedRows = new EditedRowTracker(search.commandScope);
-      const take: typeof takeBatch = (batch) => {
-        for (const sourceItem of batch) if (sourceItem.is === 'present') editedRows.see(sourceItem);
-        return takeBatch(batch);
+      const trackAndEmitPage: typeof onPage = (page) => {
+        for (const item of page) if (item.is === 'present') editedRows.see(item);
+        return onPage(page);
       };
-      const attempts = await Promise.all(
-        clusters.map(async (cluster) => (await outageOf(cluster)) ?? ClusterScan.take(cluster, search, take)),
+      const scansOrErrors = await Promise.all(
+        clusters.map(
+          async (cluster) => (await checkConnection(cluster)) ?? ClusterScan.run(cluster, search, trackAndEmitPage),
+        ),
       );
-      const surveys = attempts.filter((attempt) => attempt instanceof ClusterScan);
-      const outages = [...broken, ...attempts.flatMap((attempt) => (attempt instanceof ClusterScan ? [] : attempt))];
-      refuseUnknownTypes(surveys, outages);
+      const scans = scansOrErrors.filter((result) => result instanceof ClusterScan);
+      const connectionErrors = [
+        ...contextErrors,
+        ...scansOrErrors.flatMap((result) => (result instanceof ClusterScan ? [] : result)),
+      ];
+      failIfNoClusterHasType(scans, connectionErrors);
 
-      const problems = [...(named?.problems ?? []), ...outages, ...noticesOf(surveys, (one) => one.problems)];
-      // With a selector, the server leaves out objects that do exist.
-      if (!labelSelector && !fieldSelector) {
-        problems.push(...editedRows.problems((row) => surveys.some((survey) => hasSearched(survey, row))));
-      }
-      const warnings = [...(named?.warnings ?? []), ...noticesOf(surveys, (one) => one.warnings)];
-      warnings.push(...otherContexts(clusters, search));
-      // Rules may well be for only some of the contexts.
-      const isVain = search.isCheck && surveys.every(({ isIdle }) => isIdle);
-      (isVain ? problems : warnings).push(...noticesOf(surveys, ({ isIdle }) => (isIdle ? [NOTHING_SEARCHED] : [])));
-
-      const seen = surveys.reduce((sum, one) => sum + one.seen, 0);
-      const selectors = [labelSelector, fieldSelector].filter(Boolean).join(',');
-      const where = describeScopes(surveys.flatMap(({ scopes }) => scopes));
-      const contexts = describeContexts(
-        surveys.map(({ cluster }) => cluster),
-        clusters.length + broken.length,
-      );
+      // With a selector, the server leaves out objects that exist, so a row without an object is not an error.
+      const hasSelector = Boolean(search.labelSelector || search.fieldSelector);
+      const wasSearched = (row: EditedRow) => scans.some((scan) => hasSearchedForRow(scan, row));
       return {
-        searched: `${countWithNoun(seen, 'object')} (${where}${selectors && `, with ${selectors}`})${contexts}`,
-        problems,
-        warnings,
-        arrange: (matches, refOf) => arrangeLive(matches, refOf, surveys),
+        searched: describeSearch(scans, search, clusters.length + contextErrors.length),
+        diagnostics: [
+          ...(search.named?.diagnostics ?? []),
+          ...connectionErrors,
+          ...scans.flatMap((scan) => scan.diagnostics.map((found) => withContextOf(scan.cluster, found))),
+          ...(hasSelector ? [] : editedRows.diagnostics(wasSearched)),
+          ...checkTableContexts(clusters, search),
+          ...checkSomethingWasSearched(scans, search),
+        ],
+        sortMatches: (matches, refOf) => sortClusterMatches(matches, refOf, scans),
       };
     },
   };
 }
 
-function hasSearched({ cluster, scopes, types }: ClusterScan, row: EditedRow): boolean {
-  if (row.context !== undefined && row.context !== cluster.connection.context) return false;
-  return scopes.some(
-    ({ resource, namespace, name }) =>
-      (!namespace || !row.namespace || namespace === row.namespace) &&
-      (name === undefined || name === row.name) &&
-      (row.types?.some((type) => types.names(type, resource)) ?? true),
-  );
+async function checkConnection(cluster: Cluster): Promise<Diagnostic | undefined> {
+  const error = await cluster.outage();
+  if (!error) return undefined;
+  return withContextOf(cluster, errorDiagnostic('context-unreachable', { cause: error.message, hints: error.hints }));
 }
 
-function otherContexts(clusters: Cluster[], { ruleScopes }: ClusterSearch): Notice[] {
-  const named = new Set(ruleScopes.flatMap(({ context }) => context ?? []));
-  const others = [...named].filter((name) => !clusters.some(({ connection }) => connection.context === name));
-  const message = `a table has rows for ${countWithNoun(others.length, 'context that was', 'contexts that were')} not searched: ${listFirstFew(others, 5)}`;
-  return others.length > 0 ? [{ message, hints: ['To reach those rows, name their contexts with --contexts.'] }] : [];
-}
-
-async function outageOf(cluster: Cluster): Promise<Notice | undefined> {
-  const outage = await cluster.outage();
-  return outage && cluster.about({ message: `cannot be searched: ${outage.message}`, hints: outage.hints });
-}
-
-/** A type that no cluster has is taken for a slip, which stops the run. */
-function refuseUnknownTypes(surveys: ClusterScan[], outages: Notice[]): void {
-  for (const { types } of surveys) {
-    for (const [type, notice] of types.lacking) {
-      if (surveys.some((other) => other.types.has(type))) continue;
-      const contexts = surveys.flatMap((one) => (one.types.lacking.has(type) ? (one.cluster.context ?? []) : []));
-      const { message, hints = [] } = aboutContexts(contexts, notice);
-      throw new RunError(message, ...hints, ...outages.map((outage) => outage.message));
+/** A resource type that none of the clusters has is probably misspelled, so it ends the run. */
+function failIfNoClusterHasType(scans: ClusterScan[], connectionErrors: Diagnostic[]): void {
+  for (const { typeFinder } of scans) {
+    for (const [type, error] of typeFinder.missingRequiredTypes) {
+      if (scans.some((scan) => scan.typeFinder.hasType(type))) continue;
+      const contexts = scans
+        .filter((scan) => scan.typeFinder.missingRequiredTypes.has(type))
+        .flatMap(({ cluster }) => cluster.context ?? []);
+      // The connection errors are reported too, because a cluster that could not be reached may have the type.
+      throw new FatalDiagnostics([{ ...error, contexts }, ...connectionErrors]);
     }
   }
 }
 
-/** What several clusters say alike is said once, with their contexts. */
-function noticesOf(surveys: ClusterScan[], of: (survey: ClusterScan) => Notice[]): Notice[] {
-  if (surveys[0]?.cluster.context === undefined) return surveys.flatMap(of);
-  const all = surveys.flatMap((survey) => of(survey).map((notice) => ({ notice, context: survey.cluster.context })));
-  return [...groupBy(all, ({ notice }) => JSON.stringify([notice.message, notice.hints])).values()].flatMap((alike) => {
-    const contexts = new Set(alike.flatMap(({ context }) => context ?? []));
-    return alike[0] ? aboutContexts([...contexts], alike[0].notice) : [];
-  });
+/** For example `20 objects (services in namespace shop, with app=web) in context prod`. */
+function describeSearch(scans: ClusterScan[], search: ClusterSearch, requestedContextCount: number): string {
+  const objectCount = scans.reduce((sum, scan) => sum + scan.objectCount, 0);
+  const requests = summarizeRequests(scans.flatMap((scan) => scan.requests));
+  const selectors = [search.labelSelector, search.fieldSelector].filter(Boolean).join(',');
+  const searchedClusters = scans.map(({ cluster }) => cluster);
+  const contexts = describeContexts(searchedClusters, requestedContextCount);
+  return `${countWithNoun(objectCount, 'object')} (${requests}${selectors && `, with ${selectors}`})${contexts}`;
+}
+
+/** True if the scan would have found the object of a sheet's row, had that object existed. */
+function hasSearchedForRow({ cluster, requests, typeFinder }: ClusterScan, row: EditedRow): boolean {
+  if (row.context !== undefined && row.context !== cluster.connection.context) return false;
+  return requests.some(
+    ({ resource, namespace, name }) =>
+      (!namespace || !row.namespace || namespace === row.namespace) &&
+      (name === undefined || name === row.name) &&
+      (row.types?.some((type) => typeFinder.isNameOf(type, resource)) ?? true),
+  );
+}
+
+/** Warns if a table has rows for contexts that the run does not search. */
+function checkTableContexts(clusters: Cluster[], { ruleScopes }: ClusterSearch): Diagnostic[] {
+  const tableContexts = new Set(ruleScopes.flatMap(({ context }) => context ?? []));
+  const contexts = [...tableContexts].filter((name) => !clusters.some(({ connection }) => connection.context === name));
+  return contexts.length > 0 ? [warning('table-contexts-not-searched', { contexts })] : [];
+}
+
+function checkSomethingWasSearched(scans: ClusterScan[], { isCheck }: ClusterSearch): Diagnostic[] {
+  const scansWithoutRules = scans.filter((scan) => scan.hasNoApplicableRule);
+  // It is normal for rules to apply to only some contexts, so --check fails only if no cluster was searched at all.
+  const severity = isCheck && scansWithoutRules.length === scans.length ? 'error' : 'warning';
+  return scansWithoutRules.map(({ cluster }) =>
+    withContextOf(cluster, diagnostic(severity, reason('nothing-searched', {}))),
+  );
+}
+
+function withContextOf({ context }: Cluster, original: Diagnostic): Diagnostic {
+  return context === undefined ? original : { ...original, contexts: [context] };
 }

@@ -3,17 +3,17 @@ import { refOf } from '../../model/object.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 import type { SourceItem } from '../source.ts';
 
-/** Where a live object is, and at what version it was judged. */
+/** The write target of an object in a cluster: the client that can patch it, and the resourceVersion that was evaluated. */
 export interface ClusterTarget {
   objects: ResourceClient;
   resourceVersion?: string;
 }
 
-/** How to ask a server for objects. */
+/** The options for the requests that read objects from a cluster. */
 export interface ReadRequestOptions {
-  /** What the output needs of each object. */
+  /** How much of each object the output format needs. */
   view: Pick<RequestOptions, 'whole' | 'table' | 'parse'>;
-  /** Reads in flight at once. */
+  /** The maximum number of GET requests in flight at the same time. */
   concurrency: number;
   chunkSize?: number;
 }

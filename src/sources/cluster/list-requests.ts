@@ -1,104 +1,107 @@
 import type { Discovery } from '../../cluster/discovery.ts';
+import type { RequestedObjects } from '../../model/diagnostics/codes/search.ts';
+import { type Diagnostic, diagnostic, reason } from '../../model/diagnostics/diagnostic.ts';
 import { apiGroupOf, fullName, type ObjectRef } from '../../model/object.ts';
 import { type Resource, resourceName } from '../../model/resource.ts';
 import { resourceOf } from '../../select/resources.ts';
-import { countWithNoun, listFirstFew } from '../../text/wording.ts';
-import { type Notice, UsageError } from '../../util/errors.ts';
+import { type FileLocation, UsageError } from '../../util/errors.ts';
 import type { CommandScope } from '../source.ts';
-import { covers, type ResolvedScope, type Wanted } from './scope-resolver.ts';
+import { describeRequestedObjects } from './describe-requests.ts';
+import { type ResolvedScope, type ResourceAndName, scopeIncludes } from './scope-resolver.ts';
 
-/** One list to make, or one object to read. */
+/** A request to list one resource type or, if it has a `name`, to get one object. */
 export interface ListRequest {
   resource: Resource;
+  /** Absent for all namespaces, and for a cluster-scoped type. */
   namespace?: string;
   name?: string;
-  /** Whether a rule reads more of its objects than their metadata. */
-  whole?: boolean;
+  /** True if a rule reads more than the metadata of these objects. */
+  needsWholeObjects?: boolean;
+  /** With `-f`, the manifest that names the object. It is absent for standard input. */
+  location?: FileLocation;
 }
 
-/** What to ask a server for, so that every rule sees its territory and no object comes twice. */
-export function scopesOfTypes(territories: ResolvedScope[]): ListRequest[] {
-  const scopes = territories.flatMap(({ types = new Map<string, Wanted[]>(), namespaces, whole }) =>
+export function requestedObjectsOf({ resource, namespace, name }: ListRequest): RequestedObjects {
+  return { resource: resourceName(resource), namespace, name };
+}
+
+/** Returns the requests that fetch every object in the scopes of the rules, and fetch no object twice. */
+export function requestsForScopes(scopes: ResolvedScope[]): ListRequest[] {
+  const requests = scopes.flatMap(({ types = new Map<string, ResourceAndName[]>(), namespaces, needsWholeObjects }) =>
     [...types.values()]
       .flat()
-      .flatMap((wanted) => (namespaces ?? [undefined]).map((namespace) => ({ ...wanted, namespace, whole }))),
+      .flatMap((type) => (namespaces ?? [undefined]).map((namespace) => ({ ...type, namespace, needsWholeObjects }))),
   );
-  const ambiguous = scopes.find(({ resource, namespace, name }) => resource.namespaced && name && !namespace);
-  if (ambiguous) {
+  const nameWithoutNamespace = requests.find(
+    ({ resource, namespace, name }) => resource.namespaced && name && !namespace,
+  );
+  if (nameWithoutNamespace) {
     throw new UsageError(
-      `${describeScope(ambiguous)} cannot be found by name across namespaces`,
-      `Use -n, or --field-selector metadata.name=${ambiguous.name}.`,
+      `${describeRequestedObjects(requestedObjectsOf(nameWithoutNamespace))} cannot be found by name across namespaces`,
+      `Use -n, or --field-selector metadata.name=${nameWithoutNamespace.name}.`,
     );
   }
-  return merged(scopes);
+  return mergeRequests(requests);
 }
 
-/** Any types and names narrow the manifests. `missing` are the objects of kinds that the server does not have. */
-export function scopesOfManifests(
+/** Returns a request for each object that the manifests of `-f` name and that is in the scope of a rule. */
+export function requestsForManifests(
   refs: ObjectRef[],
-  territories: ResolvedScope[],
-  { resources, broken }: Discovery,
-  { namespace: named }: CommandScope,
+  scopes: ResolvedScope[],
+  discovery: Discovery,
+  { namespace: namespaceFlag, ignoreNotFound }: CommandScope,
   defaultNamespace: string,
-): { scopes: ListRequest[]; missing: Notice[]; problems: Notice[] } {
-  const found = { scopes: [] as ListRequest[], missing: [] as Notice[], problems: [] as Notice[] };
-  const takesAnyKind = territories.some(({ types }) => !types);
+): { requests: ListRequest[]; diagnostics: Diagnostic[] } {
+  const requests: ListRequest[] = [];
+  const diagnostics: Diagnostic[] = [];
+  const includesEveryKind = scopes.some(({ types }) => !types);
   for (const ref of refs) {
-    const resource = resourceOf(ref, resources);
+    const resource = resourceOf(ref, discovery.resources);
     if (!resource) {
-      const isUnknown = broken.some(({ apiVersion }) => apiGroupOf(apiVersion) === apiGroupOf(ref.apiVersion));
-      const message = `${fullName(ref)}: the server has no kind ${ref.kind} in ${ref.apiVersion}`;
-      if (takesAnyKind) found[isUnknown ? 'problems' : 'missing'].push({ message });
+      if (includesEveryKind) diagnostics.push(kindNotServed(ref, discovery, ignoreNotFound));
       continue;
     }
     const type = resourceName(resource);
-    const namespace = resource.namespaced ? (ref.namespace ?? named ?? defaultNamespace) : undefined;
-    const takers = territories.filter(
-      (territory) =>
-        covers(territory, type, namespace) &&
-        (territory.types?.get(type)?.some(({ name = ref.name }) => name === ref.name) ?? true),
+    const namespace = resource.namespaced ? (ref.namespace ?? namespaceFlag ?? defaultNamespace) : undefined;
+    const scopesWithObject = scopes.filter(
+      (scope) =>
+        scopeIncludes(scope, type, namespace) &&
+        (scope.types?.get(type)?.some(({ name }) => name === undefined || name === ref.name) ?? true),
     );
-    if (takers.length === 0) continue;
-    if (named && (namespace ?? named) !== named) {
-      throw new UsageError(`${fullName(ref)} is not in the namespace ${named}`, 'Leave out -n.');
+    if (scopesWithObject.length === 0) continue;
+    if (namespaceFlag && namespace !== undefined && namespace !== namespaceFlag) {
+      throw new UsageError(`${fullName(ref)} is not in the namespace ${namespaceFlag}`, 'Leave out -n.');
     }
-    found.scopes.push({ resource, name: ref.name, namespace, whole: takers.some(({ whole }) => whole) });
+    requests.push({
+      resource,
+      name: ref.name,
+      namespace,
+      needsWholeObjects: scopesWithObject.some((scope) => scope.needsWholeObjects),
+      location: ref.file === undefined || ref.file === '-' ? undefined : { file: ref.file, line: ref.line },
+    });
   }
-  return { ...found, scopes: merged(found.scopes) };
+  return { requests: mergeRequests(requests), diagnostics };
 }
 
-/** `services "api" in namespace shop` */
-export function describeScope({ resource, namespace, name }: ListRequest): string {
-  return `${resourceName(resource)}${name === undefined ? '' : ` "${name}"`}${namespace ? ` in namespace ${namespace}` : ''}`;
+function kindNotServed(ref: ObjectRef, discovery: Discovery, ignoreNotFound: boolean): Diagnostic {
+  // If discovery failed for the API group, the object may exist, so --ignore-not-found does not apply.
+  const isGroupUnavailable = discovery.broken.some((api) => apiGroupOf(api.apiVersion) === apiGroupOf(ref.apiVersion));
+  const severity = ignoreNotFound && !isGroupUnavailable ? 'warning' : 'error';
+  const { kind, apiVersion } = ref;
+  return diagnostic(severity, reason('kind-not-served', { kind, apiVersion }), { objects: [ref] });
 }
 
-/** `services in namespace shop`, or `services in namespace shop, and nodes` */
-export function describeScopes(scopes: ListRequest[]): string {
-  const namespaced = scopes.filter(({ resource }) => resource.namespaced);
-  const clusterScoped = scopes.filter(({ resource }) => !resource.namespaced);
-  if (namespaced.length === 0) return describeTypes(clusterScoped, 'kind');
-
-  const namespaces = [...new Set(namespaced.flatMap(({ namespace }) => namespace ?? []))];
-  const where = namespaced.some(({ namespace }) => namespace === undefined)
-    ? 'all namespaces'
-    : `namespace${namespaces.length > 1 ? 's' : ''} ${listFirstFew(namespaces, 3)}`;
-  const others = clusterScoped.length > 0 ? `, and ${describeTypes(clusterScoped, 'cluster-scoped kind')}` : '';
-  return `${describeTypes(namespaced, 'kind')} in ${where}${others}`;
-}
-
-function describeTypes(scopes: ListRequest[], noun: string): string {
-  const types = [...new Set(scopes.map(({ resource }) => resourceName(resource)))];
-  return types.length > 3 || types.length === 0 ? countWithNoun(types.length, noun) : types.join(', ');
-}
-
-/** Each once, and a list of all namespaces in place of those of single ones. */
-function merged(scopes: ListRequest[]): ListRequest[] {
+/** Removes duplicate requests. If a type is listed in all namespaces, its lists of single namespaces are dropped too. */
+function mergeRequests(requests: ListRequest[]): ListRequest[] {
   const typeOf = ({ resource }: ListRequest) => resourceName(resource);
-  const whole = new Set(scopes.filter((scope) => scope.whole).map(typeOf));
-  const everywhere = new Set(scopes.filter(({ namespace, name }) => !namespace && !name).map(typeOf));
-  const exact = scopes.map((scope) => {
-    const isNarrow = scope.resource.namespaced && !everywhere.has(typeOf(scope));
-    return { ...scope, namespace: isNarrow ? scope.namespace : undefined, whole: whole.has(typeOf(scope)) };
-  });
-  return [...new Map(exact.map((scope) => [describeScope(scope), scope])).values()];
+  const typesNeededWhole = new Set(requests.filter((request) => request.needsWholeObjects).map(typeOf));
+  const typesInAllNamespaces = new Set(requests.filter(({ namespace, name }) => !namespace && !name).map(typeOf));
+  const requestsByKey = new Map<string, ListRequest>();
+  for (const request of requests) {
+    const type = typeOf(request);
+    const namespace = request.resource.namespaced && !typesInAllNamespaces.has(type) ? request.namespace : undefined;
+    const key = JSON.stringify([type, namespace || undefined, request.name]);
+    requestsByKey.set(key, { ...request, namespace, needsWholeObjects: typesNeededWhole.has(type) });
+  }
+  return [...requestsByKey.values()];
 }

@@ -1,14 +1,15 @@
 import { ApiError } from '../../cluster/api-error.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { type FetchedObject, ResourceClient } from '../../cluster/resource-client.ts';
+import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { type KubeObject, refOf } from '../../model/object.ts';
 import type { Resource } from '../../model/resource.ts';
 import type { Candidate, NamespaceLookup } from '../../rules/evaluator.ts';
 
-/** Beyond this many, one list is cheaper than a read of each. */
-const MOST_READS = 20;
+/** For more Namespaces than this, one list request is cheaper than a GET request for each. */
+const MAX_SEPARATE_GETS = 20;
 
-const NAMESPACES: Resource = {
+const NAMESPACE_RESOURCE: Resource = {
   apiVersion: 'v1',
   kind: 'Namespace',
   plural: 'namespaces',
@@ -20,67 +21,75 @@ const NAMESPACES: Resource = {
 };
 
 export function isNamespace({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
-  return apiVersion === NAMESPACES.apiVersion && kind === NAMESPACES.kind;
+  return apiVersion === NAMESPACE_RESOURCE.apiVersion && kind === NAMESPACE_RESOURCE.kind;
 }
 
-/** The Namespaces of a cluster that objects inherit from. Each is fetched once, when it is first needed. */
+/** Fetches the Namespace objects that `--inherit` needs from one cluster. Each is fetched once, when first needed. */
 export class NamespaceCache {
-  readonly #objects: ResourceClient;
-  readonly #known = new Map<string, NamespaceLookup | Promise<NamespaceLookup>>();
-  #reads = 0;
-  #listing?: Promise<void>;
+  readonly #client: ResourceClient;
+  readonly #lookupsByName = new Map<string, NamespaceLookup | Promise<NamespaceLookup>>();
+  #requestedCount = 0;
+  #listRequest?: Promise<void>;
 
   constructor(cluster: Cluster) {
-    this.#objects = new ResourceClient(cluster, NAMESPACES, {});
+    this.#client = new ResourceClient(cluster, NAMESPACE_RESOURCE, {});
   }
 
-  /** Gives each subject its lineage. A Namespace that the run searches, and so may edit, has to come first. */
-  async trace(subjects: Candidate[]): Promise<void> {
-    for (const candidate of subjects) if (isNamespace(candidate.ref)) this.#known.set(candidate.ref.name, [candidate]);
-    const names = new Set(subjects.flatMap(({ ref }) => ref.namespace ?? []));
-    const unknown = () => [...names].filter((name) => !this.#known.has(name));
-    this.#reads += unknown().length;
-    if (this.#reads > MOST_READS) {
-      this.#listing ??= this.#list();
-      await this.#listing;
+  /**
+   * Sets `namespaceLookup` on each candidate. If the run may also edit a Namespace, pass that Namespace here before the
+   * objects in it, so that they inherit its edited values.
+   */
+  async attachNamespaces(candidates: Candidate[]): Promise<void> {
+    for (const candidate of candidates)
+      if (isNamespace(candidate.ref)) this.#lookupsByName.set(candidate.ref.name, [candidate]);
+    const names = new Set(candidates.flatMap(({ ref }) => ref.namespace ?? []));
+    const uncachedNames = () => [...names].filter((name) => !this.#lookupsByName.has(name));
+    this.#requestedCount += uncachedNames().length;
+    if (this.#requestedCount > MAX_SEPARATE_GETS) {
+      this.#listRequest ??= this.#listAll();
+      await this.#listRequest;
     }
-    for (const name of unknown()) this.#known.set(name, this.#read(name));
-    await Promise.all([...names].map((name) => this.#known.get(name)));
-    for (const candidate of subjects) candidate.namespaceLookup = await this.#known.get(candidate.ref.namespace ?? '');
+    for (const name of uncachedNames()) this.#lookupsByName.set(name, this.#lookUp(name));
+    await Promise.all([...names].map((name) => this.#lookupsByName.get(name)));
+    for (const candidate of candidates)
+      candidate.namespaceLookup = await this.#lookupsByName.get(candidate.ref.namespace ?? '');
   }
 
-  async #list(): Promise<void> {
+  async #listAll(): Promise<void> {
     try {
-      for await (const { items } of this.#objects.list(undefined, { optional: true })) {
+      for await (const { items } of this.#client.list(undefined, { optional: true })) {
         for (const { object } of items) {
-          if (!this.#known.has(object.metadata.name)) this.#known.set(object.metadata.name, [bystander(object)]);
+          if (!this.#lookupsByName.has(object.metadata.name))
+            this.#lookupsByName.set(object.metadata.name, [outOfScopeCandidate(object)]);
         }
       }
     } catch (error) {
-      // A user who may not list them may still get each.
+      // The error is ignored, because a user who may not list Namespaces may still be allowed to get each one.
       if (!(error instanceof ApiError)) throw error;
     }
   }
 
-  async #read(name: string): Promise<NamespaceLookup> {
+  async #lookUp(name: string): Promise<NamespaceLookup> {
     try {
       const found = await this.#getOrList(name);
-      return found ? [bystander(found.object)] : [];
+      return found ? [outOfScopeCandidate(found.object)] : [];
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      return { problem: `cannot read its Namespace: ${error.message}` };
+      return { problem: reason('namespace-unreadable', { cause: error.message }) };
     }
   }
 
-  /** A user who may not get a Namespace may still list it. */
+  /** If the user is not allowed to get the Namespace, this method tries to list it by name, which is another permission. */
   async #getOrList(name: string): Promise<FetchedObject | undefined> {
     try {
-      return await this.#objects.read({ name });
+      return await this.#client.read({ name });
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 403) throw error;
     }
-    const byName = new ResourceClient(this.#objects.cluster, NAMESPACES, { fieldSelector: `metadata.name=${name}` });
-    for await (const { items } of byName.list(undefined)) {
+    const clientWithNameSelector = new ResourceClient(this.#client.cluster, NAMESPACE_RESOURCE, {
+      fieldSelector: `metadata.name=${name}`,
+    });
+    for await (const { items } of clientWithNameSelector.list(undefined)) {
       const found = items.find(({ object }) => object.metadata.name === name);
       if (found) return found;
     }
@@ -88,7 +97,7 @@ export class NamespaceCache {
   }
 }
 
-/** An object that no rule is put to. */
-function bystander(object: KubeObject): Candidate {
+/** Wraps a Namespace that was fetched only for its annotations. It is in no rule's scope, so it is never edited. */
+function outOfScopeCandidate(object: KubeObject): Candidate {
   return { ref: refOf(object), object, matchesFieldSelector: false, isInRuleScope: () => false };
 }

@@ -5,96 +5,112 @@ import { groupBy } from '../../util/group-by.ts';
 import type { CommandScope } from '../source.ts';
 import type { TypeFinder } from './type-finder.ts';
 
-/** A type, and perhaps one object's name. */
-export interface Wanted {
+/** A resource type to search. With a `name`, only that one object is searched. */
+export interface ResourceAndName {
   resource: Resource;
   name?: string;
 }
 
-/** What a rule's reach comes to in one cluster, within the command's extent. */
+/** The resource types and namespaces that one rule searches in one cluster, after the command line has narrowed them. */
 export interface ResolvedScope {
-  /** By the type's name. With none, whatever the manifests name. */
-  types?: Map<string, Wanted[]>;
-  /** With none, all. */
+  /** The key is the name of the resource type. If the map is absent, the rule applies to every kind in the manifests. */
+  types?: Map<string, ResourceAndName[]>;
+  /** If absent, the rule applies to all namespaces. */
   namespaces?: string[];
-  whole: boolean;
+  /** True if the rule reads more than the metadata of an object. */
+  needsWholeObjects: boolean;
 }
 
-/** Resolves the types and namespaces of a command and its rules, for one cluster. */
+/** Works out which resource types and namespaces each rule searches in one cluster. */
 export class ScopeResolver {
-  readonly #byReach = new Map<RuleScope, ResolvedScope>();
+  readonly #resolvedScopes = new Map<RuleScope, ResolvedScope>();
   readonly #commandScope: CommandScope;
-  readonly #types: TypeFinder;
+  readonly #typeFinder: TypeFinder;
 
-  /** `namespace` is where a rule looks that does not say. */
+  /** `defaultNamespace` is for rules that name no namespace. If it is absent, those rules search all namespaces. */
   constructor(
     commandScope: CommandScope,
     ruleScopes: RuleScope[],
-    types: TypeFinder,
-    writeTarget: { context?: string; namespace?: string },
+    typeFinder: TypeFinder,
+    { context, defaultNamespace }: { context?: string; defaultNamespace?: string },
   ) {
     this.#commandScope = commandScope;
-    this.#types = types;
-    const ofCommand = this.#ofCommand();
-    const named = commandScope.allNamespaces ? undefined : commandScope.namespace;
+    this.#typeFinder = typeFinder;
+    const commandTypes = this.#typesOfCommand();
+    const namespaceFlag = commandScope.allNamespaces ? undefined : commandScope.namespace;
     for (const ruleScope of ruleScopes) {
-      if (ruleScope.context !== undefined && ruleScope.context !== writeTarget.context) continue;
-      const own = ruleScope.namespaces?.filter((namespace) => namespace === (named ?? namespace));
-      const namespaces = own ?? (writeTarget.namespace === undefined ? undefined : [writeTarget.namespace]);
-      const wanted = own?.length === 0 ? [] : this.#ofRule(ruleScope, ofCommand);
-      const types = wanted && groupBy(wanted, ({ resource }) => resourceName(resource));
-      this.#byReach.set(ruleScope, { types, namespaces, whole: ruleScope.whole });
+      if (ruleScope.context !== undefined && ruleScope.context !== context) continue;
+      const ruleNamespaces = ruleScope.namespaces?.filter(
+        (namespace) => namespaceFlag === undefined || namespace === namespaceFlag,
+      );
+      const ruleTypes = ruleNamespaces?.length === 0 ? [] : this.#typesOfRule(ruleScope, commandTypes);
+      this.#resolvedScopes.set(ruleScope, {
+        types: ruleTypes && groupBy(ruleTypes, ({ resource }) => resourceName(resource)),
+        namespaces: ruleNamespaces ?? (defaultNamespace === undefined ? undefined : [defaultNamespace]),
+        needsWholeObjects: ruleScope.whole,
+      });
     }
   }
 
-  get all(): ResolvedScope[] {
-    return [...this.#byReach.values()];
+  get resolvedScopes(): ResolvedScope[] {
+    return [...this.#resolvedScopes.values()];
   }
 
-  get namedByRules(): string[] {
-    return [...this.#byReach].flatMap(([ruleScope, { namespaces = [] }]) => (ruleScope.namespaces ? namespaces : []));
+  get namespacesNamedByRules(): string[] {
+    return [...this.#resolvedScopes].flatMap(([ruleScope, { namespaces = [] }]) =>
+      ruleScope.namespaces ? namespaces : [],
+    );
   }
 
-  /** Tells for any reach whether it takes in the objects of a type in a namespace. */
-  testFor(resource: Resource, namespace: string | undefined): (ruleScope: RuleScope) => boolean {
+  /** Returns a function that says whether a rule's scope includes the objects of this resource type in this namespace. */
+  scopeFilterFor(resource: Resource, namespace: string | undefined): (ruleScope: RuleScope) => boolean {
     const type = resourceName(resource);
     return (ruleScope) => {
-      const territory = this.#byReach.get(ruleScope);
-      return territory !== undefined && covers(territory, type, namespace);
+      const scope = this.#resolvedScopes.get(ruleScope);
+      return scope !== undefined && scopeIncludes(scope, type, namespace);
     };
   }
 
-  #ofCommand(): Wanted[] | undefined {
+  #typesOfCommand(): ResourceAndName[] | undefined {
     const { targets, allKinds, ignoreNotFound } = this.#commandScope;
     if (allKinds) return this.#allKinds().map((resource) => ({ resource }));
     if (targets.length === 0) return undefined;
     return targets.flatMap((target) =>
-      this.#types.find(target, ignoreNotFound).map((resource) => ({ resource, name: target.name })),
+      this.#typeFinder.find(target, ignoreNotFound).map((resource) => ({ resource, name: target.name })),
     );
   }
 
-  #ofRule({ types, allKinds, namespaces, ignoreNotFound }: RuleScope, ofCommand?: Wanted[]): Wanted[] | undefined {
+  /** Returns the resource types that are on the command line and also in every type list of the rule. */
+  #typesOfRule(
+    { types, allKinds, namespaces, ignoreNotFound }: RuleScope,
+    commandTypes?: ResourceAndName[],
+  ): ResourceAndName[] | undefined {
     const mayBeMissing = ignoreNotFound || this.#commandScope.ignoreNotFound;
-    const lists = types.map((list) => list.flatMap((word) => this.#types.find(word, mayBeMissing)));
-    let wanted = ofCommand;
-    for (const list of allKinds ? [this.#allKinds(), ...lists] : lists) {
-      const byName = new Map(list.map((resource) => [resourceName(resource), resource]));
-      wanted = (wanted ?? list.map((resource): Wanted => ({ resource }))).flatMap(({ resource, name }) => {
-        const own = byName.get(resourceName(resource));
-        return own ? { resource: own, name } : [];
+    const typeLists = types.map((list) => list.flatMap((type) => this.#typeFinder.find(type, mayBeMissing)));
+    let commonTypes = commandTypes;
+    for (const list of allKinds ? [this.#allKinds(), ...typeLists] : typeLists) {
+      const listByName = new Map(list.map((resource) => [resourceName(resource), resource]));
+      commonTypes ??= list.map((resource) => ({ resource }));
+      commonTypes = commonTypes.flatMap(({ resource, name }) => {
+        const resourceOfRule = listByName.get(resourceName(resource));
+        return resourceOfRule ? { resource: resourceOfRule, name } : [];
       });
     }
-    // As with -n, a namespace does not narrow a cluster-scoped type that the rule itself names.
-    return namespaces && types.length === 0 ? wanted?.filter(({ resource }) => resource.namespaced) : wanted;
+    // A rule with namespaces skips cluster-scoped types, unless the rule names its types itself. -n behaves the same way.
+    return namespaces && types.length === 0 ? commonTypes?.filter(({ resource }) => resource.namespaced) : commonTypes;
   }
 
   #allKinds(): Resource[] {
-    return editableKinds(this.#types.discovery.resources).filter(
+    return editableKinds(this.#typeFinder.discovery.resources).filter(
       ({ namespaced }) => namespaced || this.#commandScope.allNamespaces,
     );
   }
 }
 
-export function covers({ types, namespaces }: ResolvedScope, type: string, namespace: string | undefined): boolean {
+export function scopeIncludes(
+  { types, namespaces }: ResolvedScope,
+  type: string,
+  namespace: string | undefined,
+): boolean {
   return (types?.has(type) ?? true) && (!namespace || (namespaces?.includes(namespace) ?? true));
 }

@@ -1,73 +1,82 @@
-import type { Cluster } from '../../cluster/cluster.ts';
 import type { Discovery } from '../../cluster/discovery.ts';
+import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { identityOf, type ObjectRef, typeName } from '../../model/object.ts';
 import { type Resource, resourceName } from '../../model/resource.ts';
-import { Tally } from '../../model/tally.ts';
 import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { type Arrangement, hasDifferentValues } from '../source.ts';
-import { oncePerAddress, twinWarnings } from './duplicates.ts';
-import type { ListRequest } from './list-requests.ts';
+import { hasDifferentValues, type SortedMatches, type VariesBy } from '../source.ts';
+import type { ClusterScan } from './cluster-scan.ts';
+import { dropDuplicatesFromSameServer, twinWarnings } from './duplicates.ts';
 
-interface Survey {
-  cluster: Cluster;
-  discovery: Discovery;
-  scopes: ListRequest[];
-}
-
-interface Ranked<Match> {
+interface SortableMatch<Match> {
   match: Match;
   ref: ObjectRef;
   resource: Resource;
-  rank: number;
+  /** The position of the resource type among the types that the user gave. */
+  typeIndex: number;
 }
 
-/** By cluster and by type as given, then by namespace and name, whichever list came back first. */
-export function arrangeLive<Match>(
+/**
+ * Sorts matches by cluster and resource type, in the order that the user gave them, and then by namespace and name.
+ * The output is then the same whichever response arrived first. An object that was found twice is kept once.
+ */
+export function sortClusterMatches<Match>(
   matches: Match[],
   refOf: (match: Match) => ObjectRef,
-  surveys: Survey[],
-): Arrangement<Match> {
-  const tally = new Tally();
-  const byContext = groupBy(matches, (match) => refOf(match).context);
-  const ordered = surveys.flatMap(({ cluster, discovery, scopes }) => {
-    const types = [...new Map(scopes.map(({ resource }) => [typeName(resource), resource]))];
-    const ranks = new Map(types.map(([name, resource], rank) => [name, { resource, rank }]));
-    const ranked = (byContext.get(cluster.context) ?? []).map(
-      (match) => ({ match, ref: refOf(match), ...ranks.get(typeName(refOf(match))) }) as Ranked<Match>,
+  scans: ClusterScan[],
+): SortedMatches<Match> {
+  const duplicateWarnings: Diagnostic[] = [];
+  const matchesByContext = groupBy(matches, (match) => refOf(match).context);
+  const sorted = scans.flatMap(({ cluster, discovery, requests }) => {
+    const types = [...new Map(requests.map(({ resource }) => [typeName(resource), resource]))];
+    const typesByName = new Map(types.map(([name, resource], typeIndex) => [name, { resource, typeIndex }]));
+    const sortable = (matchesByContext.get(cluster.context) ?? []).map(
+      (match) => ({ match, ref: refOf(match), ...typesByName.get(typeName(refOf(match))) }) as SortableMatch<Match>,
     );
-    return (types.length > 1 ? oncePerObject(ranked, discovery, tally) : ranked).sort(
+    const unique = types.length > 1 ? dropDuplicatesAcrossTypes(sortable, discovery, duplicateWarnings) : sortable;
+    return unique.sort(
       (a, b) =>
-        a.rank - b.rank ||
+        a.typeIndex - b.typeIndex ||
         compareText(a.ref.namespace ?? '', b.ref.namespace ?? '') ||
         compareText(a.ref.name, b.ref.name),
     );
   });
 
-  const clusters = surveys.map(({ cluster }) => cluster);
-  const distinct = oncePerAddress(ordered, ({ ref }) => ref, clusters);
-  const scopes = surveys.flatMap((survey) => survey.scopes);
-  const namespaces = scopes.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace);
+  const clusters = scans.map(({ cluster }) => cluster);
+  const unique = dropDuplicatesFromSameServer(sorted, ({ ref }) => ref, clusters);
   return {
-    matches: distinct.matches.map(({ match }) => match),
-    variesBy: {
-      contexts: clusters.length > 1,
-      namespaces: namespaces.includes(undefined) || hasDifferentValues(namespaces),
-      kinds: hasDifferentValues(scopes.map(({ resource }) => resourceName(resource))),
-    },
-    warnings: [...tally.notices(), ...distinct.warnings, ...twinWarnings(distinct.matches.map(({ ref }) => ref))],
+    matches: unique.matches.map(({ match }) => match),
+    variesBy: findWhatVaries(scans),
+    diagnostics: [...duplicateWarnings, ...unique.diagnostics, ...twinWarnings(unique.matches.map(({ ref }) => ref))],
   };
 }
 
-/** One object may be served as two types, as OpenShift serves a Namespace as a Project. Discovery has the original first. */
-function oncePerObject<Match>(ranked: Ranked<Match>[], { resources }: Discovery, tally: Tally): Ranked<Match>[] {
-  const objects = groupBy(ranked, ({ ref }) => identityOf({ ...ref, uid: ref.uid ?? typeName(ref) }));
-  return [...objects.values()].flatMap((forms) => {
-    const [kept, ...others] = forms.sort((a, b) => resources.indexOf(a.resource) - resources.indexOf(b.resource));
+function findWhatVaries(scans: ClusterScan[]): VariesBy {
+  const requests = scans.flatMap((scan) => scan.requests);
+  const namespaces = requests.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace);
+  return {
+    contexts: scans.length > 1,
+    namespaces: namespaces.includes(undefined) || hasDifferentValues(namespaces),
+    kinds: hasDifferentValues(requests.map(({ resource }) => resourceName(resource))),
+  };
+}
+
+/**
+ * A server may serve one object as two resource types. For example, OpenShift also serves each Namespace as a Project.
+ * This function keeps the type that discovery lists first, which is the original, and adds a warning to `warnings`.
+ */
+function dropDuplicatesAcrossTypes<Match>(
+  matches: SortableMatch<Match>[],
+  { resources }: Discovery,
+  warnings: Diagnostic[],
+): SortableMatch<Match>[] {
+  const matchesByObject = groupBy(matches, ({ ref }) => identityOf({ ...ref, uid: ref.uid ?? typeName(ref) }));
+  return [...matchesByObject.values()].flatMap((sameObject) => {
+    const [kept, ...dropped] = sameObject.sort((a, b) => resources.indexOf(a.resource) - resources.indexOf(b.resource));
     if (!kept) return [];
-    for (const { ref, resource } of others) {
-      const message = `also served as ${resourceName(resource)}, and handled once, as ${resourceName(kept.resource)}`;
-      tally.add(ref, { message });
+    for (const { ref, resource } of dropped) {
+      const details = { resource: resourceName(resource), keptResource: resourceName(kept.resource) };
+      warnings.push(warning('duplicate-object', details, { objects: [ref] }));
     }
     return kept;
   });

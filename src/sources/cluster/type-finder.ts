@@ -1,61 +1,84 @@
 import type { Discovery } from '../../cluster/discovery.ts';
 import type { FlagName } from '../../flags.ts';
+import type { TypeSuggestion } from '../../model/diagnostics/codes/search.ts';
+import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../../model/diagnostics/diagnostic.ts';
 import { type Resource, type ResourceArgument, resourceName } from '../../model/resource.ts';
-import { type FileLocation, placed } from '../../rules/rule.ts';
 import { resolveTarget } from '../../select/resources.ts';
-import { didYouMean } from '../../text/wording.ts';
-import { type Notice, RunError } from '../../util/errors.ts';
+import { closestSpelling } from '../../text/wording.ts';
+import type { FileLocation } from '../../util/errors.ts';
 
-/** The flags that get typed as subcommands. */
-const VERBS: string[] = ['undo', 'history', 'inspect', 'apply-plan', 'check', 'help', 'version'] satisfies FlagName[];
+/** Users often type these flags without `--`, as if they were subcommands. The word is then read as a resource type. */
+const FLAGS_MISTAKEN_FOR_SUBCOMMANDS: string[] = [
+  'undo',
+  'history',
+  'inspect',
+  'apply-plan',
+  'check',
+  'help',
+  'version',
+] satisfies FlagName[];
 
-/** Finds what the types of a command and its rules mean in one cluster, and keeps track of those that it lacks. */
+/** Looks up type names such as `svc` in the discovery data of one cluster, and records the names that it cannot find. */
 export class TypeFinder {
-  /** The types that do not exist here, where that is no failure of this cluster. */
-  readonly notes: Notice[] = [];
-  /** The types that may exist here, in a group that cannot be asked. */
-  readonly doubts: Notice[] = [];
-  /** The types that some other cluster has to have, each with the refusal if none does. */
-  readonly lacking = new Map<string, Notice>();
+  /** One diagnostic for each type name that was not found. It is an error if the type may be in an unavailable API. */
+  readonly diagnostics: Diagnostic[] = [];
+  /** The type names that this cluster lacks and another cluster must have, each with the error to report if none has. */
+  readonly missingRequiredTypes = new Map<string, Diagnostic>();
   readonly discovery: Discovery;
   readonly #isOnlyCluster: boolean;
-  readonly #resolved = new Map<string, Resource[]>();
+  readonly #cache = new Map<string, Resource[]>();
 
   constructor(discovery: Discovery, isOnlyCluster: boolean) {
     this.discovery = discovery;
     this.#isOnlyCluster = isOnlyCluster;
   }
 
-  has(type: string): boolean {
+  hasType(type: string): boolean {
     return resolveTarget({ type }, this.discovery.resources).length > 0;
   }
 
-  /** Whether a word means this type itself, and not a category that holds it. */
-  names(type: string, resource: Resource): boolean {
-    const found = this.#resolved.get(`${type} true`) ?? this.#resolved.get(`${type} false`);
+  /** True if `find` resolved the type name to this resource type alone. A category such as `all` gives false. */
+  isNameOf(type: string, resource: Resource): boolean {
+    const found = this.#cache.get(cacheKey(type, true)) ?? this.#cache.get(cacheKey(type, false));
     return found?.length === 1 && found[0] === resource;
   }
 
+  /** Returns the resource types for a type name or a category. In a single-cluster run, an unknown name can end the run. */
   find(target: ResourceArgument & { location?: FileLocation }, mayBeMissing: boolean): Resource[] {
-    const { resources, broken } = this.discovery;
-    const key = `${target.type} ${target.name !== undefined}`;
-    const found = this.#resolved.get(key) ?? resolveTarget(target, resources);
-    this.#resolved.set(key, found);
-    if (found.length > 0) return found;
-
-    const message = placed(target.location, `the server has no type "${target.type}"`);
-    const names = resources.flatMap((one) => [one.plural, one.singular, resourceName(one), ...one.shortNames]);
-    const guess = VERBS.includes(target.type) ? `Did you mean --${target.type}?` : didYouMean(target.type, names);
-    const refusal = new RunError(
-      message,
-      guess ?? 'List the types with: kubectl api-resources',
-      ...broken.map(({ apiVersion, reason }) => `It may belong to ${apiVersion}, whose types are unknown: ${reason}`),
-    );
-    // While a group cannot be asked, a type is not known to be missing.
-    if (this.#isOnlyCluster && (!mayBeMissing || broken.length > 0)) throw refusal;
-    if (!mayBeMissing) this.lacking.set(target.type, refusal);
-    if (broken.length > 0) this.doubts.push(refusal);
-    else this.notes.push({ message, hints: guess && mayBeMissing ? [guess] : [] });
-    return [];
+    const key = cacheKey(target.type, target.name !== undefined);
+    const found = this.#cache.get(key) ?? resolveTarget(target, this.discovery.resources);
+    this.#cache.set(key, found);
+    if (found.length === 0) this.#recordMissingType(target.type, target.location, mayBeMissing);
+    return found;
   }
+
+  #recordMissingType(type: string, location: FileLocation | undefined, mayBeMissing: boolean): void {
+    const affected = { locations: location ? [location] : [] };
+    const suggestion = this.#suggestionFor(type);
+    const unavailableApis = this.discovery.broken.map((api) => ({ apiVersion: api.apiVersion, cause: api.reason }));
+    const error = errorDiagnostic('unknown-type', { type, suggestion, unavailableApis }, affected);
+    // The type may belong to an API whose discovery failed. In that case --ignore-not-found must not hide the error.
+    const mayExist = unavailableApis.length > 0;
+    if (this.#isOnlyCluster && (!mayBeMissing || mayExist)) throw new FatalDiagnostics([error]);
+    if (!mayBeMissing) this.missingRequiredTypes.set(type, error);
+    // A required type only causes a warning if another cluster has it. Its spelling is then right and needs no suggestion.
+    const details = { type, suggestion: mayBeMissing ? suggestion : undefined };
+    this.diagnostics.push(mayExist ? error : warning('type-skipped', details, affected));
+  }
+
+  #suggestionFor(type: string): TypeSuggestion | undefined {
+    if (FLAGS_MISTAKEN_FOR_SUBCOMMANDS.includes(type)) return { flag: type };
+    const knownNames = this.discovery.resources.flatMap((resource) => [
+      resource.plural,
+      resource.singular,
+      resourceName(resource),
+      ...resource.shortNames,
+    ]);
+    const similarName = closestSpelling(type, knownNames);
+    return similarName === undefined ? undefined : { type: similarName };
+  }
+}
+
+function cacheKey(type: string, hasObjectName: boolean): string {
+  return `${type} ${hasObjectName}`;
 }

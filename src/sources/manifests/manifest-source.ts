@@ -1,219 +1,190 @@
 import { existsSync } from 'node:fs';
-import { type AnnotationMap, annotationMapsIn } from '../../manifests/nested/maps.ts';
-import { mediateMap, mediatePatchMap } from '../../manifests/nested/mediate.ts';
 import { describeRoute } from '../../manifests/nested/route.ts';
-import { enclosingOf, isInPatch, isOwnMap, standInFor } from '../../manifests/nested/stand-in.ts';
-import { mediatePatch } from '../../manifests/patches/patches.ts';
-import { withQuoting } from '../../manifests/patches/unquoted.ts';
-import type { SourceDocument } from '../../manifests/read/documents.ts';
+import { standInFor } from '../../manifests/nested/stand-in.ts';
 import type { ManifestFile } from '../../manifests/read/files.ts';
-import { type Manifest, manifestRef } from '../../manifests/read/manifest.ts';
-import { type ManifestPaths, ManifestReader, type ParsedFile } from '../../manifests/read/reader.ts';
+import { manifestRef } from '../../manifests/read/manifest.ts';
+import {
+  type FileTextListener,
+  ManifestReader,
+  type ManifestReadOptions,
+  type ParsedFile,
+} from '../../manifests/read/reader.ts';
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
-import { typeName } from '../../model/object.ts';
-import { Tally } from '../../model/tally.ts';
-import type { CompiledRule, EditedRow } from '../../rules/compiled.ts';
-import type { Candidate, PartialObjectEvaluator } from '../../rules/evaluator.ts';
+import { type Diagnostic, diagnostic, type Reason, reason, warning } from '../../model/diagnostics/diagnostic.ts';
+import { type KubeObject, type ObjectRef, typeName } from '../../model/object.ts';
+import type { EditedRow } from '../../rules/compiled.ts';
+import type { Candidate } from '../../rules/evaluator.ts';
 import { fileIdentity, type NumberedRef, OCCURRENCE } from '../../rules/table/origin.ts';
 import { countWithNoun, listFirstFew } from '../../text/wording.ts';
-import type { Notice } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { isNamespace } from '../cluster/namespace-cache.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import { type CommandScope, hasDifferentValues, type Source, type SourceItem } from '../source.ts';
-import { isIn, isTarget, withinTest } from './manifest-scope.ts';
+import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifest-scope.ts';
+import { type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
+import { partialEvaluatorFor } from './partial-evaluator.ts';
+import { addLines } from './target-lines.ts';
 
-const encrypted = {
-  message: 'SOPS has encrypted its annotations, labels or kind, so their values cannot be matched',
-  hints: ['To search it, pipe sops decrypt to -f - --local.'],
-};
-
-/** Where a manifest is written or, in a nested search, one annotation map. */
-export type ManifestTarget = { file: ParsedFile; document: ParsedFile['documents'][number] } & (
-  | { manifest: Manifest; map?: undefined }
-  | { manifest?: Manifest; map: AnnotationMap }
-);
-
-export interface ManifestSearch extends ManifestPaths {
+export interface ManifestSearch extends ManifestReadOptions {
   commandScope: CommandScope;
+  /** True if a rule inherits annotations from Namespaces. */
   inherits: boolean;
-  /** Whether to hand over each annotation map, in place of each object. */
+  /** With `--nested`, the source yields each annotation map, and not each object. */
   nested: boolean;
-  isVerbose: boolean;
-  /** Gets each file that holds an object or was named, whether or not anything in it matches. */
+  /** Receives each file that has an object or that the command line names, even if nothing in the file matches. */
   onFile: (file: ParsedFile) => void;
-  /** Gets every file that was read. One that does not parse has its text and no documents. */
-  onText?: (file: ParsedFile) => Promise<void>;
-  /** Whether `onText` also gets the templates that `-f` does not take for manifests. */
+  onText?: FileTextListener;
+  /** Whether `onText` also receives template files, such as `_helpers.tpl`. */
   readsTemplates?: boolean;
 }
 
-/** The objects in files. */
-export function manifestSource(search: ManifestSearch): Source<ManifestTarget> & { unreadable: () => number } {
-  const { targets, allNamespaces, ignoreNotFound } = search.commandScope;
+interface SearchCounts {
+  writeTargets: number;
+  filesWithoutObjects: number;
+  documentsWithoutObjects: number;
+}
+
+/** A source that yields the objects in manifest files, one file at a time. */
+export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
+  const { targets: resourceArguments, allNamespaces, ignoreNotFound } = search.commandScope;
   const namespace = allNamespaces ? undefined : search.commandScope.namespace;
   const reader = new ManifestReader(search, search.onText);
-  const tally = new Tally();
-  const unfound = new Set(targets);
-  let namespaces: Map<string, Candidate[]> | undefined;
-  const seen = { objects: 0, otherFiles: 0, otherDocuments: 0 };
-
   const editedRows = new EditedRowTracker(search.commandScope);
-  const filesRead = new Set<string>();
+  const objectWarnings: Diagnostic[] = [];
+  const unmatchedArguments = new Set(resourceArguments);
+  const realPathsRead = new Set<string>();
+  const counts: SearchCounts = { writeTargets: 0, filesWithoutObjects: 0, documentsWithoutObjects: 0 };
+  let namespacesByName: Map<string, Candidate[]> | undefined;
 
-  /** `occurrences` counts the objects and maps that the file has had so far. */
-  function sightingOf(
+  /** Returns no item if the command line's types or namespace exclude the target. */
+  function sourceItemFor(
     writeTarget: ManifestTarget,
     occurrences: Map<string, number>,
-  ): (SourceItem<ManifestTarget> & Candidate) | [] {
-    const { manifest, map, file } = writeTarget;
+  ): SourceItem<ManifestTarget> | [] {
+    const { manifest, map } = writeTarget;
     const object = map ? standInFor(map, manifest) : writeTarget.manifest.object;
-    const ref: NumberedRef = { ...manifestRef(object, file.path), path: map && describeRoute(map.route) };
-    const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
-    const occurrence = (occurrences.get(id) ?? 0) + 1;
-    occurrences.set(id, occurrence);
-    if (occurrence > 1) ref[OCCURRENCE] = occurrence;
-    const isInRuleScope = withinTest(ref, namespace);
+    const ref = numberedRef(object, writeTarget, occurrences);
+    const isInRuleScope = ruleScopeTestFor(ref, namespace);
+    const warn = warnOnceAbout(ref, writeTarget);
     editedRows.see({ ref, object, matchesFieldSelector: true, isInRuleScope });
-    if (hasEncryptedMetadata(object)) tally.add(ref, encrypted);
-    const fitting = targets.filter((target) => isTarget(target, ref));
-    if (!isIn(namespace, ref) || (targets.length > 0 && fitting.length === 0)) return [];
-    for (const target of fitting) unfound.delete(target);
+    if (hasEncryptedMetadata(object)) warn(reason('sops-encrypted-metadata', {}));
 
-    const mediate = mediatorOf(writeTarget, (notice) => tally.add(ref, notice));
-    const namespaceLookup = namespaces?.get(ref.namespace ?? '');
+    const matchingArguments = resourceArguments.filter((argument) => fitsResourceArgument(argument, ref));
+    if (!fitsNamespace(namespace, ref) || (resourceArguments.length > 0 && matchingArguments.length === 0)) return [];
+    for (const argument of matchingArguments) unmatchedArguments.delete(argument);
     return {
       is: 'present',
       ref,
       object,
       matchesFieldSelector: true,
       isInRuleScope,
-      mediate,
+      mediate: partialEvaluatorFor(writeTarget, warn),
       writeTarget,
-      namespaceLookup,
+      namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
     };
   }
 
-  /** Whether the command line takes in a row's place. A file that is gone counts as searched. */
+  /** Several rules can raise the same warning for one object, and it should be counted once. */
+  function warnOnceAbout(ref: ObjectRef, writeTarget: ManifestTarget): (cause: Reason) => void {
+    const reported: string[] = [];
+    return (cause) => {
+      const id = JSON.stringify(cause);
+      if (reported.includes(id)) return;
+      reported.push(id);
+      objectWarnings.push(addLines(diagnostic('warning', cause, { objects: [ref] }), writeTarget));
+    };
+  }
+
+  /** Whether the run searched the namespace and the file of a sheet's row. A deleted file counts as searched. */
   function wasSearched(row: EditedRow): boolean {
     if (namespace && row.namespace && row.namespace !== namespace) return false;
-    return row.file === undefined || filesRead.has(fileIdentity(row.file)) || !existsSync(row.file);
+    return row.file === undefined || realPathsRead.has(fileIdentity(row.file)) || !existsSync(row.file);
   }
 
-  function homesIn(file: ParsedFile): ManifestTarget[] {
-    return file.documents.flatMap((document): ManifestTarget[] => {
-      const { source, manifests } = document;
-      if (!search.nested) return manifests.map((manifest) => ({ file, document, manifest }));
-      return annotationMapsIn(source).map((map) => ({ file, document, map, manifest: enclosingOf(map, manifests) }));
-    });
-  }
-
-  /** A Namespace may come after its objects, so a run that inherits reads every file first. */
-  async function readAhead(): Promise<(ParsedFile & ManifestFile)[]> {
+  /** A Namespace may come after the objects that inherit from it, so a run that inherits reads every file first. */
+  async function readAllAndFindNamespaces(): Promise<(ParsedFile & ManifestFile)[]> {
     const files = [];
     for await (const file of reader.read()) files.push(file);
-    const subjects = files.flatMap(({ path, documents }) =>
+    const namespaces = files.flatMap(({ path, documents }) =>
       documents
         .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespace(object)))
         .map(({ object }): Candidate => {
           const ref = manifestRef(object, path);
-          const matchesFieldSelector = targets.length === 0 || targets.some((target) => isTarget(target, ref));
-          return { ref, object, matchesFieldSelector, isInRuleScope: withinTest(ref, namespace) };
+          const matchesFieldSelector =
+            resourceArguments.length === 0 || resourceArguments.some((argument) => fitsResourceArgument(argument, ref));
+          return { ref, object, matchesFieldSelector, isInRuleScope: ruleScopeTestFor(ref, namespace) };
         }),
     );
-    namespaces = groupBy(subjects, ({ ref }) => ref.name);
+    namespacesByName = groupBy(namespaces, ({ ref }) => ref.name);
     return files;
   }
 
-  function count({ documents }: ParsedFile, homes: ManifestTarget[]): void {
-    seen.objects += homes.length;
-    if (homes.length === 0) seen.otherFiles++;
-    else seen.otherDocuments += documents.filter(({ source, manifests }) => isOther(source, manifests)).length;
+  function unmatchedArgumentDiagnostics(): Diagnostic[] {
+    return [...unmatchedArguments].map(({ type, name }) =>
+      name === undefined
+        ? warning('type-not-in-manifests', { type })
+        : diagnostic(ignoreNotFound ? 'warning' : 'error', reason('name-not-in-manifests', { type, name })),
+    );
   }
 
   return {
-    unreadable: () => reader.problems.length,
-    async search(take) {
-      for await (const file of search.inherits ? await readAhead() : reader.read()) {
-        const homes = homesIn(file);
-        count(file, homes);
-        const holdsObjects = file.documents.some(({ manifests }) => manifests.length > 0);
-        if (file.direct || holdsObjects) search.onFile(file);
-        filesRead.add(file.realPath);
+    addLines,
+    async search(onPage) {
+      for await (const file of search.inherits ? await readAllAndFindNamespaces() : reader.read()) {
+        const writeTargets = writeTargetsIn(file, search.nested);
+        addToCounts(counts, file, writeTargets);
+        if (file.isNamed || file.documents.some(({ manifests }) => manifests.length > 0)) search.onFile(file);
+        realPathsRead.add(file.realPath);
         const occurrences = new Map<string, number>();
-        await take(homes.flatMap((writeTarget) => sightingOf(writeTarget, occurrences)));
+        await onPage(writeTargets.flatMap((writeTarget) => sourceItemFor(writeTarget, occurrences)));
       }
       if (search.readsTemplates) await reader.readTemplates();
-      const missing = (isNamed: boolean) => [...unfound].filter(({ name }) => (name !== undefined) === isNamed);
-      const absent = missing(true).map(({ type, name }) => ({
-        message: `${type} "${name}" is in none of the manifests`,
-      }));
       return {
-        searched: describeSearch(search, reader.caches, seen),
-        problems: [...reader.problems, ...(ignoreNotFound ? [] : absent), ...editedRows.problems(wasSearched)],
-        warnings: [
-          ...reader.warnings(search.isVerbose),
-          ...tally.notices(),
-          ...(ignoreNotFound ? absent : []),
-          ...missing(false).map(({ type }) => ({ message: `no manifest has the type "${type}"` })),
+        searched: describeSearch(search, reader.skippedCacheFolders, counts),
+        diagnostics: [
+          ...reader.diagnostics,
+          ...objectWarnings,
+          ...unmatchedArgumentDiagnostics(),
+          ...editedRows.diagnostics(wasSearched),
         ],
-        arrange(matches, refOf) {
+        sortMatches(matches, refOf) {
           const refs = matches.map(refOf);
           const namespaces = hasDifferentValues(refs.flatMap((ref) => ref.namespace ?? []));
-          return {
-            matches,
-            variesBy: { namespaces, kinds: targets.length === 0 || hasDifferentValues(refs.map(typeName)) },
-          };
+          const kinds = resourceArguments.length === 0 || hasDifferentValues(refs.map(typeName));
+          return { matches, variesBy: { namespaces, kinds } };
         },
       };
     },
   };
 }
 
-/** A whole object whose values are all strings needs none. */
-function mediatorOf(
-  { manifest, map }: ManifestTarget,
-  warn: (notice: Notice) => void,
-): PartialObjectEvaluator | undefined {
-  const mayQuote = manifest && manifest.unquoted.length > 0 && (!map || isOwnMap(map, manifest));
-  if (!map && !manifest?.isPatch && !mayQuote) return undefined;
-  return (rule, object, decideOn) => {
-    const mediate = map ? (isInPatch(map, manifest) ? mediatePatchMap : mediateMap) : manifest?.isPatch && mediatePatch;
-    const decision = mediate
-      ? mediate(rule.namesMap ? asSelecting(rule, !!map) : rule, object, decideOn, warn)
-      : decideOn(object);
-    return decision && mayQuote
-      ? withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field)
-      : decision;
-  };
+/** A file can have the same object twice. `occurrences` counts them, so that a sheet can tell them apart. */
+function numberedRef(object: KubeObject, { file, map }: ManifestTarget, occurrences: Map<string, number>): NumberedRef {
+  const ref: NumberedRef = { ...manifestRef(object, file.path), path: map && describeRoute(map.route) };
+  const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
+  const occurrence = (occurrences.get(id) ?? 0) + 1;
+  occurrences.set(id, occurrence);
+  if (occurrence > 1) ref[OCCURRENCE] = occurrence;
+  return ref;
 }
 
-/**
- * A nested map needs a condition on a key, and a patch needs --overwrite, because the user may not have meant them.
- * A row that names the map leaves no such doubt.
- */
-function asSelecting(rule: CompiledRule, isNested: boolean): CompiledRule {
-  const anyKey = { pattern: '*', negated: false, accepts: () => true, values: [] };
-  const conditions = [...rule.selection.conditions, ...(isNested ? [anyKey] : [])];
-  return { ...rule, overwrite: true, selection: { ...rule.selection, conditions } };
+function addToCounts(counts: SearchCounts, { documents }: ParsedFile, writeTargets: ManifestTarget[]): void {
+  counts.writeTargets += writeTargets.length;
+  if (writeTargets.length === 0) counts.filesWithoutObjects++;
+  else {
+    const withoutObjects = documents.filter(({ source, manifests }) => source.value !== null && manifests.length === 0);
+    counts.documentsWithoutObjects += withoutObjects.length;
+  }
 }
 
-function isOther(source: SourceDocument, manifests: Manifest[]): boolean {
-  return source.value !== null && manifests.length === 0;
-}
-
-function describeSearch(
-  { paths, nested }: ManifestSearch,
-  caches: string[],
-  seen: { objects: number; otherFiles: number; otherDocuments: number },
-): string {
-  const places = paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ');
-  const others = [
-    ...(seen.otherFiles > 0 ? [countWithNoun(seen.otherFiles, 'file')] : []),
-    ...(seen.otherDocuments > 0 ? [countWithNoun(seen.otherDocuments, 'document')] : []),
+function describeSearch({ paths, nested }: ManifestSearch, cacheFolders: string[], counts: SearchCounts): string {
+  const { writeTargets, filesWithoutObjects, documentsWithoutObjects } = counts;
+  const ignored = [
+    ...(filesWithoutObjects > 0 ? [countWithNoun(filesWithoutObjects, 'file')] : []),
+    ...(documentsWithoutObjects > 0 ? [countWithNoun(documentsWithoutObjects, 'document')] : []),
   ];
-  const leftAlone =
-    others.length > 0 && !nested ? `; ${others.join(' and ')} with no Kubernetes object left alone` : '';
-  const passed = caches.length > 0 ? `; caches not read: ${listFirstFew(caches, 3)}` : '';
-  return `${countWithNoun(seen.objects, nested ? 'annotation map' : 'object')} (in ${places}${leftAlone}${passed})`;
+  const notes = [`in ${paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ')}`];
+  if (ignored.length > 0 && !nested) notes.push(`${ignored.join(' and ')} with no Kubernetes object left alone`);
+  if (cacheFolders.length > 0) notes.push(`caches not read: ${listFirstFew(cacheFolders, 3)}`);
+  return `${countWithNoun(writeTargets, nested ? 'annotation map' : 'object')} (${notes.join('; ')})`;
 }

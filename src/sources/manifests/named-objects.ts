@@ -1,15 +1,14 @@
 import { manifestRef } from '../../manifests/read/manifest.ts';
-import { ManifestReader, type ReadOptions } from '../../manifests/read/reader.ts';
+import { ManifestReader, type ManifestReadOptions } from '../../manifests/read/reader.ts';
+import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { isNamespaceName, isObjectName } from '../../model/keys.ts';
 import { fullName, type ObjectRef } from '../../model/object.ts';
-import { listFirstFew } from '../../text/wording.ts';
-import { type Notice, UsageError } from '../../util/errors.ts';
+import { UsageError } from '../../util/errors.ts';
 
-/** The live objects that manifests name, and the manifests that cannot be read. */
+/** For `-f` without `--local` or `--in-place`: reads the manifests only to learn which live objects they name. */
 export async function namedObjects(
-  options: ReadOptions,
-  isVerbose: boolean,
-): Promise<{ refs: ObjectRef[]; problems: Notice[]; warnings: Notice[] }> {
+  options: ManifestReadOptions,
+): Promise<{ refs: ObjectRef[]; diagnostics: Diagnostic[] }> {
   const reader = new ManifestReader(options);
   const refs: ObjectRef[] = [];
   for await (const { path, documents } of reader.read()) {
@@ -17,13 +16,14 @@ export async function namedObjects(
       const ref = manifestRef(object, path);
       if (!object.metadata.name || !isObjectName(ref.name) || !isNamespaceName(ref.namespace ?? 'default')) {
         throw new UsageError(
-          `${fullName(ref)} has no valid name or namespace`,
+          `${fullName(ref)} has no valid name or namespace, so it cannot be looked up in the cluster`,
           'To edit the manifest itself, add --local.',
         );
       }
       refs.push(ref);
     }
   }
-  const caches = reader.caches.length > 0 ? [{ message: `caches not read: ${listFirstFew(reader.caches, 3)}` }] : [];
-  return { refs, problems: reader.problems, warnings: [...reader.warnings(isVerbose), ...caches] };
+  const folders = reader.skippedCacheFolders;
+  const cacheWarnings = folders.length > 0 ? [warning('cache-folder-not-read', { folders })] : [];
+  return { refs, diagnostics: [...reader.diagnostics, ...cacheWarnings] };
 }

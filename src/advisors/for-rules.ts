@@ -1,0 +1,39 @@
+import type { Advisor } from '../plan/advisor.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
+import type { Evaluator } from '../rules/evaluator.ts';
+import type { ShownItem } from '../select/shown.ts';
+import { misspelledKeyAdvisor } from './misspelled-keys.ts';
+import { misspelledPathAdvisor } from './misspelled-paths.ts';
+import { noPodTemplateAdvisor } from './no-pod-template.ts';
+import { nothingToInheritAdvisor } from './nothing-to-inherit.ts';
+import { overlappingEditsAdvisor } from './overlapping-edits.ts';
+import { partlyMappedAdvisor } from './partly-mapped.ts';
+import { respellingAdvisor } from './respelling.ts';
+import { unsafeToRepeatAdvisor } from './unsafe-to-repeat.ts';
+import { unusedRowsAdvisor } from './unused-rows.ts';
+
+interface RuleAdvisorOptions {
+  /** True for objects in a cluster, and false for manifests. */
+  isLive: boolean;
+  /** The keys and paths that `--show` or `--count-by` names. */
+  shown: ShownItem[];
+}
+
+/** The advisors that warn when rules may not do what the user meant, in a cluster or in manifests. */
+export function advisorsForRules(
+  rules: CompiledRule[],
+  evaluator: Evaluator,
+  { isLive, shown }: RuleAdvisorOptions,
+): Advisor[] {
+  return [
+    misspelledKeyAdvisor(rules, shown),
+    misspelledPathAdvisor(rules),
+    unusedRowsAdvisor(rules),
+    overlappingEditsAdvisor(rules),
+    partlyMappedAdvisor(rules),
+    respellingAdvisor(),
+    noPodTemplateAdvisor(rules),
+    nothingToInheritAdvisor(),
+    unsafeToRepeatAdvisor(rules, evaluator, { isLive }),
+  ];
+}

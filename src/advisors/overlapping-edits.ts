@@ -1,0 +1,35 @@
+import { computeWrites } from '../edit/changes.ts';
+import { withChanges } from '../model/change.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { isPrefixPattern } from '../model/keys.ts';
+import type { KubeObject, ObjectRef } from '../model/object.ts';
+import type { Advisor } from '../plan/advisor.ts';
+import type { CompiledRule } from '../rules/compiled.ts';
+
+/** Warns when an edit of one key stops a `--rename` or `--copy` of a whole prefix from moving or copying that key. */
+export function overlappingEditsAdvisor(rules: CompiledRule[]): Advisor {
+  const rulesByIndex = new Map([...rules.entries()].filter(([, rule]) => hasExactAndPrefixEdits(rule)));
+  if (rulesByIndex.size === 0) return {};
+  return {
+    checkObject: ({ ref, object }, evaluation) =>
+      evaluation?.ruleResults.flatMap((ruleResult, position, ruleResults) => {
+        const rule = rulesByIndex.get(ruleResult.rule);
+        if (!rule) return [];
+        const earlierChanges = ruleResults.slice(0, position).flatMap(({ changes }) => changes);
+        return findOverlaps(ref, withChanges(object, earlierChanges), rule);
+      }),
+  };
+}
+
+function hasExactAndPrefixEdits({ edits }: CompiledRule): boolean {
+  return edits.some(({ key }) => isPrefixPattern(key)) && edits.some(({ key }) => !isPrefixPattern(key));
+}
+
+function findOverlaps(ref: ObjectRef, object: KubeObject, { edits, selection }: CompiledRule): Diagnostic[] {
+  return computeWrites(object, edits, selection.field).exceptions.map(({ edit, by, key, dropped }) => {
+    const effectIfKept = edit.action === 'copy' ? 'not-copied' : 'not-moved';
+    const effect = dropped ? 'value-dropped' : effectIfKept;
+    const details = { key, exactEdit: by.typed, prefixEdit: edit.typed, effect } as const;
+    return warning('overlapping-edits', details, { objects: [ref] });
+  });
+}

@@ -1,0 +1,14 @@
+import { warning } from '../model/diagnostics/diagnostic.ts';
+import { isInPodTemplate } from '../model/pod-template.ts';
+import type { Advisor } from '../plan/advisor.ts';
+
+/** Warns when an edit changes a pod template, because the workload then replaces its pods. */
+export function podRestartAdvisor(): Advisor {
+  return {
+    checkObject({ ref, object }, evaluation) {
+      if (evaluation?.result !== 'planned') return undefined;
+      const changesTemplate = evaluation.changes.some((change) => isInPodTemplate(object, change));
+      return changesTemplate ? [warning('pods-restart', {}, { objects: [ref] })] : undefined;
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { type Change, currentValue } from '../model/change.ts';
+import { writtenByOthers } from '../model/managers.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { ObjectEdit } from '../model/object-edit.ts';
+import {
+  describePath,
+  isRestored,
+  patchablePath,
+  type ServerChange,
+  serverChangesBetween,
+} from '../model/server-changes.ts';
+import { specKey } from '../model/spec.ts';
+import type { Baseline } from '../plan/plan.ts';
+
+/** What a patch really did. The server or a mutating webhook may have altered it. */
+export interface StoredPatch {
+  changes: Change[];
+  serverChanges: ServerChange[];
+  /** The first key or path that does not have the value that was sent. */
+  alteredKey?: string;
+}
+
+/** Compares an edit with the object as the server has it after the patch. */
+export function compareWithStored(
+  { changes: sent, patchDetails }: ObjectEdit,
+  { spec }: Baseline,
+  object: KubeObject,
+): StoredPatch {
+  const changes = sent
+    .map((change) => ({ ...change, to: currentValue(object, change) }))
+    .filter(({ from, to }) => from !== to);
+  const notRestored = patchDetails.restores?.find((restore) => !isRestored(restore, object));
+  return {
+    changes,
+    serverChanges: spec === undefined ? [] : serverChangesBetween({ ...object, spec }, changes, object),
+    alteredKey:
+      sent.find((change) => !isStoredAsSent(change, object))?.key ?? (notRestored && describePath(notRestored.path)),
+  };
+}
+
+export function isSetByOtherManager(change: ServerChange, object: KubeObject, fieldManager: string): boolean {
+  const fieldKey = { field: 'spec', key: specKey(patchablePath(change).slice(1)) } as const;
+  return change.to !== null && writtenByOthers([fieldManager], object, [fieldKey]) !== undefined;
+}
+
+/** For a built-in kind, the server stores an empty string below `spec` as an absent field. */
+function isStoredAsSent(change: Change, object: KubeObject): boolean {
+  const stored = currentValue(object, change);
+  return stored === change.to || (change.field === 'spec' && change.to === '' && stored === null);
+}

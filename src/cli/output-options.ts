@@ -1,0 +1,24 @@
+import type { Flags } from '../flags.ts';
+import type { OutputOptions } from '../report/output-options.ts';
+import { parseShown } from '../select/shown.ts';
+import { followUpFlags, narrowingFlags } from './printed-commands.ts';
+import { splitOutputValue } from './template-formats.ts';
+import { parseWarningsAsErrors } from './warnings-as-errors.ts';
+
+export async function parseOutputOptions(flags: Flags): Promise<OutputOptions> {
+  const { format, argument: template } = splitOutputValue(flags.output ?? '');
+  return {
+    output: (format || undefined) as OutputOptions['output'],
+    template: template ? (await import('../report/jsonpath/print.ts')).compileJsonPathTemplate(template) : undefined,
+    shown: (['show', 'count-by'] as const).flatMap((name) =>
+      [flags[name] ?? []].flat().flatMap((list) => parseShown(list, `--${name}`)),
+    ),
+    podTemplate: flags['pod-template'] ?? false,
+    counts: flags['count-by'] !== undefined,
+    contexts: flags.contexts !== undefined,
+    headers: !flags['no-headers'],
+    warningsAsErrors: parseWarningsAsErrors(flags['warnings-as-errors']),
+    followUpFlags: followUpFlags(flags),
+    narrowingFlags: narrowingFlags(flags),
+  };
+}

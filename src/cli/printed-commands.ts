@@ -1,0 +1,55 @@
+import { type FlagName, type Flags, flagsByName, givenFlags } from '../flags.ts';
+import { quoteForShell } from '../text/wording.ts';
+
+/**
+ * The command line that a plan or a journal stores, and that `--history` shows. It is rebuilt from the parsed flags,
+ * so that a credential is hidden however its flag was spelled.
+ */
+export function commandLineForHistory(flags: Flags, positionals: string[]): string {
+  const flagWords = [...flagsByName].flatMap(([name, { short, value: takesValue }]) => {
+    // The message is stored in a field of its own.
+    if (name === 'message') return [];
+    return valuesOf(flags, name as FlagName).map((value) => {
+      const flag = short ? `-${short}` : `--${name}`;
+      if (value === true) return flag;
+      const word = quoteWithoutCredentials(name, String(value));
+      return takesValue && !word.startsWith('-') ? `${flag} ${word}` : `--${name}=${word}`;
+    });
+  });
+  return ['kubectl annotate-where', ...positionals.map(quoteForShell), ...flagWords].join(' ');
+}
+
+/**
+ * The flags to add to a suggested command, such as the one that undoes this run, so that it connects and writes as
+ * this run did. Credentials are replaced with shell variables.
+ */
+export function followUpFlags(flags: Flags): string[] {
+  // --contexts is not needed, because a plan or a journal records its contexts.
+  const connectionFlags = givenFlags(flags, 'Connection').filter((name) => name !== 'contexts');
+  const patchFlags: FlagName[] = ['field-manager', 'qps', 'concurrency', 'batch', 'timeout', 'wait-for'];
+  const words = [...connectionFlags, ...patchFlags].flatMap((name) =>
+    valuesOf(flags, name).map((value) => `--${name}=${quoteWithoutCredentials(name, String(value))}`),
+  );
+  return flags['keep-managers'] ? [...words, '--keep-managers'] : words;
+}
+
+/**
+ * The selection flags that limited an `--undo` or an `--apply-plan` to some of its objects. The journal does not
+ * record these flags, so the suggested command that finishes the run has to repeat them.
+ */
+export function narrowingFlags(flags: Flags): string[] {
+  if (!flags['apply-plan'] && !flags.undo) return [];
+  return (['match', 'where', 'selector', 'pod-template', 'allow-empty'] as const).flatMap((name) =>
+    valuesOf(flags, name).map((value) => (value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`)),
+  );
+}
+
+function valuesOf(flags: Flags, name: FlagName): (string | boolean)[] {
+  return [flags[name] ?? []].flat();
+}
+
+function quoteWithoutCredentials(flagName: string, value: string): string {
+  if (flagName === 'token' || flagName === 'password') return `"$${flagName.toUpperCase()}"`;
+  // A URL can hold a credential before an `@`, or in its query.
+  return quoteForShell(flagName === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
+}

@@ -1,0 +1,37 @@
+import type { Writer } from '../apply/writer.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectResult } from '../model/object-result.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { OutputOptions, RunMode } from '../report/output-options.ts';
+import type { Printer } from '../report/printers/printer.ts';
+import type { Report } from '../report/report.ts';
+import type { CompiledRule, MatchLimits } from '../rules/compiled.ts';
+
+/** The flags that decide whether a run writes, and what its exit code is. */
+export interface RunOptions {
+  mode: RunMode;
+  check: boolean;
+  interactive: boolean;
+  matchLimits: MatchLimits;
+}
+
+/** What every command receives. */
+export interface RunContext {
+  runOptions: RunOptions;
+  output: OutputOptions;
+  report: Report;
+  signal: AbortSignal;
+}
+
+/** A plan, with all that is needed to show it and to carry it out. */
+export interface Job<WriteTarget> {
+  plan: Plan<WriteTarget>;
+  writer: Writer<WriteTarget>;
+  /** The annotation keys and prefixes that the conditions name. A query prints a column for each. */
+  asked: string[];
+  rules: Pick<CompiledRule, 'name' | 'matchLimits'>[];
+  /** For an edit with `--local`: prints the edited documents in place of one line for each object. */
+  printer?: Printer;
+  /** Finds the places in files that still use a selected key. It needs the results, because an edit moves lines. */
+  findLeftovers?: (results: ObjectResult[]) => Promise<Diagnostic[]>;
+}

@@ -1,0 +1,79 @@
+import type { JournalProblem } from '../model/diagnostics/codes/history.ts';
+import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
+import type { RunFile, RunFileHeader } from './schema.ts';
+
+/** Keeps the journals of runs. Its methods are asynchronous, so that a store can also be on a server. */
+export interface JournalStore {
+  /** Where the store is, for messages. */
+  readonly location: string;
+  /** Lists what the store has, newest first and each journal once. It reads the headers, but no entries. */
+  list: (filter?: HistoryFilter) => AsyncIterable<HistoryItem>;
+  /** Reads a whole journal. It throws if the journal is damaged. */
+  read: (journal: JournalRef) => Promise<RunFile>;
+  /** Reads a journal's counts without its entries. A journal has no counts if its run did not reach its end. */
+  readFinalCounts: (journal: JournalRef) => Promise<FinalCounts | undefined>;
+  /** Creates a journal. The header and the lines are stored durably before the promise resolves. */
+  create: (header: RunFileHeader, lines: object[], options: NewJournalOptions) => Promise<JournalWriter>;
+  /** Records that a run keeps no journal. Without that record, `--undo last` would reverse the run before it. */
+  markRunWithoutJournal: (header: RunFileHeader, warn: (warning: Diagnostic) => void) => Promise<NoJournalMarker>;
+  /** Locks a run until this process ends. Returns false if another process has the lock. */
+  lockRun: (runId: string) => Promise<boolean>;
+  /** The system's error message, if the store cannot take new journals. */
+  whyNotWritable: () => Promise<string | undefined>;
+}
+
+export interface HistoryFilter {
+  /** Only runs on one of these server URLs. */
+  servers?: string[];
+  /** Only journals that were created at this ISO time or later. */
+  since?: string;
+  /** Only the journal with this id. */
+  id?: string;
+}
+
+export type HistoryItem =
+  ({ is: 'journal' } & JournalRef) | ({ is: 'unreadable' } & UnreadableJournal) | { is: 'run without journal' };
+
+/** A journal of which only the header has been read. */
+export interface JournalRef {
+  /** What `--undo` and `--apply-plan` take to open this journal. */
+  file: string;
+  header: RunFileHeader;
+}
+
+/** A journal that has moved or is damaged, with the fields of its header that the store still knows. */
+export interface UnreadableJournal extends Partial<Pick<RunFileHeader, 'id' | 'run' | 'undo'>> {
+  /** Where the store lists the journal. Deleting this makes the store forget the run. */
+  listedAt: string;
+  created: string;
+  problem: JournalProblem;
+  /** What reading the journal threw, if it is damaged. */
+  error?: unknown;
+}
+
+export interface FinalCounts {
+  changed: number;
+  /** For how many objects the outcome is unknown. Absent if there are none. */
+  unknown?: number;
+}
+
+export interface NewJournalOptions {
+  /** The value of `--journal`. Without it, the store chooses where the journal goes. */
+  file?: string;
+  warn: (warning: Diagnostic) => void;
+}
+
+/** Adds lines to an open journal. */
+export interface JournalWriter {
+  readonly file: string;
+  /** Adds a line. The store may keep the line in a buffer until the next `flush`. */
+  append: (line: object) => void;
+  /** Resolves when all lines so far are stored durably. */
+  flush: () => Promise<void>;
+  close: () => Promise<void>;
+}
+
+export interface NoJournalMarker {
+  /** Removes the marker, for a run that changed nothing after all. */
+  remove: () => Promise<void>;
+}

@@ -1,0 +1,143 @@
+import { needsWholeObject, templateOf } from '../edit/template.ts';
+import type { Change } from '../model/change.ts';
+import type { RuleResult } from '../model/decision.ts';
+import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { isAnnotations, isInMetadata } from '../model/field.ts';
+import { identityOf } from '../model/object.ts';
+import type { StoredEdit } from '../rules/stored/stored-edit.ts';
+import { restoredLists } from '../select/lists.ts';
+import { compileSelection, type Selection, type SelectionSpec } from '../select/selection.ts';
+import { UsageError } from '../util/errors.ts';
+import { entryMayHaveChanged, refOfEntry, ruleResultsOfEntry } from './entries.ts';
+import type { RunInfo } from './format.ts';
+import type { JournalStore } from './journal-store.ts';
+import type { OpenedRun } from './open.ts';
+import type { EntryWithResult, RunFile } from './schema.ts';
+import { objectsFinishedByRun, readLaterJournals } from './steps.ts';
+import { undoEntriesFor } from './undo-entries.ts';
+
+/** What is needed to apply a plan, to finish a run, or to undo a run. */
+export interface LoadedEdits {
+  edits: StoredEdit[];
+  diagnostics: Diagnostic[];
+  /** The annotation keys and prefixes that the stored conditions name. */
+  asked: string[];
+  /** The part of the stored selection that the server evaluates. */
+  selectors: Pick<SelectionSpec, 'labelSelector' | 'fieldSelector'>;
+  /** What the new journal takes over from the opened file. */
+  runInfo: Omit<RunInfo, 'clusters'>;
+}
+
+interface LoadOptions {
+  isUndo: boolean;
+  fieldManager: string;
+  servers: string[];
+  /** For a plan: the identities of the objects that earlier steps of its run have changed. */
+  changedEarlier?: Set<string>;
+}
+
+export async function loadStoredEdits(
+  store: JournalStore,
+  { record, steps }: Pick<OpenedRun, 'record' | 'steps'>,
+  { isUndo, fieldManager, servers, changedEarlier }: LoadOptions,
+): Promise<LoadedEdits> {
+  const { header } = record;
+  const { selection, rules, lists } = header;
+  // An undo compares only the values and ignores the selection. So does a step that finishes an undo.
+  const mustStillMatch = !isUndo && !header.undo;
+  const selections = compileStoredSelections(record, mustStillMatch);
+  const editOf = (entry: EntryWithResult) => storedEditOf(entry, selections, mustStillMatch);
+  const asked = [...new Set(selections.flatMap((ruleSelection) => ruleSelection?.asked ?? []))];
+  const runInfo = { selection, rules, lists, undo: !mustStillMatch };
+
+  if (isUndo) {
+    const later = await readLaterJournals(store, steps);
+    const undoEntries = undoEntriesFor(steps, later.journals, fieldManager);
+    return {
+      edits: undoEntries.map((entry) => ({ ...editOf(entry), authorship: entry.authorship })),
+      diagnostics: [...later.diagnostics, ...unrecordedServerChangeWarnings(record)],
+      asked,
+      selectors: {},
+      runInfo,
+    };
+  }
+
+  const finished = header.type === 'journal' ? await objectsFinishedByRun(store, record, servers) : undefined;
+  const planId = header.type === 'plan' ? header.id : header.plan;
+  return {
+    edits: record.entries.map((entry) => ({
+      ...editOf(entry),
+      isFinished: finished?.has(identityOf(entry)),
+      wasChangedEarlier: changedEarlier?.has(identityOf(entry)),
+    })),
+    diagnostics: [],
+    asked,
+    selectors: mustStillMatch ? { labelSelector: selection.labelSelector, fieldSelector: selection.fieldSelector } : {},
+    runInfo: { ...runInfo, message: header.message, undoes: header.undoes, plan: planId },
+  };
+}
+
+/** Only the server's reply to a patch shows which other fields it changed. Without a result, that is not known. */
+function unrecordedServerChangeWarnings({ entries }: RunFile): Diagnostic[] {
+  return entries
+    .filter((entry) => entry.result !== 'changed' && entryMayHaveChanged(entry))
+    .filter(({ changes }) => changes.some(({ field }) => field === 'spec'))
+    .map((entry) => warning('server-changes-not-recorded', {}, { objects: [refOfEntry(entry)] }));
+}
+
+function storedEditOf(
+  entry: EntryWithResult,
+  selectionsOfAllRules: (Selection | undefined)[],
+  mustStillMatch: boolean,
+): StoredEdit {
+  const { requires, handsBack, restores } = entry;
+  const changes = [...entry.changes, ...(entry.alreadyMade ?? [])];
+  const ruleResults: RuleResult[] = ruleResultsOfEntry(entry) ?? [{ rule: 0, changes }];
+  const selections = ruleResults.map(({ rule }) => selectionsOfAllRules[rule]);
+  return {
+    ref: refOfEntry(entry),
+    changes,
+    patchDetails: { requires, handsBack, restores },
+    ruleResults,
+    selections,
+    mustStillMatch,
+    needsWholeObject:
+      ruleResults.some(({ reads = [] }) => reads.map(templateOf).some(needsWholeObject)) ||
+      changes.some(({ field }) => !isInMetadata(field)) ||
+      (mustStillMatch && selections.some((selection) => selection?.needsWholeObjects)),
+  };
+}
+
+/**
+ * Compiles the selection of each rule. An undo uses the selections only to choose which annotations to show. So unless
+ * they are required, a selection that this release cannot parse is left out and is not an error.
+ */
+function compileStoredSelections({ header, entries }: RunFile, areRequired: boolean): (Selection | undefined)[] {
+  const specs = header.rules?.map(({ selection }) => selection) ?? [header.selection];
+  const lists = restoredLists(header.lists);
+  return specs.map((spec) => {
+    try {
+      const hasMaps = spec.mapped.length > 0;
+      return compileSelection(hasMaps ? withOldValuesAsMapRows(spec, entries.flatMap(allChangesOf)) : spec, lists);
+    } catch (error) {
+      if (areRequired || !(error instanceof UsageError)) throw error;
+      return undefined;
+    }
+  });
+}
+
+function allChangesOf({ changes, steps = [], alreadyMade = [] }: EntryWithResult): Change[] {
+  return [...changes, ...steps.flatMap((ruleResult) => ruleResult.changes), ...alreadyMade];
+}
+
+/**
+ * The header stores only the `--map` rows that were in use when it was written. An edit that was computed again after
+ * a conflict may have used another row, so the old value of each change counts as a row too.
+ */
+function withOldValuesAsMapRows(spec: SelectionSpec, changes: Change[]): SelectionSpec {
+  const mapped = spec.mapped.map(({ key, values }) => {
+    const changesOfKey = changes.filter((change) => change.key === key && isAnnotations(change.field));
+    return { key, values: [...values, ...changesOfKey.flatMap(({ from }) => from ?? [])] };
+  });
+  return { ...spec, mapped };
+}

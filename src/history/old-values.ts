@@ -1,0 +1,75 @@
+import { type Diagnostic, errorDiagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { isAnnotations } from '../model/field.ts';
+import { patternMatchesKey } from '../model/keys.ts';
+import { identityOf, type StringMap } from '../model/object.ts';
+import { conditionHolds, type KeyCondition } from '../select/match.ts';
+import { didYouMean, listFirstFew } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
+import { refOfEntry } from './entries.ts';
+import type { EntryWithResult } from './schema.ts';
+
+export interface OldValueSelection {
+  /** The identities of the selected objects. */
+  identities: Set<string>;
+  diagnostics: Diagnostic[];
+}
+
+/** Carries out `--was`: selects the objects whose annotations met all the conditions before the run. */
+export function selectByOldValues(conditions: KeyCondition[], entries: EntryWithResult[]): OldValueSelection {
+  const objects = entries.map((entry) => ({ entry, recordedKeys: [...oldAnnotationsOf(entry).keys()] }));
+  refuseUnrecordedKeys(conditions, [...new Set(objects.flatMap(({ recordedKeys }) => recordedKeys))]);
+
+  const identities = new Set<string>();
+  const diagnostics: Diagnostic[] = [];
+  for (const { entry, recordedKeys } of objects) {
+    const checkable = conditions.filter((condition) => namesAnyKey(condition, recordedKeys));
+    if (!oldValuesMatch(checkable, entry)) continue;
+    const uncheckable = conditions.find((condition) => !checkable.includes(condition));
+    if (uncheckable) {
+      diagnostics.push(
+        warning('old-value-not-recorded', { key: uncheckable.pattern }, { objects: [refOfEntry(entry)] }),
+      );
+    } else {
+      identities.add(identityOf(entry));
+    }
+  }
+  if (identities.size === 0) diagnostics.push(errorDiagnostic('was-selects-nothing', {}));
+  return { identities, diagnostics };
+}
+
+/** Whether the annotations that the entry recorded from before the run meet all the conditions. */
+export function oldValuesMatch(conditions: KeyCondition[], entry: EntryWithResult): boolean {
+  const annotations: StringMap = Object.fromEntries(
+    [...oldAnnotationsOf(entry)].flatMap(([key, value]) => (value === null ? [] : [[key, value]])),
+  );
+  return conditions.every((condition) => conditionHolds(condition, annotations));
+}
+
+function refuseUnrecordedKeys(conditions: KeyCondition[], recordedKeys: string[]): void {
+  const unrecorded = conditions.find((condition) => !namesAnyKey(condition, recordedKeys));
+  if (!unrecorded) return;
+  throw new UsageError(
+    `--was: the run did not record the annotation ${unrecorded.pattern}`,
+    didYouMean(unrecorded.pattern, recordedKeys),
+    recordedKeys.length > 0 ? `It recorded: ${listFirstFew(recordedKeys, 10)}.` : undefined,
+    'To select by the values that objects have now, use --undo with --match.',
+  );
+}
+
+function namesAnyKey({ pattern }: KeyCondition, keys: string[]): boolean {
+  return keys.some((key) => patternMatchesKey(pattern, key));
+}
+
+/** The old values of the keys that the run changed, or that it read to choose a table's row. `null` is an absent key. */
+function oldAnnotationsOf(entry: EntryWithResult): Map<string, string | null> {
+  const { changes, alreadyMade = [], requires = [], steps = [] } = entry;
+  // In the map, a later value replaces an earlier one. The first rule saw the oldest values, so its values go last.
+  const readValues = [...steps.flatMap(({ pins = [] }) => pins).reverse(), ...requires];
+  const replacedValues = [...changes, ...alreadyMade].map(({ field, key, from }) => ({ field, key, value: from }));
+  const values = [...readValues, ...replacedValues].filter(({ field }) => isAnnotations(field));
+  // If the pod template has the same key as the object, the object's value counts.
+  const objectValuesLast = values.toSorted(
+    (a, b) => Number(a.field === 'annotations') - Number(b.field === 'annotations'),
+  );
+  return new Map(objectValuesLast.map(({ key, value }) => [key, value]));
+}

@@ -1,0 +1,68 @@
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { tryParseJson } from '../../formats/json.ts';
+import type { JournalProblem } from '../../model/diagnostics/codes/history.ts';
+import { getPath } from '../../model/object.ts';
+import { errorMessage } from '../../util/errors.ts';
+import type { FinalCounts, HistoryFilter, HistoryItem } from '../journal-store.ts';
+import { readRunFileHeader } from '../read.ts';
+import { listStateFiles, type StateFile } from './file-names.ts';
+import type { JournalLink } from './write-journals.ts';
+
+/** This is enough for the last line of a journal, unless a webhook changed large values. */
+const LAST_LINE_BYTES = 4096;
+
+/** Opens a file only when the caller asks for the next item, so `--undo last` does not read the whole history. */
+export async function* listStateFolder(folder: string, filter: HistoryFilter): AsyncGenerator<HistoryItem> {
+  const listedIds = new Set<string>();
+  for (const stateFile of listStateFiles(folder, filter)) {
+    const item = await readStateFile(stateFile);
+    if (item?.is === 'journal') {
+      if (listedIds.has(item.header.id)) continue;
+      listedIds.add(item.header.id);
+    }
+    if (item) yield item;
+  }
+}
+
+async function readStateFile({ file, kind, created }: StateFile): Promise<HistoryItem | undefined> {
+  if (kind === 'marker') return { is: 'run without journal' };
+  let link: Partial<JournalLink> = {};
+  const unreadable = (problem: JournalProblem, error?: unknown): HistoryItem => {
+    const { id, run, undo } = link;
+    return { is: 'unreadable', listedAt: file, created, id, run, undo, problem, error };
+  };
+
+  try {
+    if (kind === 'journal') {
+      // A journal is empty if its run crashed before the first patch.
+      if (statSync(file).size === 0) return undefined;
+      return { is: 'journal', file, header: await readRunFileHeader(file) };
+    }
+    link = (tryParseJson(readFileSync(file, 'utf8')) ?? {}) as Partial<JournalLink>;
+    if (!link.journal) return unreadable({ why: 'broken link', link: file });
+    const header = existsSync(link.journal) ? await readRunFileHeader(link.journal) : undefined;
+    // The user may have moved the journal, and another run may have used its name since.
+    if (!header || header.id !== link.id) return unreadable({ why: 'moved', file: link.journal });
+    return { is: 'journal', file: link.journal, header };
+  } catch (error) {
+    return unreadable({ why: 'damaged', cause: errorMessage(error) }, error);
+  }
+}
+
+export function countsOnLastLine(file: string): FinalCounts | undefined {
+  const lastLine = tryParseJson(readEndOfFile(file).trimEnd().split('\n').at(-1) ?? '');
+  const changed = getPath(lastLine, ['changed']);
+  if (typeof changed !== 'number') return undefined;
+  return { changed, unknown: Number(getPath(lastLine, ['unknown'])) || undefined };
+}
+
+function readEndOfFile(file: string): string {
+  const descriptor = openSync(file, 'r');
+  try {
+    const buffer = Buffer.alloc(LAST_LINE_BYTES);
+    const position = Math.max(0, fstatSync(descriptor).size - LAST_LINE_BYTES);
+    return buffer.toString('utf8', 0, readSync(descriptor, buffer, { position }));
+  } finally {
+    closeSync(descriptor);
+  }
+}

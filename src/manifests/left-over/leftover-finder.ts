@@ -1,0 +1,143 @@
+import { type Field, fieldPath, readField } from '../../model/field.ts';
+import { patternMatchesKey } from '../../model/keys.ts';
+import type { KubeObject } from '../../model/object.ts';
+import type { KeyCondition } from '../../select/match.ts';
+import { pauseForSignals } from '../../select/regex-guard.ts';
+import { enclosingOf } from '../nested/stand-in.ts';
+import { parseDocuments } from '../read/documents.ts';
+import { lineFinder } from '../read/lines.ts';
+import { type Manifest, manifestsIn } from '../read/manifest.ts';
+import type { ParsedFile } from '../read/reader.ts';
+import { KeyFinder, type KeyMention } from './mentions.ts';
+import { type AnnotationUse, usesInDocument, usesInTemplate } from './uses-in-document.ts';
+
+/** A key that a rule selects by, and the field of an object in which the rule looks for the key. */
+export interface WantedKey {
+  condition: KeyCondition;
+  field: Field;
+}
+
+/** The keys to look for when searching for leftovers. */
+export interface KeySearch {
+  wantedKeys: WantedKey[];
+  nested: boolean;
+  /** The keys of the rules whose scope includes this object. Pass no object for text that is outside any object. */
+  wantedKeysFor: (object: KubeObject | undefined, file: string) => WantedKey[];
+}
+
+/** A line that uses a key which a rule selects by, but which the run does not search or edit. */
+export interface Leftover {
+  file: string;
+  line: number;
+  /** The key or prefix, as the rule has it. */
+  keyPattern: string;
+  /** `map-outside-object` is a map that belongs to no object, in a run that selects by type, namespace or label. */
+  foundIn: AnnotationUse['foundIn'] | 'map-outside-object';
+}
+
+/** The wanted keys of each object in a file, by the index of its document and then by its index in that document. */
+type WantedKeysByObject = (WantedKey[][] | undefined)[];
+
+export class LeftoverFinder {
+  readonly #keySearch: KeySearch;
+  readonly #keyFinder: KeyFinder;
+  readonly #files = new Map<string, { leftovers: Leftover[]; keysByObject: WantedKeysByObject }>();
+
+  constructor(keySearch: KeySearch) {
+    this.#keySearch = keySearch;
+    this.#keyFinder = new KeyFinder(keySearch.wantedKeys.map(({ condition }) => condition.pattern));
+  }
+
+  async searchFile(file: ParsedFile): Promise<void> {
+    if (!this.#keyFinder.mayBeIn(file.text)) return;
+    await pauseForSignals();
+    const keysByObject: WantedKeysByObject = [];
+    const leftovers = this.#leftoversIn(file, keysByObject);
+    if (leftovers.length > 0) this.#files.set(file.path, { leftovers, keysByObject });
+  }
+
+  /** `rewrittenFiles` has the new text of each changed file. Those are searched again, because their lines may have moved. */
+  async list(rewrittenFiles: Map<string, string>): Promise<Leftover[]> {
+    for (const [path, text] of rewrittenFiles) {
+      const searched = this.#files.get(path);
+      if (!searched) continue;
+      await pauseForSignals();
+      const documents = parseDocuments(text, path).map((source) => ({ source, manifests: manifestsIn(source) }));
+      searched.leftovers = this.#leftoversIn({ path, text, documents }, searched.keysByObject);
+    }
+    return [...this.#files.values()].flatMap(({ leftovers }) => leftovers);
+  }
+
+  /**
+   * The first search of a file fills `keysByObject`, and the search after the edit reuses it.
+   * The reason is that the edit may change the label by which a rule selected an object.
+   */
+  #leftoversIn({ path: file, text, documents }: ParsedFile, keysByObject: WantedKeysByObject): Leftover[] {
+    const { wantedKeys: allKeys, wantedKeysFor } = this.#keySearch;
+    const lineAt = lineFinder(text);
+    const leftoverAt = (position: number, { condition }: WantedKey, foundIn: Leftover['foundIn']): Leftover => ({
+      file,
+      line: lineAt(position),
+      keyPattern: condition.pattern,
+      foundIn,
+    });
+    if (documents.length === 0) {
+      return usesInTemplate(text, this.#keyFinder.mentionsIn(text)).flatMap((use) => {
+        const [key] = keysMatching(use, allKeys);
+        return key ? leftoverAt(use.mention.start, key, use.foundIn) : [];
+      });
+    }
+
+    return documents.flatMap(({ source, manifests }, documentIndex) => {
+      const mentions = this.#keyFinder.mentionsIn(source.text);
+      if (mentions.length === 0 || this.#areAllInMetadata(mentions, source.text, manifests)) return [];
+      keysByObject[documentIndex] ??= manifests.map(({ object }) => wantedKeysFor(object, file));
+      const keysOf = new Map(manifests.map((manifest, index) => [manifest, keysByObject[documentIndex]?.[index]]));
+      const uses = usesInDocument(source, mentions);
+      const inMaps = new Set(uses.filter(({ foundIn }) => foundIn === 'annotation-map').map(({ mention }) => mention));
+      return uses.flatMap((use) => {
+        // If an alias makes an anchor's content an annotation map, then only the use in that map counts.
+        if (use.foundIn !== 'annotation-map' && inMaps.has(use.mention)) return [];
+        const manifest = enclosingOf({ route: use.route, entries: {} }, manifests);
+        const keys = keysMatching(use, (manifest && keysOf.get(manifest)) ?? allKeys);
+        if (!keys[0]) return [];
+        const foundIn = this.#kindOfLeftover(use, keys, manifest, file);
+        return foundIn ? leftoverAt(source.offset + use.mention.start, keys[0], foundIn) : [];
+      });
+    });
+  }
+
+  /** Returns `undefined` if the use is in a map that the run searches, so that it is not a leftover. */
+  #kindOfLeftover(
+    use: AnnotationUse,
+    keys: WantedKey[],
+    manifest: Manifest | undefined,
+    file: string,
+  ): Leftover['foundIn'] | undefined {
+    const { nested, wantedKeysFor } = this.#keySearch;
+    if (use.foundIn !== 'annotation-map') return use.foundIn;
+    if (!manifest && keysMatching(use, wantedKeysFor(undefined, file)).length === 0) return 'map-outside-object';
+    if (nested) return undefined;
+    const isSearched = ({ field }: WantedKey) =>
+      manifest && use.route.join() === [...manifest.path, ...fieldPath(manifest.object.kind, field)].join();
+    return keys.some(isSearched) ? undefined : 'annotation-map';
+  }
+
+  /** Whether every mention is a key of an object's `metadata.annotations`. This usual case needs no second parse. */
+  #areAllInMetadata(mentions: KeyMention[], text: string, manifests: Manifest[]): boolean {
+    if (this.#keySearch.wantedKeys.some(({ field }) => field !== 'annotations')) return false;
+    const mayHaveAlias = /[\s[,]\*[\w-]/.test(text);
+    if (mayHaveAlias) return false;
+    const mentionedKeys = new Set(mentions.map(({ key }) => key));
+    const metadataKeys = manifests.flatMap(({ object }) => Object.keys(readField(object, 'annotations')));
+    return metadataKeys.filter((key) => mentionedKeys.has(key)).length === mentions.length;
+  }
+}
+
+/** A use whose value is unknown matches any condition on its key. */
+function keysMatching({ mention, values }: AnnotationUse, keys: WantedKey[]): WantedKey[] {
+  return keys.filter(
+    ({ condition: { pattern, accepts } }) =>
+      patternMatchesKey(pattern, mention.key) && (values.length === 0 || values.some((value) => accepts(value))),
+  );
+}

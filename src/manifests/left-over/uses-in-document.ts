@@ -1,0 +1,121 @@
+import { LAST_APPLIED } from '../../model/keys.ts';
+import { getPath, isRecord } from '../../model/object.ts';
+import { DELETION } from '../edit/scalars.ts';
+import { embeddedDocuments } from '../nested/embedded.ts';
+import { type AnnotationMap, annotationMapsIn, holdsYaml } from '../nested/maps.ts';
+import type { Route } from '../nested/route.ts';
+import type { SourceDocument } from '../read/documents.ts';
+import { isUnrendered } from '../read/manifest.ts';
+import type { YamlPath } from '../read/paths.ts';
+import { type KeyMention, markersIn, withMarkers, withoutMarkers } from './mentions.ts';
+import { annotationUseInText, isNonAnnotationField, isPlainWord, isUnknownValue } from './uses-in-text.ts';
+
+/** A mention of a key that is really about an annotation. A mention inside a YAML anchor has one use for each alias. */
+export interface AnnotationUse {
+  mention: KeyMention;
+  /** `embedded-yaml` is an inline patch or inline Helm values that do not parse. */
+  foundIn: 'annotation-map' | 'template' | 'embedded-yaml' | 'reference';
+  route: Route;
+  /** The values that the annotation may have there. An empty list means that the value is unknown. */
+  values: string[];
+}
+
+/** These fields hold schemas or generated copies, which nobody edits by hand. */
+const IGNORED_FIELDS = new Set(['openAPIV3Schema', 'managedFields', LAST_APPLIED]);
+
+export function usesInTemplate(text: string, mentions: KeyMention[]): AnnotationUse[] {
+  return mentions.flatMap((mention): AnnotationUse | [] => {
+    const use = annotationUseInText(text, mention.key, mention.end);
+    return use ? { ...use, mention, foundIn: 'template', route: [] } : [];
+  });
+}
+
+/** Parses the document again with a marker after each mention, to learn which field each mention is in. */
+export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): AnnotationUse[] {
+  if (String(getPath(source.value, ['$schema'])).includes('json-schema.org')) return [];
+  const [markedDocument] = isUnrendered(source) ? [] : embeddedDocuments(withMarkers(source.text, mentions));
+  if (!markedDocument) return usesInTemplate(source.text, mentions);
+
+  const uses: AnnotationUse[] = [];
+  const mapId = (route: Route, pointer?: string) => JSON.stringify([route, pointer]);
+  const maps = new Map(annotationMapsIn(source).map((map) => [mapId(map.route, map.pointer), map]));
+
+  function addUsesInMap(markedText: string, map: AnnotationMap): void {
+    for (const { mentionIndex } of markersIn(markedText)) {
+      const mention = mentions[mentionIndex];
+      if (!mention || !Object.hasOwn(map.entries, mention.key)) continue;
+      const values = knownValues(map.entries[mention.key]);
+      uses.push({ mention, foundIn: 'annotation-map', route: map.route, values });
+    }
+  }
+
+  function addUsesInKey(markedKey: string, value: unknown, route: Route): void {
+    const map = maps.get(mapId(route));
+    const field = fieldNames(route).at(-1) ?? '';
+    const mention = mentions[markersIn(markedKey)[0]?.mentionIndex ?? -1];
+    const values = knownValues(value);
+    if (!mention || mention.key !== withoutMarkers(markedKey)) addUsesInText(markedKey, route, 'reference', values);
+    else if (map) addUsesInMap(markedKey, map);
+    else if (isPlainWord(mention.key) ? /annotation/i.test(field) : !isInNonAnnotationField(route)) {
+      uses.push({ mention, foundIn: 'reference', route, values });
+    }
+  }
+
+  function addUsesInText(markedText: string, route: Route, foundIn: AnnotationUse['foundIn'], values: string[]): void {
+    if (isInNonAnnotationField(route)) return;
+    const text = withoutMarkers(markedText);
+    for (const { mentionIndex, end } of markersIn(markedText)) {
+      const mention = mentions[mentionIndex];
+      const use = mention && annotationUseInText(text, mention.key, end, fieldNames(route).at(-1));
+      if (use) uses.push({ mention, foundIn, route, values: values.length > 0 ? values : use.values });
+    }
+  }
+
+  function addUsesInString(markedText: string, parent: unknown, outerRoute: Route, path: YamlPath): void {
+    const route = [...outerRoute, path];
+    const patchOperation = maps.get(mapId([...outerRoute, path.slice(0, -1)], String(path.at(-1))));
+    if (patchOperation) addUsesInMap(markedText, patchOperation);
+    else if (holdsYaml(path)) {
+      const embedded = embeddedDocuments(markedText);
+      if (embedded.length === 0 || embedded.some(isUnrendered)) addUsesInText(markedText, route, 'embedded-yaml', []);
+      else for (const [index, { value }] of embedded.entries()) visit(value, undefined, route, [index]);
+    } else {
+      // Argo CD writes a Helm parameter as `{ name, value }`, so the annotation's value is in the field next to the key.
+      const isHelmParameter = path.at(-1) === 'name' && path.at(-3) === 'parameters';
+      addUsesInText(markedText, route, 'reference', isHelmParameter ? knownValues(getPath(parent, ['value'])) : []);
+    }
+  }
+
+  function visit(value: unknown, parent: unknown, outerRoute: Route, path: YamlPath): void {
+    if (typeof value === 'string' && markersIn(value).length > 0) addUsesInString(value, parent, outerRoute, path);
+    if (Array.isArray(value)) {
+      for (const [index, item] of value.entries()) visit(item, value, outerRoute, [...path, index]);
+    }
+    if (!isRecord(value)) return;
+    for (const [markedKey, child] of Object.entries(value)) {
+      const key = withoutMarkers(markedKey);
+      if (key !== markedKey) {
+        addUsesInKey(markedKey, typeof child === 'string' ? withoutMarkers(child) : child, [...outerRoute, path]);
+      }
+      if (!IGNORED_FIELDS.has(key)) visit(child, value, outerRoute, [...path, key]);
+    }
+  }
+
+  visit(markedDocument.value, undefined, [], []);
+  return uses;
+}
+
+function knownValues(value: unknown): string[] {
+  return typeof value !== 'string' || value === DELETION || isUnknownValue(value) ? [] : [value];
+}
+
+function fieldNames(route: Route): string[] {
+  return route.flat().filter((segment) => typeof segment === 'string');
+}
+
+/** In a list item, the name of the list counts too. For example, `tolerations[0].key` is not about an annotation. */
+function isInNonAnnotationField(route: Route): boolean {
+  const isInListItem = typeof route.flat().at(-2) === 'number';
+  const nearestFields = fieldNames(route).slice(isInListItem ? -2 : -1);
+  return !nearestFields.some((field) => /annotation/i.test(field)) && nearestFields.some(isNonAnnotationField);
+}

@@ -1,0 +1,85 @@
+import type { FileLocation } from '../../util/errors.ts';
+import type { ObjectRef } from '../object.ts';
+import type { AdviceCodes } from './codes/advice.ts';
+import type { CommandLineCodes } from './codes/command-line.ts';
+import type { HealthCodes } from './codes/health.ts';
+import type { HistoryCodes } from './codes/history.ts';
+import type { ManifestEditsCodes } from './codes/manifest-edits.ts';
+import type { ManifestsCodes } from './codes/manifests.ts';
+import type { RulesCodes } from './codes/rules.ts';
+import type { RunCodes } from './codes/run.ts';
+import type { SearchCodes } from './codes/search.ts';
+import type { TablesCodes } from './codes/tables.ts';
+
+/** Every code, with the details that its message needs. `report/messages/` has the words. */
+export interface DetailsByCode
+  extends RulesCodes,
+    ManifestEditsCodes,
+    CommandLineCodes,
+    TablesCodes,
+    SearchCodes,
+    ManifestsCodes,
+    HistoryCodes,
+    AdviceCodes,
+    HealthCodes,
+    RunCodes {}
+
+/** Scripts use these in `--warnings-as-errors`, so a released code keeps its name and its meaning. */
+export type Code = keyof DetailsByCode;
+
+/** Why an object failed or was skipped. `rule` is the name of the rule that caused it, if that rule has a name. */
+export type Reason = { [C in Code]: { code: C; details: DetailsByCode[C]; rule?: string } }[Code];
+
+/** An error makes the exit code 1. A warning does so only with `--warnings-as-errors`. */
+export type Severity = 'warning' | 'error';
+
+/** What a diagnostic is about. It may be about none of these. */
+export interface Affected {
+  /** An object in a manifest has its file and line in its reference. */
+  objects: ObjectRef[];
+  /** Places that are not objects, such as a line of a rules file. */
+  locations: FileLocation[];
+  /** The contexts that it is about as a whole, in a run that names its contexts. */
+  contexts: string[];
+}
+
+/** A warning or an error, as data. */
+export type Diagnostic = Reason & Affected & { severity: Severity };
+
+export function reason<C extends Code>(code: C, details: DetailsByCode[C]): Reason {
+  return { code, details } as Reason;
+}
+
+export function warning<C extends Code>(code: C, details: DetailsByCode[C], affected?: Partial<Affected>): Diagnostic {
+  return diagnostic('warning', reason(code, details), affected);
+}
+
+export function errorDiagnostic<C extends Code>(
+  code: C,
+  details: DetailsByCode[C],
+  affected?: Partial<Affected>,
+): Diagnostic {
+  return diagnostic('error', reason(code, details), affected);
+}
+
+export function diagnostic(
+  severity: Severity,
+  cause: Reason,
+  { objects = [], locations = [], contexts = [] }: Partial<Affected> = {},
+): Diagnostic {
+  return { ...cause, severity, objects, locations, contexts };
+}
+
+export function hasErrors(diagnostics: Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === 'error');
+}
+
+/** Ends the run with exit code 1, and has these diagnostics reported as errors. */
+export class FatalDiagnostics extends Error {
+  readonly diagnostics: Diagnostic[];
+
+  constructor(diagnostics: Diagnostic[]) {
+    super(diagnostics.map(({ code }) => code).join(', '));
+    this.diagnostics = diagnostics.map((one) => ({ ...one, severity: 'error' }));
+  }
+}

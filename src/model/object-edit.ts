@@ -1,0 +1,50 @@
+import type { Change, OwnedKey } from './change.ts';
+import type { Evaluation, PatchDetails, Result } from './decision.ts';
+import type { Reason } from './diagnostics/diagnostic.ts';
+import { keysOwnedByAppliers } from './managers.ts';
+import type { KubeObject, ObjectRef } from './object.ts';
+import { controllerUid } from './owner.ts';
+import type { ServerChange } from './server-changes.ts';
+
+/** The edit of one object: what a writer sends, and what a plan or a journal stores. */
+export interface ObjectEdit extends Pick<Evaluation, 'changes' | 'ruleResults' | 'askedAnnotations'> {
+  ref: ObjectRef;
+  patchDetails: PatchDetails;
+  /** The keys that the changes take away from server-side appliers. */
+  takes: OwnedKey[];
+  /** The uid of the owner that controls the object. */
+  controlledBy?: string;
+}
+
+/** What happened when an edit was written. A journal stores it. */
+export interface WriteResult {
+  ref: ObjectRef;
+  result: Result;
+  /** What was changed. For a failure it is what was attempted, unless `isStored` is set. */
+  changes: Change[];
+  /** The code `outcome-unknown` means that the patch may have been stored. */
+  reason?: Reason;
+  /** For a failure: the server stored `changes` all the same. */
+  isStored?: boolean;
+  /** What the patch changed below `spec` besides `changes`. */
+  serverChanges?: ServerChange[];
+}
+
+/** Without the object, as when it could not be read, its field managers and its owner are unknown. */
+export function objectEditOf(ref: ObjectRef, evaluation: Evaluation, object?: KubeObject): ObjectEdit {
+  const { changes, ruleResults, askedAnnotations, patchDetails = {} } = evaluation;
+  const takes = object ? keysOwnedByAppliers(object, changes) : [];
+  return {
+    ref,
+    changes,
+    ruleResults,
+    askedAnnotations,
+    patchDetails,
+    takes,
+    controlledBy: object && controllerUid(object),
+  };
+}
+
+export function mayHaveChangedObject({ result, reason, isStored }: WriteResult): boolean {
+  return result === 'changed' || isStored === true || reason?.code === 'outcome-unknown';
+}

@@ -1,0 +1,39 @@
+import type { DetailsByCode } from '../../model/diagnostics/diagnostic.ts';
+import { adviceMessages } from './advice.ts';
+import { commandLineMessages } from './command-line.ts';
+import { healthMessages } from './health.ts';
+import { historyMessages } from './history.ts';
+import { manifestEditsMessages } from './manifest-edits.ts';
+import { manifestsMessages } from './manifests.ts';
+import type { Messages } from './message.ts';
+import { rulesMessages } from './rules.ts';
+import { runMessages } from './run.ts';
+import { searchMessages } from './search.ts';
+import { tablesMessages } from './tables.ts';
+
+/** The manual lists the codes under these headings. */
+export const messagesByTopic = {
+  'The command line': commandLineMessages,
+  'Rules and edits': rulesMessages,
+  'Tables and other input files': tablesMessages,
+  'Edits that may not do what you meant': adviceMessages,
+  'Searching clusters': searchMessages,
+  'Reading manifests': manifestsMessages,
+  'Editing manifests': manifestEditsMessages,
+  'Running and writing': runMessages,
+  'Health in batches': healthMessages,
+  'Plans, journals and undo': historyMessages,
+};
+
+export const messages: Messages<DetailsByCode> = {
+  ...rulesMessages,
+  ...manifestEditsMessages,
+  ...commandLineMessages,
+  ...tablesMessages,
+  ...searchMessages,
+  ...manifestsMessages,
+  ...historyMessages,
+  ...adviceMessages,
+  ...healthMessages,
+  ...runMessages,
+};

@@ -1,0 +1,155 @@
+import type { ManifestEditsCodes } from '../../model/diagnostics/codes/manifest-edits.ts';
+import type { Messages } from './message.ts';
+
+const COMPARE_BUILDS = 'Compare the output of kustomize build before and after the edit.';
+
+export const manifestEditsMessages: Messages<ManifestEditsCodes> = {
+  'sops-seal-broken': {
+    severity: 'error',
+    meaning: 'The file is encrypted with SOPS, and the edit would make its signature invalid.',
+    action: "Let SOPS run the edit: `EDITOR='kubectl annotate-where --in-place EDITS -f' sops edit FILE`.",
+    text: () =>
+      "SOPS would no longer decrypt the file after this edit; use EDITOR='kubectl annotate-where --in-place EDITS -f' sops edit FILE",
+  },
+  'yaml-not-strictly-valid': {
+    severity: 'error',
+    meaning: 'The manifest can be read, but it breaks a rule of YAML, so its text cannot be edited safely.',
+    action: 'Fix the YAML, and run the command again.',
+    text: ({ cause }) => `the YAML is not strictly valid (${cause}); fix it, and run the command again`,
+  },
+  'yaml-not-a-map': {
+    severity: 'error',
+    meaning: 'The edit needs a map, such as `annotations`, and the manifest has a list or a single value there.',
+    action: 'Change the value to a map, and run the command again.',
+    text: ({ name = 'the object' }) => `${name} is not a map, so its keys cannot be edited; fix the manifest`,
+  },
+  'yaml-value-shared': {
+    severity: 'error',
+    meaning:
+      'A YAML anchor, alias or `<<` merge shares the value, so the edit would also change other parts of the file.',
+    action:
+      'Replace the alias with a copy of its value. With `--nested`, you can instead select every use of the anchor.',
+    text: describeSharedValue,
+  },
+  'yaml-edit-unsafe': {
+    severity: 'error',
+    meaning: 'The manifest uses a YAML feature, such as a tag, that prevents an exact edit of its text.',
+    action: 'Edit the manifest by hand.',
+    text: ({ why }) =>
+      why === 'changes too much'
+        ? 'its YAML cannot be edited without changing more than was asked; edit it by hand'
+        : 'the value to edit could not be located in the YAML text; edit it by hand',
+  },
+  'nested-value-not-text': {
+    severity: 'error',
+    meaning:
+      'A key in a nested annotation map has a map or a list as its value, and the edit would turn that into text.',
+    action: 'Edit the key by hand, or leave it out of the edit.',
+    text: ({ key }) => `${key} holds a map or a list, not text; edit it by hand`,
+  },
+  'json-patch-not-editable': {
+    severity: 'error',
+    meaning: 'The edit would have to add, merge or remove operations of a JSON patch in a way that is not supported.',
+    action: 'Edit the JSON patch by hand.',
+    text: describeJsonPatchProblem,
+  },
+  'file-changed': {
+    severity: 'error',
+    meaning: 'Something else changed the file after this run had read it, so the file was not written.',
+    action: 'Run the command again.',
+    text: () => 'its file changed during the run; run the command again',
+  },
+  'file-locked': {
+    severity: 'error',
+    meaning: 'Another run is writing the same file, or a run that was killed left its temporary file behind.',
+    action: 'Run the command again. If that fails too, delete the temporary file that the message names.',
+    text: ({ cause }) => cause,
+  },
+  'file-write-failed': {
+    severity: 'error',
+    meaning: 'The edited file could not be written.',
+    action: 'Check the permissions and the free disk space, and run the command again.',
+    text: ({ cause }) => `cannot write its file: ${cause}`,
+  },
+  'patch-deletes-key': {
+    severity: 'error',
+    meaning:
+      'A patch or a values file deletes a key that the edit copies or renames. After the edit, the base would supply the value under the new key.',
+    action: 'Delete the new key in the same patch or values file, by hand.',
+    text: ({ key, newKey, isNested }) =>
+      isNested
+        ? `this map deletes ${key}, whatever its value, and the edit may give that value to ${newKey}; delete ${newKey} there too, by hand`
+        : `this kustomize patch deletes ${key}, and the edit may give its value to ${newKey} in the base; add "${newKey}: null" to the patch by hand`,
+  },
+  'patch-deletes-map': {
+    severity: 'error',
+    meaning:
+      'A kustomize patch deletes a whole map with `null`. Adding a key there would bring back the keys of the base.',
+    action: 'Edit the patch by hand, or leave it out of the selection.',
+    text: ({ name }) =>
+      `this kustomize patch deletes all ${name}, and adding a key would bring back those of its base; edit the patch by hand`,
+  },
+  'patch-needs-overwrite': {
+    severity: 'warning',
+    meaning: 'A kustomize patch was skipped, because a key that is added to it would override any value in its base.',
+    action: 'Use `--overwrite` to set the key in the patch too.',
+    text: () => 'it is a kustomize patch, whose base may have another value; use --overwrite to set it here too',
+  },
+  'patch-not-selected': {
+    severity: 'warning',
+    meaning: 'A patch was not selected, because whether it matches depends on its base.',
+    action:
+      'Search or compare the output of `kustomize build`, and edit the patch in a separate run if it needs the edit.',
+    text: ({ hasKey }) =>
+      hasKey
+        ? 'a patch has the key but was not selected, although its base may be selected and edited'
+        : 'left out for being a kustomize patch that does not have the keys or fields that you select by',
+    hints: ({ hasKey }) => [
+      hasKey
+        ? 'Compare the output of kustomize build before and after the edit, or edit the patch in a separate run.'
+        : 'To search what an overlay builds, pipe kustomize build to -f - --local.',
+    ],
+  },
+  'patch-depends-on-base': {
+    severity: 'warning',
+    meaning: 'A kustomize patch is edited, and the effect of the edit depends on what its base contains.',
+    action: 'Compare the output of `kustomize build` before and after the edit.',
+    text: ({ affects }) =>
+      affects === 'value'
+        ? "a key that is added to a kustomize patch overrides any value in its base, and removing a key lets the base's value apply again"
+        : 'a kustomize patch was looked up in the table by its own keys only, and with the keys of its base it may match an earlier row',
+    hints: () => [COMPARE_BUILDS],
+  },
+  'map-has-no-labels': {
+    severity: 'warning',
+    meaning:
+      'An annotation map is not inside a Kubernetes object, as in a Helm values file. It has no labels for the selectors of a table to match.',
+    action: 'Check that the map got the values of the right row.',
+    text: () => 'outside any object there are no labels, so table rows that have a label selector were skipped',
+    hints: () => ['Check that each of these maps got the table row that is meant for the objects that it configures.'],
+  },
+};
+
+function describeSharedValue(details: ManifestEditsCodes['yaml-value-shared']): string {
+  switch (details.through) {
+    case 'alias':
+      return `${details.name ?? 'the object'} is an alias of *${details.anchor}, so the edit would change the anchored value too; replace the alias with a copy of the value first`;
+    case 'anchor':
+      return `${details.name ?? 'the object'} has the anchor &${details.anchor}, so the edit would change its aliases too; replace the aliases with copies of the value first`;
+    case 'merge':
+      return `${details.name} comes from an alias through a << merge; replace the merge with a copy of its keys first`;
+    case 'use that is not edited':
+      return 'a YAML anchor shares this value with another part of the file that does not get the same edit; select every use of the anchor, or replace the alias with a copy of the value first';
+  }
+}
+
+function describeJsonPatchProblem(details: ManifestEditsCodes['json-patch-not-editable']): string {
+  switch (details.why) {
+    case 'needs another operation':
+      return `a JSON patch operation holds one key only; add an operation for ${details.key} by hand`;
+    case 'has an operation already':
+      return `the JSON patch already has an operation on ${details.key}; remove one of the two operations by hand`;
+    case 'cannot remove the operation':
+      return 'this JSON patch operation cannot be removed automatically; remove it by hand, and remove the whole patch if it has no other operation';
+  }
+}

@@ -1,0 +1,110 @@
+import { whyServerWouldReject } from '../../edit/validate.ts';
+import {
+  type Change,
+  currentValue,
+  type ExtraWrite,
+  emptiedMaps,
+  reverseChanges,
+  withoutChanges,
+} from '../../model/change.ts';
+import { type Decision, failed, noLongerMatches, skipped, unchanged } from '../../model/decision.ts';
+import { reason } from '../../model/diagnostics/diagnostic.ts';
+import { managedFieldsAfterHandBack } from '../../model/managers.ts';
+import type { KubeObject } from '../../model/object.ts';
+import { copiedFromOwner } from '../../model/owner.ts';
+import {
+  cannotRestoreReason,
+  isRestored,
+  type ServerChange,
+  whyCannotRestore,
+  writesToRestore,
+} from '../../model/server-changes.ts';
+import { specPath } from '../../model/spec.ts';
+import { secretProblem } from '../apply-rule.ts';
+import type { Candidate } from '../evaluator.ts';
+import { refuseUndoOfOthersValues, shouldUndoKey } from './authorship.ts';
+import { findTemplateInputDrift, findValueDrift, isStillSelected } from './drift.ts';
+import type { StoredEdit } from './stored-edit.ts';
+
+/**
+ * Decides what a stored edit does to the object as it is now. The checks are in the order of the table in
+ * docs/plans-and-undo.md. `ownerChanges` are the stored changes of the owner that controls the object.
+ */
+export function decideStoredEdit(
+  { object, matchesFieldSelector }: Candidate,
+  edit: StoredEdit,
+  { fieldManager, ownerChanges }: { fieldManager: string; ownerChanges: Change[] },
+): Decision {
+  const { authorship, mustStillMatch } = edit;
+  const { requires, handsBack } = edit.patchDetails;
+  const undo = authorship && {
+    object,
+    authorship,
+    // The changes of an undo are reversed, so reversing them again gives the changes of the run.
+    copiedChanges: copiedFromOwner(object, reverseChanges(edit.changes), reverseChanges(ownerChanges)),
+  };
+  const made = edit.changes.filter((change) => currentValue(object, change) === change.to);
+  const changes = edit.changes.filter((change) => !made.includes(change) && (!undo || shouldUndoKey(change, undo)));
+  const alreadyMade = made.length > 0 ? made : undefined;
+  const restores = edit.patchDetails.restores?.filter((restore) => !isRestored(restore, object)) ?? [];
+
+  if (changes.length === 0) return decideWithNothingToChange(object, edit, { alreadyMade, restores, fieldManager });
+  if (edit.isFinished) return skipped(reason('changed-after-run', {}));
+
+  const valueDrift = findValueDrift(object, changes, requires);
+  if (valueDrift) return failed(valueDrift, changes);
+  if (mustStillMatch) {
+    // The plan's own changes must not count as drift, so these checks use the object without them.
+    const original = withoutChanges(object, made);
+    const templateDrift = findTemplateInputDrift(edit, original);
+    if (templateDrift) return failed(templateDrift, changes);
+    if (!matchesFieldSelector || !isStillSelected(edit, original)) return noLongerMatches;
+  }
+
+  const refusal = undo && refuseUndoOfOthersValues(changes, undo, made.length > 0);
+  if (refusal) return refusal;
+  const problem =
+    secretProblem(object, changes) ??
+    whyServerWouldReject(object, changes) ??
+    restores.map((restore) => whyCannotRestore(restore, object)).find(Boolean);
+  if (problem) return failed(problem, changes);
+
+  const extraWrites = [
+    ...serviceAccountAliasRemovals(changes),
+    ...writesToRestore(restores, object),
+    ...emptiedMaps(object, changes),
+  ];
+  return {
+    result: 'planned',
+    changes,
+    patchDetails: {
+      requires,
+      handsBack,
+      alreadyMade,
+      extraWrites,
+      restores: restores.length > 0 ? restores : undefined,
+    },
+  };
+}
+
+function decideWithNothingToChange(
+  object: KubeObject,
+  { authorship, patchDetails: { handsBack } }: StoredEdit,
+  { alreadyMade, restores, fieldManager }: { alreadyMade?: Change[]; restores: ServerChange[]; fieldManager: string },
+): Decision {
+  // Someone has set the edited fields back by hand, but not a field that the server changed with them.
+  const [notRestored] = restores;
+  if (notRestored && !authorship?.setAgainReason) {
+    return failed(cannotRestoreReason(notRestored, { why: 'edit is undone already' }));
+  }
+  // An earlier undo may have been interrupted after it restored the values and before it handed the keys back.
+  const needsHandBack = handsBack && managedFieldsAfterHandBack(object, handsBack, fieldManager);
+  return { ...unchanged, patchDetails: { alreadyMade, handsBack: needsHandBack ? handsBack : undefined } };
+}
+
+/** The server fills an absent `serviceAccountName` from the deprecated `serviceAccount`, so both must be removed. */
+function serviceAccountAliasRemovals(changes: Change[]): ExtraWrite[] {
+  return changes
+    .filter(({ field, key, to }) => field === 'spec' && to === null && /template\.spec\.serviceAccountName$/.test(key))
+    .map(({ key }) => ({ path: [...specPath(key).slice(0, -1), 'serviceAccount'], value: null }));
+}

@@ -1,0 +1,55 @@
+import { renderTemplate, templateOf } from '../../edit/template.ts';
+import { type Change, currentValue, recordValue, withChanges } from '../../model/change.ts';
+import type { PatchDetails } from '../../model/decision.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
+import type { KubeObject } from '../../model/object.ts';
+import { holdsSecretData, REDACTED } from '../../model/secrets.ts';
+import type { StoredEdit } from './stored-edit.ts';
+
+/** Finds the first key that no longer has the value which the stored edit expects. */
+export function findValueDrift(
+  object: KubeObject,
+  changes: Change[],
+  requires: PatchDetails['requires'] = [],
+): Reason | undefined {
+  const expectedValues = [...changes.map(({ field, key, from }) => ({ field, key, value: from })), ...requires];
+  const drifted = expectedValues.find((expected) => currentValue(object, expected) !== expected.value);
+  if (!drifted) return undefined;
+  const { field, key, value } = drifted;
+  const isSecret = holdsSecretData(object, key);
+  const redact = (text: string | null) => (isSecret && text !== null ? REDACTED : text);
+  const current = redact(currentValue(object, drifted));
+  return reason('value-drifted', { field, key, current, recorded: redact(value), isSecret });
+}
+
+/** Finds the first path that a template read and that has another value now. */
+export function findTemplateInputDrift(edit: StoredEdit, original: KubeObject): Reason | undefined {
+  for (const { ruleResult, object } of objectBeforeEachRule(edit, original)) {
+    for (const read of ruleResult.reads ?? []) {
+      const current = renderTemplate(templateOf(read), object).value ?? null;
+      if (current === read.value) continue;
+      return reason('template-input-drifted', { path: read.path, current, recorded: read.value });
+    }
+  }
+  return undefined;
+}
+
+/** Whether each rule that changed the object still selects it, and would use the same table row. */
+export function isStillSelected(edit: StoredEdit, original: KubeObject): boolean {
+  for (const { ruleResult, selection, object } of objectBeforeEachRule(edit, original)) {
+    const { changes, pins = [] } = ruleResult;
+    if (changes.length === 0) continue;
+    if (!selection?.matches(object)) return false;
+    if (pins.some((recorded) => recordValue(object, recorded).value !== recorded.value)) return false;
+  }
+  return true;
+}
+
+/** Each rule saw the object with the changes of the rules before it. */
+function* objectBeforeEachRule({ ruleResults, selections }: StoredEdit, original: KubeObject) {
+  let object = original;
+  for (const [index, ruleResult] of ruleResults.entries()) {
+    yield { ruleResult, selection: selections[index], object };
+    if (index + 1 < ruleResults.length) object = withChanges(object, ruleResult.changes);
+  }
+}

@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { healthOf } from '../../../src/model/health/rules.ts';
+import { test } from '../../support/fixtures.js';
+import { workload } from '../../support/objects.js';
+
+const few = fc.constantFrom(0, 1, 2, 2, 2, 2);
+const observedGeneration = fc.constantFrom(0, 1, 1, 1, 1, 1);
+const progressing = (reason) => [{ type: 'Progressing', status: 'False', reason }];
+const strategies = [{}, { type: 'RollingUpdate' }, { rollingUpdate: { partition: 1 } }];
+
+const kinds = {
+  Deployment: fc.record({
+    spec: fc.constant({ replicas: 2 }),
+    status: fc
+      .record({
+        observedGeneration,
+        replicas: fc.constantFrom(2, 2, 3),
+        updatedReplicas: few,
+        availableReplicas: few,
+        conditions: fc.constantFrom([], [], progressing('Other'), progressing('ProgressDeadlineExceeded')),
+      })
+      .map((status) => ({ ...status, readyReplicas: 2 })),
+  }),
+  DaemonSet: fc.record({
+    status: fc.record({
+      observedGeneration,
+      desiredNumberScheduled: few,
+      updatedNumberScheduled: few,
+      numberAvailable: few,
+    }),
+  }),
+  StatefulSet: fc.record({
+    spec: fc.constantFrom(...strategies.map((updateStrategy) => ({ replicas: 2, updateStrategy }))),
+    status: fc.record({
+      observedGeneration,
+      replicas: fc.constant(2),
+      readyReplicas: few,
+      updatedReplicas: fc.nat(2),
+      currentRevision: fc.constant('a'),
+      updateRevision: fc.constantFrom('a', 'b'),
+    }),
+  }),
+};
+
+test.for(Object.keys(kinds))(
+  'a %s is as healthy as kubectl rollout status says',
+  { timeout: 120_000 },
+  async (kind, { cluster }) => {
+    const collection = `/apis/apps/v1/namespaces/${cluster.namespace}/${kind.toLowerCase()}s`;
+    const seen = new Set();
+    for (const [index, { spec, status }] of fc.sample(kinds[kind], { seed: 1, numRuns: 50 }).entries()) {
+      const name = `w${index}`;
+      await cluster.api('POST', collection, workload(kind, name, { spec }));
+      const stored = await cluster.api('PATCH', `${collection}/${name}/status`, { status });
+      const { stdout, stderr } = await cluster.exec(`kubectl rollout status ${kind}/${name} --watch=false`);
+      const waits = /^waiting/i.test(stdout) ? 'unready' : 'healthy';
+      const expected = stderr.includes('progress deadline') ? 'broken' : stdout && waits;
+      expect(healthOf(stored).is, JSON.stringify({ spec, status, stdout, stderr })).toBe(expected);
+      seen.add(expected);
+    }
+    expect(seen.size).toBe(kind === 'Deployment' ? 3 : 2);
+  },
+);

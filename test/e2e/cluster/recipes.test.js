@@ -1,0 +1,129 @@
+import { cpSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect } from 'vitest';
+import { root } from '../../../scripts/lib/paths.js';
+import { test } from '../../support/controller.js';
+import { untilRolledOut } from '../../support/deployments.js';
+import { configMap, ingress, service, workload } from '../../support/objects.js';
+
+const sections = readFileSync(path.join(root, 'docs/recipes.md'), 'utf8').split(/^## /m);
+const recipes = sections.flatMap((section) => {
+  const blocks = [...section.matchAll(/^```sh\n(.*?)^```/gms)].map(([, block]) => block);
+  return blocks.length > 0 ? [[section.split('\n')[0], blocks.join('')]] : [];
+});
+
+const ALL = 'svc,deploy,cm';
+const MAIL = 'ops@old.example.com';
+const CHECK = 'Check owners from CI or a CronJob';
+
+const replicaSetOwners = async (cluster) => Object.values(await cluster.owners('rs'));
+
+/** What each recipe must leave behind. */
+const checks = {
+  async 'Reorganise from a spreadsheet'(cluster) {
+    expect(await cluster.owners(ALL)).toEqual({
+      api: 'platform',
+      mail: MAIL,
+      web: 'platform',
+      settings: 'platform',
+    });
+    expect(await replicaSetOwners(cluster)).toEqual(['platform', 'platform']);
+  },
+  async 'Audit owners in a spreadsheet'(cluster, _stdout, script) {
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'team-one', mail: MAIL, web: 'team-one' });
+
+    const lines = cluster.read('owners.csv').split('\n');
+    const rows = lines.map((line) => line.split(','));
+    const row = rows.find((cells) => cells.some((cell) => /^'?api$/.test(cell)));
+    const column = rows[0].indexOf('owner');
+    expect(row[column]).toMatch(/^'?team-one$/);
+    row[column] = 'payments';
+    cluster.write('owners.csv', rows.map((cells) => cells.join(',')).join('\n'));
+    const { code, stderr } = await cluster.shell(script.trim().split('\n').at(-1));
+    expect(code, stderr).toBe(0);
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: MAIL, web: 'team-one' });
+  },
+  async 'Roll out to every cluster, and take a part back'(cluster) {
+    expect(await cluster.owners(ALL)).toMatchObject({ api: 'platform', settings: 'team-one' });
+  },
+  async 'Leave ingress-nginx'(cluster) {
+    const { metadata, spec } = await cluster.get('ing front');
+    expect([spec.ingressClassName, metadata.annotations]).toEqual([
+      'haproxy',
+      { 'haproxy.org/timeout-server': '120s' },
+    ]);
+  },
+  async "Give orphans their namespace's owner"(cluster) {
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: 'payments', web: 'payments' });
+  },
+  async [CHECK](cluster, _stdout, script) {
+    expect(await cluster.owners('deploy')).toEqual({ web: 'team-one' });
+    await cluster.shell(script.replace('--check', ''));
+    expect((await cluster.shell(script)).code).toBe(0);
+  },
+  async 'Give each object a value of its own'(cluster) {
+    expect((await cluster.annotations('ing')).front.dashboard).toBe('https://grafana.example.com/d/front');
+  },
+  async 'Hand over a Deployment for good'(cluster) {
+    expect(await replicaSetOwners(cluster)).toEqual(['new-team', 'new-team']);
+    await cluster.kubectl('rollout undo deploy/web');
+    expect(await cluster.owners('deploy')).toEqual({ web: 'new-team' });
+  },
+  async 'Change a mail domain'(cluster) {
+    expect(await cluster.owners(ALL)).toMatchObject({ api: 'team-one', mail: 'ops@new.example.com' });
+  },
+  async 'Change a key prefix'(cluster) {
+    expect(await cluster.annotations('svc')).toEqual({
+      api: { owner: 'team-one', 'new.io/tier': '1' },
+      mail: { owner: MAIL },
+    });
+  },
+  async 'Let Helm adopt objects'(cluster) {
+    expect(await cluster.annotations(`${ALL} -l app.kubernetes.io/managed-by=Helm`)).toEqual({
+      api: expect.objectContaining({ 'meta.helm.sh/release-name': 'shop' }),
+    });
+  },
+  'Make owners selectable by the server'(_cluster, stdout) {
+    expect(stdout).toBe('configmap/settings annotated\nconfigmap/settings\n');
+  },
+  async "Move Istio's switch to a pod label"(cluster) {
+    const { labels, annotations = {} } = (await cluster.get('deploy web')).spec.template.metadata;
+    expect([labels, annotations]).toEqual([{ app: 'web', 'sidecar.istio.io/inject': 'false' }, {}]);
+  },
+  async 'Migrate from CI'(cluster, _stdout, script) {
+    expect(await cluster.owners(ALL)).toMatchObject({ api: 'new-team', settings: 'new-team', web: 'team-one' });
+    expect((await cluster.shell(`set -e\n${script}`)).code).toBe(3);
+  },
+  async 'Run another command on the matches'(cluster) {
+    expect((await cluster.get('deploy web')).spec.replicas).toBe(2);
+  },
+  'Migrate a repository'(cluster) {
+    expect(cluster.read('deploy/services.yaml')).toContain('owner: "new-team"');
+  },
+};
+
+test.for(recipes)('the recipe "%s" works beside the controllers', async ([title, script], { cluster }) => {
+  const annotations = { owner: 'team-one', 'old.io/tier': '1' };
+  await cluster.create(
+    service('api', annotations),
+    service('mail', { owner: MAIL }),
+    ingress('front', { 'nginx.ingress.kubernetes.io/proxy-read-timeout': '120' }, 'nginx'),
+    workload('Deployment', 'web', { annotations, template: { 'sidecar.istio.io/inject': 'false' } }),
+    configMap('settings', { owner: 'team-one' }),
+  );
+  await untilRolledOut(cluster);
+  // A second revision leaves an old ReplicaSet, to which the controller copies nothing.
+  await cluster.kubectl('set image deploy/web app=example.com/app:2');
+  await untilRolledOut(cluster);
+  await cluster.kubectl(`annotate namespace ${cluster.namespace} owner=payments`);
+  cluster.write(
+    'rendered.yaml',
+    [service('api'), service('not-yet')].map((item) => JSON.stringify(item)).join('\n---\n'),
+  );
+  cpSync(path.join(root, 'examples'), cluster.folder, { recursive: true });
+
+  const { code, stdout, stderr } = await cluster.shell(`set -e\n${script}`);
+  expect(code, stderr).toBe(title === CHECK ? 3 : 0);
+  await untilRolledOut(cluster);
+  await checks[title](cluster, stdout, script);
+});

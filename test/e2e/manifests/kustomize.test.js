@@ -1,0 +1,94 @@
+import { expect } from 'vitest';
+import { parseYaml } from '../../../src/formats/yaml.ts';
+import { test } from '../../support/fixtures.js';
+import { HEAD } from '../../support/manifests.js';
+import { useOracles } from '../../support/oracles.js';
+
+const manifest = (annotations) => `${HEAD}metadata:\n  name: a\n  annotations: ${annotations}\n`;
+const PATCH = 'repo/overlay/patches/p.yaml';
+
+const overlays = {
+  patches: { 'kustomization.yaml': 'patches:\n- path: patches/p.yaml\n' },
+  patchesStrategicMerge: { Kustomization: 'patchesStrategicMerge:\n- ./patches/p.yaml\n' },
+  'a component': {
+    'kustomization.yml': 'components: [patches]\n',
+    'patches/kustomization.yaml':
+      'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches:\n- path: p.yaml\n',
+  },
+  'a transformer': {
+    'kustomization.yaml': 'transformers: [t.yaml]\n',
+    't.yaml': 'apiVersion: builtin\nkind: PatchTransformer\nmetadata:\n  name: t\npath: patches/p.yaml\n',
+  },
+  'a kustomization that only kustomize parses': {
+    Kustomization: 'patches:\n- path: patches/p.yaml\nconfigurations: []\nmetadata:\n  name: "\\\'"\n',
+  },
+};
+
+/** Writes a base and an overlay, and returns a way to ask kustomize for the overlay's annotations. */
+function repository(local, skip, base, patch, overlay = overlays.patches) {
+  useOracles(local, skip, 'kustomize');
+  local.write('repo/base/kustomization.yaml', 'resources: [a.yaml]\n');
+  local.write('repo/base/a.yaml', manifest(base));
+  local.write(PATCH, manifest(patch));
+  for (const [name, text] of Object.entries(overlay)) {
+    local.write(`repo/overlay/${name}`, /^kustomization/i.test(name) ? `resources: [../base]\n${text}` : text);
+  }
+  return async () => parseYaml((await local.exec('kustomize build repo/overlay')).stdout).metadata.annotations;
+}
+
+test.for(Object.keys(overlays))('what a patch in %s lacks selects nothing', async (name, { local, skip }) => {
+  const build = repository(local, skip, '{owner: a}', '{tier: b}', overlays[name]);
+  for (const source of ['repo -R', 'repo/overlay/patches', PATCH]) {
+    expect(await local.run(`-f ${source} --in-place --match !owner --set owner=unowned`)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('1 object: left out for being a kustomize patch'),
+    });
+  }
+  expect(await build()).toEqual({ owner: 'a', tier: 'b' });
+});
+
+const owner = '@.metadata.annotations.owner';
+
+test.for([
+  ['{tier: b}', '--match owner!=a --set x=z', { owner: 'a', tier: 'b' }],
+  ['{tier: b}', '--match !x.io/* --where @.metadata.annotations.tier --set x=z', { owner: 'a', tier: 'b' }],
+  ['{tier: b}', `--where !${owner} --set owner=z`, { owner: 'a', tier: 'b' }],
+  ['{tier: b}', `--where !(${owner}=='a') --set owner=z`, { owner: 'a', tier: 'b' }],
+  ['{tier: b}', `--where !${owner}||@.metadata.annotations.tier --set x=z`, { owner: 'a', tier: 'b', x: 'z' }],
+  ['{tier: b}', '--set owner=a', { owner: 'a', tier: 'b' }],
+  ['{owner: b}', '--match owner!=a --set owner=z', { owner: 'z' }],
+  ['{owner: b}', `--where !(${owner}=='a') --set owner=z`, { owner: 'z' }],
+  ['{owner: b}', `--where ${owner}!~/a/ --set owner=z`, { owner: 'z' }],
+  ['{tier: b}', '--where @.metadata.annotations.*!~/a/ --set x=z', { owner: 'a', tier: 'b' }],
+  ['{owner: b}', '--rename owner=team', { team: 'b' }],
+  ['{owner: null, tier: b}', '--match !owner --set owner=z', { owner: 'z', tier: 'b' }],
+  ['{owner: null, tier: b}', '--match tier --remove owner --set tier=c', { tier: 'c' }],
+  ['{owner: null, tier: b}', '--rename tier=owner --match tier', { owner: 'b' }],
+  ['{owner: null, team: null, tier: b}', '--rename owner=team', { tier: 'b' }],
+])('over {owner: a}, the patch %s with %s builds %j', async ([patch, args, built], { local, skip }) => {
+  const build = repository(local, skip, '{owner: a}', patch);
+  expect([(await local.run(`-f repo -R --in-place ${args}`)).code, await build()]).toEqual([0, built]);
+});
+
+test.for([
+  ['{old.io/k: null}', '--copy old.io/k=new.io/k', 1, 'add "new.io/k: null"'],
+  ['{old.io/k: null}', '--match old.io/k=v --rename old.io/*=new.io/*', 1, 'add "new.io/k: null"'],
+  ['null', '--set a=b --overwrite', 1, 'deletes all annotations'],
+  ['{tier: b}', '--set old.io/k=other', 0, 'use --overwrite'],
+])('the patch %s stays as it is under %s', async ([patch, args, code, reason], { local, skip }) => {
+  repository(local, skip, '{old.io/k: v}', patch);
+  expect(await local.run(`-f ${PATCH} --in-place ${args}`)).toMatchObject({
+    code,
+    stderr: expect.stringContaining(reason),
+  });
+  expect(local.read(PATCH)).toBe(manifest(patch));
+});
+
+test('a patch that loses a key gets a warning, and its deletions stay in -o json', async ({ local, skip }) => {
+  repository(local, skip, '{owner: a}', '{owner: b, gone: null}');
+  const { stdout, stderr } = await local.run(`-f ${PATCH} --local --remove owner -o json`);
+  expect([JSON.parse(stdout).items[0].metadata.annotations, stderr]).toEqual([
+    { gone: null },
+    expect.stringContaining('uncovers'),
+  ]);
+});
