@@ -4,13 +4,13 @@ import { clusterSuites } from './bench/cluster-suites.js';
 import { fleetSuite } from './bench/fleet-suite.js';
 import { manifestSuite } from './bench/manifest-suite.js';
 import { findBinaries } from './lib/binaries.js';
-import { script } from './lib/lifetime.js';
+import { runScript } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 
 const defaultSizes = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 3 };
 const suites = { ...clusterSuites, fleet: fleetSuite, manifests: manifestSuite };
 
-await script(async () => {
+await runScript(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: Object.fromEntries(Object.keys(defaultSizes).map((name) => [name, { type: 'string' }])),

@@ -1,4 +1,4 @@
-import { script } from './lib/lifetime.js';
+import { runScript } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 
-await script(installAndBuild);
+await runScript(installAndBuild);

@@ -1,13 +1,13 @@
 import { BinariesUnavailableError, findBinaries, HOW_TO_GET_BINARIES } from './lib/binaries.js';
 import { CHANGE_OWNER_FLAGS, copyExamples, startExampleCluster } from './lib/example-cluster.js';
-import { runCommand, script } from './lib/lifetime.js';
+import { runCommand, runScript } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 import { createWorkspace } from './lib/workspace.js';
 
 const RULES_FILE_COMMENT =
   'One rules file can hold a whole migration. Preview examples/haproxy.yaml, which moves from ingress-nginx to HAProxy.';
 
-await script(async () => {
+await runScript(async () => {
   await installAndBuild();
   try {
     await runClusterDemo(await findBinaries());

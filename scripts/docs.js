@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
-import { script } from './lib/lifetime.js';
+import { runScript } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 
 /** @param {string} source */
@@ -17,7 +17,7 @@ function publish(name, text) {
   else if (readFileSync(file, 'utf8') !== text) throw new Error(`${name} is out of date; run: npm run docs`);
 }
 
-await script(async () => {
+await runScript(async () => {
   const { flagGroups, placeholder } = await load('src/flags.ts');
   const { rulesSchema } = await load('src/rules/file/schema.ts');
 

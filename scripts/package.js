@@ -2,11 +2,11 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { script } from './lib/lifetime.js';
+import { runScript } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 import { installAndBuild } from './lib/setup.js';
 
-await script(async () => {
+await runScript(async () => {
   const { values } = parseArgs({
     options: { node: { type: 'string' }, 'base-url': { type: 'string' }, 'manifest-only': { type: 'boolean' } },
   });

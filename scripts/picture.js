@@ -4,7 +4,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { findBinaries } from './lib/binaries.js';
 import { CHANGE_OWNER_FLAGS, startExampleCluster } from './lib/example-cluster.js';
-import { script, startProcess } from './lib/lifetime.js';
+import { runScript, startProcess } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 import { onTerminal } from './lib/pseudo-terminal.js';
 import { installAndBuild } from './lib/setup.js';
@@ -19,7 +19,7 @@ const svgStyleByAnsiCode = {
   33: 'fill="#e3b341"',
 };
 
-await script(async () => {
+await runScript(async () => {
   await installAndBuild();
   const { env } = await startExampleCluster(await findBinaries());
   const command = `kubectl annotate-where svc ${CHANGE_OWNER_FLAGS} --dry-run`;

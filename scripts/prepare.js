@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
-import { script } from './lib/lifetime.js';
+import { runScript } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 import { installAndBuild } from './lib/setup.js';
 
-await script(async () => {
+await runScript(async () => {
   await installAndBuild();
   unlinkTemporaryClone();
 });

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import path from 'node:path';
 import { BinariesUnavailableError, findBinaries, findCondaPackage, HOW_TO_GET_BINARIES } from './lib/binaries.js';
 import { startControlPlane, startControlPlaneWithControllers } from './lib/control-plane.js';
-import { createTemporaryFolder, script, startProcess } from './lib/lifetime.js';
+import { createTemporaryFolder, runScript, startProcess } from './lib/lifetime.js';
 import { root } from './lib/paths.js';
 import { installAndBuild } from './lib/setup.js';
 
@@ -12,7 +12,7 @@ const VERSION_WITHOUT_AGGREGATED_DISCOVERY = '1.25';
 /** Tests run these real programs on edited files, to check that the files still decrypt, build or render correctly. */
 const VERIFICATION_TOOLS = { 'go-sops': '3.13.1', age: '1.3.1', kustomize: '5.8.1', 'kubernetes-helm': '4.2.0' };
 
-await script(async () => {
+await runScript(async () => {
   await installAndBuild();
   const folder = createTemporaryFolder();
   const skipped = [];

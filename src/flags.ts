@@ -318,12 +318,12 @@ export function nameOfShortFlag(letter: string): string | undefined {
 }
 
 /** The names of the flags in one group that are on the command line. */
-export function givenFlags(flags: Flags, group: keyof FlagGroups): FlagName[] {
+export function givenFlagsInGroup(flags: Flags, group: keyof FlagGroups): FlagName[] {
   return (Object.keys(flagGroups[group]) as FlagName[]).filter((name) => flags[name] !== undefined);
 }
 
 /** What the help shows after the name of a flag, such as ` FILE` or `[=client|server|none]`. */
-export function placeholder({ value, modes, optionalValue }: Flag): string {
+export function flagValuePlaceholder({ value, modes, optionalValue }: Flag): string {
   if (optionalValue) return `[=${optionalValue}]`;
   if (modes) return `[=${modes.join('|')}]`;
   return value ? ` ${value}` : '';

@@ -8,7 +8,7 @@ const children = new Map();
 const temporaryFolders = [];
 
 /** Runs a script's main function. Then it stops the script's child processes and removes its temporary folders, even after Ctrl-C. */
-export async function script(main) {
+export async function runScript(main) {
   const exitCodeOnSignal = new Promise((resolve) => {
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => resolve(128 + constants.signals[name]));
   });

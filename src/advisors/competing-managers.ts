@@ -3,7 +3,7 @@ import { tryParseJson } from '../formats/json.ts';
 import { type Change, fieldKeyPath, type OwnedKey } from '../model/change.ts';
 import { diagnostic, type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
-import { keysOwnedByAppliers, managersOf } from '../model/managers.ts';
+import { keysOwnedByAppliers, managedFieldsEntriesOf } from '../model/managers.ts';
 import { getPath, type KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 
@@ -38,7 +38,7 @@ function isHandedBack(object: KubeObject, change: Change, handsBack: OwnedKey[] 
 function checkServerSideAppliers(object: KubeObject, changes: Change[]): Reason[] {
   const changeByManager = new Map<string, Change>();
   for (const change of changes) {
-    for (const { manager = '', operation } of managersOf(object, change)) {
+    for (const { manager = '', operation } of managedFieldsEntriesOf(object, change)) {
       if (operation === 'Apply') changeByManager.set(manager, change);
     }
   }

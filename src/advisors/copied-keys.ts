@@ -7,8 +7,8 @@ import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isInMetadata, podTemplatePath } from '../model/field.ts';
 import { getPath, type KubeObject, type ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import { resourceOf } from '../select/resources.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import { findResourceForKind } from '../select/resources.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { deploymentRevision } from './deployment-revision.ts';
 import { advisorPerCluster } from './per-cluster.ts';
 
@@ -21,7 +21,7 @@ interface OwnerGroup {
 }
 
 /** Warns when a controller copies an edited key from the object's owner, which reverts the edit. */
-export function copiedKeyAdvisor(): Advisor<ClusterTarget> {
+export function copiedKeyAdvisor(): Advisor<ClusterWriteTarget> {
   return advisorPerCluster(copiedKeyAdvisorFor);
 }
 
@@ -85,13 +85,13 @@ function isCopiedFromOwner(change: Change, kind: string, ownerKind: string, owne
 
 /** Returns nothing if the request fails. The user may not be allowed to read the owner, and that must not fail the run. */
 async function readOwner(cluster: Cluster, { ownerRef, dependents }: OwnerGroup): Promise<KubeObject | undefined> {
-  const resource = resourceOf(ownerRef, (await cluster.discover()).resources);
+  const resource = findResourceForKind(ownerRef, (await cluster.discover()).resources);
   if (!resource) return undefined;
   const needsSpec = dependents.some(
     ({ ref, changes }) => ref.kind === 'Pod' || changes.some(({ field }) => !isInMetadata(field)),
   );
   try {
-    const client = new ResourceClient(cluster, resource, { whole: needsSpec, optional: true });
+    const client = new ResourceClient(cluster, resource, { needsWholeObjects: needsSpec, isOptional: true });
     return (await client.read(ownerRef))?.object;
   } catch (error) {
     if (error instanceof ApiError) return undefined;

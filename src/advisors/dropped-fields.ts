@@ -1,9 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { keepsUnknownFields, type OpenApiSchema, readSchemas } from '../cluster/schema.ts';
+import { keepsUnknownFields, type OpenApiSchema, readOpenApiSchemas } from '../cluster/openapi-schemas.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { apiGroupOf, isRecord, type ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { advisorPerCluster } from './per-cluster.ts';
 
 /** Stands for any item of a list in a path, as in `spec.ports[].name`. */
@@ -23,7 +23,7 @@ type FieldTree = Map<string, { objects: ObjectRef[]; children: FieldTree }>;
  * Warns when an object has a field that was removed from its CRD's schema. The server hides such a field when the
  * object is read, and erases it on any write. Only `managedFields` still shows that the field was set.
  */
-export function droppedFieldAdvisor(): Advisor<ClusterTarget> {
+export function droppedFieldAdvisor(): Advisor<ClusterWriteTarget> {
   return advisorPerCluster(droppedFieldAdvisorFor);
 }
 
@@ -45,7 +45,7 @@ function droppedFieldAdvisorFor(cluster: Cluster): Advisor {
     async checkPlan() {
       const warnings: Diagnostic[] = [];
       for (const [apiVersion, kinds] of kindsByApiVersion) {
-        const schemas = await readSchemas(cluster.client, apiVersion);
+        const schemas = await readOpenApiSchemas(cluster.client, apiVersion);
         for (const [kind, { children }] of kinds) {
           for (const { path, objects } of fieldsNotInSchema(children, schemas.byKind.get(kind) ?? {}, '')) {
             for (const ref of objects) warnings.push(warning('crd-dropped-field', { kind, path }, { objects: [ref] }));

@@ -1,6 +1,6 @@
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { competingManagerAdvisor } from './competing-managers.ts';
 import { copiedKeyAdvisor } from './copied-keys.ts';
@@ -17,7 +17,7 @@ export function advisorsForClusterSearch(rules: CompiledRule[], commandScope: Co
 }
 
 /** The advisors that warn when an edit of live objects will not last, or will do more than its preview shows. */
-export function advisorsForClusterWrites(fieldManager: string): Advisor<ClusterTarget>[] {
+export function advisorsForClusterWrites(fieldManager: string): Advisor<ClusterWriteTarget>[] {
   return [
     competingManagerAdvisor(fieldManager),
     deploymentToolAdvisor(),

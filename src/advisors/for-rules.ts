@@ -1,7 +1,7 @@
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
-import type { ShownItem } from '../select/shown.ts';
+import type { ShownItem } from '../select/shown-items.ts';
 import { misspelledKeyAdvisor } from './misspelled-keys.ts';
 import { misspelledPathAdvisor } from './misspelled-paths.ts';
 import { noPodTemplateAdvisor } from './no-pod-template.ts';

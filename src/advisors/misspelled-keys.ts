@@ -5,8 +5,8 @@ import { warning } from '../model/diagnostics/diagnostic.ts';
 import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
-import type { ShownItem } from '../select/shown.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
+import type { ShownItem } from '../select/shown-items.ts';
 import { closestSpelling } from '../text/wording.ts';
 
 /** Limits memory use in a cluster where many objects have keys that no other object has. */
@@ -52,7 +52,8 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
 function annotationUses(rules: CompiledRule[], shown: ShownItem[]): Map<string, AnnotationUse> {
   const edits = rules.flatMap((rule) => rule.edits);
   const uses = new Map<string, AnnotationUse>();
-  for (const { typed, path } of shown) if (!path && !createsKey(edits, typed, isAnnotations)) uses.set(typed, 'shown');
+  for (const { text: typed, path } of shown)
+    if (!path && !createsKey(edits, typed, isAnnotations)) uses.set(typed, 'shown');
   for (const key of edits.flatMap(requiredAnnotation)) uses.set(key, 'edited');
   for (const key of rules.flatMap(({ selection }) => selection.asked)) uses.set(key, 'selected');
   return uses;

@@ -1,7 +1,7 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { enclosingObject, getPath } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 import { closestSpelling } from '../text/wording.ts';
 
 const METADATA_FIELDS = [
@@ -24,7 +24,7 @@ const METADATA_FIELDS = [
 
 /** Warns when a `--where` path starts with a field that no object has. Such a filter selects all objects or none. */
 export function misspelledPathAdvisor(rules: CompiledRule[]): Advisor {
-  const paths = rules.flatMap(({ selection }) => selection.stems).flatMap(pathsToLookFor);
+  const paths = rules.flatMap(({ selection }) => selection.leadingPathKeys).flatMap(pathsToLookFor);
   if (paths.length === 0) return {};
   const missing = new Map(paths.map((path) => [path.join('.'), path]));
   let hasSeenObject = false;

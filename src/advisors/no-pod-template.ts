@@ -1,7 +1,7 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { hasPodTemplate } from '../model/field.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 
 /** Warns about objects that a rule with `--pod-template` ignores because they have no pod template. */
 export function noPodTemplateAdvisor(rules: CompiledRule[]): Advisor {

@@ -1,10 +1,10 @@
-import { computeWrites } from '../edit/changes.ts';
+import { computeWrites } from '../edit/compute-writes.ts';
 import { withChanges } from '../model/change.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isPrefixPattern } from '../model/keys.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 
 /** Warns when an edit of one key stops a `--rename` or `--copy` of a whole prefix from moving or copying that key. */
 export function overlappingEditsAdvisor(rules: CompiledRule[]): Advisor {
@@ -26,10 +26,12 @@ function hasExactAndPrefixEdits({ edits }: CompiledRule): boolean {
 }
 
 function findOverlaps(ref: ObjectRef, object: KubeObject, { edits, selection }: CompiledRule): Diagnostic[] {
-  return computeWrites(object, edits, selection.field).exceptions.map(({ edit, by, key, dropped }) => {
-    const effectIfKept = edit.action === 'copy' ? 'not-copied' : 'not-moved';
-    const effect = dropped ? 'value-dropped' : effectIfKept;
-    const details = { key, exactEdit: by.typed, prefixEdit: edit.typed, effect } as const;
-    return warning('overlapping-edits', details, { objects: [ref] });
-  });
+  return computeWrites(object, edits, selection.field).overriddenKeys.map(
+    ({ prefixEdit: edit, exactEdit: by, key, isValueLost: dropped }) => {
+      const effectIfKept = edit.action === 'copy' ? 'not-copied' : 'not-moved';
+      const effect = dropped ? 'value-dropped' : effectIfKept;
+      const details = { key, exactEdit: by.asWritten, prefixEdit: edit.asWritten, effect } as const;
+      return warning('overlapping-edits', details, { objects: [ref] });
+    },
+  );
 }

@@ -1,4 +1,4 @@
-import { mediatePatch } from '../manifests/patches/patches.ts';
+import { evaluateKustomizePatch } from '../manifests/patches/evaluate-patch.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { withChanges } from '../model/change.ts';
 import type { Evaluation } from '../model/decision.ts';
@@ -7,18 +7,18 @@ import { readField } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Candidate, Evaluator, PartialObjectEvaluator } from '../rules/evaluator.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { lineOfTarget } from '../sources/manifests/target-lines.ts';
 import { groupBy } from '../util/group-by.ts';
-import { type KustomizePatch, PatchCollector } from './patch-list.ts';
+import { type KustomizePatch, PatchCollector } from './patch-collector.ts';
 
 /** An edited object that is not a patch, so that it may be the base of an overlay. */
 type EditedBase = Pick<Candidate, 'ref' | 'isInRuleScope'> & { editingRules: CompiledRule[] };
 
 const evaluatePatchWithoutWarnings: PartialObjectEvaluator = (rule, object, decideOn) =>
-  mediatePatch(rule, object, decideOn, () => {});
+  evaluateKustomizePatch(rule, object, decideOn, () => {});
 
 /**
  * Warns when a rules file edits a kustomize base, and a patch for that base could change the decision.
@@ -75,7 +75,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
       isInRuleScope,
       object,
       matchesFieldSelector: true,
-      mediate: evaluatePatchWithoutWarnings,
+      evaluatePartialObject: evaluatePatchWithoutWarnings,
     });
     const isPatchEdited = evaluation?.result === 'planned' && (this.#nested || !needsNested);
     const patchAfterRun = isPatchEdited ? withChanges(object, evaluation.changes) : object;
@@ -91,7 +91,7 @@ function keysThatRuleExcludes(rule: CompiledRule, patch: KubeObject): string[] {
   return Object.entries<string | null>(readField(patch, rule.selection.field))
     .filter(([key, value]) =>
       negatedConditions(rule).some(
-        ({ pattern, accepts }) => value !== null && patternMatchesKey(pattern, key) && accepts(value),
+        ({ pattern, acceptsValue: accepts }) => value !== null && patternMatchesKey(pattern, key) && accepts(value),
       ),
     )
     .map(([key]) => key);

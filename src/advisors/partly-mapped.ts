@@ -2,7 +2,7 @@ import { warning } from '../model/diagnostics/diagnostic.ts';
 import { readField } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 import { conditionHolds } from '../select/match.ts';
 import { compileSelection, type Selection } from '../select/selection.ts';
 

@@ -2,10 +2,10 @@ import { warning } from '../model/diagnostics/diagnostic.ts';
 import { podTemplatePath, readField } from '../model/field.ts';
 import { getPath, isRecord, type KubeObject, type ManagedFields } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import { type CompiledRule, scopesOfRules } from '../rules/compiled.ts';
+import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { Candidate } from '../rules/evaluator.ts';
 import { conditionHolds } from '../select/match.ts';
-import { asksAbout } from '../select/selection.ts';
+import { selectionNamesKey } from '../select/selection.ts';
 
 /**
  * Warns when a rule looks for an annotation on objects, and a pod template has that annotation. The template's keys
@@ -37,7 +37,7 @@ export function podTemplateKeyAdvisor(rules: CompiledRule[]): Advisor {
 function anyRuleLooksFor(rules: CompiledRule[], key: string, { object, isInRuleScope }: Candidate): boolean {
   return rules.some(
     (rule) =>
-      asksAbout(rule.selection, key) &&
+      selectionNamesKey(rule.selection, key) &&
       scopesOfRules([rule]).some(isInRuleScope) &&
       rule.selection.labelConditions.every((condition) => conditionHolds(condition, readField(object, 'labels'))),
   );

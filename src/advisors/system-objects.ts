@@ -2,7 +2,7 @@ import { warning } from '../model/diagnostics/diagnostic.ts';
 import { readField } from '../model/field.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import { type CompiledRule, type RuleScope, scopesOfRules } from '../rules/compiled.ts';
+import { type CompiledRule, type RuleScope, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { CommandScope } from '../sources/source.ts';
 
 /** Kubernetes puts these labels on its own roles, role bindings, APIServices and IPAddresses. */

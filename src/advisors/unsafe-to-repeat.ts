@@ -1,7 +1,7 @@
 import { withChanges } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 
 /** Warns when running the same command a second time would change an object again. */
@@ -14,7 +14,11 @@ export function unsafeToRepeatAdvisor(
   return {
     checkObject(candidate, evaluation) {
       if (evaluation?.result !== 'planned') return undefined;
-      const afterEdit = { ...candidate, object: withChanges(candidate.object, evaluation.changes), mediate: undefined };
+      const afterEdit = {
+        ...candidate,
+        object: withChanges(candidate.object, evaluation.changes),
+        evaluatePartialObject: undefined,
+      };
       if (evaluator.evaluate(afterEdit)?.result !== 'planned') return undefined;
       return [warning('unsafe-to-repeat', { isLive }, { objects: [candidate.ref] })];
     },

@@ -2,7 +2,7 @@ import { valuesSeenByRules } from '../model/decision.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import type { CompiledRule } from '../rules/compiled.ts';
+import type { CompiledRule } from '../rules/compiled-rule.ts';
 
 /** Warns of each row of a `--map` or `--table` file that was not used for any object. */
 export function unusedRowsAdvisor(rules: CompiledRule[]): Advisor {

@@ -40,7 +40,7 @@ interface WrittenItem {
 }
 
 /** Makes a `BatchRunner` that reads the health of objects from these clusters. */
-export function batchesOnClusters(
+export function createBatchRunner(
   scheduler: WriteScheduler,
   clusters: Cluster[],
   options: BatchRunOptions & HealthCheckOptions,
@@ -55,9 +55,9 @@ export function batchesOnClusters(
 /** Writes objects in batches, and waits for each batch to become healthy. If one does not, it stops the scheduler. */
 export class BatchRunner {
   /** What the run is checking or waiting for now. Absent while a batch is being written. */
-  current?: BatchEvent;
+  currentEvent?: BatchEvent;
   /** True if the run stopped before the objects of the earlier step were found to be healthy. */
-  isHeldByEarlier = false;
+  isBlockedByEarlierStep = false;
   readonly #scheduler: WriteScheduler;
   readonly #options: BatchRunnerOptions;
   readonly #warnings: Diagnostic[] = [];
@@ -70,7 +70,11 @@ export class BatchRunner {
 
   get diagnostics(): Diagnostic[] {
     const errors = [...this.#failures].map(([ref, failure]) =>
-      errorDiagnostic('batch-unhealthy', { ...failure, isFromEarlierStep: this.isHeldByEarlier }, { objects: [ref] }),
+      errorDiagnostic(
+        'batch-unhealthy',
+        { ...failure, isFromEarlierStep: this.isBlockedByEarlierStep },
+        { objects: [ref] },
+      ),
     );
     return [...this.#warnings, ...errors];
   }
@@ -86,7 +90,7 @@ export class BatchRunner {
     const { size, earlier } = this.#options;
     const batches = splitIntoBatches(items, size);
     await this.#waitUntilHealthy('earlier-step', batches.length, earlier);
-    this.isHeldByEarlier = earlier.length > 0 && this.#scheduler.signal.aborted;
+    this.isBlockedByEarlierStep = earlier.length > 0 && this.#scheduler.signal.aborted;
 
     for (const [index, batch] of batches.entries()) {
       const batchNumber = index + 1;
@@ -116,7 +120,7 @@ export class BatchRunner {
       await this.#recordFailures(unhealthy);
       this.#scheduler.stop(reason('batch-not-reached', { stoppedAt: batch, why: 'unhealthy' }));
     }
-    this.current = undefined;
+    this.currentEvent = undefined;
   }
 
   /** Reports progress while it polls. Returns no results if the run is interrupted. */
@@ -131,10 +135,10 @@ export class BatchRunner {
       const [first] = unready;
       if (first?.health.is !== 'unready') return;
       const otherCount = unready.length - 1;
-      this.current = { ...position, is: 'still-waiting', object: first.ref, why: first.health.why, otherCount };
+      this.currentEvent = { ...position, is: 'still-waiting', object: first.ref, why: first.health.why, otherCount };
     };
 
-    this.current = { ...position, is: 'checking', objects: objects.map(({ ref }) => ref) };
+    this.currentEvent = { ...position, is: 'checking', objects: objects.map(({ ref }) => ref) };
     const results = (await awaitHealth(objects, { checkHealth, timeoutMs, clock, signal, onUnready })) ?? [];
     if (!hasWaited && results.length > 0) onProgress({ ...position, is: 'checked-without-waiting', results });
     return results;

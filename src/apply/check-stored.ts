@@ -1,11 +1,11 @@
 import { type Change, currentValue } from '../model/change.ts';
-import { writtenByOthers } from '../model/managers.ts';
+import { findKeyOfOtherManager } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectEdit } from '../model/object-edit.ts';
 import {
-  describePath,
+  describeServerChangePath,
   isRestored,
-  patchablePath,
+  pathUpToFirstList,
   type ServerChange,
   serverChangesBetween,
 } from '../model/server-changes.ts';
@@ -34,13 +34,14 @@ export function compareWithStored(
     changes,
     serverChanges: spec === undefined ? [] : serverChangesBetween({ ...object, spec }, changes, object),
     alteredKey:
-      sent.find((change) => !isStoredAsSent(change, object))?.key ?? (notRestored && describePath(notRestored.path)),
+      sent.find((change) => !isStoredAsSent(change, object))?.key ??
+      (notRestored && describeServerChangePath(notRestored.path)),
   };
 }
 
 export function isSetByOtherManager(change: ServerChange, object: KubeObject, fieldManager: string): boolean {
-  const fieldKey = { field: 'spec', key: specKey(patchablePath(change).slice(1)) } as const;
-  return change.to !== null && writtenByOthers([fieldManager], object, [fieldKey]) !== undefined;
+  const fieldKey = { field: 'spec', key: specKey(pathUpToFirstList(change).slice(1)) } as const;
+  return change.to !== null && findKeyOfOtherManager([fieldManager], object, [fieldKey]) !== undefined;
 }
 
 /** For a built-in kind, the server stores an empty string below `spec` as an absent field. */

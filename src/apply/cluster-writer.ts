@@ -7,12 +7,12 @@ import type { BatchEvent } from '../model/health/batch-event.ts';
 import type { EditedObject } from '../model/health/health.ts';
 import { mayHaveChangedObject, type ObjectEdit, type WriteResult } from '../model/object-edit.ts';
 import type { ObjectResult } from '../model/object-result.ts';
-import { describePath } from '../model/server-changes.ts';
+import { describeServerChangePath } from '../model/server-changes.ts';
 import { type PendingItem, type Plan, type PlanItem, pendingItems, previewsOf } from '../plan/plan.ts';
 import { findOwners, ownersFirst } from '../plan/write-order.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { RunError } from '../util/errors.ts';
-import { type BatchOptions, batchesOnClusters } from './batches.ts';
+import { type BatchOptions, createBatchRunner } from './batches.ts';
 import { SameUidTracker } from './same-uid-tracker.ts';
 import { type FinishedWrite, type WriteOptions, writeObject } from './write-object.ts';
 import { WriteScheduler } from './write-scheduler.ts';
@@ -50,35 +50,35 @@ export interface WriteObserver {
 
 export interface ClusterWriterContext {
   signal: AbortSignal;
-  progress: WriteObserver;
+  observer: WriteObserver;
   /** The plan or journal that is being finished, and those of its objects that have their changes already. */
   earlier?: { name: string; edits: EditedObject[] };
 }
 
-type ClusterItem = PendingItem<ClusterTarget>;
+type ClusterItem = PendingItem<ClusterWriteTarget>;
 
 /** Patches live objects, and keeps the plan file or the journal of the run. */
 export function clusterWriter(
   clusters: Cluster[],
   patchOptions: PatchOptions,
   recorder: RunRecorder,
-  { signal, progress: observer, earlier }: ClusterWriterContext,
-): Writer<ClusterTarget> {
+  { signal, observer, earlier }: ClusterWriterContext,
+): Writer<ClusterWriteTarget> {
   const { batching, concurrency, qps, fieldManager } = patchOptions;
   const scheduler = new WriteScheduler({ concurrency, perSecond: qps });
   scheduler.stopOn(signal, reason('interrupted', {}));
   const batches =
     batching &&
-    batchesOnClusters(scheduler, clusters, {
+    createBatchRunner(scheduler, clusters, {
       ...batching,
       concurrency,
       earlier: earlier?.edits ?? [],
       onProgress: observer.onBatchEvent,
     });
-  const finishedWrites = new Map<PlanItem<ClusterTarget>, FinishedWrite>();
+  const finishedWrites = new Map<PlanItem<ClusterWriteTarget>, FinishedWrite>();
 
   function sendPatches(
-    { items }: Plan<ClusterTarget>,
+    { items }: Plan<ClusterWriteTarget>,
     dryRun: boolean,
     journal?: Journal,
   ): AsyncIterable<ObjectResult> {
@@ -89,7 +89,7 @@ export function clusterWriter(
       total: pending.length,
       done: 0,
       journalFile: journal?.file,
-      currentWait: () => batches?.current,
+      currentWait: () => batches?.currentEvent,
     };
     const options: WriteOptions = {
       fieldManager,
@@ -138,7 +138,7 @@ export function clusterWriter(
   }
 
   /** Whether a further step could still make a planned change that this step did not make. */
-  function isLeftForLater(item: PlanItem<ClusterTarget>): boolean {
+  function isLeftForLater(item: PlanItem<ClusterWriteTarget>): boolean {
     if (item.is === 'deferred' || item.is === 'unreadable') return true;
     const finished = finishedWrites.get(item)?.result;
     return (
@@ -164,7 +164,8 @@ export function clusterWriter(
     diagnostics: () => [...[...finishedWrites.values()].flatMap(serverChangeWarnings), ...(batches?.diagnostics ?? [])],
 
     finish({ items, diagnostics }) {
-      const resultOf = (item: PlanItem<ClusterTarget>) => (finishedWrites.get(item)?.result ?? item.preview).result;
+      const resultOf = (item: PlanItem<ClusterWriteTarget>) =>
+        (finishedWrites.get(item)?.result ?? item.preview).result;
       const planned = pendingItems(items).filter((item) => resultOf(item) === 'planned');
       return recorder.finish({
         plannedEdits: planned.map((item) => (finishedWrites.get(item) ?? item).edit),
@@ -174,14 +175,14 @@ export function clusterWriter(
         isUnfinished: items.some(isLeftForLater),
         isSearchIncomplete: hasErrors(diagnostics),
         // The new journal does not list the unhealthy objects of the earlier step, so finishing it would not wait for them.
-        finishWith: batches?.isHeldByEarlier ? earlier?.name : undefined,
+        finishWith: batches?.isBlockedByEarlierStep ? earlier?.name : undefined,
       });
     },
   };
 }
 
 /** Stores every edit that this step or a later one may send, before the first patch. */
-async function startJournal(recorder: RunRecorder, { items }: Plan<ClusterTarget>): Promise<Journal | undefined> {
+async function startJournal(recorder: RunRecorder, { items }: Plan<ClusterWriteTarget>): Promise<Journal | undefined> {
   const edits: ObjectEdit[] = [];
   const knownResults: WriteResult[] = [];
   for (const { is, preview, edit } of items) {
@@ -209,10 +210,10 @@ function objectResultOf({
   result: { ref, result, changes, reason, serverChanges },
   display,
 }: FinishedWrite): ObjectResult {
-  const restoredPaths = edit.patchDetails.restores?.map(({ path }) => describePath(path)) ?? [];
+  const restoredPaths = edit.patchDetails.restores?.map(({ path }) => describeServerChangePath(path)) ?? [];
   const otherChanges = serverChanges?.map((change) => ({
     ...change,
-    isRestored: restoredPaths.includes(describePath(change.path)),
+    isRestored: restoredPaths.includes(describeServerChangePath(change.path)),
   }));
   return { ref, result, changes, reason, ruleResults: edit.ruleResults, otherChanges, display };
 }
@@ -222,7 +223,7 @@ function serverChangeWarnings(finished: FinishedWrite): Diagnostic[] {
   if (!finished.result.serverChanges) return [];
   const { ref, otherChanges = [] } = objectResultOf(finished);
   const paths = otherChanges.flatMap(({ path, isRestored }) =>
-    isRestored ? [] : describePath(path).replace(/\[\d+\]/g, '[*]'),
+    isRestored ? [] : describeServerChangePath(path).replace(/\[\d+\]/g, '[*]'),
   );
   return [...new Set(paths)].map((path) => warning('server-changed-field', { path }, { objects: [ref] }));
 }

@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { SavedState } from '../history/run-recorder.ts';
-import { replaceFile } from '../manifests/edit/replace-file.ts';
+import { replaceFileIfUnchanged } from '../manifests/edit/replace-file.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { skipped } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
@@ -102,7 +102,7 @@ export class FileWriter implements Writer<EditedFile> {
 
   /** Returns the reason if the file could not be saved. */
   async #save({ path, originalText, editedText }: EditedFile): Promise<Reason | undefined> {
-    const failure = replaceFile(path, originalText, editedText);
+    const failure = replaceFileIfUnchanged(path, originalText, editedText);
     if (!failure) this.#rewrittenCount++;
     // Files are written synchronously, so pause to let a signal handler stop the run.
     await yieldToEventLoop();

@@ -31,7 +31,7 @@ export async function handBackKeys(
       return undefined;
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (!error.isStale || tries === MAX_CONFLICTS) return error;
+      if (!error.isPreconditionFailure || tries === MAX_CONFLICTS) return error;
     }
   }
 }

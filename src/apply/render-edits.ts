@@ -1,13 +1,13 @@
-import { editFile } from '../manifests/edit/edit-file.ts';
-import { DELETION } from '../manifests/edit/scalars.ts';
-import { editMaps, type MapEdit } from '../manifests/nested/edit-maps.ts';
-import { Locator } from '../manifests/nested/locate.ts';
-import type { AnnotationMap } from '../manifests/nested/maps.ts';
-import { isOwnMap } from '../manifests/nested/stand-in.ts';
+import { editObjectsInFile } from '../manifests/edit/edit-file.ts';
+import { DELETION_MARKER } from '../manifests/edit/scalars.ts';
+import type { AnnotationMap } from '../manifests/nested/annotation-maps.ts';
+import { type AnnotationMapEdit, editAnnotationMaps } from '../manifests/nested/edit-maps.ts';
+import { isObjectAnnotationMap } from '../manifests/nested/enclosing-object.ts';
+import { YamlLocator } from '../manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../manifests/read/documents.ts';
 import { type Manifest, manifestsIn } from '../manifests/read/manifest.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
-import { breaksSeal, sealOf } from '../manifests/read/sops.ts';
+import { breaksSopsSignature, sopsMetadataOf } from '../manifests/read/sops.ts';
 import { withChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { FieldKey } from '../model/field.ts';
@@ -51,10 +51,10 @@ function renderObjectEdits(
   { needsText, needsObjects }: RenderOptions,
 ): RenderedFile {
   const edits = new Map(matches.filter(isPlanned).map(({ target, preview }) => [target.manifest, preview.changes]));
-  const { text, failures } = editFile(file, edits, needsText);
+  const { text, failures } = editObjectsInFile(file, edits, needsText);
   const editedObject = (manifest: Manifest) =>
     withChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
-  const locator = new Locator(file.text);
+  const locator = new YamlLocator(file.text);
   return {
     text,
     objects: needsObjects ? manifestsOf(file).map(editedObject) : [],
@@ -69,18 +69,24 @@ function renderMapEdits(
   matches: MatchInFile<AnnotationMapTarget>[],
   { needsObjects }: RenderOptions,
 ): RenderedFile {
-  const locator = new Locator(file.text);
+  const locator = new YamlLocator(file.text);
   const failures = new Map<AnnotationMap, Reason>();
-  const seal = sealOf(file.documents.map(({ source }) => source));
-  const edits = matches.filter(isPlanned).flatMap(({ target, preview: { changes } }): MapEdit | [] => {
+  const seal = sopsMetadataOf(file.documents.map(({ source }) => source));
+  const edits = matches.filter(isPlanned).flatMap(({ target, preview: { changes } }): AnnotationMapEdit | [] => {
     const { document, manifest, map } = target;
-    if (seal && breaksSeal(seal, changes, ({ key }) => [...(map.route[0] ?? []), key])) {
+    if (seal && breaksSopsSignature(seal, changes, ({ key }) => [...(map.nestedPath[0] ?? []), key])) {
       failures.set(map, reason('sops-seal-broken', {}));
       return [];
     }
-    return { source: document.source, map, route: map.route, changes, isOwn: isOwnMap(map, manifest) };
+    return {
+      source: document.source,
+      map,
+      nestedPath: map.nestedPath,
+      changes,
+      isObjectAnnotations: isObjectAnnotationMap(map, manifest),
+    };
   });
-  const text = editMaps(file.text, locator, edits, failures);
+  const text = editAnnotationMaps(file.text, locator, edits, failures);
 
   const editedManifests = needsObjects ? parseDocuments(text, file.path).flatMap(manifestsIn) : [];
   const objects = editedManifests.map(({ object }) => object);
@@ -110,7 +116,11 @@ function annotationKey(key: string | undefined): FieldKey | undefined {
   return key === undefined ? undefined : { field: 'annotations', key };
 }
 
-function withLines({ target, preview }: MatchInFile, mainKey: FieldKey | undefined, locator: Locator): ObjectResult {
+function withLines(
+  { target, preview }: MatchInFile,
+  mainKey: FieldKey | undefined,
+  locator: YamlLocator,
+): ObjectResult {
   const mainLine = lineOfTarget(target, mainKey, locator);
   const changes = preview.changes.map((change) => {
     const isMainKey = change.key === mainKey?.key && change.field === mainKey.field;
@@ -121,7 +131,7 @@ function withLines({ target, preview }: MatchInFile, mainKey: FieldKey | undefin
 
 /** A key that a patch deletes has an internal placeholder as its value. The output shows `null`, as the file does. */
 function withDeletionsAsNull(preview: ObjectResult): ObjectResult {
-  const shown = <Value extends string | null>(value: Value) => (value === DELETION ? 'null' : value);
+  const shown = <Value extends string | null>(value: Value) => (value === DELETION_MARKER ? 'null' : value);
   const askedEntries = Object.entries(preview.display.askedAnnotations).map(([key, value]) => [key, shown(value)]);
   return {
     ...preview,

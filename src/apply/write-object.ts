@@ -1,17 +1,17 @@
-import { ApiError, InterruptedError, NotAttemptedError } from '../cluster/api-error.ts';
+import { ApiError, RequestInterruptedError, RequestNotAttemptedError } from '../cluster/api-error.ts';
 import type { WaitForRateLimit } from '../cluster/client.ts';
 import type { PatchRequestOptions, ResourceClient } from '../cluster/resource-client.ts';
-import { type Change, currentValue, hasValues, mergePatch, withoutChanges } from '../model/change.ts';
+import { type Change, currentValue, hasValues, toMergePatch, withoutChanges } from '../model/change.ts';
 import { skipped, skippedAsDeleted, unchanged, withoutMadeChanges } from '../model/decision.ts';
 import type { RunCodes } from '../model/diagnostics/codes/run.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
-import { hasLostManagers, writtenByOthers } from '../model/managers.ts';
+import { findKeyOfOtherManager, hasLostManagers } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import { type ObjectEdit, objectEditOf, type WriteResult } from '../model/object-edit.ts';
 import type { DisplayValues } from '../model/object-result.ts';
-import { copiedFromOwner } from '../model/owner.ts';
+import { changesCopiedFromOwner } from '../model/owner.ts';
 import { type Baseline, baselineOf, type PendingItem } from '../plan/plan.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { compareWithStored, isSetByOtherManager } from './check-stored.ts';
 import { handBackKeys } from './hand-back.ts';
 import type { SameUidTracker } from './same-uid-tracker.ts';
@@ -51,7 +51,7 @@ type State =
  * changes that the run has made to the owner that controls the object.
  */
 export async function writeObject(
-  item: PendingItem<ClusterTarget>,
+  item: PendingItem<ClusterWriteTarget>,
   ownerChanges: Change[],
   options: WriteOptions,
 ): Promise<FinishedWrite> {
@@ -59,7 +59,7 @@ export async function writeObject(
   let state: State = { is: item.preview.result === 'planned' ? 'ready' : 'written' };
   while (state.is !== 'done') state = await write.advance(state);
   const { edit, result, display } = write;
-  options.sameUidTracker.recordWrite(item.writeTarget.objects, result);
+  options.sameUidTracker.recordWrite(item.writeTarget.resourceClient, result);
   return { edit, result, display };
 }
 
@@ -67,7 +67,7 @@ class ObjectWrite implements FinishedWrite {
   edit: ObjectEdit;
   result: WriteResult;
   display: DisplayValues;
-  readonly #item: PendingItem<ClusterTarget>;
+  readonly #item: PendingItem<ClusterWriteTarget>;
   readonly #client: ResourceClient;
   readonly #ownerChanges: Change[];
   readonly #options: WriteOptions;
@@ -75,13 +75,13 @@ class ObjectWrite implements FinishedWrite {
   #baseline: Baseline;
   #conflicts = 0;
 
-  constructor(item: PendingItem<ClusterTarget>, ownerChanges: Change[], options: WriteOptions) {
+  constructor(item: PendingItem<ClusterWriteTarget>, ownerChanges: Change[], options: WriteOptions) {
     const { ref, result, changes, display } = item.preview;
     this.edit = item.edit;
     this.result = { ref, result, changes };
     this.display = display;
     this.#item = item;
-    this.#client = item.writeTarget.objects;
+    this.#client = item.writeTarget.resourceClient;
     this.#ownerChanges = ownerChanges;
     this.#options = options;
     this.#resourceVersion = item.writeTarget.resourceVersion;
@@ -109,15 +109,15 @@ class ObjectWrite implements FinishedWrite {
     // After a conflict, the first attempt has already waited for the rate limit, before it read the object.
     const waitForRateLimit: WaitForRateLimit = (isRetry, isCancelled) =>
       isRetry || this.#conflicts === 0 ? this.#options.waitForRateLimit?.(isRetry, isCancelled) : undefined;
-    const strict = changes.some(({ field }) => field === 'spec');
-    const options = { fieldManager, dryRun, signal, waitForRateLimit, strict };
-    const patch = mergePatch(ref.kind, changes, patchDetails.extraWrites);
+    const rejectsUnknownFields = changes.some(({ field }) => field === 'spec');
+    const options = { fieldManager, dryRun, signal, waitForRateLimit, rejectsUnknownFields };
+    const patch = toMergePatch(ref.kind, changes, patchDetails.extraWrites);
 
     const reply = await catchApiError(this.#client.patch(ref, this.#resourceVersion, patch, options));
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };
-    if (reply instanceof InterruptedError) return this.#end(skipped(signal?.reason));
-    if (reply instanceof NotAttemptedError) return this.#fail(reason('not-attempted', { cause: reply.message }));
-    return reply.mayHaveLanded && !dryRun ? { is: 'unanswered', error: reply } : this.#afterRefusal(reply);
+    if (reply instanceof RequestInterruptedError) return this.#end(skipped(signal?.reason));
+    if (reply instanceof RequestNotAttemptedError) return this.#fail(reason('not-attempted', { cause: reply.message }));
+    return reply.mayHaveBeenApplied && !dryRun ? { is: 'unanswered', error: reply } : this.#afterRefusal(reply);
   }
 
   /**
@@ -137,11 +137,11 @@ class ObjectWrite implements FinishedWrite {
 
     const { object } = current;
     const isStored =
-      hasValues('to', object, changes) && !writtenByOthers([this.#options.fieldManager], object, changes);
+      hasValues('to', object, changes) && !findKeyOfOtherManager([this.#options.fieldManager], object, changes);
     if (isStored) return { is: 'stored', object, isLaterRead: true };
 
     // Someone may have overwritten the patch, even with the old value or with the planned value.
-    const copied = copiedFromOwner(object, changes, this.#ownerChanges).filter(({ to }) => to !== null);
+    const copied = changesCopiedFromOwner(object, changes, this.#ownerChanges).filter(({ to }) => to !== null);
     const isUntouched = (change: Change, index: number) =>
       copied.includes(change) ||
       (currentValue(object, change) === change.from &&
@@ -149,7 +149,7 @@ class ObjectWrite implements FinishedWrite {
     if (!changes.every(isUntouched)) return this.#failAsUnknown({ why: 'changed since' });
 
     // A gateway may still deliver the patch, and the server would accept it while the version is the same.
-    const mayStillArrive = error.mayStillLand && object.metadata.resourceVersion === this.#resourceVersion;
+    const mayStillArrive = error.mayStillBeApplied && object.metadata.resourceVersion === this.#resourceVersion;
     return mayStillArrive ? this.#failAsUnknown(noAnswer) : this.#afterRefusal(error);
   }
 
@@ -176,7 +176,7 @@ class ObjectWrite implements FinishedWrite {
 
     // Values that the controller copied from the owner come from this run. The rules must not edit them a second time.
     const planned = [...previous.changes, ...(previous.patchDetails.alreadyMade ?? [])];
-    const withoutCopies = withoutChanges(object, copiedFromOwner(object, planned, this.#ownerChanges));
+    const withoutCopies = withoutChanges(object, changesCopiedFromOwner(object, planned, this.#ownerChanges));
     const evaluation = withoutMadeChanges(this.#item.reevaluate(withoutCopies, matchesFieldSelector), object);
     const { result, changes, askedAnnotations } = evaluation;
     this.edit = objectEditOf(ref, evaluation, object);
@@ -239,7 +239,7 @@ class ObjectWrite implements FinishedWrite {
   }
 
   #afterRefusal(error: ApiError): State {
-    return error.isStale ? { is: 'conflict', error } : this.#failWith(error);
+    return error.isPreconditionFailure ? { is: 'conflict', error } : this.#failWith(error);
   }
 
   #failWith(error: ApiError): State {

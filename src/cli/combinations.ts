@@ -1,4 +1,4 @@
-import { type FlagName, type Flags, givenFlags } from '../flags.ts';
+import { type FlagName, type Flags, givenFlagsInGroup } from '../flags.ts';
 import type { ResourceArgument } from '../model/resource.ts';
 import type { RunMode } from '../report/output-options.ts';
 import { UsageError } from '../util/errors.ts';
@@ -157,7 +157,7 @@ function checkApplyPlanOrUndo(flags: Flags, commandFlag: 'apply-plan' | 'undo'):
   const allowedFlags: FlagName[] = ['match', 'where', 'selector', 'namespace', 'allow-empty'];
   if (flags.match) allowedFlags.push('pod-template');
   const refusedFlag = (['Selection', 'Edits', 'Manifests'] as const)
-    .flatMap((group) => givenFlags(flags, group))
+    .flatMap((group) => givenFlagsInGroup(flags, group))
     .find((name) => !allowedFlags.includes(name));
   if (!refusedFlag) return;
   throw new UsageError(
@@ -169,7 +169,7 @@ function checkApplyPlanOrUndo(flags: Flags, commandFlag: 'apply-plan' | 'undo'):
 
 function checkHistoryOrInspect(flags: Flags, commandFlag: 'history' | 'inspect', targets: ResourceArgument[]): void {
   // Connection flags have no effect here, but they are allowed because a shell alias may add them to every command.
-  const connectionFlags = givenFlags(flags, 'Connection');
+  const connectionFlags = givenFlagsInGroup(flags, 'Connection');
   const allowedFlags = [commandFlag, 'output', 'no-headers', 'v', 'warnings-as-errors', ...connectionFlags];
   if (commandFlag === 'inspect' && flags.was) allowedFlags.push('was', 'allow-empty');
   const refusedFlag = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !allowedFlags.includes(name));
@@ -207,7 +207,7 @@ function checkEditOrQuery(flags: Flags, targets: ResourceArgument[]): void {
 
   const hasNames = targets.some(({ name }) => name !== undefined);
   if (hasNames && flags.all) throw new UsageError('--all cannot go with a name', KEEP_ONE);
-  const editFlag = flags.rules && givenFlags(flags, 'Edits').find((name) => name !== 'rules');
+  const editFlag = flags.rules && givenFlagsInGroup(flags, 'Edits').find((name) => name !== 'rules');
   if (editFlag) {
     throw new UsageError(
       `--${editFlag} cannot go with --rules`,

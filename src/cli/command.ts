@@ -1,18 +1,18 @@
 import type { ApplyStored } from '../commands/apply-stored.ts';
 import type { EditCluster } from '../commands/edit-cluster.ts';
-import type { EditManifests } from '../commands/edit-manifests.ts';
-import type { Inspect } from '../commands/inspect.ts';
+import type { EditManifestsCommand } from '../commands/edit-manifests.ts';
+import type { InspectCommand } from '../commands/inspect.ts';
 import type { RunOptions } from '../commands/run-context.ts';
 import type { Flags } from '../flags.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { checkNamespace } from '../model/keys.ts';
 import type { ResourceArgument } from '../model/resource.ts';
 import type { OutputOptions } from '../report/output-options.ts';
+import { checkRuleSupportsNested } from '../rules/check-nested.ts';
 import { compileRule } from '../rules/compile.ts';
-import { checkNestable } from '../rules/nested.ts';
 import { compileRuleSet, type RuleSet } from '../rules/rule-set.ts';
-import { parseTargets } from '../select/targets.ts';
-import { parseWas } from '../select/was.ts';
+import { parseResourceArguments } from '../select/resource-arguments.ts';
+import { parseWasConditions } from '../select/was.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
 import { checkFlagCombinations, checkFlagsFitMode } from './combinations.ts';
@@ -26,10 +26,10 @@ import { parseJournalOptions, parsePatchOptions } from './write-options.ts';
 /** What the user asked for, with the options that this kind of command needs. */
 export type Command =
   | ({ is: 'edit cluster' } & EditCluster)
-  | ({ is: 'edit manifests' } & EditManifests)
+  | ({ is: 'edit manifests' } & EditManifestsCommand)
   /** `--apply-plan` or `--undo`. */
   | ({ is: 'replay' } & ApplyStored)
-  | ({ is: 'inspect' } & Inspect)
+  | ({ is: 'inspect' } & InspectCommand)
   | { is: 'history' };
 
 /** A command line that has been parsed and checked. */
@@ -45,7 +45,7 @@ type ClusterOptions = ReturnType<typeof parseClusterOptions>;
 /** Parses the command line and the input files that it names, and makes every check that needs no cluster. */
 export async function parseInvocation(flags: Flags, positionals: string[]): Promise<Invocation> {
   refuseSecondPathAfterFilename(flags, positionals);
-  const targets = parseTargets(positionals);
+  const targets = parseResourceArguments(positionals);
   checkFlagCombinations(flags, targets);
   const output = await parseOutputOptions(flags);
   const command = await parseCommand(flags, positionals, targets);
@@ -69,8 +69,8 @@ function refuseSecondPathAfterFilename(flags: Flags, [firstPositional = '']: str
 
 async function parseCommand(flags: Flags, positionals: string[], targets: ResourceArgument[]): Promise<Command> {
   if (flags.history) return { is: 'history' };
-  const was = await parseWas(flags.was ?? [], flags['allow-empty'] ?? false);
-  if (flags.inspect) return { is: 'inspect', name: flags.inspect, was };
+  const was = await parseWasConditions(flags.was ?? [], flags['allow-empty'] ?? false);
+  if (flags.inspect) return { is: 'inspect', fileOrRunId: flags.inspect, was };
 
   const clusterOptions = parseClusterOptions(flags, positionals);
   const namespace = flags.namespace && checkNamespace(flags.namespace);
@@ -80,7 +80,7 @@ async function parseCommand(flags: Flags, positionals: string[], targets: Resour
   const clauses = ruleClausesFromFlags(flags);
   const rule = clauses.length > 0 ? await compileRule({ clauses }, undefined, true) : undefined;
   const narrowing = { targets, namespace, selection: rule?.selection };
-  return { is: 'replay', name: planOrRun, undo: flags.undo !== undefined, narrowing, was, ...clusterOptions };
+  return { is: 'replay', fileOrRunId: planOrRun, isUndo: flags.undo !== undefined, narrowing, was, ...clusterOptions };
 }
 
 function parseClusterOptions(flags: Flags, positionals: string[]) {
@@ -88,7 +88,7 @@ function parseClusterOptions(flags: Flags, positionals: string[]) {
     chunkSize: parseCount('--chunk-size', flags['chunk-size']),
     connection: parseConnectionOptions(flags),
     contexts: parseContexts(flags),
-    flagsOfOneContext: singleContextFlags(flags),
+    singleContextFlags: singleContextFlags(flags),
     patchOptions: parsePatchOptions(flags),
     journalOptions: parseJournalOptions(flags, positionals),
   };
@@ -109,7 +109,7 @@ async function parseEditCommand(
   const manifests = paths && { paths, recursive: flags.recursive ?? false };
   const localFlag = (['local', 'in-place'] as const).find((name) => flags[name]);
   if (localFlag && !manifests) throw new UsageError(`--${localFlag} needs manifests`, 'Add -f PATH.');
-  if (nested) ruleSet.rules.forEach(checkNestable);
+  if (nested) ruleSet.rules.forEach(checkRuleSupportsNested);
 
   const commandScope = {
     targets,

@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from '../cluster/connection/connection.ts';
-import { type Flags, givenFlags } from '../flags.ts';
+import { type Flags, givenFlagsInGroup } from '../flags.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseDuration } from '../util/parse-numbers.ts';
 
@@ -44,5 +44,5 @@ export function parseContexts(flags: Flags): string[] | undefined {
 export function singleContextFlags(flags: Flags): string[] {
   const appliesToEveryContext =
     /^(contexts|kubeconfig|kuberc|as|as-.*|insecure-skip-tls-verify|request-timeout|disable-compression|cache-dir)$/;
-  return givenFlags(flags, 'Connection').filter((name) => !appliesToEveryContext.test(name));
+  return givenFlagsInGroup(flags, 'Connection').filter((name) => !appliesToEveryContext.test(name));
 }

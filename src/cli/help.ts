@@ -1,5 +1,5 @@
 import yargs from 'yargs';
-import { type Flag, flagGroups, flagsByName, mainFlags, placeholder } from '../flags.ts';
+import { type Flag, flagGroups, flagsByName, flagValuePlaceholder, mainFlags } from '../flags.ts';
 
 const HELP_WIDTH = 100;
 
@@ -44,7 +44,11 @@ export async function helpText(columns = HELP_WIDTH): Promise<string> {
   for (const [title, names] of [['The flags to know first', mainFlags] as const, ...sections]) {
     for (const name of names) {
       const flag = flagsByName.get(name) as Flag;
-      help.option(name + placeholder(flag), { alias: flag.short, group: `${title}:`, describe: flag.description });
+      help.option(name + flagValuePlaceholder(flag), {
+        alias: flag.short,
+        group: `${title}:`,
+        describe: flag.description,
+      });
     }
   }
   // The introduction does not go through yargs, which would wrap the examples so that they could not be pasted.

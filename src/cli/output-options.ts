@@ -1,6 +1,6 @@
 import type { Flags } from '../flags.ts';
 import type { OutputOptions } from '../report/output-options.ts';
-import { parseShown } from '../select/shown.ts';
+import { parseShownItems } from '../select/shown-items.ts';
 import { followUpFlags, narrowingFlags } from './printed-commands.ts';
 import { splitOutputValue } from './template-formats.ts';
 import { parseWarningsAsErrors } from './warnings-as-errors.ts';
@@ -11,7 +11,7 @@ export async function parseOutputOptions(flags: Flags): Promise<OutputOptions> {
     output: (format || undefined) as OutputOptions['output'],
     template: template ? (await import('../report/jsonpath/print.ts')).compileJsonPathTemplate(template) : undefined,
     shown: (['show', 'count-by'] as const).flatMap((name) =>
-      [flags[name] ?? []].flat().flatMap((list) => parseShown(list, `--${name}`)),
+      [flags[name] ?? []].flat().flatMap((list) => parseShownItems(list, `--${name}`)),
     ),
     podTemplate: flags['pod-template'] ?? false,
     counts: flags['count-by'] !== undefined,

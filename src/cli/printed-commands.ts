@@ -1,4 +1,4 @@
-import { type FlagName, type Flags, flagsByName, givenFlags } from '../flags.ts';
+import { type FlagName, type Flags, flagsByName, givenFlagsInGroup } from '../flags.ts';
 import { quoteForShell } from '../text/wording.ts';
 
 /**
@@ -25,7 +25,7 @@ export function commandLineForHistory(flags: Flags, positionals: string[]): stri
  */
 export function followUpFlags(flags: Flags): string[] {
   // --contexts is not needed, because a plan or a journal records its contexts.
-  const connectionFlags = givenFlags(flags, 'Connection').filter((name) => name !== 'contexts');
+  const connectionFlags = givenFlagsInGroup(flags, 'Connection').filter((name) => name !== 'contexts');
   const patchFlags: FlagName[] = ['field-manager', 'qps', 'concurrency', 'batch', 'timeout', 'wait-for'];
   const words = [...connectionFlags, ...patchFlags].flatMap((name) =>
     valuesOf(flags, name).map((value) => `--${name}=${quoteWithoutCredentials(name, String(value))}`),

@@ -66,9 +66,9 @@ async function startCommand(command: Command, context: RunContext): Promise<numb
     case 'edit manifests':
       return (await import('../commands/edit-manifests.ts')).editManifests(command, context);
     case 'history':
-      return (await import('../commands/history.ts')).history(context);
+      return (await import('../commands/history.ts')).printHistory(context);
     case 'inspect':
-      return (await import('../commands/inspect.ts')).inspect(command, context);
+      return (await import('../commands/inspect.ts')).inspectPlanOrRun(command, context);
     case 'replay':
       return (await import('../commands/apply-stored.ts')).applyStored(command, context);
   }

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Flags } from '../flags.ts';
-import type { CompiledRule, Sheet } from '../rules/compiled.ts';
+import type { CompiledRule, SheetInfo } from '../rules/compiled-rule.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { UsageError } from '../util/errors.ts';
 import { localModeFlag } from './combinations.ts';
 
-type NamedSheet = Sheet & { name: string };
+type NamedSheet = SheetInfo & { name: string };
 
 /**
  * Where the rows of a run's sheets were exported from. A sheet is a table that `-o sheet` made. The run looks for its

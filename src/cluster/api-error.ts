@@ -26,11 +26,11 @@ export class ApiError extends RunError {
   /** The `reason` in the server's Status object, such as `NotFound`. It is absent if admission control denied the request. */
   reason?: string;
   /** True if the same request might succeed later. */
-  transient = false;
+  isTransient = false;
   /** True if the server may have applied the request, even though we received an error. */
-  mayHaveLanded = false;
+  mayHaveBeenApplied = false;
   /** True if the server may still be working on the request, as after a timeout, and so may apply it later. */
-  mayStillLand = false;
+  mayStillBeApplied = false;
   retryAfterMs?: number;
   /** When a list's continue token has expired, the server may offer this new token to continue the list. */
   continueToken?: string;
@@ -40,7 +40,7 @@ export class ApiError extends RunError {
   }
 
   /** True if a patch failed because the object was changed, deleted or recreated after we read it. */
-  get isStale(): boolean {
+  get isPreconditionFailure(): boolean {
     const { reason, message } = this;
     // If only the uid differs, the server gives the general reason `Invalid`, so we look for the field in its text.
     return reason === 'Conflict' || reason === 'NotFound' || (reason === 'Invalid' && message.includes('metadata.uid'));
@@ -59,12 +59,12 @@ export class ApiError extends RunError {
     if (ADMISSION_DENIAL.test(serverMessage)) return error;
 
     error.reason = body?.reason;
-    error.transient = status === 429 || status === 408 || (status >= 500 && status !== 501);
+    error.isTransient = status === 429 || status === 408 || (status >= 500 && status !== 501);
     // Nothing is stored if the server cannot call a webhook. That is a plain 500 error, so only its text shows it.
-    error.mayHaveLanded = status >= 500 && !serverMessage.includes('failed calling webhook');
+    error.mayHaveBeenApplied = status >= 500 && !serverMessage.includes('failed calling webhook');
     // After a gateway has answered with an error, the API server behind it may still be working on the request.
     const isFromGateway = body?.kind !== 'Status' || status === 502 || status === 504;
-    error.mayStillLand = error.mayHaveLanded && (isFromGateway || BACKEND_TIMEOUT.test(serverMessage));
+    error.mayStillBeApplied = error.mayHaveBeenApplied && (isFromGateway || BACKEND_TIMEOUT.test(serverMessage));
     error.retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
     error.continueToken = body?.metadata?.continue;
     return error;
@@ -78,8 +78,8 @@ export class ApiError extends RunError {
       : 'Check the network, and that the cluster is up.';
     const error = new ApiError(`no usable answer from ${server}: ${errorMessage(cause).trim() || code}`, hint);
     error.cause = cause;
-    error.transient = !isPermanent;
-    error.mayHaveLanded = error.mayStillLand = !isPermanent && !NOT_CONNECTED_CODES.has(code);
+    error.isTransient = !isPermanent;
+    error.mayHaveBeenApplied = error.mayStillBeApplied = !isPermanent && !NOT_CONNECTED_CODES.has(code);
     return error;
   }
 }
@@ -99,7 +99,7 @@ function removeQuotedObject(message: string): string {
 }
 
 /** The request was not sent, because the circuit breaker has seen too many failures. */
-export class NotAttemptedError extends ApiError {}
+export class RequestNotAttemptedError extends ApiError {}
 
 /** The request was not sent, because the run was stopped first, for example by Ctrl-C. */
-export class InterruptedError extends ApiError {}
+export class RequestInterruptedError extends ApiError {}

@@ -10,18 +10,18 @@ import {
   type ObjectHealth,
   unready,
 } from '../model/health/health.ts';
+import { healthOf, mayReportHealth, whyStatusMayBeOld } from '../model/health/health-of.ts';
 import { podSelectorOf } from '../model/health/pods.ts';
-import { healthOf, mayReportHealth, whyStatusMayBeOld } from '../model/health/rules.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
-import { resourceOf } from '../select/resources.ts';
+import { findResourceForKind } from '../select/resources.ts';
+import { filterReadsOnlyMetadata } from '../select/where/analyze-filter.ts';
 import { evaluateFilter } from '../select/where/evaluate.ts';
-import { readsOnlyMetadata } from '../select/where/inspect.ts';
 import type { Filter } from '../select/where/syntax.ts';
 import { RunError } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
 import { ApiError } from './api-error.ts';
 import type { Cluster } from './cluster.ts';
-import { lookUpInLists } from './look-up.ts';
+import { fetchByListing } from './fetch-by-listing.ts';
 import { ResourceClient } from './resource-client.ts';
 
 export interface HealthCheckOptions {
@@ -51,12 +51,12 @@ export async function checkHealth(
   }
 
   async function checkResourceType(cluster: Cluster, refs: ObjectRef[]): Promise<void> {
-    const resource = resourceOf(refs[0] as ObjectRef, (await cluster.discover()).resources);
+    const resource = findResourceForKind(refs[0] as ObjectRef, (await cluster.discover()).resources);
     if (!resource) return recordHealth(refs, broken({ is: 'type-not-served' }));
-    const whole = !waitFor || !readsOnlyMetadata(waitFor.filter);
+    const whole = !waitFor || !filterReadsOnlyMetadata(waitFor.filter);
     // An optional request is not retried. The next poll reads the object again anyway.
-    const client = new ResourceClient(cluster, resource, { whole, optional: true });
-    const notListed = await lookUpInLists(client, refs, undefined, async (page) => {
+    const client = new ResourceClient(cluster, resource, { needsWholeObjects: whole, isOptional: true });
+    const notListed = await fetchByListing(client, refs, undefined, async (page) => {
       for (const found of page) recordObject(found.wanted, found.object);
     });
     await pLimit(concurrency).map(notListed, (ref) =>
@@ -102,6 +102,6 @@ function evaluateHealth(
 /** After a temporary error the object counts as unready, so that the run waits and reads it again. */
 function healthAfterReadError(error: unknown): Health {
   if (!(error instanceof RunError)) throw error;
-  const isTemporary = error instanceof ApiError && error.transient;
+  const isTemporary = error instanceof ApiError && error.isTransient;
   return { is: isTemporary ? 'unready' : 'broken', why: { is: 'unreadable', cause: error.message } };
 }

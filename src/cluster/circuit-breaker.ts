@@ -1,4 +1,4 @@
-import { type ApiError, NotAttemptedError } from './api-error.ts';
+import { type ApiError, RequestNotAttemptedError } from './api-error.ts';
 
 /** The circuit breaker gives up on a group of requests when they have all failed for this long. */
 const GIVE_UP_AFTER_MS = 50_000;
@@ -34,13 +34,13 @@ export class CircuitBreaker {
   }
 
   /** Returns an error if requests of this group should no longer be sent. */
-  errorIfBlocked(group: RequestGroup): NotAttemptedError | undefined {
+  errorIfBlocked(group: RequestGroup): RequestNotAttemptedError | undefined {
     if (this.#outageMessage) {
-      return new NotAttemptedError(`gave up, because the cluster stopped answering: ${this.#outageMessage}`);
+      return new RequestNotAttemptedError(`gave up, because the cluster stopped answering: ${this.#outageMessage}`);
     }
     const failures = this.#failuresByGroup.get(groupKey(group));
     return shouldGiveUp(failures)
-      ? new NotAttemptedError(`gave up, because similar requests kept failing: ${failures.firstErrorMessage}`)
+      ? new RequestNotAttemptedError(`gave up, because similar requests kept failing: ${failures.firstErrorMessage}`)
       : undefined;
   }
 

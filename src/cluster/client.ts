@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError } from '../util/errors.ts';
-import { ApiError, InterruptedError } from './api-error.ts';
+import { ApiError, RequestInterruptedError } from './api-error.ts';
 import { CircuitBreaker, type RequestGroup } from './circuit-breaker.ts';
 import type { Connection } from './connection/connection.ts';
 import { CredentialCache, type WithTerminal } from './connection/credential-cache.ts';
@@ -35,7 +35,7 @@ export interface ApiRequest {
   /** The resource type and the namespace of the request. The circuit breaker counts failures for each of them. */
   target?: { type: string; namespace?: string };
   /** True if the run can continue without the response. Such a request has a short timeout and is not retried. */
-  optional?: boolean;
+  isOptional?: boolean;
   parse?: (text: string) => unknown;
   /** True to hide the server's warning that the resource type is deprecated. */
   hidesDeprecationWarning?: boolean;
@@ -53,7 +53,7 @@ export interface ClientEvents {
 }
 
 /** Sends JSON requests to the API server. It adds the credentials, and retries temporary failures a few times. */
-export class Client {
+export class ApiClient {
   readonly connection: Connection;
   readonly #events: ClientEvents;
   readonly #transport: Transport;
@@ -82,7 +82,7 @@ export class Client {
       await request.waitForRateLimit?.(isRetry, () => breaker.errorIfBlocked(group) !== undefined);
       await this.#throttle.acquire(isRetry);
       const notSentError = request.signal?.aborted
-        ? new InterruptedError('interrupted')
+        ? new RequestInterruptedError('interrupted')
         : breaker.errorIfBlocked(group);
       if (notSentError) {
         this.#throttle.release(false);
@@ -95,17 +95,17 @@ export class Client {
         breaker.recordAnswer(group);
         return body as Body;
       } catch (error) {
-        this.#throttle.release(error instanceof ApiError && error.transient && error.status === 429);
+        this.#throttle.release(error instanceof ApiError && error.isTransient && error.status === 429);
         failure = combineWithEarlierFailure(error, failure);
       }
 
-      if (!failure.transient) {
+      if (!failure.isTransient) {
         breaker.recordAnswer(group);
         throw failure;
       }
       // If no request has ever reached the server, the address is probably wrong, and a retry would not help.
-      if (!this.#hasServerEverAnswered && !failure.mayHaveLanded) throw failure;
-      const mayRetry = !request.optional && breaker.allowsRetries(group);
+      if (!this.#hasServerEverAnswered && !failure.mayHaveBeenApplied) throw failure;
+      const mayRetry = !request.isOptional && breaker.allowsRetries(group);
       const delayMs = mayRetry ? retryDelayMs(failure, attempt, Date.now() - startedAt) : undefined;
       if (delayMs === undefined) {
         await breaker.recordFailure(group, startedAt, failure);
@@ -164,7 +164,13 @@ export class Client {
     }
   }
 
-  #toHttpRequest({ path, query = {}, accept = 'application/json', patch, optional }: ApiRequest): HttpRequest {
+  #toHttpRequest({
+    path,
+    query = {},
+    accept = 'application/json',
+    patch,
+    isOptional: optional,
+  }: ApiRequest): HttpRequest {
     const queryString = Object.entries(query)
       .flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`]))
       .join('&');
@@ -204,7 +210,7 @@ function requestGroupOf({ patch, target, path }: ApiRequest): RequestGroup {
 
 /** Retries give a slow server time to store a patch. If they are cancelled, the server may still store it later. */
 function markRetriesCancelled(failure: ApiError): ApiError {
-  failure.mayStillLand ||= failure.mayHaveLanded;
+  failure.mayStillBeApplied ||= failure.mayHaveBeenApplied;
   return failure;
 }
 
@@ -212,8 +218,8 @@ function markRetriesCancelled(failure: ApiError): ApiError {
 function combineWithEarlierFailure(error: unknown, earlier: ApiError | undefined): ApiError {
   if (!(error instanceof RunError)) throw error;
   const failure = error instanceof ApiError ? error : new ApiError(error.message, ...error.hints);
-  failure.mayHaveLanded ||= earlier?.mayHaveLanded ?? false;
-  failure.mayStillLand ||= earlier?.mayStillLand ?? false;
+  failure.mayHaveBeenApplied ||= earlier?.mayHaveBeenApplied ?? false;
+  failure.mayStillBeApplied ||= earlier?.mayStillBeApplied ?? false;
   return failure;
 }
 

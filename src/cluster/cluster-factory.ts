@@ -17,12 +17,12 @@ export class ClusterFactory {
     this.#signal = signal;
   }
 
-  get contexts(): string[] {
+  get contextNames(): string[] {
     return [...this.#kubeconfig.contexts.keys()];
   }
 
   /** Creates the cluster of a single-cluster run. The references to its objects have no `context`. */
-  only(context = this.#options.context): Cluster {
+  forSingleCluster(context = this.#options.context): Cluster {
     return new Cluster(this.#connectionFor(context), this.#events, this.#signal);
   }
 

@@ -1,9 +1,9 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
-import { Client, type ClientEvents } from './client.ts';
+import { ApiClient, type ClientEvents } from './client.ts';
 import type { Connection } from './connection/connection.ts';
-import { type Discovery, discover } from './discovery.ts';
+import { type Discovery, discoverResources } from './discovery.ts';
 
 /** A context in a run that names its contexts, for example with `--contexts`. */
 interface NamedContext {
@@ -17,7 +17,7 @@ export class Cluster {
   /** The `context` in the references to this cluster's objects. It is set only in a run that names its contexts. */
   readonly context?: string;
   readonly connection: Connection;
-  readonly client: Client;
+  readonly client: ApiClient;
   readonly #kubeconfigError?: RunError;
   #discovery?: Promise<Discovery>;
 
@@ -31,7 +31,11 @@ export class Cluster {
     this.context = context;
     this.connection = connection;
     this.#kubeconfigError = kubeconfigError;
-    this.client = new Client(connection, context === undefined ? events : eventsWithContext(events, context), signal);
+    this.client = new ApiClient(
+      connection,
+      context === undefined ? events : eventsWithContext(events, context),
+      signal,
+    );
     if (connection.options.user.token && connection.user.tokenFile) events.warn(warning('token-flag-ignored', {}));
   }
 
@@ -43,7 +47,7 @@ export class Cluster {
 
   /** Lists the cluster's resource types, once. This is always the first request, so it fails if the cluster is unusable. */
   discover(): Promise<Discovery> {
-    this.#discovery ??= this.#kubeconfigError ? Promise.reject(this.#kubeconfigError) : discover(this.client);
+    this.#discovery ??= this.#kubeconfigError ? Promise.reject(this.#kubeconfigError) : discoverResources(this.client);
     return this.#discovery;
   }
 
@@ -51,7 +55,7 @@ export class Cluster {
    * Connects to the cluster, and returns the error if that fails, so that the run can continue with its other contexts.
    * In a run that does not name its contexts there is no other cluster, so the error is thrown instead.
    */
-  async outage(): Promise<RunError | undefined> {
+  async tryConnect(): Promise<RunError | undefined> {
     try {
       await this.discover();
       return undefined;
@@ -86,7 +90,7 @@ export function describeClusters(clusters: ContextAndServer[]): string {
 }
 
 /** Names the contexts that were searched, as in ` in context prod` or ` in 4 of 5 contexts (a, b, c and 1 more)`. */
-export function describeContexts(searched: Cluster[], requestedCount = searched.length): string {
+export function describeSearchedContexts(searched: Cluster[], requestedCount = searched.length): string {
   const names = searched.flatMap(({ connection }) => connection.context || []);
   if (requestedCount === 1 && searched.length === 1) return names.length > 0 ? ` in context ${names[0]}` : '';
   const searchedCount = searched.length < requestedCount ? `${searched.length} of ` : '';

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Resource } from '../model/resource.ts';
 import { RunError } from '../util/errors.ts';
 import { ApiError } from './api-error.ts';
-import type { Client } from './client.ts';
+import type { ApiClient } from './client.ts';
 
 const MAX_CONCURRENT_REQUESTS = 16;
 
@@ -17,13 +17,13 @@ export interface Discovery {
   /** The resource types in the server's order of preference, first by group and then by version. */
   resources: Resource[];
   /** The API versions whose resource types could not be listed. */
-  broken: UnavailableApi[];
+  unavailableApis: UnavailableApi[];
 }
 
 export interface UnavailableApi {
   apiVersion: string;
   /** The error message from discovery. */
-  reason: string;
+  cause: string;
 }
 
 /** The server is written in Go, which may encode an empty list as `null`. */
@@ -67,7 +67,7 @@ interface ResourceList {
 }
 
 /** Asks the server which resource types it has. */
-export async function discover(client: Client): Promise<Discovery> {
+export async function discoverResources(client: ApiClient): Promise<Discovery> {
   const limit = pLimit(MAX_CONCURRENT_REQUESTS);
   const resultsByPrefix = await Promise.all(
     ['api', 'apis'].map(async (prefix) => {
@@ -77,7 +77,7 @@ export async function discover(client: Client): Promise<Discovery> {
       } catch (error) {
         // The user may connect directly to an extension API server, which does not serve the core group at `/api`.
         if (prefix !== 'api' || !(error instanceof ApiError) || error.status !== 404) throw error;
-        return [{ resources: [], broken: [{ apiVersion: 'v1', reason: error.message }] }];
+        return [{ resources: [], unavailableApis: [{ apiVersion: 'v1', cause: error.message }] }];
       }
       if (!root || !(root.kind?.startsWith('API') || Array.isArray(root.versions ?? root.groups))) {
         throw new RunError(
@@ -90,7 +90,10 @@ export async function discover(client: Client): Promise<Discovery> {
     }),
   );
   const parts = resultsByPrefix.flat();
-  return { resources: parts.flatMap((part) => part.resources), broken: parts.flatMap((part) => part.broken) };
+  return {
+    resources: parts.flatMap((part) => part.resources),
+    unavailableApis: parts.flatMap((part) => part.unavailableApis),
+  };
 }
 
 /** The segments of the URL path of an API version, such as `apis`, `apps` and `v1`. */
@@ -102,10 +105,10 @@ function parseAggregatedGroup({ metadata, versions }: AggregatedGroup): Discover
   return (versions ?? []).map(({ version, freshness, resources }) => {
     const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
     if (freshness === 'Stale') {
-      return { resources: [], broken: [{ apiVersion, reason: 'its aggregated API is unavailable' }] };
+      return { resources: [], unavailableApis: [{ apiVersion, cause: 'its aggregated API is unavailable' }] };
     }
     return {
-      broken: [],
+      unavailableApis: [],
       resources: (resources ?? []).flatMap(({ responseKind, resource, singularResource, scope, ...traits }) =>
         responseKind?.kind
           ? buildResource(traits, {
@@ -127,16 +130,16 @@ function legacyApiVersions({ versions, groups }: DiscoveryRoot): string[] {
   return [...new Set([...(versions ?? []), ...groupVersions.map(({ groupVersion }) => groupVersion)])].filter(Boolean);
 }
 
-async function discoverApiVersion(client: Client, apiVersion: string): Promise<Discovery> {
+async function discoverApiVersion(client: ApiClient, apiVersion: string): Promise<Discovery> {
   const path = apiPath(apiVersion);
   try {
     // An aggregated API that is down answers 503 or times out, and we do not wait for it. Other failures are retried.
-    const list = await client.request<ResourceList | null>({ path, optional: true }).catch((error) => {
+    const list = await client.request<ResourceList | null>({ path, isOptional: true }).catch((error) => {
       if (apiVersion.includes('.') && error instanceof ApiError && error.isServiceUnavailable) throw error;
       return client.request<ResourceList | null>({ path });
     });
     return {
-      broken: [],
+      unavailableApis: [],
       resources: (list?.resources ?? [])
         .filter(({ name }) => !name.includes('/'))
         .map(({ name, singularName, kind, namespaced, ...traits }) =>
@@ -145,7 +148,7 @@ async function discoverApiVersion(client: Client, apiVersion: string): Promise<D
     };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    return { resources: [], broken: [{ apiVersion, reason: error.message }] };
+    return { resources: [], unavailableApis: [{ apiVersion, cause: error.message }] };
   }
 }
 

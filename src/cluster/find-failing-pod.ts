@@ -2,7 +2,7 @@ import type { FailingPod } from '../model/diagnostics/codes/health.ts';
 import { isUnhealthy, type ObjectHealth } from '../model/health/health.ts';
 import { belongsToOtherWorkload, creationTimeMs, podHealth, reportedPodProblem } from '../model/health/pods.ts';
 import { getPath, type KubeObject, type ObjectRef } from '../model/object.ts';
-import { resourceOf } from '../select/resources.ts';
+import { findResourceForKind } from '../select/resources.ts';
 import { RunError } from '../util/errors.ts';
 import type { Cluster } from './cluster.ts';
 import { ResourceClient } from './resource-client.ts';
@@ -30,9 +30,9 @@ export async function findFailingPod(
 }
 
 async function listFailingPods(cluster: Cluster, workload: ObjectRef, labelSelector: string): Promise<KubeObject[]> {
-  const resource = resourceOf({ apiVersion: 'v1', kind: 'Pod' }, (await cluster.discover()).resources);
+  const resource = findResourceForKind({ apiVersion: 'v1', kind: 'Pod' }, (await cluster.discover()).resources);
   if (!resource) return [];
-  const client = new ResourceClient(cluster, resource, { whole: true, optional: true, labelSelector });
+  const client = new ResourceClient(cluster, resource, { needsWholeObjects: true, isOptional: true, labelSelector });
   const pods: KubeObject[] = [];
   for await (const { items } of client.list(workload.namespace)) {
     for (const { object: pod } of items) if (!belongsToOtherWorkload(pod, workload) && isFailing(pod)) pods.push(pod);

@@ -10,15 +10,15 @@ import { PageSizer } from './page-sizer.ts';
 const MAX_LIST_RESTARTS = 3;
 
 /** Says how much of each object to request, and which objects the server should select. */
-export interface RequestOptions {
+export interface ResourceClientOptions {
   /** True to request whole objects. Otherwise only their metadata is requested. */
-  whole?: boolean;
+  needsWholeObjects?: boolean;
   /** True to also request the table columns that `kubectl get` prints. */
-  table?: boolean;
+  needsTableColumns?: boolean;
   /** Replaces `JSON.parse` for responses, when large numbers must keep all their digits. */
   parse?: ApiRequest['parse'];
   /** True if the run can continue without the response. Such a request has a short timeout and is not retried. */
-  optional?: boolean;
+  isOptional?: boolean;
   /** True to show the server's warning that the resource type is deprecated. It is set for types that the user named. */
   showsDeprecationWarning?: boolean;
   /** The label selector applies only to lists. An object that is read by name is returned whatever labels it has. */
@@ -36,14 +36,14 @@ export interface FetchedObject {
 export interface ListPage {
   items: FetchedObject[];
   /** The number of objects in the later pages. It is 0 if the server does not give a number. */
-  remaining: number;
+  remainingItemCount: number;
 }
 
 export interface PatchRequestOptions extends Pick<ApiRequest, 'waitForRateLimit' | 'signal'> {
   fieldManager: string;
   dryRun: boolean;
   /** True to make the server reject a patch with an unknown field. Otherwise the server drops that field. */
-  strict?: boolean;
+  rejectsUnknownFields?: boolean;
 }
 
 export type NamespacedName = Pick<ObjectRef, 'namespace' | 'name'>;
@@ -62,9 +62,9 @@ interface ListBody {
 export class ResourceClient {
   readonly cluster: Cluster;
   readonly resource: Resource;
-  readonly #options: RequestOptions;
+  readonly #options: ResourceClientOptions;
 
-  constructor(cluster: Cluster, resource: Resource, options: RequestOptions) {
+  constructor(cluster: Cluster, resource: Resource, options: ResourceClientOptions) {
     this.cluster = cluster;
     this.resource = resource;
     this.#options = options;
@@ -76,7 +76,7 @@ export class ResourceClient {
    */
   async *list(
     namespace: string | undefined,
-    { chunkSize, optional }: { chunkSize?: number; optional?: boolean } = {},
+    { chunkSize, isOptional }: { chunkSize?: number; isOptional?: boolean } = {},
   ): AsyncGenerator<ListPage> {
     const { labelSelector, fieldSelector } = this.#options;
     let continueToken: string | undefined;
@@ -92,7 +92,7 @@ export class ResourceClient {
         body = await this.#listPage(
           namespace,
           { labelSelector, fieldSelector, limit, continue: continueToken },
-          optional,
+          isOptional,
         );
       } catch (error) {
         if (!(error instanceof ApiError) || error.status !== 410 || continueToken === undefined) throw error;
@@ -107,7 +107,7 @@ export class ResourceClient {
       sizer.recordPage(page.length, body.bytes);
       const items = idsToSkip ? page.filter(({ object }) => !idsToSkip?.has(identityOf(object.metadata))) : page;
       yieldedIdsByPage.push(JSON.stringify(items.map(({ object }) => identityOf(object.metadata))));
-      yield { items, remaining: body.metadata?.remainingItemCount ?? 0 };
+      yield { items, remainingItemCount: body.metadata?.remainingItemCount ?? 0 };
       continueToken = body.metadata?.continue;
       if (!continueToken) return;
     }
@@ -115,7 +115,7 @@ export class ResourceClient {
 
   /** Reads the current version of an object. Returns `undefined` if the object does not exist. */
   async read({ namespace, name }: NamespacedName): Promise<FetchedObject | undefined> {
-    const { fieldSelector, table } = this.#options;
+    const { fieldSelector, needsTableColumns: table } = this.#options;
     try {
       // The server evaluates a field selector only in a list request, so we list the object by its name.
       if (fieldSelector !== undefined) {
@@ -144,7 +144,7 @@ export class ResourceClient {
     content: { metadata?: object },
     options: PatchRequestOptions,
   ): Promise<KubeObject> {
-    const { fieldManager, dryRun, strict, waitForRateLimit, signal } = options;
+    const { fieldManager, dryRun, rejectsUnknownFields: strict, waitForRateLimit, signal } = options;
     const patch = { ...content, metadata: { ...content.metadata, uid: ref.uid, resourceVersion } };
     const query = { fieldManager, dryRun: dryRun ? 'All' : undefined, fieldValidation: strict ? 'Strict' : undefined };
     return this.#withTypeFields(
@@ -152,10 +152,10 @@ export class ResourceClient {
     );
   }
 
-  #listPage(namespace: string | undefined, query: ApiRequest['query'], optional?: boolean): Promise<ListBody> {
-    return this.#request({ namespace }, this.#options.table ? 'Table' : 'PartialObjectMetadataList', {
+  #listPage(namespace: string | undefined, query: ApiRequest['query'], isOptional?: boolean): Promise<ListBody> {
+    return this.#request({ namespace }, this.#options.needsTableColumns ? 'Table' : 'PartialObjectMetadataList', {
       query,
-      optional,
+      isOptional,
     });
   }
 
@@ -167,11 +167,11 @@ export class ResourceClient {
       patch,
       waitForRateLimit,
       signal,
-      optional,
-    }: Pick<ApiRequest, 'query' | 'patch' | 'waitForRateLimit' | 'signal' | 'optional'>,
+      isOptional,
+    }: Pick<ApiRequest, 'query' | 'patch' | 'waitForRateLimit' | 'signal' | 'isOptional'>,
   ): Promise<Body> {
     const { resource } = this;
-    const { whole, showsDeprecationWarning, parse = JSON.parse } = this.#options;
+    const { needsWholeObjects: whole, showsDeprecationWarning, parse = JSON.parse } = this.#options;
     const namespacePath = resource.namespaced && namespace ? ['namespaces', namespace] : [];
     const isTable = responseKind === 'Table';
     return this.cluster.client.request({
@@ -188,7 +188,7 @@ export class ResourceClient {
           ? { ...requireAnyField(parse(text), ['items', 'rows']), bytes: text.length }
           : requireAnyField(parse(text), ['rows', 'metadata']),
       hidesDeprecationWarning: !showsDeprecationWarning,
-      optional: optional ?? this.#options.optional,
+      isOptional: isOptional ?? this.#options.isOptional,
     });
   }
 

@@ -13,26 +13,26 @@ import { findRunOfPlan, otherStepsWarning } from '../history/steps.ts';
 import type { EditedObject } from '../model/health/health.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Report } from '../report/report.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { countWithNoun } from '../text/wording.ts';
-import { clustersOfFile } from './choose-clusters.ts';
+import { clustersOfStoredRun } from './choose-clusters.ts';
 import { applyLimitAndBatch } from './limit-and-batch.ts';
 import type { Job, RunContext } from './run-context.ts';
 import { runJob } from './run-job.ts';
-import type { ApplyStored } from './stored/command.ts';
+import type { ApplyStoredCommand } from './stored/command.ts';
 import { openNamedRun } from './stored/open-named-run.ts';
 import { planStoredEdits } from './stored/plan-stored-edits.ts';
 
-export type { ApplyStored };
+export type { ApplyStoredCommand as ApplyStored };
 
 /** Applies a plan, finishes the run of a journal, or undoes a run. */
-export function applyStored(command: ApplyStored, context: RunContext): Promise<number> {
+export function applyStored(command: ApplyStoredCommand, context: RunContext): Promise<number> {
   return runJob(prepareJob(command, context), context);
 }
 
-async function prepareJob(command: ApplyStored, context: RunContext): Promise<Job<ClusterTarget>> {
+async function prepareJob(command: ApplyStoredCommand, context: RunContext): Promise<Job<ClusterWriteTarget>> {
   const { runOptions, output, report, signal } = context;
-  const { undo: isUndo, narrowing, was, patchOptions, journalOptions } = command;
+  const { isUndo, narrowing, was, patchOptions, journalOptions } = command;
   const { fieldManager } = patchOptions;
   const isWriting = runOptions.mode === 'write';
   const store = defaultJournalStore();
@@ -40,8 +40,8 @@ async function prepareJob(command: ApplyStored, context: RunContext): Promise<Jo
 
   await checkOutputFiles(journalOptions, isWriting);
   const opened = await openNamedRun(store, command, clusterFactory, output.followUpFlags);
-  const { header, entries } = opened.record;
-  const clusters = clustersOfFile(opened, command, clusterFactory);
+  const { header, entries } = opened.content;
+  const clusters = clustersOfStoredRun(opened, command, clusterFactory);
 
   // A plan has no run until it is applied for the first time. A dry run neither locks a run nor continues it.
   const runOfPlan = header.type === 'plan' ? await findRunOfPlan(store, header) : undefined;
@@ -74,14 +74,18 @@ async function prepareJob(command: ApplyStored, context: RunContext): Promise<Jo
     rules: [],
     writer: clusterWriter(clusters, patchOptions, recorder, {
       signal,
-      progress: report.writeProgress,
+      observer: report.writeObserver,
       // An undo is how a user stops a bad rollout, so its first batch does not wait for any object to be healthy.
-      earlier: { name: command.name, edits: isUndo ? [] : objectsAlreadyEdited(plan) },
+      earlier: { name: command.fileOrRunId, edits: isUndo ? [] : objectsAlreadyEdited(plan) },
     }),
   };
 }
 
-async function announceUndo(store: JournalStore, { file, record, steps }: OpenedRun, report: Report): Promise<void> {
+async function announceUndo(
+  store: JournalStore,
+  { file, content: record, steps }: OpenedRun,
+  report: Report,
+): Promise<void> {
   const { header } = record;
   const clusters = describeClusters(clusterAddressesOf(header));
   const laterSteps = steps.length > 1 ? ` and ${countWithNoun(steps.length - 1, 'later step')}` : '';
@@ -92,14 +96,14 @@ async function announceUndo(store: JournalStore, { file, record, steps }: Opened
 async function howToUndoEarlierSteps(
   store: JournalStore,
   runId: string,
-  { file, record }: OpenedRun,
+  { file, content: record }: OpenedRun,
 ): Promise<EarlierSteps | undefined> {
   if (await storeHasJournal(store, runId)) return { undoBy: 'run id' };
   return record.header.type === 'journal' ? { undoBy: 'file', file } : undefined;
 }
 
 /** The objects that have their changes already. `--batch` checks their health before it writes any other object. */
-function objectsAlreadyEdited({ items }: Plan<ClusterTarget>): EditedObject[] {
+function objectsAlreadyEdited({ items }: Plan<ClusterWriteTarget>): EditedObject[] {
   return items
     .filter(({ preview }) => preview.result === 'unchanged')
     .map(({ preview, edit }) => ({ ref: preview.ref, changes: edit?.patchDetails.alreadyMade ?? [] }));

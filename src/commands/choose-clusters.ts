@@ -14,7 +14,7 @@ export interface ClusterFlags {
   /** The context names and patterns of `--contexts`. */
   contexts?: string[];
   /** The names of the given flags that choose a single cluster or user, such as `context` and `server`. */
-  flagsOfOneContext: string[];
+  singleContextFlags: string[];
   /** The contexts in the `context` column of a sheet that the run reads. */
   contextsOfSheet?: string[];
   /** True if the run prints `-o sheet`, which records each object's context. */
@@ -27,10 +27,10 @@ export function clustersOfCommand(
   factory: ClusterFactory,
 ): { clusters: Cluster[]; diagnostics: Diagnostic[] } {
   const contexts = flags.contexts
-    ? matchContexts(flags.contexts, factory.contexts, 'the kubeconfig')
+    ? matchContexts(flags.contexts, factory.contextNames, 'the kubeconfig')
     : contextsImpliedBySheet(flags, factory);
   if (!contexts) {
-    const cluster = factory.only();
+    const cluster = factory.forSingleCluster();
     checkSheetHasRowsFor([cluster.connection.context], flags);
     return { clusters: [cluster], diagnostics: [] };
   }
@@ -54,11 +54,11 @@ export function clustersOfCommand(
 
 /** A run that reads or prints a sheet names its contexts even without `--contexts`. For other runs this returns `undefined`. */
 function contextsImpliedBySheet(
-  { contextsOfSheet, exportsSheet, flagsOfOneContext }: ClusterFlags,
+  { contextsOfSheet, exportsSheet, singleContextFlags: flagsOfOneContext }: ClusterFlags,
   factory: ClusterFactory,
 ): string[] | undefined {
   if (contextsOfSheet && flagsOfOneContext.length === 0) {
-    const unknown = contextsOfSheet.filter((context) => !factory.contexts.includes(context));
+    const unknown = contextsOfSheet.filter((context) => !factory.contextNames.includes(context));
     if (unknown.length > 0) {
       throw new UsageError(
         `the sheet has rows for contexts that the kubeconfig does not have: ${listFirstFew(unknown, 5)}`,
@@ -70,8 +70,8 @@ function contextsImpliedBySheet(
   // --server and --cluster override the context's cluster. The sheet must not record a context that points elsewhere.
   const overridesCluster = flagsOfOneContext.some((flag) => flag === 'server' || flag === 'cluster');
   if (!exportsSheet || overridesCluster) return undefined;
-  const { context } = factory.only().connection;
-  return context && factory.contexts.includes(context) ? [context] : undefined;
+  const { context } = factory.forSingleCluster().connection;
+  return context && factory.contextNames.includes(context) ? [context] : undefined;
 }
 
 function checkSheetHasRowsFor(contexts: (string | undefined)[], { contextsOfSheet }: ClusterFlags): void {
@@ -86,16 +86,16 @@ function checkSheetHasRowsFor(contexts: (string | undefined)[], { contextsOfShee
  * Returns the clusters for a saved plan or journal. A file from a run that named its contexts uses those contexts.
  * Any other file uses the cluster of the command line, even if that cluster has another server address.
  */
-export function clustersOfFile(run: OpenedRun, flags: ClusterFlags, factory: ClusterFactory): Cluster[] {
-  const { header } = run.record;
+export function clustersOfStoredRun(run: OpenedRun, flags: ClusterFlags, factory: ClusterFactory): Cluster[] {
+  const { header } = run.content;
   if (header.contexts) return clustersOfRecordedContexts(run, header.contexts, flags, factory);
-  if (!flags.contexts) return [factory.only()];
+  if (!flags.contexts) return [factory.forSingleCluster()];
 
   const { clusters } = clustersOfCommand(flags, factory);
   const onSameServer = clusters.filter(({ connection }) => connection.server === header.server);
   const cluster = onSameServer.find(({ context }) => context === header.context) ?? onSameServer[0];
   if (!cluster) throw excludedByContextsError(run);
-  return [factory.only(cluster.context)];
+  return [factory.forSingleCluster(cluster.context)];
 }
 
 /** Each recorded context must still point to the server that it pointed to when the file was written. */
@@ -109,7 +109,11 @@ function clustersOfRecordedContexts(
   const recordedNames = [...serverByContext.keys()];
   rejectSingleContextFlags(run.file, recordedNames, flags);
   const selectedNames = flags.contexts
-    ? matchContexts(flags.contexts, [...new Set([...recordedNames, ...factory.contexts])], 'the file or the kubeconfig')
+    ? matchContexts(
+        flags.contexts,
+        [...new Set([...recordedNames, ...factory.contextNames])],
+        'the file or the kubeconfig',
+      )
     : recordedNames;
 
   const clusters: Cluster[] = [];
@@ -118,7 +122,7 @@ function clustersOfRecordedContexts(
     const server = serverByContext.get(context);
     if (server === undefined) continue;
     const recordedContext = `the context "${context}" at ${server}`;
-    if (!factory.contexts.includes(context)) {
+    if (!factory.contextNames.includes(context)) {
       mismatches.push(`${recordedContext}, which the kubeconfig does not have`);
       continue;
     }
@@ -143,7 +147,7 @@ function clustersOfRecordedContexts(
   return clusters;
 }
 
-function excludedByContextsError({ file, record }: OpenedRun): UsageError {
+function excludedByContextsError({ file, content: record }: OpenedRun): UsageError {
   return new UsageError(
     `${file} is for ${describeClusters(clusterAddressesOf(record.header))}, which --contexts leaves out`,
     'Change --contexts to include a context of the file, or remove the flag.',
@@ -154,7 +158,7 @@ function excludedByContextsError({ file, record }: OpenedRun): UsageError {
 function rejectSingleContextFlags(
   file: string,
   recordedContexts: string[],
-  { flagsOfOneContext, connection }: ClusterFlags,
+  { singleContextFlags: flagsOfOneContext, connection }: ClusterFlags,
 ): void {
   const namesOnlyContext = recordedContexts.every((context) => context === connection.context);
   const flag = flagsOfOneContext.find((name) => name !== 'context' || !namesOnlyContext);

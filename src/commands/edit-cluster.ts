@@ -7,13 +7,13 @@ import type { ManifestPaths } from '../manifests/read/reader.ts';
 import { checkSpecAgainstSchemas } from '../plan/check-schemas.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { formatDiagnostics } from '../report/diagnostics.ts';
-import { displayPickerFor, viewFor } from '../report/output-options.ts';
-import { scopesOfRules } from '../rules/compiled.ts';
+import { displayPickerFor, responseFormatFor } from '../report/output-options.ts';
+import { scopesOfRules } from '../rules/compiled-rule.ts';
+import { computesValues } from '../rules/computed-values.ts';
 import { evaluatorForRules } from '../rules/evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
-import { computesValues } from '../rules/values.ts';
 import { clusterSource } from '../sources/cluster/cluster-source.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { type ClusterFlags, clustersOfCommand } from './choose-clusters.ts';
@@ -37,10 +37,10 @@ export function editCluster(command: EditCluster, context: RunContext): Promise<
   return runJob(prepareJob(command, context), context);
 }
 
-async function prepareJob(command: EditCluster, context: RunContext): Promise<Job<ClusterTarget>> {
+async function prepareJob(command: EditCluster, context: RunContext): Promise<Job<ClusterWriteTarget>> {
   const { runOptions, output, report, signal } = context;
   const { ruleSet, commandScope, manifests, chunkSize, patchOptions, journalOptions } = command;
-  const { rules, selection, asked } = ruleSet;
+  const { rules, selection, askedKeys: asked } = ruleSet;
   const { fieldManager, keepManagers, concurrency } = patchOptions;
 
   // A mistake in a file is reported before any problem with the kubeconfig.
@@ -53,17 +53,17 @@ async function prepareJob(command: EditCluster, context: RunContext): Promise<Jo
 
   const source = clusterSource(clusters, contextErrors, {
     commandScope,
-    named,
+    manifestObjects: named,
     ruleScopes: scopesOfRules(rules),
-    typeWords: [...commandScope.targets, ...rules.flatMap(({ ruleScope }) => ruleScope.types.flat())].map(
+    typeNamesFromUser: [...commandScope.targets, ...rules.flatMap(({ ruleScope }) => ruleScope.types.flat())].map(
       ({ type }) => type,
     ),
-    inherits: ruleSet.inherits,
+    usesInherit: ruleSet.readsNamespaces,
     labelSelector: selection.labelSelector,
     fieldSelector: selection.fieldSelector,
-    edits: runOptions.mode !== 'query',
+    isEdit: runOptions.mode !== 'query',
     isCheck: runOptions.check,
-    view: await viewFor(output, rules.some(computesValues)),
+    responseFormat: await responseFormatFor(output, rules.some(computesValues)),
     concurrency,
     chunkSize,
   });
@@ -90,19 +90,19 @@ async function prepareJob(command: EditCluster, context: RunContext): Promise<Jo
         hints,
       }))
     : [];
-  const { stored, lists } = ruleSet;
+  const { storedRules: stored, lists } = ruleSet;
   const runInfo = { clusters, undo: false, selection, rules: stored, lists, fieldManager, keepManagers, warnings };
   const recorder = new RunRecorder(journalOptions, runInfo, report.clientEvents.warn);
   return {
     plan: await applyLimitAndBatch(await checkSpecAgainstSchemas(plan), clusters, patchOptions, runOptions.mode),
     asked,
     rules,
-    writer: clusterWriter(clusters, patchOptions, recorder, { signal, progress: report.writeProgress }),
+    writer: clusterWriter(clusters, patchOptions, recorder, { signal, observer: report.writeObserver }),
   };
 }
 
 /** The YAML parser is large, so only a run with `-f` loads it. */
 async function readNamedObjects(manifests: ManifestPaths, isCheck: boolean) {
-  const { namedObjects } = await import('../sources/manifests/named-objects.ts');
+  const { objectsNamedByManifests: namedObjects } = await import('../sources/manifests/named-objects.ts');
   return namedObjects({ ...manifests, isCheck });
 }

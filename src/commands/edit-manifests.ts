@@ -1,9 +1,9 @@
 import { advisorsForRules } from '../advisors/for-rules.ts';
-import { leftoverDiagnostics } from '../advisors/left-over.ts';
+import { leftoverDiagnostics } from '../advisors/leftovers.ts';
+import { nonStringValueAdvisor } from '../advisors/non-string-values.ts';
 import { OverlayAdvisor } from '../advisors/overlays.ts';
-import { nonStringValueAdvisor } from '../advisors/unquoted.ts';
 import { type EditedFile, FileWriter } from '../apply/file-writer.ts';
-import { LeftoverFinder } from '../manifests/left-over/leftover-finder.ts';
+import { LeftoverFinder } from '../manifests/leftovers/leftover-finder.ts';
 import { isRegularFile } from '../manifests/read/files.ts';
 import type { ManifestPaths } from '../manifests/read/reader.ts';
 import type { ObjectResult } from '../model/object-result.ts';
@@ -23,7 +23,7 @@ import type { Job, RunContext } from './run-context.ts';
 import { runJob } from './run-job.ts';
 
 /** A command line with `--local` or `--in-place`. */
-export interface EditManifests {
+export interface EditManifestsCommand {
   ruleSet: RuleSet;
   commandScope: CommandScope;
   manifests: ManifestPaths;
@@ -32,11 +32,11 @@ export interface EditManifests {
 }
 
 /** Applies the rules to the objects in files, and then prints or rewrites the files. Returns the exit code. */
-export function editManifests(command: EditManifests, context: RunContext): Promise<number> {
+export function editManifests(command: EditManifestsCommand, context: RunContext): Promise<number> {
   return runJob(prepareJob(command, context), context);
 }
 
-async function prepareJob(command: EditManifests, context: RunContext): Promise<Job<EditedFile>> {
+async function prepareJob(command: EditManifestsCommand, context: RunContext): Promise<Job<EditedFile>> {
   const { ruleSet, commandScope, manifests, inPlace, nested } = command;
   const { runOptions, output, report, signal } = context;
   const writer = new FileWriter(
@@ -51,7 +51,7 @@ async function prepareJob(command: EditManifests, context: RunContext): Promise<
     ...manifests,
     isCheck: runOptions.check,
     commandScope,
-    inherits: ruleSet.inherits,
+    inherits: ruleSet.readsNamespaces,
     nested,
     readsTemplates: keySearch.wantedKeys.length > 0,
     onFile: (file) => writer.addFile(file),
@@ -87,7 +87,7 @@ async function prepareJob(command: EditManifests, context: RunContext): Promise<
     const keyPatterns = keySearch.wantedKeys.map(({ condition }) => condition.pattern);
     return leftoverDiagnostics(leftovers, keyPatterns, nested);
   }
-  return { plan, writer, asked: ruleSet.asked, rules: ruleSet.rules, printer, findLeftovers };
+  return { plan, writer, asked: ruleSet.askedKeys, rules: ruleSet.rules, printer, findLeftovers };
 }
 
 /** The output of `--local` is often piped to kubectl, so it must have every object or none. */

@@ -7,7 +7,7 @@ import { type Decision, failed, skipped, unchanged } from '../model/decision.ts'
 import { type Diagnostic, hasErrors, reason, warning } from '../model/diagnostics/diagnostic.ts';
 import { identityOf, typeName } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
-import { describePath } from '../model/server-changes.ts';
+import { describeServerChangePath } from '../model/server-changes.ts';
 import { describeRunFileHeader } from '../report/printers/history.ts';
 import type { KeyCondition } from '../select/match.ts';
 import { hasDifferentValues } from '../sources/source.ts';
@@ -16,17 +16,20 @@ import { exitCodes } from '../util/errors.ts';
 import type { RunContext } from './run-context.ts';
 
 /** A command line with `--inspect`. */
-export interface Inspect {
+export interface InspectCommand {
   /** A file, or a run's id. */
-  name: string;
+  fileOrRunId: string;
   /** The conditions of `--was`. */
   was: KeyCondition[];
 }
 
 /** Shows a plan or a run. It reads only the stored files, and contacts no cluster. */
-export async function inspect({ name, was }: Inspect, { report }: RunContext): Promise<number> {
+export async function inspectPlanOrRun(
+  { fileOrRunId: name, was }: InspectCommand,
+  { report }: RunContext,
+): Promise<number> {
   const opened = await openPlanOrRun(defaultJournalStore(), name);
-  const { header, entries: allEntries } = opened.record;
+  const { header, entries: allEntries } = opened.content;
   const oldValueSelection = was.length > 0 ? selectByOldValues(was, allEntries) : undefined;
   const entries = allEntries.filter((entry) => oldValueSelection?.identities.has(identityOf(entry)) ?? true);
   const diagnostics = [...opened.diagnostics, ...savedWarningsOf(header), ...(oldValueSelection?.diagnostics ?? [])];
@@ -52,10 +55,10 @@ function savedWarningsOf({ warnings = [] }: RunFileHeader): Diagnostic[] {
 
 function objectResultOf(entry: EntryWithResult, header: RunFileHeader): ObjectResult {
   const isPlan = header.type === 'plan';
-  const restoredPaths = entry.restores?.map(({ path }) => describePath(path)) ?? [];
+  const restoredPaths = entry.restores?.map(({ path }) => describeServerChangePath(path)) ?? [];
   const otherChanges = (isPlan ? entry.restores : entry.serverChanges)?.map((change) => ({
     ...change,
-    isRestored: restoredPaths.includes(describePath(change.path)),
+    isRestored: restoredPaths.includes(describeServerChangePath(change.path)),
   }));
   return {
     ref: refOfEntry(entry),

@@ -6,15 +6,15 @@ import { diagnostic, reason } from '../model/diagnostics/diagnostic.ts';
 import { type Plan, previewsOf, withDiagnostics } from '../plan/plan.ts';
 import { applyLimit, isSearchIncomplete, skipAllWrites } from '../plan/skip-writes.ts';
 import type { RunMode } from '../report/output-options.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 
 /** Applies `--limit` to a plan. With `--batch`, it also checks the health of the objects before anything is written. */
 export async function applyLimitAndBatch(
-  fullPlan: Plan<ClusterTarget>,
+  fullPlan: Plan<ClusterWriteTarget>,
   clusters: Cluster[],
   { limit, batching, concurrency }: PatchOptions,
   mode: RunMode,
-): Promise<Plan<ClusterTarget>> {
+): Promise<Plan<ClusterWriteTarget>> {
   if (!batching) return applyLimit(limit, fullPlan);
   // Batches need a complete search, because the objects that were missed may be those that should be changed first.
   const incomplete = isSearchIncomplete(fullPlan) ? reason('batch-search-incomplete', {}) : undefined;

@@ -5,7 +5,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { OutputOptions, RunMode } from '../report/output-options.ts';
 import type { Printer } from '../report/printers/printer.ts';
 import type { Report } from '../report/report.ts';
-import type { CompiledRule, MatchLimits } from '../rules/compiled.ts';
+import type { CompiledRule, MatchLimits } from '../rules/compiled-rule.ts';
 
 /** The flags that decide whether a run writes, and what its exit code is. */
 export interface RunOptions {

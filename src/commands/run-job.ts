@@ -1,6 +1,6 @@
 import type { MatchLimitProblem } from '../model/diagnostics/codes/run.ts';
 import { type Diagnostic, errorDiagnostic, hasErrors, reason } from '../model/diagnostics/diagnostic.ts';
-import { nounFor } from '../model/object.ts';
+import { nounForMatch } from '../model/object.ts';
 import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
 import { checkMatchLimits } from '../plan/match-limits.ts';
 import { previewsOf } from '../plan/plan.ts';
@@ -66,7 +66,9 @@ async function showOrWrite<WriteTarget>(job: Job<WriteTarget>, { runOptions, rep
 
   const failures = results.filter(failsCheck).length;
   report.note(
-    failures > 0 ? `The check failed for ${countWithNoun(failures, nounFor(results[0]?.ref))}.` : 'The check passed.',
+    failures > 0
+      ? `The check failed for ${countWithNoun(failures, nounForMatch(results[0]?.ref))}.`
+      : 'The check passed.',
   );
   return failures > 0 ? exitCodes.unexpectedMatches : exitCodes.done;
 }

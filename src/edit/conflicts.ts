@@ -17,7 +17,7 @@ export function checkEditsDoNotConflict(edits: Edit[]): void {
 function checkNoFieldContainsAnother(specEdits: Edit[]): void {
   for (const outer of specEdits) {
     const inner = specEdits.find(({ key }) => key.startsWith(`${outer.key}.`));
-    if (inner) throw new UsageError(`${outer.typed} and ${inner.typed} both write ${outer.key}`, KEEP_ONE);
+    if (inner) throw new UsageError(`${outer.asWritten} and ${inner.asWritten} both write ${outer.key}`, KEEP_ONE);
   }
 }
 
@@ -33,7 +33,7 @@ function checkNoKeyIsWrittenTwice(exactEdits: Edit[]): void {
       const earlier = writesByKey.get(id);
       if (earlier && !(earlier.isRemoval && isRemoval)) {
         const hint = renamesKey(earlier.edit, key) || renamesKey(edit, key) ? USE_COPY : KEEP_ONE;
-        throw new UsageError(`${earlier.edit.typed} and ${edit.typed} both write ${key}`, hint);
+        throw new UsageError(`${earlier.edit.asWritten} and ${edit.asWritten} both write ${key}`, hint);
       }
       writesByKey.set(id, { edit, isRemoval });
     }

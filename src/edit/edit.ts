@@ -12,19 +12,19 @@ export type Edit = EditProperties & EditAction;
 
 interface EditProperties {
   /** The flag and its value as the user wrote them, for messages. */
-  typed: string;
+  asWritten: string;
   field: Field;
   /** The key that the edit writes, or a prefix of keys followed by `*`. */
   key: string;
   /** For `--map`: the old and new values. The rule selects only objects that have one of the old values. */
   map?: { file: string; rows: ValueMap };
   /** True if the edit may replace an existing value without `--overwrite`, as the cell of a table may. */
-  replaces?: boolean;
+  overwritesByDefault?: boolean;
   warnings?: Diagnostic[];
   /** True if the edit reads the object's Namespace. */
-  inherits?: boolean;
+  readsNamespace?: boolean;
   /** True if the edit reads or writes more of an object than its metadata. */
-  needsWhole?: boolean;
+  needsWholeObject?: boolean;
 }
 
 type EditAction =
@@ -55,17 +55,17 @@ export interface ComputedValue {
 /** What the parser of an edit needs besides the flag's value. */
 export interface EditParseContext {
   /** The name of the flag as the user wrote it, for messages. */
-  name: string;
+  flag: string;
   /** Whether the rule edits the annotations of the object or those of its pod template. */
-  annotations: Field;
+  annotationsField: Field;
   /** Resolves the name of a file. In a rules file, a name is relative to the folder of that rules file. */
-  pathOf: (file: string) => string;
+  resolvePath: (file: string) => string;
 }
 
 export type EditParser = (text: string, context: EditParseContext) => Edit | Promise<Edit>;
 
 /** Splits a flag's value at its first `=`. `expectedForm`, such as `KEY=VALUE`, is for the error message. */
-export function splitPair(text: string, flag: string, expectedForm: string): [string, string] {
+export function splitAtEquals(text: string, flag: string, expectedForm: string): [string, string] {
   const position = text.indexOf('=');
   if (position < 0) throw new UsageError(`${flag} ${quoted(text)} has no '='`, `Use ${flag} ${expectedForm}.`);
   return [text.slice(0, position), text.slice(position + 1)];

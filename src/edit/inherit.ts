@@ -4,10 +4,10 @@ import { valueOfKey } from '../model/object.ts';
 import type { ComputeContext, ComputedValue, Edit, EditParseContext, NamespaceAnnotations } from './edit.ts';
 
 /** Parses `--inherit`, which copies an annotation from each object's Namespace. */
-export function parseInherit(text: string, { name: flag, annotations }: EditParseContext): Edit {
+export function parseInherit(text: string, { flag, annotationsField: annotations }: EditParseContext): Edit {
   const key = checkKey(text, flag);
   const compute = ({ namespaceAnnotations }: ComputeContext) => inheritedValue(key, namespaceAnnotations());
-  return { typed: `${flag} ${key}`, action: 'compute', field: annotations, key, inherits: true, compute };
+  return { asWritten: `${flag} ${key}`, action: 'compute', field: annotations, key, readsNamespace: true, compute };
 }
 
 function inheritedValue(key: string, namespaceAnnotations: NamespaceAnnotations): ComputedValue {

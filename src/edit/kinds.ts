@@ -9,18 +9,18 @@ import { parseSetField, parseSetFrom } from './set-from.ts';
 
 /** The parser of each edit, by the name of its flag. */
 const parsers: Partial<Record<FlagName, EditParser>> = {
-  set: (text, { name, annotations }) => parseSet(text, name, annotations),
-  remove: (text, { name, annotations }) => parseRemove(text, name, annotations),
-  rename: (text, { name, annotations }) => parseCopyOrRename('rename', text, name, annotations),
-  copy: (text, { name, annotations }) => parseCopyOrRename('copy', text, name, annotations),
-  replace: (text, { name, annotations }) => parseReplace(text, name, annotations),
-  map: async (text, context): Promise<Edit> => (await import('./map.ts')).readMap(text, context),
+  set: (text, { flag: name, annotationsField }) => parseSet(text, name, annotationsField),
+  remove: (text, { flag: name, annotationsField }) => parseRemove(text, name, annotationsField),
+  rename: (text, { flag: name, annotationsField }) => parseCopyOrRename('rename', text, name, annotationsField),
+  copy: (text, { flag: name, annotationsField }) => parseCopyOrRename('copy', text, name, annotationsField),
+  replace: (text, { flag: name, annotationsField }) => parseReplace(text, name, annotationsField),
+  map: async (text, context): Promise<Edit> => (await import('./map-edit.ts')).readMapEdit(text, context),
   'set-from': parseSetFrom,
   'set-field': parseSetField,
   inherit: parseInherit,
-  'set-label': (text, { name, annotations }) => parseSet(text, name, labelsFieldFor(annotations)),
-  'remove-label': (text, { name, annotations }) => parseRemove(text, name, labelsFieldFor(annotations)),
-  'to-label': (text, { name, annotations }) => parseToLabel(text, name, labelsFieldFor(annotations)),
+  'set-label': (text, { flag: name, annotationsField }) => parseSet(text, name, labelsFieldFor(annotationsField)),
+  'remove-label': (text, { flag: name, annotationsField }) => parseRemove(text, name, labelsFieldFor(annotationsField)),
+  'to-label': (text, { flag: name, annotationsField }) => parseToLabel(text, name, labelsFieldFor(annotationsField)),
 };
 
 /** The same parsers, with the warnings that apply to every kind of edit. */
@@ -31,6 +31,6 @@ export const editParsers: typeof parsers = Object.fromEntries(
 function withKeyWarnings(parse: EditParser): EditParser {
   return async (text, context) => {
     const edit = await parse(text, context);
-    return { ...edit, warnings: [...(edit.warnings ?? []), ...warningsForPathLikeKeys(context.name, edit)] };
+    return { ...edit, warnings: [...(edit.warnings ?? []), ...warningsForPathLikeKeys(context.flag, edit)] };
   };
 }

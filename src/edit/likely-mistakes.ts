@@ -7,7 +7,7 @@ const TEMPLATE_PLACEHOLDER = /(?<!\{)\{ *[@$]?\.[a-z][^{}\s]* *\}/;
 const METADATA_PATH_TO_KEY = /^metadata\.(?:annotations|labels)\.(.+)/;
 
 /** Warns if one of the values has a `{.path}`, which this flag does not expand. */
-export function templateWarnings(flag: string, key: string, values: string[]): Diagnostic[] {
+export function warningsForUnexpandedTemplates(flag: string, key: string, values: string[]): Diagnostic[] {
   const placeholder = values.map((value) => TEMPLATE_PLACEHOLDER.exec(value)?.[0]).find(Boolean);
   return placeholder ? [warning('template-not-expanded', { flag, key, placeholder })] : [];
 }

@@ -1,18 +1,18 @@
 import { type Field, isLabels } from '../model/field.ts';
-import { checkKey, checkPattern, isPrefixPattern, labelValueProblem } from '../model/keys.ts';
+import { checkKey, checkKeyPattern, describeLabelValueProblem, isPrefixPattern } from '../model/keys.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
-import { type Edit, splitPair } from './edit.ts';
-import { templateWarnings } from './likely-mistakes.ts';
+import { type Edit, splitAtEquals } from './edit.ts';
+import { warningsForUnexpandedTemplates } from './likely-mistakes.ts';
 
 /** Parses `--set` and `--set-label`. */
 export function parseSet(text: string, flag: string, field: Field): Edit {
-  const [key, value] = splitPair(text, flag, 'KEY=VALUE');
+  const [key, value] = splitAtEquals(text, flag, 'KEY=VALUE');
   checkKey(key, flag, isLabels(field) ? 'label' : 'annotation');
-  const problem = isLabels(field) && labelValueProblem(value);
+  const problem = isLabels(field) && describeLabelValueProblem(value);
   if (problem) throw new UsageError(`${flag} ${quoted(text)}: ${problem}`);
-  const warnings = templateWarnings(flag, key, [value]);
-  return { typed: `${flag} ${quoted(text)}`, action: 'set', field, key, value, warnings };
+  const warnings = warningsForUnexpandedTemplates(flag, key, [value]);
+  return { asWritten: `${flag} ${quoted(text)}`, action: 'set', field, key, value, warnings };
 }
 
 /** Parses `--remove` and `--remove-label`. */
@@ -23,13 +23,13 @@ export function parseRemove(text: string, flag: string, field: Field): Edit {
       'To remove the key only where it has a certain value, select the objects by that value.',
     );
   }
-  const key = isLabels(field) ? checkKey(text, flag, 'label') : checkPattern(text, flag);
-  return { typed: `${flag} ${text}`, action: 'remove', field, key };
+  const key = isLabels(field) ? checkKey(text, flag, 'label') : checkKeyPattern(text, flag);
+  return { asWritten: `${flag} ${text}`, action: 'remove', field, key };
 }
 
 export function parseCopyOrRename(action: 'copy' | 'rename', text: string, flag: string, field: Field): Edit {
-  const [source, key] = splitPair(text, flag, 'OLD=NEW');
-  checkPattern(source, flag);
+  const [source, key] = splitAtEquals(text, flag, 'OLD=NEW');
+  checkKeyPattern(source, flag);
   if (key.startsWith('.spec.')) {
     const setFieldValue = `'${key}={.metadata.annotations.${source}}'`;
     throw new UsageError(`${flag} writes an annotation, not a field`, {
@@ -37,7 +37,7 @@ export function parseCopyOrRename(action: 'copy' | 'rename', text: string, flag:
       rulesFile: `To set a field, use set-field ${setFieldValue}.`,
     });
   }
-  checkPattern(key, flag);
+  checkKeyPattern(key, flag);
   if (isPrefixPattern(source) !== isPrefixPattern(key)) {
     throw new UsageError(
       `${flag} ${quoted(text)} has a prefix on one side only`,
@@ -50,12 +50,12 @@ export function parseCopyOrRename(action: 'copy' | 'rename', text: string, flag:
       'Use OLD=NEW, with two different keys.',
     );
   }
-  return { typed: `${flag} ${text}`, action, field, source, key };
+  return { asWritten: `${flag} ${text}`, action, field, source, key };
 }
 
 export function parseToLabel(text: string, flag: string, field: Field): Edit {
-  const [source, key] = text.includes('=') ? splitPair(text, flag, 'KEY=LABEL') : [text, text];
+  const [source, key] = text.includes('=') ? splitAtEquals(text, flag, 'KEY=LABEL') : [text, text];
   checkKey(source, flag);
   checkKey(key, flag, 'label');
-  return { typed: `${flag} ${text}`, action: 'copy', field, source, key };
+  return { asWritten: `${flag} ${text}`, action: 'copy', field, source, key };
 }

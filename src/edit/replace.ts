@@ -1,32 +1,32 @@
 import type { Field } from '../model/field.ts';
 import { checkKey } from '../model/keys.ts';
-import { compileRegex, groupsOf } from '../select/regex.ts';
-import { guarded } from '../select/regex-guard.ts';
+import { captureGroupsOf, compileRegex } from '../select/regex.ts';
+import { withRegexTimeLimit } from '../select/regex-time-limit.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
-import { type Edit, splitPair } from './edit.ts';
-import { templateWarnings } from './likely-mistakes.ts';
+import { type Edit, splitAtEquals } from './edit.ts';
+import { warningsForUnexpandedTemplates } from './likely-mistakes.ts';
 
 const EXPECTED_FORM = "'KEY=/RE/TEXT/FLAGS'";
 
 /** Parses `--replace`, which applies a regular expression to the value of one annotation. */
 export function parseReplace(text: string, flag: string, field: Field): Edit {
-  const typed = `${flag} ${quoted(text)}`;
-  const [key, expression] = splitPair(text, flag, EXPECTED_FORM);
+  const asWritten = `${flag} ${quoted(text)}`;
+  const [key, expression] = splitAtEquals(text, flag, EXPECTED_FORM);
   checkKey(key, flag);
 
   const [delimiter = '', ...body] = expression;
   const parts = splitAtUnescapedDelimiter(body.join(''), delimiter);
   if (parts.length !== 3 || delimiter === '\\' || /^s[/|#]/.test(expression)) {
     throw new UsageError(
-      `${typed} is not a substitution`,
+      `${asWritten} is not a substitution`,
       `Use ${EXPECTED_FORM}, with no leading s. If RE or TEXT contains the delimiter, choose another delimiter, as in 'KEY=#RE#TEXT#'.`,
     );
   }
   const [pattern, replacement, regexFlags] = parts as [string, string, string];
   if (!/^(g?i?|ig)$/.test(regexFlags)) {
     throw new UsageError(
-      `${typed} has the flags ${quoted(regexFlags)}, which are not supported`,
+      `${asWritten} has the flags ${quoted(regexFlags)}, which are not supported`,
       'Use g, i, both or none.',
     );
   }
@@ -36,8 +36,15 @@ export function parseReplace(text: string, flag: string, field: Field): Edit {
   const regex = compileRegex(regexSource, regexFlags, flag);
   const replacementText = unescapeReplacement(replacement, delimiter, flag);
   checkGroupReferences(replacementText, regex, flag);
-  const rewrite = guarded(regex, typed, (value) => value.replace(regex, replacementText));
-  return { typed, action: 'rewrite', field, key, rewrite, warnings: templateWarnings(flag, key, [replacementText]) };
+  const rewrite = withRegexTimeLimit(regex, asWritten, (value) => value.replace(regex, replacementText));
+  return {
+    asWritten,
+    action: 'rewrite',
+    field,
+    key,
+    rewrite,
+    warnings: warningsForUnexpandedTemplates(flag, key, [replacementText]),
+  };
 }
 
 function splitAtUnescapedDelimiter(text: string, delimiter: string): string[] {
@@ -70,7 +77,7 @@ function unescapeReplacement(replacement: string, delimiter: string, flag: strin
 
 /** If a reference names no group, JavaScript reports no error and writes the reference into the value as text. */
 function checkGroupReferences(text: string, regex: RegExp, flag: string): void {
-  const groups = groupsOf(regex);
+  const groups = captureGroupsOf(regex);
   for (const [reference, groupNumber, groupName] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>|\{\w*\}?)/g)) {
     const isUnknownNumber =
       groupNumber !== undefined && (Number(groupNumber) === 0 || Number(groupNumber) > groups.count);

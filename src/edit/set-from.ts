@@ -2,22 +2,22 @@ import { checkKey } from '../model/keys.ts';
 import { enclosingObject } from '../model/object.ts';
 import { specKey } from '../model/spec.ts';
 import { parseObjectPath } from '../select/where/parse.ts';
-import { Scanner } from '../select/where/scanner.ts';
+import { TextScanner } from '../select/where/scanner.ts';
 import { quoted } from '../text/wording.ts';
-import { type ComputeContext, type Edit, type EditParseContext, splitPair } from './edit.ts';
-import { needsWholeObject, parseTemplate, renderTemplate } from './template.ts';
+import { type ComputeContext, type Edit, type EditParseContext, splitAtEquals } from './edit.ts';
+import { parseTemplate, renderTemplate, templateNeedsWholeObject } from './template.ts';
 
-export function parseSetFrom(text: string, { name: flag, annotations }: EditParseContext): Edit {
-  const [key] = splitPair(text, flag, 'KEY=TEMPLATE');
+export function parseSetFrom(text: string, { flag, annotationsField: annotations }: EditParseContext): Edit {
+  const [key] = splitAtEquals(text, flag, 'KEY=TEMPLATE');
   checkKey(key, flag);
-  const scanner = new Scanner(text, flag);
+  const scanner = new TextScanner(text, flag);
   scanner.position = key.length + 1;
-  return { typed: `${flag} ${quoted(text)}`, field: annotations, key, ...parseTemplateAction(scanner) };
+  return { asWritten: `${flag} ${quoted(text)}`, field: annotations, key, ...parseTemplateAction(scanner) };
 }
 
-export function parseSetField(text: string, { name: flag }: EditParseContext): Edit {
+export function parseSetField(text: string, { flag }: EditParseContext): Edit {
   const usageHint = `Use ${flag} .spec.PATH=TEMPLATE, as in .spec.ingressClassName=haproxy.`;
-  const scanner: Scanner = new Scanner(text, flag);
+  const scanner: TextScanner = new TextScanner(text, flag);
   if (!/^\.spec[.[]/.test(text)) scanner.fail('the field must be below .spec', usageHint);
   const [, ...fieldNames] = parseObjectPath(scanner).map((step) =>
     step.type === 'key' && step.key !== '' && step.key !== '__proto__'
@@ -27,11 +27,17 @@ export function parseSetField(text: string, { name: flag }: EditParseContext): E
   checkDottedKeyIsInBrackets(scanner, fieldNames);
   if (!scanner.take(/=/y)) scanner.fail("expected '='", usageHint);
   const action = parseTemplateAction(scanner);
-  return { typed: `${flag} ${quoted(text)}`, field: 'spec', key: specKey(fieldNames), ...action, needsWhole: true };
+  return {
+    asWritten: `${flag} ${quoted(text)}`,
+    field: 'spec',
+    key: specKey(fieldNames),
+    ...action,
+    needsWholeObject: true,
+  };
 }
 
 /** `.spec.nodeSelector.kubernetes.io/os` would write the key `io/os` in a new map called `kubernetes`. */
-function checkDottedKeyIsInBrackets(scanner: Scanner, fieldNames: string[]): void {
+function checkDottedKeyIsInBrackets(scanner: TextScanner, fieldNames: string[]): void {
   const keyEnding = fieldNames.find((name) => /^[^.]*\/[^.]*$/.test(name) && scanner.text.includes(`.${name}`));
   if (!keyEnding || ['annotations', 'labels'].includes(fieldNames.at(-2) ?? '')) return;
   scanner.fail(
@@ -42,9 +48,9 @@ function checkDottedKeyIsInBrackets(scanner: Scanner, fieldNames: string[]): voi
 }
 
 /** A template with no placeholder has the same value for every object, so it becomes an ordinary `set`. */
-function parseTemplateAction(scanner: Scanner) {
+function parseTemplateAction(scanner: TextScanner) {
   const template = parseTemplate(scanner);
   if (template.every((part) => typeof part === 'string')) return { action: 'set', value: template.join('') } as const;
   const compute = ({ object }: ComputeContext) => renderTemplate(template, enclosingObject(object) ?? object);
-  return { action: 'compute', compute, needsWhole: needsWholeObject(template) } as const;
+  return { action: 'compute', compute, needsWholeObject: templateNeedsWholeObject(template) } as const;
 }

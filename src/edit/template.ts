@@ -3,11 +3,11 @@ import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
 import { holdsSecretData, isSecret } from '../model/secrets.ts';
 import { jsonTypeOf } from '../model/spec.ts';
+import { filterReadsOnlyMetadata } from '../select/where/analyze-filter.ts';
 import { readPath } from '../select/where/evaluate.ts';
-import { readsOnlyMetadata } from '../select/where/inspect.ts';
 import { MAX_FILTER_LENGTH, parseObjectPath } from '../select/where/parse.ts';
-import { parseString } from '../select/where/parse-literal.ts';
-import { Scanner } from '../select/where/scanner.ts';
+import { parseQuotedString } from '../select/where/parse-literal.ts';
+import { TextScanner } from '../select/where/scanner.ts';
 import type { FieldPath } from '../select/where/syntax.ts';
 import { UsageError } from '../util/errors.ts';
 import type { ComputedValue } from './edit.ts';
@@ -23,22 +23,22 @@ interface Placeholder {
 const BRACES_HINT = `Braces must contain a path, as in {.metadata.name}. To write a literal brace, use {"{"}.`;
 
 /** Parses the rest of the scanner's text. As in kubectl's JSONPath, a quoted string in braces is plain text. */
-export function parseTemplate(scanner: Scanner): Template {
+export function parseTemplate(scanner: TextScanner): Template {
   const template: Template = [];
   while (scanner.rest !== '') template.push(scanner.take(/[^{]+/y)?.[0] ?? parseBraces(scanner));
   return template;
 }
 
-function parseBraces(scanner: Scanner): string | Placeholder {
+function parseBraces(scanner: TextScanner): string | Placeholder {
   const start = scanner.position;
   scanner.take(/\{/y);
-  const content = parseString(scanner) ?? (scanner.token(/[@$]?(?=[.[])/y) && parsePlaceholder(scanner));
+  const content = parseQuotedString(scanner) ?? (scanner.token(/[@$]?(?=[.[])/y) && parsePlaceholder(scanner));
   if (content === undefined) scanner.fail('expected a path after this brace', BRACES_HINT, start);
   if (!scanner.token(/\}/y)) scanner.fail('expected } to close the brace', BRACES_HINT);
   return content;
 }
 
-function parsePlaceholder(scanner: Scanner): Placeholder {
+function parsePlaceholder(scanner: TextScanner): Placeholder {
   const start = scanner.position;
   const path = parseObjectPath(scanner);
   if (scanner.position - start > MAX_FILTER_LENGTH) {
@@ -48,8 +48,10 @@ function parsePlaceholder(scanner: Scanner): Placeholder {
 }
 
 /** Whether the template reads more of an object than its metadata. */
-export function needsWholeObject(template: Template): boolean {
-  return template.some((part) => typeof part !== 'string' && !readsOnlyMetadata({ type: 'exists', path: part.path }));
+export function templateNeedsWholeObject(template: Template): boolean {
+  return template.some(
+    (part) => typeof part !== 'string' && !filterReadsOnlyMetadata({ type: 'exists', path: part.path }),
+  );
 }
 
 export function renderTemplate(template: Template, object: KubeObject): ComputedValue {
@@ -71,9 +73,9 @@ export function renderTemplate(template: Template, object: KubeObject): Computed
 const templatesByStoredPath = new Map<string, Template>();
 
 /** Makes a template from a path that a plan or a journal stored, so that its value can be read again. */
-export function templateOf({ path }: TemplateValue): Template {
+export function templateForStoredPath({ path }: TemplateValue): Template {
   const template =
-    templatesByStoredPath.get(path) ?? parseTemplate(new Scanner(`{${path}}`, 'a path in the plan or journal'));
+    templatesByStoredPath.get(path) ?? parseTemplate(new TextScanner(`{${path}}`, 'a path in the plan or journal'));
   if (template.length !== 1) {
     throw new UsageError('a template path in the plan or journal is not a single path', 'Make the plan again.');
   }

@@ -1,4 +1,4 @@
-import { escapeUnprintable } from '../text/printable.ts';
+import { escapeJsonForTerminal } from '../text/printable.ts';
 
 /** Returns `undefined` for invalid JSON. The error of `JSON.parse` quotes the text, which may be a credential or a Secret. */
 export function tryParseJson(text: string): unknown {
@@ -10,6 +10,6 @@ export function tryParseJson(text: string): unknown {
 }
 
 /** One line of JSON Lines output. Unprintable characters are escaped, so that it is safe to show in a terminal. */
-export function jsonLine(value: object): string {
-  return `${escapeUnprintable(JSON.stringify(value))}\n`;
+export function formatJsonLine(value: object): string {
+  return `${escapeJsonForTerminal(JSON.stringify(value))}\n`;
 }

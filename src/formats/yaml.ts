@@ -1,5 +1,5 @@
 import yaml from 'js-yaml';
-import { escapeUnprintable, printable } from '../text/printable.ts';
+import { escapeForTerminal, escapeJsonForTerminal } from '../text/printable.ts';
 
 const TRUE = /^(?:[yY]|[yY]es|YES|[tT]rue|TRUE|[oO]n|ON)$/;
 const FALSE = /^(?:[nN]|[nN]o|NO|[fF]alse|FALSE|[oO]ff|OFF)$/;
@@ -82,18 +82,18 @@ export function formatYaml(value: object): string {
   } as const;
   const text = yaml.dump(value, options);
   // js-yaml leaves some unprintable characters unquoted. An escape works only in double quotes, so then we force quotes.
-  return escapeUnprintable(text) === text
+  return escapeJsonForTerminal(text) === text
     ? text
-    : escapeUnprintable(yaml.dump(value, { ...options, forceQuotes: true }));
+    : escapeJsonForTerminal(yaml.dump(value, { ...options, forceQuotes: true }));
 }
 
 /** Whether YAML reads this text as the same string when it has no quotes. `inFlow` means inside `{ }` or `[ ]`. */
-export function isSafeUnquoted(text: string, inFlow = false): boolean {
+export function isSafeAsUnquotedYaml(text: string, inFlow = false): boolean {
   const readsAsOtherType =
     text === '<<' || [TRUE, FALSE, YAML_NULL_PATTERN, NUMBER, AMBIGUOUS_SCALAR].some((pattern) => pattern.test(text));
   const hasYamlSyntax =
     /^(?:[-?:,[\]{}#&*!|>'"%@`\s]|\.\.\.)|:\s|\s#|[:\s]$/.test(text) || (inFlow && /[,[\]{}:?]/.test(text));
-  return !readsAsOtherType && !hasYamlSyntax && printable(text) === text;
+  return !readsAsOtherType && !hasYamlSyntax && escapeForTerminal(text) === text;
 }
 
 function scalarType(

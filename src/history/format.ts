@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { jsonLine } from '../formats/json.ts';
+import { formatJsonLine } from '../formats/json.ts';
 import type { Change } from '../model/change.ts';
 import { valuesSeenByRules } from '../model/decision.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
@@ -122,7 +122,7 @@ export function shortId(id: string): string {
 export function* jsonLinesInChunks(lines: object[]): Generator<string> {
   let chunk = '';
   for (const line of lines) {
-    chunk += jsonLine(line);
+    chunk += formatJsonLine(line);
     if (chunk.length < 2 ** 20) continue;
     yield chunk;
     chunk = '';

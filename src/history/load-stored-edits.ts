@@ -1,11 +1,11 @@
-import { needsWholeObject, templateOf } from '../edit/template.ts';
+import { templateForStoredPath, templateNeedsWholeObject } from '../edit/template.ts';
 import type { Change } from '../model/change.ts';
 import type { RuleResult } from '../model/decision.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations, isInMetadata } from '../model/field.ts';
 import { identityOf } from '../model/object.ts';
 import type { StoredEdit } from '../rules/stored/stored-edit.ts';
-import { restoredLists } from '../select/lists.ts';
+import { fromStoredLists } from '../select/lists.ts';
 import { compileSelection, type Selection, type SelectionSpec } from '../select/selection.ts';
 import { UsageError } from '../util/errors.ts';
 import { entryMayHaveChanged, refOfEntry, ruleResultsOfEntry } from './entries.ts';
@@ -38,14 +38,14 @@ interface LoadOptions {
 
 export async function loadStoredEdits(
   store: JournalStore,
-  { record, steps }: Pick<OpenedRun, 'record' | 'steps'>,
+  { content, steps }: Pick<OpenedRun, 'content' | 'steps'>,
   { isUndo, fieldManager, servers, changedEarlier }: LoadOptions,
 ): Promise<LoadedEdits> {
-  const { header } = record;
+  const { header } = content;
   const { selection, rules, lists } = header;
   // An undo compares only the values and ignores the selection. So does a step that finishes an undo.
   const mustStillMatch = !isUndo && !header.undo;
-  const selections = compileStoredSelections(record, mustStillMatch);
+  const selections = compileStoredSelections(content, mustStillMatch);
   const editOf = (entry: EntryWithResult) => storedEditOf(entry, selections, mustStillMatch);
   const asked = [...new Set(selections.flatMap((ruleSelection) => ruleSelection?.asked ?? []))];
   const runInfo = { selection, rules, lists, undo: !mustStillMatch };
@@ -55,17 +55,17 @@ export async function loadStoredEdits(
     const undoEntries = undoEntriesFor(steps, later.journals, fieldManager);
     return {
       edits: undoEntries.map((entry) => ({ ...editOf(entry), authorship: entry.authorship })),
-      diagnostics: [...later.diagnostics, ...unrecordedServerChangeWarnings(record)],
+      diagnostics: [...later.diagnostics, ...unrecordedServerChangeWarnings(content)],
       asked,
       selectors: {},
       runInfo,
     };
   }
 
-  const finished = header.type === 'journal' ? await objectsFinishedByRun(store, record, servers) : undefined;
+  const finished = header.type === 'journal' ? await objectsFinishedByRun(store, content, servers) : undefined;
   const planId = header.type === 'plan' ? header.id : header.plan;
   return {
-    edits: record.entries.map((entry) => ({
+    edits: content.entries.map((entry) => ({
       ...editOf(entry),
       isFinished: finished?.has(identityOf(entry)),
       wasChangedEarlier: changedEarlier?.has(identityOf(entry)),
@@ -102,7 +102,7 @@ function storedEditOf(
     selections,
     mustStillMatch,
     needsWholeObject:
-      ruleResults.some(({ reads = [] }) => reads.map(templateOf).some(needsWholeObject)) ||
+      ruleResults.some(({ reads = [] }) => reads.map(templateForStoredPath).some(templateNeedsWholeObject)) ||
       changes.some(({ field }) => !isInMetadata(field)) ||
       (mustStillMatch && selections.some((selection) => selection?.needsWholeObjects)),
   };
@@ -114,7 +114,7 @@ function storedEditOf(
  */
 function compileStoredSelections({ header, entries }: RunFile, areRequired: boolean): (Selection | undefined)[] {
   const specs = header.rules?.map(({ selection }) => selection) ?? [header.selection];
-  const lists = restoredLists(header.lists);
+  const lists = fromStoredLists(header.lists);
   return specs.map((spec) => {
     try {
       const hasMaps = spec.mapped.length > 0;

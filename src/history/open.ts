@@ -2,7 +2,7 @@ import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { UsageError } from '../util/errors.ts';
 import { findLastStep, findStepsById } from './find-journals.ts';
 import type { JournalStore } from './journal-store.ts';
-import { readRunFile, runFileExists } from './read.ts';
+import { readRunFile, runFileExists } from './read-run-file.ts';
 import type { RunFile } from './schema.ts';
 import { mergeSteps } from './steps.ts';
 
@@ -11,7 +11,7 @@ export interface OpenedRun {
   /** The file, or the first of the files. */
   file: string;
   /** The content of all the files together. */
-  record: RunFile;
+  content: RunFile;
   /** The content of each file, oldest first. */
   steps: RunFile[];
   diagnostics: Diagnostic[];
@@ -69,7 +69,7 @@ function combineFiles(files: ReadFile[], diagnostics: Diagnostic[]): OpenedRun {
   );
   return {
     file: first.file,
-    record: steps.length > 1 ? mergeSteps(steps) : first.content,
+    content: steps.length > 1 ? mergeSteps(steps) : first.content,
     steps,
     diagnostics: [...diagnostics, ...cutOffWarnings],
   };

@@ -1,7 +1,7 @@
 import { type Change, fieldKeyId, includesChange, reverseChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { identityOf } from '../model/object.ts';
-import { describePath, type ServerChange } from '../model/server-changes.ts';
+import { describeServerChangePath, type ServerChange } from '../model/server-changes.ts';
 import type { Authorship } from '../rules/stored/stored-edit.ts';
 import { groupBy } from '../util/group-by.ts';
 import { entryMayHaveChanged, identityOnServer } from './entries.ts';
@@ -152,8 +152,8 @@ function plannedChanges(objectEntries: StepEntry[]): Change[] {
 function reversedServerChanges(writes: StepEntry[]): ServerChange[] {
   const restoreByPath = new Map<string, ServerChange>();
   for (const { path, from, to, listHash } of writes.flatMap(({ entry }) => entry.serverChanges ?? [])) {
-    const earlier = restoreByPath.get(describePath(path));
-    restoreByPath.set(describePath(path), { path, from: to, to: earlier ? earlier.to : from, listHash });
+    const earlier = restoreByPath.get(describeServerChangePath(path));
+    restoreByPath.set(describeServerChangePath(path), { path, from: to, to: earlier ? earlier.to : from, listHash });
   }
   return [...restoreByPath.values()];
 }

@@ -30,7 +30,7 @@ export function decodeText(bytes: Buffer, path: string): string {
 }
 
 /** Encodes the text in the same encoding as `original`, so that an edited file keeps its encoding. */
-export function encodeLike(original: Buffer, text: string): Buffer {
+export function encodeInSameEncoding(original: Buffer, text: string): Buffer {
   const encoding = getBOMEncoding(original) ?? 'utf-8';
   return encoding === 'utf-16be' ? Buffer.from(text, 'utf-16le').swap16() : Buffer.from(text, encoding);
 }

@@ -75,7 +75,10 @@ export function includesChange(changes: Change[], { field, key, to }: Change): b
  * If the change is one half of a rename, finds the other half: the removal of the old key. A stored plan may not say
  * which changes are renames. Then a removal of the same value counts, preferably one with the same name after the `/`.
  */
-export function renameSource({ field, key, to, source, renamed }: Change, removals: Change[]): Change | undefined {
+export function findRemovalOfRenamedKey(
+  { field, key, to, source, renamed }: Change,
+  removals: Change[],
+): Change | undefined {
   if (renamed === false) return undefined;
   const inSameField = removals.filter((removal) => removal.field === field);
   if (source !== undefined) return inSameField.find((removal) => removal.key === source);
@@ -91,7 +94,7 @@ export interface ExtraWrite {
 }
 
 /** The changes as a JSON merge patch, in which `null` removes a key. */
-export function mergePatch(kind: string, changes: Change[], extraWrites: ExtraWrite[] = []): { metadata?: object } {
+export function toMergePatch(kind: string, changes: Change[], extraWrites: ExtraWrite[] = []): { metadata?: object } {
   const patch = {};
   for (const change of changes) setPath(patch, fieldKeyPath(kind, change), change.to);
   for (const { path, value } of extraWrites) setPath(patch, path, value);
@@ -111,14 +114,14 @@ function setPath(patch: Record<string, unknown>, path: string[], value: unknown)
  * When the changes remove a field, its parent maps may become empty. This returns the removals of those empty maps that
  * were created for the field, with inner maps first.
  */
-export function emptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[] {
+export function removalsOfEmptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[] {
   const createdMapPaths = changes.flatMap(({ key, to, newMaps = 0 }) => {
     const path = to === null && newMaps > 0 ? specPath(key) : [];
     return path.slice(1, newMaps + 1).map((_, index) => path.slice(0, -1 - index));
   });
   const removals: ExtraWrite[] = [];
   for (const path of createdMapPaths.sort((a, b) => b.length - a.length)) {
-    const patched = applyMergePatch(object, mergePatch(object.kind, changes, removals), 'keep');
+    const patched = applyMergePatch(object, toMergePatch(object.kind, changes, removals), 'keep');
     const map = getPath(patched, path);
     if (isEmptyMap(map)) removals.push({ path, value: null });
   }
@@ -132,10 +135,10 @@ export function emptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[]
 export function withChanges(object: KubeObject, changes: Change[]): KubeObject {
   const { kind } = object;
   const specChanges = changes.filter(({ field }) => field === 'spec');
-  if (specChanges.length === 0) return applyMergePatch(object, mergePatch(kind, changes), 'drop') as KubeObject;
+  if (specChanges.length === 0) return applyMergePatch(object, toMergePatch(kind, changes), 'drop') as KubeObject;
   const metadataChanges = changes.filter(({ field }) => field !== 'spec');
   const withNewMetadata = withChanges(object, metadataChanges);
-  const specPatch = mergePatch(kind, specChanges, emptiedMaps(withNewMetadata, specChanges));
+  const specPatch = toMergePatch(kind, specChanges, removalsOfEmptiedMaps(withNewMetadata, specChanges));
   return applyMergePatch(withNewMetadata, specPatch, 'keep') as KubeObject;
 }
 

@@ -48,7 +48,7 @@ export function describeInvalidKey(key: string, keyType: KeyType, syntaxError: K
 }
 
 /** The text for a usage error, if the key is invalid. */
-export function keyProblem(key: string, keyType: KeyType): string | undefined {
+export function describeKeyProblem(key: string, keyType: KeyType): string | undefined {
   const syntaxError = findKeySyntaxError(key, keyType);
   return syntaxError && describeInvalidKey(key, keyType, syntaxError);
 }
@@ -58,7 +58,7 @@ export function isValidLabelValue(value: string): boolean {
 }
 
 /** The text for a usage error, if a label cannot have this value. */
-export function labelValueProblem(value: string): string | undefined {
+export function describeLabelValueProblem(value: string): string | undefined {
   return isValidLabelValue(value) ? undefined : INVALID_LABEL_VALUE;
 }
 
@@ -89,13 +89,13 @@ export function checkKey(key: string, inputName: string, keyType: KeyType = 'ann
     });
   }
   if (isPrefixPattern(key)) throw new UsageError(`${inputName} takes one exact key, not the prefix ${quoted(key)}`);
-  const problem = keyProblem(key, keyType);
+  const problem = describeKeyProblem(key, keyType);
   if (problem) throw new UsageError(`${inputName}: ${problem}`);
   return key;
 }
 
 /** Like `checkKey`, but also accepts a prefix followed by `*`. */
-export function checkPattern(pattern: string, inputName: string): string {
+export function checkKeyPattern(pattern: string, inputName: string): string {
   if (!isPrefixPattern(pattern)) return checkKey(pattern, inputName);
   if (pattern === '*') {
     throw new UsageError(`${inputName}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");

@@ -7,7 +7,7 @@ import { specKey, specPath } from './spec.ts';
 const MERGED_MANAGERS = 'ancient-changes';
 
 /** The entries of `managedFields` that own a key. */
-export function managersOf(object: KubeObject, fieldKey: FieldKey): ManagedFields[] {
+export function managedFieldsEntriesOf(object: KubeObject, fieldKey: FieldKey): ManagedFields[] {
   return (object.metadata.managedFields ?? []).filter(
     (entry) => keyOwnedByManager(object, entry, fieldKey) !== undefined,
   );
@@ -36,7 +36,7 @@ function keyCount(value: unknown): number | undefined {
 export function keysOwnedByAppliers(object: KubeObject, fieldKeys: FieldKey[]): OwnedKey[] {
   if (!object.metadata.managedFields?.some(isApplier)) return [];
   return fieldKeys.flatMap(({ field, key }) =>
-    managersOf(object, { field, key })
+    managedFieldsEntriesOf(object, { field, key })
       .filter(isApplier)
       .map((entry) => {
         const { manager = '', apiVersion = object.apiVersion } = entry;
@@ -46,17 +46,17 @@ export function keysOwnedByAppliers(object: KubeObject, fieldKeys: FieldKey[]): 
 }
 
 export function isManagedBy(managers: string[], object: KubeObject, fieldKey: FieldKey): boolean {
-  return managersOf(object, fieldKey).some(({ manager = '' }) => managers.includes(manager));
+  return managedFieldsEntriesOf(object, fieldKey).some(({ manager = '' }) => managers.includes(manager));
 }
 
 /** Finds the first key that has field managers, but none of `managers`. The server does not record who removed a key. */
-export function writtenByOthers(
+export function findKeyOfOtherManager(
   managers: string[],
   object: KubeObject,
   fieldKeys: FieldKey[],
 ): (FieldKey & { manager: string }) | undefined {
   for (const { field, key } of fieldKeys) {
-    const names = managerNames(object, { field, key });
+    const names = managerNamesOfKey(object, { field, key });
     // The merged managers may include this plugin.
     const mayBeOneOfManagers = names.some((name) => name === MERGED_MANAGERS || managers.includes(name));
     if (names[0] !== undefined && !mayBeOneOfManagers) return { field, key, manager: names[0] };
@@ -64,13 +64,13 @@ export function writtenByOthers(
   return undefined;
 }
 
-export function managerNames(object: KubeObject, fieldKey: FieldKey): string[] {
-  return managersOf(object, fieldKey).map(({ manager = '' }) => manager);
+export function managerNamesOfKey(object: KubeObject, fieldKey: FieldKey): string[] {
+  return managedFieldsEntriesOf(object, fieldKey).map(({ manager = '' }) => manager);
 }
 
 /** Whether a key has none of its `earlier` managers any more. That shows that someone has changed its value since. */
 export function hasLostManagers(earlier: string[], object: KubeObject, fieldKey: FieldKey): boolean {
-  const names = managerNames(object, fieldKey);
+  const names = managerNamesOfKey(object, fieldKey);
   return earlier.length > 0 && !names.some((name) => name === MERGED_MANAGERS || earlier.includes(name));
 }
 
@@ -85,7 +85,7 @@ export function managedFieldsAfterHandBack(
 ): ManagedFields[] | undefined {
   const entries = structuredClone(object.metadata.managedFields ?? []);
   const isCurrentManager = (entry: ManagedFields) => entry.manager === currentManager && !isApplier(entry);
-  const keysToMove = ownedKeys.filter((ownedKey) => managersOf(object, ownedKey).some(isCurrentManager));
+  const keysToMove = ownedKeys.filter((ownedKey) => managedFieldsEntriesOf(object, ownedKey).some(isCurrentManager));
   if (keysToMove.length === 0) return undefined;
 
   for (const { field, key, manager, apiVersion } of keysToMove) {

@@ -99,7 +99,7 @@ export function fullName(ref: ObjectRef, withNamespace = true): string {
 }
 
 /** What messages call a match: a `map` with `--nested`, and otherwise an `object`. */
-export function nounFor(ref: ObjectRef | undefined): string {
+export function nounForMatch(ref: ObjectRef | undefined): string {
   return ref?.path ? 'map' : 'object';
 }
 

@@ -1,5 +1,5 @@
 import { type Change, currentValue, includesChange } from './change.ts';
-import { managersOf } from './managers.ts';
+import { managedFieldsEntriesOf } from './managers.ts';
 import { getPath, type KubeObject } from './object.ts';
 
 /** The uid of the owner that controls the object, as a Deployment controls a ReplicaSet. */
@@ -11,7 +11,7 @@ export function controllerUid({ metadata: { ownerReferences } }: KubeObject): st
  * The changes that the object has because its controller copied them from the owner. The Deployment controller copies
  * new and changed annotations to the current ReplicaSet, but never a removal.
  */
-export function copiedFromOwner(object: KubeObject, changes: Change[], ownerChanges: Change[]): Change[] {
+export function changesCopiedFromOwner(object: KubeObject, changes: Change[], ownerChanges: Change[]): Change[] {
   return changes.filter(
     (change) =>
       includesChange(ownerChanges, change) &&
@@ -23,5 +23,7 @@ export function copiedFromOwner(object: KubeObject, changes: Change[], ownerChan
 
 /** The controller is the field manager that wrote the owner reference. */
 function isWrittenByController(object: KubeObject, change: Change): boolean {
-  return managersOf(object, change).some(({ fieldsV1 }) => getPath(fieldsV1, ['f:metadata', 'f:ownerReferences']));
+  return managedFieldsEntriesOf(object, change).some(({ fieldsV1 }) =>
+    getPath(fieldsV1, ['f:metadata', 'f:ownerReferences']),
+  );
 }

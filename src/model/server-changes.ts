@@ -39,50 +39,53 @@ function differences(path: ServerChange['path'], from: unknown, to: unknown): Se
 }
 
 /** For example `.spec.ports[0].nodePort`. */
-export function describePath(path: ServerChange['path']): string {
+export function describeServerChangePath(path: ServerChange['path']): string {
   return path.map((segment) => (typeof segment === 'number' ? `[${segment}]` : `.${specKey([segment])}`)).join('');
 }
 
 /** The path up to the first list. A merge patch can only replace a list as a whole. */
-export function patchablePath({ path }: ServerChange): string[] {
+export function pathUpToFirstList({ path }: ServerChange): string[] {
   const firstIndex = path.findIndex((segment) => typeof segment === 'number');
   return (firstIndex < 0 ? path : path.slice(0, firstIndex)) as string[];
 }
 
-export function valueAtPathOf({ path }: ServerChange, object: unknown): unknown {
+export function valueOfServerChangedField({ path }: ServerChange, object: unknown): unknown {
   const childOf = (value: unknown, name: string | number) =>
     typeof name === 'number' ? (Array.isArray(value) ? value[name] : undefined) : getPath(value, [name]);
   return jsonCopy(path.reduce(childOf, object));
 }
 
 export function isRestored(restore: ServerChange, object: KubeObject): boolean {
-  return isDeepStrictEqual(valueAtPathOf(restore, object), restore.to);
+  return isDeepStrictEqual(valueOfServerChangedField(restore, object), restore.to);
 }
 
 /** Why an undo cannot safely change the field from `restore.from` to `restore.to`. Returns nothing if it can. */
 export function whyCannotRestore(restore: ServerChange, object: KubeObject): Reason | undefined {
-  const current = valueAtPathOf(restore, object);
+  const current = valueOfServerChangedField(restore, object);
   if (!isDeepStrictEqual(current, restore.from)) return cannotRestoreReason(restore, { why: 'field drifted', current });
   if (restore.listHash !== hashOfList(object, restore)) {
-    return cannotRestoreReason(restore, { why: 'list drifted', listPath: describePath(patchablePath(restore)) });
+    return cannotRestoreReason(restore, {
+      why: 'list drifted',
+      listPath: describeServerChangePath(pathUpToFirstList(restore)),
+    });
   }
   // To restore a field in a list, the patch has to send the whole list.
-  const valuesToSend = [restore.to, restore.listHash && getPath(object, patchablePath(restore))];
+  const valuesToSend = [restore.to, restore.listHash && getPath(object, pathUpToFirstList(restore))];
   return hasInexactNumber(valuesToSend) ? cannotRestoreReason(restore, { why: 'number too large' }) : undefined;
 }
 
 export function cannotRestoreReason({ path, to }: ServerChange, obstacle: RestoreObstacle): Reason {
-  return reason('cannot-restore-field', { path: describePath(path), oldValue: to, ...obstacle });
+  return reason('cannot-restore-field', { path: describeServerChangePath(path), oldValue: to, ...obstacle });
 }
 
 /** The writes that a merge patch needs for these restores. All restores in one list become one write of that list. */
 export function writesToRestore(restores: ServerChange[], object: KubeObject): ExtraWrite[] {
   const lists = new Map<string, ExtraWrite>();
   const writes = restores.flatMap((restore): ExtraWrite | [] => {
-    const path = patchablePath(restore);
+    const path = pathUpToFirstList(restore);
     if (path.length === restore.path.length) return { path, value: restore.to };
-    const list = lists.get(describePath(path)) ?? { path, value: jsonCopy(getPath(object, path)) };
-    lists.set(describePath(path), list);
+    const list = lists.get(describeServerChangePath(path)) ?? { path, value: jsonCopy(getPath(object, path)) };
+    lists.set(describeServerChangePath(path), list);
     setAtPath(list.value, restore.path.slice(path.length), restore.to);
     return [];
   });
@@ -98,7 +101,7 @@ function setAtPath(root: unknown, [name = '', ...rest]: ServerChange['path'], va
 }
 
 function hashOfList(object: KubeObject, change: ServerChange): string | undefined {
-  const path = patchablePath(change);
+  const path = pathUpToFirstList(change);
   if (path.length === change.path.length) return undefined;
   return createHash('sha256')
     .update(JSON.stringify(jsonCopy(getPath(object, path))))

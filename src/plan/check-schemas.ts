@@ -1,10 +1,15 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { keepsUnknownFields, type OpenApiSchema, readSchemas, type Schemas } from '../cluster/schema.ts';
+import {
+  type ApiVersionSchemas,
+  keepsUnknownFields,
+  type OpenApiSchema,
+  readOpenApiSchemas,
+} from '../cluster/openapi-schemas.ts';
 import type { Change } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { specKey, specPath } from '../model/spec.ts';
-import { compileTest } from '../select/regex.ts';
-import type { ClusterTarget } from '../sources/cluster/cluster-target.ts';
+import { compileRegexTest } from '../select/regex.ts';
+import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { closestSpelling } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import type { Plan, PlanItem } from './plan.ts';
@@ -13,9 +18,9 @@ import type { Plan, PlanItem } from './plan.ts';
  * Fails each object that would get a field which its kind does not have, or a string where its kind takes a number.
  * The server would refuse that patch, and the preview should say so.
  */
-export async function checkSpecAgainstSchemas(plan: Plan<ClusterTarget>): Promise<Plan<ClusterTarget>> {
-  const schemasByCluster = new Map<Cluster, Map<string, Schemas>>();
-  const items: PlanItem<ClusterTarget>[] = [];
+export async function checkSpecAgainstSchemas(plan: Plan<ClusterWriteTarget>): Promise<Plan<ClusterWriteTarget>> {
+  const schemasByCluster = new Map<Cluster, Map<string, ApiVersionSchemas>>();
+  const items: PlanItem<ClusterWriteTarget>[] = [];
   for (const item of plan.items) {
     const { ref, changes } = item.preview;
     const toCheck = changes.filter(({ field, from, to }) => field === 'spec' && (from === null || isIntegerText(to)));
@@ -23,9 +28,9 @@ export async function checkSpecAgainstSchemas(plan: Plan<ClusterTarget>): Promis
       items.push(item);
       continue;
     }
-    const { cluster } = item.writeTarget.objects;
-    const byApiVersion = schemasByCluster.get(cluster) ?? new Map<string, Schemas>();
-    const schemas = byApiVersion.get(ref.apiVersion) ?? (await readSchemas(cluster.client, ref.apiVersion));
+    const { cluster } = item.writeTarget.resourceClient;
+    const byApiVersion = schemasByCluster.get(cluster) ?? new Map<string, ApiVersionSchemas>();
+    const schemas = byApiVersion.get(ref.apiVersion) ?? (await readOpenApiSchemas(cluster.client, ref.apiVersion));
     schemasByCluster.set(cluster, byApiVersion.set(ref.apiVersion, schemas));
     const problem = toCheck.map((change) => schemaProblem(schemas, ref.kind, change)).find(Boolean);
     items.push(problem ? { is: 'final', preview: { ...item.preview, result: 'failed', reason: problem } } : item);
@@ -33,7 +38,7 @@ export async function checkSpecAgainstSchemas(plan: Plan<ClusterTarget>): Promis
   return { ...plan, items };
 }
 
-function schemaProblem({ byKind, resolve }: Schemas, kind: string, { key, to }: Change): Reason | undefined {
+function schemaProblem({ byKind, resolve }: ApiVersionSchemas, kind: string, { key, to }: Change): Reason | undefined {
   const names = specPath(key);
   const pathTo = (depth: number) => `.${specKey(names.slice(0, depth))}`;
   let schema = byKind.get(kind) ?? {};
@@ -63,7 +68,7 @@ function isIntegerText(value: string | null): value is string {
 function refusesDigits(schema: OpenApiSchema, digits: string): boolean {
   if (!schema['x-kubernetes-int-or-string'] || !schema.pattern) return false;
   try {
-    return !compileTest(schema.pattern, '', 'a pattern')(digits);
+    return !compileRegexTest(schema.pattern, '', 'a pattern')(digits);
   } catch (error) {
     // JavaScript cannot read every Go pattern. The server checks such a pattern when the patch is sent.
     if (error instanceof UsageError) return false;

@@ -4,7 +4,7 @@ import { fullName } from '../model/object.ts';
 import { objectEditOf } from '../model/object-edit.ts';
 import { type DisplayPicker, previewOf } from '../model/object-result.ts';
 import type { Candidate, Evaluator } from '../rules/evaluator.ts';
-import { forEachInTime, SlowRegex } from '../select/regex-guard.ts';
+import { forEachWithRegexTimeLimit, RegexTimeoutError } from '../select/regex-time-limit.ts';
 import type { Source, SourceItem } from '../sources/source.ts';
 import type { Advisor } from './advisor.ts';
 import { baselineOf, type PendingItem, type Plan, type PlanItem } from './plan.ts';
@@ -37,9 +37,10 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
 
   const search = await source.search(async (page) => {
     const items = new Map<PlanItem<SourceTarget>, SourceItem<SourceTarget>>();
-    await forEachInTime(
+    await forEachWithRegexTimeLimit(
       page,
-      (sourceItem) => sourceItem.is === 'present' && evaluator.evaluate({ ...sourceItem, mediate: undefined }),
+      (sourceItem) =>
+        sourceItem.is === 'present' && evaluator.evaluate({ ...sourceItem, evaluatePartialObject: undefined }),
       // This is one function on purpose. V8 compiles the evaluator again for each function that all objects pass through.
       (sourceItem) => {
         if (sourceItem.is === 'absent') return items.set(itemForAbsentObject(sourceItem), sourceItem);
@@ -53,7 +54,7 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
           }
           return evaluation && items.set(itemForMatch(sourceItem, evaluation, options), sourceItem);
         } catch (error) {
-          if (error instanceof SlowRegex)
+          if (error instanceof RegexTimeoutError)
             error.hints.unshift(`It was reading ${fullName(sourceItem.ref)}. Nothing was written.`);
           throw error;
         }

@@ -1,6 +1,6 @@
 import type { MatchLimitProblem } from '../model/diagnostics/codes/run.ts';
 import { hasErrors } from '../model/diagnostics/diagnostic.ts';
-import type { CompiledRule, MatchLimits } from '../rules/compiled.ts';
+import type { CompiledRule, MatchLimits } from '../rules/compiled-rule.ts';
 import { type Plan, previewsOf } from './plan.ts';
 
 /** Checks `--min-matches` and `--max-matches`, first those of the command line and then those of each rule. */

@@ -1,7 +1,7 @@
 import type { Change } from '../model/change.ts';
 import type { Evaluation } from '../model/decision.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
-import { managerNames } from '../model/managers.ts';
+import { managerNamesOfKey } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectEdit } from '../model/object-edit.ts';
 import type { DisplayPicker, ObjectResult } from '../model/object-result.ts';
@@ -48,7 +48,7 @@ export interface Baseline {
 
 export function baselineOf(object: KubeObject, changes: Change[]): Baseline {
   return {
-    managers: changes.map((change) => managerNames(object, change)),
+    managers: changes.map((change) => managerNamesOfKey(object, change)),
     spec: changes.some(({ field }) => field === 'spec') ? (object.spec ?? {}) : undefined,
   };
 }

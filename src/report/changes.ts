@@ -1,10 +1,10 @@
-import { type Change, renameSource } from '../model/change.ts';
+import { type Change, findRemovalOfRenamedKey } from '../model/change.ts';
 import { ruleNames } from '../model/decision.ts';
 import type { Field } from '../model/field.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
-import { describePath } from '../model/server-changes.ts';
-import { printable } from '../text/printable.ts';
+import { describeServerChangePath } from '../model/server-changes.ts';
+import { escapeForTerminal } from '../text/printable.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from './columns.ts';
 import { ABSENT_VALUE } from './values.ts';
 
@@ -34,7 +34,8 @@ export function changesForReaders(object: ObjectResult): ReadableChange[] {
   const removals = new Set(changes.filter(({ to }) => to === null));
   const renamedAway = new Set<Change>();
   const readable = changes.map((change, index): ReadableChange => {
-    const source = change.from === null ? renameSource(object.changes[index] as Change, [...removals]) : undefined;
+    const source =
+      change.from === null ? findRemovalOfRenamedKey(object.changes[index] as Change, [...removals]) : undefined;
     if (!source) return change;
     removals.delete(source);
     renamedAway.add(source);
@@ -45,7 +46,7 @@ export function changesForReaders(object: ObjectResult): ReadableChange[] {
 
 /** For example `pod template old.io/x → new.io/x`. */
 export function describeKey({ field, key, oldKey }: ReadableChange): string {
-  return printable(`${FIELD_PREFIXES[field]}${oldKey === undefined ? '' : `${oldKey} → `}${key}`);
+  return escapeForTerminal(`${FIELD_PREFIXES[field]}${oldKey === undefined ? '' : `${oldKey} → `}${key}`);
 }
 
 /** One line for each field that changes besides the edited ones. */
@@ -53,8 +54,8 @@ export function describeOtherChanges({ otherChanges = [] }: ObjectResult): strin
   const show = (value: unknown) =>
     value === null ? ABSENT_VALUE : cutToWidth(JSON.stringify(value), MAX_COLUMN_WIDTH);
   return otherChanges.map(({ path, from, to, isRestored }) =>
-    printable(
-      `  ~ ${describePath(path)}: ${show(from)} → ${show(to)} (${isRestored ? 'restored too' : 'changed by the server'})`,
+    escapeForTerminal(
+      `  ~ ${describeServerChangePath(path)}: ${show(from)} → ${show(to)} (${isRestored ? 'restored too' : 'changed by the server'})`,
     ),
   );
 }

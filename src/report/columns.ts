@@ -1,11 +1,11 @@
-import { printable } from '../text/printable.ts';
+import { escapeForTerminal } from '../text/printable.ts';
 
 export const MAX_COLUMN_WIDTH = 100;
 
 /** Aligns the columns with three spaces between them, as kubectl does. */
 export function formatTable(header: string[], body: string[][], { headers }: { headers: boolean }): string {
   if (body.length === 0) return '';
-  const rows = (headers ? [header, ...body] : body).map((row) => row.map(printable));
+  const rows = (headers ? [header, ...body] : body).map((row) => row.map(escapeForTerminal));
   // The limit keeps one very long value from making every other row as wide.
   const widths = header.map((_, column) =>
     Math.min(

@@ -1,5 +1,5 @@
 import type { Code, Diagnostic, Reason, Severity } from '../model/diagnostics/diagnostic.ts';
-import { fullName, nounFor } from '../model/object.ts';
+import { fullName, nounForMatch } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { describeLocation, type FileLocation, type Hint } from '../util/errors.ts';
@@ -49,7 +49,7 @@ function formatGroup(group: Diagnostic[], listsEverything: boolean): FormattedDi
   const withObject = group.find(({ objects }) => objects.length > 0);
   const example = withObject?.objects[0];
   if (withObject && example) {
-    const count = countWithNoun(new Set(group.flatMap(({ objects }) => objects)).size, nounFor(example));
+    const count = countWithNoun(new Set(group.flatMap(({ objects }) => objects)).size, nounForMatch(example));
     const exampleLine = `For example: ${[fullName(example), detailOf(withObject)].filter(Boolean).join(', ')}`;
     return { severity, code, message: `${prefix}${count}: ${reasonText(first)}`, hints: [exampleLine, ...hints] };
   }
@@ -84,7 +84,7 @@ export function formatReasons(
     return {
       severity: result === 'failed' ? 'error' : 'warning',
       code: reason.code,
-      message: `${countWithNoun(group.length, nounFor(ref))} ${result}${where}: ${text}`,
+      message: `${countWithNoun(group.length, nounForMatch(ref))} ${result}${where}: ${text}`,
       hints: [listFirstFew(names, 5), ...hintsOf(reason)],
     };
   });

@@ -2,7 +2,7 @@ import type { outputFormats } from '../flags.ts';
 import type { Field } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { DisplayPicker } from '../model/object-result.ts';
-import { needsWholeObjects, type ShownItem, shownValuesOf } from '../select/shown.ts';
+import { type ShownItem, shownItemsNeedWholeObjects, shownValuesOf } from '../select/shown-items.ts';
 import type { VariesBy } from '../sources/source.ts';
 import type { WarningsAsErrors } from './diagnostic-log.ts';
 
@@ -65,11 +65,12 @@ export function displayPickerFor(options: OutputOptions, field: Field = 'annotat
 }
 
 /** How to request live objects so that they have all that the output prints. `readsValues` is true if an edit has a template. */
-export async function viewFor(options: OutputOptions, readsValues: boolean) {
-  const whole = (printsObjects(options) && !options.template?.readsOnlyMetadata) || needsWholeObjects(options.shown);
+export async function responseFormatFor(options: OutputOptions, readsValues: boolean) {
+  const needsWholeObjects =
+    (printsObjects(options) && !options.template?.readsOnlyMetadata) || shownItemsNeedWholeObjects(options.shown);
   return {
-    whole,
-    table: options.output === 'wide',
-    parse: whole || readsValues ? (await import('../formats/exact-json.ts')).parseJsonExactly : undefined,
+    needsWholeObjects,
+    needsTableColumns: options.output === 'wide',
+    parse: needsWholeObjects || readsValues ? (await import('../formats/exact-json.ts')).parseJsonExactly : undefined,
   };
 }

@@ -3,11 +3,11 @@ import type { ObjectResults } from '../apply/writer.ts';
 import type { ClientEvents } from '../cluster/client.ts';
 import type { SavedState } from '../history/run-recorder.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../model/diagnostics/diagnostic.ts';
-import { nounFor } from '../model/object.ts';
+import { nounForMatch } from '../model/object.ts';
 import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
 import { type Plan, previewsOf } from '../plan/plan.ts';
 import type { VariesBy } from '../sources/source.ts';
-import { printable } from '../text/printable.ts';
+import { escapeForTerminal } from '../text/printable.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
 import { describeBatchEvent } from './batch-progress.ts';
@@ -48,7 +48,7 @@ export class Report {
     };
   }
 
-  get writeProgress(): WriteObserver {
+  get writeObserver(): WriteObserver {
     return {
       onStart: (progress) => this.#showWriteProgress(progress),
       onBatchEvent: (event) => {
@@ -128,7 +128,7 @@ export class Report {
     await this.changeSummary(previews);
     this.#printCountsAndReasons(previews, rules, plan.variesBy.namespaces);
     this.leftovers(leftovers);
-    const count = countWithNoun(onlyPlanned(previews).length, nounFor(previews[0]?.ref));
+    const count = countWithNoun(onlyPlanned(previews).length, nounForMatch(previews[0]?.ref));
     return terminal.confirm(`Change ${count} in ${destination}?`, this.#signal);
   }
 
@@ -238,7 +238,7 @@ export class Report {
   #showWriteProgress(progress: WriteProgress): void {
     this.#terminal.startProgress(() => {
       const wait = progress.currentWait();
-      return printable(
+      return escapeForTerminal(
         wait
           ? describeBatchEvent(wait)
           : `${progress.dryRun ? 'Checked' : 'Patched'} ${progress.done} of ${progress.total}`,

@@ -1,7 +1,7 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import type { Ora } from 'ora';
-import { printable } from '../text/printable.ts';
+import { escapeForTerminal } from '../text/printable.ts';
 import { errorMessage, exitCodes, RunError, systemErrorCode, UsageError } from '../util/errors.ts';
 import { chooseHints, type FormattedDiagnostic } from './diagnostics.ts';
 
@@ -122,7 +122,7 @@ export class Terminal {
 
   async confirm(question: string, signal: AbortSignal): Promise<boolean> {
     const { createInterface } = await import('node:readline');
-    this.print(`${this.paint('bold', printable(question))} [y/N] `, 'stderr');
+    this.print(`${this.paint('bold', escapeForTerminal(question))} [y/N] `, 'stderr');
     // With `terminal: false` the terminal stays in line mode, so Ctrl-C still sends a signal.
     for await (const answer of createInterface({ input: this.#streams.stdin, terminal: false, signal })) {
       return /^y(es)?$/i.test(answer.trim());
@@ -200,7 +200,7 @@ export class Terminal {
   }
 
   #escape(line: string): string {
-    const text = printable(line);
+    const text = escapeForTerminal(line);
     return this.escapesWorkflowCommands
       ? text.replace(/^(\s*):(?=:)/, '$1\\u003a').replaceAll('##[', '##\\u005b')
       : text;

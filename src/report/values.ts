@@ -1,7 +1,7 @@
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
 import { getPath } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
-import { doubleQuoted, printable } from '../text/printable.ts';
+import { doubleQuoted, escapeForTerminal } from '../text/printable.ts';
 import { compareText } from '../text/wording.ts';
 
 export const ABSENT_VALUE = '<none>';
@@ -9,7 +9,7 @@ export const ABSENT_VALUE = '<none>';
 /** Puts a value in quotes only if it could be misread, for example because it is empty or ends with a space. */
 export function formatValue(value: string | null): string {
   if (value === null) return ABSENT_VALUE;
-  const isPlain = /^[^\s"](.*\S)?$/.test(value) && value !== ABSENT_VALUE && printable(value) === value;
+  const isPlain = /^[^\s"](.*\S)?$/.test(value) && value !== ABSENT_VALUE && escapeForTerminal(value) === value;
   return isPlain ? value : doubleQuoted(value);
 }
 

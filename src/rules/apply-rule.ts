@@ -1,6 +1,6 @@
-import { computeWrites } from '../edit/changes.ts';
+import { computeWrites } from '../edit/compute-writes.ts';
 import type { Edit } from '../edit/edit.ts';
-import { whyServerWouldReject } from '../edit/validate.ts';
+import { whyServerWouldReject } from '../edit/server-validation.ts';
 import { type Change, currentValue } from '../model/change.ts';
 import { type Decision, failed, plannedUnless, unchanged } from '../model/decision.ts';
 import type { OutdatedSheetCell } from '../model/diagnostics/codes/rules.ts';
@@ -10,9 +10,9 @@ import { getPath, type KubeObject } from '../model/object.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { specPath } from '../model/spec.ts';
-import { asksAbout } from '../select/selection.ts';
-import { namesPath } from '../select/where/inspect.ts';
-import type { CompiledRule } from './compiled.ts';
+import { selectionNamesKey } from '../select/selection.ts';
+import { filterHasPath } from '../select/where/analyze-filter.ts';
+import type { CompiledRule } from './compiled-rule.ts';
 
 export interface EvaluationOptions {
   /** True if the changes will be stored in a plan file or a journal. */
@@ -26,7 +26,7 @@ const matched: Decision = { result: 'matched', changes: [] };
 /** Decides what one rule does to an object that the rule selects. */
 export function applyRule(rule: CompiledRule, object: KubeObject, { isRecorded, isLive }: EvaluationOptions): Decision {
   if (rule.isQuery) return matched;
-  const { writes, conflict } = computeWrites(object, rule.edits, rule.selection.field);
+  const { writes, problem: conflict } = computeWrites(object, rule.edits, rule.selection.field);
   const whyNotEditable = conflict ?? findChangesSinceExport(rule, object);
   if (whyNotEditable) return failed(whyNotEditable);
   const neededWrites = writes.filter(({ change }) => change.from !== change.to);
@@ -36,7 +36,7 @@ export function applyRule(rule: CompiledRule, object: KubeObject, { isRecorded, 
   const changes = neededWrites.map(({ change }) => change);
   const problem =
     findForbiddenOverwrite(rule, neededWrites) ??
-    (isRecorded ? secretProblem(object, requestedChanges) : undefined) ??
+    (isRecorded ? whyChangesCannotBeRecorded(object, requestedChanges) : undefined) ??
     (isLive ? whyLiveObjectCannotBePatched(object, changes) : undefined) ??
     whyServerWouldReject(object, changes);
   const decision = plannedUnless(problem, changes);
@@ -70,13 +70,13 @@ function findForbiddenOverwrite(rule: CompiledRule, writes: { change: Change; ed
 function mayOverwrite({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
   if (from === null || to === null || edit.action === 'rewrite') return true;
   if (overwrite !== undefined) return overwrite;
-  if (edit.replaces) return true;
-  if (field === 'spec') return selection.filters.some((filter) => namesPath(filter, specPath(key)));
-  return isAnnotations(field) && asksAbout(selection, key);
+  if (edit.overwritesByDefault) return true;
+  if (field === 'spec') return selection.filters.some((filter) => filterHasPath(filter, specPath(key)));
+  return isAnnotations(field) && selectionNamesKey(selection, key);
 }
 
 /** Fails changes that would put a Secret's data into a plan file or a journal. */
-export function secretProblem(object: KubeObject, changes: Change[]): Reason | undefined {
+export function whyChangesCannotBeRecorded(object: KubeObject, changes: Change[]): Reason | undefined {
   const key = changes.flatMap((change) => [change.key, change.source]).find((name) => holdsSecretData(object, name));
   return key ? reason('secret-data-not-recordable', { key }) : undefined;
 }

@@ -1,13 +1,13 @@
 import { checkEditsDoNotConflict } from '../edit/conflicts.ts';
 import type { Edit } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
-import { ListReader } from '../select/lists.ts';
+import { ListFileReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
 import { checkFieldSelector, parseLabelSelector } from '../select/selectors.ts';
 import { parseWhere } from '../select/where/parse.ts';
 import { type FileLocation, UsageError } from '../util/errors.ts';
 import { Clauses, type ParsedClause, parsedValues } from './clauses.ts';
-import type { CompiledRule } from './compiled.ts';
+import type { CompiledRule } from './compiled-rule.ts';
 import { checkNoEmptyValues, warningsForLikelyMistakes } from './likely-mistakes.ts';
 import { type Clause, flagAsWritten, type Rule, withErrorLocation } from './rule.ts';
 import { parseMatchLimits, parseRuleScope } from './rule-scope.ts';
@@ -19,7 +19,7 @@ import type { TableFile } from './table/read.ts';
  */
 export async function compileRule(
   rule: Rule,
-  listReader = new ListReader(),
+  listReader = new ListFileReader(),
   selectsStoredEdits = false,
 ): Promise<CompiledRule> {
   const { name, location } = rule;
@@ -57,7 +57,7 @@ export async function compileRule(
     labelConditions: parsedValues(parsed.labelSelectors).flat(),
     alsoAsked: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
   });
-  const needsWholeObjects = selection.needsWholeObjects || edits.some((edit) => edit.needsWhole);
+  const needsWholeObjects = selection.needsWholeObjects || edits.some((edit) => edit.needsWholeObject);
   const compiled = {
     name,
     location,
@@ -69,7 +69,7 @@ export async function compileRule(
     overwrite: clauses.booleanValue('overwrite'),
     warnings: warningsForLikelyMistakes(parsed),
   };
-  return tableFile ? (await import('./table/compile.ts')).withTable(compiled, tableFile, columnEdits) : compiled;
+  return tableFile ? (await import('./table/compile.ts')).addTableToRule(compiled, tableFile, columnEdits) : compiled;
 }
 
 async function readTableClause(clauses: Clauses): Promise<TableFile | undefined> {
@@ -104,9 +104,9 @@ function isForPodTemplate(
 /** Returns one edit for each column of the table that sets an annotation or a label. */
 async function parseColumnEdits(tableFile: TableFile, podTemplate: boolean): Promise<Edit[]> {
   const edits: Edit[] = [];
-  for (const clause of tableFile.edits) {
+  for (const clause of tableFile.editClauses) {
     const [edit] = parsedValues(await parseEdits(new Clauses([clause]), podTemplate)) as [Edit];
-    edits.push({ ...edit, typed: `a column of ${tableFile.file}` });
+    edits.push({ ...edit, asWritten: `a column of ${tableFile.file}` });
   }
   return edits;
 }
@@ -116,7 +116,7 @@ async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<Parse
   const edits: ParsedClause<Edit>[] = [];
   for (const [key, parseEdit] of Object.entries(editParsers)) {
     const parsed = await clauses.parse(key as Clause['key'], (text, flag, resolvePath) =>
-      parseEdit(text, { name: flag, annotations, pathOf: resolvePath }),
+      parseEdit(text, { flag, annotationsField: annotations, resolvePath }),
     );
     edits.push(...parsed);
   }

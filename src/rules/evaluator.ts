@@ -5,9 +5,9 @@ import { readField } from '../model/field.ts';
 import type { KubeObject, ObjectRef, StringMap } from '../model/object.ts';
 import { askedAnnotations } from '../select/selection.ts';
 import { applyRule, type EvaluationOptions } from './apply-rule.ts';
-import { combineDecisions } from './combine.ts';
-import type { CompiledRule, RuleScope } from './compiled.ts';
-import { computesValues, withComputedValues } from './values.ts';
+import { combineDecisions } from './combine-decisions.ts';
+import type { CompiledRule, RuleScope } from './compiled-rule.ts';
+import { computesValues, withComputedValues } from './computed-values.ts';
 
 /** An object that the rules may select, with the facts about it that only its source knows. */
 export interface Candidate {
@@ -17,7 +17,7 @@ export interface Candidate {
   matchesFieldSelector: boolean;
   isInRuleScope: (ruleScope: RuleScope) => boolean;
   /** Set if the candidate is not an ordinary whole object. */
-  mediate?: PartialObjectEvaluator;
+  evaluatePartialObject?: PartialObjectEvaluator;
   /** Set if a rule uses `--inherit`. */
   namespaceLookup?: NamespaceLookup;
 }
@@ -59,9 +59,9 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
 
   /** The rule at `index`, with its table row and computed values filled in. `undefined` if the rule does not apply. */
   function ruleForObject(candidate: Candidate, object: KubeObject, index: number): CompiledRule | undefined {
-    const { ref, isInRuleScope, mediate, namespaceLookup = [] } = candidate;
+    const { ref, isInRuleScope, evaluatePartialObject: mediate, namespaceLookup = [] } = candidate;
     const { table, ruleScope } = rules[index] as CompiledRule;
-    const rule = table ? table.ruleFor(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
+    const rule = table ? table.matchingRowRule(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
     if (!rule) return undefined;
     // The evaluator of a partial object decides by itself whether the rule selects that object.
     if (!mediate && !rule.selection.matches(object)) return undefined;
@@ -77,7 +77,7 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
   function annotationsBeforeRule(index: number, namespace: Candidate): StringMap {
     let ruleResults = ruleResultsByNamespace.get(namespace);
     if (!ruleResults) {
-      const evaluation = evaluate({ ...namespace, mediate: undefined });
+      const evaluation = evaluate({ ...namespace, evaluatePartialObject: undefined });
       ruleResults = evaluation && evaluation.result !== 'failed' ? evaluation.ruleResults : [];
       ruleResultsByNamespace.set(namespace, ruleResults);
     }
@@ -109,7 +109,11 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     };
   }
 
-  function decide(rule: CompiledRule, object: KubeObject, { mediate }: Candidate): Decision | undefined {
+  function decide(
+    rule: CompiledRule,
+    object: KubeObject,
+    { evaluatePartialObject: mediate }: Candidate,
+  ): Decision | undefined {
     if (!mediate) return applyRule(rule, object, options);
     return mediate(rule, object, (adjusted) =>
       rule.selection.matches(adjusted) ? applyRule(rule, adjusted, options) : undefined,

@@ -1,4 +1,11 @@
-import { type Change, fieldKeyId, hasValues, type OwnedKey, renameSource, withoutChanges } from '../model/change.ts';
+import {
+  type Change,
+  fieldKeyId,
+  findRemovalOfRenamedKey,
+  hasValues,
+  type OwnedKey,
+  withoutChanges,
+} from '../model/change.ts';
 import { type Evaluation, unchanged } from '../model/decision.ts';
 import { keysOwnedByAppliers, managedFieldsAfterHandBack } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
@@ -71,7 +78,7 @@ function keysToHandBack(object: KubeObject, changes: Change[]): OwnedKey[] {
   return changes
     .filter(({ to }) => to !== null)
     .flatMap((change) => {
-      const oldKey = renameSource(change, removals);
+      const oldKey = findRemovalOfRenamedKey(change, removals);
       const ownedUnderOldName = oldKey ? keysOwnedByAppliers(object, [oldKey]) : [];
       return [
         ...keysOwnedByAppliers(object, [change]),

@@ -1,6 +1,6 @@
 import type { Edit } from '../edit/edit.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { type KeyCondition, looksLikeConditions } from '../select/match.ts';
+import { type KeyCondition, looksLikeSeveralConditions } from '../select/match.ts';
 import { type FileLocation, UsageError } from '../util/errors.ts';
 import type { ParsedClause } from './clauses.ts';
 
@@ -30,11 +30,11 @@ export function warningsForLikelyMistakes(clauses: ClausesToCheck): Diagnostic[]
   const editWarnings = clauses.edits.flatMap(({ value: edit, location }) =>
     withLocation(edit.warnings ?? [], location),
   );
-  const conditionWarnings = clauses.conditions.flatMap(({ value: { doubt }, location }) =>
+  const conditionWarnings = clauses.conditions.flatMap(({ value: { warning: doubt }, location }) =>
     withLocation(doubt ? [doubt] : [], location),
   );
   const listWarnings = literalValues(clauses)
-    .filter(({ value }) => looksLikeConditions(value))
+    .filter(({ value }) => looksLikeSeveralConditions(value))
     .flatMap(({ flag, key, value, location }) =>
       withLocation([warning('value-looks-like-list', { flag, key, value })], location),
     );

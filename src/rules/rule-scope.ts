@@ -1,10 +1,10 @@
 import { checkNamespace } from '../model/keys.ts';
-import { parseTargets } from '../select/targets.ts';
+import { parseResourceArguments } from '../select/resource-arguments.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
 import { type Clauses, parsedValues } from './clauses.ts';
-import type { MatchLimits, RuleScope } from './compiled.ts';
+import type { MatchLimits, RuleScope } from './compiled-rule.ts';
 
 export async function parseRuleScope(clauses: Clauses, needsWholeObjects: boolean): Promise<RuleScope> {
   const typeClauses = await clauses.parse('types', parseTypes);
@@ -15,13 +15,13 @@ export async function parseRuleScope(clauses: Clauses, needsWholeObjects: boolea
     allKinds: clauses.booleanValue('all-kinds') ?? false,
     namespaces: namespaces.length > 0 ? namespaces : undefined,
     ignoreNotFound: clauses.booleanValue('ignore-not-found') ?? false,
-    whole: needsWholeObjects,
+    needsWholeObjects,
   };
 }
 
 /** Parses a list of resource types, such as `deploy,sts`. */
 export function parseTypes(text: string): string[] {
-  const resources = parseTargets([text.replace(/\s*,\s*/g, ',')]);
+  const resources = parseResourceArguments([text.replace(/\s*,\s*/g, ',')]);
   if (resources.every(({ name }) => name === undefined)) return resources.map(({ type }) => type);
   throw new UsageError(
     `${quoted(text)} names an object, but only resource types are allowed here`,

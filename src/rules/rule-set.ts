@@ -1,13 +1,13 @@
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { Field } from '../model/field.ts';
-import { ListReader, type StoredLists, storedLists } from '../select/lists.ts';
+import { ListFileReader, type StoredLists, toStoredLists } from '../select/lists.ts';
 import type { SelectionSpec } from '../select/selection.ts';
-import { hasNegatedRegex } from '../select/where/inspect.ts';
+import { hasNegatedRegex } from '../select/where/analyze-filter.ts';
 import { UsageError } from '../util/errors.ts';
 import { compileRule } from './compile.ts';
-import type { CompiledRule } from './compiled.ts';
+import type { CompiledRule } from './compiled-rule.ts';
+import { computesValues } from './computed-values.ts';
 import { flagAsWritten, type Rule } from './rule.ts';
-import { computesValues } from './values.ts';
 
 /** The rules of a run, in order. */
 export interface RuleSet {
@@ -15,16 +15,16 @@ export interface RuleSet {
   /** The selection that the command line's flags make. It is also part of the selection of every rule. */
   selection: SelectionSpec;
   /** The rules as a plan file or a journal stores them. Absent if version 1 of those formats can describe the run. */
-  stored?: { name?: string; selection: SelectionSpec }[];
+  storedRules?: { name?: string; selection: SelectionSpec }[];
   /** The values of the files that `KEY in @FILE` conditions name. */
   lists?: StoredLists;
   /** The annotation keys and prefixes that the conditions of any rule name. */
-  asked: string[];
+  askedKeys: string[];
   /** Whether the command line's keys are annotations of the object or of its pod template. */
   field: Field;
   hasEdits: boolean;
   /** True if an edit reads each object's Namespace. */
-  inherits: boolean;
+  readsNamespaces: boolean;
   warnings: Diagnostic[];
 }
 
@@ -44,7 +44,7 @@ export async function compileRuleSet(
   rulesFromFiles: Rule[],
   inputs: CommandLineInputs,
 ): Promise<RuleSet> {
-  const listReader = new ListReader();
+  const listReader = new ListFileReader();
   const commandLineRule = await compileRule(commandLine, listReader);
   const rules: CompiledRule[] = [];
   const addRule = (rule: Rule, compiled: CompiledRule) => {
@@ -62,12 +62,12 @@ export async function compileRuleSet(
   return {
     rules,
     selection: commandLineRule.selection.spec,
-    stored: fitsVersion1 ? undefined : rules.map(({ name, selection }) => ({ name, selection: selection.spec })),
-    lists: storedLists(rules.map(({ selection }) => selection.lists)),
-    asked: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
+    storedRules: fitsVersion1 ? undefined : rules.map(({ name, selection }) => ({ name, selection: selection.spec })),
+    lists: toStoredLists(rules.map(({ selection }) => selection.lists)),
+    askedKeys: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
     field: commandLineRule.selection.field,
     hasEdits: rules.some(({ isQuery }) => !isQuery),
-    inherits: rules.some(({ edits }) => edits.some(({ inherits }) => inherits)),
+    readsNamespaces: rules.some(({ edits }) => edits.some(({ readsNamespace: inherits }) => inherits)),
     warnings: rules.flatMap(({ warnings }) => warnings),
   };
 }

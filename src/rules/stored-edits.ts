@@ -1,6 +1,6 @@
 import { type Change, hasValues, withoutChanges } from '../model/change.ts';
 import type { KubeObject, StringMap } from '../model/object.ts';
-import { controllerUid, copiedFromOwner } from '../model/owner.ts';
+import { changesCopiedFromOwner, controllerUid } from '../model/owner.ts';
 import { askedAnnotations, type Selection } from '../select/selection.ts';
 import type { Candidate, Evaluator } from './evaluator.ts';
 import { decideStoredEdit } from './stored/decide.ts';
@@ -50,6 +50,6 @@ function matchesNarrowing(
   { narrowing, repeatsEarlierNarrowing }: StoredEditOptions,
 ): boolean {
   if (!narrowing || (isFinished && repeatsEarlierNarrowing) || narrowing.matches(object)) return true;
-  const made = hasValues('to', object, changes) ? changes : copiedFromOwner(object, changes, ownerChanges);
+  const made = hasValues('to', object, changes) ? changes : changesCopiedFromOwner(object, changes, ownerChanges);
   return made.length > 0 && narrowing.matches(withoutChanges(object, made));
 }

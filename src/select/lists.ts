@@ -1,11 +1,11 @@
 import { readText } from '../io/read-text.ts';
 import { UsageError } from '../util/errors.ts';
-import { type KeyCondition, type Lists, listFileOf, parseMatch } from './match.ts';
+import { type KeyCondition, type ListFileValues, listFileOfCondition, parseMatch } from './match.ts';
 
 const MAX_LIST_MEBIBYTES = 8;
 
 /** Reads the files of `KEY in @FILE` conditions. Each file is read only once, even if several rules name it. */
-export class ListReader {
+export class ListFileReader {
   readonly #lists = new Map<string, ReadonlySet<string>>();
 
   /**
@@ -17,7 +17,7 @@ export class ListReader {
     flagName: string,
     pathOf: (file: string) => string,
   ): Promise<KeyCondition & { text: string }> {
-    const typedFile = listFileOf(typed);
+    const typedFile = listFileOfCondition(typed);
     if (typedFile === undefined) return { ...parseMatch(typed, flagName), text: typed };
     if (typedFile === '' || typedFile === '-') {
       throw new UsageError(`${flagName} needs a file's name after @`, {
@@ -38,11 +38,11 @@ export class ListReader {
 /** The values of each list file, by path, in the form that a plan or a journal stores. */
 export type StoredLists = Record<string, string[]>;
 
-export function storedLists(listsOfRules: Lists[]): StoredLists | undefined {
+export function toStoredLists(listsOfRules: ListFileValues[]): StoredLists | undefined {
   const lists = [...new Map(listsOfRules.flatMap((listsOfRule) => [...listsOfRule]))];
   return lists.length > 0 ? Object.fromEntries(lists.map(([file, values]) => [file, [...values]])) : undefined;
 }
 
-export function restoredLists(stored: StoredLists = {}): Lists {
+export function fromStoredLists(stored: StoredLists = {}): ListFileValues {
   return new Map(Object.entries(stored).map(([file, values]) => [file, new Set(values)]));
 }

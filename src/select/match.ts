@@ -1,9 +1,9 @@
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { checkPattern, isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
+import { checkKeyPattern, isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
 import { type StringMap, valueOfKey } from '../model/object.ts';
 import { quoted } from '../text/wording.ts';
 import { type Hint, UsageError } from '../util/errors.ts';
-import { compileTest } from './regex.ts';
+import { compileRegexTest } from './regex.ts';
 
 /** A condition on one annotation or label: a `--match`, or one requirement of a label selector. */
 export interface KeyCondition {
@@ -11,29 +11,29 @@ export interface KeyCondition {
   pattern: string;
   negated: boolean;
   /** Tests the value of the key. `negated` is applied afterwards, by `conditionHolds`. */
-  accepts: (value: string) => boolean;
+  acceptsValue: (value: string) => boolean;
   /** The values that are written in the condition, such as `a` and `b` in `KEY in (a,b)`. */
   values: string[];
   /** For `KEY in @FILE`: the file, and the values that were read from it. */
-  list?: { file: string; values: ReadonlySet<string> };
+  listFile?: { file: string; values: ReadonlySet<string> };
   /** A warning for a condition that is valid, but is probably a typing mistake. */
-  doubt?: Diagnostic;
+  warning?: Diagnostic;
 }
 
 /** The values in the files of `KEY in @FILE` conditions, by the path of each file. */
-export type Lists = ReadonlyMap<string, ReadonlySet<string>>;
+export type ListFileValues = ReadonlyMap<string, ReadonlySet<string>>;
 
 const CONDITION_FORMS_HINT =
   "Use KEY, '!KEY', KEY=V, KEY!=V, 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin (a,b)' or 'KEY in @FILE'.";
 const LIST_FILE_CONDITION = /^([^\s=!~<>(),@]*)\s+(in|notin)\s*@(.*)$/s;
 
 /** Returns the FILE of a `KEY in @FILE` condition. The caller must read that file before it calls `parseMatch`. */
-export function listFileOf(text: string): string | undefined {
+export function listFileOfCondition(text: string): string | undefined {
   return LIST_FILE_CONDITION.exec(text)?.[3]?.trim();
 }
 
 /** `flag` is how messages refer to the condition, such as `--match` or `--was`. */
-export function parseMatch(text: string, flag = '--match', lists: Lists = new Map()): KeyCondition {
+export function parseMatch(text: string, flag = '--match', lists: ListFileValues = new Map()): KeyCondition {
   if (LIST_FILE_CONDITION.test(text)) return parseListFileCondition(text, flag, lists);
   const [, negation = '', key = '', rest = ''] = /^(!?)([^\s=!~<>(),]*)(.*)$/s.exec(text) ?? [];
   const comparison = /^(=~|!~|==|!=|=)(.*)$/s.exec(rest);
@@ -46,19 +46,22 @@ export function parseMatch(text: string, flag = '--match', lists: Lists = new Ma
     );
   }
 
-  const pattern = checkPattern(key, flag);
+  const pattern = checkKeyPattern(key, flag);
   if (comparison) return parseComparison(flag, pattern, comparison[1] as string, comparison[2] as string);
   if (list) return parseInlineList(flag, pattern, list[1] as string, list[2] as string);
-  return { pattern, negated: negation === '!', accepts: () => true, values: [] };
+  return { pattern, negated: negation === '!', acceptsValue: () => true, values: [] };
 }
 
 /** Makes the condition `KEY in (values)`, or `KEY notin (values)` if it is negated. */
-export function oneOf(pattern: string, values: string[], negated = false): KeyCondition {
+export function valueInCondition(pattern: string, values: string[], negated = false): KeyCondition {
   const accepted = new Set(values);
-  return { pattern, negated, accepts: (value) => accepted.has(value), values };
+  return { pattern, negated, acceptsValue: (value) => accepted.has(value), values };
 }
 
-export function conditionHolds({ pattern, negated, accepts }: KeyCondition, annotationsOrLabels: StringMap): boolean {
+export function conditionHolds(
+  { pattern, negated, acceptsValue: accepts }: KeyCondition,
+  annotationsOrLabels: StringMap,
+): boolean {
   if (isPrefixPattern(pattern)) {
     return (
       Object.entries(annotationsOrLabels).some(([key, value]) => patternMatchesKey(pattern, key) && accepts(value)) !==
@@ -70,14 +73,14 @@ export function conditionHolds({ pattern, negated, accepts }: KeyCondition, anno
 }
 
 /** Whether a value looks like `a,env=prod`. Label selectors join conditions with commas, so users try that here too. */
-export function looksLikeConditions(value: string): boolean {
+export function looksLikeSeveralConditions(value: string): boolean {
   return /,\s*(![A-Za-z0-9]|[A-Za-z0-9][\w./*-]*(\s*(=|!=|!~)|\s+(in|notin)\s*\())/.test(value);
 }
 
 function parseComparison(flag: string, pattern: string, operator: string, value: string): KeyCondition {
   const negated = operator.startsWith('!');
   // If several conditions were read as one value, almost every object would differ from it and be selected.
-  if (negated && (looksLikeConditions(value) || /(&&|\|\||;|^\S+\s)\s*[A-Za-z][\w./-]*!?=/.test(value))) {
+  if (negated && (looksLikeSeveralConditions(value) || /(&&|\|\||;|^\S+\s)\s*[A-Za-z][\w./-]*!?=/.test(value))) {
     const singleValueHint = (where: string) =>
       `If it is all one value, use ${where} "!(@.metadata.annotations['${pattern}'] == '…')". In a regular expression, write = as [=].`;
     throw new UsageError(
@@ -90,8 +93,8 @@ function parseComparison(flag: string, pattern: string, operator: string, value:
     negated && isSuspiciousNegation(operator, value)
       ? warning('suspicious-negation', { flag, key: pattern, value })
       : undefined;
-  if (!operator.endsWith('~')) return { ...oneOf(pattern, [value], negated), doubt };
-  return { pattern, negated, accepts: compileTest(value, '', flag), values: [], doubt };
+  if (!operator.endsWith('~')) return { ...valueInCondition(pattern, [value], negated), warning: doubt };
+  return { pattern, negated, acceptsValue: compileRegexTest(value, '', flag), values: [], warning: doubt };
 }
 
 function isSuspiciousNegation(operator: string, value: string): boolean {
@@ -109,9 +112,9 @@ function separateConditionsHint(flag: string): Hint {
   };
 }
 
-function parseListFileCondition(text: string, flag: string, lists: Lists): KeyCondition {
+function parseListFileCondition(text: string, flag: string, lists: ListFileValues): KeyCondition {
   const [, key = '', operator, file = ''] = LIST_FILE_CONDITION.exec(text) ?? [];
-  const pattern = checkPattern(key, flag);
+  const pattern = checkKeyPattern(key, flag);
   const values = lists.get(file);
   if (!values)
     throw new UsageError(
@@ -122,7 +125,7 @@ function parseListFileCondition(text: string, flag: string, lists: Lists): KeyCo
     throw new UsageError(`the list in ${file} is empty: its only line is a header`, 'Write one value on each line.');
   }
   const accepts = (value: string) => values.has(value);
-  return { pattern, negated: operator === 'notin', accepts, values: [], list: { file, values } };
+  return { pattern, negated: operator === 'notin', acceptsValue: accepts, values: [], listFile: { file, values } };
 }
 
 function parseInlineList(flag: string, pattern: string, operator: string, list: string): KeyCondition {
@@ -136,5 +139,5 @@ function parseInlineList(flag: string, pattern: string, operator: string, list: 
       'Type the values without quotes, as in (a,b).',
     );
   }
-  return oneOf(pattern, values, operator === 'notin');
+  return valueInCondition(pattern, values, operator === 'notin');
 }

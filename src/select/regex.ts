@@ -1,6 +1,6 @@
 import { quoted } from '../text/wording.ts';
 import { errorMessage, UsageError } from '../util/errors.ts';
-import { guarded } from './regex-guard.ts';
+import { withRegexTimeLimit } from './regex-time-limit.ts';
 
 /**
  * Compiles a user's regular expression. It refuses syntax from other dialects that means something else in JavaScript.
@@ -36,7 +36,7 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
         String.raw`Use ^, $, \b or a range such as [a-z].`,
       );
     }
-    if (Number(groupNumber) > groupsOf(regex).count) {
+    if (Number(groupNumber) > captureGroupsOf(regex).count) {
       throw new UsageError(
         `${flag}: ${escapeSequence} refers to no group`,
         String.raw`Write a group as (…), not \(…\).`,
@@ -47,13 +47,13 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
 }
 
 /** Compiles a user's regular expression to a function that tests a value, with a time limit. */
-export function compileTest(source: string, flags: string, flag: string): (value: string) => boolean {
+export function compileRegexTest(source: string, flags: string, flag: string): (value: string) => boolean {
   const regex = compileRegex(source, flags, flag);
-  return guarded(regex, `the regular expression ${quoted(source)}`, (value) => regex.test(value));
+  return withRegexTimeLimit(regex, `the regular expression ${quoted(source)}`, (value) => regex.test(value));
 }
 
 /** The number and the names of the capture groups. */
-export function groupsOf(regex: RegExp): { count: number; names: string[] } {
+export function captureGroupsOf(regex: RegExp): { count: number; names: string[] } {
   // With an empty alternative added, the pattern always matches, and the result has one element for each group.
   const match = new RegExp(`${regex.source}|`, regex.flags).exec('') as RegExpExecArray;
   return { count: match.length - 1, names: Object.keys(match.groups ?? {}) };

@@ -8,14 +8,14 @@ import { RunError } from '../util/errors.ts';
  * then a short name. If several resources have that name, the first is used: `resources` is in the server's order of
  * preference.
  */
-export function resolveType(type: string, resources: Resource[]): Resource[] {
+export function resolveResourceType(type: string, resources: Resource[]): Resource[] {
   const members = resourcesInCategory(type, resources);
   return members.length > 0 ? members : findResourceByName(type, resources);
 }
 
 /** As in kubectl, a TYPE that comes with an object name means one resource, even if a category has the same name. */
-export function resolveTarget({ type, name }: ResourceArgument, resources: Resource[]): Resource[] {
-  if (name === undefined) return resolveType(type, resources);
+export function resolveResourceArgument({ type, name }: ResourceArgument, resources: Resource[]): Resource[] {
+  if (name === undefined) return resolveResourceType(type, resources);
   const found = findResourceByName(type, resources);
   const members = resourcesInCategory(type, resources);
   if (found.length > 0) return found;
@@ -50,7 +50,7 @@ function findResourceByName(word: string, resources: Resource[]): Resource[] {
 }
 
 /** The resources that `--all-kinds` covers. */
-export function editableKinds(resources: Resource[]): Resource[] {
+export function editableResources(resources: Resource[]): Resource[] {
   const isEvent = ({ apiVersion, kind }: Resource) =>
     kind === 'Event' && ['', 'events.k8s.io'].includes(apiGroupOf(apiVersion));
   return preferredVersions(resources).filter(
@@ -62,7 +62,10 @@ export function editableKinds(resources: Resource[]): Resource[] {
  * Finds the resource for an object's kind. If the server no longer serves its apiVersion, the preferred version is
  * used.
  */
-export function resourceOf(object: { apiVersion: string; kind: string }, resources: Resource[]): Resource | undefined {
+export function findResourceForKind(
+  object: { apiVersion: string; kind: string },
+  resources: Resource[],
+): Resource | undefined {
   const versions = resources.filter(
     ({ apiVersion, kind }) => kind === object.kind && apiGroupOf(apiVersion) === apiGroupOf(object.apiVersion),
   );

@@ -2,10 +2,10 @@ import { type Field, hasPodTemplate, readField } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject, type StringMap } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
-import { conditionHolds, type KeyCondition, type Lists, oneOf, parseMatch } from './match.ts';
+import { conditionHolds, type KeyCondition, type ListFileValues, parseMatch, valueInCondition } from './match.ts';
 import { parseLabelSelector } from './selectors.ts';
+import { annotationKeysInFilter, filterReadsOnlyMetadata, leadingKeysOfPaths } from './where/analyze-filter.ts';
 import { evaluateFilter } from './where/evaluate.ts';
-import { annotationKeysInFilter, leadingKeysOfPaths, readsOnlyMetadata } from './where/inspect.ts';
 import { parseWhere } from './where/parse.ts';
 import type { Filter } from './where/syntax.ts';
 
@@ -28,13 +28,13 @@ export interface Selection {
   /** The conditions of `--match`, followed by one condition for each `--map`. */
   conditions: KeyCondition[];
   /** The values that were read for the `KEY in @FILE` conditions. */
-  lists: Lists;
+  lists: ListFileValues;
   filters: Filter[];
   labelConditions: KeyCondition[];
   /** The annotation keys and prefixes that the selection names, in the order in which they were typed. */
   asked: string[];
   /** The first one or two keys of each path in `--where`. They are used to warn about a misspelled path. */
-  stems: string[][];
+  leadingPathKeys: string[][];
   needsWholeObjects: boolean;
   /** Checks every condition except the field selector, which only the API server can evaluate. */
   matches: (object: KubeObject) => boolean;
@@ -46,7 +46,7 @@ interface ParsedSelection extends Pick<Selection, 'spec' | 'conditions' | 'filte
   alsoAsked?: string[];
 }
 
-export function compileSelection(spec: SelectionSpec, lists?: Lists): Selection {
+export function compileSelection(spec: SelectionSpec, lists?: ListFileValues): Selection {
   return assembleSelection({
     spec,
     conditions: spec.match.map((text) => parseMatch(text, '--match', lists)),
@@ -64,7 +64,7 @@ export function assembleSelection({
   alsoAsked = [],
 }: ParsedSelection): Selection {
   const field = spec.podTemplate ? 'template.annotations' : 'annotations';
-  const conditions = [...matchConditions, ...spec.mapped.map(({ key, values }) => oneOf(key, values))];
+  const conditions = [...matchConditions, ...spec.mapped.map(({ key, values }) => valueInCondition(key, values))];
   const asked = [
     ...conditions.map(({ pattern }) => pattern),
     ...filters.flatMap((filter) => annotationKeysInFilter(filter, field)),
@@ -74,12 +74,12 @@ export function assembleSelection({
     spec,
     field,
     conditions,
-    lists: new Map(matchConditions.flatMap(({ list }) => (list ? [[list.file, list.values]] : []))),
+    lists: new Map(matchConditions.flatMap(({ listFile: list }) => (list ? [[list.file, list.values]] : []))),
     filters,
     labelConditions,
     asked: [...new Set(asked)],
-    stems: filters.flatMap(leadingKeysOfPaths),
-    needsWholeObjects: spec.podTemplate || !filters.every(readsOnlyMetadata),
+    leadingPathKeys: filters.flatMap(leadingKeysOfPaths),
+    needsWholeObjects: spec.podTemplate || !filters.every(filterReadsOnlyMetadata),
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
       const annotations = readField(object, field);
@@ -94,7 +94,7 @@ export function assembleSelection({
   };
 }
 
-export function asksAbout(selection: Selection, key: string): boolean {
+export function selectionNamesKey(selection: Selection, key: string): boolean {
   return selection.asked.some((pattern) => patternMatchesKey(pattern, key));
 }
 
@@ -102,7 +102,7 @@ export function asksAbout(selection: Selection, key: string): boolean {
 export function askedAnnotations(selection: Selection, object: KubeObject): StringMap {
   return Object.fromEntries(
     Object.entries(readField(object, selection.field))
-      .filter(([key]) => asksAbout(selection, key))
+      .filter(([key]) => selectionNamesKey(selection, key))
       .map(([key, value]) => [key, holdsSecretData(object, key) ? REDACTED : value]),
   );
 }

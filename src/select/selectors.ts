@@ -1,7 +1,7 @@
-import { checkKey, labelValueProblem } from '../model/keys.ts';
+import { checkKey, describeLabelValueProblem } from '../model/keys.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
-import { type KeyCondition, oneOf } from './match.ts';
+import { type KeyCondition, valueInCondition } from './match.ts';
 
 const REQUIREMENT = /^(!?)\s*([^\s=!<>(),]+)(?:\s*(==|!=|=|<|>)\s*([^\s=!<>(),]*)|\s+(in|notin)\s*\(([^()]*)\))?$/;
 
@@ -24,19 +24,19 @@ export function parseLabelSelector(selector: string, flag = '-l'): KeyCondition[
     if (isNumericComparison) {
       const sign = operator === '>' ? 1 : -1;
       const accepts = (label: string) => /^\d+$/.test(label) && Math.sign(Number(label) - Number(value)) === sign;
-      return { pattern, negated: false, accepts, values: [] };
+      return { pattern, negated: false, acceptsValue: accepts, values: [] };
     }
-    if (!operator && !setOperator) return { pattern, negated: negation === '!', accepts: () => true, values: [] };
+    if (!operator && !setOperator) return { pattern, negated: negation === '!', acceptsValue: () => true, values: [] };
 
     const values = setOperator ? list.split(',').map((item) => item.trim()) : [value];
-    const problem = values.map(labelValueProblem).find(Boolean);
+    const problem = values.map(describeLabelValueProblem).find(Boolean);
     if (problem) {
       throw new UsageError(`${flag} ${quoted(requirement)}: ${problem}`, {
         commandLine: 'To select on an annotation, use --match.',
         rulesFile: 'To select on an annotation, use match.',
       });
     }
-    return oneOf(pattern, values, operator === '!=' || setOperator === 'notin');
+    return valueInCondition(pattern, values, operator === '!=' || setOperator === 'notin');
   });
 }
 

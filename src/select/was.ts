@@ -1,10 +1,10 @@
 import { UsageError } from '../util/errors.ts';
-import { ListReader } from './lists.ts';
+import { ListFileReader } from './lists.ts';
 import type { KeyCondition } from './match.ts';
 
 /** Parses the conditions of `--was`, which have the same forms as those of `--match`. */
-export async function parseWas(texts: string[], allowEmpty: boolean): Promise<KeyCondition[]> {
-  const listReader = new ListReader();
+export async function parseWasConditions(texts: string[], allowEmpty: boolean): Promise<KeyCondition[]> {
+  const listReader = new ListFileReader();
   const conditions: KeyCondition[] = [];
   for (const text of texts) conditions.push(await listReader.parseMatch(text, '--was', (file) => file));
   const emptyCondition = conditions.find(({ values }) => values.includes(''));

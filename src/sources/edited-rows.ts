@@ -1,15 +1,15 @@
 import { type Diagnostic, errorDiagnostic } from '../model/diagnostics/diagnostic.ts';
-import type { EditedRow, Table } from '../rules/compiled.ts';
+import type { EditedRow, RuleTable } from '../rules/compiled-rule.ts';
 import type { Candidate } from '../rules/evaluator.ts';
 import type { CommandScope } from './source.ts';
 
 /** Finds the rows of an exported sheet that the user edited, but whose object the search did not find. */
 export class EditedRowTracker {
   /** For each table, the edited rows whose object has not been found yet. */
-  readonly #missingRows: { table: Table; rowsByLine: Map<number | undefined, EditedRow> }[];
+  readonly #missingRows: { table: RuleTable; rowsByLine: Map<number | undefined, EditedRow> }[];
   readonly #ignoreNotFound: boolean;
 
-  constructor({ tables = [], ignoreNotFound }: CommandScope & { tables?: Table[] }) {
+  constructor({ tables = [], ignoreNotFound }: CommandScope & { tables?: RuleTable[] }) {
     this.#missingRows = tables.map((table) => ({
       table,
       rowsByLine: new Map(table.sheet?.editedRows.map((row) => [row.line, row])),
@@ -18,9 +18,9 @@ export class EditedRowTracker {
   }
 
   /** Records that the search found this object. */
-  see({ object, ref, isInRuleScope }: Candidate): void {
+  markFound({ object, ref, isInRuleScope }: Candidate): void {
     for (const { table, rowsByLine } of this.#missingRows) {
-      if (rowsByLine.size > 0) rowsByLine.delete(table.lineFor(object, ref, isInRuleScope));
+      if (rowsByLine.size > 0) rowsByLine.delete(table.matchingRowLine(object, ref, isInRuleScope));
     }
   }
 

@@ -56,8 +56,8 @@ async function runBatches(names, { healthAt = () => {}, failing = '', earlier = 
   const results = [];
   for await (const result of runner.run(items, (batch) => scheduler.run(batch, writer))) results.push(result);
   const initials = results.map(({ result }) => result[0]).join('');
-  const { diagnostics, isHeldByEarlier } = runner;
-  return { progressLines, initials, results, polls, writtenAt, now, diagnostics, isHeldByEarlier };
+  const { diagnostics, isBlockedByEarlierStep } = runner;
+  return { progressLines, initials, results, polls, writtenAt, now, diagnostics, isBlockedByEarlierStep };
 }
 
 test('a new context starts a new batch, and the last batch is checked too', async () => {
@@ -105,7 +105,7 @@ test('an interruption ends the wait, even if a read never returns', async () => 
 test('nothing is written while an object of an earlier step is unhealthy', async () => {
   expect(await runBatches('bc', { earlier: 'a', healthAt: () => unready })).toMatchObject({
     initials: 'ss',
-    isHeldByEarlier: true,
+    isBlockedByEarlierStep: true,
     diagnostics: [{ details: { isFromEarlierStep: true } }],
   });
 });

@@ -20,7 +20,7 @@ async function planEdit(server, args) {
     matchesFieldSelector: true,
     isInRuleScope: () => true,
   };
-  const writeTarget = { objects: server, resourceVersion: object.metadata.resourceVersion };
+  const writeTarget = { resourceClient: server, resourceVersion: object.metadata.resourceVersion };
   const source = {
     async search(onPage) {
       await onPage([{ ...candidate, writeTarget }]);

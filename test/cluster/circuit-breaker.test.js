@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ApiError, NotAttemptedError } from '../../src/cluster/api-error.ts';
+import { ApiError, RequestNotAttemptedError } from '../../src/cluster/api-error.ts';
 import { CircuitBreaker } from '../../src/cluster/circuit-breaker.ts';
 
 const inShop = { methodAndType: 'PATCH services', namespace: 'shop' };
@@ -13,7 +13,7 @@ test('after repeated failures, one namespace is blocked and the others lose thei
   expect(breaker.errorIfBlocked(inShop)).toBeUndefined();
 
   await breaker.recordFailure(inShop, oneMinuteAgo, failure);
-  expect(breaker.errorIfBlocked(inShop)).toBeInstanceOf(NotAttemptedError);
+  expect(breaker.errorIfBlocked(inShop)).toBeInstanceOf(RequestNotAttemptedError);
   expect([breaker.errorIfBlocked(inBlog), breaker.allowsRetries(inBlog)]).toEqual([undefined, false]);
 
   breaker.recordAnswer(inBlog);
@@ -23,5 +23,5 @@ test('after repeated failures, one namespace is blocked and the others lose thei
 test('every request is blocked once the server stops answering', async () => {
   const breaker = new CircuitBreaker(async () => false);
   await breaker.recordFailure(inShop, Date.now(), failure);
-  expect(breaker.errorIfBlocked({ methodAndType: 'GET nodes' })).toBeInstanceOf(NotAttemptedError);
+  expect(breaker.errorIfBlocked({ methodAndType: 'GET nodes' })).toBeInstanceOf(RequestNotAttemptedError);
 });

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { readRunFile } from '../../src/history/read.ts';
+import { readRunFile } from '../../src/history/read-run-file.ts';
 import { RunRecorder } from '../../src/history/run-recorder.ts';
 import { editOf, runInfo, temporaryStore } from './stored-runs.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pastRuns } from '../../src/history/runs.ts';
+import { pastRuns } from '../../src/history/past-runs.ts';
 import { editOf, recordRun, temporaryStore } from './stored-runs.js';
 
 test('the steps of a run are one row, which counts each object once', async () => {

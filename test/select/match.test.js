@@ -67,14 +67,14 @@ test.for([
   ['owner!= a', ' a'],
   ['owner!~/^a/', '/^a/'],
 ])('--match %s gets a warning, because it selects almost every object', ([text, value]) => {
-  expect(parseMatch(text).doubt).toMatchObject({
+  expect(parseMatch(text).warning).toMatchObject({
     code: 'suspicious-negation',
     details: { flag: '--match', key: 'owner', value },
   });
 });
 
 test.for(['owner!=a', 'owner=a,b', 'owner!~^a', 'owner!=/a/'])('--match %s gets no warning', (text) => {
-  expect(parseMatch(text).doubt).toBeUndefined();
+  expect(parseMatch(text).warning).toBeUndefined();
 });
 
 const key = fc.constantFrom('a', 'ab', 'x.io/a', 'constructor', 'toString');

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { conditionHolds, parseMatch } from '../../src/select/match.ts';
 import { compileRegex } from '../../src/select/regex.ts';
 import { worstCaseStepsOf } from '../../src/select/regex-cost.ts';
-import { forEachInTime, SlowRegex } from '../../src/select/regex-guard.ts';
+import { forEachWithRegexTimeLimit, RegexTimeoutError } from '../../src/select/regex-time-limit.ts';
 import { evaluateFilter } from '../../src/select/where/evaluate.ts';
 import { parseWhere } from '../../src/select/where/parse.ts';
 
@@ -76,12 +76,16 @@ test.for([
 });
 
 test('a long list gives the same results, and the same error, when its values share one timeout', async () => {
-  const { accepts } = parseMatch('owner=~^(a+|b)+\\d*[05]$');
+  const { acceptsValue: accepts } = parseMatch('owner=~^(a+|b)+\\d*[05]$');
   const values = Array.from({ length: 3000 }, (_, index) => `ab${index}`);
   const warmCache = vi.fn(accepts);
   const found = [];
-  const search = forEachInTime([...values, SLOW_VALUE], warmCache, (value) => accepts(value) && found.push(value));
-  await expect(search).rejects.toThrow(SlowRegex);
+  const search = forEachWithRegexTimeLimit(
+    [...values, SLOW_VALUE],
+    warmCache,
+    (value) => accepts(value) && found.push(value),
+  );
+  await expect(search).rejects.toThrow(RegexTimeoutError);
   expect(found).toEqual(values.filter((_, index) => index % 5 === 0));
   expect(warmCache).toHaveBeenCalled();
   await new Promise(setImmediate);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
+import { annotationKeysInFilter, filterReadsOnlyMetadata } from '../../src/select/where/analyze-filter.ts';
 import { evaluateFilter } from '../../src/select/where/evaluate.ts';
-import { annotationKeysInFilter, readsOnlyMetadata } from '../../src/select/where/inspect.ts';
 import { MAX_FILTER_DEPTH, MAX_FILTER_LENGTH, parseWhere } from '../../src/select/where/parse.ts';
 import { UsageError } from '../../src/util/errors.ts';
 import { textOf } from '../support/options.js';
@@ -113,7 +113,7 @@ test('the annotation keys that a filter names are found, and so is whether it re
     "@.metadata.annotations.a == 'x' || !@.metadata.annotations['b.io/c'] || @.metadata.labels.d",
   );
   const template = parseWhere('@.spec.template.metadata.annotations.e');
-  expect([annotationKeysInFilter(onObject, 'annotations'), readsOnlyMetadata(onObject)]).toEqual([
+  expect([annotationKeysInFilter(onObject, 'annotations'), filterReadsOnlyMetadata(onObject)]).toEqual([
     ['a', 'b.io/c'],
     true,
   ]);
@@ -121,11 +121,9 @@ test('the annotation keys that a filter names are found, and so is whether it re
     annotationKeysInFilter(template, 'annotations'),
     annotationKeysInFilter(template, 'template.annotations'),
   ]).toEqual([[], ['e']]);
-  expect([template, parseWhere('@..name'), parseWhere('@.metadata.name == @.spec.a')].map(readsOnlyMetadata)).toEqual([
-    false,
-    false,
-    false,
-  ]);
+  expect(
+    [template, parseWhere('@..name'), parseWhere('@.metadata.name == @.spec.a')].map(filterReadsOnlyMetadata),
+  ).toEqual([false, false, false]);
 });
 
 test('any combination of comparisons means what the same logic means in JavaScript', () => {

@@ -1,4 +1,4 @@
-import { editDocument } from '../../src/manifests/edit/edit-document.ts';
+import { editObjectsInDocument } from '../../src/manifests/edit/edit-document.ts';
 import { parseDocuments } from '../../src/manifests/read/documents.ts';
 import { manifestsIn } from '../../src/manifests/read/manifest.ts';
 import { evaluatorOf } from './options.js';
@@ -15,6 +15,6 @@ export async function editText(text, args) {
   const changesByManifest = manifests
     .map((manifest) => [manifest, evaluate(manifest.object)?.changes ?? []])
     .filter(([, changes]) => changes.length > 0);
-  const result = editDocument(source, manifests, new Map(changesByManifest));
+  const result = editObjectsInDocument(source, manifests, new Map(changesByManifest));
   return [...result.failures.values()][0] ?? result.text;
 }

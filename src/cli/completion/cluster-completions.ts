@@ -8,7 +8,7 @@ import { LAST_APPLIED } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { resourceName } from '../../model/resource.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
-import { resolveType } from '../../select/resources.ts';
+import { resolveResourceType } from '../../select/resources.ts';
 import { parseConnectionOptions } from '../connection-options.ts';
 
 /** To answer quickly, completion lists only the first page of each resource type. */
@@ -69,9 +69,9 @@ export class ClusterCompletions {
     const pages = await Promise.allSettled(
       types
         .split(',')
-        .flatMap((type) => resolveType(type, resources))
+        .flatMap((type) => resolveResourceType(type, resources))
         .map(async (resource) => {
-          const client = new ResourceClient(cluster, resource, { whole: needsWholeObjects, optional: true });
+          const client = new ResourceClient(cluster, resource, { needsWholeObjects, isOptional: true });
           for await (const { items } of client.list(namespace, { chunkSize: PAGE_SIZE })) return items;
           return [];
         }),
@@ -81,7 +81,7 @@ export class ClusterCompletions {
 
   #connect(): Cluster {
     if (!this.#flags) throw new Error('the command line could not be parsed, so it is not known which cluster to ask');
-    const connection = { ...parseConnectionOptions(this.#flags), unattended: true };
-    return new ClusterFactory(connection, { warn() {}, withTerminal: (use) => use() }, this.#signal).only();
+    const connection = { ...parseConnectionOptions(this.#flags), isNonInteractive: true };
+    return new ClusterFactory(connection, { warn() {}, withTerminal: (use) => use() }, this.#signal).forSingleCluster();
   }
 }

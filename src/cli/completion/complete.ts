@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FlagName, type Flags, flagsByName, nameOfShortFlag } from '../../flags.ts';
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import { parseArgv } from '../argv.ts';
 import { warningCodes } from '../warnings-as-errors.ts';
 import { ClusterCompletions } from './cluster-completions.ts';
@@ -126,7 +126,7 @@ function suggestListItem(word: string, items: string[]): Completion {
 }
 
 async function suggestRuns(word: string): Promise<string[]> {
-  const { runs } = await (await import('../../history/runs.ts')).pastRuns();
+  const { runs } = await (await import('../../history/past-runs.ts')).pastRuns();
   return runs
     .filter(({ id }) => id.startsWith(word) && isSafeForShell(id))
     .slice(0, MAX_SUGGESTED_RUNS)
@@ -161,5 +161,5 @@ function tryParseArgv(words: string[]): { flags: Flags | undefined; positionals:
 
 /** Some completion scripts let the shell expand a suggestion, which would run a value such as `$(command)`. */
 function isSafeForShell(suggestion: string): boolean {
-  return printable(suggestion) === suggestion && !/[$`"'\\;|&<>(){}]/.test(suggestion);
+  return escapeForTerminal(suggestion) === suggestion && !/[$`"'\\;|&<>(){}]/.test(suggestion);
 }

@@ -18,7 +18,7 @@ export interface ConnectionOptions {
   /** The value of `--request-timeout`. 0 means no timeout. */
   requestTimeoutMs?: number;
   /** True if a credential plugin must not prompt or print to the terminal, as during shell completion. */
-  unattended?: boolean;
+  isNonInteractive?: boolean;
 }
 
 /** The server to connect to and the user to connect as, after the flags were merged with the kubeconfig. */

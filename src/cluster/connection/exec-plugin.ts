@@ -38,7 +38,7 @@ export async function runExecPlugin(
 ): Promise<Credential> {
   const pluginError = (cause: string, hint?: string) =>
     new RunError(`the credential plugin ${exec.command} ${cause}`, ...(hint?.trim().split('\n') ?? []));
-  const { unattended, kuberc } = connection.options;
+  const { isNonInteractive: unattended, kuberc } = connection.options;
   if (!exec.command) throw new RunError("the kubeconfig's exec entry has no command", 'Check the kubeconfig.');
   checkPluginPolicy(exec.command, kuberc);
   // We find the program ourselves, because `spawn` would search the PATH from `exec.env`, and kubectl does not.

@@ -5,10 +5,10 @@ import type { Narrowing } from '../../sources/stored/narrowing.ts';
 import type { ClusterFlags } from '../choose-clusters.ts';
 
 /** A command line with `--apply-plan` or `--undo`. */
-export interface ApplyStored extends ClusterFlags {
+export interface ApplyStoredCommand extends ClusterFlags {
   /** A file, a run's id or, for an undo, `last`. */
-  name: string;
-  undo: boolean;
+  fileOrRunId: string;
+  isUndo: boolean;
   narrowing: Narrowing;
   /** The conditions of `--was`. */
   was: KeyCondition[];

@@ -6,20 +6,20 @@ import type { RunFileHeader } from '../../history/schema.ts';
 import { listFirstFew } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 import { clustersOfCommand } from '../choose-clusters.ts';
-import type { ApplyStored } from './command.ts';
+import type { ApplyStoredCommand } from './command.ts';
 
 /** Opens what `--apply-plan` or `--undo` names. `followUpFlags` are for the command that an error may suggest. */
 export async function openNamedRun(
   store: JournalStore,
-  command: ApplyStored,
+  command: ApplyStoredCommand,
   clusterFactory: ClusterFactory,
   followUpFlags: string[],
 ): Promise<OpenedRun> {
-  const isUndoLast = command.undo && command.name === 'last';
+  const isUndoLast = command.isUndo && command.fileOrRunId === 'last';
   const servers = () => clustersOfCommand(command, clusterFactory).clusters.map(({ connection }) => connection.server);
-  const opened = isUndoLast ? await openLastStep(store, servers()) : await openPlanOrRun(store, command.name);
-  const { header } = opened.record;
-  if (command.undo && header.type === 'plan') {
+  const opened = isUndoLast ? await openLastStep(store, servers()) : await openPlanOrRun(store, command.fileOrRunId);
+  const { header } = opened.content;
+  if (command.isUndo && header.type === 'plan') {
     throw new UsageError(
       `${opened.file} is a plan, which does not say what was changed`,
       'Give --undo the journal of the run that applied the plan, or use --undo last.',
@@ -32,7 +32,7 @@ export async function openNamedRun(
 /** Without `--contexts`, `--undo last` is about one cluster. The user would not expect it to change others. */
 function refuseRunOfSeveralContexts(
   header: RunFileHeader,
-  { flagsOfOneContext }: ApplyStored,
+  { singleContextFlags: flagsOfOneContext }: ApplyStoredCommand,
   followUpFlags: string[],
 ): void {
   const contexts = header.contexts?.map(({ context }) => context) ?? [];

@@ -1,5 +1,5 @@
 import { advisorsForClusterWrites } from '../../advisors/for-clusters.ts';
-import { type Cluster, describeContexts } from '../../cluster/cluster.ts';
+import { type Cluster, describeSearchedContexts } from '../../cluster/cluster.ts';
 import { entryMayHaveChanged } from '../../history/entries.ts';
 import { clusterAddressesOf } from '../../history/format.ts';
 import type { LoadedEdits } from '../../history/load-stored-edits.ts';
@@ -10,20 +10,20 @@ import { identityOf } from '../../model/object.ts';
 import { onlyPlanned } from '../../model/object-result.ts';
 import { makePlan } from '../../plan/make-plan.ts';
 import { type Plan, type PlanItem, previewsOf, withDiagnostics } from '../../plan/plan.ts';
-import { displayPickerFor, viewFor } from '../../report/output-options.ts';
+import { displayPickerFor, responseFormatFor } from '../../report/output-options.ts';
 import type { Evaluator } from '../../rules/evaluator.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
 import { evaluatorForStoredEdits } from '../../rules/stored-edits.ts';
-import type { ClusterTarget } from '../../sources/cluster/cluster-target.ts';
+import type { ClusterWriteTarget } from '../../sources/cluster/cluster-target.ts';
 import { narrowStoredEdits } from '../../sources/stored/narrowing.ts';
 import { storedEditsSource } from '../../sources/stored/stored-edits-source.ts';
 import { countWithNoun } from '../../text/wording.ts';
 import { withKeptManagers } from '../keep-managers.ts';
 import type { RunContext } from '../run-context.ts';
-import type { ApplyStored } from './command.ts';
+import type { ApplyStoredCommand } from './command.ts';
 
 interface StoredPlanInput {
-  command: ApplyStored;
+  command: ApplyStoredCommand;
   opened: OpenedRun;
   loaded: LoadedEdits;
   clusters: Cluster[];
@@ -36,21 +36,21 @@ interface StoredPlanInput {
 export async function planStoredEdits(
   input: StoredPlanInput,
   { output, report }: RunContext,
-): Promise<Plan<ClusterTarget>> {
+): Promise<Plan<ClusterWriteTarget>> {
   const { command, opened, loaded, clusters, oldValueSelection } = input;
   const { narrowing, chunkSize, patchOptions } = command;
   const selectedByWas = loaded.edits.filter(({ ref }) => oldValueSelection?.identities.has(identityOf(ref)) ?? true);
   const { edits, diagnostics: narrowingErrors } = await narrowStoredEdits(selectedByWas, clusters, narrowing);
 
   const hasTemplates = edits.some(({ ruleResults }) => ruleResults.some(({ reads }) => reads?.length));
-  const view = await viewFor(output, hasTemplates);
+  const view = await responseFormatFor(output, hasTemplates);
   const source = storedEditsSource(clusters, {
     edits,
     selectors: loaded.selectors,
     searched: describeSearch(input),
     file: opened.file,
-    madeIn: clusterAddressesOf(opened.record.header),
-    view: narrowing.selection?.needsWholeObjects ? { ...view, whole: true } : view,
+    madeIn: clusterAddressesOf(opened.content.header),
+    responseFormat: narrowing.selection?.needsWholeObjects ? { ...view, needsWholeObjects: true } : view,
     concurrency: patchOptions.concurrency,
     chunkSize,
   });
@@ -87,26 +87,26 @@ async function evaluatorFor({ command, opened, loaded, clusters, keepManagers }:
 /** For example `3 objects to restore from the journal, in context prod`. */
 function describeSearch({ command, opened, loaded, clusters }: StoredPlanInput): string {
   const objects = countWithNoun(loaded.edits.length, 'object');
-  const contexts = describeContexts(clusters);
-  const fileType = opened.record.header.type;
-  return `${objects} ${command.undo ? 'to restore from' : 'in'} the ${fileType}${contexts && `,${contexts}`}`;
+  const contexts = describeSearchedContexts(clusters);
+  const fileType = opened.content.header.type;
+  return `${objects} ${command.isUndo ? 'to restore from' : 'in'} the ${fileType}${contexts && `,${contexts}`}`;
 }
 
 /**
  * Keeps unreadable objects out of the new journal. Finishing that journal does not check the command line's selection
  * again, so it would edit objects that nobody has seen to match.
  */
-function withoutRetryOfUnreadable(plan: Plan<ClusterTarget>): Plan<ClusterTarget> {
+function withoutRetryOfUnreadable(plan: Plan<ClusterWriteTarget>): Plan<ClusterWriteTarget> {
   const objectCount = plan.items.filter(({ is }) => is === 'unreadable').length;
   if (objectCount === 0) return plan;
   const items = plan.items.map(
-    (item): PlanItem<ClusterTarget> => (item.is === 'unreadable' ? { is: 'final', preview: item.preview } : item),
+    (item): PlanItem<ClusterWriteTarget> => (item.is === 'unreadable' ? { is: 'final', preview: item.preview } : item),
   );
   return withDiagnostics({ ...plan, items }, [errorDiagnostic('selection-not-checked', { objectCount })]);
 }
 
 /** Applying a plan again makes all its changes, even those that someone has reversed on purpose. */
-function repeatedChangeWarnings(edits: StoredEdit[], plan: Plan<ClusterTarget>): Diagnostic[] {
+function repeatedChangeWarnings(edits: StoredEdit[], plan: Plan<ClusterWriteTarget>): Diagnostic[] {
   const changedEarlier = new Set(edits.filter((edit) => edit.wasChangedEarlier).map(({ ref }) => ref));
   return onlyPlanned(previewsOf(plan))
     .filter(({ ref }) => changedEarlier.has(ref))
@@ -117,8 +117,8 @@ function repeatedChangeWarnings(edits: StoredEdit[], plan: Plan<ClusterTarget>):
 function nothingSelectedDiagnostic({ command, opened }: StoredPlanInput): Diagnostic {
   const conditions = command.narrowing.selection?.conditions.filter(({ negated }) => !negated) ?? [];
   const matchesOldValues =
-    command.undo &&
+    command.isUndo &&
     conditions.length > 0 &&
-    opened.record.entries.some((entry) => entryMayHaveChanged(entry) && oldValuesMatch(conditions, entry));
+    opened.content.entries.some((entry) => entryMayHaveChanged(entry) && oldValuesMatch(conditions, entry));
   return (matchesOldValues ? errorDiagnostic : warning)('no-stored-object-selected', { matchesOldValues });
 }

@@ -4,7 +4,7 @@ import type { JournalProblem } from '../../model/diagnostics/codes/history.ts';
 import { getPath } from '../../model/object.ts';
 import { errorMessage } from '../../util/errors.ts';
 import type { FinalCounts, HistoryFilter, HistoryItem } from '../journal-store.ts';
-import { readRunFileHeader } from '../read.ts';
+import { readRunFileHeader } from '../read-run-file.ts';
 import { listStateFiles, type StateFile } from './file-names.ts';
 import type { JournalLink } from './write-journals.ts';
 

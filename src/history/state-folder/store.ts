@@ -14,7 +14,7 @@ export function stateFolderStore(folder = stateFolderPath()): JournalStore {
     async *list(filter = {}) {
       yield* (await loadReader()).listStateFolder(folder, filter);
     },
-    read: async ({ file }) => (await import('../read.ts')).readRunFile(file),
+    read: async ({ file }) => (await import('../read-run-file.ts')).readRunFile(file),
     readFinalCounts: async ({ file }) => (await loadReader()).countsOnLastLine(file),
     create: async (header, lines, options) => createJournalFile(folder, header, lines, options),
     markRunWithoutJournal: async (header, warn) => writeNoJournalMarkers(folder, header, warn),

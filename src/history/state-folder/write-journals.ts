@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, lstatSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { jsonLine } from '../../formats/json.ts';
+import { formatJsonLine } from '../../formats/json.ts';
 import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { errorMessage, UsageError } from '../../util/errors.ts';
 import { jsonLinesInChunks } from '../format.ts';
@@ -50,7 +50,7 @@ export function createJournalFile(
   writeLinks(folder, header, path.resolve(file), warn);
   return {
     file,
-    append: (line) => writeFileSync(descriptor, jsonLine(line)),
+    append: (line) => writeFileSync(descriptor, formatJsonLine(line)),
     flush: async () => fsyncSync(descriptor),
     close: async () => closeSync(descriptor),
   };
@@ -90,7 +90,7 @@ function writeLinks(folder: string, header: RunFileHeader, journal: string, warn
   try {
     createStateFolder(folder);
     for (const server of servers) {
-      writeFileSync(stateFilePath(folder, header, 'link', server), jsonLine(link), { mode: 0o600, flush: true });
+      writeFileSync(stateFilePath(folder, header, 'link', server), formatJsonLine(link), { mode: 0o600, flush: true });
     }
   } catch (error) {
     if (!header.undo) warn(warning('run-not-in-history', { cause: errorMessage(error), hasJournal: true }));

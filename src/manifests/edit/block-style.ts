@@ -1,5 +1,5 @@
 import { isMap, type Scalar, type YAMLMap } from 'yaml';
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import type { NewMapEntry, YamlMapEditor } from './map-editor.ts';
 import { canWriteAsBlockScalar, formatScalar, keepsTrailingBlankLines } from './scalars.ts';
 import type { YamlMapEntry } from './syntax-nodes.ts';
@@ -76,7 +76,7 @@ export function replaceBlockScalar(text: string, node: Scalar.Parsed, value: str
   }
 
   const content = value.replace(/\n$/, '');
-  const staysFolded = node.type === 'BLOCK_FOLDED' && printable(content) === content;
+  const staysFolded = node.type === 'BLOCK_FOLDED' && escapeForTerminal(content) === content;
   const keepIndicator = keepsBlankLines ? '+' : '';
   const header = `${staysFolded ? '>' : '|'}${value.endsWith('\n') ? keepIndicator : '-'}${comment}`;
   const lines = content.split('\n').map((line) => line && indent + line);

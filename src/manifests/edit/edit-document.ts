@@ -6,7 +6,7 @@ import { isRecord } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { type Manifest, manifestsIn } from '../read/manifest.ts';
-import { startsWith, valueAtPath, type YamlPath } from '../read/paths.ts';
+import { pathStartsWith, valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { textEditsForObject } from './edit-map.ts';
 import { EditRefusedError } from './edit-refused.ts';
 import { type FragmentEdit, parseEditedDocument, smallestFragmentAround, type YamlFragment } from './fragment.ts';
@@ -20,7 +20,7 @@ export interface EditedManifestText {
 }
 
 /** Edits the objects in one YAML document. `manifests` lists all of its objects, including those with no changes. */
-export function editDocument(
+export function editObjectsInDocument(
   source: SourceDocument,
   manifests: Manifest[],
   edits: Map<Manifest, Change[]>,
@@ -76,7 +76,7 @@ function groupChangesByFragment(
     // The fragment must be a map that has entries before and after the edit. A map that becomes empty is removed
     // from its parent, and a map that was empty copies its formatting from its parent, so both need the parent's text.
     const canBeFragment = (mapPath: YamlPath) =>
-      otherPaths.every((otherPath) => startsWith(otherPath, mapPath)) &&
+      otherPaths.every((otherPath) => pathStartsWith(otherPath, mapPath)) &&
       hasEntries(valueAtPath(object, mapPath)) &&
       hasEntries(valueAtPath(editedObject, mapPath));
     const depth = firstPath.findIndex((_, index) => !canBeFragment(firstPath.slice(0, index + 1)));
@@ -106,7 +106,7 @@ function parsesAsExpected(source: SourceDocument, text: string, edits: FragmentE
 }
 
 /** The object after the changes, and the annotations and labels whose values are still not YAML strings. */
-function comparableContent({ object, unquoted }: Manifest, changes: Change[]): object {
+function comparableContent({ object, nonStringEntries: unquoted }: Manifest, changes: Change[]): object {
   const changedIds = new Set(changes.map(fieldKeyId));
   return {
     object: withChanges(object, changes),

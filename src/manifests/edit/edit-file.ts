@@ -4,25 +4,25 @@ import { fieldPath } from '../../model/field.ts';
 import { getPath, isRecord, type KubeObject } from '../../model/object.ts';
 import type { Manifest } from '../read/manifest.ts';
 import type { ParsedFile } from '../read/reader.ts';
-import { breaksSeal, sealOf } from '../read/sops.ts';
-import { type EditedManifestText, editDocument } from './edit-document.ts';
+import { breaksSopsSignature, sopsMetadataOf } from '../read/sops.ts';
+import { type EditedManifestText, editObjectsInDocument } from './edit-document.ts';
 import { applyTextEdits, type TextEdit } from './text-edits.ts';
 
 /**
  * Edits the objects in one file. If `needsText` is false, the text is returned unedited, and only the checks that
  * need no text edit are made.
  */
-export function editFile(
+export function editObjectsInFile(
   { text, documents }: ParsedFile,
   edits: Map<Manifest, Change[]>,
   needsText: boolean,
 ): EditedManifestText {
   const failures = new Map<Manifest, Reason>();
-  const sopsMetadata = sealOf(documents.map(({ source }) => source));
+  const sopsMetadata = sopsMetadataOf(documents.map(({ source }) => source));
   for (const [manifest, changes] of edits) {
     const pathOf = (change: Change) => [...manifest.path, ...fieldKeyPath(manifest.object.kind, change)];
     const failure =
-      sopsMetadata && breaksSeal(sopsMetadata, changes, pathOf)
+      sopsMetadata && breaksSopsSignature(sopsMetadata, changes, pathOf)
         ? reason('sops-seal-broken', {})
         : checkParentsAreMaps(manifest.object, changes);
     if (failure) failures.set(manifest, failure);
@@ -33,7 +33,7 @@ export function editFile(
     const editable = manifests.filter((manifest) => edits.has(manifest) && !failures.has(manifest));
     if (editable.length === 0) return [];
     const changesByManifest = new Map(editable.map((manifest) => [manifest, edits.get(manifest) as Change[]]));
-    const edited = editDocument(source, manifests, changesByManifest);
+    const edited = editObjectsInDocument(source, manifests, changesByManifest);
     for (const [manifest, failure] of edited.failures) failures.set(manifest, failure);
     return { start: source.offset, end: source.offset + source.text.length, text: edited.text };
   });

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { YAML_NULL_PATTERN } from '../../formats/yaml.ts';
-import { type Change, mergePatch } from '../../model/change.ts';
+import { type Change, toMergePatch } from '../../model/change.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { Manifest } from '../read/manifest.ts';
-import { valueAtPath } from '../read/paths.ts';
+import { valueAtPath } from '../read/yaml-path.ts';
 import { assertNoAnchorInUse, assertNotShared, keysFromMerges } from './anchors.ts';
 import { blockMapEditor, replaceBlockScalar } from './block-style.ts';
 import { EditRefusedError } from './edit-refused.ts';
@@ -41,7 +41,7 @@ export function textEditsForObject(tree: SyntaxTree, manifest: Manifest, changes
     node = isMap(node) || isSeq(node) ? node.get(segment, true) : undefined;
   }
   const pathInObject = tree.rootPath.slice(path.length) as string[];
-  const patch = valueAtPath(mergePatch(object.kind, changes), pathInObject) as YamlMapPatch;
+  const patch = valueAtPath(toMergePatch(object.kind, changes), pathInObject) as YamlMapPatch;
   return textEditsForMap(context, asEditableMap(context, node), patch, pathInObject);
 }
 

@@ -2,8 +2,8 @@ import { parseYaml } from '../../formats/yaml.ts';
 import { isRecord } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import type { Span } from '../read/outline.ts';
-import { Revision, valueAtPath, type YamlPath } from '../read/paths.ts';
+import type { MapSpan } from '../read/outline.ts';
+import { EditableCopy, valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { applyTextEdits, shiftTextEdits, type TextEdit } from './text-edits.ts';
 import { indentBefore, lineBreakAt, matchAtPosition, startOfLine, startOfNextLine } from './text-positions.ts';
 
@@ -38,7 +38,7 @@ const JSON_START = /(?:\s|#.*\r?\n|---)*\{(?:\s|#.*\r?\n)*"/y;
  */
 export function smallestFragmentAround(source: SourceDocument, path: YamlPath): YamlFragment {
   const { text, value, outline } = source;
-  for (let depth = outline.isSeparable && isRecord(value) ? path.length : 0; depth > 0; depth--) {
+  for (let depth = outline.canParseEntriesAlone && isRecord(value) ? path.length : 0; depth > 0; depth--) {
     const parentSpan = outline.spans.get(valueAtPath(value, path.slice(0, depth - 1)));
     const span = outline.spans.get(valueAtPath(value, path.slice(0, depth)));
     if (!parentSpan || !span || typeof path[depth - 1] !== 'string') continue;
@@ -59,7 +59,7 @@ export function fragmentText({ text }: SourceDocument, { start, end, prefix, suf
  * of the text around it.
  */
 export function parseEditedDocument(source: SourceDocument, edits: FragmentEdit[]): unknown {
-  const editedValue = new Revision(source.value);
+  const editedValue = new EditableCopy(source.value);
   for (const { fragment, textEdits } of mergeNestedFragments(edits)) {
     const { path, start, end, prefix, suffix } = fragment;
     const edited = applyTextEdits(source.text.slice(start, end), shiftTextEdits(textEdits, -start));
@@ -70,7 +70,7 @@ export function parseEditedDocument(source: SourceDocument, edits: FragmentEdit[
     const key = String(path.at(-1));
     const parsed = staysInside && endsBeforeNextEntry && parseYaml(prefix + edited + suffix);
     if (!isRecord(parsed) || Object.keys(parsed).length !== 1 || !Object.hasOwn(parsed, key)) return undefined;
-    editedValue.open(path.slice(0, -1))[key] = parsed[key];
+    editedValue.editableAt(path.slice(0, -1))[key] = parsed[key];
   }
   return editedValue.finish();
 }
@@ -92,7 +92,7 @@ function mergeNestedFragments(edits: FragmentEdit[]): FragmentEdit[] {
 }
 
 /** An indented entry can be a fragment only if nothing but spaces and list dashes comes before its key on the line. */
-function blockEntryBounds(text: string, { key: keyStart, start, end }: Span): FragmentBounds | undefined {
+function blockEntryBounds(text: string, { key: keyStart, start, end }: MapSpan): FragmentBounds | undefined {
   const beforeKey = text.slice(startOfLine(text, keyStart), keyStart);
   if (!/^[ -]*$/.test(beforeKey) || !/^[^?\r\n]*:$/.test(text.slice(keyStart, start))) return undefined;
   const endsAtNextEntry = end < text.length && indentBefore(text, end) !== undefined;
@@ -104,7 +104,7 @@ function blockEntryBounds(text: string, { key: keyStart, start, end }: Span): Fr
   };
 }
 
-function flowEntryBounds(text: string, { key: keyStart, end }: Span): FragmentBounds | undefined {
+function flowEntryBounds(text: string, { key: keyStart, end }: MapSpan): FragmentBounds | undefined {
   // New text is quoted like the first key that was parsed, so the fragment's key must be quoted like the document's first key.
   const isJsonDocument = matchAtPosition(text, 0, JSON_START) !== undefined;
   if ((text[keyStart] === '"') !== isJsonDocument) return undefined;

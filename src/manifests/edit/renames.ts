@@ -13,7 +13,10 @@ export interface InPlaceRename {
 }
 
 /** If the edit also sets the old key again, the old entry stays, and the new key is added as a separate entry. */
-export function findInPlaceRenames({ object, unquoted }: Manifest, changes: Change[]): InPlaceRename[] {
+export function findInPlaceRenames(
+  { object, nonStringEntries: unquoted }: Manifest,
+  changes: Change[],
+): InPlaceRename[] {
   const removals = changes.filter(({ to }) => to === null);
   const removedValues = new Map(removals.map((removal) => [fieldKeyId(removal), removal.from]));
   const unquotedIds = new Set(unquoted.map(fieldKeyId));

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
-import { encodeLike } from '../../io/read-text.ts';
+import { encodeInSameEncoding } from '../../io/read-text.ts';
 import { writeFileAtomically } from '../../io/write-file.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError } from '../../util/errors.ts';
 import { EditRefusedError } from './edit-refused.ts';
 
 /** Writes the edited text in the file's own encoding, if the file still has `originalText`. Returns the reason if it fails. */
-export function replaceFile(file: string, originalText: string, editedText: string): Reason | undefined {
+export function replaceFileIfUnchanged(file: string, originalText: string, editedText: string): Reason | undefined {
   function newContent(): Buffer {
     const current = readFileSync(file);
-    if (current.equals(encodeLike(current, originalText))) return encodeLike(current, editedText);
+    if (current.equals(encodeInSameEncoding(current, originalText))) return encodeInSameEncoding(current, editedText);
     throw new EditRefusedError(reason('file-changed', {}));
   }
 

@@ -1,15 +1,15 @@
 import { isScalar, type Scalar } from 'yaml';
-import { isSafeUnquoted } from '../../formats/yaml.ts';
-import { doubleQuoted, printable } from '../../text/printable.ts';
+import { isSafeAsUnquotedYaml } from '../../formats/yaml.ts';
+import { doubleQuoted, escapeForTerminal } from '../../text/printable.ts';
 
 /** A patch or a Helm values file deletes a key by setting it to `null`. In a map of strings, this marker represents that `null`. */
-export const DELETION = '\0deletion';
+export const DELETION_MARKER = '\0deletion';
 
 /** Writes a string on one line of YAML. It uses the preferred quoting if that is safe, and double quotes otherwise. */
 export function formatScalar(text: string, preferredStyle: Scalar.Type | undefined, isInFlowMap: boolean): string {
-  if (text === DELETION) return 'null';
-  if (preferredStyle === 'PLAIN' && isSafeUnquoted(text, isInFlowMap)) return text;
-  if (preferredStyle === 'QUOTE_SINGLE' && printable(text) === text) return `'${text.replaceAll("'", "''")}'`;
+  if (text === DELETION_MARKER) return 'null';
+  if (preferredStyle === 'PLAIN' && isSafeAsUnquotedYaml(text, isInFlowMap)) return text;
+  if (preferredStyle === 'QUOTE_SINGLE' && escapeForTerminal(text) === text) return `'${text.replaceAll("'", "''")}'`;
   return doubleQuoted(text);
 }
 
@@ -34,6 +34,6 @@ export function canWriteAsBlockScalar(text: string, allowsTrailingBlankLines: bo
   return (
     /^\n*\S/.test(text) &&
     (allowsTrailingBlankLines || !text.endsWith('\n\n')) &&
-    printable(withoutBreaksAndTabs) === withoutBreaksAndTabs
+    escapeForTerminal(withoutBreaksAndTabs) === withoutBreaksAndTabs
   );
 }

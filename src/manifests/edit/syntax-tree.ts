@@ -1,6 +1,6 @@
 import { type Alias, type Document, type Node, parseDocument, visit } from 'yaml';
 import type { SourceDocument } from '../read/documents.ts';
-import type { YamlPath } from '../read/paths.ts';
+import type { YamlPath } from '../read/yaml-path.ts';
 import { fragmentText, type YamlFragment } from './fragment.ts';
 import { matchAtPosition } from './text-positions.ts';
 

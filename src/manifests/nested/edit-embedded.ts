@@ -6,7 +6,7 @@ import { EditRefusedError } from '../edit/edit-refused.ts';
 import { formatScalar, isBlockScalar, isLiteralBlock } from '../edit/scalars.ts';
 import type { TextEdit } from '../edit/text-edits.ts';
 import { endOfContent, lineBreakAt, startOfNextLine } from '../edit/text-positions.ts';
-import type { YamlPath } from '../read/paths.ts';
+import type { YamlPath } from '../read/yaml-path.ts';
 import { findNodeAtPath } from './find-node.ts';
 import type { YamlNodeEdit } from './node-edit.ts';
 
@@ -28,7 +28,7 @@ export function replaceEmbeddedYaml(
   return {
     textEdits: [textEdit],
     updateExpectedValue(expected) {
-      expected.open(path.slice(0, -1))[path.at(-1) as string] = after;
+      expected.editableAt(path.slice(0, -1))[path.at(-1) as string] = after;
     },
   };
 }

@@ -5,7 +5,7 @@ import { textEditsForMap, type YamlEditContext, type YamlMapPatch } from '../edi
 import { EditRefusedError } from '../edit/edit-refused.ts';
 import { deleteText } from '../edit/text-edits.ts';
 import { endOfContent, startOfLine, startOfNextLine } from '../edit/text-positions.ts';
-import { valueAtPath, type YamlPath } from '../read/paths.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { findNodeAtPath } from './find-node.ts';
 import { replaceLastPointerKey } from './json-pointer.ts';
 import type { YamlNodeEdit } from './node-edit.ts';
@@ -40,7 +40,7 @@ export function editJsonPatchOperation(
   }
   return {
     textEdits: textEditsForMap(context, node as YAMLMap.Parsed, patch),
-    updateExpectedValue: (expected) => Object.assign(expected.open(path), patch),
+    updateExpectedValue: (expected) => Object.assign(expected.editableAt(path), patch),
   };
 }
 
@@ -57,6 +57,6 @@ function removeOperation(
   const dashPosition = text.lastIndexOf('-', node.range[0] - 1);
   return {
     textEdits: [deleteText(startOfLine(text, dashPosition), startOfNextLine(text, endOfContent(text, node)))],
-    updateExpectedValue: (expected) => expected.drop(path),
+    updateExpectedValue: (expected) => expected.removeListItem(path),
   };
 }

@@ -5,10 +5,10 @@ import { isRecord } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { textEditsForMap, type YamlEditContext, type YamlMapPatch } from '../edit/edit-map.ts';
 import { EditRefusedError } from '../edit/edit-refused.ts';
-import { DELETION } from '../edit/scalars.ts';
+import { DELETION_MARKER } from '../edit/scalars.ts';
 import { insertText } from '../edit/text-edits.ts';
 import { matchAtPosition, positionAfterColon } from '../edit/text-positions.ts';
-import { valueAtPath, type YamlPath } from '../read/paths.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { findNodeAtPath, findNodeInMap } from './find-node.ts';
 import type { YamlNodeEdit } from './node-edit.ts';
 
@@ -36,7 +36,7 @@ export function editAnnotationMapNode(
   );
   const keepsWrittenValue = (change: Change) => {
     const { key, source = '', to } = change;
-    const hasAllowedType = !requiresStrings || typeof before[source] === 'string' || to === DELETION;
+    const hasAllowedType = !requiresStrings || typeof before[source] === 'string' || to === DELETION_MARKER;
     return (
       renameChanges.includes(change) &&
       !Object.hasOwn(before, key) &&
@@ -95,7 +95,7 @@ function expectedMapAfter(
     else if (keepsWrittenValue(change)) after[key] = before[source];
     else if (typeof (before[source] ?? '') === 'object') {
       throw new EditRefusedError(reason('nested-value-not-text', { key: source }));
-    } else after[key] = to === DELETION ? null : to;
+    } else after[key] = to === DELETION_MARKER ? null : to;
   }
   return after;
 }
@@ -106,7 +106,7 @@ function expectedMapAfter(
  */
 function expectMapAt(path: YamlPath, map: object | undefined): YamlNodeEdit['updateExpectedValue'] {
   return (expected) => {
-    const parent = expected.open(path.slice(0, -1));
+    const parent = expected.editableAt(path.slice(0, -1));
     const name = String(path.at(-1));
     if (map) parent[name] = map;
     else delete parent[name];

@@ -6,25 +6,25 @@ import { EditRefusedError } from '../edit/edit-refused.ts';
 import { type FragmentEdit, smallestFragmentAround } from '../edit/fragment.ts';
 import { applyTextEdits, shiftTextEdits } from '../edit/text-edits.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { valueAtPath, type YamlPath } from '../read/paths.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
+import type { AnnotationMap } from './annotation-maps.ts';
 import { replaceEmbeddedYaml } from './edit-embedded.ts';
 import { editJsonPatchOperation } from './edit-json-patch.ts';
 import { editAnnotationMapNode } from './edit-map-node.ts';
-import type { Locator } from './locate.ts';
-import type { AnnotationMap } from './maps.ts';
+import type { NestedPath } from './nested-path.ts';
 import type { YamlNodeEdit } from './node-edit.ts';
-import type { Route } from './route.ts';
 import { applyAndVerifyEdits } from './verify-edits.ts';
+import type { YamlLocator } from './yaml-locator.ts';
 
 /** The changes to make in one annotation map. */
-export interface MapEdit {
+export interface AnnotationMapEdit {
   source: SourceDocument;
   map: AnnotationMap;
   /** The path to the map, starting at `source`. It differs from the map's own path if `source` is YAML inside a string. */
-  route: Route;
+  nestedPath: NestedPath;
   changes: Change[];
   /** Whether the map is an object's own `metadata.annotations`, in which kubectl accepts only strings. */
-  isOwn: boolean;
+  isObjectAnnotations: boolean;
 }
 
 /** The edit of one node of a document, with the annotation maps that fail if this edit cannot be made. */
@@ -33,7 +33,12 @@ type NodeEditWithMaps = YamlNodeEdit & FragmentEdit & { maps: AnnotationMap[] };
 type Failures = Map<AnnotationMap, Reason>;
 
 /** Returns the text with its annotation maps edited. Each map that cannot be edited is added to `failures`. */
-export function editMaps(text: string, locator: Locator, edits: MapEdit[], failures: Failures): string {
+export function editAnnotationMaps(
+  text: string,
+  locator: YamlLocator,
+  edits: AnnotationMapEdit[],
+  failures: Failures,
+): string {
   const textEdits = [...groupBy(edits, ({ source }) => source)].map(([source, documentEdits]) => ({
     start: source.offset,
     end: source.offset + source.text.length,
@@ -42,7 +47,12 @@ export function editMaps(text: string, locator: Locator, edits: MapEdit[], failu
   return applyTextEdits(text, textEdits);
 }
 
-function editMapsInDocument(source: SourceDocument, locator: Locator, edits: MapEdit[], failures: Failures): string {
+function editMapsInDocument(
+  source: SourceDocument,
+  locator: YamlLocator,
+  edits: AnnotationMapEdit[],
+  failures: Failures,
+): string {
   const nodeEdits = computeNodeEdits(source, locator, edits, failures);
   const textWithAllEdits = applyAndVerifyEdits(source, nodeEdits);
   if (textWithAllEdits !== undefined) return textWithAllEdits;
@@ -60,47 +70,49 @@ function editMapsInDocument(source: SourceDocument, locator: Locator, edits: Map
   return text ?? source.text;
 }
 
-function hasAliases(source: SourceDocument, locator: Locator): boolean {
+function hasAliases(source: SourceDocument, locator: YamlLocator): boolean {
   if (!source.outline.hasAnchors) return false;
   return locator.syntaxTreeOf(source, smallestFragmentAround(source, [])).aliasedNodes.size > 0;
 }
 
 function computeNodeEdits(
   source: SourceDocument,
-  locator: Locator,
-  edits: MapEdit[],
+  locator: YamlLocator,
+  edits: AnnotationMapEdit[],
   failures: Failures,
 ): NodeEditWithMaps[] {
-  function editNode(group: [MapEdit, ...MapEdit[]], context: YamlEditContext): YamlNodeEdit {
+  function editNode(group: [AnnotationMapEdit, ...AnnotationMapEdit[]], context: YamlEditContext): YamlNodeEdit {
     const [first] = group;
     const { map, changes } = first;
-    const path = first.route[0] as YamlPath;
-    if (first.route.length === 1) {
-      return map.pointer
-        ? editJsonPatchOperation(context, source.value, path, map.pointer, changes)
-        : editAnnotationMapNode(context, source.value, path, changes, first.isOwn);
+    const path = first.nestedPath[0] as YamlPath;
+    if (first.nestedPath.length === 1) {
+      return map.jsonPatchField
+        ? editJsonPatchOperation(context, source.value, path, map.jsonPatchField, changes)
+        : editAnnotationMapNode(context, source.value, path, changes, first.isObjectAnnotations);
     }
     const text = valueAtPath(source.value, path) as string;
     const embedded = locator.embeddedYamlOf(text);
-    const embeddedEdits = group.map((edit): MapEdit => {
-      const [, [documentIndex, ...pathInDocument] = [], ...deeperPaths] = edit.route;
+    const embeddedEdits = group.map((edit): AnnotationMapEdit => {
+      const [, [documentIndex, ...pathInDocument] = [], ...deeperPaths] = edit.nestedPath;
       const document = embedded.documents[documentIndex as number] as SourceDocument;
-      return { ...edit, source: document, route: [pathInDocument, ...deeperPaths] };
+      return { ...edit, source: document, nestedPath: [pathInDocument, ...deeperPaths] };
     });
-    const editedText = embedded.unmask(editMaps(embedded.text, embedded.locator, embeddedEdits, failures));
+    const editedText = embedded.unmask(editAnnotationMaps(embedded.text, embedded.locator, embeddedEdits, failures));
     return replaceEmbeddedYaml(context, path, text, editedText);
   }
 
   // All the maps inside one string are edited together, because the string is replaced as a whole.
-  const editsByNode = groupBy(edits, (edit) => (edit.route.length === 1 ? edit : JSON.stringify(edit.route[0])));
+  const editsByNode = groupBy(edits, (edit) =>
+    edit.nestedPath.length === 1 ? edit : JSON.stringify(edit.nestedPath[0]),
+  );
   return [...editsByNode.values()].flatMap((group) => {
     const maps = group.map(({ map }) => map);
     try {
       // The fragment includes the map's parent, because a map that becomes empty may be removed from its parent.
-      const fragment = smallestFragmentAround(source, group[0]?.route[0]?.slice(0, -1) ?? []);
+      const fragment = smallestFragmentAround(source, group[0]?.nestedPath[0]?.slice(0, -1) ?? []);
       // Editing an anchored node is allowed here. The verification later checks that every alias needed the same edit.
       const context = createYamlEditContext({ ...locator.syntaxTreeOf(source, fragment), aliasedNodes: new Set() }, []);
-      const { textEdits, updateExpectedValue } = editNode(group as [MapEdit], context);
+      const { textEdits, updateExpectedValue } = editNode(group as [AnnotationMapEdit], context);
       return { fragment, textEdits: shiftTextEdits(textEdits, context.offset), updateExpectedValue, maps };
     } catch (error) {
       if (!(error instanceof EditRefusedError)) throw error;

@@ -1,6 +1,6 @@
 import { UsageError } from '../../util/errors.ts';
 import { parseDocuments, type SourceDocument } from '../read/documents.ts';
-import { isUnrendered } from '../read/manifest.ts';
+import { isUnrenderedTemplate } from '../read/manifest.ts';
 
 /** A printable ASCII character is masked by adding this to its code, which gives a private-use Unicode character. */
 const MASK_OFFSET = 0xf000;
@@ -22,7 +22,7 @@ export interface EmbeddedYaml {
  */
 export function parseEmbeddedYaml(text: string): EmbeddedYaml {
   const documents = parseDocumentsIfValid(text);
-  const isTemplate = text.includes('{{') && (documents.length === 0 || documents.some(isUnrendered));
+  const isTemplate = text.includes('{{') && (documents.length === 0 || documents.some(isUnrenderedTemplate));
   if (!isTemplate || text.search(MASKED_CHARACTERS) >= 0) return { documents, text, unmask: (part) => part };
   const masked = text.replace(/\{\{.*?\}\}/g, (expression) => shiftCharacterCodes(expression, /[ -~]/g, MASK_OFFSET));
   return {
@@ -32,7 +32,7 @@ export function parseEmbeddedYaml(text: string): EmbeddedYaml {
   };
 }
 
-export function embeddedDocuments(text: string): SourceDocument[] {
+export function parseEmbeddedDocuments(text: string): SourceDocument[] {
   return parseEmbeddedYaml(text).documents;
 }
 

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
 import { keyOfEntry, type YamlMapEntry } from '../edit/syntax-nodes.ts';
 import type { SyntaxTree } from '../edit/syntax-tree.ts';
-import type { YamlPath } from '../read/paths.ts';
+import type { YamlPath } from '../read/yaml-path.ts';
 
 /** The node in which a value is written, after following aliases and `<<` merges. */
 export interface ResolvedYamlNode {

@@ -4,7 +4,7 @@ import { isRecord } from '../../model/object.ts';
 import { type FragmentEdit, parseEditedDocument } from '../edit/fragment.ts';
 import { applyTextEdits, type TextEdit } from '../edit/text-edits.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { Revision } from '../read/paths.ts';
+import { EditableCopy } from '../read/yaml-path.ts';
 import type { YamlNodeEdit } from './node-edit.ts';
 
 /** By convention, a top-level key such as `x-common` or `.defaults` exists only to define a YAML anchor. */
@@ -34,7 +34,7 @@ export function applyAndVerifyEdits(
   const allTextEdits = edits.flatMap(({ textEdits }) => textEdits);
   const editedText = applyTextEdits(source.text, allTextEdits);
 
-  const expectedValue = new Revision(source.value);
+  const expectedValue = new EditableCopy(source.value);
   for (const { updateExpectedValue } of nodeEdits) updateExpectedValue(expectedValue);
   try {
     const expected = withoutAnchorDefinitions(expectedValue.finish(), source);

@@ -4,7 +4,7 @@ import { getPath, isRecord, type KubeObject } from '../../model/object.ts';
 import { conditionHolds, type KeyCondition } from '../../select/match.ts';
 import type { Selection } from '../../select/selection.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
-import { type Filter, isPath, type Operand } from '../../select/where/syntax.ts';
+import { type Filter, type FilterOperand, isFieldPath } from '../../select/where/syntax.ts';
 
 /** `undefined` means that the patch alone does not decide the answer, because it depends on the patch's base. */
 type BooleanOrUnknown = boolean | undefined;
@@ -51,8 +51,8 @@ function passesFilter(filter: Filter, patch: KubeObject, patchWithoutDeletions: 
 }
 
 /** A scalar in a patch replaces the base's value. A map or a list is merged with the base's, so it depends on the base. */
-function isIndependentOfBase(operand: Operand, patch: KubeObject): boolean {
-  if (!isPath(operand)) return true;
+function isIndependentOfBase(operand: FilterOperand, patch: KubeObject): boolean {
+  if (!isFieldPath(operand)) return true;
   const value = operand.reduce(
     (parent: unknown, segment) => (segment.type === 'key' ? getPath(parent, [segment.key]) : undefined),
     patch,

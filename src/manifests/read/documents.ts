@@ -2,7 +2,7 @@ import { CST, Lexer } from 'yaml';
 import { YamlError } from '../../formats/yaml.ts';
 import { readText } from '../../io/read-text.ts';
 import { UsageError } from '../../util/errors.ts';
-import { type Outline, parseWithOutline } from './outline.ts';
+import { type DocumentOutline, parseWithOutline } from './outline.ts';
 
 const MAX_FILE_MEBIBYTES = 16;
 const MAX_ALIAS_MEBIBYTES = 16;
@@ -15,7 +15,7 @@ export interface SourceDocument {
   /** Where the document's text begins in the file. */
   offset: number;
   value: unknown;
-  outline: Outline;
+  outline: DocumentOutline;
   /** True if a kustomization uses the document's file as a patch. */
   isPatch?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { SourceDocument } from './documents.ts';
-import { valueAtPath, type YamlPath } from './paths.ts';
+import { valueAtPath, type YamlPath } from './yaml-path.ts';
 
 /** Returns a function that gives the line of a position in the text. Lines count from 1. */
 export function lineFinder(text: string): (position: number) => number {

@@ -10,28 +10,28 @@ export interface Manifest {
   /** The path to the object. It is empty for a whole document, and like `['items', 0]` for an item of a List. */
   path: (string | number)[];
   /** The annotations and labels whose YAML values are not strings. In `object` they are converted to strings. */
-  unquoted: { field: Field; key: string; value: unknown }[];
+  nonStringEntries: { field: Field; key: string; value: unknown }[];
   /** True for a kustomize patch. There `null` deletes a key, so `object` keeps its `null` values. */
   isPatch?: boolean;
 }
 
 export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offset' | 'outline'>): Manifest[] {
-  if (isUnrendered({ text, value })) return [];
+  if (isUnrenderedTemplate({ text, value })) return [];
   const manifests = objectsIn(value, []).map(({ object, path }) => {
-    const unquoted = nonStringEntries(object).filter((entry) => !isPatch || entry.value !== null);
-    return { object, path, unquoted, isPatch };
+    const nonStringEntries = findNonStringEntries(object).filter((entry) => !isPatch || entry.value !== null);
+    return { object, path, nonStringEntries, isPatch };
   });
-  if (manifests.every(({ unquoted }) => unquoted.length === 0)) return manifests;
+  if (manifests.every(({ nonStringEntries }) => nonStringEntries.length === 0)) return manifests;
 
   // Parse again with every value as text, so that an annotation written as `1.10` does not become `1.1`.
   const objectsAsWritten = new Map(
     objectsIn(parseYaml(text, { asText: true }), []).map(({ path, object }) => [path.join(), object]),
   );
   return manifests.map((manifest) => {
-    const { object, path, unquoted } = manifest;
+    const { object, path, nonStringEntries } = manifest;
     const asWritten = objectsAsWritten.get(path.join()) ?? object;
-    const toStrings = unquoted.map(({ field, key, value }): Change => {
-      const to = value === null ? '' : spelling(readField(asWritten, field)[key] ?? value);
+    const toStrings = nonStringEntries.map(({ field, key, value }): Change => {
+      const to = value === null ? '' : valueAsText(readField(asWritten, field)[key] ?? value);
       return { field, key, from: null, to };
     });
     return { ...manifest, object: withChanges(object, toStrings) };
@@ -60,11 +60,11 @@ function objectsIn(value: unknown, path: Manifest['path']): Pick<Manifest, 'obje
   return [{ object: value as KubeObject, path }];
 }
 
-export function spelling(value: unknown): string {
+export function valueAsText(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
-function nonStringEntries(object: KubeObject) {
+function findNonStringEntries(object: KubeObject) {
   return mapFields.flatMap((field) =>
     Object.entries<unknown>(readField(object, field)).flatMap(([key, value]) =>
       typeof value === 'string' ? [] : { field, key, value },
@@ -73,7 +73,7 @@ function nonStringEntries(object: KubeObject) {
 }
 
 /** Whether a document is a template that has not been rendered, although it is valid YAML. */
-export function isUnrendered({ text, value }: Pick<SourceDocument, 'text' | 'value'>): boolean {
+export function isUnrenderedTemplate({ text, value }: Pick<SourceDocument, 'text' | 'value'>): boolean {
   return text.includes('{{') && hasTemplateAction(value);
 }
 

@@ -1,7 +1,7 @@
 import { parseYaml } from '../../formats/yaml.ts';
 
 /** The position of a YAML map in the text of its document. */
-export interface Span {
+export interface MapSpan {
   /** Where the key that holds the map begins. It has no meaning for an item of a list, or for the root. */
   key: number;
   /** The position right after the colon of the key. */
@@ -11,12 +11,12 @@ export interface Span {
 }
 
 /** What js-yaml reports about a document's text while it parses. This is much cheaper than a syntax tree. */
-export interface Outline {
+export interface DocumentOutline {
   /** The position of each parsed map. The key of an entry is the parsed map itself. */
-  spans: Map<unknown, Span>;
+  spans: Map<unknown, MapSpan>;
   hasAnchors: boolean;
   /** True if any entry can be parsed without the rest of the document, because there are no anchors, merges or tags. */
-  isSeparable: boolean;
+  canParseEntriesAlone: boolean;
 }
 
 /** What js-yaml passes to a listener, beyond what its types declare. */
@@ -31,8 +31,8 @@ interface ParserState {
 /** Deep enough for the pod template of a CronJob in a List. The limit skips the thousands of maps in a CRD's schema. */
 const MAX_DEPTH = 10;
 
-export function parseWithOutline(text: string): { value: unknown; outline: Outline } {
-  const spans = new Map<unknown, Span>();
+export function parseWithOutline(text: string): { value: unknown; outline: DocumentOutline } {
+  const spans = new Map<unknown, MapSpan>();
   // For each depth: where the current node starts, and where the previous node starts. Before a value, that is its key.
   const starts: number[] = [];
   const previousStarts: number[] = [];
@@ -62,5 +62,5 @@ export function parseWithOutline(text: string): { value: unknown; outline: Outli
   const value = parseYaml(text, { listener });
   // A % directive can change the meaning of tags. A byte order mark shifts the positions, as js-yaml does not count it.
   const isSeparable = !hasAnchors && !hasMergesOrTags && !/^[%\uFEFF]/.test(text);
-  return { value, outline: { spans, hasAnchors, isSeparable } };
+  return { value, outline: { spans, hasAnchors, canParseEntriesAlone: isSeparable } };
 }

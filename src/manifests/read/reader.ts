@@ -1,7 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { UsageError } from '../../util/errors.ts';
-import { annotationMapsIn } from '../nested/maps.ts';
+import { annotationMapsIn } from '../nested/annotation-maps.ts';
 import { parseDocuments, readManifestText, type SourceDocument } from './documents.ts';
 import { isRegularFile, listManifestFiles, type ManifestFile } from './files.ts';
 import { findPatchFiles } from './kustomizations.ts';

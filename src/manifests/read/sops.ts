@@ -6,9 +6,9 @@ import { UsageError } from '../../util/errors.ts';
 import type { SourceDocument } from './documents.ts';
 
 /** The `sops` entry of an encrypted file. It has a signature (MAC) that covers every document of the file. */
-export type Seal = Record<string, unknown>;
+export type SopsMetadata = Record<string, unknown>;
 
-export function sealOf(documents: SourceDocument[]): Seal | undefined {
+export function sopsMetadataOf(documents: SourceDocument[]): SopsMetadata | undefined {
   return documents
     .map(({ value }) => getPath(value, ['sops']))
     .filter(isRecord)
@@ -19,7 +19,11 @@ export function sealOf(documents: SourceDocument[]): Seal | undefined {
  * Whether SOPS would refuse to decrypt the file after the changes.
  * SOPS also signs the values that it does not encrypt, unless `mac_only_encrypted` is set.
  */
-export function breaksSeal(seal: Seal, changes: Change[], pathOf: (change: Change) => (string | number)[]): boolean {
+export function breaksSopsSignature(
+  seal: SopsMetadata,
+  changes: Change[],
+  pathOf: (change: Change) => (string | number)[],
+): boolean {
   if (seal.mac_only_encrypted !== true || seal.encrypted_comment_regex || seal.unencrypted_comment_regex) return true;
   const keysOnPath = (change: Change) => pathOf(change).filter((segment) => typeof segment === 'string');
   try {
@@ -44,7 +48,7 @@ export function hasEncryptedMetadata(object: KubeObject): boolean {
  * Whether SOPS encrypts the value at a path. A file has at most one of these four settings.
  * The setting applies if any key of the path matches it.
  */
-function isEncryptedPath(seal: Seal, keys: string[]): boolean {
+function isEncryptedPath(seal: SopsMetadata, keys: string[]): boolean {
   const hasSuffix = (suffix: unknown) => keys.some((key) => key.endsWith(String(suffix)));
   const matches = (pattern: unknown) => keys.some((key) => compileRegex(String(pattern), '', 'sops').test(key));
   if (seal.encrypted_regex) return matches(seal.encrypted_regex);

@@ -1,4 +1,4 @@
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import { type Finding, pathForTools } from './findings.ts';
 
 const COMMANDS = { error: 'error', warning: 'warning', note: 'notice' };
@@ -10,9 +10,9 @@ export function formatGithubCommands(findings: Finding[]): string {
   const commands = findings.map(({ ruleId, level, lines, location }) => {
     const file = location && pathForTools(location.file, root);
     const properties = Object.entries({ file, line: file && location.line, title: ruleId }).flatMap(([name, value]) =>
-      value ? `${name}=${escapeProperty(printable(String(value)))}` : [],
+      value ? `${name}=${escapeProperty(escapeForTerminal(String(value)))}` : [],
     );
-    return `::${COMMANDS[level]} ${properties.join(',')}::${escapeMessage(lines.map(printable).join('\n'))}\n`;
+    return `::${COMMANDS[level]} ${properties.join(',')}::${escapeMessage(lines.map(escapeForTerminal).join('\n'))}\n`;
   });
   return commands.join('');
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { fullName } from '../../model/object.ts';
-import { escapeUnprintable, printable } from '../../text/printable.ts';
+import { escapeForTerminal, escapeJsonForTerminal } from '../../text/printable.ts';
 import { version } from '../../util/version.ts';
 import { type Finding, pathForTools } from './findings.ts';
 
@@ -20,7 +20,7 @@ export function formatSarif(findings: Finding[], isComplete: boolean): string {
       },
     ],
   };
-  return `${escapeUnprintable(JSON.stringify(document, undefined, 2))}\n`;
+  return `${escapeJsonForTerminal(JSON.stringify(document, undefined, 2))}\n`;
 }
 
 function sarifResult({ ruleId, level, lines, location, object }: Finding) {
@@ -40,7 +40,7 @@ function sarifResult({ ruleId, level, lines, location, object }: Finding) {
   return {
     ruleId,
     level,
-    message: { text: withoutLinks(lines.map(printable).join('\n')) },
+    message: { text: withoutLinks(lines.map(escapeForTerminal).join('\n')) },
     locations: physicalLocation || logicalLocations ? [{ physicalLocation, logicalLocations }] : undefined,
   };
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { Scanner } from '../../select/where/scanner.ts';
+import { TextScanner } from '../../select/where/scanner.ts';
 import { quoted } from '../../text/wording.ts';
 import type { GoValue } from './values.ts';
 
@@ -27,10 +27,10 @@ export interface JsonPathAction {
 
 /** Parses a template by kubectl's grammar. The `--where` parser is stricter, and gives some syntax another meaning. */
 export function parseJsonPathTemplate(text: string): JsonPathAction[] {
-  return parseActions(new Scanner(text, FLAG));
+  return parseActions(new TextScanner(text, FLAG));
 }
 
-function parseActions(scanner: Scanner, rangePosition?: number): JsonPathAction[] {
+function parseActions(scanner: TextScanner, rangePosition?: number): JsonPathAction[] {
   const actions: JsonPathAction[] = [];
   while (scanner.rest !== '') {
     const position = scanner.position;
@@ -51,7 +51,7 @@ function parseActions(scanner: Scanner, rangePosition?: number): JsonPathAction[
   return rangePosition === undefined ? actions : scanner.fail('this {range} has no {end}', 'Add {end}.', rangePosition);
 }
 
-function parsePath(scanner: Scanner, path: JsonPathStep[] = []): JsonPathStep[] {
+function parsePath(scanner: TextScanner, path: JsonPathStep[] = []): JsonPathStep[] {
   for (;;) {
     // In kubectl, both `@` and `$` mean the current value.
     scanner.take(/[ @$]*/y);
@@ -70,12 +70,12 @@ function parsePath(scanner: Scanner, path: JsonPathStep[] = []): JsonPathStep[] 
   }
 }
 
-function parseField(scanner: Scanner): JsonPathStep {
+function parseField(scanner: TextScanner): JsonPathStep {
   const name = scanner.take(FIELD_NAME)?.[0] ?? '';
   return name === '*' ? { type: 'children' } : { type: 'field', name: name.replaceAll('\\', '') };
 }
 
-function parseBrackets(scanner: Scanner): JsonPathStep {
+function parseBrackets(scanner: TextScanner): JsonPathStep {
   let start = scanner.position + 1;
   const inside = scanner.take(/\[([^\]\n]*)\]/y)?.[1] ?? scanner.fail('this [ is not closed', 'Add ].');
   const paths = inside.split(',').map((member) => {
@@ -86,7 +86,7 @@ function parseBrackets(scanner: Scanner): JsonPathStep {
   return { type: 'union', paths };
 }
 
-function parseUnionMember(scanner: Scanner, member: string, position: number): JsonPathStep[] {
+function parseUnionMember(scanner: TextScanner, member: string, position: number): JsonPathStep[] {
   // In kubectl, quoted text in brackets is a path and not one key, as in ['metadata.name'].
   if (/^'[^']*'$/.test(member)) return parseSubstring(scanner, position + 1, member.length - 2, true);
   const [, start, end, stride] =
@@ -101,7 +101,7 @@ function parseUnionMember(scanner: Scanner, member: string, position: number): J
   return [{ type: 'slice', position, ...bounds, isIndex: end === undefined }];
 }
 
-function parseFilter(scanner: Scanner): JsonPathStep {
+function parseFilter(scanner: TextScanner): JsonPathStep {
   const position = scanner.position;
   const inside =
     scanner.take(/\[\?\(((?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[^"')\n])*)\)\]/y)?.[1] ??
@@ -127,14 +127,14 @@ function parseFilter(scanner: Scanner): JsonPathStep {
 }
 
 /** Parses a part of the template as a separate path. Positions in errors still count from the start of the template. */
-function parseSubstring({ text }: Scanner, start: number, length: number, beginsWithField = false): JsonPathStep[] {
-  const part = new Scanner(text.slice(0, start + length), FLAG);
+function parseSubstring({ text }: TextScanner, start: number, length: number, beginsWithField = false): JsonPathStep[] {
+  const part = new TextScanner(text.slice(0, start + length), FLAG);
   part.position = start;
   const path = parsePath(part, beginsWithField ? [parseField(part)] : []);
   return part.rest === '' ? path : refuseNextToken(part);
 }
 
-function parseLiteral(scanner: Scanner): GoValue | undefined {
+function parseLiteral(scanner: TextScanner): GoValue | undefined {
   if (/^["']/.test(scanner.rest)) return parseString(scanner);
   const word = scanner.take(/(?:true|false)\b|[+-]?\d+(?:\.\d*)?/y)?.[0];
   if (word === undefined) return undefined;
@@ -143,7 +143,7 @@ function parseLiteral(scanner: Scanner): GoValue | undefined {
 }
 
 /** Parses a quoted string with Go's escapes. As in Go, `\x41` and `\101` stand for bytes and not for characters. */
-function parseString(scanner: Scanner): string {
+function parseString(scanner: TextScanner): string {
   const position = scanner.position;
   const [, quote, inside = ''] =
     scanner.take(/(["'])((?:\\.|(?!\1)[^\\\n])*)\1/y) ?? scanner.fail('this quote is not closed');
@@ -163,7 +163,7 @@ function parseString(scanner: Scanner): string {
   return isUtf8(bytes) ? bytes.toString() : refuseEscape();
 }
 
-function refuseNextToken(scanner: Scanner): never {
+function refuseNextToken(scanner: TextScanner): never {
   const [next = ''] = /^(?:&&|\|\||\w+|.)/su.exec(scanner.rest) ?? [];
   const hint = /^[&|]/.test(next)
     ? 'A filter holds one comparison. Select with --where.'

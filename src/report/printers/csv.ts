@@ -2,9 +2,9 @@ import { stringify } from 'csv-stringify/sync';
 import { fileAndLine, type ObjectRef, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
-import { cellFor } from '../../rules/table/cell.ts';
-import { headingFor } from '../../rules/table/header.ts';
-import { escapeControls } from '../../text/printable.ts';
+import { formatTableCell } from '../../rules/table/cell.ts';
+import { headingForAnnotation } from '../../rules/table/header.ts';
+import { escapeLinesForTerminal } from '../../text/printable.ts';
 import { redactedChanges } from '../changes.ts';
 import { columnNames, isPathColumn, valueBeforeEdit } from '../values.ts';
 
@@ -20,10 +20,10 @@ export function formatMatchesCsv(objects: ObjectResult[], options: CsvOptions): 
   const names = columnNames(objects, options.columns);
   const rows = objects.map((object) => {
     const values = names.map((name) => (holdsSecretData(object.ref, name) ? null : valueBeforeEdit(object, name)));
-    return { ref: object.ref, cells: values.map((value) => (value === null ? '' : cellFor(value))) };
+    return { ref: object.ref, cells: values.map((value) => (value === null ? '' : formatTableCell(value))) };
   });
   return formatRows(
-    names.map((name) => (isPathColumn(name) ? name : headingFor(name))),
+    names.map((name) => (isPathColumn(name) ? name : headingForAnnotation(name))),
     rows,
     options,
   );
@@ -35,7 +35,9 @@ export function formatChangesCsv(objects: ObjectResult[], options: CsvOptions): 
   const rows = objects.flatMap((object) =>
     redactedChanges(object).map(({ field, key, from, to }) => ({
       ref: object.ref,
-      cells: [object.result, field, key, from, to, ...names.map((name) => valueBeforeEdit(object, name))].map(cellFor),
+      cells: [object.result, field, key, from, to, ...names.map((name) => valueBeforeEdit(object, name))].map(
+        formatTableCell,
+      ),
     })),
   );
   return formatRows(['result', 'field', 'key', 'from', 'to', ...names], rows, options);
@@ -53,7 +55,7 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
     ...headings,
     ...(inFiles ? ['# file'] : []),
   ];
-  const cell = (text: string | undefined) => (text ? cellFor(text) : '');
+  const cell = (text: string | undefined) => (text ? formatTableCell(text) : '');
   const body = rows.map(({ ref, cells }) => [
     ...[...(contexts ? [ref.context] : []), typeName(ref), ref.namespace, ref.name].map(cell),
     ...cells,
@@ -61,5 +63,5 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
   ]);
   // Without quotes, a spreadsheet may split a cell at a semicolon or a tab, and run the rest as a formula.
   const text = stringify(headers ? [header, ...body] : body, { quoted_match: /[\r\t;]/ });
-  return isTerminal ? escapeControls(text) : text;
+  return isTerminal ? escapeLinesForTerminal(text) : text;
 }

@@ -1,6 +1,6 @@
 import type { EditedFile } from '../../apply/file-writer.ts';
 import { joinDocuments } from '../../manifests/read/documents.ts';
-import { escapeControls } from '../../text/printable.ts';
+import { escapeLinesForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects } from '../output-options.ts';
 import { formatList } from './objects.ts';
 import type { Printer } from './printer.ts';
@@ -18,7 +18,7 @@ export function documentPrinter(files: EditedFile[], options: OutputOptions): Pr
   return {
     all(_results, screen) {
       const text = joinDocuments(files.map(({ editedText }) => editedText));
-      return screen.isTerminal ? escapeControls(text) : text;
+      return screen.isTerminal ? escapeLinesForTerminal(text) : text;
     },
   };
 }

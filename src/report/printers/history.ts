@@ -1,7 +1,7 @@
 import { describeCluster } from '../../cluster/cluster.ts';
-import { jsonLine } from '../../formats/json.ts';
+import { formatJsonLine } from '../../formats/json.ts';
 import { clusterAddressesOf, runIdOf, shortId } from '../../history/format.ts';
-import type { PastRun } from '../../history/runs.ts';
+import type { PastRun } from '../../history/past-runs.ts';
 import type { RunFileHeader } from '../../history/schema.ts';
 import { listFirstFew } from '../../text/wording.ts';
 import { cutToWidth, formatTable } from '../columns.ts';
@@ -13,7 +13,7 @@ export function formatHistory(
   { output, headers }: OutputOptions,
   screenWidth = Number.POSITIVE_INFINITY,
 ): string {
-  if (output === 'jsonl') return runs.map(jsonLine).join('');
+  if (output === 'jsonl') return runs.map(formatJsonLine).join('');
   const rows = runs.map(({ id, created, contexts, changed, undone, unknown, message, command }) => [
     id,
     `${created.slice(0, 16)}Z`,

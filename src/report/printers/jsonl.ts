@@ -1,7 +1,7 @@
-import { jsonLine } from '../../formats/json.ts';
+import { formatJsonLine } from '../../formats/json.ts';
 import { ruleNames } from '../../model/decision.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import { describePath } from '../../model/server-changes.ts';
+import { describeServerChangePath } from '../../model/server-changes.ts';
 import { redactedChanges } from '../changes.ts';
 import { reasonText } from '../diagnostics.ts';
 
@@ -10,7 +10,7 @@ export function formatJsonlRecord(object: ObjectResult): string {
   const { ref, result, reason, display, otherChanges } = object;
   const { file, line, path } = ref;
   const rules = ruleNames(object.ruleResults);
-  return jsonLine({
+  return formatJsonLine({
     // A nested map outside any object has no kind and no name.
     ...(ref.kind ? ref : { file, line, path }),
     result,
@@ -20,7 +20,7 @@ export function formatJsonlRecord(object: ObjectResult): string {
     shown: display.shown,
     changes: redactedChanges(object),
     serverChanges: otherChanges?.map((change) => ({
-      path: describePath(change.path),
+      path: describeServerChangePath(change.path),
       from: change.from,
       to: change.to,
     })),

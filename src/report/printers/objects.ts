@@ -3,7 +3,7 @@ import { formatYaml } from '../../formats/yaml.ts';
 import { withChanges } from '../../model/change.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import { escapeControls, escapeUnprintable } from '../../text/printable.ts';
+import { escapeJsonForTerminal, escapeLinesForTerminal } from '../../text/printable.ts';
 import type { OutputOptions } from '../output-options.ts';
 
 /** The objects with their changes made, without those that failed or were skipped. */
@@ -31,7 +31,7 @@ export function formatList(
   const list = { apiVersion: 'v1', kind: 'List', items };
   if (template) {
     const text = template.print(list);
-    return isTerminal ? escapeControls(text) : text;
+    return isTerminal ? escapeLinesForTerminal(text) : text;
   }
-  return output === 'yaml' ? formatYaml(list) : `${escapeUnprintable(stringify(list, undefined, 4) ?? '')}\n`;
+  return output === 'yaml' ? formatYaml(list) : `${escapeJsonForTerminal(stringify(list, undefined, 4) ?? '')}\n`;
 }

@@ -1,6 +1,6 @@
 import { fullName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import {
   changesForReaders,
   describeFindings,
@@ -19,17 +19,18 @@ import { formatValue, valueBeforeEdit } from '../values.ts';
 export function formatPreview(object: ObjectResult, withNamespace: boolean, paint: Paint, isPast = false): string {
   if (isBeyondLimit(object)) return '';
   const { ref, result, reason, display } = object;
-  const name = paint('bold', printable(fullName(ref, withNamespace)));
-  const findings = printable(describeFindings(object));
+  const name = paint('bold', escapeForTerminal(fullName(ref, withNamespace)));
+  const findings = escapeForTerminal(describeFindings(object));
   const valueLines = Object.keys({ ...(result === 'matched' ? display.askedAnnotations : {}), ...display.shown }).map(
-    (key) => `    ${printable(key)}: ${cutToWidth(formatValue(valueBeforeEdit(object, key)), MAX_COLUMN_WIDTH)}`,
+    (key) =>
+      `    ${escapeForTerminal(key)}: ${cutToWidth(formatValue(valueBeforeEdit(object, key)), MAX_COLUMN_WIDTH)}`,
   );
   const block = (...lines: string[]) => `${[...lines, ...valueLines].join('\n')}\n`;
 
   if (result === 'unchanged' || result === 'matched') return block(`${name} ${result}${findings}`);
   if (result === 'failed' || result === 'skipped') {
     const label = paint('yellow', result === 'failed' && !isPast ? 'would fail' : result);
-    return block(`${name} ${label}: ${printable(reason ? reasonText(reason) : '')}`);
+    return block(`${name} ${label}: ${escapeForTerminal(reason ? reasonText(reason) : '')}`);
   }
   const changeLines = changesForReaders(object).flatMap((change) => diffLinesOf(change, paint));
   return block(name + findings, ...changeLines, ...describeOtherChanges(object).map((line) => paint('yellow', line)));

@@ -1,6 +1,6 @@
 import { shortName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects, type ResultLayout } from '../output-options.ts';
 import type { Paint } from '../terminal.ts';
 import { formatJsonlRecord } from './jsonl.ts';
@@ -23,7 +23,7 @@ export interface Printer {
 export async function choosePrinter(options: OutputOptions, layout: ResultLayout, paint: Paint): Promise<Printer> {
   const { output, counts, headers, contexts, podTemplate } = options;
   const { mode, variesBy, isPast } = layout;
-  const shown = options.shown.map(({ typed }) => typed);
+  const shown = options.shown.map(({ text: typed }) => typed);
   const columns = [...layout.asked, ...shown];
   const tableOptions = ({ isTerminal, width = Number.POSITIVE_INFINITY }: Screen) => ({
     ...variesBy,
@@ -59,7 +59,7 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
     case 'name':
       return {
         each: ({ result, ref }) =>
-          ['matched', 'planned', 'changed'].includes(result) ? `${printable(shortName(ref))}\n` : '',
+          ['matched', 'planned', 'changed'].includes(result) ? `${escapeForTerminal(shortName(ref))}\n` : '',
       };
     case 'wide':
       return { all: (results, screen) => formatWideTables(results, tableOptions(screen), mode !== 'query') };

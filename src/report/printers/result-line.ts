@@ -1,6 +1,6 @@
 import { fullName, shortName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import { describeFindings, describeOtherChanges, isBeyondLimit } from '../changes.ts';
 import { reasonText } from '../diagnostics.ts';
 import { formatValue, valueBeforeEdit } from '../values.ts';
@@ -14,5 +14,5 @@ export function formatResultLine(object: ObjectResult, withNamespace: boolean): 
   const why = result === 'skipped' && reason ? `: ${reasonText(reason)}` : '';
   const shown = Object.keys(display.shown ?? {}).map((key) => ` ${key}=${formatValue(valueBeforeEdit(object, key))}`);
   const line = `${name} ${result === 'changed' ? 'annotated' : result}${where}${why}${describeFindings(object)}${shown.join('')}`;
-  return `${[printable(line), ...describeOtherChanges(object)].join('\n')}\n`;
+  return `${[escapeForTerminal(line), ...describeOtherChanges(object)].join('\n')}\n`;
 }

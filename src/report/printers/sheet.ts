@@ -1,11 +1,11 @@
 import { stringify } from 'csv-stringify/sync';
-import { DELETION } from '../../manifests/edit/scalars.ts';
+import { DELETION_MARKER } from '../../manifests/edit/scalars.ts';
 import { typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import { ANY } from '../../rules/table/cell.ts';
-import { headingFor } from '../../rules/table/header.ts';
-import { mapName } from '../../rules/table/origin.ts';
-import { sheetCellFor, staysText } from '../../rules/table/sheet-cell.ts';
+import { ANY_VALUE_CELL } from '../../rules/table/cell.ts';
+import { headingForAnnotation } from '../../rules/table/header.ts';
+import { annotationMapName } from '../../rules/table/origin.ts';
+import { formatSheetCell, spreadsheetReadsAsText } from '../../rules/table/sheet-cell.ts';
 import { columnNames, isPathColumn, valueBeforeEdit } from '../values.ts';
 
 interface SheetOptions {
@@ -30,15 +30,15 @@ export function formatSheet(
     ...(inFiles ? ['in file'] : []),
     'in map',
   ];
-  const cellOrEmpty = (text: string | undefined) => (text ? sheetCellFor(text) : '');
+  const cellOrEmpty = (text: string | undefined) => (text ? formatSheetCell(text) : '');
   const rows = objects.map((object) => {
     const { ref } = object;
     return [
-      ...(inFiles ? [] : [cellOrEmpty(ref.context) || ANY]),
+      ...(inFiles ? [] : [cellOrEmpty(ref.context) || ANY_VALUE_CELL]),
       ...[typeName(ref), ref.namespace, ref.name].map(cellOrEmpty),
       ...names.flatMap((name) => cellsFor(object, name)),
       ...(inFiles ? [cellOrEmpty(ref.file)] : []),
-      sheetCellFor(mapName(ref, podTemplate)),
+      formatSheetCell(annotationMapName(ref, podTemplate)),
     ];
   });
   // Without quotes, a spreadsheet may split a cell at a semicolon, and run the rest as a formula.
@@ -49,11 +49,11 @@ export function formatSheet(
 
 function headingsFor(name: string): string[] {
   if (isPathColumn(name)) return [name];
-  return [staysText(name) ? headingFor(name) : `set ${name}`, `was ${name}`];
+  return [spreadsheetReadsAsText(name) ? headingForAnnotation(name) : `set ${name}`, `was ${name}`];
 }
 
 function cellsFor(object: ObjectResult, name: string): string[] {
   const value = valueBeforeEdit(object, name);
-  const cell = value === null || value === DELETION ? '' : sheetCellFor(value);
+  const cell = value === null || value === DELETION_MARKER ? '' : formatSheetCell(value);
   return isPathColumn(name) ? [cell] : [cell, cell];
 }

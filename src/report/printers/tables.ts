@@ -4,7 +4,7 @@ import { isPrefixPattern } from '../../model/keys.ts';
 import { fileAndLine, fullName, shortName, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import type { VariesBy } from '../../sources/source.ts';
-import { printable } from '../../text/printable.ts';
+import { escapeForTerminal } from '../../text/printable.ts';
 import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { describeFindings, redactedChanges } from '../changes.ts';
@@ -51,7 +51,7 @@ export function formatMatchTable(objects: ObjectResult[], options: TableOptions)
   const sharedPrefix = names
     .map((name) => /^[^.].*\//.exec(name)?.[0])
     .find((prefix) => prefix && names.filter((name) => name.startsWith(prefix)).length > 1);
-  const narrower = sharedPrefix && `* is ${printable(sharedPrefix)}\n${tableWithoutPrefix(sharedPrefix)}`;
+  const narrower = sharedPrefix && `* is ${escapeForTerminal(sharedPrefix)}\n${tableWithoutPrefix(sharedPrefix)}`;
   if (narrower && fitsWidth(narrower, width)) return narrower;
   return objects.map((object) => formatBlock(object, names, options.namespaces, width)).join('');
 }
@@ -113,10 +113,10 @@ function formatBlock(object: ObjectResult, names: string[], withNamespace: boole
   const lines = names.flatMap((name) => {
     const value = valueBeforeEdit(object, name);
     if (value === null) return [];
-    const [key, text] = [`  ${printable(name)}:`, formatValue(value)];
+    const [key, text] = [`  ${escapeForTerminal(name)}:`, formatValue(value)];
     return key.length + text.length < width ? `${key} ${text}` : [key, cutToWidth(`    ${text}`, width)];
   });
-  return `${[printable(fullName(object.ref, withNamespace) + describeFindings(object)), ...lines].join('\n')}\n`;
+  return `${[escapeForTerminal(fullName(object.ref, withNamespace) + describeFindings(object)), ...lines].join('\n')}\n`;
 }
 
 function valueAfterEdit(object: ObjectResult, name: string): string | null {

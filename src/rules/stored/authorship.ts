@@ -2,7 +2,7 @@ import { type Change, fieldKeyId, hasValues } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import type { FieldKey } from '../../model/field.ts';
-import { isManagedBy, writtenByOthers } from '../../model/managers.ts';
+import { findKeyOfOtherManager, isManagedBy } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { Authorship } from './stored-edit.ts';
 
@@ -46,7 +46,7 @@ function checkFieldManagers(
   // A copied key belongs to the controller, although it is an effect of the run.
   const patchedKeys = changes.filter((change) => !includesKey(copiedChanges, change));
   const wasPatchStored = isStored || patchedKeys.some((change) => isManagedBy(pluginManagers, object, change));
-  const foreignKey = writtenByOthers(pluginManagers, object, patchedKeys);
+  const foreignKey = findKeyOfOtherManager(pluginManagers, object, patchedKeys);
   if (foreignKey) {
     return wasPatchStored
       ? failed(reason('same-value-set-again', { by: 'field manager', ...foreignKey }), changes)

@@ -1,9 +1,9 @@
-import { whyServerWouldReject } from '../../edit/validate.ts';
+import { whyServerWouldReject } from '../../edit/server-validation.ts';
 import {
   type Change,
   currentValue,
   type ExtraWrite,
-  emptiedMaps,
+  removalsOfEmptiedMaps,
   reverseChanges,
   withoutChanges,
 } from '../../model/change.ts';
@@ -11,7 +11,7 @@ import { type Decision, failed, noLongerMatches, skipped, unchanged } from '../.
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { managedFieldsAfterHandBack } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { copiedFromOwner } from '../../model/owner.ts';
+import { changesCopiedFromOwner } from '../../model/owner.ts';
 import {
   cannotRestoreReason,
   isRestored,
@@ -20,7 +20,7 @@ import {
   writesToRestore,
 } from '../../model/server-changes.ts';
 import { specPath } from '../../model/spec.ts';
-import { secretProblem } from '../apply-rule.ts';
+import { whyChangesCannotBeRecorded } from '../apply-rule.ts';
 import type { Candidate } from '../evaluator.ts';
 import { refuseUndoOfOthersValues, shouldUndoKey } from './authorship.ts';
 import { findTemplateInputDrift, findValueDrift, isStillSelected } from './drift.ts';
@@ -41,7 +41,7 @@ export function decideStoredEdit(
     object,
     authorship,
     // The changes of an undo are reversed, so reversing them again gives the changes of the run.
-    copiedChanges: copiedFromOwner(object, reverseChanges(edit.changes), reverseChanges(ownerChanges)),
+    copiedChanges: changesCopiedFromOwner(object, reverseChanges(edit.changes), reverseChanges(ownerChanges)),
   };
   const made = edit.changes.filter((change) => currentValue(object, change) === change.to);
   const changes = edit.changes.filter((change) => !made.includes(change) && (!undo || shouldUndoKey(change, undo)));
@@ -64,7 +64,7 @@ export function decideStoredEdit(
   const refusal = undo && refuseUndoOfOthersValues(changes, undo, made.length > 0);
   if (refusal) return refusal;
   const problem =
-    secretProblem(object, changes) ??
+    whyChangesCannotBeRecorded(object, changes) ??
     whyServerWouldReject(object, changes) ??
     restores.map((restore) => whyCannotRestore(restore, object)).find(Boolean);
   if (problem) return failed(problem, changes);
@@ -72,7 +72,7 @@ export function decideStoredEdit(
   const extraWrites = [
     ...serviceAccountAliasRemovals(changes),
     ...writesToRestore(restores, object),
-    ...emptiedMaps(object, changes),
+    ...removalsOfEmptiedMaps(object, changes),
   ];
   return {
     result: 'planned',

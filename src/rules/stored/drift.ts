@@ -1,4 +1,4 @@
-import { renderTemplate, templateOf } from '../../edit/template.ts';
+import { renderTemplate, templateForStoredPath } from '../../edit/template.ts';
 import { type Change, currentValue, recordValue, withChanges } from '../../model/change.ts';
 import type { PatchDetails } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
@@ -26,7 +26,7 @@ export function findValueDrift(
 export function findTemplateInputDrift(edit: StoredEdit, original: KubeObject): Reason | undefined {
   for (const { ruleResult, object } of objectBeforeEachRule(edit, original)) {
     for (const read of ruleResult.reads ?? []) {
-      const current = renderTemplate(templateOf(read), object).value ?? null;
+      const current = renderTemplate(templateForStoredPath(read), object).value ?? null;
       if (current === read.value) continue;
       return reason('template-input-drifted', { path: read.path, current, recorded: read.value });
     }

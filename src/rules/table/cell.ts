@@ -1,7 +1,7 @@
 import { isSpreadsheetError } from '../../formats/csv.ts';
 
 /** In a condition column, this cell matches any value. */
-export const ANY = '*';
+export const ANY_VALUE_CELL = '*';
 /** This cell means that the key is absent. */
 export const ABSENT_KEY_CELL = '<none>';
 
@@ -18,12 +18,12 @@ export function parseTableCell(cell: string): string | null {
  * Writes a value as a cell, without CSV quoting. `--table` reads the cell as exactly this value, and a spreadsheet does
  * not run it as a formula.
  */
-export function cellFor(value: string | null): string {
+export function formatTableCell(value: string | null): string {
   if (value === null) return ABSENT_KEY_CELL;
   const isSafeWithoutApostrophe =
     /^[^=+\-@]/.test(value) &&
     value === value.trim() &&
-    value !== ANY &&
+    value !== ANY_VALUE_CELL &&
     parseTableCell(value) === value &&
     !isSpreadsheetError(value) &&
     !MATCH_HEADING_PATTERN.test(value);

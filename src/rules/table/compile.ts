@@ -1,16 +1,16 @@
 import type { Edit } from '../../edit/edit.ts';
 import { fieldKeyId, recordValue } from '../../model/change.ts';
 import type { FieldKey } from '../../model/field.ts';
-import { type KeyCondition, oneOf } from '../../select/match.ts';
+import { type KeyCondition, valueInCondition } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
-import type { CompiledRule, RuleScope, Sheet, Table } from '../compiled.ts';
+import type { CompiledRule, RuleScope, RuleTable, SheetInfo } from '../compiled-rule.ts';
 import { isExportedSheet, type TableColumn } from './columns.ts';
 import type { TableFile } from './read.ts';
 import type { CellValue, TableRow } from './row.ts';
 import { RowIndex } from './row-index.ts';
 
 /** Adds a table to a rule, which then selects only objects that match a row. `columnEdits` has one edit for each edit column. */
-export function withTable(baseRule: CompiledRule, tableFile: TableFile, columnEdits: Edit[]): CompiledRule {
+export function addTableToRule(baseRule: CompiledRule, tableFile: TableFile, columnEdits: Edit[]): CompiledRule {
   const annotationKeys = tableFile.columns.filter(({ is }) => is === 'match' || is === 'set').map(({ key }) => key);
   const rule = {
     ...baseRule,
@@ -19,11 +19,11 @@ export function withTable(baseRule: CompiledRule, tableFile: TableFile, columnEd
     isQuery: baseRule.isQuery && columnEdits.length === 0,
     warnings: [...baseRule.warnings, ...tableFile.warnings],
   };
-  const edits = columnEdits.map((edit) => ({ ...edit, replaces: true }));
+  const edits = columnEdits.map((edit) => ({ ...edit, overwritesByDefault: true }));
   return { ...rule, table: compileTable(rule, tableFile, edits) };
 }
 
-function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): Table {
+function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): RuleTable {
   const { file, columns, rows } = tableFile;
   const matchKeys = columns.filter(({ is }) => is === 'match').map(({ key }) => ({ field: rule.selection.field, key }));
   const index = new RowIndex(rows, matchKeys, rule.selection.spec.podTemplate);
@@ -31,9 +31,9 @@ function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): 
   const conditionKeys = keysUsedInConditions(rows, matchKeys);
   const ruleByRow = new Map<TableRow, CompiledRule>();
 
-  const findRow = (...[object, ref, isInRuleScope]: Parameters<Table['ruleFor']>) =>
+  const findRow = (...[object, ref, isInRuleScope]: Parameters<RuleTable['matchingRowRule']>) =>
     index.find(object, ref, (row) => isInRuleScope(scopeByRow.get(row) as RuleScope));
-  const ruleFor: Table['ruleFor'] = (object, ref, isInRuleScope) => {
+  const ruleFor: RuleTable['matchingRowRule'] = (object, ref, isInRuleScope) => {
     const row = findRow(object, ref, isInRuleScope);
     if (!row) return undefined;
     const rowRule = ruleByRow.get(row) ?? compileRow(rule, row, matchKeys, edits);
@@ -47,18 +47,18 @@ function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): 
     file,
     lines: rows.map(({ line }) => line),
     edits,
-    sought: matchKeys.flatMap(({ key }, column) => {
+    matchConditions: matchKeys.flatMap(({ key }, column) => {
       const values = rows.flatMap(({ matchValues }) => matchValues[column] ?? []);
-      return values.length > 0 ? oneOf(key, values) : [];
+      return values.length > 0 ? valueInCondition(key, values) : [];
     }),
     ruleScopes: [...new Set(scopeByRow.values())],
     sheet: isExportedSheet(columns) ? summarizeSheet(tableFile) : undefined,
-    lineFor: (object, ref, isInRuleScope) => findRow(object, ref, isInRuleScope)?.line,
-    ruleFor,
+    matchingRowLine: (object, ref, isInRuleScope) => findRow(object, ref, isInRuleScope)?.line,
+    matchingRowRule: ruleFor,
   };
 }
 
-function summarizeSheet({ columns, rows, mapKind }: TableFile): Sheet {
+function summarizeSheet({ columns, rows, mapKind }: TableFile): SheetInfo {
   const hasColumn = (type: TableColumn['is']) => columns.some(({ is }) => is === type);
   return {
     contexts: hasColumn('context') ? [...new Set(rows.map(({ context }) => context))] : undefined,
@@ -99,13 +99,15 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], co
     selection,
     edits: [...rule.edits, ...rowEdits],
     expectedChanges,
-    namesMap: row.file !== undefined && row.map !== undefined,
+    namesAnnotationMap: row.file !== undefined && row.map !== undefined,
   };
 }
 
 function conditionForCell(key: string, value: CellValue): KeyCondition | [] {
   if (value === undefined) return [];
-  return value === null ? { pattern: key, negated: true, accepts: () => true, values: [] } : oneOf(key, [value]);
+  return value === null
+    ? { pattern: key, negated: true, acceptsValue: () => true, values: [] }
+    : valueInCondition(key, [value]);
 }
 
 /** Rows with the same types, namespace and context share one scope object, so that a source resolves it only once. */

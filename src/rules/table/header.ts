@@ -17,7 +17,7 @@ export const VALID_HEADINGS_HINT =
   'A heading is "match KEY", context, kind, namespace, name, selector, KEY, "set KEY", "label KEY" or "was KEY".';
 
 /** The heading of a column that sets this annotation. It is only the key, unless the key alone could be misread. */
-export function headingFor(key: string): string {
+export function headingForAnnotation(key: string): string {
   return similarReservedHeading(key) || looksLikeNotesHeading(key) ? `set ${key}` : key;
 }
 

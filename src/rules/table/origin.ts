@@ -5,22 +5,22 @@ import { quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 
 /** The kind of annotation map that a row of an exported sheet edits. */
-export type MapKind = 'metadata' | 'pod template' | 'nested';
+export type AnnotationMapKind = 'metadata' | 'pod template' | 'nested';
 
 /**
  * If a file has the same object or map more than once, this property numbers the repeats, from 2 upwards. It is a symbol
  * so that it is not written to JSON output, plans or journals.
  */
-export const OCCURRENCE = Symbol('occurrence');
-export type NumberedRef = ObjectRef & { [OCCURRENCE]?: number };
+export const OCCURRENCE_IN_FILE = Symbol('occurrence');
+export type RefWithOccurrence = ObjectRef & { [OCCURRENCE_IN_FILE]?: number };
 
 /** The `in map` cell of an object: `metadata`, `pod template` or the path of a nested map. A repeat ends in ` #2`. */
-export function mapName(ref: NumberedRef, isForPodTemplate: boolean): string {
+export function annotationMapName(ref: RefWithOccurrence, isForPodTemplate: boolean): string {
   const name = ref.path ?? (isForPodTemplate ? 'pod template' : 'metadata');
-  return ref[OCCURRENCE] ? `${name} #${ref[OCCURRENCE]}` : name;
+  return ref[OCCURRENCE_IN_FILE] ? `${name} #${ref[OCCURRENCE_IN_FILE]}` : name;
 }
 
-export function parseMapKind(cell: string): MapKind {
+export function parseMapKind(cell: string): AnnotationMapKind {
   const name = cell.replace(/ #\d+$/, '');
   if (name === 'metadata' || name === 'pod template') return name;
   if (/^[.[]/.test(name)) return 'nested';
@@ -31,7 +31,7 @@ export function parseMapKind(cell: string): MapKind {
 }
 
 /** Returns the same text for all the paths that lead to one file, including paths through symbolic links. */
-export function fileIdentity(file: string): string {
+export function canonicalFilePath(file: string): string {
   if (file === '-') return file;
   try {
     return realpathSync.native(file);

@@ -6,7 +6,7 @@ import type { Clause } from '../rule.ts';
 import { cellLocation, isEditColumn, isExportedSheet, type TableColumn } from './columns.ts';
 import { countFilledCells, findHeaderAndDelimiter } from './find-header.ts';
 import { parseTableHeader } from './header.ts';
-import { type MapKind, parseMapKind } from './origin.ts';
+import { type AnnotationMapKind, parseMapKind } from './origin.ts';
 import { type TableRow, TableRowParser } from './row.ts';
 import { tableCellWarnings } from './warnings.ts';
 
@@ -20,9 +20,9 @@ export interface TableFile {
   columns: TableColumn[];
   rows: TableRow[];
   /** The kind of annotation map that the `in map` column names, if the table has that column. */
-  mapKind?: MapKind;
+  mapKind?: AnnotationMapKind;
   /** For each edit column, a `set` or `set-label` clause with an empty value. Each row supplies the real value. */
-  edits: Clause[];
+  editClauses: Clause[];
   warnings: Diagnostic[];
 }
 
@@ -61,7 +61,7 @@ export function parseTable(text: string, file: string): TableFile {
     .filter(isEditColumn)
     .map(({ is, key }): Clause => ({ key: is === 'label' ? 'set-label' : 'set', value: `${key}=`, location }));
   const warnings = tableCellWarnings({ file, header, columns, dataRows });
-  return { file, columns, rows, mapKind: mapKindOfAllRows(rows, file), edits, warnings };
+  return { file, columns, rows, mapKind: mapKindOfAllRows(rows, file), editClauses: edits, warnings };
 }
 
 /** The `-o csv` output of an edit has valid headings, but as a table it would set annotations called `from` and `to`. */
@@ -83,7 +83,7 @@ function refuseRowsAboveHeader(rows: CsvRow[], header: CsvRow, file: string): vo
   ).at({ file, line: rowAbove.line });
 }
 
-function mapKindOfAllRows(rows: TableRow[], file: string): MapKind | undefined {
+function mapKindOfAllRows(rows: TableRow[], file: string): AnnotationMapKind | undefined {
   const [firstRow] = rows;
   if (firstRow?.map === undefined) return undefined;
   const kind = parseMapKind(firstRow.map);

@@ -3,7 +3,7 @@ import { type FieldKey, readField } from '../../model/field.ts';
 import { type KubeObject, type ObjectRef, valueOfKey } from '../../model/object.ts';
 import { conditionHolds, type KeyCondition } from '../../select/match.ts';
 import { compareText } from '../../text/wording.ts';
-import { fileIdentity, mapName } from './origin.ts';
+import { annotationMapName, canonicalFilePath } from './origin.ts';
 import type { CellValue, TableRow } from './row.ts';
 
 /** A selector with several `in` lists needs an index entry for each combination of values. This limits their number. */
@@ -57,7 +57,7 @@ export class RowIndex {
       ref.namespace ?? null,
       ref.name,
       this.#identityOf(ref.file),
-      mapName(ref, this.#isForPodTemplate),
+      annotationMapName(ref, this.#isForPodTemplate),
       ...this.#matchKeys.map((fieldKey) => currentValue(object, fieldKey)),
     ];
     const labels = readField(object, 'labels');
@@ -75,7 +75,7 @@ export class RowIndex {
 
   #identityOf(file: string | undefined): string | undefined {
     if (file === undefined || !this.#hasFileColumn) return undefined;
-    if (!this.#fileIdentities.has(file)) this.#fileIdentities.set(file, fileIdentity(file));
+    if (!this.#fileIdentities.has(file)) this.#fileIdentities.set(file, canonicalFilePath(file));
     return this.#fileIdentities.get(file);
   }
 }

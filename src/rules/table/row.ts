@@ -1,11 +1,11 @@
 import { type CsvRow, isSpreadsheetError } from '../../formats/csv.ts';
-import { checkNamespace, isObjectName, labelValueProblem } from '../../model/keys.ts';
+import { checkNamespace, describeLabelValueProblem, isObjectName } from '../../model/keys.ts';
 import type { KeyCondition } from '../../select/match.ts';
 import { parseLabelSelector } from '../../select/selectors.ts';
 import { quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 import { parseTypes } from '../rule-scope.ts';
-import { ABSENT_KEY_CELL, ANY, parseTableCell } from './cell.ts';
+import { ABSENT_KEY_CELL, ANY_VALUE_CELL, parseTableCell } from './cell.ts';
 import {
   cellLocation,
   isEditColumn,
@@ -108,8 +108,8 @@ export class TableRowParser {
     if (isEditColumn(column)) this.#addEdit(row, column, cells);
     else if (is === 'in file' || is === 'in map') addOrigin(row, is, cell);
     else if (cell === '') this.#addEmptyCondition(row, is, cells);
-    else if (is === 'match') row.matchValues.push(cell === ANY ? undefined : parseTableCell(cell));
-    else if (cell !== ANY) this.#addCondition(row, is, cell);
+    else if (is === 'match') row.matchValues.push(cell === ANY_VALUE_CELL ? undefined : parseTableCell(cell));
+    else if (cell !== ANY_VALUE_CELL) this.#addCondition(row, is, cell);
   }
 
   #addCondition(row: TableRow, is: TableColumn['is'], cell: string): void {
@@ -130,7 +130,7 @@ export class TableRowParser {
     if (['kind', 'namespace', 'name'].includes(is) && this.#isMapWithoutObject(cells)) {
       row.name = '';
       row.namespace = null;
-    } else if (is === 'namespace' && name && name !== ANY) {
+    } else if (is === 'namespace' && name && name !== ANY_VALUE_CELL) {
       row.namespace = null;
     } else if (is !== 'selector' || this.#conditionCount === 1) {
       throw emptyConditionError(is);
@@ -179,7 +179,7 @@ function addOrigin(row: TableRow, is: 'in file' | 'in map', cell: string): void 
 }
 
 function checkNewValue(value: CellValue, { is, key }: TableColumn): void {
-  const problem = is === 'label' && value && labelValueProblem(value);
+  const problem = is === 'label' && value && describeLabelValueProblem(value);
   if (problem) throw new UsageError(`label ${key} ${quoted(value)}: ${problem}`);
 }
 

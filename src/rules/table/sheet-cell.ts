@@ -1,7 +1,7 @@
-import { doubleQuoted, printable } from '../../text/printable.ts';
+import { doubleQuoted, escapeForTerminal } from '../../text/printable.ts';
 import { quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
-import { cellFor, parseTableCell } from './cell.ts';
+import { formatTableCell, parseTableCell } from './cell.ts';
 
 /** A cell that begins like this holds its value as a JSON string. */
 const JSON_PREFIX = 'json:"';
@@ -13,7 +13,7 @@ const DATE_PATTERN =
 const CURRENCY_PATTERN = /^([A-Z]{1,3}\$?|kr\.?|Rs\.?) ?-?\d[\d.,]*$/;
 
 /** Whether a spreadsheet reads this cell as text, and not as a number, a date, a boolean or an amount of money. */
-export function staysText(cell: string): boolean {
+export function spreadsheetReadsAsText(cell: string): boolean {
   return (
     /^[#./]?\p{L}/u.test(cell) &&
     ![BOOLEAN_PATTERN, DATE_PATTERN, CURRENCY_PATTERN].some((pattern) => pattern.test(cell))
@@ -21,11 +21,11 @@ export function staysText(cell: string): boolean {
 }
 
 /** Writes a value as a cell of `-o sheet`. A spreadsheet with default settings opens and saves this cell unchanged. */
-export function sheetCellFor(value: string): string {
+export function formatSheetCell(value: string): string {
   // A spreadsheet loses all control characters, except for a line break between two lines.
-  const isPrintable = value.split('\n').every((line) => printable(line) === line) && !/^\n|\n$/.test(value);
+  const isPrintable = value.split('\n').every((line) => escapeForTerminal(line) === line) && !/^\n|\n$/.test(value);
   if (!isPrintable) return `json:${doubleQuoted(value)}`;
-  return staysText(value) && !value.startsWith(JSON_PREFIX) ? cellFor(value) : `'${value}`;
+  return spreadsheetReadsAsText(value) && !value.startsWith(JSON_PREFIX) ? formatTableCell(value) : `'${value}`;
 }
 
 /** The value that a filled cell of an exported sheet means. It may use the `json:` form. `null` is an absent key. */

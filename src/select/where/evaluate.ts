@@ -2,7 +2,7 @@ import { JSONPath } from 'jsonpath-plus';
 import { LAST_APPLIED } from '../../model/keys.ts';
 import { getPath, isRecord } from '../../model/object.ts';
 import { compareText } from '../../text/wording.ts';
-import { type Filter, isPath, type Operand, type Operator, type PathStep } from './syntax.ts';
+import { type ComparisonOperator, type Filter, type FilterOperand, isFieldPath, type PathStep } from './syntax.ts';
 
 export function evaluateFilter(filter: Filter, value: unknown): boolean {
   switch (filter.type) {
@@ -31,7 +31,7 @@ export function evaluateFilter(filter: Filter, value: unknown): boolean {
 type Scalar = string | number | bigint | boolean;
 
 /** Each test takes the result of `compareScalars`, where NaN means that the values differ but neither is greater. */
-const operatorTests: Record<Operator, (order: number) => boolean> = {
+const operatorTests: Record<ComparisonOperator, (order: number) => boolean> = {
   '==': (order) => order === 0,
   '!=': (order) => order !== 0,
   '<': (order) => order < 0,
@@ -55,8 +55,8 @@ function isScalar(value: unknown): value is Scalar {
 }
 
 /** Returns every value that a path finds below `root`. For a literal, it returns the literal itself. */
-export function readPath(operand: Operand, root: unknown): unknown[] {
-  if (!isPath(operand)) return [operand];
+export function readPath(operand: FilterOperand, root: unknown): unknown[] {
+  if (!isFieldPath(operand)) return [operand];
   return operand.reduce((values, step) => values.flatMap((value) => followStep(step, value)), [root]);
 }
 

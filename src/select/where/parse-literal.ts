@@ -1,11 +1,11 @@
 import type { Hint } from '../../util/errors.ts';
-import type { Scanner } from './scanner.ts';
-import type { Literal } from './syntax.ts';
+import type { TextScanner } from './scanner.ts';
+import type { FilterLiteral } from './syntax.ts';
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-export function parseLiteral(scanner: Scanner): Literal {
-  const text = parseString(scanner);
+export function parseLiteral(scanner: TextScanner): FilterLiteral {
+  const text = parseQuotedString(scanner);
   if (text !== undefined) return text;
 
   const start = scanner.position;
@@ -37,7 +37,7 @@ function hintForUnquotedWord(word: string): Hint {
 }
 
 /** Parses a string in single or double quotes, with Go's escapes, as kubectl does. In a key, `\.` means a dot. */
-export function parseString(scanner: Scanner, isKey = false): string | undefined {
+export function parseQuotedString(scanner: TextScanner, isKey = false): string | undefined {
   const quote = scanner.token(/['"]/y);
   if (!quote) return undefined;
 
@@ -52,7 +52,7 @@ export function parseString(scanner: Scanner, isKey = false): string | undefined
   return text;
 }
 
-function parseEscape(scanner: Scanner, isKey: boolean): string {
+function parseEscape(scanner: TextScanner, isKey: boolean): string {
   const code = scanner.take(/u([\da-fA-F]{4})|x([0-7][\da-fA-F])/y);
   if (code) return String.fromCharCode(Number.parseInt(code[1] ?? (code[2] as string), 16));
   const char = scanner.take(isKey ? /[./\\'"]/y : /[abfnrtv\\'"]/y)?.[0];

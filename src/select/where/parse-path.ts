@@ -1,6 +1,6 @@
-import { keyProblem } from '../../model/keys.ts';
-import { parseString } from './parse-literal.ts';
-import type { Scanner } from './scanner.ts';
+import { describeKeyProblem } from '../../model/keys.ts';
+import { parseQuotedString } from './parse-literal.ts';
+import type { TextScanner } from './scanner.ts';
 import type { FieldPath, Filter, PathStep } from './syntax.ts';
 
 const FIELD_NAME = /(?:\\[./-]|[\p{L}\p{N}_/:$-])+/uy;
@@ -10,7 +10,7 @@ const DOTTED_KEY = /(?:\\[./-]|[\p{L}\p{N}_/:$-]|\.(?=[\p{L}\p{N}_]))+/uy;
 const ANNOTATION_OR_LABEL_MAP = /(annotations|labels|selector)$/i;
 
 /** Parses the part of a path that comes after `@`. */
-export function parsePath(scanner: Scanner, parseFilter: () => Filter): FieldPath {
+export function parsePath(scanner: TextScanner, parseFilter: () => Filter): FieldPath {
   const path: FieldPath = [];
   while (scanner.take(/(?=[.[])/y)) {
     const start = scanner.position;
@@ -26,7 +26,7 @@ export function parsePath(scanner: Scanner, parseFilter: () => Filter): FieldPat
     // A key that no object can have is refused. Otherwise the filter would select nothing and give no reason.
     if (hasWildcardInKey(path, step)) refuseWildcard(scanner, start + 1);
     if (mapKind && step.type === 'key' && isKey(path.at(-2), 'metadata')) {
-      const problem = keyProblem(step.key, mapKind);
+      const problem = describeKeyProblem(step.key, mapKind);
       if (problem) scanner.fail(problem, undefined, start + 1);
     }
     path.push(step);
@@ -46,7 +46,7 @@ function hasWildcardInKey(path: FieldPath, step: PathStep): boolean {
   return /(^|\.)(annotations|labels)\..*\*/.test(step.key);
 }
 
-function refuseWildcard(scanner: Scanner, position?: number): never {
+function refuseWildcard(scanner: TextScanner, position?: number): never {
   return scanner.fail(
     'a key in a path cannot have a wildcard',
     {
@@ -68,7 +68,7 @@ function isKey(step: PathStep | undefined, key: string): boolean {
   return step?.type === 'key' && step.key === key;
 }
 
-function parseField(scanner: Scanner, allowsDots: boolean): PathStep {
+function parseField(scanner: TextScanner, allowsDots: boolean): PathStep {
   if (scanner.take(/\*/y)) return { type: 'children' };
   const name = scanner.take(allowsDots ? DOTTED_KEY : FIELD_NAME)?.[0] ?? scanner.unexpected('a field name');
   if (/^\.?\*/.test(scanner.rest) && allowsDots) refuseWildcard(scanner);
@@ -76,20 +76,20 @@ function parseField(scanner: Scanner, allowsDots: boolean): PathStep {
   return { type: 'key', key: unescaped(name), splitAtDots: name.split(/(?<!\\)\./).map(unescaped) };
 }
 
-function parseSubscript(scanner: Scanner, parseFilter: () => Filter): PathStep {
+function parseSubscript(scanner: TextScanner, parseFilter: () => Filter): PathStep {
   const step = parseSubscriptBody(scanner, parseFilter);
   scanner.expect(/\]/y, ']');
   return step;
 }
 
-function parseSubscriptBody(scanner: Scanner, parseFilter: () => Filter): PathStep {
+function parseSubscriptBody(scanner: TextScanner, parseFilter: () => Filter): PathStep {
   if (scanner.token(/\*/y)) return { type: 'children' };
   if (scanner.token(/\?\s*\(/y)) {
     const filter = parseFilter();
     scanner.expect(/\)/y, 'an operator or )');
     return { type: 'filter', filter };
   }
-  const key = parseString(scanner, true);
+  const key = parseQuotedString(scanner, true);
   if (key !== undefined) return { type: 'key', key, splitAtDots: key.split('.') };
 
   const items = scanner.token(/(?:-?\d+)?:(?:-?\d+)?(?::[1-9]\d*)?|-\d+|\d+(?:\s*,\s*\d+)*/y)?.[0];

@@ -1,9 +1,9 @@
 import { UsageError } from '../../util/errors.ts';
-import { compileTest } from '../regex.ts';
+import { compileRegexTest } from '../regex.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { parsePath } from './parse-path.ts';
-import { Scanner } from './scanner.ts';
-import { type FieldPath, type Filter, isPath, type Operand, type Operator } from './syntax.ts';
+import { TextScanner } from './scanner.ts';
+import { type ComparisonOperator, type FieldPath, type Filter, type FilterOperand, isFieldPath } from './syntax.ts';
 
 export const MAX_FILTER_LENGTH = 16_384;
 export const MAX_FILTER_DEPTH = 32;
@@ -16,7 +16,7 @@ export function parseWhere(text: string, flag = '--where'): Filter {
       rulesFile: "For a long list of values, use match 'KEY in (a,b)' or map.",
     });
   }
-  const scanner = new Scanner(text, flag);
+  const scanner = new TextScanner(text, flag);
   // A template copied from a kubectl command may begin with `jsonpath=`, and with a heading such as {"NAME"}.
   scanner.token(/(?:jsonpath=)?(?:\{\s*(?:'[^']*'|"(?:\\.|[^"\\])*")\s*\})*/y);
   const template = scanner.token(/(\{\s*(?:range\s*)?)?(?:\$?\.items)?\[\s*\?\s*\(/y);
@@ -36,7 +36,7 @@ export function parseWhere(text: string, flag = '--where'): Filter {
 }
 
 /** Parses a path that starts at the root of an object and is written without `@`, such as `.spec.replicas`. */
-export function parseObjectPath(scanner: Scanner): FieldPath {
+export function parseObjectPath(scanner: TextScanner): FieldPath {
   return parsePath(scanner, () => parseOr(scanner, { depth: 1, isInItemFilter: true }));
 }
 
@@ -44,7 +44,7 @@ export function parseObjectPath(scanner: Scanner): FieldPath {
  * Skips the rest of a kubectl template, which only says what to print. A second filter there is refused, because
  * ignoring it would select more objects than kubectl does.
  */
-function skipTemplateOutput(scanner: Scanner, inBraces: boolean): void {
+function skipTemplateOutput(scanner: TextScanner, inBraces: boolean): void {
   scanner.expect(/\]/y, ']');
   const refuseSecondFilter = (position: number) =>
     scanner.fail('the template selects a second time', 'Join the conditions with && or || in one filter.', position);
@@ -66,20 +66,25 @@ interface Nesting {
   isInItemFilter: boolean;
 }
 
-function parseOr(scanner: Scanner, nesting: Nesting): Filter {
+function parseOr(scanner: TextScanner, nesting: Nesting): Filter {
   return parseJoined(scanner, 'or', /\|\|/y, () =>
     parseJoined(scanner, 'and', /&&/y, () => parseTerm(scanner, nesting)),
   );
 }
 
-function parseJoined(scanner: Scanner, type: 'and' | 'or', operator: RegExp, parseNextOperand: () => Filter): Filter {
+function parseJoined(
+  scanner: TextScanner,
+  type: 'and' | 'or',
+  operator: RegExp,
+  parseNextOperand: () => Filter,
+): Filter {
   const first = parseNextOperand();
   const operands = [first];
   while (scanner.token(operator)) operands.push(parseNextOperand());
   return operands.length === 1 ? first : { type, operands };
 }
 
-function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
+function parseTerm(scanner: TextScanner, nesting: Nesting): Filter {
   if (nesting.depth > MAX_FILTER_DEPTH) {
     scanner.fail(`the filter is nested deeper than the limit of ${MAX_FILTER_DEPTH}`);
   }
@@ -100,20 +105,20 @@ function parseTerm(scanner: Scanner, nesting: Nesting): Filter {
   return { type: 'not', operand };
 }
 
-function parseComparisonOrPath(scanner: Scanner, nesting: Nesting): Filter {
+function parseComparisonOrPath(scanner: TextScanner, nesting: Nesting): Filter {
   const start = scanner.position;
   const left = parseOperand(scanner, nesting);
-  const regexOperator = isPath(left) && scanner.token(/[=!]~/y)?.[0];
+  const regexOperator = isFieldPath(left) && scanner.token(/[=!]~/y)?.[0];
   if (regexOperator)
     return { type: 'regex', path: left, negated: regexOperator === '!~', test: parseRegex(scanner, regexOperator) };
   if (scanner.token(/[=!]==/y)) scanner.fail('this is not an operator', 'Compare with == or !=.', scanner.position - 3);
 
-  const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as Operator | undefined;
+  const operator = scanner.token(/==|!=|<=|>=|<|>/y)?.[0] as ComparisonOperator | undefined;
   const right = operator && parseOperand(scanner, nesting);
-  if (operator && right !== undefined && (isPath(left) || isPath(right))) {
+  if (operator && right !== undefined && (isFieldPath(left) || isFieldPath(right))) {
     return { type: 'compare', operator, left, right };
   }
-  if (isPath(left)) return { type: 'exists', path: left };
+  if (isFieldPath(left)) return { type: 'exists', path: left };
   return scanner.fail(
     'a condition needs a path, and this has only literals',
     "Write it as @.metadata.annotations.owner == 'x'.",
@@ -121,7 +126,7 @@ function parseComparisonOrPath(scanner: Scanner, nesting: Nesting): Filter {
   );
 }
 
-function parseOperand(scanner: Scanner, { depth, isInItemFilter }: Nesting): Operand {
+function parseOperand(scanner: TextScanner, { depth, isInItemFilter }: Nesting): FilterOperand {
   if (!scanner.token(/@/y)) return parseLiteral(scanner);
   const path = parsePath(scanner, () => parseOr(scanner, { depth: depth + 1, isInItemFilter: true }));
   if (path.length === 0 && !isInItemFilter) {
@@ -130,11 +135,11 @@ function parseOperand(scanner: Scanner, { depth, isInItemFilter }: Nesting): Ope
   return path;
 }
 
-function parseRegex(scanner: Scanner, operator: string): (value: string) => boolean {
+function parseRegex(scanner: TextScanner, operator: string): (value: string) => boolean {
   const literal = scanner.token(/\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])*)\/([imsu]*)/y);
   if (!literal) scanner.fail('expected a regular expression between slashes', `Write it as ${operator} /^team-/.`);
   try {
-    return compileTest(literal[1] as string, literal[2] as string, operator);
+    return compileRegexTest(literal[1] as string, literal[2] as string, operator);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return scanner.fail(error.message, error.hints[0], literal.index);

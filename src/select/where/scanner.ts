@@ -3,7 +3,7 @@ import { type Hint, UsageError } from '../../util/errors.ts';
 const EXCERPT_CHARACTERS_PER_SIDE = 50;
 
 /** Reads the text of a filter or template from left to right. Its errors show the position of the mistake. */
-export class Scanner {
+export class TextScanner {
   readonly text: string;
   readonly #name: string;
   position = 0;

@@ -4,13 +4,13 @@ export type Filter =
   | { type: 'not'; operand: Filter }
   | { type: 'exists'; path: FieldPath }
   | { type: 'regex'; path: FieldPath; negated: boolean; test: (value: string) => boolean }
-  | { type: 'compare'; operator: Operator; left: Operand; right: Operand };
+  | { type: 'compare'; operator: ComparisonOperator; left: FilterOperand; right: FilterOperand };
 
-export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
+export type ComparisonOperator = '==' | '!=' | '<' | '<=' | '>' | '>=';
 
-export type Operand = FieldPath | Literal;
+export type FilterOperand = FieldPath | FilterLiteral;
 
-export type Literal = string | number | boolean;
+export type FilterLiteral = string | number | boolean;
 
 export type FieldPath = PathStep[];
 
@@ -23,6 +23,6 @@ export type PathStep =
   | { type: 'descendants' }
   | { type: 'filter'; filter: Filter };
 
-export function isPath(operand: Operand): operand is FieldPath {
+export function isFieldPath(operand: FilterOperand): operand is FieldPath {
   return Array.isArray(operand);
 }

@@ -7,12 +7,12 @@ import { type FetchedObject, ResourceClient } from '../../cluster/resource-clien
 import { type Diagnostic, diagnostic, errorDiagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
 import type { ObjectRef } from '../../model/object.ts';
 import { resourceName } from '../../model/resource.ts';
-import type { RuleScope } from '../../rules/compiled.ts';
+import type { RuleScope } from '../../rules/compiled-rule.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { CommandScope, SourceItem } from '../source.ts';
-import { type ClusterTarget, clusterItem, type ReadRequestOptions } from './cluster-target.ts';
+import { type ClusterWriteTarget, type ReadRequestOptions, toClusterSourceItem } from './cluster-target.ts';
 import { type ListRequest, requestedObjectsOf, requestsForManifests, requestsForScopes } from './list-requests.ts';
-import { isNamespace, NamespaceCache } from './namespace-cache.ts';
+import { isNamespaceKind, NamespaceCache } from './namespace-cache.ts';
 import { ScopeResolver } from './scope-resolver.ts';
 import { TypeFinder } from './type-finder.ts';
 
@@ -20,28 +20,28 @@ import { TypeFinder } from './type-finder.ts';
 const MAX_CONCURRENT_LISTS = 6;
 
 /** Says which objects to search for. The same options are used for every cluster of a run. */
-export interface ClusterSearch extends ReadRequestOptions {
+export interface ClusterSearchOptions extends ReadRequestOptions {
   commandScope: CommandScope;
   /** The objects that the manifests of `-f` name, and the diagnostics from reading those manifests. */
-  named?: { refs: ObjectRef[]; diagnostics: Diagnostic[] };
+  manifestObjects?: { refs: ObjectRef[]; diagnostics: Diagnostic[] };
   ruleScopes: RuleScope[];
   /**
    * The type names as the user typed them on the command line or in rules. Only these types get deprecation warnings.
    * The types in a table's rows are left out, because a table is often exported and not typed.
    */
-  typeWords: string[];
+  typeNamesFromUser: string[];
   /** A label selector that all rules share, so that the server can apply it. */
   labelSelector?: string;
   fieldSelector?: string;
   /** True if the run edits objects or previews an edit. */
-  edits: boolean;
+  isEdit: boolean;
   /** True if a rule uses `--inherit`, and so needs the Namespace of each object. */
-  inherits: boolean;
+  usesInherit: boolean;
   /** True with `--check`. It is then an error if there is nothing to search, as in a namespace that does not exist. */
   isCheck: boolean;
 }
 
-type PageHandler = (page: SourceItem<ClusterTarget>[]) => Promise<void>;
+type PageHandler = (page: SourceItem<ClusterWriteTarget>[]) => Promise<void>;
 
 /** Searches one cluster, and keeps what was requested and what went wrong. */
 export class ClusterScan {
@@ -52,7 +52,7 @@ export class ClusterScan {
   /** These diagnostics do not name the cluster's context yet. */
   diagnostics: Diagnostic[];
   objectCount = 0;
-  readonly #search: ClusterSearch;
+  readonly #search: ClusterSearchOptions;
   readonly #onPage: PageHandler;
   readonly #scopeResolver: ScopeResolver;
   readonly #namespaceCache?: NamespaceCache;
@@ -60,10 +60,10 @@ export class ClusterScan {
   /** These are reported in the order of the requests, so that the output does not depend on timing. */
   readonly #diagnosticsByRequest = new Map<ListRequest, Diagnostic>();
 
-  static async run(cluster: Cluster, search: ClusterSearch, onPage: PageHandler): Promise<ClusterScan> {
+  static async run(cluster: Cluster, search: ClusterSearchOptions, onPage: PageHandler): Promise<ClusterScan> {
     const scan = new ClusterScan(cluster, await cluster.discover(), search, onPage);
     // With --inherit, Namespaces are fetched first, because other objects inherit the values that the run gives them.
-    const mustGoFirst = ({ resource }: ListRequest) => search.inherits && isNamespace(resource);
+    const mustGoFirst = ({ resource }: ListRequest) => search.usesInherit && isNamespaceKind(resource);
     await scan.#sendRequests(scan.requests.filter(mustGoFirst));
     await scan.#sendRequests(scan.requests.filter((request) => !mustGoFirst(request)));
     scan.diagnostics = [
@@ -75,8 +75,8 @@ export class ClusterScan {
     return scan;
   }
 
-  private constructor(cluster: Cluster, discovery: Discovery, search: ClusterSearch, onPage: PageHandler) {
-    const { commandScope, ruleScopes, named } = search;
+  private constructor(cluster: Cluster, discovery: Discovery, search: ClusterSearchOptions, onPage: PageHandler) {
+    const { commandScope, ruleScopes, manifestObjects: named } = search;
     const { context, namespace: contextNamespace } = cluster.connection;
     const defaultNamespace =
       named || commandScope.allNamespaces ? undefined : (commandScope.namespace ?? contextNamespace);
@@ -84,7 +84,7 @@ export class ClusterScan {
     this.discovery = discovery;
     this.#search = search;
     this.#onPage = onPage;
-    this.#namespaceCache = search.inherits ? new NamespaceCache(cluster) : undefined;
+    this.#namespaceCache = search.usesInherit ? new NamespaceCache(cluster) : undefined;
     this.typeFinder = new TypeFinder(discovery, cluster.context === undefined);
     this.#scopeResolver = new ScopeResolver(commandScope, ruleScopes, this.typeFinder, { context, defaultNamespace });
 
@@ -98,14 +98,14 @@ export class ClusterScan {
 
   /** True if no rule applies to this cluster, so that nothing was requested from it. */
   get hasNoApplicableRule(): boolean {
-    return this.requests.length === 0 && !this.#search.named && this.typeFinder.diagnostics.length === 0;
+    return this.requests.length === 0 && !this.#search.manifestObjects && this.typeFinder.diagnostics.length === 0;
   }
 
   async #sendRequests(requests: ListRequest[]): Promise<void> {
     const gets: ListRequest[] = [];
     const lists: ListRequest[] = [];
     for (const request of requests) {
-      if (this.#search.edits && !request.resource.verbs.includes('patch')) {
+      if (this.#search.isEdit && !request.resource.verbs.includes('patch')) {
         const error = errorDiagnostic('type-not-patchable', requestedObjectsOf(request), locationsOf(request));
         this.#diagnosticsByRequest.set(request, error);
       } else {
@@ -169,11 +169,17 @@ export class ClusterScan {
   }
 
   #clientFor({ resource, needsWholeObjects }: ListRequest): ResourceClient {
-    const { view, labelSelector, fieldSelector, named, typeWords } = this.#search;
+    const {
+      responseFormat: view,
+      labelSelector,
+      fieldSelector,
+      manifestObjects: named,
+      typeNamesFromUser: typeWords,
+    } = this.#search;
     const isNamedByUser = named !== undefined || typeWords.some((type) => this.typeFinder.isNameOf(type, resource));
     return new ResourceClient(this.cluster, resource, {
       ...view,
-      whole: view.whole || needsWholeObjects,
+      needsWholeObjects: view.needsWholeObjects || needsWholeObjects,
       showsDeprecationWarning: isNamedByUser,
       labelSelector,
       fieldSelector,
@@ -190,7 +196,7 @@ export class ClusterScan {
         current = { namespace, isInRuleScope: this.#scopeResolver.scopeFilterFor(client.resource, namespace) };
         this.#namespacesWithObjects.add(namespace);
       }
-      return clusterItem(client, item, current.isInRuleScope);
+      return toClusterSourceItem(client, item, current.isInRuleScope);
     });
     await this.#namespaceCache?.attachNamespaces(candidates);
     await this.#onPage(candidates);
@@ -207,8 +213,8 @@ export class ClusterScan {
       commandScope.targets.length === 0 &&
       ruleScopes.some(({ types, allKinds }) => types.length === 0 && (commandScope.allKinds || allKinds));
     if (!searchesAllKinds) return [];
-    return this.discovery.broken.map((api) =>
-      errorDiagnostic('api-unavailable', { apiVersion: api.apiVersion, cause: api.reason }),
+    return this.discovery.unavailableApis.map((api) =>
+      errorDiagnostic('api-unavailable', { apiVersion: api.apiVersion, cause: api.cause }),
     );
   }
 
@@ -226,7 +232,7 @@ export class ClusterScan {
 
   /** A user who gives a namespace may not expect the edit to change cluster-scoped objects too. */
   #checkClusterScopedTypes(): Diagnostic[] {
-    const { commandScope, edits, named } = this.#search;
+    const { commandScope, isEdit: edits, manifestObjects: named } = this.#search;
     if (!edits || named) return [];
     const clusterScoped = this.requests.filter(({ resource }) => !resource.namespaced);
     return clusterScoped.flatMap((request) => {

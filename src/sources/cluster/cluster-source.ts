@@ -1,4 +1,4 @@
-import { type Cluster, describeContexts } from '../../cluster/cluster.ts';
+import { type Cluster, describeSearchedContexts } from '../../cluster/cluster.ts';
 import {
   type Diagnostic,
   diagnostic,
@@ -7,12 +7,12 @@ import {
   reason,
   warning,
 } from '../../model/diagnostics/diagnostic.ts';
-import type { EditedRow } from '../../rules/compiled.ts';
+import type { EditedRow } from '../../rules/compiled-rule.ts';
 import { countWithNoun } from '../../text/wording.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import type { Source } from '../source.ts';
-import { ClusterScan, type ClusterSearch } from './cluster-scan.ts';
-import type { ClusterTarget } from './cluster-target.ts';
+import { ClusterScan, type ClusterSearchOptions } from './cluster-scan.ts';
+import type { ClusterWriteTarget } from './cluster-target.ts';
 import { summarizeRequests } from './describe-requests.ts';
 import { sortClusterMatches } from './sort-matches.ts';
 
@@ -23,13 +23,13 @@ import { sortClusterMatches } from './sort-matches.ts';
 export function clusterSource(
   clusters: Cluster[],
   contextErrors: Diagnostic[],
-  search: ClusterSearch,
-): Source<ClusterTarget> {
+  search: ClusterSearchOptions,
+): Source<ClusterWriteTarget> {
   return {
     async search(onPage) {
       const editedRows = new EditedRowTracker(search.commandScope);
       const trackAndEmitPage: typeof onPage = (page) => {
-        for (const item of page) if (item.is === 'present') editedRows.see(item);
+        for (const item of page) if (item.is === 'present') editedRows.markFound(item);
         return onPage(page);
       };
       const scansOrErrors = await Promise.all(
@@ -50,7 +50,7 @@ export function clusterSource(
       return {
         searched: describeSearch(scans, search, clusters.length + contextErrors.length),
         diagnostics: [
-          ...(search.named?.diagnostics ?? []),
+          ...(search.manifestObjects?.diagnostics ?? []),
           ...connectionErrors,
           ...scans.flatMap((scan) => scan.diagnostics.map((found) => withContextOf(scan.cluster, found))),
           ...(hasSelector ? [] : editedRows.diagnostics(wasSearched)),
@@ -64,7 +64,7 @@ export function clusterSource(
 }
 
 async function checkConnection(cluster: Cluster): Promise<Diagnostic | undefined> {
-  const error = await cluster.outage();
+  const error = await cluster.tryConnect();
   if (!error) return undefined;
   return withContextOf(cluster, errorDiagnostic('context-unreachable', { cause: error.message, hints: error.hints }));
 }
@@ -84,12 +84,12 @@ function failIfNoClusterHasType(scans: ClusterScan[], connectionErrors: Diagnost
 }
 
 /** For example `20 objects (services in namespace shop, with app=web) in context prod`. */
-function describeSearch(scans: ClusterScan[], search: ClusterSearch, requestedContextCount: number): string {
+function describeSearch(scans: ClusterScan[], search: ClusterSearchOptions, requestedContextCount: number): string {
   const objectCount = scans.reduce((sum, scan) => sum + scan.objectCount, 0);
   const requests = summarizeRequests(scans.flatMap((scan) => scan.requests));
   const selectors = [search.labelSelector, search.fieldSelector].filter(Boolean).join(',');
   const searchedClusters = scans.map(({ cluster }) => cluster);
-  const contexts = describeContexts(searchedClusters, requestedContextCount);
+  const contexts = describeSearchedContexts(searchedClusters, requestedContextCount);
   return `${countWithNoun(objectCount, 'object')} (${requests}${selectors && `, with ${selectors}`})${contexts}`;
 }
 
@@ -105,13 +105,13 @@ function hasSearchedForRow({ cluster, requests, typeFinder }: ClusterScan, row: 
 }
 
 /** Warns if a table has rows for contexts that the run does not search. */
-function checkTableContexts(clusters: Cluster[], { ruleScopes }: ClusterSearch): Diagnostic[] {
+function checkTableContexts(clusters: Cluster[], { ruleScopes }: ClusterSearchOptions): Diagnostic[] {
   const tableContexts = new Set(ruleScopes.flatMap(({ context }) => context ?? []));
   const contexts = [...tableContexts].filter((name) => !clusters.some(({ connection }) => connection.context === name));
   return contexts.length > 0 ? [warning('table-contexts-not-searched', { contexts })] : [];
 }
 
-function checkSomethingWasSearched(scans: ClusterScan[], { isCheck }: ClusterSearch): Diagnostic[] {
+function checkSomethingWasSearched(scans: ClusterScan[], { isCheck }: ClusterSearchOptions): Diagnostic[] {
   const scansWithoutRules = scans.filter((scan) => scan.hasNoApplicableRule);
   // It is normal for rules to apply to only some contexts, so --check fails only if no cluster was searched at all.
   const severity = isCheck && scansWithoutRules.length === scans.length ? 'error' : 'warning';

@@ -31,7 +31,7 @@ export function dropDuplicatesFromSameServer<Match>(
  * Warns of objects that have the same uid in several contexts. They may be one object behind two server addresses, or
  * copies in a cluster that was restored from a backup. Only a write can show which, so all of them stay in the plan.
  */
-export function twinWarnings(refs: ObjectRef[]): Diagnostic[] {
+export function sameUidWarnings(refs: ObjectRef[]): Diagnostic[] {
   const comparableRefs = refs.filter(({ context, uid }) => context !== undefined && uid !== undefined);
   const refsByUid = groupBy(comparableRefs, (ref) => identityOf({ ...ref, context: undefined }));
   return [...refsByUid.values()]

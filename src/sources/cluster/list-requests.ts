@@ -3,7 +3,7 @@ import type { RequestedObjects } from '../../model/diagnostics/codes/search.ts';
 import { type Diagnostic, diagnostic, reason } from '../../model/diagnostics/diagnostic.ts';
 import { apiGroupOf, fullName, type ObjectRef } from '../../model/object.ts';
 import { type Resource, resourceName } from '../../model/resource.ts';
-import { resourceOf } from '../../select/resources.ts';
+import { findResourceForKind } from '../../select/resources.ts';
 import { type FileLocation, UsageError } from '../../util/errors.ts';
 import type { CommandScope } from '../source.ts';
 import { describeRequestedObjects } from './describe-requests.ts';
@@ -56,7 +56,7 @@ export function requestsForManifests(
   const diagnostics: Diagnostic[] = [];
   const includesEveryKind = scopes.some(({ types }) => !types);
   for (const ref of refs) {
-    const resource = resourceOf(ref, discovery.resources);
+    const resource = findResourceForKind(ref, discovery.resources);
     if (!resource) {
       if (includesEveryKind) diagnostics.push(kindNotServed(ref, discovery, ignoreNotFound));
       continue;
@@ -85,7 +85,9 @@ export function requestsForManifests(
 
 function kindNotServed(ref: ObjectRef, discovery: Discovery, ignoreNotFound: boolean): Diagnostic {
   // If discovery failed for the API group, the object may exist, so --ignore-not-found does not apply.
-  const isGroupUnavailable = discovery.broken.some((api) => apiGroupOf(api.apiVersion) === apiGroupOf(ref.apiVersion));
+  const isGroupUnavailable = discovery.unavailableApis.some(
+    (api) => apiGroupOf(api.apiVersion) === apiGroupOf(ref.apiVersion),
+  );
   const severity = ignoreNotFound && !isGroupUnavailable ? 'warning' : 'error';
   const { kind, apiVersion } = ref;
   return diagnostic(severity, reason('kind-not-served', { kind, apiVersion }), { objects: [ref] });

@@ -20,7 +20,7 @@ const NAMESPACE_RESOURCE: Resource = {
   verbs: [],
 };
 
-export function isNamespace({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+export function isNamespaceKind({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
   return apiVersion === NAMESPACE_RESOURCE.apiVersion && kind === NAMESPACE_RESOURCE.kind;
 }
 
@@ -41,7 +41,7 @@ export class NamespaceCache {
    */
   async attachNamespaces(candidates: Candidate[]): Promise<void> {
     for (const candidate of candidates)
-      if (isNamespace(candidate.ref)) this.#lookupsByName.set(candidate.ref.name, [candidate]);
+      if (isNamespaceKind(candidate.ref)) this.#lookupsByName.set(candidate.ref.name, [candidate]);
     const names = new Set(candidates.flatMap(({ ref }) => ref.namespace ?? []));
     const uncachedNames = () => [...names].filter((name) => !this.#lookupsByName.has(name));
     this.#requestedCount += uncachedNames().length;
@@ -57,7 +57,7 @@ export class NamespaceCache {
 
   async #listAll(): Promise<void> {
     try {
-      for await (const { items } of this.#client.list(undefined, { optional: true })) {
+      for await (const { items } of this.#client.list(undefined, { isOptional: true })) {
         for (const { object } of items) {
           if (!this.#lookupsByName.has(object.metadata.name))
             this.#lookupsByName.set(object.metadata.name, [outOfScopeCandidate(object)]);

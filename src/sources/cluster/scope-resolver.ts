@@ -1,6 +1,6 @@
 import { type Resource, resourceName } from '../../model/resource.ts';
-import type { RuleScope } from '../../rules/compiled.ts';
-import { editableKinds } from '../../select/resources.ts';
+import type { RuleScope } from '../../rules/compiled-rule.ts';
+import { editableResources } from '../../select/resources.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { CommandScope } from '../source.ts';
 import type { TypeFinder } from './type-finder.ts';
@@ -47,7 +47,7 @@ export class ScopeResolver {
       this.#resolvedScopes.set(ruleScope, {
         types: ruleTypes && groupBy(ruleTypes, ({ resource }) => resourceName(resource)),
         namespaces: ruleNamespaces ?? (defaultNamespace === undefined ? undefined : [defaultNamespace]),
-        needsWholeObjects: ruleScope.whole,
+        needsWholeObjects: ruleScope.needsWholeObjects,
       });
     }
   }
@@ -101,7 +101,7 @@ export class ScopeResolver {
   }
 
   #allKinds(): Resource[] {
-    return editableKinds(this.#typeFinder.discovery.resources).filter(
+    return editableResources(this.#typeFinder.discovery.resources).filter(
       ({ namespaced }) => namespaced || this.#commandScope.allNamespaces,
     );
   }

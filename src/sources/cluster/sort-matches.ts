@@ -6,7 +6,7 @@ import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { hasDifferentValues, type SortedMatches, type VariesBy } from '../source.ts';
 import type { ClusterScan } from './cluster-scan.ts';
-import { dropDuplicatesFromSameServer, twinWarnings } from './duplicates.ts';
+import { dropDuplicatesFromSameServer, sameUidWarnings } from './duplicates.ts';
 
 interface SortableMatch<Match> {
   match: Match;
@@ -47,7 +47,11 @@ export function sortClusterMatches<Match>(
   return {
     matches: unique.matches.map(({ match }) => match),
     variesBy: findWhatVaries(scans),
-    diagnostics: [...duplicateWarnings, ...unique.diagnostics, ...twinWarnings(unique.matches.map(({ ref }) => ref))],
+    diagnostics: [
+      ...duplicateWarnings,
+      ...unique.diagnostics,
+      ...sameUidWarnings(unique.matches.map(({ ref }) => ref)),
+    ],
   };
 }
 

@@ -3,7 +3,7 @@ import type { FlagName } from '../../flags.ts';
 import type { TypeSuggestion } from '../../model/diagnostics/codes/search.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../../model/diagnostics/diagnostic.ts';
 import { type Resource, type ResourceArgument, resourceName } from '../../model/resource.ts';
-import { resolveTarget } from '../../select/resources.ts';
+import { resolveResourceArgument } from '../../select/resources.ts';
 import { closestSpelling } from '../../text/wording.ts';
 import type { FileLocation } from '../../util/errors.ts';
 
@@ -34,7 +34,7 @@ export class TypeFinder {
   }
 
   hasType(type: string): boolean {
-    return resolveTarget({ type }, this.discovery.resources).length > 0;
+    return resolveResourceArgument({ type }, this.discovery.resources).length > 0;
   }
 
   /** True if `find` resolved the type name to this resource type alone. A category such as `all` gives false. */
@@ -46,7 +46,7 @@ export class TypeFinder {
   /** Returns the resource types for a type name or a category. In a single-cluster run, an unknown name can end the run. */
   find(target: ResourceArgument & { location?: FileLocation }, mayBeMissing: boolean): Resource[] {
     const key = cacheKey(target.type, target.name !== undefined);
-    const found = this.#cache.get(key) ?? resolveTarget(target, this.discovery.resources);
+    const found = this.#cache.get(key) ?? resolveResourceArgument(target, this.discovery.resources);
     this.#cache.set(key, found);
     if (found.length === 0) this.#recordMissingType(target.type, target.location, mayBeMissing);
     return found;
@@ -55,7 +55,10 @@ export class TypeFinder {
   #recordMissingType(type: string, location: FileLocation | undefined, mayBeMissing: boolean): void {
     const affected = { locations: location ? [location] : [] };
     const suggestion = this.#suggestionFor(type);
-    const unavailableApis = this.discovery.broken.map((api) => ({ apiVersion: api.apiVersion, cause: api.reason }));
+    const unavailableApis = this.discovery.unavailableApis.map((api) => ({
+      apiVersion: api.apiVersion,
+      cause: api.cause,
+    }));
     const error = errorDiagnostic('unknown-type', { type, suggestion, unavailableApis }, affected);
     // The type may belong to an API whose discovery failed. In that case --ignore-not-found must not hide the error.
     const mayExist = unavailableApis.length > 0;

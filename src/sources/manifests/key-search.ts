@@ -1,7 +1,7 @@
-import type { KeySearch } from '../../manifests/left-over/leftover-finder.ts';
+import type { KeySearch } from '../../manifests/leftovers/leftover-finder.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import { readField } from '../../model/field.ts';
-import { type CompiledRule, requiredKeyConditions, scopesOfRules } from '../../rules/compiled.ts';
+import { type CompiledRule, requiredKeyConditions, scopesOfRules } from '../../rules/compiled-rule.ts';
 import { conditionHolds } from '../../select/match.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
 import type { CommandScope } from '../source.ts';

@@ -1,9 +1,9 @@
-import { guessResource } from '../../manifests/read/kinds.ts';
+import { guessResource } from '../../manifests/read/guess-resource.ts';
 import type { ObjectRef } from '../../model/object.ts';
 import type { ResourceArgument } from '../../model/resource.ts';
-import type { RuleScope } from '../../rules/compiled.ts';
+import type { RuleScope } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
-import { resolveTarget } from '../../select/resources.ts';
+import { resolveResourceArgument } from '../../select/resources.ts';
 
 /** Returns a test of whether a rule's scope includes the manifest. A rule that names a context includes no manifest. */
 export function ruleScopeTestFor(ref: ObjectRef, commandNamespace: string | undefined): Candidate['isInRuleScope'] {
@@ -35,6 +35,8 @@ export function fitsNamespace(namespace: string | undefined, ref: ObjectRef): bo
 
 export function fitsResourceArgument(target: ResourceArgument, ref: ObjectRef): boolean {
   return (
-    ref.kind !== '' && (target.name ?? ref.name) === ref.name && resolveTarget(target, [guessResource(ref)]).length > 0
+    ref.kind !== '' &&
+    (target.name ?? ref.name) === ref.name &&
+    resolveResourceArgument(target, [guessResource(ref)]).length > 0
   );
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { describeRoute } from '../../manifests/nested/route.ts';
-import { standInFor } from '../../manifests/nested/stand-in.ts';
+import { annotationMapAsObject } from '../../manifests/nested/enclosing-object.ts';
+import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
 import type { ManifestFile } from '../../manifests/read/files.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import {
@@ -12,12 +12,12 @@ import {
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
 import { type Diagnostic, diagnostic, type Reason, reason, warning } from '../../model/diagnostics/diagnostic.ts';
 import { type KubeObject, type ObjectRef, typeName } from '../../model/object.ts';
-import type { EditedRow } from '../../rules/compiled.ts';
+import type { EditedRow } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
-import { fileIdentity, type NumberedRef, OCCURRENCE } from '../../rules/table/origin.ts';
+import { canonicalFilePath, OCCURRENCE_IN_FILE, type RefWithOccurrence } from '../../rules/table/origin.ts';
 import { countWithNoun, listFirstFew } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { isNamespace } from '../cluster/namespace-cache.ts';
+import { isNamespaceKind } from '../cluster/namespace-cache.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import { type CommandScope, hasDifferentValues, type Source, type SourceItem } from '../source.ts';
 import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifest-scope.ts';
@@ -62,11 +62,11 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
     occurrences: Map<string, number>,
   ): SourceItem<ManifestTarget> | [] {
     const { manifest, map } = writeTarget;
-    const object = map ? standInFor(map, manifest) : writeTarget.manifest.object;
+    const object = map ? annotationMapAsObject(map, manifest) : writeTarget.manifest.object;
     const ref = numberedRef(object, writeTarget, occurrences);
     const isInRuleScope = ruleScopeTestFor(ref, namespace);
     const warn = warnOnceAbout(ref, writeTarget);
-    editedRows.see({ ref, object, matchesFieldSelector: true, isInRuleScope });
+    editedRows.markFound({ ref, object, matchesFieldSelector: true, isInRuleScope });
     if (hasEncryptedMetadata(object)) warn(reason('sops-encrypted-metadata', {}));
 
     const matchingArguments = resourceArguments.filter((argument) => fitsResourceArgument(argument, ref));
@@ -78,7 +78,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
       object,
       matchesFieldSelector: true,
       isInRuleScope,
-      mediate: partialEvaluatorFor(writeTarget, warn),
+      evaluatePartialObject: partialEvaluatorFor(writeTarget, warn),
       writeTarget,
       namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
     };
@@ -98,7 +98,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
   /** Whether the run searched the namespace and the file of a sheet's row. A deleted file counts as searched. */
   function wasSearched(row: EditedRow): boolean {
     if (namespace && row.namespace && row.namespace !== namespace) return false;
-    return row.file === undefined || realPathsRead.has(fileIdentity(row.file)) || !existsSync(row.file);
+    return row.file === undefined || realPathsRead.has(canonicalFilePath(row.file)) || !existsSync(row.file);
   }
 
   /** A Namespace may come after the objects that inherit from it, so a run that inherits reads every file first. */
@@ -107,7 +107,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
     for await (const file of reader.read()) files.push(file);
     const namespaces = files.flatMap(({ path, documents }) =>
       documents
-        .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespace(object)))
+        .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespaceKind(object)))
         .map(({ object }): Candidate => {
           const ref = manifestRef(object, path);
           const matchesFieldSelector =
@@ -159,12 +159,16 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
 }
 
 /** A file can have the same object twice. `occurrences` counts them, so that a sheet can tell them apart. */
-function numberedRef(object: KubeObject, { file, map }: ManifestTarget, occurrences: Map<string, number>): NumberedRef {
-  const ref: NumberedRef = { ...manifestRef(object, file.path), path: map && describeRoute(map.route) };
+function numberedRef(
+  object: KubeObject,
+  { file, map }: ManifestTarget,
+  occurrences: Map<string, number>,
+): RefWithOccurrence {
+  const ref: RefWithOccurrence = { ...manifestRef(object, file.path), path: map && describeNestedPath(map.nestedPath) };
   const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
   const occurrence = (occurrences.get(id) ?? 0) + 1;
   occurrences.set(id, occurrence);
-  if (occurrence > 1) ref[OCCURRENCE] = occurrence;
+  if (occurrence > 1) ref[OCCURRENCE_IN_FILE] = occurrence;
   return ref;
 }
 

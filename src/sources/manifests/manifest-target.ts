@@ -1,5 +1,5 @@
-import { type AnnotationMap, annotationMapsIn } from '../../manifests/nested/maps.ts';
-import { enclosingOf } from '../../manifests/nested/stand-in.ts';
+import { type AnnotationMap, annotationMapsIn } from '../../manifests/nested/annotation-maps.ts';
+import { findEnclosingManifest } from '../../manifests/nested/enclosing-object.ts';
 import type { Manifest } from '../../manifests/read/manifest.ts';
 import type { ParsedFile } from '../../manifests/read/reader.ts';
 
@@ -26,6 +26,11 @@ export function writeTargetsIn(file: ParsedFile, nested: boolean): ManifestTarge
   return file.documents.flatMap((document): ManifestTarget[] => {
     const { source, manifests } = document;
     if (!nested) return manifests.map((manifest) => ({ file, document, manifest }));
-    return annotationMapsIn(source).map((map) => ({ file, document, map, manifest: enclosingOf(map, manifests) }));
+    return annotationMapsIn(source).map((map) => ({
+      file,
+      document,
+      map,
+      manifest: findEnclosingManifest(map, manifests),
+    }));
   });
 }

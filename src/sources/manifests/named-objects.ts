@@ -6,7 +6,7 @@ import { fullName, type ObjectRef } from '../../model/object.ts';
 import { UsageError } from '../../util/errors.ts';
 
 /** For `-f` without `--local` or `--in-place`: reads the manifests only to learn which live objects they name. */
-export async function namedObjects(
+export async function objectsNamedByManifests(
   options: ManifestReadOptions,
 ): Promise<{ refs: ObjectRef[]; diagnostics: Diagnostic[] }> {
   const reader = new ManifestReader(options);

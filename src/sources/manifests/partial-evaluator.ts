@@ -1,9 +1,9 @@
-import { mediateMap, mediatePatchMap } from '../../manifests/nested/mediate.ts';
-import { isInPatch, isOwnMap } from '../../manifests/nested/stand-in.ts';
-import { mediatePatch } from '../../manifests/patches/patches.ts';
-import { withQuoting } from '../../manifests/patches/unquoted.ts';
+import { withQuotingChanges } from '../../manifests/edit/quoting-changes.ts';
+import { isMapInPatch, isObjectAnnotationMap } from '../../manifests/nested/enclosing-object.ts';
+import { evaluateNestedMap, evaluateNestedMapInPatch } from '../../manifests/nested/evaluate-map.ts';
+import { evaluateKustomizePatch } from '../../manifests/patches/evaluate-patch.ts';
 import type { Reason } from '../../model/diagnostics/diagnostic.ts';
-import type { CompiledRule } from '../../rules/compiled.ts';
+import type { CompiledRule } from '../../rules/compiled-rule.ts';
 import type { PartialObjectEvaluator } from '../../rules/evaluator.ts';
 import type { ManifestTarget } from './manifest-target.ts';
 
@@ -17,21 +17,27 @@ export function partialEvaluatorFor(
 ): PartialObjectEvaluator | undefined {
   const { manifest, map } = target;
   const evaluatePart = evaluatorOfMapOrPatch(target);
-  const hasUnquotedValues = manifest && manifest.unquoted.length > 0 && (!map || isOwnMap(map, manifest));
+  const hasUnquotedValues =
+    manifest && manifest.nonStringEntries.length > 0 && (!map || isObjectAnnotationMap(map, manifest));
   if (!evaluatePart && !hasUnquotedValues) return undefined;
   return (rule, object, decideOn) => {
     const decision = evaluatePart
-      ? evaluatePart(rule.namesMap ? withoutSafeguards(rule, map !== undefined) : rule, object, decideOn, warn)
+      ? evaluatePart(
+          rule.namesAnnotationMap ? withoutSafeguards(rule, map !== undefined) : rule,
+          object,
+          decideOn,
+          warn,
+        )
       : decideOn(object);
     return decision && hasUnquotedValues
-      ? withQuoting(decision, { ...manifest, object }, rule.edits, rule.selection.field)
+      ? withQuotingChanges(decision, { ...manifest, object }, rule.edits, rule.selection.field)
       : decision;
   };
 }
 
 function evaluatorOfMapOrPatch({ manifest, map }: ManifestTarget) {
-  if (map) return isInPatch(map, manifest) ? mediatePatchMap : mediateMap;
-  return manifest?.isPatch ? mediatePatch : undefined;
+  if (map) return isMapInPatch(map, manifest) ? evaluateNestedMapInPatch : evaluateNestedMap;
+  return manifest?.isPatch ? evaluateKustomizePatch : undefined;
 }
 
 /**
@@ -39,7 +45,7 @@ function evaluatorOfMapOrPatch({ manifest, map }: ManifestTarget) {
  * A row of a sheet names its map exactly, so the rule of that row needs neither.
  */
 function withoutSafeguards(rule: CompiledRule, isNestedMap: boolean): CompiledRule {
-  const anyKey = { pattern: '*', negated: false, accepts: () => true, values: [] };
+  const anyKey = { pattern: '*', negated: false, acceptsValue: () => true, values: [] };
   const conditions = [...rule.selection.conditions, ...(isNestedMap ? [anyKey] : [])];
   return { ...rule, overwrite: true, selection: { ...rule.selection, conditions } };
 }

@@ -1,7 +1,7 @@
-import { Locator, routeToKey } from '../../manifests/nested/locate.ts';
+import { nestedPathToKey, YamlLocator } from '../../manifests/nested/yaml-locator.ts';
 import { keyPosition } from '../../manifests/read/lines.ts';
-import { valueAtPath } from '../../manifests/read/paths.ts';
 import type { ParsedFile } from '../../manifests/read/reader.ts';
+import { valueAtPath } from '../../manifests/read/yaml-path.ts';
 import { currentValue, fieldKeyPath } from '../../model/change.ts';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, mapFields } from '../../model/field.ts';
@@ -15,7 +15,7 @@ export function lineOfTarget(target: ManifestTarget, fieldKey?: FieldKey, locato
   const { source } = target.document;
   if (!target.map) return locator.lineAt(source.offset + positionInObject(target, fieldKey));
   const key = fieldKey && Object.hasOwn(target.map.entries, fieldKey.key) ? fieldKey.key : undefined;
-  return locator.lineOf(source, routeToKey(target.map, key));
+  return locator.lineOf(source, nestedPathToKey(target.map, key));
 }
 
 /** Gives the objects of a diagnostic the line of its `details.key`. If it has no key, they get the line of the target. */
@@ -43,10 +43,10 @@ function positionInObject({ document: { source }, manifest }: ObjectTarget, fiel
 }
 
 /** A new locator counts lines from the top of the file, which would be slow for each object of a large file. */
-const locators = new WeakMap<ParsedFile, Locator>();
+const locators = new WeakMap<ParsedFile, YamlLocator>();
 
-function locatorFor(file: ParsedFile): Locator {
-  const locator = locators.get(file) ?? new Locator(file.text);
+function locatorFor(file: ParsedFile): YamlLocator {
+  const locator = locators.get(file) ?? new YamlLocator(file.text);
   locators.set(file, locator);
   return locator;
 }

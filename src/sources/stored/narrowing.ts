@@ -1,10 +1,10 @@
 import type { Cluster } from '../../cluster/cluster.ts';
-import { guessResource } from '../../manifests/read/kinds.ts';
+import { guessResource } from '../../manifests/read/guess-resource.ts';
 import { type Diagnostic, errorDiagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { type ObjectRef, typeName } from '../../model/object.ts';
 import type { ResourceArgument } from '../../model/resource.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
-import { resolveTarget } from '../../select/resources.ts';
+import { resolveResourceArgument } from '../../select/resources.ts';
 import type { Selection } from '../../select/selection.ts';
 import { RunError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
@@ -65,5 +65,5 @@ async function typeNamesOfEachTarget(
     const refByType = new Map(refs.map((ref) => [typeName(ref), ref]));
     return { resources: [...refByType.values()].map(guessResource) };
   });
-  return targets.map((target) => new Set(resolveTarget(target, resources).map(typeName)));
+  return targets.map((target) => new Set(resolveResourceArgument(target, resources).map(typeName)));
 }

@@ -1,31 +1,31 @@
 import pLimit from 'p-limit';
 import { ApiError } from '../../cluster/api-error.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
-import { lookUpInLists } from '../../cluster/look-up.ts';
-import { type FetchedObject, type RequestOptions, ResourceClient } from '../../cluster/resource-client.ts';
+import { fetchByListing } from '../../cluster/fetch-by-listing.ts';
+import { type FetchedObject, ResourceClient, type ResourceClientOptions } from '../../cluster/resource-client.ts';
 import { type Decision, failed, skippedAsDeleted, unchanged } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { apiGroupOf, type ObjectRef } from '../../model/object.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
-import { resourceOf } from '../../select/resources.ts';
+import { findResourceForKind } from '../../select/resources.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { type ClusterTarget, clusterItem, type ReadRequestOptions } from '../cluster/cluster-target.ts';
+import { type ClusterWriteTarget, type ReadRequestOptions, toClusterSourceItem } from '../cluster/cluster-target.ts';
 import type { SourceItem } from '../source.ts';
 
 export interface StoredReadOptions extends ReadRequestOptions {
-  selectors: Pick<RequestOptions, 'labelSelector' | 'fieldSelector'>;
+  selectors: Pick<ResourceClientOptions, 'labelSelector' | 'fieldSelector'>;
 }
 
-type Item = SourceItem<ClusterTarget>;
+type Item = SourceItem<ClusterWriteTarget>;
 
 /** Reads the current object for each of one cluster's stored edits, and passes one item for each edit to `onPage`. */
 export async function readStoredObjects(
   cluster: Cluster,
   edits: StoredEdit[],
-  { view, selectors, concurrency, chunkSize }: StoredReadOptions,
+  { responseFormat: view, selectors, concurrency, chunkSize }: StoredReadOptions,
   onPage: (page: Item[]) => Promise<void>,
 ): Promise<{ areAllDeleted: boolean }> {
-  const outage = await cluster.outage();
+  const outage = await cluster.tryConnect();
   if (outage) {
     const why = reason('stored-object-unreachable', { cause: outage.message });
     await onPage(edits.map((edit) => unreadableItem(edit, why)));
@@ -36,7 +36,8 @@ export async function readStoredObjects(
   let deletedCount = 0;
 
   function itemFor({ ref }: StoredEdit, client?: ResourceClient, found?: FetchedObject): Item {
-    if (client && found && found.object.metadata.uid === ref.uid) return clusterItem(client, found, () => true, ref);
+    if (client && found && found.object.metadata.uid === ref.uid)
+      return toClusterSourceItem(client, found, () => true, ref);
     deletedCount++;
     const evaluation = { ...skippedAsDeleted(found !== undefined), ruleResults: [], askedAnnotations: {} };
     return { is: 'absent', ref, evaluation };
@@ -54,21 +55,21 @@ export async function readStoredObjects(
   /** If the server does not list a type, its objects are deleted, unless the type's API is only down. */
   function itemOfUnknownType(edit: StoredEdit): Item {
     const group = apiGroupOf(edit.ref.apiVersion);
-    const brokenApi = discovery.broken.find(({ apiVersion }) => apiGroupOf(apiVersion) === group);
+    const brokenApi = discovery.unavailableApis.find(({ apiVersion }) => apiGroupOf(apiVersion) === group);
     if (!brokenApi) return itemFor(edit);
-    const { apiVersion, reason: cause } = brokenApi;
+    const { apiVersion, cause } = brokenApi;
     return unreadableItem(edit, reason('stored-object-unreachable', { apiVersion, cause }));
   }
 
   async function readObjectsOfType(editsOfType: StoredEdit[]): Promise<void> {
-    const resource = resourceOf(editsOfType[0]?.ref as ObjectRef, discovery.resources);
+    const resource = findResourceForKind(editsOfType[0]?.ref as ObjectRef, discovery.resources);
     if (!resource) return onPage(editsOfType.map(itemOfUnknownType));
 
-    const whole = view.whole || editsOfType.some((edit) => edit.needsWholeObject);
-    const client = new ResourceClient(cluster, resource, { ...view, ...selectors, whole });
+    const whole = view.needsWholeObjects || editsOfType.some((edit) => edit.needsWholeObject);
+    const client = new ResourceClient(cluster, resource, { ...view, ...selectors, needsWholeObjects: whole });
     const wanted = editsOfType.map((edit) => ({ namespace: edit.ref.namespace, name: edit.ref.name, edit }));
     const notListed = await limit(() =>
-      lookUpInLists(client, wanted, chunkSize, (page) =>
+      fetchByListing(client, wanted, chunkSize, (page) =>
         onPage(page.map((found) => itemFor(found.wanted.edit, client, found))),
       ),
     );

@@ -3,8 +3,8 @@ import { type Diagnostic, FatalDiagnostics, warning } from '../../model/diagnost
 import { typeName } from '../../model/object.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
 import { groupBy } from '../../util/group-by.ts';
-import type { ClusterTarget } from '../cluster/cluster-target.ts';
-import { twinWarnings } from '../cluster/duplicates.ts';
+import type { ClusterWriteTarget } from '../cluster/cluster-target.ts';
+import { sameUidWarnings } from '../cluster/duplicates.ts';
 import { hasDifferentValues, type Source } from '../source.ts';
 import { readStoredObjects, type StoredReadOptions } from './read-stored-objects.ts';
 
@@ -19,7 +19,7 @@ interface StoredSourceOptions extends StoredReadOptions {
 }
 
 /** The objects of a plan or a journal, as they are now. Each item has the very `ref` of its stored edit. */
-export function storedEditsSource(clusters: Cluster[], options: StoredSourceOptions): Source<ClusterTarget> {
+export function storedEditsSource(clusters: Cluster[], options: StoredSourceOptions): Source<ClusterWriteTarget> {
   const { edits, searched } = options;
   const refs = edits.map(({ ref }) => ref);
   const editsByContext = groupBy(edits, ({ ref }) => ref.context);
@@ -46,7 +46,7 @@ export function storedEditsSource(clusters: Cluster[], options: StoredSourceOpti
           const matchesByRef = new Map(matches.map((match) => [refOf(match), match]));
           return {
             matches: refs.flatMap((ref) => matchesByRef.get(ref) ?? []),
-            diagnostics: twinWarnings(refs.filter((ref) => matchesByRef.has(ref))),
+            diagnostics: sameUidWarnings(refs.filter((ref) => matchesByRef.has(ref))),
             variesBy: {
               contexts: usedClusters.length > 1,
               namespaces: hasDifferentValues(refs.map(({ namespace }) => namespace)),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { healthOf } from '../../../src/model/health/rules.ts';
+import { healthOf } from '../../../src/model/health/health-of.ts';
 import { test } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
 

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { parseYaml } from '../../../src/formats/yaml.ts';
-import { editMaps } from '../../../src/manifests/nested/edit-maps.ts';
-import { Locator, routeToKey } from '../../../src/manifests/nested/locate.ts';
-import { annotationMapsIn } from '../../../src/manifests/nested/maps.ts';
+import { annotationMapsIn } from '../../../src/manifests/nested/annotation-maps.ts';
+import { editAnnotationMaps } from '../../../src/manifests/nested/edit-maps.ts';
+import { nestedPathToKey, YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 import { test } from '../../support/fixtures.js';
 import { HEAD } from '../../support/manifests.js';
@@ -248,13 +248,13 @@ test('in any style and depth of strings, a rename is found on its line and chang
       { field: 'annotations', key: 'new/k', from: null, to: held, source: 'old/k', renamed: true },
       { field: 'annotations', key: 'old/k', from: held, to: null },
     ];
-    const [locator, failures] = [new Locator(text), new Map()];
-    const edited = editMaps(text, locator, [{ source, map, route: map.route, changes }], failures);
+    const [locator, failures] = [new YamlLocator(text), new Map()];
+    const edited = editAnnotationMaps(text, locator, [{ source, map, nestedPath: map.nestedPath, changes }], failures);
     expect([...failures.values()]).toEqual([]);
     expect(meaning(edited)).toEqual(meaning(write('new/k', one, styles)));
     if (styles.some((options) => options.collectionStyle === 'flow' || options.defaultStringType !== 'PLAIN')) return;
     expect(edited).toBe(text.replace('old/k', 'new/k'));
-    expect(text.split('\n')[locator.lineOf(source, routeToKey(map, 'old/k')) - 1]).toContain('old/k');
+    expect(text.split('\n')[locator.lineOf(source, nestedPathToKey(map, 'old/k')) - 1]).toContain('old/k');
   });
   fc.assert(property);
 });

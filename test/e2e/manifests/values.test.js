@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { editDocument } from '../../../src/manifests/edit/edit-document.ts';
+import { editObjectsInDocument } from '../../../src/manifests/edit/edit-document.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 import { manifestsIn } from '../../../src/manifests/read/manifest.ts';
 import { evaluatorForRules } from '../../../src/rules/evaluator.ts';
@@ -29,7 +29,11 @@ async function afterRules(commands) {
   );
   const [source] = parseDocuments(DEPLOYMENT, 'test');
   const [manifest] = manifestsIn(source);
-  return editDocument(source, [manifest], new Map([[manifest, evaluate(candidateOf(manifest.object)).changes]])).text;
+  return editObjectsInDocument(
+    source,
+    [manifest],
+    new Map([[manifest, evaluate(candidateOf(manifest.object)).changes]]),
+  ).text;
 }
 
 test.for([

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { editDocument } from '../../../src/manifests/edit/edit-document.ts';
+import { editObjectsInDocument } from '../../../src/manifests/edit/edit-document.ts';
 import { fragmentText, parseEditedDocument, smallestFragmentAround } from '../../../src/manifests/edit/fragment.ts';
-import { editMaps } from '../../../src/manifests/nested/edit-maps.ts';
-import { Locator } from '../../../src/manifests/nested/locate.ts';
-import { annotationMapsIn } from '../../../src/manifests/nested/maps.ts';
+import { annotationMapsIn } from '../../../src/manifests/nested/annotation-maps.ts';
+import { editAnnotationMaps } from '../../../src/manifests/nested/edit-maps.ts';
+import { YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 import { manifestsIn } from '../../../src/manifests/read/manifest.ts';
 import { readField } from '../../../src/model/field.ts';
@@ -97,7 +97,9 @@ test('editing objects in fragments gives the same result as editing the whole do
         manifests.map((manifest) => [manifest, changesOf(manifest)]).filter(([, changes]) => changes.length > 0),
       );
       expect(smallestFragmentAround(source, [...manifests[0].path, 'metadata']).path.at(-1)).toBe('metadata');
-      expect(editDocument(source, manifests, edits)).toEqual(editDocument(withoutFragments(source), manifests, edits));
+      expect(editObjectsInDocument(source, manifests, edits)).toEqual(
+        editObjectsInDocument(withoutFragments(source), manifests, edits),
+      );
     }),
     { numRuns: 150 },
   );
@@ -105,20 +107,20 @@ test('editing objects in fragments gives the same result as editing the whole do
 
 test('nested maps get the same edits and line numbers in fragments as in the whole document', () => {
   function edit(source, wanted) {
-    const [locator, failures, maps] = [new Locator(source.text), new Map(), annotationMapsIn(source)];
+    const [locator, failures, maps] = [new YamlLocator(source.text), new Map(), annotationMapsIn(source)];
     const edits = maps
       .filter(({ entries }) => Object.keys(entries).length > 0)
       .map((found) => ({
         source,
         map: found,
-        route: found.route,
+        route: found.nestedPath,
         changes: changesTo(found.entries, wanted, 'annotations'),
       }))
       .filter(({ changes }) => changes.length > 0);
-    const lines = maps.flatMap(({ route: [path], entries }) =>
+    const lines = maps.flatMap(({ nestedPath: [path], entries }) =>
       Object.keys(entries).map((name) => locator.lineOf(source, [[...path, name]])),
     );
-    return [editMaps(source.text, locator, edits, failures), [...failures.values()], lines];
+    return [editAnnotationMaps(source.text, locator, edits, failures), [...failures.values()], lines];
   }
   fc.assert(
     fc.property(document, wantedValues, (before, wanted) => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { editMaps } from '../../../src/manifests/nested/edit-maps.ts';
-import { Locator } from '../../../src/manifests/nested/locate.ts';
-import { annotationMapsIn } from '../../../src/manifests/nested/maps.ts';
+import { annotationMapsIn } from '../../../src/manifests/nested/annotation-maps.ts';
+import { editAnnotationMaps } from '../../../src/manifests/nested/edit-maps.ts';
+import { YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 
 const change = (key, from, to, more) => ({ field: 'annotations', key, from, to, ...more });
@@ -17,9 +17,9 @@ function editKeyA(editName, text) {
   const [source] = parseDocuments(text, 'test');
   const edits = annotationMapsIn(source)
     .filter(({ entries }) => 'a' in entries)
-    .map((map) => ({ source, map, route: map.route, changes: changesByEdit[editName](map.entries.a) }));
+    .map((map) => ({ source, map, route: map.nestedPath, changes: changesByEdit[editName](map.entries.a) }));
   const failures = new Map();
-  const edited = editMaps(text, new Locator(text), edits, failures);
+  const edited = editAnnotationMaps(text, new YamlLocator(text), edits, failures);
   return [...failures.values()][0] ?? edited;
 }
 

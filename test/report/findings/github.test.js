@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatGithubCommands } from '../../../src/report/findings/github.ts';
-import { printable } from '../../../src/text/printable.ts';
+import { escapeForTerminal } from '../../../src/text/printable.ts';
 
 test('any text stays inside its own part of one command', () => {
   const text = fc.string({
@@ -16,7 +16,7 @@ test('any text stays inside its own part of one command', () => {
       .exec(output)
       .slice(1)
       .map(decodeURIComponent);
-    expect(parts).toEqual([printable(file), printable(ruleId), `${printable(message)}\nhint`]);
+    expect(parts).toEqual([escapeForTerminal(file), escapeForTerminal(ruleId), `${escapeForTerminal(message)}\nhint`]);
   });
   fc.assert(property);
 });

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseTable } from '../../../src/rules/table/read.ts';
-import { sheetCellFor } from '../../../src/rules/table/sheet-cell.ts';
+import { formatSheetCell } from '../../../src/rules/table/sheet-cell.ts';
 import '../../support/seed.js';
 
 test('a sheet cell is read back as its value, and has no formula and no control character', () => {
@@ -12,7 +12,7 @@ test('a sheet cell is read back as its value, and has no formula and no control 
   );
   fc.assert(
     fc.property(value, value, (was, typed) => {
-      const cells = [sheetCellFor(typed), sheetCellFor(was)];
+      const cells = [formatSheetCell(typed), formatSheetCell(was)];
       for (const cell of cells) expect(cell).not.toMatch(/^[=+\-@]|[^\P{Cc}\n]/u);
       const [row] = parseTable(
         stringify([

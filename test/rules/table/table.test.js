@@ -4,8 +4,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { compileRule } from '../../../src/rules/compile.ts';
-import { cellFor } from '../../../src/rules/table/cell.ts';
-import { headingFor } from '../../../src/rules/table/header.ts';
+import { formatTableCell } from '../../../src/rules/table/cell.ts';
+import { headingForAnnotation } from '../../../src/rules/table/header.ts';
 import { parseTable } from '../../../src/rules/table/read.ts';
 import { RowIndex } from '../../../src/rules/table/row-index.ts';
 import { evaluatorOf } from '../../support/options.js';
@@ -99,7 +99,7 @@ test('any value can be written as a cell and read back, and the cell is never a 
   );
   fc.assert(
     fc.property(value, value, fc.constantFrom(',', ';', '\t'), (oldValue, newValue, delimiter) => {
-      const cells = [oldValue, newValue].map(cellFor);
+      const cells = [oldValue, newValue].map(formatTableCell);
       const saved = cells.map((cell) =>
         /["\r\n]/.test(cell) || cell.includes(delimiter) ? `"${cell.replaceAll('"', '""')}"` : cell,
       );
@@ -112,7 +112,7 @@ test('any value can be written as a cell and read back, and the cell is never a 
 });
 
 test.for(['owner', 'name', 'Kinds', 'label', 'match-id'])('the heading for %s sets that annotation', (key) => {
-  expect(parseTable(`name,${headingFor(key)}\na,b\n`, 't.csv').columns[1]).toMatchObject({ is: 'set', key });
+  expect(parseTable(`name,${headingForAnnotation(key)}\na,b\n`, 't.csv').columns[1]).toMatchObject({ is: 'set', key });
 });
 
 test('the index finds the same row as a search through all the rows', () => {
@@ -209,7 +209,7 @@ test('in a rules file, the path is relative to it and the rule keeps its name', 
     location,
     clauses: [{ key: 'table', value: 'owners.csv', location }],
   });
-  expect(table.ruleFor(objectWith(), { name: 'a' }, () => true)).toMatchObject({
+  expect(table.matchingRowRule(objectWith(), { name: 'a' }, () => true)).toMatchObject({
     name: 'reorg',
     edits: [{ value: 'b' }],
   });

@@ -3,7 +3,7 @@ import { storedEditsSource } from '../../../src/sources/stored/stored-edits-sour
 import { RunError } from '../../../src/util/errors.ts';
 import { editOf, SERVER } from '../../history/stored-runs.js';
 
-vi.mock('../../../src/cluster/look-up.ts', () => ({ lookUpInLists: async (_client, wanted) => wanted }));
+vi.mock('../../../src/cluster/fetch-by-listing.ts', () => ({ lookUpInLists: async (_client, wanted) => wanted }));
 vi.mock('../../../src/cluster/resource-client.ts', () => ({
   ResourceClient: class {
     constructor(cluster) {
@@ -16,19 +16,19 @@ vi.mock('../../../src/cluster/resource-client.ts', () => ({
   },
 }));
 
-function fakeCluster(uidsByName, outage) {
+function fakeCluster(uidsByName, tryConnect) {
   const resources = [{ apiVersion: 'v1', group: '', version: 'v1', kind: 'ConfigMap', name: 'configmaps' }];
   return {
     uidsByName,
     connection: { server: SERVER },
-    outage: async () => outage,
-    discover: async () => ({ resources, broken: [] }),
+    tryConnect: async () => tryConnect,
+    discover: async () => ({ resources, unavailableApis: [] }),
   };
 }
 
 async function itemsFound(cluster, edits) {
   const items = [];
-  const source = storedEditsSource([cluster], { edits, view: {}, concurrency: 1, file: 'plan', madeIn: [] });
+  const source = storedEditsSource([cluster], { edits, responseFormat: {}, concurrency: 1, file: 'plan', madeIn: [] });
   await source.search(async (page) => items.push(...page));
   return items;
 }

@@ -1,21 +1,21 @@
-import { computeWrites } from '../../edit/changes.ts';
+import { computeWrites } from '../../edit/compute-writes.ts';
 import { type Change, withChanges } from '../../model/change.ts';
 import { type Decision, failed } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { readField } from '../../model/field.ts';
 import { patternMatchesKey } from '../../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../../model/object.ts';
-import type { CompiledRule } from '../../rules/compiled.ts';
+import type { CompiledRule } from '../../rules/compiled-rule.ts';
 import { conditionHolds } from '../../select/match.ts';
 import { assembleSelection, type Selection } from '../../select/selection.ts';
-import { DELETION } from '../edit/scalars.ts';
-import { warningsForPatchEdit } from '../patches/patches.ts';
+import { DELETION_MARKER } from '../edit/scalars.ts';
+import { warningsForPatchEdit } from '../patches/evaluate-patch.ts';
 
 /**
  * Evaluates a rule on one nested annotation map, which is passed as the annotations of `mapAsObject`.
  * A key that the map deletes with `null` has no value to edit, but a rename or a removal of that key still applies.
  */
-export function mediateMap(
+export function evaluateNestedMap(
   { selection, edits, inputs }: CompiledRule,
   mapAsObject: KubeObject,
   applyIfSelected: (object: KubeObject) => Decision | undefined,
@@ -26,10 +26,10 @@ export function mediateMap(
   const rowsReadLabels = inputs?.pins?.some(({ field }) => field === 'labels');
   if (rowsReadLabels && enclosingObject(mapAsObject) === null) warn(reason('map-has-no-labels', {}));
   const entries = Object.entries(readField(mapAsObject, 'annotations'));
-  const deletedKeys = entries.flatMap(([key, value]) => (value === DELETION ? key : []));
+  const deletedKeys = entries.flatMap(([key, value]) => (value === DELETION_MARKER ? key : []));
   if (deletedKeys.length === 0) return applyIfSelected(mapAsObject);
 
-  const removals = deletedKeys.map((key): Change => ({ field: 'annotations', key, from: DELETION, to: null }));
+  const removals = deletedKeys.map((key): Change => ({ field: 'annotations', key, from: DELETION_MARKER, to: null }));
   const decision = applyIfSelected(withChanges(mapAsObject, removals));
   if (decision?.result === 'failed') return decision;
   const changedKeys = new Set(decision?.changes.map(({ key }) => key));
@@ -69,14 +69,14 @@ function failIfDeletedKeyMayMove(
  * Evaluates a rule on an annotation map that is inside a patch. A patch rarely repeats the labels, fields or values that
  * select its base, so this warns if the base may be edited while the patch is not.
  */
-export function mediatePatchMap(
+export function evaluateNestedMapInPatch(
   rule: CompiledRule,
   mapAsObject: KubeObject,
   applyIfSelected: (object: KubeObject) => Decision | undefined,
   warn: (warning: Reason) => void,
 ): Decision | undefined {
   const { selection, edits } = rule;
-  const decision = mediateMap(rule, mapAsObject, applyIfSelected, warn);
+  const decision = evaluateNestedMap(rule, mapAsObject, applyIfSelected, warn);
   if (decision?.result === 'planned') {
     for (const warning of warningsForPatchEdit(rule, mapAsObject, decision.changes)) warn(warning);
   }

@@ -3,7 +3,7 @@ import { isRecord } from '../../model/object.ts';
 /** The map keys and list indexes that lead to a value in a document. */
 export type YamlPath = (string | number)[];
 
-export function startsWith(path: YamlPath, prefix: YamlPath): boolean {
+export function pathStartsWith(path: YamlPath, prefix: YamlPath): boolean {
   return prefix.every((segment, depth) => path[depth] === segment);
 }
 
@@ -21,7 +21,7 @@ export function valueAtPath(root: unknown, path: YamlPath): unknown {
  * An editable copy of a parsed document. It copies each map or list before the first change to it,
  * because YAML aliases are parsed to one shared object, and the other uses must not change.
  */
-export class Revision {
+export class EditableCopy {
   readonly #top: { root: unknown };
   readonly #copies = new Set<unknown>();
   readonly #droppedIndexes = new Map<unknown[], Set<unknown>>();
@@ -38,13 +38,13 @@ export class Revision {
   }
 
   /** Removes an item from its list. That happens only in `finish`, so that the other items keep their indexes. */
-  drop(path: YamlPath): void {
-    const list = this.open(path.slice(0, -1)) as unknown as unknown[];
+  removeListItem(path: YamlPath): void {
+    const list = this.editableAt(path.slice(0, -1)) as unknown as unknown[];
     this.#droppedIndexes.set(list, (this.#droppedIndexes.get(list) ?? new Set()).add(path.at(-1)));
   }
 
   /** Returns the map or list at the path, as a copy that the caller may change. */
-  open(path: YamlPath): Record<string, unknown> {
+  editableAt(path: YamlPath): Record<string, unknown> {
     let parent: Record<string, unknown> = this.#top;
     for (const segment of ['root', ...path]) {
       const child = parent[segment];

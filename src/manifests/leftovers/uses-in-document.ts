@@ -1,12 +1,12 @@
 import { LAST_APPLIED } from '../../model/keys.ts';
 import { getPath, isRecord } from '../../model/object.ts';
-import { DELETION } from '../edit/scalars.ts';
-import { embeddedDocuments } from '../nested/embedded.ts';
-import { type AnnotationMap, annotationMapsIn, holdsYaml } from '../nested/maps.ts';
-import type { Route } from '../nested/route.ts';
+import { DELETION_MARKER } from '../edit/scalars.ts';
+import { type AnnotationMap, annotationMapsIn, isEmbeddedYamlPath } from '../nested/annotation-maps.ts';
+import { parseEmbeddedDocuments } from '../nested/embedded.ts';
+import type { NestedPath } from '../nested/nested-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { isUnrendered } from '../read/manifest.ts';
-import type { YamlPath } from '../read/paths.ts';
+import { isUnrenderedTemplate } from '../read/manifest.ts';
+import type { YamlPath } from '../read/yaml-path.ts';
 import { type KeyMention, markersIn, withMarkers, withoutMarkers } from './mentions.ts';
 import { annotationUseInText, isNonAnnotationField, isPlainWord, isUnknownValue } from './uses-in-text.ts';
 
@@ -15,7 +15,7 @@ export interface AnnotationUse {
   mention: KeyMention;
   /** `embedded-yaml` is an inline patch or inline Helm values that do not parse. */
   foundIn: 'annotation-map' | 'template' | 'embedded-yaml' | 'reference';
-  route: Route;
+  route: NestedPath;
   /** The values that the annotation may have there. An empty list means that the value is unknown. */
   values: string[];
 }
@@ -33,23 +33,25 @@ export function usesInTemplate(text: string, mentions: KeyMention[]): Annotation
 /** Parses the document again with a marker after each mention, to learn which field each mention is in. */
 export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): AnnotationUse[] {
   if (String(getPath(source.value, ['$schema'])).includes('json-schema.org')) return [];
-  const [markedDocument] = isUnrendered(source) ? [] : embeddedDocuments(withMarkers(source.text, mentions));
+  const [markedDocument] = isUnrenderedTemplate(source)
+    ? []
+    : parseEmbeddedDocuments(withMarkers(source.text, mentions));
   if (!markedDocument) return usesInTemplate(source.text, mentions);
 
   const uses: AnnotationUse[] = [];
-  const mapId = (route: Route, pointer?: string) => JSON.stringify([route, pointer]);
-  const maps = new Map(annotationMapsIn(source).map((map) => [mapId(map.route, map.pointer), map]));
+  const mapId = (route: NestedPath, pointer?: string) => JSON.stringify([route, pointer]);
+  const maps = new Map(annotationMapsIn(source).map((map) => [mapId(map.nestedPath, map.jsonPatchField), map]));
 
   function addUsesInMap(markedText: string, map: AnnotationMap): void {
     for (const { mentionIndex } of markersIn(markedText)) {
       const mention = mentions[mentionIndex];
       if (!mention || !Object.hasOwn(map.entries, mention.key)) continue;
       const values = knownValues(map.entries[mention.key]);
-      uses.push({ mention, foundIn: 'annotation-map', route: map.route, values });
+      uses.push({ mention, foundIn: 'annotation-map', route: map.nestedPath, values });
     }
   }
 
-  function addUsesInKey(markedKey: string, value: unknown, route: Route): void {
+  function addUsesInKey(markedKey: string, value: unknown, route: NestedPath): void {
     const map = maps.get(mapId(route));
     const field = fieldNames(route).at(-1) ?? '';
     const mention = mentions[markersIn(markedKey)[0]?.mentionIndex ?? -1];
@@ -61,7 +63,12 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     }
   }
 
-  function addUsesInText(markedText: string, route: Route, foundIn: AnnotationUse['foundIn'], values: string[]): void {
+  function addUsesInText(
+    markedText: string,
+    route: NestedPath,
+    foundIn: AnnotationUse['foundIn'],
+    values: string[],
+  ): void {
     if (isInNonAnnotationField(route)) return;
     const text = withoutMarkers(markedText);
     for (const { mentionIndex, end } of markersIn(markedText)) {
@@ -71,13 +78,14 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     }
   }
 
-  function addUsesInString(markedText: string, parent: unknown, outerRoute: Route, path: YamlPath): void {
+  function addUsesInString(markedText: string, parent: unknown, outerRoute: NestedPath, path: YamlPath): void {
     const route = [...outerRoute, path];
     const patchOperation = maps.get(mapId([...outerRoute, path.slice(0, -1)], String(path.at(-1))));
     if (patchOperation) addUsesInMap(markedText, patchOperation);
-    else if (holdsYaml(path)) {
-      const embedded = embeddedDocuments(markedText);
-      if (embedded.length === 0 || embedded.some(isUnrendered)) addUsesInText(markedText, route, 'embedded-yaml', []);
+    else if (isEmbeddedYamlPath(path)) {
+      const embedded = parseEmbeddedDocuments(markedText);
+      if (embedded.length === 0 || embedded.some(isUnrenderedTemplate))
+        addUsesInText(markedText, route, 'embedded-yaml', []);
       else for (const [index, { value }] of embedded.entries()) visit(value, undefined, route, [index]);
     } else {
       // Argo CD writes a Helm parameter as `{ name, value }`, so the annotation's value is in the field next to the key.
@@ -86,7 +94,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     }
   }
 
-  function visit(value: unknown, parent: unknown, outerRoute: Route, path: YamlPath): void {
+  function visit(value: unknown, parent: unknown, outerRoute: NestedPath, path: YamlPath): void {
     if (typeof value === 'string' && markersIn(value).length > 0) addUsesInString(value, parent, outerRoute, path);
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) visit(item, value, outerRoute, [...path, index]);
@@ -106,15 +114,15 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
 }
 
 function knownValues(value: unknown): string[] {
-  return typeof value !== 'string' || value === DELETION || isUnknownValue(value) ? [] : [value];
+  return typeof value !== 'string' || value === DELETION_MARKER || isUnknownValue(value) ? [] : [value];
 }
 
-function fieldNames(route: Route): string[] {
+function fieldNames(route: NestedPath): string[] {
   return route.flat().filter((segment) => typeof segment === 'string');
 }
 
 /** In a list item, the name of the list counts too. For example, `tolerations[0].key` is not about an annotation. */
-function isInNonAnnotationField(route: Route): boolean {
+function isInNonAnnotationField(route: NestedPath): boolean {
   const isInListItem = typeof route.flat().at(-2) === 'number';
   const nearestFields = fieldNames(route).slice(isInListItem ? -2 : -1);
   return !nearestFields.some((field) => /annotation/i.test(field)) && nearestFields.some(isNonAnnotationField);

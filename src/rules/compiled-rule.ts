@@ -6,7 +6,7 @@ import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { KeyCondition } from '../select/match.ts';
 import type { Selection } from '../select/selection.ts';
 import type { FileLocation } from '../util/errors.ts';
-import type { MapKind } from './table/origin.ts';
+import type { AnnotationMapKind } from './table/origin.ts';
 
 /** A rule that has been parsed and checked, and can be applied to objects. */
 export interface CompiledRule {
@@ -19,13 +19,13 @@ export interface CompiledRule {
   isQuery: boolean;
   overwrite?: boolean;
   matchLimits: MatchLimits;
-  table?: Table;
+  table?: RuleTable;
   /** In a copy of the rule that was made for one object: the table row and the values that were read to make it. */
   inputs?: RuleInputs;
   /** For a sheet row with `was` cells: the changes of the row. The object must still have each `from` value. */
   expectedChanges?: Change[];
   /** True for a sheet row that names its file and its annotation map. Such a row needs no condition to select the map. */
-  namesMap?: boolean;
+  namesAnnotationMap?: boolean;
   warnings: Diagnostic[];
 }
 
@@ -38,7 +38,7 @@ export interface RuleScope {
   context?: string;
   ignoreNotFound: boolean;
   /** True if the rule reads more of an object than its metadata. */
-  whole: boolean;
+  needsWholeObjects: boolean;
 }
 
 /** A resource type as a rule spells it, with the location to report if the type is unknown. */
@@ -54,7 +54,7 @@ export interface MatchLimits {
 }
 
 /** The table of a rule. Each row acts as a separate rule, and an object gets the first row that matches it. */
-export interface Table {
+export interface RuleTable {
   file: string;
   /** The line number of each row in the file. */
   lines: number[];
@@ -63,12 +63,16 @@ export interface Table {
   /** One edit for each column that sets an annotation or a label. */
   edits: Edit[];
   /** For each `match` column, a condition that accepts any of the values in that column. */
-  sought: KeyCondition[];
-  sheet?: Sheet;
+  matchConditions: KeyCondition[];
+  sheet?: SheetInfo;
   /** The line number of the first row that matches the object. */
-  lineFor: (object: KubeObject, ref: ObjectRef, isInRuleScope: (ruleScope: RuleScope) => boolean) => number | undefined;
+  matchingRowLine: (
+    object: KubeObject,
+    ref: ObjectRef,
+    isInRuleScope: (ruleScope: RuleScope) => boolean,
+  ) => number | undefined;
   /** The first row that matches the object, as a rule. */
-  ruleFor: (
+  matchingRowRule: (
     object: KubeObject,
     ref: ObjectRef,
     isInRuleScope: (ruleScope: RuleScope) => boolean,
@@ -76,12 +80,12 @@ export interface Table {
 }
 
 /** For a table that was exported with `-o sheet`: the contexts, files and objects that its rows came from. */
-export interface Sheet {
+export interface SheetInfo {
   /** The values of the `context` column, if there is one. A cell with `*`, for any context, is `undefined` here. */
   contexts?: (string | undefined)[];
   /** The values of the `in file` column, if there is one. */
   files?: string[];
-  mapKind?: MapKind;
+  mapKind?: AnnotationMapKind;
   /** The rows that name one object or annotation map, and have an edited cell. */
   editedRows: EditedRow[];
 }
@@ -102,5 +106,5 @@ export function scopesOfRules(rules: CompiledRule[]): RuleScope[] {
 
 /** The conditions of a rule that can be true only if a key is present. */
 export function requiredKeyConditions({ selection, table }: CompiledRule): KeyCondition[] {
-  return [...selection.conditions.filter(({ negated }) => !negated), ...(table?.sought ?? [])];
+  return [...selection.conditions.filter(({ negated }) => !negated), ...(table?.matchConditions ?? [])];
 }

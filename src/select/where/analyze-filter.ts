@@ -1,5 +1,5 @@
 import { type Field, fieldPath } from '../../model/field.ts';
-import { type FieldPath, type Filter, isPath } from './syntax.ts';
+import { type FieldPath, type Filter, isFieldPath } from './syntax.ts';
 
 /** The annotation keys that the filter's paths name. `field` chooses between the object's and the pod template's. */
 export function annotationKeysInFilter(filter: Filter, field: Field): string[] {
@@ -12,7 +12,7 @@ export function annotationKeysInFilter(filter: Filter, field: Field): string[] {
 }
 
 /** Whether one of the filter's paths is exactly these keys. */
-export function namesPath(filter: Filter, keys: string[]): boolean {
+export function filterHasPath(filter: Filter, keys: string[]): boolean {
   return pathsOf(filter).some(
     (path) =>
       path.length === keys.length && path.every((step, depth) => step.type === 'key' && step.key === keys[depth]),
@@ -29,7 +29,7 @@ export function leadingKeysOfPaths(filter: Filter): string[][] {
   });
 }
 
-export function readsOnlyMetadata(filter: Filter): boolean {
+export function filterReadsOnlyMetadata(filter: Filter): boolean {
   return pathsOf(filter).every(
     ([first]) => first?.type === 'key' && ['metadata', 'kind', 'apiVersion'].includes(first.key),
   );
@@ -54,7 +54,7 @@ function pathsOf(filter: Filter): FieldPath[] {
     case 'not':
       return pathsOf(filter.operand);
     case 'compare':
-      return [filter.left, filter.right].filter(isPath);
+      return [filter.left, filter.right].filter(isFieldPath);
     default:
       return [filter.path];
   }

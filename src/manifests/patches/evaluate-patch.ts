@@ -1,18 +1,18 @@
-import { computeWrites } from '../../edit/changes.ts';
+import { computeWrites } from '../../edit/compute-writes.ts';
 import type { Edit } from '../../edit/edit.ts';
 import { type Change, fieldKeyPath, withChanges } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { type Field, mapFields, readField } from '../../model/field.ts';
 import { getPath, type KubeObject } from '../../model/object.ts';
-import type { CompiledRule } from '../../rules/compiled.ts';
+import type { CompiledRule } from '../../rules/compiled-rule.ts';
 import { selectsPatchedObject } from './patch-selection.ts';
 
 /**
  * Evaluates a rule on a kustomize patch. A patch differs from a whole object in two ways: a key that it does not have
  * may still come from its base, and a `null` value deletes a key.
  */
-export function mediatePatch(
+export function evaluateKustomizePatch(
   rule: CompiledRule,
   patch: KubeObject,
   applyIfSelected: (object: KubeObject) => Decision | undefined,

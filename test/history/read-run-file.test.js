@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readRunFile } from '../../src/history/read.ts';
+import { readRunFile } from '../../src/history/read-run-file.ts';
 import { scratchFiles } from '../support/scratch.js';
 
 const readContent = (content) => readRunFile(scratchFiles({ file: content })[0]);

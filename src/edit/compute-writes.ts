@@ -19,27 +19,27 @@ interface KeyWrite {
 /** A key that a rename or copy by prefix skips, because an edit of an exact key has priority. */
 export interface OverriddenKey {
   /** The rename or copy by prefix. */
-  edit: Edit;
+  prefixEdit: Edit;
   /** The edit of an exact key. */
-  by: Edit;
+  exactEdit: Edit;
   key: string;
   /** True if the key is removed and its value is lost. Otherwise the key stays as it is. */
-  dropped: boolean;
+  isValueLost: boolean;
 }
 
 export interface ComputedWrites {
   /** Each change with the edit that asks for it, sorted by key. The object may have the new value already. */
   writes: { change: Change; edit: Edit }[];
-  exceptions: OverriddenKey[];
+  overriddenKeys: OverriddenKey[];
   /** Why the edits cannot be applied to this object. If it is set, the two lists are empty. */
-  conflict?: Reason;
+  problem?: Reason;
 }
 
 /** What the edits would write. Every edit reads the annotations in `field` as they are before any of the edits. */
 export function computeWrites(object: KubeObject, edits: Edit[], field: Field): ComputedWrites {
   for (const edit of edits) {
     const problem = whyEditCannotApply(object, edit);
-    if (problem) return { writes: [], exceptions: [], conflict: problem };
+    if (problem) return { writes: [], overriddenKeys: [], problem };
   }
   const annotations = readField(object, field);
   const exactWrites = edits
@@ -55,8 +55,8 @@ export function computeWrites(object: KubeObject, edits: Edit[], field: Field): 
     const id = fieldKeyId({ field: write.edit.field, key: write.key });
     const earlier = writesByKey.get(id);
     if (earlier && earlier.to !== write.to) {
-      const details = { key: write.key, edits: [...new Set([earlier.edit.typed, write.edit.typed])].sort() };
-      return { writes: [], exceptions: [], conflict: reason('conflicting-edits', details) };
+      const details = { key: write.key, edits: [...new Set([earlier.edit.asWritten, write.edit.asWritten])].sort() };
+      return { writes: [], overriddenKeys: [], problem: reason('conflicting-edits', details) };
     }
     writesByKey.set(id, write);
   }
@@ -64,7 +64,7 @@ export function computeWrites(object: KubeObject, edits: Edit[], field: Field): 
   const writes = [...writesByKey]
     .sort(([a], [b]) => compareText(a, b))
     .map(([, write]) => ({ edit: write.edit, change: changeFor(object, write) }));
-  return { writes, exceptions: overriddenKeys };
+  return { writes, overriddenKeys };
 }
 
 function whyEditCannotApply(object: KubeObject, edit: Edit): Reason | undefined {
@@ -117,7 +117,8 @@ function writesOfPrefixEdit(
     if (edit.action === 'copy' && keysCopiedByExactEdits.has(oldKey)) return [];
     if (edit.action === 'rename' && writeToOldKey) {
       // Removing or renaming one key is the usual way to exclude it from a prefix rename, so that needs no warning.
-      if (writeToOldKey.to !== null) overriddenKeys.push({ edit, by: writeToOldKey.edit, key: oldKey, dropped: false });
+      if (writeToOldKey.to !== null)
+        overriddenKeys.push({ prefixEdit: edit, exactEdit: writeToOldKey.edit, key: oldKey, isValueLost: false });
       return [];
     }
     const writeToNewKey = exactWritesByKey.get(newKey);
@@ -127,7 +128,8 @@ function writesOfPrefixEdit(
     // the new key gets the same value, or if the user chose its value with --set.
     const getsSameValue = writeToNewKey.to === value;
     const dropped = edit.action === 'rename' && writeToNewKey.edit.action === 'set';
-    if (!getsSameValue) overriddenKeys.push({ edit, by: writeToNewKey.edit, key: oldKey, dropped });
+    if (!getsSameValue)
+      overriddenKeys.push({ prefixEdit: edit, exactEdit: writeToNewKey.edit, key: oldKey, isValueLost: dropped });
     return edit.action === 'rename' ? [{ edit, key: oldKey, to: getsSameValue || dropped ? null : value }] : [];
   });
 }

@@ -1,9 +1,9 @@
 import { UsageError } from '../util/errors.ts';
-import { type CompiledRule, requiredKeyConditions } from './compiled.ts';
+import { type CompiledRule, requiredKeyConditions } from './compiled-rule.ts';
 import { flagAsWritten } from './rule.ts';
 
 /** Refuses a rule that cannot work with `--nested`, which evaluates each annotation map separately. */
-export function checkNestable(rule: CompiledRule): void {
+export function checkRuleSupportsNested(rule: CompiledRule): void {
   const { location, selection, edits, table } = rule;
   if (selection.spec.podTemplate) {
     throw new UsageError(
@@ -14,7 +14,7 @@ export function checkNestable(rule: CompiledRule): void {
   const labelOrFieldEdit = [...edits, ...(table?.edits ?? [])].find(({ field }) => field !== 'annotations');
   if (labelOrFieldEdit) {
     throw new UsageError(
-      `--nested edits only annotations, and cannot be used with ${labelOrFieldEdit.typed}`,
+      `--nested edits only annotations, and cannot be used with ${labelOrFieldEdit.asWritten}`,
       'Edit labels and fields with a separate command.',
     ).at(location);
   }

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { DELETION } from '../manifests/edit/scalars.ts';
-import { embeddedDocuments } from '../manifests/nested/embedded.ts';
-import { type AnnotationMap, annotationMapsIn } from '../manifests/nested/maps.ts';
-import { describeRoute } from '../manifests/nested/route.ts';
+import { DELETION_MARKER } from '../manifests/edit/scalars.ts';
+import { type AnnotationMap, annotationMapsIn } from '../manifests/nested/annotation-maps.ts';
+import { parseEmbeddedDocuments } from '../manifests/nested/embedded.ts';
+import { describeNestedPath } from '../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../manifests/read/documents.ts';
-import { valueAtPath, type YamlPath } from '../manifests/read/paths.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
+import { valueAtPath, type YamlPath } from '../manifests/read/yaml-path.ts';
 import { getPath, type KubeObject } from '../model/object.ts';
 
 /** A kustomize patch of any form, converted to the object that a strategic merge patch would have. */
@@ -30,7 +30,7 @@ export class PatchCollector {
   addFile({ path: file, documents }: ParsedFile): void {
     for (const { source, manifests } of documents) {
       if (Array.isArray(source.value)) {
-        const maps = annotationMapsIn(source).filter(({ route }) =>
+        const maps = annotationMapsIn(source).filter(({ nestedPath: route }) =>
           isMetadataAnnotations(source.value, route[0] ?? []),
         );
         for (const map of maps) this.#jsonPatchMaps.push({ file, map });
@@ -56,14 +56,14 @@ export class PatchCollector {
       this.#targets.push({ file: path.resolve(path.dirname(file), patchFile), target: getPath(entry, ['target']) });
     }
     for (const map of annotationMapsIn(source)) {
-      const [pathToString = [], [index, ...pathInPatch] = []] = map.route;
+      const [pathToString = [], [index, ...pathInPatch] = []] = map.nestedPath;
       if (index === undefined) continue;
-      const body = embeddedDocuments(valueAtPath(source.value, pathToString) as string)[index as number]?.value;
+      const body = parseEmbeddedDocuments(valueAtPath(source.value, pathToString) as string)[index as number]?.value;
       if (!isMetadataAnnotations(body, pathInPatch)) continue;
       const target = valueAtPath(source.value, [...pathToString.slice(0, -1), 'target']);
       const kind = getPath(target, ['kind']) ?? getPath(body, ['kind']);
       const name = getPath(target, ['name']) ?? getPath(body, ['metadata', 'name']);
-      this.#patches.push(...patchFromMap(map, { file, path: describeRoute([pathToString]) }, kind, name));
+      this.#patches.push(...patchFromMap(map, { file, path: describeNestedPath([pathToString]) }, kind, name));
     }
   }
 }
@@ -81,7 +81,7 @@ function patchFromMap(
   name: unknown,
 ): KustomizePatch[] {
   if (typeof kind !== 'string' || typeof name !== 'string') return [];
-  const annotations = Object.entries(entries).map(([key, value]) => [key, value === DELETION ? null : value]);
+  const annotations = Object.entries(entries).map(([key, value]) => [key, value === DELETION_MARKER ? null : value]);
   const object = { apiVersion: '', kind, metadata: { name, annotations: Object.fromEntries(annotations) } };
   return [{ object, ...location, needsNested: true }];
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { healthOf, whyStatusMayBeOld } from '../../../src/model/health/health-of.ts';
 import { belongsToOtherWorkload, podSelectorOf } from '../../../src/model/health/pods.ts';
-import { healthOf, whyStatusMayBeOld } from '../../../src/model/health/rules.ts';
 import { describeHealthCause } from '../../../src/report/messages/health-causes.ts';
 
 const object = (apiVersion, kind, rest) => ({ apiVersion, kind, metadata: { name: 'a', generation: 2 }, ...rest });

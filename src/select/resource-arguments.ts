@@ -4,7 +4,7 @@ import { quoted, quoteForShell } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 
 /** Parses the positional arguments: `TYPE[,TYPE...] [NAME...]` or `TYPE/NAME...`. */
-export function parseTargets(positionals: string[]): ResourceArgument[] {
+export function parseResourceArguments(positionals: string[]): ResourceArgument[] {
   for (const word of positionals) refuseMistakenArgument(word);
   const [first, ...names] = positionals;
   if (first === undefined) return [];

@@ -11,7 +11,7 @@ const MIN_OBJECTS_FOR_LIST = 20;
  * Fetches objects with known names by listing their resource type, as long as that is cheaper than a GET for each.
  * Returns the objects that the caller still has to GET. If the user is not allowed to list, that is all of them.
  */
-export async function lookUpInLists<Wanted extends NamespacedName>(
+export async function fetchByListing<Wanted extends NamespacedName>(
   client: ResourceClient,
   wantedObjects: Wanted[],
   chunkSize: number | undefined,
@@ -25,7 +25,10 @@ export async function lookUpInLists<Wanted extends NamespacedName>(
     let objectsWorthListing = wantedCount * LISTED_OBJECTS_PER_GET;
     const notYetFoundWhenDone = notYetFound.size - wantedCount;
     try {
-      for await (const { items, remaining } of client.list(namespace, { chunkSize, optional: true })) {
+      for await (const { items, remainingItemCount: remaining } of client.list(namespace, {
+        chunkSize,
+        isOptional: true,
+      })) {
         const found = items.flatMap((item) =>
           (wantedByName.get(namespacedNameKey(item.object.metadata)) ?? []).flatMap((wanted) =>
             notYetFound.delete(wanted) ? { ...item, wanted } : [],

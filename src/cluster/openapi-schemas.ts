@@ -1,6 +1,6 @@
 import { apiGroupOf } from '../model/object.ts';
 import { ApiError } from './api-error.ts';
-import type { Client } from './client.ts';
+import type { ApiClient } from './client.ts';
 import { apiPath } from './discovery.ts';
 
 /** The part of an OpenAPI schema that says which fields a kind has. */
@@ -19,17 +19,17 @@ export interface OpenApiSchema {
 }
 
 /** The OpenAPI schemas of one API version. */
-export interface Schemas {
+export interface ApiVersionSchemas {
   byKind: Map<string, OpenApiSchema>;
   /** Follows the `$ref` of a schema. A schema without a `$ref` is returned as it is. */
   resolve: (schema: OpenApiSchema) => OpenApiSchema;
 }
 
 /** Reads the server's OpenAPI document, which every user may read. If that fails, the result has no schemas. */
-export async function readSchemas(client: Client, apiVersion: string): Promise<Schemas> {
+export async function readOpenApiSchemas(client: ApiClient, apiVersion: string): Promise<ApiVersionSchemas> {
   type OpenApiDocument = { components?: { schemas?: Record<string, OpenApiSchema> } };
   const document = await client
-    .request<OpenApiDocument>({ path: ['openapi', 'v3', ...apiPath(apiVersion)], optional: true })
+    .request<OpenApiDocument>({ path: ['openapi', 'v3', ...apiPath(apiVersion)], isOptional: true })
     .catch((error) => (error instanceof ApiError ? undefined : Promise.reject(error)));
   const schemasByName = document?.components?.schemas ?? {};
   const kindsWithSchemas = Object.values(schemasByName).flatMap((schema) =>

@@ -1,6 +1,6 @@
 import type { ComputeContext, Edit } from '../edit/edit.ts';
 import type { RuleInputs } from '../model/decision.ts';
-import type { CompiledRule } from './compiled.ts';
+import type { CompiledRule } from './compiled-rule.ts';
 
 /** Whether the rule has an edit whose value depends on the object, such as `--set-from` or `--inherit`. */
 export function computesValues({ edits }: CompiledRule): boolean {

@@ -2,8 +2,8 @@ import { type Field, fieldPath, readField } from '../../model/field.ts';
 import { patternMatchesKey } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { KeyCondition } from '../../select/match.ts';
-import { pauseForSignals } from '../../select/regex-guard.ts';
-import { enclosingOf } from '../nested/stand-in.ts';
+import { pauseForSignals } from '../../select/regex-time-limit.ts';
+import { findEnclosingManifest } from '../nested/enclosing-object.ts';
 import { parseDocuments } from '../read/documents.ts';
 import { lineFinder } from '../read/lines.ts';
 import { type Manifest, manifestsIn } from '../read/manifest.ts';
@@ -98,7 +98,7 @@ export class LeftoverFinder {
       return uses.flatMap((use) => {
         // If an alias makes an anchor's content an annotation map, then only the use in that map counts.
         if (use.foundIn !== 'annotation-map' && inMaps.has(use.mention)) return [];
-        const manifest = enclosingOf({ route: use.route, entries: {} }, manifests);
+        const manifest = findEnclosingManifest({ nestedPath: use.route, entries: {} }, manifests);
         const keys = keysMatching(use, (manifest && keysOf.get(manifest)) ?? allKeys);
         if (!keys[0]) return [];
         const foundIn = this.#kindOfLeftover(use, keys, manifest, file);
@@ -137,7 +137,7 @@ export class LeftoverFinder {
 /** A use whose value is unknown matches any condition on its key. */
 function keysMatching({ mention, values }: AnnotationUse, keys: WantedKey[]): WantedKey[] {
   return keys.filter(
-    ({ condition: { pattern, accepts } }) =>
+    ({ condition: { pattern, acceptsValue: accepts } }) =>
       patternMatchesKey(pattern, mention.key) && (values.length === 0 || values.some((value) => accepts(value))),
   );
 }

@@ -1,4 +1,4 @@
-import type { Leftover } from '../manifests/left-over/leftover-finder.ts';
+import type { Leftover } from '../manifests/leftovers/leftover-finder.ts';
 import { type Diagnostic, diagnostic, reason } from '../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../util/group-by.ts';
 

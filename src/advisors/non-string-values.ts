@@ -8,7 +8,7 @@ import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 export const nonStringValueAdvisor: Advisor<ManifestTarget> = {
   checkObject({ ref, writeTarget }, evaluation) {
     if (!evaluation || writeTarget.map) return undefined;
-    const { unquoted } = writeTarget.manifest;
+    const { nonStringEntries: unquoted } = writeTarget.manifest;
     if (unquoted.length === 0) return undefined;
 
     const changes = evaluation.result === 'planned' ? evaluation.changes : [];

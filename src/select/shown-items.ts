@@ -1,47 +1,47 @@
 import { type Field, readField } from '../model/field.ts';
-import { checkPattern, patternMatchesKey } from '../model/keys.ts';
+import { checkKeyPattern, patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../model/object.ts';
 import type { ShownValues } from '../model/object-result.ts';
 import { withoutSecretData } from '../model/secrets.ts';
 import { UsageError } from '../util/errors.ts';
+import { filterReadsOnlyMetadata } from './where/analyze-filter.ts';
 import { readPath } from './where/evaluate.ts';
-import { readsOnlyMetadata } from './where/inspect.ts';
 import { parseObjectPath } from './where/parse.ts';
-import { Scanner } from './where/scanner.ts';
+import { TextScanner } from './where/scanner.ts';
 import type { FieldPath } from './where/syntax.ts';
 
 /** One item of `--show` or `--count-by`: an annotation key, a key prefix or a field path. */
 export interface ShownItem {
   /** The item as the user typed it. */
-  typed: string;
+  text: string;
   path?: FieldPath;
 }
 
 /**
  * Parses a list such as `owner,a8r.io/*,.spec.replicas`. A comma inside the brackets of a path does not end the item.
  */
-export function parseShown(text: string, flag: string): ShownItem[] {
-  const scanner = new Scanner(text, flag);
+export function parseShownItems(text: string, flag: string): ShownItem[] {
+  const scanner = new TextScanner(text, flag);
   const items: ShownItem[] = [];
   do {
     const start = scanner.token(/(?=\.)/y)?.index;
-    if (start === undefined) items.push({ typed: checkKeyOrPrefix(scanner.take(/[^,]*/y)?.[0].trim() ?? '', flag) });
-    else items.push({ path: parseObjectPath(scanner), typed: text.slice(start, scanner.position) });
+    if (start === undefined) items.push({ text: checkKeyOrPrefix(scanner.take(/[^,]*/y)?.[0].trim() ?? '', flag) });
+    else items.push({ path: parseObjectPath(scanner), text: text.slice(start, scanner.position) });
   } while (scanner.token(/,/y));
   scanner.expect(/$/y, 'a comma or the end');
   return items;
 }
 
 function checkKeyOrPrefix(item: string, flag: string): string {
-  if (!/^[{@$]|:\./.test(item)) return checkPattern(item, flag);
+  if (!/^[{@$]|:\./.test(item)) return checkKeyPattern(item, flag);
   throw new UsageError(
     `${flag} takes a plain path, with no heading, braces or @`,
     `Type it as in ${flag} owner,.spec.replicas.`,
   );
 }
 
-export function needsWholeObjects(items: ShownItem[]): boolean {
-  return items.some(({ path }) => path && !readsOnlyMetadata({ type: 'exists', path }));
+export function shownItemsNeedWholeObjects(items: ShownItem[]): boolean {
+  return items.some(({ path }) => path && !filterReadsOnlyMetadata({ type: 'exists', path }));
 }
 
 /**
@@ -52,7 +52,7 @@ export function shownValuesOf(items: ShownItem[], field: Field, object: KubeObje
   const annotations = Object.entries(readField(withoutSecretData(object), field));
   const wholeObject = withoutSecretData(enclosingObject(object) ?? object);
   return Object.fromEntries(
-    items.flatMap(({ typed, path }): [string, unknown][] => {
+    items.flatMap(({ text: typed, path }): [string, unknown][] => {
       if (!path) return annotations.filter(([key]) => patternMatchesKey(typed, key));
       const values = readPath(path, wholeObject).map(withBigIntsAsStrings);
       return values.length === 0 ? [] : [[typed, values.length === 1 ? values[0] : values]];

@@ -18,14 +18,14 @@ let timeoutsStarted = 0;
 let timeoutRunner: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** A user's regular expression ran for longer than the time limit. */
-export class SlowRegex extends RunError {}
+export class RegexTimeoutError extends RunError {}
 
 /**
  * Adds a time limit to `runRegex`, a function that runs `regex` on a value and has no side effects. Each timeout
  * starts a thread, so a timeout is used only for values that could be slow, and the results for those are cached.
  * `description` is how the error message refers to the regular expression.
  */
-export function guarded<Result>(
+export function withRegexTimeLimit<Result>(
   regex: RegExp,
   description: string,
   runRegex: (value: string) => Result,
@@ -57,7 +57,7 @@ export function guarded<Result>(
  * expressions on the next few hundred items under one shared timeout, and `visit` then finds the results in the cache.
  * The timeout can stop `warmCache` at any point, so `warmCache` must have no side effects.
  */
-export async function forEachInTime<Item>(
+export async function forEachWithRegexTimeLimit<Item>(
   items: Item[],
   warmCache: (item: Item) => void,
   visit: (item: Item) => void,
@@ -125,8 +125,8 @@ function runWithTimeout<Result>(work: () => Result, maxMs: number): Result | und
 }
 
 /** The message gives only the length of the value, because the value may come from a Secret. */
-function timeLimitError(description: string, value: string): SlowRegex {
-  return new SlowRegex(
+function timeLimitError(description: string, value: string): RegexTimeoutError {
+  return new RegexTimeoutError(
     `${description} ran longer than its limit of ${TIME_LIMIT_MS / 1000} seconds, on a value of ${countWithNoun(value.length, 'character')}`,
     'Simplify the regular expression so that it can match a text in only one way. For example, write (a+)+ as a+, and remove a leading .* or put ^ before it.',
   );

@@ -1,16 +1,16 @@
 import { parseYaml } from '../../formats/yaml.ts';
 import { isRecord, type StringMap } from '../../model/object.ts';
-import { DELETION } from '../edit/scalars.ts';
+import { DELETION_MARKER } from '../edit/scalars.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { isUnrendered, spelling } from '../read/manifest.ts';
-import { valueAtPath, type YamlPath } from '../read/paths.ts';
+import { isUnrenderedTemplate, valueAsText } from '../read/manifest.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { parseEmbeddedYaml } from './embedded.ts';
 import { parseJsonPointer } from './json-pointer.ts';
-import type { Route } from './route.ts';
+import type { NestedPath } from './nested-path.ts';
 
 /** A map of annotations anywhere in a document: in an object's metadata, a pod template, Helm values or a patch. */
 export interface AnnotationMap {
-  route: Route;
+  nestedPath: NestedPath;
   /**
    * The values as they are written in the file. A key has the deletion marker as its value if a patch deletes the key,
    * or names the key without giving it a value.
@@ -20,7 +20,7 @@ export interface AnnotationMap {
    * Set if this is a JSON patch operation on one annotation. It tells which field of the operation names the annotation.
    * The nested path then leads to the operation.
    */
-  pointer?: 'path' | 'from';
+  jsonPatchField?: 'path' | 'from';
 }
 
 type DocumentContent = Pick<SourceDocument, 'text' | 'value'>;
@@ -35,25 +35,25 @@ export function annotationMapsIn(source: DocumentContent): AnnotationMap[] {
 }
 
 /** For a document inside a string, `outerPaths` leads to the string, and `pathPrefix` has the document's index. */
-function findMaps(source: DocumentContent, outerPaths: Route, pathPrefix: YamlPath): AnnotationMap[] {
+function findMaps(source: DocumentContent, outerPaths: NestedPath, pathPrefix: YamlPath): AnnotationMap[] {
   // Without its first letter, the word matches both `annotations` and names such as `podAnnotations`.
-  if (!source.text.includes('nnotations') || isUnrendered(source)) return [];
+  if (!source.text.includes('nnotations') || isUnrenderedTemplate(source)) return [];
   const maps: AnnotationMap[] = [];
   const path: YamlPath = [];
   const isJsonSchema = isRecord(source.value) && String(source.value.$schema).includes('json-schema.org');
-  const nestedPathTo = (...subpath: YamlPath): Route => [...outerPaths, [...pathPrefix, ...path, ...subpath]];
+  const nestedPathTo = (...subpath: YamlPath): NestedPath => [...outerPaths, [...pathPrefix, ...path, ...subpath]];
   let documentWithStringValues: unknown;
 
   /** A number or a boolean is read again as text, so that `1.10` does not become `1.1`. */
   function valueAsWritten(value: unknown, ...subpath: YamlPath): string {
-    if (typeof value === 'string' || value === null) return value ?? DELETION;
+    if (typeof value === 'string' || value === null) return value ?? DELETION_MARKER;
     documentWithStringValues ??= parseYaml(source.text, { asText: true });
-    return spelling(valueAtPath(documentWithStringValues, [...path, ...subpath]) ?? value);
+    return valueAsText(valueAtPath(documentWithStringValues, [...path, ...subpath]) ?? value);
   }
 
   function addMap(map: Record<string, unknown>, ...subpath: YamlPath): void {
     const entries = Object.entries(map).map(([key, value]) => [key, valueAsWritten(value, ...subpath, key)]);
-    maps.push({ route: nestedPathTo(...subpath), entries: Object.fromEntries(entries) });
+    maps.push({ nestedPath: nestedPathTo(...subpath), entries: Object.fromEntries(entries) });
   }
 
   function addJsonPatchOperation(operation: Record<string, unknown>): void {
@@ -63,7 +63,7 @@ function findMaps(source: DocumentContent, outerPaths: Route, pathPrefix: YamlPa
       if (isAnnotationMapName(keys.at(-1)) && isRecord(value)) addMap(value, 'value');
       else if (isAnnotationMapName(keys.at(-2))) {
         const entries = { [keys.at(-1) as string]: valueAsWritten(value, 'value') };
-        maps.push({ route: nestedPathTo(), entries, pointer: pointerField });
+        maps.push({ nestedPath: nestedPathTo(), entries, jsonPatchField: pointerField });
       }
     }
   }
@@ -77,7 +77,7 @@ function findMaps(source: DocumentContent, outerPaths: Route, pathPrefix: YamlPa
   }
 
   function visit(value: unknown): void {
-    if (typeof value === 'string' && holdsYaml(path)) addMapsInString(value);
+    if (typeof value === 'string' && isEmbeddedYamlPath(path)) addMapsInString(value);
     if (typeof value !== 'object' || value === null) return;
     if (isRecord(value) && isAnnotationMapName(path.at(-1))) addMap(value);
     if (isRecord(value) && typeof path.at(-1) === 'number' && typeof value.op === 'string')
@@ -101,7 +101,7 @@ function isAnnotationMapName(key: unknown): boolean {
 }
 
 /** Whether a string at this path contains YAML: an inline patch of kustomize, Flux or Argo CD, or Argo CD's Helm values. */
-export function holdsYaml(path: YamlPath): boolean {
+export function isEmbeddedYamlPath(path: YamlPath): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
   return INLINE_PATCH_FIELDS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
 }

@@ -3,16 +3,16 @@ import { isLiteralBlock } from '../edit/scalars.ts';
 import { parseSyntaxTree, type SyntaxTree } from '../edit/syntax-tree.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { keyPosition, lineFinder } from '../read/lines.ts';
-import { valueAtPath } from '../read/paths.ts';
+import { valueAtPath } from '../read/yaml-path.ts';
+import type { AnnotationMap } from './annotation-maps.ts';
 import { type EmbeddedYaml, parseEmbeddedYaml } from './embedded.ts';
 import { findNodeAtPath } from './find-node.ts';
-import type { AnnotationMap } from './maps.ts';
-import type { Route } from './route.ts';
+import type { NestedPath } from './nested-path.ts';
 
-type EmbeddedYamlWithLocator = EmbeddedYaml & { locator: Locator };
+type EmbeddedYamlWithLocator = EmbeddedYaml & { locator: YamlLocator };
 
 /** Finds the line numbers and syntax nodes of the values in one file. It parses only the parts that it is asked about. */
-export class Locator {
+export class YamlLocator {
   readonly lineAt: (position: number) => number;
   readonly #wholeDocumentTrees = new Map<SourceDocument, SyntaxTree>();
   readonly #embeddedByText = new Map<string, EmbeddedYamlWithLocator>();
@@ -31,13 +31,13 @@ export class Locator {
 
   /** Parses the YAML inside a string value of this file, and returns it with a locator for that string. */
   embeddedYamlOf(text: string): EmbeddedYamlWithLocator {
-    const embedded = this.#embeddedByText.get(text) ?? { locator: new Locator(text), ...parseEmbeddedYaml(text) };
+    const embedded = this.#embeddedByText.get(text) ?? { locator: new YamlLocator(text), ...parseEmbeddedYaml(text) };
     this.#embeddedByText.set(text, embedded);
     return embedded;
   }
 
   /** The line of a value, counted from 1. For a value inside a string that is not a `|` block, this is the string's first line. */
-  lineOf(source: SourceDocument, [path = [], ...embeddedPaths]: Route): number {
+  lineOf(source: SourceDocument, [path = [], ...embeddedPaths]: NestedPath): number {
     const isInsideString = embeddedPaths.length > 0;
     const position = isInsideString ? undefined : keyPosition(source, path);
     if (position !== undefined) return this.lineAt(source.offset + position);
@@ -56,7 +56,9 @@ export class Locator {
 }
 
 /** The nested path to one key of an annotation map. For a JSON patch operation, it leads to the `path` or `from` field. */
-export function routeToKey(map: AnnotationMap, key: string | undefined): Route {
-  const lastSegment = map.pointer ?? key;
-  return lastSegment === undefined ? map.route : map.route.with(-1, [...(map.route.at(-1) ?? []), lastSegment]);
+export function nestedPathToKey(map: AnnotationMap, key: string | undefined): NestedPath {
+  const lastSegment = map.jsonPatchField ?? key;
+  return lastSegment === undefined
+    ? map.nestedPath
+    : map.nestedPath.with(-1, [...(map.nestedPath.at(-1) ?? []), lastSegment]);
 }
