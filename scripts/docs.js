@@ -18,12 +18,12 @@ function publish(name, text) {
 }
 
 await runScript(async () => {
-  const { flagGroups, placeholder } = await load('src/flags.ts');
+  const { flagGroups, flagValuePlaceholder } = await load('src/flags.ts');
   const { rulesSchema } = await load('src/rules/file/schema.ts');
 
   const sections = Object.entries(flagGroups).map(([group, flags]) => {
     const rows = Object.entries(flags).map(([name, flag]) => {
-      const spelling = `${flag.short ? `\`-${flag.short}\`, ` : ''}\`--${name}${placeholder(flag)}\``;
+      const spelling = `${flag.short ? `\`-${flag.short}\`, ` : ''}\`--${name}${flagValuePlaceholder(flag)}\``;
       const meaning = flag.description.replaceAll('*', '\\*') + (flag.repeats ? ' May be repeated.' : '');
       return `| ${spelling.replaceAll('|', '\\|')} | ${meaning} |\n`;
     });

@@ -1,6 +1,6 @@
 import type { Edit } from '../edit/edit.ts';
 import type { RuleResult } from '../model/decision.ts';
-import type { AnnotationUse } from '../model/diagnostics/codes/advice.ts';
+import type { HowKeyIsUsed } from '../model/diagnostics/codes/advice.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
@@ -49,9 +49,9 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
 }
 
 /** Each key or prefix that the command expects objects to have, and how the command uses it. */
-function annotationUses(rules: CompiledRule[], shown: ShownItem[]): Map<string, AnnotationUse> {
+function annotationUses(rules: CompiledRule[], shown: ShownItem[]): Map<string, HowKeyIsUsed> {
   const edits = rules.flatMap((rule) => rule.edits);
-  const uses = new Map<string, AnnotationUse>();
+  const uses = new Map<string, HowKeyIsUsed>();
   for (const { text: typed, path } of shown)
     if (!path && !createsKey(edits, typed, isAnnotations)) uses.set(typed, 'shown');
   for (const key of edits.flatMap(requiredAnnotation)) uses.set(key, 'edited');

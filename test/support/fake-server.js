@@ -58,9 +58,13 @@ export function fakeServer(annotations, { context } = {}) {
 }
 
 export function statusError(status, reason) {
-  return ApiError.fromReply({ status, headers: {}, text: JSON.stringify({ kind: 'Status', reason, message: reason }) });
+  return ApiError.fromResponse({
+    status,
+    headers: {},
+    text: JSON.stringify({ kind: 'Status', reason, message: reason }),
+  });
 }
 
 export function connectionReset() {
-  return ApiError.fromNetwork(Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' }), 'https://fake');
+  return ApiError.fromNetworkError(Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' }), 'https://fake');
 }

@@ -1,4 +1,4 @@
-import type { AdviceCodes, AnnotationUse } from '../../model/diagnostics/codes/advice.ts';
+import type { AdviceCodes, HowKeyIsUsed } from '../../model/diagnostics/codes/advice.ts';
 import type { NoDetails } from '../../model/diagnostics/no-details.ts';
 import { quoteForShell } from '../../text/wording.ts';
 import type { Message, Messages } from './message.ts';
@@ -201,7 +201,7 @@ function managedByMessage(tool: string): Message<NoDetails> {
   };
 }
 
-function howToUseLabel(key: string, use: AnnotationUse): string {
+function howToUseLabel(key: string, use: HowKeyIsUsed): string {
   if (use === 'selected') return 'select on it with -l';
   if (use === 'edited') return 'edit it with --set-label or --remove-label';
   return `use the path ${quoteForShell(`.metadata.labels.${key.replaceAll('.', '\\.')}`)}`;

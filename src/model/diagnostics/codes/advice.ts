@@ -1,12 +1,12 @@
 import type { NoDetails } from '../no-details.ts';
 
 /** What a command does with an annotation that it names. */
-export type AnnotationUse = 'selected' | 'edited' | 'shown';
+export type HowKeyIsUsed = 'selected' | 'edited' | 'shown';
 
 /** Edits that may not last, or may not do what the user meant: each code, with the details that its message needs. */
 export interface AdviceCodes {
   /** `isLabel` means that an object has a label with this key. */
-  'annotation-not-found': { key: string; use: AnnotationUse; similarKey?: string; isLabel: boolean };
+  'annotation-not-found': { key: string; use: HowKeyIsUsed; similarKey?: string; isLabel: boolean };
   'where-path-not-found': { path: string; similarMetadataField?: string };
   'key-on-pod-template': { key: string };
   'no-pod-template': NoDetails;
