@@ -26,7 +26,7 @@ export class CircuitBreaker {
   readonly #failuresByType = new Map<string, ConsecutiveFailures>();
   readonly #failuresByGroup = new Map<string, ConsecutiveFailures>();
   #runningLivenessCheck?: Promise<boolean>;
-  /** Set once the whole server has stopped answering. */
+  /** The message that says that the whole server has stopped answering. Absent until then. */
   #outageMessage?: string;
 
   constructor(isServerAlive: () => Promise<boolean>) {

@@ -90,7 +90,7 @@ export class ApiClient {
       }
       startedAt ??= Date.now();
       try {
-        const body = await this.#attempt(request);
+        const body = await this.#attemptRequest(request);
         this.#throttle.release(false);
         breaker.recordAnswer(group);
         return body as Body;
@@ -115,7 +115,7 @@ export class ApiClient {
     }
   }
 
-  async #attempt(request: ApiRequest): Promise<unknown> {
+  async #attemptRequest(request: ApiRequest): Promise<unknown> {
     let response = await this.#send(request);
     if (response.shouldResendWithNewCredential) response = await this.#send(request);
     if (response.status < 200 || response.status >= 300) throw ApiError.fromResponse(response);
@@ -214,7 +214,7 @@ function markRetriesCancelled(failure: ApiError): ApiError {
   return failure;
 }
 
-/** If an earlier attempt may have been applied, the error of the latest attempt has to say so too. */
+/** Returns the error of the latest attempt, which also says if an earlier attempt may have been applied. */
 function combineWithEarlierFailure(error: unknown, earlier: ApiError | undefined): ApiError {
   if (!(error instanceof RunError)) throw error;
   const failure = error instanceof ApiError ? error : new ApiError(error.message, ...error.hints);

@@ -8,7 +8,7 @@ import { type Discovery, discoverResources } from './discovery.ts';
 /** A context in a run that names its contexts, for example with `--contexts`. */
 interface NamedContext {
   context?: string;
-  /** Set if the kubeconfig entry of the context is invalid. */
+  /** What is wrong with the context's kubeconfig entry. Absent if the entry is valid. */
   kubeconfigError?: RunError;
 }
 
@@ -77,7 +77,7 @@ function eventsWithContext({ warn, log, withTerminal }: ClientEvents, context: s
 
 type ContextAndServer = Pick<Connection, 'context' | 'server'>;
 
-/** For example `context "prod" (https://prod.example.com)`. */
+/** Names a cluster for a message, such as `context "prod" (https://prod.example.com)`. */
 export function describeCluster({ context, server }: ContextAndServer): string {
   return context ? `context "${context}" (${server})` : server;
 }

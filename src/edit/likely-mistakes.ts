@@ -17,14 +17,14 @@ export function warningsForPathLikeKeys(flag: string, edit: Edit): Diagnostic[] 
   if (edit.field === 'spec') return [];
   const source = 'source' in edit ? edit.source : undefined;
   const warnings: Diagnostic[] = [];
-  const check = (access: 'reads' | 'writes' | 'removes', key: string) => {
+  const warnIfKeyLooksLikePath = (access: 'reads' | 'writes' | 'removes', key: string) => {
     const bareKey = METADATA_PATH_TO_KEY.exec(key)?.[1];
     if (!bareKey && !key.startsWith('spec.')) return;
     const keyType = access !== 'reads' && isLabels(edit.field) ? 'label' : 'annotation';
     warnings.push(warning('key-looks-like-path', { flag, access, keyType, key, bareKey, source }));
   };
 
-  if (source !== undefined) check('reads', source);
-  if (edit.key !== source) check(edit.action === 'remove' ? 'removes' : 'writes', edit.key);
+  if (source !== undefined) warnIfKeyLooksLikePath('reads', source);
+  if (edit.key !== source) warnIfKeyLooksLikePath(edit.action === 'remove' ? 'removes' : 'writes', edit.key);
   return warnings;
 }

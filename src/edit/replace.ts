@@ -75,7 +75,7 @@ function unescapeReplacement(replacement: string, delimiter: string, flag: strin
   });
 }
 
-/** If a reference names no group, JavaScript reports no error and writes the reference into the value as text. */
+/** Refuses a reference that names no group. JavaScript would report no error, and write it into the value as text. */
 function checkGroupReferences(text: string, regex: RegExp, flag: string): void {
   const groups = captureGroupsOf(regex);
   for (const [reference, groupNumber, groupName] of text.matchAll(/\$(?:\$|(0?\d)|<([^>]*)>|\{\w*\}?)/g)) {

@@ -15,7 +15,7 @@ export interface CsvRow {
 /** The result of parsing a file with one delimiter. */
 export interface ParsedCsv {
   delimiter: string;
-  /** If there is an error, these are the rows before it. */
+  /** The parsed rows. If there is an error, only the rows before it. */
   rows: CsvRow[];
   error?: UsageError;
 }

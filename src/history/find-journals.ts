@@ -71,7 +71,7 @@ export async function findStepsById(
   if (secondId) {
     throw new UsageError(
       `several runs have the id ${typedId}`,
-      "Give the journal's file instead. --history -o jsonl lists the files.",
+      `An id is matched as a prefix, so type more of it, or give the journal's file. --history -o jsonl lists both.`,
     );
   }
   if (!id) {

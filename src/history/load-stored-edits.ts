@@ -77,7 +77,7 @@ export async function loadStoredEdits(
   };
 }
 
-/** Only the server's reply to a patch shows which other fields it changed. Without a result, that is not known. */
+/** Warns of entries with no result. Only the server's reply to a patch shows which other fields it changed. */
 function unrecordedServerChangeWarnings({ entries }: RunFile): Diagnostic[] {
   return entries
     .filter((entry) => entry.result !== 'changed' && entryMayHaveChanged(entry))

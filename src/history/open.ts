@@ -22,7 +22,7 @@ interface ReadFile {
   content: RunFile;
 }
 
-/** If a file has the given name, the file is opened. Otherwise the name is taken as the id of a run. */
+/** Opens the plan or journal file with the given name. If there is no such file, opens the run with that id. */
 export async function openPlanOrRun(store: JournalStore, fileOrId: string): Promise<OpenedRun> {
   if (!runFileExists(fileOrId)) {
     if (/^[\da-f]{8}[\da-f-]*$/i.test(fileOrId)) return openRunById(store, fileOrId);

@@ -27,7 +27,10 @@ export async function refuseOverwritingNonPlan(file: string): Promise<void> {
     const stats = statSync(file, { throwIfNoEntry: false });
     isReplaceable = !stats || (stats.isFile() && (stats.size === 0 || (await isPlanFile(file))));
   } catch (error) {
-    throw new UsageError(`cannot write the plan ${file}: ${errorMessage(error)}`);
+    throw new UsageError(
+      `cannot write the plan ${file}: ${errorMessage(error)}`,
+      'Give --save-plan a path that you can read and write.',
+    );
   }
   if (!isReplaceable) throw new UsageError(`${file} exists and is not a plan`, 'Give --save-plan another name.');
 }

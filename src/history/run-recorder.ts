@@ -10,7 +10,7 @@ import { refuseExistingJournalFile } from './state-folder/write-journals.ts';
 /** Whether a run saves a plan or keeps a journal, and where. */
 export interface JournalOptions {
   planFile?: string;
-  /** Absent with `--no-journal`. */
+  /** Where to write the journal. Absent with `--no-journal`. */
   journal?: { file?: string };
   /** The command line, with placeholders instead of credentials. */
   command: string;
@@ -31,7 +31,7 @@ export interface SavedJournal
   is: 'journal';
   file: string;
   shortRunId: string;
-  /** Absent for the first step of a run. */
+  /** The earlier steps of the run that this step continues. Absent for the first step. */
   earlierSteps?: EarlierSteps;
 }
 

@@ -95,7 +95,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
   };
 }
 
-/** If all writes are undone already, the newest is kept, so that a repeated undo still reports the object. */
+/** An object's writes that are not undone yet. If all are undone, the newest, so a repeated undo still reports the object. */
 function writesToUndo(objectEntries: StepEntry[], undos: UndoIndex): StepEntry[] {
   const writes = possibleWrites(objectEntries);
   const notUndone = writes.filter(({ header, entry }) => !undos.undoOf(header, entry));
@@ -110,7 +110,7 @@ function changesSharedWithOwner(objectEntries: StepEntry[], { writesByUid }: Und
   return plannedChanges(objectEntries).filter((change) => change.to !== null && includesChange(ownerChanges, change));
 }
 
-/** If the history shows that someone has made the same change again, the undo must not reverse it. */
+/** The reason to refuse the undo, if the history shows that someone has made the same change again. */
 function whoSetValuesAgain(writes: StepEntry[], { laterEditsByObject, undos }: UndoHistory): Reason | undefined {
   const lastWrite = writes.at(-1) as StepEntry;
   const changes = netChanges(writes);

@@ -66,7 +66,7 @@ function findForbiddenOverwrite(rule: CompiledRule, writes: { change: Change; ed
   return reason('overwrite-needed', { field, key, isInRulesFile: rule.location !== undefined });
 }
 
-/** Without `--overwrite`, a rule may replace an existing value only if one of its conditions names that key. */
+/** Whether a rule may replace an existing value. Without `--overwrite`, one of its conditions must name that key. */
 function mayOverwrite({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
   if (from === null || to === null || edit.action === 'rewrite') return true;
   if (overwrite !== undefined) return overwrite;

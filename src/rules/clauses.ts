@@ -26,7 +26,7 @@ export class Clauses {
   }
 
   rawValues(key: Clause['key']): string[] {
-    return this.#withKey(key).map(({ value }) => value);
+    return this.#clausesWithKey(key).map(({ value }) => value);
   }
 
   /** The value of a boolean flag. If the flag is given several times, the last value counts. */
@@ -38,7 +38,7 @@ export class Clauses {
   /** Parses every clause with this key. A usage error from the parser gets the location of its clause. */
   async parse<Value>(key: Clause['key'], parser: ClauseParser<Value>): Promise<ParsedClause<Value>[]> {
     const parsed: ParsedClause<Value>[] = [];
-    for (const { value: text, location } of this.#withKey(key)) {
+    for (const { value: text, location } of this.#clausesWithKey(key)) {
       const flag = flagAsWritten(key, location);
       const resolvePath = (file: string) =>
         location && !path.isAbsolute(file) ? path.join(location.file, '..', file) : file;
@@ -48,7 +48,7 @@ export class Clauses {
     return parsed;
   }
 
-  #withKey(key: Clause['key']): Clause[] {
+  #clausesWithKey(key: Clause['key']): Clause[] {
     return this.#clauses.filter((clause) => clause.key === key);
   }
 }

@@ -55,7 +55,7 @@ function mergeWithEarlierChanges(change: Change, earlierChanges: Map<string, Cha
   return { ...change, from, source: changeOfSource.source, renamed: change.renamed && changeOfSource.renamed };
 }
 
-/** If an earlier rule writes a key that a later rule requires, the original object does not need to have that value. */
+/** Combines the values that the rules require the object to have, except for keys that an earlier rule writes. */
 function combineRequiredValues(decisions: Decision[]): PatchDetails | undefined {
   const writtenKeys = new Set<string>();
   const requires = decisions.flatMap(({ patchDetails, changes }) => {

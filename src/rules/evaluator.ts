@@ -13,12 +13,12 @@ import { computesValues, withComputedValues } from './computed-values.ts';
 export interface Candidate {
   ref: ObjectRef;
   object: KubeObject;
-  /** The source supplies this, because only an API server can evaluate a field selector. */
+  /** Whether the object matches the field selector. The source says so, because only an API server can evaluate one. */
   matchesFieldSelector: boolean;
   isInRuleScope: (ruleScope: RuleScope) => boolean;
-  /** Set if the candidate is not an ordinary whole object. */
+  /** Applies a rule to a candidate that is not a whole object, such as a kustomize patch. Absent for a whole object. */
   evaluatePartialObject?: PartialObjectEvaluator;
-  /** Set if a rule uses `--inherit`. */
+  /** The object's Namespace, or why it could not be read. Present only if a rule uses `--inherit`. */
   namespaceLookup?: NamespaceLookup;
 }
 

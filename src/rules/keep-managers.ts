@@ -58,7 +58,7 @@ export function evaluatorWithHandBacks(evaluator: Evaluator, options: KeepManage
   };
 }
 
-/** If a run was killed after its edit and before the hand-back, this plugin still owns the keys. */
+/** Whether this plugin still owns the keys, because a run was killed after its edit and before the hand-back. */
 function isHandBackUnfinished(object: KubeObject, earlier: EarlierHandBack, fieldManager: string): boolean {
   return (
     hasValues('to', object, earlier.changes) &&

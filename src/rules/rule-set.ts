@@ -38,7 +38,7 @@ export interface CommandLineInputs {
 
 const SELECTING_CLAUSES = ['match', 'where', 'map', 'table', 'selector', 'field-selector'];
 
-/** Without rules files, the command line's flags are the only rule. With them, the flags are added to each rule. */
+/** Compiles a command's rules. The flags are added to each rule of the rules files, or are the only rule if there are none. */
 export async function compileRuleSet(
   commandLine: Rule,
   rulesFromFiles: Rule[],

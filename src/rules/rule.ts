@@ -4,7 +4,7 @@ import { type FileLocation, UsageError } from '../util/errors.ts';
 /** Which objects to select and how to edit them, as the user wrote it in flags or in a rules file. */
 export interface Rule {
   name?: string;
-  /** Absent for the rule that the command line's flags make. */
+  /** Where the rule is in its rules file. Absent for the rule that the command line's flags make. */
   location?: FileLocation;
   clauses: Clause[];
 }

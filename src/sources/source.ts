@@ -29,7 +29,7 @@ export type SourceItem<WriteTarget> =
 
 /** What a search covered, and what it could not cover. */
 export interface SearchSummary {
-  /** For the summary, as in `20 objects (services in namespace shop) in context prod`. */
+  /** What was searched, in words for the summary, as in `20 objects (services in namespace shop) in context prod`. */
   searched: string;
   /** An error here means that the search was incomplete. */
   diagnostics: Diagnostic[];

@@ -56,13 +56,13 @@ describe('--set-from', () => {
     ".metadata[?(@['kapp.k14s.io/original'])].owner",
     `.metadata.annotations.${LAST_APPLIED}`,
     '.metadata.annotations.kapp.k14s.io/original',
-  ])('{%s} fails a Secret', async (path) => {
+  ])('the path {%s} fails on a Secret, because it could read the data', async (path) => {
     expect(await newValueOrFailure(secret, '--set-from', `k={${path}}`)).toMatch("the Secret's data");
   });
 
   test("a Secret's name can be read, and only its metadata is fetched for that", async () => {
     const { rules, evaluate } = await evaluatorOf('secret --all --set-from k={.metadata.name}');
-    expect([evaluate(secret).changes[0].to, rules[0].ruleScope.whole]).toEqual(['s', false]);
+    expect([evaluate(secret).changes[0].to, rules[0].ruleScope.needsWholeObjects]).toEqual(['s', false]);
   });
 });
 
@@ -82,7 +82,7 @@ describe('--set-field', () => {
     expect(await newValueOrFailure(web, '--set-field', ...args)).toBe(expected);
   });
 
-  test('a kind with no spec fails', async () => {
+  test('it fails on a kind that has no spec', async () => {
     expect(await newValueOrFailure(configMap('a'), '--set-field', '.spec.a=b')).toMatch(
       'the kind ConfigMap has no spec',
     );

@@ -112,7 +112,7 @@ function addEntries(
     if (fieldWithWrongType) {
       throw new RunError(
         `in the kubeconfig ${file}, the field ${fieldWithWrongType[0]} of the ${kind} "${name}" has the wrong type`,
-        'Put quotes around a string value. Write true and false without quotes.',
+        expectedTypeHint(fieldWithWrongType[0]),
       );
     }
     if (!merged.has(name)) merged.set(name, isRecord(entry) ? withAbsolutePaths(entry, path.dirname(file)) : {});
@@ -130,6 +130,16 @@ function hasExpectedType(key: string, value: unknown): boolean {
   const stringFields =
     /^(server|tls-server-name|proxy-url|token|tokenFile|username|password|as|as-uid|cluster|user|namespace|(certificate|client)-.*)$/;
   return typeof value === 'string' || !stringFields.test(key);
+}
+
+/** Says which type `hasExpectedType` requires for a field, and how to write it. */
+function expectedTypeHint(key: string): string {
+  if (hasExpectedType(key, true)) return 'It must be a boolean. Write true or false without quotes.';
+  if (key === 'as-groups') return 'It must be a list, such as [developers, testers].';
+  if (key === 'exec') {
+    return 'It must be a map with a command, a list of args and a list of env names and values. Put quotes around each string value.';
+  }
+  return 'It must be a string. Put quotes around the value.';
 }
 
 /** Arguments must be strings. YAML reads an unquoted 0123 as an octal number, so the plugin would receive 83. */

@@ -47,7 +47,10 @@ export async function readStoredCredential(
   } catch (error) {
     // As in kubectl, the previous token stays in use if the token file can no longer be read.
     if (previous && user.tokenFile) return { ...previous, expiresAt };
-    throw new RunError(`cannot read the credentials: ${errorMessage(error)}`);
+    throw new RunError(
+      `cannot read the credentials: ${errorMessage(error)}`,
+      'Check the token, certificate and key of this user in the kubeconfig.',
+    );
   }
   const { ca, cert, key, servername, auth, headers } = request;
   return {

@@ -27,7 +27,7 @@ export async function* listStateFolder(folder: string, filter: HistoryFilter): A
 async function readStateFile({ file, kind, created }: StateFile): Promise<HistoryItem | undefined> {
   if (kind === 'marker') return { is: 'run without journal' };
   let link: Partial<JournalLink> = {};
-  const unreadable = (problem: JournalProblem, error?: unknown): HistoryItem => {
+  const unreadableJournalItem = (problem: JournalProblem, error?: unknown): HistoryItem => {
     const { id, run, undo } = link;
     return { is: 'unreadable', listedAt: file, created, id, run, undo, problem, error };
   };
@@ -39,13 +39,13 @@ async function readStateFile({ file, kind, created }: StateFile): Promise<Histor
       return { is: 'journal', file, header: await readRunFileHeader(file) };
     }
     link = (tryParseJson(readFileSync(file, 'utf8')) ?? {}) as Partial<JournalLink>;
-    if (!link.journal) return unreadable({ why: 'broken link', link: file });
+    if (!link.journal) return unreadableJournalItem({ why: 'broken link', link: file });
     const header = existsSync(link.journal) ? await readRunFileHeader(link.journal) : undefined;
     // The user may have moved the journal, and another run may have used its name since.
-    if (!header || header.id !== link.id) return unreadable({ why: 'moved', file: link.journal });
+    if (!header || header.id !== link.id) return unreadableJournalItem({ why: 'moved', file: link.journal });
     return { is: 'journal', file: link.journal, header };
   } catch (error) {
-    return unreadable({ why: 'damaged', cause: errorMessage(error) }, error);
+    return unreadableJournalItem({ why: 'damaged', cause: errorMessage(error) }, error);
   }
 }
 

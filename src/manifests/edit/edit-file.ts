@@ -40,7 +40,7 @@ export function editObjectsInFile(
   return { text: applyTextEdits(text, documentEdits), failures };
 }
 
-/** If the manifest has a list or a string where a change needs a map, making the change would destroy that value. */
+/** Returns a reason to fail if a change needs a map where the manifest has a list or a string, which it would destroy. */
 function checkParentsAreMaps(object: KubeObject, changes: Change[]): Reason | undefined {
   for (const field of new Set(changes.map((change) => change.field))) {
     const path = fieldPath(object.kind, field);

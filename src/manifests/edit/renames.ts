@@ -8,11 +8,11 @@ export interface InPlaceRename {
   mapPath: string[];
   oldKey: string;
   newKey: string;
-  /** Absent if the value can stay exactly as it is written. */
+  /** The value of the renamed key. Absent if the value can stay exactly as it is written. */
   newValue?: string;
 }
 
-/** If the edit also sets the old key again, the old entry stays, and the new key is added as a separate entry. */
+/** Finds the entries whose key can be renamed where it stands. An entry whose old key is set again is not one of them. */
 export function findInPlaceRenames(
   { object, nonStringEntries: unquoted }: Manifest,
   changes: Change[],

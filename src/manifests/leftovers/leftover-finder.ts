@@ -90,7 +90,7 @@ export class LeftoverFinder {
 
     return documents.flatMap(({ source, manifests }, documentIndex) => {
       const mentions = this.#keyFinder.mentionsIn(source.text);
-      if (mentions.length === 0 || this.#areAllInMetadata(mentions, source.text, manifests)) return [];
+      if (mentions.length === 0 || this.#areAllMentionsInMetadata(mentions, source.text, manifests)) return [];
       keysByObject[documentIndex] ??= manifests.map(({ object }) => wantedKeysFor(object, file));
       const keysOf = new Map(manifests.map((manifest, index) => [manifest, keysByObject[documentIndex]?.[index]]));
       const uses = usesInDocument(source, mentions);
@@ -124,7 +124,7 @@ export class LeftoverFinder {
   }
 
   /** Whether every mention is a key of an object's `metadata.annotations`. This usual case needs no second parse. */
-  #areAllInMetadata(mentions: KeyMention[], text: string, manifests: Manifest[]): boolean {
+  #areAllMentionsInMetadata(mentions: KeyMention[], text: string, manifests: Manifest[]): boolean {
     if (this.#keySearch.wantedKeys.some(({ field }) => field !== 'annotations')) return false;
     const mayHaveAlias = /[\s[,]\*[\w-]/.test(text);
     if (mayHaveAlias) return false;

@@ -21,8 +21,8 @@ export class KeyFinder {
 
   constructor(patterns: string[]) {
     const distinct = [...new Set(patterns)];
-    const longest = (words: string[]) => words.reduce((a, b) => (b.length > a.length ? b : a));
-    this.#longestWords = [...new Set(distinct.map((pattern) => longest(pattern.split(/[./*]/))))];
+    const longestWordOf = (words: string[]) => words.reduce((a, b) => (b.length > a.length ? b : a));
+    this.#longestWords = [...new Set(distinct.map((pattern) => longestWordOf(pattern.split(/[./*]/))))];
     const alternatives = distinct.map((pattern) => {
       const literal = pattern.replace('*', '').replace(/[./]/g, (sign) => (sign === '.' ? DOT : SLASH));
       return isPrefixPattern(pattern) ? `${literal}${KEY_CHARACTER}{0,320}` : literal;
@@ -58,7 +58,7 @@ export function withoutMarkers(text: string): string {
   return text.includes('\uE000') ? text.replace(MARKER, '') : text;
 }
 
-/** For each marker in a string: the index of its mention, and where the mention ends once the markers are removedLength. */
+/** For each marker in a string: the index of its mention, and where the mention ends once the markers are removed. */
 export function markersIn(text: string): { mentionIndex: number; end: number }[] {
   if (!text.includes('\uE000')) return [];
   let removedLength = 0;

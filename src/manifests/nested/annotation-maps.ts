@@ -34,7 +34,7 @@ export function annotationMapsIn(source: DocumentContent): AnnotationMap[] {
   return findMaps(source, [], []);
 }
 
-/** For a document inside a string, `outerPaths` leads to the string, and `pathPrefix` has the document's index. */
+/** Finds a document's annotation maps. If it is in a string, `outerPaths` leads there, and `pathPrefix` has its index. */
 function findMaps(source: DocumentContent, outerPaths: NestedPath, pathPrefix: YamlPath): AnnotationMap[] {
   // Without its first letter, the word matches both `annotations` and names such as `podAnnotations`.
   if (!source.text.includes('nnotations') || isUnrenderedTemplate(source)) return [];

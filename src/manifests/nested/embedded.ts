@@ -8,7 +8,7 @@ const MASKED_CHARACTERS = /[\uf020-\uf07e]/g;
 
 /** The YAML inside a string value, such as an inline kustomize patch or inline Helm values. */
 export interface EmbeddedYaml {
-  /** Empty if the string is not valid YAML. */
+  /** The YAML documents in the string. Empty if the string is not valid YAML. */
   documents: SourceDocument[];
   /** The text that was parsed: the string with its template expressions masked. Masking does not change any position. */
   text: string;

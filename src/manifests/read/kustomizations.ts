@@ -32,11 +32,11 @@ async function patchFilesListedIn(file: string, folder: string, followsTransform
     return existingFiles(folder, text.split(/[\s"',[\]{}]+/));
   }
 
-  const listed = (key: string) => values.flatMap((value) => getPath(value, [key]) ?? []);
+  const entriesListedUnder = (key: string) => values.flatMap((value) => getPath(value, [key]) ?? []);
   // `path` and `paths` are the fields of kustomize's built-in patch transformers.
-  const entries = ['patches', 'patchesStrategicMerge', 'path', 'paths'].flatMap(listed);
+  const entries = ['patches', 'patchesStrategicMerge', 'path', 'paths'].flatMap(entriesListedUnder);
   const names = entries.map((entry) => getPath(entry, ['path']) ?? entry);
-  const transformers = followsTransformers ? existingFiles(folder, listed('transformers')) : [];
+  const transformers = followsTransformers ? existingFiles(folder, entriesListedUnder('transformers')) : [];
   const patchesOfTransformers = await Promise.all(
     transformers.map((transformer) => patchFilesListedIn(transformer, folder, false)),
   );

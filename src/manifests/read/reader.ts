@@ -24,7 +24,7 @@ export interface ManifestReadOptions extends ManifestPaths {
 export interface ParsedFile {
   path: string;
   text: string;
-  /** Empty for a file that does not parse. */
+  /** The file's documents, each with its manifests. Empty for a file that does not parse. */
   documents: { source: SourceDocument; manifests: Manifest[] }[];
 }
 
@@ -54,7 +54,7 @@ export class ManifestReader {
     const patchFiles = await findPatchFiles(this.#files);
     const withoutManifests: string[] = [];
     for (const [index, file] of this.#files.entries()) {
-      const parsed = await this.#parse(file, patchFiles.has(file.realPath));
+      const parsed = await this.#readAndParseFile(file, patchFiles.has(file.realPath));
       if (this.#options.isCheck && !this.#hasManifest(parsed)) withoutManifests.push(file.path);
       if (parsed?.documents.length) await this.#onText?.(parsed);
       if (parsed) yield { ...file, ...parsed };
@@ -94,7 +94,7 @@ export class ManifestReader {
     if (paths.length > 0) this.diagnostics.push(errorDiagnostic('no-manifest-read', { paths }));
   }
 
-  async #parse({ path, isNamed }: ManifestFile, isPatch: boolean): Promise<ParsedFile | undefined> {
+  async #readAndParseFile({ path, isNamed }: ManifestFile, isPatch: boolean): Promise<ParsedFile | undefined> {
     let text: string | undefined;
     try {
       text = await readManifestText(path);

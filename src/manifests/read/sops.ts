@@ -50,9 +50,9 @@ export function hasEncryptedMetadata(object: KubeObject): boolean {
  */
 function isEncryptedPath(seal: SopsMetadata, keys: string[]): boolean {
   const hasSuffix = (suffix: unknown) => keys.some((key) => key.endsWith(String(suffix)));
-  const matches = (pattern: unknown) => keys.some((key) => compileRegex(String(pattern), '', 'sops').test(key));
-  if (seal.encrypted_regex) return matches(seal.encrypted_regex);
-  if (seal.unencrypted_regex) return !matches(seal.unencrypted_regex);
+  const anyKeyMatches = (pattern: unknown) => keys.some((key) => compileRegex(String(pattern), '', 'sops').test(key));
+  if (seal.encrypted_regex) return anyKeyMatches(seal.encrypted_regex);
+  if (seal.unencrypted_regex) return !anyKeyMatches(seal.unencrypted_regex);
   if (seal.encrypted_suffix) return hasSuffix(seal.encrypted_suffix);
   return !hasSuffix(seal.unencrypted_suffix || '_unencrypted');
 }

@@ -14,7 +14,7 @@ export interface UndoCandidate {
   copiedChanges: Change[];
 }
 
-/** If the journal does not confirm that the run wrote a key, the undo reverses it only if the object shows this. */
+/** Whether the undo reverses a key. The journal, or else the object, must show that the run wrote it. */
 export function shouldUndoKey(change: Change, { object, authorship, copiedChanges }: UndoCandidate): boolean {
   if (includesKey(copiedChanges, change)) return true;
   if (includesKey(authorship.possiblyCopiedKeys, change)) return false;

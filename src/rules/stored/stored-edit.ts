@@ -21,7 +21,7 @@ export interface StoredEdit {
   isFinished?: boolean;
   /** When a plan is applied again: an earlier step has changed the object. */
   wasChangedEarlier?: boolean;
-  /** Set only for an undo. */
+  /** What the journals say about who wrote the object's values. Present only for an undo. */
   authorship?: Authorship;
 }
 
@@ -35,6 +35,6 @@ export interface Authorship {
   unconfirmedKeys: FieldKey[];
   /** Keys that the run did not write here, but that a controller may have copied from an owner that the run changed. */
   possiblyCopiedKeys: FieldKey[];
-  /** Set if the journals show that someone else has written the same values since. The undo then fails with it. */
+  /** The reason that the undo fails with, if the journals show that someone else has written the same values since. */
   setAgainReason?: Reason;
 }

@@ -88,6 +88,6 @@ function similarReservedHeading(key: string): string | undefined {
   if (/^(match($|[_-])|label$|set$)/.test(typed)) return `${typed.split(/[_-]/)[0]} KEY`;
   const sortedLetters = (text: string) => [...text].sort().join('');
   // Two swapped letters are one typing mistake, but their edit distance is 2.
-  const maxDistance = (heading: string) => (sortedLetters(heading) === sortedLetters(typed) ? 2 : 1);
-  return CONDITION_HEADINGS.find((heading) => distance(heading, typed) <= maxDistance(heading));
+  const maxTypoDistance = (heading: string) => (sortedLetters(heading) === sortedLetters(typed) ? 2 : 1);
+  return CONDITION_HEADINGS.find((heading) => distance(heading, typed) <= maxTypoDistance(heading));
 }

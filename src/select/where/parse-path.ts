@@ -72,8 +72,8 @@ function parseField(scanner: TextScanner, allowsDots: boolean): PathStep {
   if (scanner.take(/\*/y)) return { type: 'children' };
   const name = scanner.take(allowsDots ? DOTTED_KEY : FIELD_NAME)?.[0] ?? scanner.unexpected('a field name');
   if (/^\.?\*/.test(scanner.rest) && allowsDots) refuseWildcard(scanner);
-  const unescaped = (text: string) => text.replaceAll('\\', '');
-  return { type: 'key', key: unescaped(name), splitAtDots: name.split(/(?<!\\)\./).map(unescaped) };
+  const removeBackslashes = (text: string) => text.replaceAll('\\', '');
+  return { type: 'key', key: removeBackslashes(name), splitAtDots: name.split(/(?<!\\)\./).map(removeBackslashes) };
 }
 
 function parseSubscript(scanner: TextScanner, parseFilter: () => Filter): PathStep {

@@ -218,7 +218,7 @@ export class ClusterScan {
     );
   }
 
-  /** Only namespaces in which no object was found are checked, because the others certainly exist. */
+  /** Reports namespaces that do not exist. It checks only those in which no object was found. */
   async #checkNamespacesExist(): Promise<Diagnostic[]> {
     const searched = [
       ...this.requests.map(({ namespace }) => namespace),

@@ -83,7 +83,7 @@ function failIfNoClusterHasType(scans: ClusterScan[], connectionErrors: Diagnost
   }
 }
 
-/** For example `20 objects (services in namespace shop, with app=web) in context prod`. */
+/** Describes the search, such as `20 objects (services in namespace shop, with app=web) in context prod`. */
 function describeSearch(scans: ClusterScan[], search: ClusterSearchOptions, requestedContextCount: number): string {
   const objectCount = scans.reduce((sum, scan) => sum + scan.objectCount, 0);
   const requests = summarizeRequests(scans.flatMap((scan) => scan.requests));

@@ -7,7 +7,7 @@ interface TypeAndNamespace {
   namespace?: string;
 }
 
-/** For example `services "api" in namespace shop`. */
+/** Describes the objects of one request, such as `services "api" in namespace shop`. */
 export function describeRequestedObjects({ resource, namespace, name }: RequestedObjects): string {
   return `${resource}${name === undefined ? '' : ` "${name}"`}${namespace ? ` in namespace ${namespace}` : ''}`;
 }

@@ -12,7 +12,7 @@ import { type ResolvedScope, type ResourceAndName, scopeIncludes } from './scope
 /** A request to list one resource type or, if it has a `name`, to get one object. */
 export interface ListRequest {
   resource: Resource;
-  /** Absent for all namespaces, and for a cluster-scoped type. */
+  /** The namespace to look in. Absent for all namespaces, and for a cluster-scoped type. */
   namespace?: string;
   name?: string;
   /** True if a rule reads more than the metadata of these objects. */

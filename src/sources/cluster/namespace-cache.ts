@@ -46,16 +46,16 @@ export class NamespaceCache {
     const uncachedNames = () => [...names].filter((name) => !this.#lookupsByName.has(name));
     this.#requestedCount += uncachedNames().length;
     if (this.#requestedCount > MAX_SEPARATE_GETS) {
-      this.#listRequest ??= this.#listAll();
+      this.#listRequest ??= this.#listAllNamespaces();
       await this.#listRequest;
     }
-    for (const name of uncachedNames()) this.#lookupsByName.set(name, this.#lookUp(name));
+    for (const name of uncachedNames()) this.#lookupsByName.set(name, this.#lookUpNamespace(name));
     await Promise.all([...names].map((name) => this.#lookupsByName.get(name)));
     for (const candidate of candidates)
       candidate.namespaceLookup = await this.#lookupsByName.get(candidate.ref.namespace ?? '');
   }
 
-  async #listAll(): Promise<void> {
+  async #listAllNamespaces(): Promise<void> {
     try {
       for await (const { items } of this.#client.list(undefined, { isOptional: true })) {
         for (const { object } of items) {
@@ -69,9 +69,9 @@ export class NamespaceCache {
     }
   }
 
-  async #lookUp(name: string): Promise<NamespaceLookup> {
+  async #lookUpNamespace(name: string): Promise<NamespaceLookup> {
     try {
-      const found = await this.#getOrList(name);
+      const found = await this.#getOrListNamespace(name);
       return found ? [outOfScopeCandidate(found.object)] : [];
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
@@ -79,8 +79,8 @@ export class NamespaceCache {
     }
   }
 
-  /** If the user is not allowed to get the Namespace, this method tries to list it by name, which is another permission. */
-  async #getOrList(name: string): Promise<FetchedObject | undefined> {
+  /** Reads one Namespace. If the user may not get it, tries to list it by name, which is another permission. */
+  async #getOrListNamespace(name: string): Promise<FetchedObject | undefined> {
     try {
       return await this.#client.read({ name });
     } catch (error) {

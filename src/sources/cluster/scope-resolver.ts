@@ -15,7 +15,7 @@ export interface ResourceAndName {
 export interface ResolvedScope {
   /** The key is the name of the resource type. If the map is absent, the rule applies to every kind in the manifests. */
   types?: Map<string, ResourceAndName[]>;
-  /** If absent, the rule applies to all namespaces. */
+  /** The namespaces that the rule applies to. Absent for all namespaces. */
   namespaces?: string[];
   /** True if the rule reads more than the metadata of an object. */
   needsWholeObjects: boolean;
@@ -73,7 +73,7 @@ export class ScopeResolver {
 
   #typesOfCommand(): ResourceAndName[] | undefined {
     const { targets, allKinds, ignoreNotFound } = this.#commandScope;
-    if (allKinds) return this.#allKinds().map((resource) => ({ resource }));
+    if (allKinds) return this.#allEditableResources().map((resource) => ({ resource }));
     if (targets.length === 0) return undefined;
     return targets.flatMap((target) =>
       this.#typeFinder.find(target, ignoreNotFound).map((resource) => ({ resource, name: target.name })),
@@ -88,7 +88,7 @@ export class ScopeResolver {
     const mayBeMissing = ignoreNotFound || this.#commandScope.ignoreNotFound;
     const typeLists = types.map((list) => list.flatMap((type) => this.#typeFinder.find(type, mayBeMissing)));
     let commonTypes = commandTypes;
-    for (const list of allKinds ? [this.#allKinds(), ...typeLists] : typeLists) {
+    for (const list of allKinds ? [this.#allEditableResources(), ...typeLists] : typeLists) {
       const listByName = new Map(list.map((resource) => [resourceName(resource), resource]));
       commonTypes ??= list.map((resource) => ({ resource }));
       commonTypes = commonTypes.flatMap(({ resource, name }) => {
@@ -100,7 +100,7 @@ export class ScopeResolver {
     return namespaces && types.length === 0 ? commonTypes?.filter(({ resource }) => resource.namespaced) : commonTypes;
   }
 
-  #allKinds(): Resource[] {
+  #allEditableResources(): Resource[] {
     return editableResources(this.#typeFinder.discovery.resources).filter(
       ({ namespaced }) => namespaced || this.#commandScope.allNamespaces,
     );

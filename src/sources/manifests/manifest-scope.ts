@@ -17,7 +17,7 @@ export function ruleScopeTestFor(ref: ObjectRef, commandNamespace: string | unde
 
 const typeTestCache = new Map<string, Map<string, boolean>>();
 
-/** Every rule tests the type of every object, so the answers are cached for each kind. */
+/** Returns a test of whether the object is of a given type. Every rule asks this, so answers are cached for each kind. */
 function typeTest(ref: ObjectRef): (type: string) => boolean {
   const kind = `${ref.apiVersion} ${ref.kind}`;
   const answers = typeTestCache.get(kind) ?? new Map<string, boolean>();

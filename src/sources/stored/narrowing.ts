@@ -54,7 +54,7 @@ export async function narrowStoredEdits(
   };
 }
 
-/** If discovery fails, the types are guessed from the stored kinds, so that the wanted objects are reported as failed. */
+/** Resolves each TYPE argument. If discovery fails, it guesses from the stored kinds, so the objects are reported as failed. */
 async function typeNamesOfEachTarget(
   cluster: Cluster,
   targets: ResourceArgument[],

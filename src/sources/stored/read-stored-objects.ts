@@ -52,7 +52,7 @@ export async function readStoredObjects(
     }
   }
 
-  /** If the server does not list a type, its objects are deleted, unless the type's API is only down. */
+  /** The item for an object whose type the server does not list. It counts as deleted, unless the type's API is only down. */
   function itemOfUnknownType(edit: StoredEdit): Item {
     const group = apiGroupOf(edit.ref.apiVersion);
     const brokenApi = discovery.unavailableApis.find(({ apiVersion }) => apiGroupOf(apiVersion) === group);

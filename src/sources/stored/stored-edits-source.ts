@@ -10,7 +10,7 @@ import { readStoredObjects, type StoredReadOptions } from './read-stored-objects
 
 interface StoredSourceOptions extends StoredReadOptions {
   edits: StoredEdit[];
-  /** For the summary, as in `3 objects in the plan`. */
+  /** Where the objects came from, in words for the summary, as in `3 objects in the plan`. */
   searched: string;
   /** The plan or the journal that has the edits. */
   file: string;

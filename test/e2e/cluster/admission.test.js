@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { expect, vi } from 'vitest';
 import { HANDOVER, plane, test } from '../../support/fixtures.js';
 
-/** Registers a real webhook for updates of ConfigMaps in the test's namespace. */
+/** Registers a mutating webhook that gives `response` to every update of a ConfigMap in the test's namespace. */
 async function installWebhook(cluster, response) {
   const cert = readFileSync(plane.ca);
   let calls = 0;
@@ -29,6 +29,7 @@ async function installWebhook(cluster, response) {
       },
     ],
   });
+  // The API server needs a moment before it starts to call a new webhook.
   await vi.waitUntil(
     () =>
       cluster
@@ -40,7 +41,7 @@ async function installWebhook(cluster, response) {
 }
 
 test.for([403, 409, 500])(
-  'a denial with status %i is not retried, and shows in a server dry run',
+  'a patch that a webhook denies with status %i is not retried, and --dry-run=server also reports the denial',
   async (code, { cluster }) => {
     await cluster.seed({ a: { owner: 'old' } });
     await installWebhook(cluster, { allowed: false, status: { code, message: 'owners are frozen' } });
@@ -52,14 +53,14 @@ test.for([403, 409, 500])(
   },
 );
 
-test("the server's warnings are shown, each once", async ({ cluster }) => {
+test('each warning from a webhook is printed once, even if it is sent for several objects', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   await installWebhook(cluster, { allowed: true, warnings: ['use "team", not owner', 'été'] });
   const { stderr } = await cluster.run(`cm ${HANDOVER}`);
-  expect(stderr.match(/^Warning: .*/gm)).toEqual(['Warning: use "team", not owner', 'Warning: été']);
+  expect(stderr.match(/^Warning: .*/gm)).toEqual(['Warning: use "team", not owner [server-warning]', 'Warning: été [server-warning]']);
 });
 
-test('a value that a webhook puts back is not reported as changed', async ({ cluster }) => {
+test('a key that a webhook sets back to its old value is not reported as changed', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   const patch = btoa(JSON.stringify([{ op: 'add', path: '/metadata/annotations/owner', value: 'old' }]));
   await installWebhook(cluster, { allowed: true, patchType: 'JSONPatch', patch });
@@ -69,8 +70,8 @@ test('a value that a webhook puts back is not reported as changed', async ({ clu
       { result: 'failed', reason: expect.stringContaining('did not keep owner'), changes: [{ key: 'note', to: '1' }] },
     ],
   });
-  const rest = await cluster.records(['--apply-plan', cluster.journals()[0], '--dry-run']);
-  expect(rest.records).toMatchObject([{ result: 'planned', changes: [{ key: 'owner' }] }]);
+  const remaining = await cluster.records(['--apply-plan', cluster.journals()[0], '--dry-run']);
+  expect(remaining.records).toMatchObject([{ result: 'planned', changes: [{ key: 'owner' }] }]);
   expect((await cluster.run('--undo last')).code).toBe(0);
   expect(await cluster.annotations()).toEqual({ a: { owner: 'old' } });
 });

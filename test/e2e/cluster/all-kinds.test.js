@@ -2,38 +2,38 @@ import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
 import { defineWidgets } from '../../support/objects.js';
 
-const KEPT = /^Warning: (\d+) objects: kept by Kubernetes itself.*\n.*For example: /gm;
-const DEPRECATED = 'v1 Endpoints is deprecated';
+const SYSTEM_OBJECT_WARNING = /^Warning: (\d+) objects: .*\[system-object\]\n.*For example: /gm;
+const ENDPOINTS_WARNING = 'v1 Endpoints is deprecated';
 const endpoints = { apiVersion: 'v1', kind: 'Endpoints', metadata: { name: 'e', annotations: { owner: 'a' } } };
 
-test.for(['--all-kinds -A --all --set swept=1', '-A --rules rules.yaml'])(
-  "%s warns of Kubernetes' own objects, and its hint leaves them out",
+test.for(['--all-kinds -A --all --set checked=1', '-A --rules rules.yaml'])(
+  '%s warns about objects that Kubernetes maintains, and suggests a filter that leaves them out',
   async (flags, { cluster }) => {
     await cluster.seed({ mine: {} });
-    cluster.write('rules.yaml', { rules: [{ name: 'sweep', 'all-kinds': true, all: true, set: ['swept=1'] }] });
+    cluster.write('rules.yaml', { rules: [{ name: 'everything', 'all-kinds': true, all: true, set: ['checked=1'] }] });
     const { stderr } = await cluster.run(`${flags} --dry-run`);
-    expect([...stderr.matchAll(KEPT)].map(([, count]) => count > 100)).toEqual([true]);
+    expect([...stderr.matchAll(SYSTEM_OBJECT_WARNING)].map(([, count]) => count > 100)).toEqual([true]);
 
     const filter = /--where '(.*)'/.exec(stderr)[1];
     const narrowed = await cluster.records([...flags.split(' '), '--dry-run', '--where', filter]);
-    expect(narrowed.stderr).not.toContain('kept by Kubernetes');
+    expect(narrowed.stderr).not.toContain('[system-object]');
     expect(narrowed.results.mine).toBe('planned');
     expect(narrowed.results.kubernetes).toBeUndefined();
     expect(narrowed.records.filter(({ namespace }) => !namespace || namespace.startsWith('kube-'))).toEqual([]);
   },
 );
 
-test('a query, or an edit of a type that is named, gets no such warning', async ({ cluster }) => {
-  for (const flags of ['--all-kinds -A --count-by owner', 'clusterroles -A --all --set swept=1 --dry-run']) {
-    expect(await cluster.run(flags)).toMatchObject({ code: 0, stderr: expect.not.stringContaining('kept by') });
+test('there is no system-object warning for a query, or for an edit that names its resource type', async ({ cluster }) => {
+  for (const flags of ['--all-kinds -A --count-by owner', 'clusterroles -A --all --set checked=1 --dry-run']) {
+    expect(await cluster.run(flags)).toMatchObject({ code: 0, stderr: expect.not.stringContaining('[system-object]') });
   }
 });
 
-test('only a kind that was named is said to be deprecated', async ({ cluster }) => {
+test('the deprecation warning of a built-in kind is printed only if the user named that kind', async ({ cluster }) => {
   await cluster.create(endpoints);
   cluster.write('rules.yaml', { rules: [{ name: 'named', types: ['ep'], match: ['owner'] }] });
   for (const flags of ['ep', 'endpoints/e', '--rules rules.yaml']) {
-    expect((await cluster.run(flags)).stderr).toContain(DEPRECATED);
+    expect((await cluster.run(flags)).stderr).toContain(ENDPOINTS_WARNING);
   }
 
   cluster.write('sheet.csv', (await cluster.run('ep --show owner -o csv')).stdout.replace(/,a(\r?\n)/, ',c$1'));
@@ -49,7 +49,7 @@ test('only a kind that was named is said to be deprecated', async ({ cluster }) 
   }
 });
 
-test('nor is a custom kind that says so in its own words', async ({ cluster }) => {
+test('the custom deprecation warning of a CRD is printed only if the user named that kind', async ({ cluster }) => {
   const deprecationWarning = 'Widgets are deprecated in favour of Gadgets';
   const { type, widget } = await defineWidgets(cluster, { type: 'object' }, { deprecated: true, deprecationWarning });
   await cluster.create(widget('w', { owner: 'a' }));
@@ -61,7 +61,7 @@ test('nor is a custom kind that says so in its own words', async ({ cluster }) =
   }
 });
 
-test("the server's other warnings are passed on, whatever was named", async ({ cluster }) => {
+test('with --all-kinds, a server warning about a deprecated annotation is still printed', async ({ cluster }) => {
   const spec = { ports: [{ port: 80 }] };
   await cluster.create({
     apiVersion: 'v1',
@@ -75,7 +75,7 @@ test("the server's other warnings are passed on, whatever was named", async ({ c
   expect(stderr).toMatch(/^Warning: .*topology-aware-hints is deprecated/m);
 });
 
-test('the summary keeps cluster-scoped types out of the namespace', async ({ cluster }) => {
+test('the summary names the namespace only for namespaced types', async ({ cluster }) => {
   expect((await cluster.run('ns,cm --match nothing')).stderr).toContain(
     `(configmaps in namespace ${cluster.namespace}, and namespaces) in context local.`,
   );

@@ -3,10 +3,10 @@ import { HANDOVER, many, test, uniqueName } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
 
 const annotations = { owner: 'old' };
-const ready = (observedGeneration) => ({ conditions: [{ type: 'Ready', status: 'True', observedGeneration }] });
+const readyStatus = (observedGeneration) => ({ conditions: [{ type: 'Ready', status: 'True', observedGeneration }] });
 
 /** Defines a kind with a status subresource, and creates an object of it for each name in `statuses`. */
-async function createCustom(cluster, statuses, { group = `${uniqueName()}.example.com`, kind = 'Widget', spec } = {}) {
+async function createCustomObjects(cluster, statuses, { group = `${uniqueName()}.example.com`, kind = 'Widget', spec } = {}) {
   const plural = `${kind.toLowerCase()}s`;
   const type = `${plural}.${group}`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
@@ -34,19 +34,19 @@ async function createPod(cluster, name, labels, status) {
   await cluster.api('PATCH', `${pods}/${name}/status`, { status });
 }
 
-const untilStderr = (output, text) => vi.waitUntil(() => output.stderr.includes(text), 30_000);
+const waitForStderr = (output, text) => vi.waitUntil(() => output.stderr.includes(text), 30_000);
 
-test('a Degraded Argo Rollout stops the run at once', async ({ cluster }) => {
+test('a Degraded Argo Rollout stops the run without waiting for the timeout', async ({ cluster }) => {
   const degraded = { phase: 'Degraded', message: 'RolloutAborted', observedGeneration: '1' };
-  const { type } = await createCustom(cluster, { a: degraded, b: degraded }, { group: 'argoproj.io', kind: 'Rollout' });
+  const { type } = await createCustomObjects(cluster, { a: degraded, b: degraded }, { group: 'argoproj.io', kind: 'Rollout' });
   const { code, results, stderr } = await cluster.records(`${type} ${HANDOVER} --batch 1`);
   expect([code, results]).toEqual([1, { a: 'changed', b: 'skipped' }]);
-  expect(stderr).toMatch(/not healthy after the change\n.*\/a .*Degraded: RolloutAborted/);
+  expect(stderr).toMatch(/not healthy after the change \[batch-unhealthy\]\n.*\/a .*Degraded: RolloutAborted/);
 });
 
-test('NotReady stops the run, and its message stays text', async ({ cluster }) => {
+test('a NotReady condition stops the run, and control characters in its message are escaped', async ({ cluster }) => {
   const notReady = { conditions: [{ type: 'NotReady', status: 'True', message: 'no \x1b[2Jbrokers' }] };
-  const { type } = await createCustom(cluster, { a: notReady, b: ready(1) });
+  const { type } = await createCustomObjects(cluster, { a: notReady, b: readyStatus(1) });
   const { code, results, stderr } = await cluster.records(`${type} ${HANDOVER} --batch 1 --timeout 1s`);
   expect([code, results]).toEqual([1, { a: 'changed', b: 'skipped' }]);
   expect(stderr).toMatch(/after 1s, NotReady is True: no .*brokers/);
@@ -61,15 +61,15 @@ test('a Pod that cannot be scheduled stops the run', async ({ cluster }) => {
   expect(records[0].reason).toContain('Unschedulable');
 });
 
-test('a suspended object does not hang the run', async ({ cluster }) => {
-  const { type } = await createCustom(cluster, { a: ready(1) }, { spec: { suspend: true } });
+test('the run does not wait for a suspended object to become healthy', async ({ cluster }) => {
+  const { type } = await createCustomObjects(cluster, { a: readyStatus(1) }, { spec: { suspend: true } });
   const { code, stderr } = await cluster.run(`${type} --all --overwrite --set-field .spec.size=l --batch 1`);
-  expect([code, stderr]).toEqual([0, expect.stringMatching(/not known to be healthy\n.*it is suspended/)]);
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/\[health-not-checked\]\n.*it is suspended/)]);
 });
 
-test('where health cannot be known, the preview says so and the run claims no wait', async ({ cluster }) => {
+test('if the health of an object cannot be known, there is a warning and no message about waiting for it', async ({ cluster }) => {
   await cluster.seed(many(1));
-  const { type } = await createCustom(cluster, { a: ready(1) });
+  const { type } = await createCustomObjects(cluster, { a: readyStatus(1) });
   for (const mode of ['--dry-run', '']) {
     const { code, stderr } = await cluster.run(`cm,${type} ${HANDOVER} --batch 1 ${mode}`);
     expect([code, stderr]).toEqual([0, expect.stringMatching(/cannot know the health of 2 objects.*--wait-for/s)]);
@@ -80,27 +80,27 @@ test('where health cannot be known, the preview says so and the run claims no wa
 });
 
 test('an edit of the spec waits until the controller has seen it', async ({ cluster }) => {
-  const { type, setStatus } = await createCustom(cluster, { a: ready(1) });
+  const { type, setStatus } = await createCustomObjects(cluster, { a: readyStatus(1) });
   const { output, done } = cluster.launch(`${type} --all --overwrite --set-field .spec.size=l --batch 1`);
-  await untilStderr(output, 'Batch 1 of 1: waiting for');
-  await setStatus('a', ready(2));
-  expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringContaining('cannot know') });
+  await waitForStderr(output, 'Batch 1 of 1: waiting for');
+  await setStatus('a', readyStatus(2));
+  expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringContaining('[health-unknown]') });
 });
 
-test('--wait-for replaces the built-in rules, and holds each batch until it is true', async ({ cluster }) => {
+test('--wait-for replaces the built-in health checks, and the next batch starts only when its filter is true', async ({ cluster }) => {
   const stalled = { conditions: [{ type: 'Stalled', status: 'True' }] };
-  const { type, setStatus } = await createCustom(cluster, { a: stalled, b: stalled });
+  const { type, setStatus } = await createCustomObjects(cluster, { a: stalled, b: stalled });
   const filter = '@.status.lastHandled==@.metadata.annotations.sync-now';
   const { output, done } = cluster.launch(`${type} --all --set sync-now=t1 --batch 1 --wait-for ${filter}`);
-  await untilStderr(output, 'Batch 1 of 2: waiting for');
+  await waitForStderr(output, 'Batch 1 of 2: waiting for');
   expect(await cluster.kubectl(`get ${type} b -o yaml`)).not.toContain('sync-now');
   await setStatus('a', { lastHandled: 't1' });
-  await untilStderr(output, 'Batch 2 of 2: waiting for');
+  await waitForStderr(output, 'Batch 2 of 2: waiting for');
   await setStatus('b', { lastHandled: 't1' });
-  expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/unhealthy|cannot know/) });
+  expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/unhealthy|health-unknown/) });
 });
 
-test('a timeout names the filter but no Secret data, and finishing the run waits for it too', async ({ cluster }) => {
+test('a --wait-for timeout prints the filter but no Secret data, and the command that finishes the run uses the same filter', async ({ cluster }) => {
   const data = { password: btoa('hunter2') };
   await cluster.create(
     ...[...'ab'].map((name) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, annotations }, data })),
@@ -110,17 +110,17 @@ test('a timeout names the filter but no Secret data, and finishing the run waits
   expect(run.stderr).toContain('after 1s, --wait-for @.data.rotated is not true');
   expect(run.stdout + run.stderr).not.toContain(data.password);
 
-  const finish = /To finish: (.*)/.exec(run.stderr)[1];
-  expect(await cluster.shell(finish)).toMatchObject({ code: 1, stderr: expect.stringContaining('earlier step') });
+  const finishCommand = /To finish: (.*)/.exec(run.stderr)[1];
+  expect(await cluster.shell(finishCommand)).toMatchObject({ code: 1, stderr: expect.stringContaining('earlier step') });
   for (const name of 'ab') {
     await cluster.api('PATCH', `/api/v1/namespaces/${cluster.namespace}/secrets/${name}`, {
       data: { rotated: 'eQ==' },
     });
   }
-  expect((await cluster.shell(finish)).code).toBe(0);
+  expect((await cluster.shell(finishCommand)).code).toBe(0);
 });
 
-test("a stopped batch gives its pod's reason, only if pods may be listed", async ({ cluster }) => {
+test('the failure of an unhealthy Deployment says why its pod is failing, if the user may list pods', async ({ cluster }) => {
   await cluster.create(workload('Deployment', 'a', { annotations }));
   const waiting = (reason) => ({ containerStatuses: [{ name: 'app', state: { waiting: { reason } } }] });
   await createPod(cluster, 'a-1', { app: 'a' }, waiting('ImagePullBackOff'));

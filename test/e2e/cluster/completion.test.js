@@ -1,7 +1,10 @@
 import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
 
-test('kubectl completes flags, their values, and what is on the cluster', async ({ cluster }) => {
+// The last line of a completion is a directive for the shell: ":0" completes file names, ":4" does not,
+// and ":6" also adds no space after the word.
+
+test('kubectl completes flags, flag values, resource types, object names and annotations', async ({ cluster }) => {
   await cluster.seed({ alpha: { owner: 'team-one', note: '$(date)' }, beta: { owner: 'team-two' } });
   const complete = async (line) =>
     (await cluster.exec(['kubectl', '__complete', 'annotate-where', ...line.split(' ')])).stdout
@@ -24,7 +27,7 @@ test('kubectl completes flags, their values, and what is on the cluster', async 
   expect(await complete('--apply-plan ')).toEqual([':0']);
 });
 
-test('lists, inherited keys, files and runs are completed', async ({ cluster }) => {
+test('completion offers comma-separated lists, keys of the Namespace, file paths and run ids', async ({ cluster }) => {
   await cluster.seed({ alpha: { owner: 'a', slack: 'b' } });
   await cluster.kubectl(`annotate ns ${cluster.namespace} ${cluster.namespace}=1`);
   cluster.write('lists/teams.txt', 'a');
@@ -49,7 +52,7 @@ test('lists, inherited keys, files and runs are completed', async ({ cluster }) 
   expect(await cluster.owners()).toEqual({ alpha: 'a' });
 });
 
-test('completion is quiet when the cluster does not answer, or there is none', async ({ cluster, local }) => {
+test('completion prints no error if the cluster does not answer, or if there is no kubeconfig', async ({ cluster, local }) => {
   const proxy = await cluster.proxy((request) => request.hang());
   for (const sandbox of [cluster, local]) {
     expect(await sandbox.exec(['kubectl_complete-annotate_where', 'cm', '--match', ''])).toEqual({

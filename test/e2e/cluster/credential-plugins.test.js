@@ -8,7 +8,11 @@ import { parseLines } from '../../support/sandbox.js';
 
 const apiVersion = 'client.authentication.k8s.io/v1';
 
-/** Installs a plugin beside a kubeconfig in a subfolder. `status` is code, in which `run` counts from 1. */
+/**
+ * Writes a credential plugin, and a kubeconfig that uses it, into a subfolder. `status` is the JavaScript source of the
+ * status that the plugin prints. It can use `token`, and `run`, which is 1 the first time that the plugin runs.
+ * Returns a function that lists the plugin's runs so far.
+ */
 function installPlugin(cluster, status, { server = plane.server, print = 'JSON.stringify(reply)', ...exec } = {}) {
   cluster.write(
     'config/login.cjs',
@@ -41,7 +45,7 @@ process.stdout.write(${print});`,
   return () => parseLines(cluster.read('runs'));
 }
 
-test('an exec plugin runs once, with what kubectl gives it, and its stderr is shown', async ({ cluster }) => {
+test('an exec plugin runs once, gets the same input as from kubectl, and has its stderr shown', async ({ cluster }) => {
   await cluster.seed(many(20));
   const runs = installPlugin(cluster, '{ token }');
   expect((await cluster.exec('kubectl get cm')).code).toBe(0);
@@ -55,73 +59,73 @@ test('an exec plugin runs once, with what kubectl gives it, and its stderr is sh
 test.for([
   ['prints YAML', { print: "Object.entries(reply).map(([k, v]) => k + ': ' + JSON.stringify(v)).join('\\n')" }],
   ['prints UTF-16', { print: "Buffer.from('\\uFEFF' + JSON.stringify(reply), 'utf16le')" }],
-  ["expires at Go's zero time", { status: "{ token, expirationTimestamp: '0001-01-01T00:00:00Z' }" }],
-  ['has a variable with no value', { env: [{ name: 'TEAM', value: null }] }],
+  ["gives Go's zero time as the expiry time", { status: "{ token, expirationTimestamp: '0001-01-01T00:00:00Z' }" }],
+  ['has an environment variable with no value', { env: [{ name: 'TEAM', value: null }] }],
 ])('an exec plugin that %s runs once, as in kubectl', async ([, { status = '{ token }', ...exec }], { cluster }) => {
   const runs = installPlugin(cluster, status, exec);
   expect([(await cluster.exec('kubectl get cm')).code, (await cluster.run('cm')).code]).toEqual([0, 0]);
   expect(runs()).toEqual([runs()[0], runs()[0]]);
 });
 
-test('an argument that YAML would turn into another number is refused, as in kubectl', async ({ cluster }) => {
+test('an unquoted plugin argument such as 0123, which YAML reads as a number, is refused, as in kubectl', async ({ cluster }) => {
   installPlugin(cluster, '{ token }');
   cluster.write('config/kubeconfig', cluster.read('config/kubeconfig').replace('"a b"', '0123'));
   expect((await cluster.exec('kubectl get cm')).code).toBe(1);
   expect(await cluster.run('cm')).toMatchObject({ code: 1, stderr: expect.stringContaining('has the wrong type') });
 });
 
-test("an exec plugin is found on the caller's PATH, not on the one that it is given", async ({ cluster }) => {
-  const PATH = `${cluster.path('decoy')}:${cluster.path('bin')}`;
+test("an exec plugin is looked up on the user's PATH, not on the PATH that the kubeconfig sets for it", async ({ cluster }) => {
+  const PATH = `${cluster.path('wrong')}:${cluster.path('bin')}`;
   const runs = installPlugin(cluster, '{ token }', { command: 'login.cjs', env: [{ name: 'PATH', value: PATH }] });
-  cluster.write('decoy/login.cjs', '#!/bin/sh\nexit 1', 0o755);
+  cluster.write('wrong/login.cjs', '#!/bin/sh\nexit 1', 0o755);
   cluster.write('plain/login.cjs', 'not executable');
   cluster.env.PATH += `:${cluster.path('plain')}:${cluster.path('config')}`;
   expect([(await cluster.exec('kubectl get cm')).code, (await cluster.run('cm')).code]).toEqual([0, 0]);
   expect(runs()).toHaveLength(2);
 });
 
-const policy = (name, allowlist) =>
+const kubercWithPolicy = (name, allowlist) =>
   JSON.stringify({
     apiVersion: 'kubectl.config.k8s.io/v1beta1',
     kind: 'Preference',
     credentialPluginPolicy: name,
     credentialPluginAllowlist: allowlist,
   });
-const allowing = (command) => policy('Allowlist', [{ command: 'other' }, { command }]);
+const kubercAllowing = (command) => kubercWithPolicy('Allowlist', [{ command: 'other' }, { command }]);
 
-// The control plane's kubectl is older than the policy, so these follow the source of kubectl and client-go.
-// They start the plugin directly, as that kubectl has complaints of its own about the file.
+// The kubectl in these tests is too old for credentialPluginPolicy, so the expected results come from the source code of
+// kubectl and client-go. The tests start kubectl-annotate_where directly, because that kubectl complains about the file.
 test.concurrent.for([
-  ['has no policy', { text: policy() }, true],
+  ['has no policy', { text: kubercWithPolicy() }, true],
   ['has no policy and is broken', { text: 'aliases: [' }, true],
-  ['allows all', { text: policy('AllowAll') }, true],
-  ['denies all', { text: policy('DenyAll') }, false],
-  ['denies all in its second document', { text: `kind: Other\n---\n${policy('DenyAll')}\n---\n` }, false],
-  ['is named by KUBERC', { file: 'rc', text: policy('DenyAll'), env: { KUBERC: 'rc' } }, false],
-  ['is named by a flag', { file: 'rc', text: policy('DenyAll'), flags: ['--kuberc=rc'] }, false],
-  ['is named and missing', { text: '', env: { KUBERC: 'absent' } }, false],
-  ['is off by KUBERC', { text: policy('DenyAll'), env: { KUBERC: 'off' } }, true],
-  ['is off by KUBECTL_KUBERC', { text: policy('DenyAll'), env: { KUBECTL_KUBERC: 'False' } }, true],
-  ['lists it by name', { text: allowing('login.cjs') }, true],
-  ['lists it under the older key', { text: policy('Allowlist', [{ name: 'login.cjs' }]) }, true],
-  ['lists the path of a bare command', { text: allowing('FOLDER/config/login.cjs'), command: 'login.cjs' }, true],
-  ['lists another program', { text: allowing('node') }, false],
-  ['lists a name that leads elsewhere', { text: allowing('login.cjs'), namesake: true }, false],
-  ['lists a path that is not clean', { text: allowing('FOLDER/config/../config/login.cjs') }, false],
-  ['lists nothing', { text: policy('Allowlist', []) }, false],
-  ['has a list and no policy', { text: policy(undefined, [{ command: 'login.cjs' }]) }, false],
-  ['misspells its policy', { text: policy('allowall') }, false],
-])('a kuberc that %s is obeyed', async ([, { file = '.kube/kuberc', text, ...how }, allowed], { cluster }) => {
-  const runs = installPlugin(cluster, '{ token }', { command: how.command ?? './login.cjs' });
+  ['allows all', { text: kubercWithPolicy('AllowAll') }, true],
+  ['denies all', { text: kubercWithPolicy('DenyAll') }, false],
+  ['denies all in its second document', { text: `kind: Other\n---\n${kubercWithPolicy('DenyAll')}\n---\n` }, false],
+  ['is named by KUBERC', { file: 'rc', text: kubercWithPolicy('DenyAll'), env: { KUBERC: 'rc' } }, false],
+  ['is named by a flag', { file: 'rc', text: kubercWithPolicy('DenyAll'), flags: ['--kuberc=rc'] }, false],
+  ['is named by KUBERC but does not exist', { text: '', env: { KUBERC: 'absent' } }, false],
+  ['is turned off by KUBERC', { text: kubercWithPolicy('DenyAll'), env: { KUBERC: 'off' } }, true],
+  ['is turned off by KUBECTL_KUBERC', { text: kubercWithPolicy('DenyAll'), env: { KUBECTL_KUBERC: 'False' } }, true],
+  ['lists the plugin by name', { text: kubercAllowing('login.cjs') }, true],
+  ['lists the plugin under the older key', { text: kubercWithPolicy('Allowlist', [{ name: 'login.cjs' }]) }, true],
+  ['lists the full path of a plugin that the kubeconfig names without a path', { text: kubercAllowing('FOLDER/config/login.cjs'), command: 'login.cjs' }, true],
+  ['lists another program', { text: kubercAllowing('node') }, false],
+  ['lists a name that PATH resolves to another program', { text: kubercAllowing('login.cjs'), hasSameNameOnPath: true }, false],
+  ['lists a path that contains ".."', { text: kubercAllowing('FOLDER/config/../config/login.cjs') }, false],
+  ['lists nothing', { text: kubercWithPolicy('Allowlist', []) }, false],
+  ['has a list and no policy', { text: kubercWithPolicy(undefined, [{ command: 'login.cjs' }]) }, false],
+  ['misspells its policy', { text: kubercWithPolicy('allowall') }, false],
+])('a credential plugin is allowed or refused as in kubectl when the kuberc %s', async ([, { file = '.kube/kuberc', text, ...setup }, allowed], { cluster }) => {
+  const runs = installPlugin(cluster, '{ token }', { command: setup.command ?? './login.cjs' });
   cluster.env.PATH += `:${cluster.path('config')}`;
-  if (how.namesake) cluster.write('bin/login.cjs', '#!/bin/sh', 0o755);
+  if (setup.hasSameNameOnPath) cluster.write('bin/login.cjs', '#!/bin/sh', 0o755);
   cluster.write(file, text.replace('FOLDER', cluster.folder));
   cluster.write('runs', '');
-  const { code, stderr } = await cluster.exec(['kubectl-annotate_where', 'cm', ...(how.flags ?? [])], { env: how.env });
+  const { code, stderr } = await cluster.exec(['kubectl-annotate_where', 'cm', ...(setup.flags ?? [])], { env: setup.env });
   expect([code, runs().length, stderr.includes('kuberc')]).toEqual(allowed ? [0, 1, false] : [1, 0, true]);
 });
 
-test('a policy that cannot be read lets no plugin run', async ({ cluster }) => {
+test('no credential plugin runs if the kuberc has a policy but cannot be parsed', async ({ cluster }) => {
   const runs = installPlugin(cluster, '{ token }');
   cluster.write('runs', '');
   cluster.write('.kube/kuberc', 'credentialPluginPolicy: DenyAll\naliases: [');
@@ -142,7 +146,7 @@ test('an expired credential is renewed', async ({ cluster }) => {
   expect([(await cluster.run('cm')).code, runs().length]).toEqual([0, 2]);
 });
 
-test('a credential that is refused in mid-run is renewed once for all requests', async ({ cluster }) => {
+test('a credential that the server refuses during a run is renewed once, not once for each request', async ({ cluster }) => {
   await cluster.seed(many(20));
   const { server, faults } = await cluster.proxy(
     (request) => request.isPatch && request.attempt === 1 && runs().length === 1 && request.refuse(401),
@@ -152,7 +156,7 @@ test('a credential that is refused in mid-run is renewed once for all requests',
   expect(faults()).not.toEqual([]);
 });
 
-test('a login that never helps is not run for every object', async ({ cluster }) => {
+test('if the server also refuses the renewed credential, the plugin is not run again for every object', async ({ cluster }) => {
   await cluster.seed(many(20));
   const { server, faults } = await cluster.proxy((request) => request.isPatch && request.refuse(401));
   const runs = installPlugin(cluster, '{ token }', { server });
@@ -163,46 +167,46 @@ test('a login that never helps is not run for every object', async ({ cluster })
 });
 
 test.concurrent.for([
-  ['fails once costs no object', 'run === 2', 'changed', 3],
-  ['keeps failing is not run for every object', 'run > 1', 'failed', 4],
-])('a renewal that %s', async ([, fails, result, runCount], { cluster }) => {
+  ['failureCondition once does not make any object fail', 'run === 2', 'changed', 3],
+  ['keeps failing is not repeated for every object', 'run > 1', 'failed', 4],
+])('a credential renewal that %s', async ([, failureCondition, result, runCount], { cluster }) => {
   await cluster.seed(many(20));
   const { server, faults } = await cluster.proxy(
     (request) => request.isPatch && runs().length === 1 && request.refuse(401),
   );
-  const runs = installPlugin(cluster, `${fails} ? process.exit(1) : { token }`, { server });
+  const runs = installPlugin(cluster, `${failureCondition} ? process.exit(1) : { token }`, { server });
   const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 2`);
   expect([countOf(results, result), runs().length]).toEqual([20, runCount]);
   expect(faults()).not.toEqual([]);
 });
 
-/** The plugin's clock jumps by 61 seconds once the file `later` exists. */
-const JUMP = "const { now } = Date; Date.now = () => now() + (require('fs').existsSync('later') ? 61_000 : 0);";
+/** Code to preload into kubectl-annotate_where. It moves the clock 61 seconds forward once the file `later` exists. */
+const ADVANCE_CLOCK = "const { now } = Date; Date.now = () => now() + (require('fs').existsSync('later') ? 61_000 : 0);";
 
-test('a login that did not help is run again after a rest', async ({ cluster }) => {
+test('after the server refuses a renewed credential, the plugin is run again a minute later', async ({ cluster }) => {
   await cluster.seed(many(4));
   const { server, faults } = await cluster.proxy((request) => {
     if (request.name === 'item-002') cluster.write('later', '');
     if (request.isPatch && runs().length < 3) request.refuse(401);
   });
   const runs = installPlugin(cluster, '{ token }', { server });
-  const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 1`, { env: preload(cluster, JUMP) });
+  const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 1`, { env: preload(cluster, ADVANCE_CLOCK) });
   expect([Object.values(results), runs().length]).toEqual([['failed', 'failed', 'changed', 'changed'], 3]);
   expect(faults()).not.toEqual([]);
 });
 
-test('a token outlives its file', async ({ cluster }) => {
+test('the last token is still used after its tokenFile becomes empty', async ({ cluster }) => {
   await cluster.seed(many(3));
   const { server } = await cluster.proxy((request) => {
     if (request.isPatch) for (const file of ['token', 'later']) cluster.write(file, '');
   });
   cluster.write('token', plane.tokens.engineer);
   cluster.configure({ cluster: { server }, user: { tokenFile: 'token' } });
-  const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 1`, { env: preload(cluster, JUMP) });
+  const { results } = await cluster.records(`cm ${HANDOVER} --concurrency 1`, { env: preload(cluster, ADVANCE_CLOCK) });
   expect([countOf(results, 'changed'), cluster.read('token')]).toEqual([3, '']);
 });
 
-test('an exec plugin can prompt on a terminal, and says so where it needs one', async ({ cluster }) => {
+test('an interactive exec plugin can prompt on a terminal, and without a terminal the error says that it needs one', async ({ cluster }) => {
   installPlugin(cluster, "{ token: fs.readFileSync(0, 'utf8').trim() }", { interactiveMode: 'Always' });
   expect(await cluster.run('cm')).toMatchObject({ code: 1, stderr: expect.stringContaining('needs a terminal') });
 
@@ -212,7 +216,7 @@ test('an exec plugin can prompt on a terminal, and says so where it needs one', 
   expect((await done).code).toBe(0);
 });
 
-test('a missing plugin shows its install hint', async ({ cluster }) => {
+test('the error for a missing exec plugin includes its installHint', async ({ cluster }) => {
   installPlugin(cluster, '{}', { command: './absent', installHint: 'Install the login tool.' });
   expect(await cluster.run('cm')).toMatchObject({
     code: 1,
@@ -220,20 +224,20 @@ test('a missing plugin shows its install hint', async ({ cluster }) => {
   });
 });
 
-test('an expired OIDC token is renewed, and its successor saved', async ({ cluster }) => {
+test('an expired OIDC token is renewed, and the new refresh token is saved in the kubeconfig', async ({ cluster }) => {
   const jwt = (exp) =>
     ['{}', JSON.stringify({ exp }), 'signature'].map((part) => Buffer.from(part).toString('base64url')).join('.');
-  const fresh = jwt(4_000_000_000);
+  const newToken = jwt(4_000_000_000);
   const provider = https.createServer(
     { cert: readFileSync(plane.ca), key: readFileSync(plane.key) },
     (_request, response) => {
-      const reply = { token_endpoint: `${issuer}/token`, access_token: 'a', id_token: fresh, refresh_token: 'second' };
+      const reply = { token_endpoint: `${issuer}/token`, access_token: 'a', id_token: newToken, refresh_token: 'second' };
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(reply));
     },
   );
   const issuer = `https://127.0.0.1:${await listen(cluster, provider)}`;
   const { server } = await cluster.proxy(({ headers }) => {
-    if (headers.authorization === `Bearer ${fresh}`) headers.authorization = `Bearer ${plane.tokens.engineer}`;
+    if (headers.authorization === `Bearer ${newToken}`) headers.authorization = `Bearer ${plane.tokens.engineer}`;
   });
   const config = {
     'idp-issuer-url': issuer,

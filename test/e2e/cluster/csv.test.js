@@ -5,7 +5,8 @@ import { expect } from 'vitest';
 import { test, uniqueName } from '../../support/fixtures.js';
 import { service, workload } from '../../support/objects.js';
 
-const tricky = [
+/** Values that have a special meaning in CSV, in a spreadsheet or in a table. */
+const specialValues = [
   '',
   ' ',
   '=1+1',
@@ -23,36 +24,36 @@ const tricky = [
   '\0',
   '0080',
 ];
-const value = fc.oneof(
-  fc.constantFrom(...tricky),
+const anyValue = fc.oneof(
+  fc.constantFrom(...specialValues),
   fc.string({ unit: fc.constantFrom(...'=+-@\'",;\t\r\n a#\\\u00a0\ufeff\u001b😀') }),
   fc.string({ unit: 'grapheme' }),
 );
 const keys = ['owner', 'name', 'a.io/x'];
-const annotations = fc.dictionary(fc.constantFrom(...keys), value);
-/** An object, and what is typed into its row: a value, `null` for <none>, or nothing. */
-const row = fc.tuple(annotations, fc.dictionary(fc.constantFrom(...keys), fc.option(value), { maxKeys: 2 }));
+const annotations = fc.dictionary(fc.constantFrom(...keys), anyValue);
+/** The annotations of an object, and the cells that the user edits in its row. `null` means that the user types <none>. */
+const row = fc.tuple(annotations, fc.dictionary(fc.constantFrom(...keys), fc.option(anyValue), { maxKeys: 2 }));
 
-test('out to a sheet and back, exactly the edited cells change, whatever the values hold', async ({ cluster }) => {
+test('applying an edited CSV export with --table changes only the edited cells, for any values', async ({ cluster }) => {
   const collection = `/api/v1/namespaces/${cluster.namespace}/configmaps`;
   const property = fc.asyncProperty(fc.array(row, { minLength: 40, maxLength: 40 }), async (rows) => {
     const nameOf = (index) => `item-${String(index).padStart(2, '0')}`;
     await cluster.api('DELETE', collection);
-    await cluster.seed(Object.fromEntries(rows.map(([own], index) => [nameOf(index), own])));
+    await cluster.seed(Object.fromEntries(rows.map(([original], index) => [nameOf(index), original])));
     const { stdout } = await cluster.run(`cm --show ${keys} -o csv`);
     const [header, ...cells] = parse(stdout, { record_delimiter: '\n' });
     expect(header).toEqual(['kind', 'namespace', 'name', 'owner', 'set name', 'a.io/x']);
     expect(cells.flat().filter((cell) => /^[=+\-@\t\r]/.test(cell))).toEqual([]);
     expect((await cluster.run(['--table', cluster.write('same.csv', stdout), '--check'])).code).toBe(0);
 
-    for (const [index, [, typed]] of rows.entries()) {
-      for (const [key, text] of Object.entries(typed))
+    for (const [index, [, editedCells]] of rows.entries()) {
+      for (const [key, text] of Object.entries(editedCells))
         cells[index][3 + keys.indexOf(key)] = text === null ? '<none>' : `'${text}`;
     }
     const saved = stringify([header, ...cells], { bom: true, record_delimiter: '\r\n', quoted_match: /[\r\n]/ });
     const { code, results } = await cluster.records(['--table', cluster.write('edited.csv', saved)]);
-    const after = rows.map(([own, typed]) =>
-      Object.fromEntries(Object.entries({ ...own, ...typed }).filter(([, text]) => text !== null)),
+    const after = rows.map(([original, editedCells]) =>
+      Object.fromEntries(Object.entries({ ...original, ...editedCells }).filter(([, text]) => text !== null)),
     );
     const { items } = await cluster.api('GET', collection);
     expect([code, items.map(({ metadata }) => ({ ...metadata.annotations }))]).toEqual([0, after]);
@@ -62,7 +63,7 @@ test('out to a sheet and back, exactly the edited cells change, whatever the val
   await fc.assert(property, { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 60), endOnFailure: true });
 });
 
-test('a sheet of several kinds, with paths and cluster-scoped objects, is a table that changes nothing', async ({
+test('applying an unedited CSV export changes nothing, even with several kinds, field paths and cluster-scoped objects', async ({
   cluster,
 }) => {
   const key = uniqueName();
@@ -76,7 +77,7 @@ test('a sheet of several kinds, with paths and cluster-scoped objects, is a tabl
   expect([code, records.map(({ result }) => result)]).toEqual([0, ['unchanged', 'unchanged', 'unchanged']]);
 });
 
-test('an edit has a row for each change, which cannot be taken for a table', async ({ cluster }) => {
+test('the CSV output of an edit has one row for each change, and --table refuses it as input', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x' } });
   const { stdout } = await cluster.run('cm a --remove owner --set total==1 -o csv');
   expect(stdout.replaceAll(`configmap,${cluster.namespace},a,`, '')).toBe(

@@ -5,19 +5,19 @@ import { compareWithKubectl } from '../../support/connection.js';
 import { HANDOVER, openCluster, plane, test } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
 
-// A broken API would disturb the other tests, so each of these has a server of its own.
+// A broken API would disturb the other tests, so each of these tests starts its own API server.
 test.for(['a current server', 'a server without aggregated discovery'])(
-  'on %s, a broken aggregated API affects only itself',
+  'on %s, a broken aggregated API does not prevent edits of other types',
   async (version, { local, skip, onTestFinished }) => {
-    const servers = version === 'a current server' ? plane?.binaries : plane?.oldBinaries;
-    if (!servers) skip('there is no such server');
-    const own = await startControlPlane({
+    const binariesFolder = version === 'a current server' ? plane?.binaries : plane?.oldBinaries;
+    if (!binariesFolder) skip('the binaries for this API server are not available');
+    const controlPlane = await startControlPlane({
       binaries: plane.binaries,
-      apiServer: path.join(servers, 'kube-apiserver'),
+      apiServer: path.join(binariesFolder, 'kube-apiserver'),
       folder: local.path('plane'),
     });
-    onTestFinished(own.stop);
-    const cluster = await openCluster(own);
+    onTestFinished(controlPlane.stop);
+    const cluster = await openCluster(controlPlane);
     onTestFinished(cluster.close);
 
     await cluster.create(workload('Deployment', 'web', { annotations: { owner: 'old' } }));
@@ -50,7 +50,7 @@ test.for(['a current server', 'a server without aggregated discovery'])(
   },
 );
 
-test('an API that knows only plain JSON works', async ({ cluster }) => {
+test('an edit works with an API server that returns only plain JSON, with no tables or metadata-only lists', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   await cluster.proxy(({ headers }) => {
     headers.accept = headers.accept.split(',').at(-1);
@@ -61,7 +61,7 @@ test('an API that knows only plain JSON works', async ({ cluster }) => {
   });
 });
 
-const answer = (request, body) =>
+const replyWithJson = (request, body) =>
   request.send({ status: 200, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
 
 test.concurrent.for([
@@ -73,20 +73,20 @@ test.concurrent.for([
     '/apis',
     (root) => ({ ...root, groups: [{ name: 'a.io', versions: null, preferredVersion: { groupVersion: '' } }] }),
   ],
-])('discovery with %s works as in kubectl', async ([, pathname, alter], { cluster }) => {
-  let altered = 0;
+])('a discovery response with %s is accepted, as in kubectl', async ([, pathname, alter], { cluster }) => {
+  let alteredResponses = 0;
   const proxy = await cluster.proxy(async (request) => {
     if (!/^\/apis?$/.test(request.url.pathname) && request.url.pathname !== pathname) return;
     Object.assign(request.headers, { accept: 'application/json', 'accept-encoding': 'identity' });
     if (request.url.pathname !== pathname) return;
-    altered += request.headers['user-agent'].startsWith('kubectl-annotate-where');
-    answer(request, alter(JSON.parse((await request.forward()).body)));
+    alteredResponses += request.headers['user-agent'].startsWith('kubectl-annotate-where');
+    replyWithJson(request, alter(JSON.parse((await request.forward()).body)));
   });
   expect(await compareWithKubectl(cluster, [proxy])).toMatchObject({ works: true });
-  expect(altered).toBe(1);
+  expect(alteredResponses).toBe(1);
 });
 
-test('aggregated discovery may hold null for an empty list', async ({ cluster }) => {
+test('an aggregated discovery response may have null in place of an empty list', async ({ cluster }) => {
   const items = [
     { metadata: { name: 'a.io' }, versions: null },
     { metadata: { name: 'b.io' }, versions: [{ version: 'v1', resources: null }] },
@@ -101,7 +101,7 @@ test('aggregated discovery may hold null for an empty list', async ({ cluster })
   expect(proxy.faults()).not.toEqual([]);
 });
 
-test('a server with no core API serves its groups, and --all-kinds says what is missing', async ({ cluster }) => {
+test('if a server has no core API, its other API groups still work, and --all-kinds reports that v1 is missing', async ({ cluster }) => {
   const proxy = await cluster.proxy(
     (request) => request.url.pathname === '/api' && request.refuse(404, { reason: 'NotFound' }),
   );

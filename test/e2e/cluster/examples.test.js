@@ -12,26 +12,29 @@ const copyExamples = (sandbox) => cpSync(path.join(root, 'examples'), sandbox.pa
 const byName = ({ items }, read) => Object.fromEntries(items.map((item) => [item.metadata.name, read(item)]));
 const contentOf = ({ metadata, spec }) => ({ annotations: metadata.annotations ?? {}, spec });
 const routingOf = ({ metadata, spec }) => [spec.ingressClassName, metadata.annotations ?? {}];
-const selectedBy = (rule, { records }) =>
+const namesSelectedBy = (rule, { records }) =>
   records.flatMap(({ name, rules }) => (rules.includes(rule) ? [name] : [])).sort();
 
-/** Previews, applies, repeats and undoes a command, and returns its preview and what kubectl saw once it was applied. */
-async function tryOut(cluster, command, types) {
-  const succeed = async (args) => {
+/**
+ * Previews a command, runs it twice and undoes it. Checks that the preview and the second run change nothing, and that
+ * the undo restores the objects. Returns the preview, and the objects as they were after the first run.
+ */
+async function previewApplyAndUndo(cluster, command, types) {
+  const runSuccessfully = async (args) => {
     const outcome = await cluster.records(args);
     expect(outcome.code, outcome.stderr).toBe(0);
     return outcome;
   };
   const before = await cluster.get(types);
-  const preview = await succeed(`${command} --dry-run`);
+  const preview = await runSuccessfully(`${command} --dry-run`);
   expect(await cluster.get(types)).toEqual(before);
 
-  await succeed(`${command} --journal run.jsonl`);
+  await runSuccessfully(`${command} --journal run.jsonl`);
   const after = await cluster.get(types);
-  await succeed(command);
+  await runSuccessfully(command);
   expect(await cluster.get(types)).toEqual(after);
 
-  await succeed('--undo run.jsonl');
+  await runSuccessfully('--undo run.jsonl');
   expect(byName(await cluster.get(types), contentOf)).toEqual(byName(before, contentOf));
   return { preview, after };
 }
@@ -53,7 +56,7 @@ test('reorg.csv splits, merges and closes teams', async ({ cluster }) => {
     configMap('ledger', team('finance', '0800')),
   );
 
-  const { after } = await tryOut(cluster, '--all-kinds --table examples/reorg.csv', 'svc,deploy,cm');
+  const { after } = await previewApplyAndUndo(cluster, '--all-kinds --table examples/reorg.csv', 'svc,deploy,cm');
   expect(byName(after, ({ metadata }) => metadata.annotations)).toEqual({
     checkout: team('payments', '0410'),
     api: team('platform', '0420'),
@@ -64,7 +67,7 @@ test('reorg.csv splits, merges and closes teams', async ({ cluster }) => {
   });
 });
 
-const HAPROXY = '--rules examples/haproxy.yaml';
+const HAPROXY_RULES = '--rules examples/haproxy.yaml';
 const MIGRATED = {
   api: ['haproxy', { 'haproxy.org/timeout-server': '120s', 'haproxy.org/allow-list': '192.0.2.0/24,198.51.100.7' }],
   search: ['haproxy', { 'haproxy.org/deny-list': '203.0.113.0/24' }],
@@ -74,49 +77,49 @@ const MIGRATED = {
   ],
 };
 
-test('haproxy.yaml moves an Ingress whole, or lists it and leaves it alone', async ({ cluster }) => {
+test('haproxy.yaml either migrates an Ingress completely, or lists it and does not change it', async ({ cluster }) => {
   copyExamples(cluster);
   await cluster.kubectl('create -f examples/deploy/ingresses.yaml');
-  const leftAlone = {
+  const notMigrated = {
     'other-class': ['internal', { [`${NGINX}/proxy-read-timeout`]: '5', [`${NGINX}/proxy-buffers-number`]: '8' }],
     'no-class': [undefined, { [`${NGINX}/proxy-read-timeout`]: '5' }],
     'odd-timeout': ['nginx', { [`${NGINX}/proxy-read-timeout`]: '2m' }],
     'moved-already': ['haproxy', { 'haproxy.org/timeout-server': '5000' }],
   };
-  const others = { ...leftAlone, plain: ['nginx', {}], tuned: ['nginx', { [`${NGINX}/proxy-buffers-number`]: '8' }] };
+  const others = { ...notMigrated, plain: ['nginx', {}], tuned: ['nginx', { [`${NGINX}/proxy-buffers-number`]: '8' }] };
   await cluster.create(
     ...Object.entries(others).map(([name, [className, annotations]]) => ingress(name, annotations, className)),
   );
 
-  const { preview, after } = await tryOut(cluster, HAPROXY, 'ing');
+  const { preview, after } = await previewApplyAndUndo(cluster, HAPROXY_RULES, 'ing');
   expect(byName(after, routingOf)).toEqual({
     ...MIGRATED,
-    ...leftAlone,
+    ...notMigrated,
     plain: ['haproxy', {}],
     tuned: ['haproxy', {}],
   });
-  expect(selectedBy('needs a person', preview)).toEqual(['checkout', 'no-class', 'odd-timeout', 'other-class']);
+  expect(namesSelectedBy('needs a person', preview)).toEqual(['checkout', 'no-class', 'odd-timeout', 'other-class']);
 });
 
-test('haproxy.yaml goes by ingressClassName where the annotation names another class', async ({ cluster }) => {
+test('haproxy.yaml uses ingressClassName when the ingress.class annotation names another class', async ({ cluster }) => {
   copyExamples(cluster);
   await cluster.create(ingress('internal', {}, 'nginx-internal'), ingress('public', {}, 'nginx'));
   // The server refuses to create an Ingress whose two classes differ, but allows an update.
   await cluster.kubectl(`annotate ing internal kubernetes.io/ingress.class=nginx ${NGINX}/proxy-read-timeout=5`);
   await cluster.kubectl('annotate ing public kubernetes.io/ingress.class=nginx-internal');
 
-  const { after } = await tryOut(cluster, HAPROXY, 'ing');
+  const { after } = await previewApplyAndUndo(cluster, HAPROXY_RULES, 'ing');
   expect(byName(after, routingOf)).toEqual({
     internal: ['nginx-internal', { 'kubernetes.io/ingress.class': 'nginx', [`${NGINX}/proxy-read-timeout`]: '5' }],
     public: ['haproxy', {}],
   });
 });
 
-test('haproxy.yaml does the same to manifests', async ({ cluster }) => {
+test('haproxy.yaml makes the same changes in manifests as in a cluster', async ({ cluster }) => {
   copyExamples(cluster);
   const file = 'examples/deploy/ingresses.yaml';
   const migrate = async (flags = '') => {
-    const { code, stderr } = await cluster.run(`-f examples/deploy --in-place ${HAPROXY} ${flags}`);
+    const { code, stderr } = await cluster.run(`-f examples/deploy --in-place ${HAPROXY_RULES} ${flags}`);
     expect(code, stderr).toBe(0);
     return cluster.read(file);
   };
@@ -131,40 +134,40 @@ test('haproxy.yaml does the same to manifests', async ({ cluster }) => {
   expect(byName(await cluster.get('ing'), routingOf)).toEqual(MIGRATED);
 });
 
-const OWNERS = '--rules examples/owners.yaml';
+const OWNERS_RULES = '--rules examples/owners.yaml';
 
 async function seedOwners(cluster) {
   copyExamples(cluster);
   await cluster.create(
     service('kept', { owner: 'payments' }),
-    service('left', { owner: 'team-one' }),
+    service('outdated', { owner: 'team-one' }),
     workload('Deployment', 'unowned'),
   );
 }
 
-test("owners.yaml gives the namespace's owner to objects with no known one", async ({ cluster }) => {
+test("owners.yaml gives the namespace's owner to objects whose owner is missing or unknown", async ({ cluster }) => {
   await seedOwners(cluster);
   await cluster.kubectl(`annotate namespace ${cluster.namespace} owner=platform`);
 
-  const { after } = await tryOut(cluster, OWNERS, 'svc,deploy');
+  const { after } = await previewApplyAndUndo(cluster, OWNERS_RULES, 'svc,deploy');
   expect(byName(after, ({ metadata }) => metadata.annotations.owner)).toEqual({
     kept: 'payments',
-    left: 'platform',
+    outdated: 'platform',
     unowned: 'platform',
   });
   const exitCodes = [];
-  for (const flags of ['--check', '', '--check']) exitCodes.push((await cluster.run(`${OWNERS} ${flags}`)).code);
+  for (const flags of ['--check', '', '--check']) exitCodes.push((await cluster.run(`${OWNERS_RULES} ${flags}`)).code);
   expect(exitCodes).toEqual([3, 0, 0]);
 });
 
 test.for(['owner-', 'owner=team-two'])(
-  'owners.yaml still fails the check after a repair, in a namespace with %s',
+  'owners.yaml still fails --check after it is applied, if the namespace has no known owner (%s)',
   async (annotation, { cluster }) => {
     await seedOwners(cluster);
     await cluster.kubectl(`annotate namespace ${cluster.namespace} ${annotation}`);
-    expect((await cluster.run(OWNERS)).code).toBe(0);
+    expect((await cluster.run(OWNERS_RULES)).code).toBe(0);
 
-    const check = await cluster.records(`${OWNERS} --check`);
-    expect([check.code, selectedBy('needs an owner', check)]).toEqual([3, ['left', 'unowned']]);
+    const check = await cluster.records(`${OWNERS_RULES} --check`);
+    expect([check.code, namesSelectedBy('needs an owner', check)]).toEqual([3, ['outdated', 'unowned']]);
   },
 );

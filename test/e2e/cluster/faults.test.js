@@ -8,13 +8,13 @@ const faults = {
   "a load balancer's 502": (request) => request.send({ status: 502, body: '<html>Bad Gateway</html>' }),
   'a reset connection': (request) => request.reset(),
   'a cut-off body': async (request) => request.cutOff(await request.forward()),
-  'a well-framed half of a body': (request) => request.send({ status: 200, body: '{"items":[' }),
-  "a gateway's own JSON": (request) => request.url.search && request.send({ status: 200, body: '{"error":"log in"}' }),
+  'a complete response with incomplete JSON': (request) => request.send({ status: 200, body: '{"items":[' }),
+  'JSON from a gateway instead of the API server': (request) => request.url.search && request.send({ status: 200, body: '{"error":"log in"}' }),
   'no answer': (request) => request.hang(),
 };
 
 test.concurrent.for(Object.entries(faults))(
-  '%s on the first try of every request does no harm',
+  'all objects are changed when the first attempt of every request gets %s',
   async ([, inject], { cluster }) => {
     await cluster.seed(many(3));
     const proxy = await cluster.proxy((request) => request.attempt === 1 && inject(request));
@@ -24,7 +24,7 @@ test.concurrent.for(Object.entries(faults))(
   },
 );
 
-test.concurrent('Retry-After is honoured', async ({ cluster }) => {
+test.concurrent('a retry waits for the time in the Retry-After header', async ({ cluster }) => {
   await cluster.seed(many(1));
   const proxy = await cluster.proxy(
     (request) => request.isPatch && request.attempt === 1 && request.refuse(429, {}, { 'retry-after': '2' }),
@@ -35,7 +35,7 @@ test.concurrent('Retry-After is honoured', async ({ cluster }) => {
   expect(proxy.faults()).toHaveLength(1);
 });
 
-test.concurrent('an object whose patches always fail gets bounded tries, and the others are done', async ({
+test.concurrent('a patch that always fails is tried a limited number of times, and the other objects are still changed', async ({
   cluster,
 }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
@@ -47,7 +47,7 @@ test.concurrent('an object whose patches always fail gets bounded tries, and the
   expect(proxy.patches()).toHaveLength(7);
 });
 
-test.concurrent('a server that never answers is a clear failure', async ({ cluster }) => {
+test.concurrent('the run fails with a timeout message if the server never answers', async ({ cluster }) => {
   const proxy = await cluster.proxy((request) => request.hang());
   expect(await cluster.run('cm --request-timeout 200ms')).toMatchObject({
     code: 1,
@@ -59,11 +59,11 @@ test.concurrent('a server that never answers is a clear failure', async ({ clust
 test.concurrent.for([
   ['with', true],
   ['without', false],
-])('an expired list %s a token to go on misses and repeats nothing', async ([, offersToken], { cluster }) => {
+])('when a list expires %s a new continue token, no object is missed or repeated', async ([, offersToken], { cluster }) => {
   await cluster.seed(many(10));
   const proxy = await cluster.proxy((request) => {
     if (!request.isList || request.attempt !== 3) return;
-    // As the server does: the same key, at no particular version.
+    // Build the token as the API server does: it continues from the same key, at the latest resourceVersion.
     const position = JSON.parse(Buffer.from(request.url.searchParams.get('continue'), 'base64url'));
     const token = Buffer.from(JSON.stringify({ ...position, rv: -1 })).toString('base64url');
     request.refuse(410, { reason: 'Expired', metadata: offersToken ? { continue: token } : {} });
@@ -74,7 +74,8 @@ test.concurrent.for([
   expect([proxy.patches().length, stderr]).toEqual([10, expect.stringContaining('10 changed, of 10 objects')]);
 });
 
-async function swapWith(cluster, intercept) {
+/** Swaps the owners "a" and "b" while `intercept` disturbs the patches. A swap shows if an edit is applied twice. */
+async function swapOwners(cluster, intercept) {
   await cluster.seed({ one: { owner: 'a' }, two: { owner: 'b' } });
   cluster.write('swap.csv', 'a,b\nb,a\n');
   const proxy = await cluster.proxy((request) => request.isPatch && intercept(request));
@@ -91,11 +92,11 @@ test.concurrent.for(
       request.attempt === 1 && (await request.forward()) && request.refuse(504),
     'a conflict forces a retry': (request, cluster) =>
       request.attempt === 1 && cluster.meddle(request.name, { labels: { x: 'y' } }),
-    'a request is lost and then a conflict comes': async (request, cluster) =>
+    'a request is lost and its retry has a conflict': async (request, cluster) =>
       request.attempt === 1 && request.reset(await cluster.meddle(request.name, { labels: { x: 'y' } })),
   }),
-)('a swap happens exactly once when %s', async ([, intercept], { cluster }) => {
-  expect(await swapWith(cluster, (request) => intercept(request, cluster))).toMatchObject({
+)('two values are swapped exactly once when %s', async ([, intercept], { cluster }) => {
+  expect(await swapOwners(cluster, (request) => intercept(request, cluster))).toMatchObject({
     code: 0,
     results: { one: 'changed', two: 'changed' },
     owners: { one: 'b', two: 'a' },
@@ -103,8 +104,8 @@ test.concurrent.for(
   });
 });
 
-test.concurrent('a lost reply followed by a change of the same key is reported as unknown', async ({ cluster }) => {
-  const outcome = await swapWith(cluster, async (request) => {
+test.concurrent('the outcome is reported as unknown if a reply is lost and someone then changes the same key', async ({ cluster }) => {
+  const outcome = await swapOwners(cluster, async (request) => {
     if (request.attempt > 1 || request.name !== 'one') return;
     await request.forward();
     request.reset(await cluster.meddle('one', { annotations: { owner: 'theirs' } }));
@@ -113,8 +114,8 @@ test.concurrent('a lost reply followed by a change of the same key is reported a
   expect(outcome.records[0]).toMatchObject({ result: 'failed', reason: expect.stringContaining('outcome is unknown') });
 });
 
-test.concurrent('a lost reply followed by a deletion is reported as unknown', async ({ cluster }) => {
-  const { code, records } = await swapWith(cluster, async (request) => {
+test.concurrent('the outcome is reported as unknown if a reply is lost and someone then deletes the object', async ({ cluster }) => {
+  const { code, records } = await swapOwners(cluster, async (request) => {
     if (request.attempt > 1 || request.name !== 'one') return;
     await request.forward();
     request.reset(await cluster.remove('one'));
@@ -122,8 +123,8 @@ test.concurrent('a lost reply followed by a deletion is reported as unknown', as
   expect([code, records[0].result, records[0].reason]).toEqual([1, 'failed', expect.stringContaining('is unknown')]);
 });
 
-test.concurrent("after a lost request, someone else's identical change is not claimed", async ({ cluster }) => {
-  const outcome = await swapWith(cluster, async (request) => {
+test.concurrent('the outcome is reported as unknown if a request is lost and someone else makes the same change', async ({ cluster }) => {
+  const outcome = await swapOwners(cluster, async (request) => {
     if (request.attempt === 1 && request.name === 'one') {
       request.reset(await cluster.meddle('one', { annotations: { owner: 'b' } }));
     }
@@ -133,18 +134,18 @@ test.concurrent("after a lost request, someone else's identical change is not cl
   expect(outcome.records[0].reason).toContain('the outcome is unknown');
 });
 
-test.concurrent('--qps spaces the writes', async ({ cluster }) => {
+test.concurrent('--qps limits the number of patches per second', async ({ cluster }) => {
   await cluster.seed(many(6));
   const proxy = await cluster.proxy();
-  const launched = performance.now();
+  const startedAt = performance.now();
   expect((await cluster.run(`cm ${HANDOVER} --qps 2`)).code).toBe(0);
   for (const [index, { receivedAt }] of proxy.patches().entries()) {
-    expect(receivedAt - launched).toBeGreaterThan(index * 500);
+    expect(receivedAt - startedAt).toBeGreaterThan(index * 500);
   }
   expect(proxy.patches()).toHaveLength(6);
 });
 
-test.concurrent('under --qps, a patch that met a conflict does not go to the back of the queue', async ({
+test.concurrent('with --qps, the retry after a conflict does not wait for all the other objects', async ({
   cluster,
 }) => {
   await cluster.seed(many(6));
@@ -157,9 +158,9 @@ test.concurrent('under --qps, a patch that met a conflict does not go to the bac
   expect(proxy.patches().findLastIndex(isFirst)).toBeLessThan(6);
 });
 
-test.concurrent('under --qps, an object is read after the wait, and not before', async ({ cluster }) => {
+test.concurrent('with --qps, a retry reads the object after waiting for the rate limit, not before', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
-  // Whatever was read more than half a second ago is stale.
+  // Cause a conflict for the first patch, and for any patch that comes more than half a second after the last read.
   const proxy = await cluster.proxy((request) => {
     const read = proxy.requests.findLast(({ method }) => method === 'GET');
     const isLate = request.attempt === 1 || request.receivedAt - read.receivedAt > 500;
@@ -169,21 +170,21 @@ test.concurrent('under --qps, an object is read after the wait, and not before',
   expect(proxy.conflicts()).not.toEqual([]);
 });
 
-test.concurrent('the concurrency narrows to what flow control admits, and widens again', async ({ cluster }) => {
+test.concurrent('the concurrency decreases while the server answers with 429, and increases again afterwards', async ({ cluster }) => {
   await cluster.seed(many(300));
   let inFlight = 0;
-  let admitted = 0;
-  let widest = 0;
+  let accepted = 0;
+  let maxInFlight = 0;
   const proxy = await cluster.proxy(async (request) => {
     if (!request.isPatch) return;
-    if (admitted < 100 && inFlight >= 3) return request.refuse(429, {}, { 'retry-after': '1' });
-    admitted++;
-    widest = Math.max(widest, ++inFlight);
+    if (accepted < 100 && inFlight >= 3) return request.refuse(429, {}, { 'retry-after': '1' });
+    accepted++;
+    maxInFlight = Math.max(maxInFlight, ++inFlight);
     await Promise.all([sleep(100), request.forward()]).then(([, reply]) => request.send(reply, inFlight--));
   });
   const { code, results } = await cluster.records(`cm ${HANDOVER}`);
   const throttled = proxy.patches().filter(({ status }) => status === undefined).length;
   expect([code, countOf(results, 'changed')]).toEqual([0, 300]);
-  // The first 32 patches meet 29 refusals whatever is done; without narrowing, so does each second after.
-  expect([throttled > 0, throttled < 70, widest > 6], `${throttled} throttled`).toEqual([true, true, true]);
+  // 29 of the first 32 patches are always refused. If the concurrency did not decrease, 29 more would be refused every second.
+  expect([throttled > 0, throttled < 70, maxInFlight > 6], `${throttled} throttled`).toEqual([true, true, true]);
 });

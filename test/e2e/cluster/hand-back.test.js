@@ -2,21 +2,22 @@ import { expect, vi } from 'vitest';
 import { HANDOVER, test } from '../../support/fixtures.js';
 import { configMap, workload } from '../../support/objects.js';
 
-const apply = (cluster, object, manager = 'helm') =>
+const serverSideApply = (cluster, object, manager = 'helm') =>
   cluster.kubectl(`apply --server-side --field-manager=${manager} -f -`, JSON.stringify(object));
-const managersOf = async (cluster, what) =>
+const managersOf = async (cluster, resource) =>
   Object.fromEntries(
-    (await cluster.get(`${what} --show-managed-fields`)).metadata.managedFields.map(
+    (await cluster.get(`${resource} --show-managed-fields`)).metadata.managedFields.map(
       ({ manager, operation, fieldsV1 }) => [`${manager} ${operation}`, fieldsV1],
     ),
   );
+/** Handing a key back to its applier takes a second patch, which writes managedFields. */
 const isHandBack = ({ isPatch, body }) => isPatch && body.metadata.managedFields !== undefined;
 
 test.for([HANDOVER, '--all --remove owner', '--all --rename owner=team --set-label tier=db --overwrite'])(
-  'after %s and its undo, the appliers own what they owned',
+  'after %s and its undo, each applier owns the same keys as before',
   async (edit, { cluster }) => {
-    await apply(cluster, configMap('a', { owner: 'old' }, { labels: { tier: 'web' } }));
-    await apply(cluster, configMap('a', { owner: 'old' }), 'pipeline');
+    await serverSideApply(cluster, configMap('a', { owner: 'old' }, { labels: { tier: 'web' } }));
+    await serverSideApply(cluster, configMap('a', { owner: 'old' }), 'pipeline');
     const before = await managersOf(cluster, 'cm a');
     await cluster.run(`cm ${edit}`);
     expect(await managersOf(cluster, 'cm a')).not.toEqual(before);
@@ -25,19 +26,19 @@ test.for([HANDOVER, '--all --remove owner', '--all --rename owner=team --set-lab
   },
 );
 
-test("after an undo, the applier's next change meets no conflict, and the undo can be undone", async ({ cluster }) => {
+test("after an undo, the applier's next apply has no conflict, even if the undo was undone and repeated", async ({ cluster }) => {
   const deployment = (owner) => workload('Deployment', 'web', { template: { owner } });
-  await apply(cluster, deployment('old'));
+  await serverSideApply(cluster, deployment('old'));
   await cluster.run(`deploy --pod-template ${HANDOVER} --journal edit`);
-  await expect(apply(cluster, deployment('next'))).rejects.toThrow('conflict');
+  await expect(serverSideApply(cluster, deployment('next'))).rejects.toThrow('conflict');
   await cluster.run('--undo edit --journal undo');
   expect((await cluster.records('--undo undo --journal redo')).results).toEqual({ web: 'changed' });
   await cluster.run('--undo redo');
-  expect(await apply(cluster, deployment('next'))).toContain('serverside-applied');
+  expect(await serverSideApply(cluster, deployment('next'))).toContain('serverside-applied');
 });
 
-test('only a key that an applier owned costs a second patch, which survives a conflict', async ({ cluster }) => {
-  await apply(cluster, configMap('applied', { owner: 'old' }));
+test('an undo sends a second patch only for a key that an applier owned, and retries it after a conflict', async ({ cluster }) => {
+  await serverSideApply(cluster, configMap('applied', { owner: 'old' }));
   await cluster.seed({ plain: { owner: 'old' } });
   const proxy = await cluster.proxy(
     (request) => isHandBack(request) && request.attempt === 3 && cluster.meddle('applied', { labels: { a: 'b' } }),
@@ -51,55 +52,55 @@ test('only a key that an applier owned costs a second patch, which survives a co
   expect(Object.keys(await managersOf(cluster, 'cm applied')).sort()).toEqual(['helm Apply', 'someone-else Update']);
 });
 
-test('an undo that could not hand a key back fails, and finishing it does that', async ({ cluster }) => {
-  await apply(cluster, configMap('a', { owner: 'old' }));
+test('an undo fails if it cannot hand a key back to its applier, and finishing the undo hands it back', async ({ cluster }) => {
+  await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   const proxy = await cluster.proxy((request) => isHandBack(request) && request.attempt === 3 && request.refuse(403));
   await cluster.run(`cm ${HANDOVER}`);
   const { code, stderr } = await cluster.run('--undo last');
   expect([code, stderr, proxy.faults().length]).toEqual([1, expect.stringContaining('not handed back'), 1]);
   expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
-  expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+  expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 
-test('--keep-managers leaves a key with its applier, as it says, and can be undone', async ({ cluster }) => {
-  await apply(cluster, configMap('a', { owner: 'old' }));
+test('--keep-managers lets the applier keep an edited key, warns about that, and can be undone', async ({ cluster }) => {
+  await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   const before = await managersOf(cluster, 'cm a');
   const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
   expect([code, await cluster.owners(), await managersOf(cluster, 'cm a')]).toEqual([0, { a: 'new' }, before]);
-  expect(stderr).toMatch(/"helm" keeps an edited key.*To undo: .* --keep-managers\n/s);
-  expect(stderr).not.toContain('takes the key');
+  expect(stderr).toMatch(/"helm" keeps ownership .*\[applier-keeps-key\].*To undo: .* --keep-managers\n/s);
+  expect(stderr).not.toContain('[applier-owns-key]');
 
   expect((await cluster.run('--undo last')).code).toBe(0);
   expect([await cluster.owners(), await managersOf(cluster, 'cm a')]).toEqual([{ a: 'old' }, before]);
   await cluster.run(`cm ${HANDOVER} --keep-managers`);
-  await apply(cluster, configMap('a', { owner: 'next' }));
+  await serverSideApply(cluster, configMap('a', { owner: 'next' }));
   expect(await cluster.owners()).toEqual({ a: 'next' });
 });
 
-test('a plan carries --keep-managers, also to an applier that comes during the write', async ({ cluster }) => {
+test('a plan stores --keep-managers, which also covers an applier that takes the key during the write', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   const proxy = await cluster.proxy(
-    (request) => request.isPatch && request.attempt === 1 && apply(cluster, configMap('a', { owner: 'old' })),
+    (request) => request.isPatch && request.attempt === 1 && serverSideApply(cluster, configMap('a', { owner: 'old' })),
   );
   await cluster.run(`cm ${HANDOVER} --keep-managers --save-plan plan`);
   expect(JSON.parse(cluster.read('plan').split('\n')[0])).toMatchObject({ version: 2, keepManagers: true });
   expect([(await cluster.run('--apply-plan plan')).code, proxy.conflicts().length]).toEqual([0, 1]);
-  expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+  expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 
-test('finishing a run hands back the key that --keep-managers could not', async ({ cluster }) => {
-  await apply(cluster, configMap('a', { owner: 'old' }));
+test('if --keep-managers fails to hand a key back to its applier, finishing the run hands it back', async ({ cluster }) => {
+  await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   await cluster.proxy((request) => isHandBack(request) && request.attempt === 2 && request.refuse(403));
   const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
   expect([code, stderr]).toEqual([1, expect.stringContaining('not handed back')]);
   expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
-  expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+  expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 
 test.for(['directly', 'by a plan'])(
-  '--keep-managers gives a key that is renamed %s to its applier',
+  'when a key is renamed %s, --keep-managers makes its applier the owner of the new key',
   async (how, { cluster }) => {
-    await apply(cluster, configMap('a', { owner: 'old' }));
+    await serverSideApply(cluster, configMap('a', { owner: 'old' }));
     const before = await managersOf(cluster, 'cm a');
     const rename = 'cm --all --rename owner=team';
     if (how === 'by a plan') await cluster.run(`${rename} --save-plan plan`);
@@ -107,43 +108,43 @@ test.for(['directly', 'by a plan'])(
     await cluster.run(edit);
     expect([(await cluster.run('--undo last')).code, await managersOf(cluster, 'cm a')]).toEqual([0, before]);
     await cluster.run(edit);
-    await apply(cluster, configMap('a', { team: 'next' }));
+    await serverSideApply(cluster, configMap('a', { team: 'next' }));
     expect(await cluster.annotations()).toEqual({ a: { team: 'next' } });
   },
 );
 
-/** Kills the command when its first request of some kind arrives, which the server then never sees. */
-async function killAt(cluster, isMeant, args) {
+/** Runs the command and kills it at the first request that `shouldKill` accepts. That request gets no reply. */
+async function runAndKillAtRequest(cluster, shouldKill, args) {
   let run;
-  await cluster.proxy((request) => isMeant(request) && run.child.kill('SIGKILL') && request.hang());
+  await cluster.proxy((request) => shouldKill(request) && run.child.kill('SIGKILL') && request.hang());
   run = cluster.launch(args);
   await run.done;
 }
 
 test.for([`cm ${HANDOVER}`, 'cm --match owner --set owner=new', '--apply-plan plan'])(
-  'after a kill between the two patches, %s hands the key back when it is run again',
+  'if %s is killed before it hands a key back, running it again hands the key back',
   async (edit, { cluster }) => {
-    await apply(cluster, configMap('a', { owner: 'old' }));
+    await serverSideApply(cluster, configMap('a', { owner: 'old' }));
     await cluster.run(`cm ${HANDOVER} --save-plan plan`);
-    await killAt(cluster, isHandBack, `${edit} --keep-managers`);
+    await runAndKillAtRequest(cluster, isHandBack, `${edit} --keep-managers`);
     expect((await cluster.run(`${edit} --keep-managers`)).code).toBe(0);
-    expect(await apply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
+    expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
   },
 );
 
-test("after a kill before any patch, an undo leaves the applier's own write", async ({ cluster }) => {
-  await apply(cluster, configMap('a', { owner: 'old' }));
-  await killAt(cluster, ({ isPatch }) => isPatch, `cm ${HANDOVER} --keep-managers`);
-  await apply(cluster, configMap('a', { owner: 'new' }));
+test("if a run is killed before its first patch, an undo skips the same change made by the applier", async ({ cluster }) => {
+  await serverSideApply(cluster, configMap('a', { owner: 'old' }));
+  await runAndKillAtRequest(cluster, ({ isPatch }) => isPatch, `cm ${HANDOVER} --keep-managers`);
+  await serverSideApply(cluster, configMap('a', { owner: 'new' }));
   expect([(await cluster.records('--undo last')).results, await cluster.owners()]).toEqual([
     { a: 'skipped' },
     { a: 'new' },
   ]);
 });
 
-test('after a kill during the second patch, an undo still knows that the run made the change', async ({ cluster }) => {
-  await apply(cluster, configMap('a', { owner: 'old' }));
-  await killAt(cluster, (request) => isHandBack(request) && request.forward(), `cm ${HANDOVER} --keep-managers`);
+test('if a run is killed while it hands a key back, an undo still reverses its change', async ({ cluster }) => {
+  await serverSideApply(cluster, configMap('a', { owner: 'old' }));
+  await runAndKillAtRequest(cluster, (request) => isHandBack(request) && request.forward(), `cm ${HANDOVER} --keep-managers`);
   await vi.waitFor(async () => expect(Object.keys(await managersOf(cluster, 'cm a'))).toEqual(['helm Apply']), 10_000);
   expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });

@@ -5,15 +5,15 @@ import { HANDOVER, many, plane, test } from '../../support/fixtures.js';
 import { service } from '../../support/objects.js';
 
 const historyOf = async (sandbox) => (await sandbox.records('--history')).records;
-const printed = (purpose, { stderr }) => new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1];
+const printedCommandTo = (purpose, { stderr }) => new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1];
 
-function stateFolder({ env }) {
+function createStateFolder({ env }) {
   const folder = path.join(env.XDG_STATE_HOME, 'kubectl-annotate-where');
   mkdirSync(folder, { recursive: true });
   return folder;
 }
 
-test('the history has each run with its command, message and counts, and an id that undoes it', async ({ cluster }) => {
+test('--history lists each run with its command, message and counts, and an id that undoes it', async ({ cluster }) => {
   await cluster.seed(many(3));
   await cluster.run(`cm ${HANDOVER} --save-plan plan --message PLAT-123`);
   const { stderr } = await cluster.run('--apply-plan plan');
@@ -30,18 +30,18 @@ test('the history has each run with its command, message and counts, and an id t
 
   expect((await cluster.run(`--undo ${first.id} --journal undo`)).code).toBe(0);
   expect(await cluster.annotations()).toEqual(many(3, { owner: 'old', tier: 'gold' }));
-  const [undo, , undone] = await historyOf(cluster);
-  expect([undo.changed, undone.undone]).toEqual([3, 3]);
+  const [undo, , original] = await historyOf(cluster);
+  expect([undo.changed, original.undone]).toEqual([3, 3]);
   await cluster.run(`--undo ${undo.id}`);
   expect((await historyOf(cluster)).at(-1).undone).toBe(0);
 
   const table = await cluster.run('--history', { env: { KUBECONFIG: 'none' } });
   expect(table.stdout).toMatch(new RegExp(`${first.id} .* local +3 +0 +PLAT-123 +--apply-plan plan`));
-  const offered = await cluster.exec(['kubectl_complete-annotate_where', '--undo', '']);
-  expect(offered.stdout).toMatch(new RegExp(`^last\\n.*${first.id}\\t.*PLAT-123`, 's'));
+  const completions = await cluster.exec(['kubectl_complete-annotate_where', '--undo', '']);
+  expect(completions.stdout).toMatch(new RegExp(`^last\\n.*${first.id}\\t.*PLAT-123`, 's'));
 });
 
-test('the stored command holds no credential', async ({ cluster }) => {
+test('the command that is stored in a journal contains no token or password', async ({ cluster }) => {
   await cluster.seed(many(1));
   const server = plane.server.replace('//', '//name:hunter2@');
   await cluster.run(`cm ${HANDOVER} --token ${plane.tokens.engineer} -s${server}`);
@@ -50,19 +50,19 @@ test('the stored command holds no credential', async ({ cluster }) => {
 });
 
 test.for(['journal', 'plan'])(
-  'a run that its %s finished in steps is undone by one command',
-  async (by, { cluster }) => {
+  'one command undoes a run that was finished in several steps from its %s',
+  async (source, { cluster }) => {
     await cluster.seed(many(3));
-    let open = 0;
-    await cluster.proxy((request) => request.isPatch && request.name > `item-00${open}` && request.refuse(403));
+    let lastAllowedIndex = 0;
+    await cluster.proxy((request) => request.isPatch && request.name > `item-00${lastAllowedIndex}` && request.refuse(403));
     await cluster.run(`cm ${HANDOVER} --save-plan plan`);
     let step = await cluster.run('--apply-plan plan');
-    while (++open < 3)
-      step = await cluster.shell(by === 'plan' ? 'kubectl annotate-where --apply-plan plan' : printed('finish', step));
+    while (++lastAllowedIndex < 3)
+      step = await cluster.shell(source === 'plan' ? 'kubectl annotate-where --apply-plan plan' : printedCommandTo('finish', step));
     expect(await historyOf(cluster)).toMatchObject([{ changed: 3 }]);
 
     expect((await cluster.records('--undo last --dry-run')).results).toEqual({ 'item-002': 'planned' });
-    expect((await cluster.shell(printed('undo', step))).code).toBe(0);
+    expect((await cluster.shell(printedCommandTo('undo', step))).code).toBe(0);
     expect(await cluster.annotations()).toEqual(many(3));
     expect((await historyOf(cluster)).at(-1)).toMatchObject({ changed: 3, undone: 3 });
   },
@@ -75,7 +75,7 @@ test.for([
   ['--match owner=new --match tier', ['a']],
   ['--where @.spec.ports', ['web']],
   ['-n another', []],
-])('%s narrows an undo, by the objects as they are now', async ([args, names], { cluster }) => {
+])('%s limits an undo to the objects that match it now', async ([args, names], { cluster }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   await cluster.create(service('web', { owner: 'old' }));
   await cluster.run(`cm,svc ${HANDOVER}`);
@@ -86,7 +86,7 @@ test.for([
   expect(owners.filter(([, owner]) => owner === 'old').map(([name]) => name)).toEqual(names);
 });
 
-test('a narrowing that is a slip changes nothing', async ({ cluster }) => {
+test('a mistyped selection or run id with --apply-plan or --undo is an error, and changes nothing', async ({ cluster }) => {
   await cluster.seed(many(1));
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   expect((await cluster.run('--apply-plan plan --match owner!=')).code).toBe(2);
@@ -98,7 +98,7 @@ test('a narrowing that is a slip changes nothing', async ({ cluster }) => {
   expect(await cluster.annotations()).toEqual(many(1));
 });
 
-test('--inspect shows a plan as its preview did, and a run by its id, with no cluster', async ({ cluster }) => {
+test('--inspect needs no cluster to show the preview of a plan, or a run given by its id', async ({ cluster }) => {
   await cluster.seed(many(2));
   const preview = await cluster.records(`cm ${HANDOVER} --save-plan plan --message PLAT-1`);
   const offline = { env: { KUBECONFIG: 'none' } };
@@ -115,18 +115,18 @@ test('--inspect shows a plan as its preview did, and a run by its id, with no cl
   });
 });
 
-test('a version 1 journal is listed with what it knows, and a damaged one gets a warning', async ({ local }) => {
-  const folder = stateFolder(local);
+test('--history lists a version 1 journal without its command, and warns about a damaged journal', async ({ local }) => {
+  const folder = createStateFolder(local);
   const fixture = new URL('../../fixtures/journal-v1.jsonl', import.meta.url);
   const { id, created } = JSON.parse(readFileSync(fixture, 'utf8').split('\n')[0]);
   copyFileSync(fixture, path.join(folder, `2026-01-01T000000.000Z-0123456789ab-${id.slice(0, 8)}.jsonl`));
   writeFileSync(path.join(folder, '2026-01-02T000000.000Z-0123456789ab-00000000.jsonl'), '{"format"');
   const { code, records, stderr } = await local.records('--history');
-  expect([code, stderr]).toEqual([0, expect.stringMatching(/^Warning: passed over a run: .*00000000.jsonl/)]);
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/^Warning: .*00000000.jsonl.*\[journal-unreadable\]/)]);
   expect(records).toMatchObject([{ id: id.slice(0, 8), created, command: null, changed: 1, undone: 0 }]);
 });
 
-test('the history reads only the ends of a journal that is whole', async ({ cluster }) => {
+test('--history reads only the start and the end of a complete journal', async ({ cluster }) => {
   await cluster.seed(many(3));
   await cluster.run(`cm ${HANDOVER}`);
   const [file] = cluster.journals();
@@ -134,8 +134,8 @@ test('the history reads only the ends of a journal that is whole', async ({ clus
   expect(await cluster.records('--history')).toMatchObject({ stderr: '', records: [{ changed: 3 }] });
 });
 
-/** A run of three steps, each of which changes one object. */
-async function inThreeSteps(cluster, flags = '') {
+/** Makes a run of three steps, each of which changes one object. */
+async function runInThreeSteps(cluster, flags = '') {
   await cluster.seed(many(3));
   await cluster.run(`cm ${HANDOVER} --limit 1 ${flags}`);
   const [{ id }] = await historyOf(cluster);
@@ -146,10 +146,10 @@ async function inThreeSteps(cluster, flags = '') {
 }
 
 test.for(['moved', 'deleted'])(
-  'a run whose first journal is %s keeps its id, which names the other steps and undoes none',
-  async (fate, { cluster }) => {
-    const { id, journals } = await inThreeSteps(cluster, fate === 'moved' ? '--journal first' : '');
-    rmSync(fate === 'moved' ? cluster.path('first') : journals.shift());
+  'if the first journal of a run is %s, the run keeps its id, and --undo only lists the other journals',
+  async (howLost, { cluster }) => {
+    const { id, journals } = await runInThreeSteps(cluster, howLost === 'moved' ? '--journal first' : '');
+    rmSync(howLost === 'moved' ? cluster.path('first') : journals.shift());
     expect(await historyOf(cluster)).toMatchObject([{ id, changed: 2 }]);
 
     const { code, stderr } = await cluster.run(`--undo ${id}`);
@@ -159,10 +159,10 @@ test.for(['moved', 'deleted'])(
   },
 );
 
-test('a damaged journal is named by the undo of a run that it may be a step of, and by no later one', async ({
+test('an undo warns about a damaged journal only if it could be a step of the run being undone', async ({
   cluster,
 }) => {
-  const { id, journals } = await inThreeSteps(cluster);
+  const { id, journals } = await runInThreeSteps(cluster);
   writeFileSync(journals[1], `x${readFileSync(journals[1], 'utf8')}`);
   const { stderr } = await cluster.run(`--undo ${id}`);
   expect(stderr).toContain(`may be a step of the run ${id}`);
@@ -172,24 +172,24 @@ test('a damaged journal is named by the undo of a run that it may be a step of, 
   expect((await cluster.run(`--undo ${undo.id}`)).stderr).not.toContain(journals[1]);
 });
 
-test('--inspect tells a later step from its run', async ({ cluster }) => {
-  const { id, journals } = await inThreeSteps(cluster);
+test('--inspect says whether it shows a run or a later step of a run', async ({ cluster }) => {
+  const { id, journals } = await runInThreeSteps(cluster);
   expect((await cluster.run(`--inspect ${id}`)).stdout).toContain(`The run ${id} of`);
   expect((await cluster.run(`--inspect ${journals[1]}`)).stdout).toContain(`A later step of the run ${id}, of`);
 });
 
-test('--inspect says that an object failed, and not that it would', async ({ cluster }) => {
+test('--inspect of a journal says "failed" for an object that failed, and not "would fail"', async ({ cluster }) => {
   await cluster.seed(many(1));
   await cluster.proxy((request) => request.isPatch && request.refuse(403));
   await cluster.run(`cm ${HANDOVER} --journal journal`);
   expect((await cluster.run('--inspect journal')).stdout).toContain(') failed: the run could not change it');
 });
 
-test('the command that finishes a narrowed run leaves out what no longer fits', async ({ cluster }) => {
+test('the command that finishes a run with --match leaves out objects that no longer match', async ({ cluster }) => {
   await cluster.seed(many(3, { owner: 'old', wave: '1' }));
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
-  const canary = await cluster.run('--apply-plan plan --match wave=1 --limit 1');
+  const firstStep = await cluster.run('--apply-plan plan --match wave=1 --limit 1');
   await cluster.meddle('item-001', { annotations: { wave: '2' } });
-  expect((await cluster.shell(printed('finish', canary))).code).toBe(0);
+  expect((await cluster.shell(printedCommandTo('finish', firstStep))).code).toBe(0);
   expect(Object.values(await cluster.owners())).toEqual(['new', 'old', 'new']);
 });

@@ -1,8 +1,8 @@
 import { expect, vi } from 'vitest';
 import { test } from '../../support/fixtures.js';
 
-test.for(['list', 'get'])('--inherit needs only %s on namespaces', async (verb, { cluster }) => {
-  // The user is this test's own, so that the role reaches no other test.
+test.for(['list', 'get'])('--inherit works for a user whose only permission on namespaces is %s', async (verb, { cluster }) => {
+  // The user name is unique, so that the ClusterRoleBinding does not affect other tests.
   const user = cluster.namespace;
   await cluster.seed({ a: {} });
   await cluster.kubectl(`annotate namespace ${cluster.namespace} owner=platform`);

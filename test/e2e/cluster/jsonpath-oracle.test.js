@@ -24,8 +24,8 @@ const specs = [
   { users: [{ name: 'solo', n: 1, tags: ['e', 'f'] }], grid: [[6, 7]], map: null },
 ];
 
-/** Returns what kubectl prints for a template, or FAILS. */
-async function seed(cluster) {
+/** Creates the test objects. Returns their type, and a function that gives kubectl's output for a template, or FAILS. */
+async function createWidgets(cluster) {
   const { type, widget } = await defineWidgets(cluster, {
     type: 'object',
     'x-kubernetes-preserve-unknown-fields': true,
@@ -33,12 +33,12 @@ async function seed(cluster) {
   const items = specs.map((spec, index) => widget(`w${index}`, { 'a8r.io/owner': `team ${index}` }, spec));
   const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items }).replace('"INT64"', '9223372036854775807');
   await cluster.kubectl('create --validate=false -f -', list);
-  const oracle = (template) => cluster.kubectl(['get', type, '-o', `jsonpath=${template}`]).catch(() => FAILS);
-  return { type, oracle };
+  const printWithKubectl = (template) => cluster.kubectl(['get', type, '-o', `jsonpath=${template}`]).catch(() => FAILS);
+  return { type, printWithKubectl };
 }
 
-/** Like the plugin, without a process for each template. */
-async function printerOver(cluster, type) {
+/** Returns a function that prints a template as the plugin does. It runs in this process, which is faster. */
+async function createPrinter(cluster, type) {
   const { stdout } = await cluster.run(`${type} --all -o json`);
   const list = parseExactly(stdout);
   return (template) => {
@@ -52,7 +52,7 @@ async function printerOver(cluster, type) {
   };
 }
 
-const printing = String.raw`
+const workingTemplates = String.raw`
 kind is {.kind}
 {.items[*].metadata.name}
 {$.items[0].metadata.name}{ @.kind }{['kind']}
@@ -74,7 +74,7 @@ kind is {.kind}
 {'a\'b'}{"\x41\101\u00e9\xc3\xa9\U0001F600\a\\ }"}{1}{-2.50}{true}}
 a{.constructor}{.items.length}{.items[0].spec.text.length}{.__proto__}b`;
 
-const failing = `
+const failingTemplates = `
 {.items[5]}
 {.items[-3]}
 {.items[1:0]}
@@ -88,30 +88,30 @@ const failing = `
 {.items[?(@.kind=~/W/)]}
 {....kind}`;
 
-test('templates print what kubectl prints, and fail where it fails', async ({ cluster }) => {
-  const { type, oracle } = await seed(cluster);
-  const print = await printerOver(cluster, type);
-  const templates = printing.trim().split('\n');
+test('-o jsonpath prints the same text as kubectl, and fails for the same templates', async ({ cluster }) => {
+  const { type, printWithKubectl } = await createWidgets(cluster);
+  const print = await createPrinter(cluster, type);
+  const templates = workingTemplates.trim().split('\n');
   for (const template of templates) {
-    const expected = await oracle(template);
+    const expected = await printWithKubectl(template);
     expect.soft(expected, template).not.toBe(FAILS);
     expect.soft(print(template), template).toBe(expected);
   }
-  for (const template of failing.trim().split('\n')) {
-    expect.soft([await oracle(template), print(template)], template).toEqual([FAILS, FAILS]);
+  for (const template of failingTemplates.trim().split('\n')) {
+    expect.soft([await printWithKubectl(template), print(template)], template).toEqual([FAILS, FAILS]);
   }
   const all = templates.join('\n');
   expect(await cluster.run([type, '--all', '-o', `jsonpath=${all}`])).toMatchObject({
     code: 0,
-    stdout: await oracle(all),
+    stdout: await printWithKubectl(all),
   });
 });
 
 const oneOf = fc.constantFrom;
 const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(''));
-const bound = oneOf('', '', '0', '1', '2', '-1', '-2');
-const member = fc.oneof(oneOf('*', '*', '0', '1', '-1'), joined(bound, oneOf(':'), bound, oneOf('', ':', ':2')));
-const brackets = fc.array(member, { minLength: 1, maxLength: 2 }).map((members) => `[${members}]`);
+const sliceBound = oneOf('', '', '0', '1', '2', '-1', '-2');
+const indexOrSlice = fc.oneof(oneOf('*', '*', '0', '1', '-1'), joined(sliceBound, oneOf(':'), sliceBound, oneOf('', ':', ':2')));
+const brackets = fc.array(indexOrSlice, { minLength: 1, maxLength: 2 }).map((members) => `[${members}]`);
 const operator = oneOf('==', '!=', '<', ' <= ', '>', ' >= ');
 const filter = fc
   .oneof(
@@ -135,28 +135,28 @@ const template = fc.oneof(
   joined(oneOf('{range .items'), oneOf('[*]', '[0]'), oneOf('.spec}'), action, action, oneOf('{end}')),
 );
 
-test('generated templates agree with kubectl', { timeout: 300_000 }, async ({ cluster }) => {
-  const { type, oracle } = await seed(cluster);
-  const print = await printerOver(cluster, type);
+test('-o jsonpath prints the same text as kubectl for randomly generated templates', { timeout: 300_000 }, async ({ cluster }) => {
+  const { type, printWithKubectl } = await createWidgets(cluster);
+  const print = await createPrinter(cluster, type);
   const numRuns = Math.ceil(fc.readConfigureGlobal().numRuns / 3);
-  let printed = 0;
+  let nonEmptyOutputs = 0;
   await fc.assert(
     fc.asyncProperty(template, async (text) => {
-      const expected = await oracle(text);
+      const expected = await printWithKubectl(text);
       expect(print(text)).toBe(expected);
-      if (expected !== FAILS && expected !== '') printed++;
+      if (expected !== FAILS && expected !== '') nonEmptyOutputs++;
     }),
     { numRuns },
   );
-  expect(printed).toBeGreaterThan(numRuns / 3);
+  expect(nonEmptyOutputs).toBeGreaterThan(numRuns / 3);
 
-  // Go walks a map in random order.
+  // kubectl visits the keys of a map in random order, so sort the values before comparing them.
   const sorted = (text) => (text === FAILS ? text : text.split('\0').sort());
-  const walk = joined(oneOf('', '.users[*]', '.map', '.grid'), oneOf('.*', '..', '..name', '.*.*', '...*', "..['n']"));
+  const wildcardPath = joined(oneOf('', '.users[*]', '.map', '.grid'), oneOf('.*', '..', '..name', '.*.*', '...*', "..['n']"));
   await fc.assert(
-    fc.asyncProperty(walk, async (steps) => {
+    fc.asyncProperty(wildcardPath, async (steps) => {
       const text = `{range .items[*].spec${steps}}{@}{"\\x00"}{end}`;
-      expect(sorted(print(text))).toEqual(sorted(await oracle(text)));
+      expect(sorted(print(text))).toEqual(sorted(await printWithKubectl(text)));
     }),
     { numRuns: Math.ceil(numRuns / 4) },
   );

@@ -2,24 +2,24 @@ import { expect } from 'vitest';
 import { HANDOVER, test } from '../../support/fixtures.js';
 import { configMap } from '../../support/objects.js';
 
-const OWNERS = '-o jsonpath={.items[*].metadata.annotations.owner}';
+const PRINT_OWNERS = '-o jsonpath={.items[*].metadata.annotations.owner}';
 
-test('a template sees the objects as a preview, an edit and an undo leave them', async ({ cluster }) => {
+test('-o jsonpath prints the values after the change, in a dry run, an edit and an undo', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'other' } });
-  expect(await cluster.run(`cm ${HANDOVER} --dry-run ${OWNERS}`)).toMatchObject({ code: 0, stdout: 'new' });
-  expect(await cluster.run(`cm ${HANDOVER} ${OWNERS}`)).toMatchObject({ code: 0, stdout: 'new' });
-  expect(await cluster.run(`--undo last ${OWNERS}`)).toMatchObject({ code: 0, stdout: 'old' });
+  expect(await cluster.run(`cm ${HANDOVER} --dry-run ${PRINT_OWNERS}`)).toMatchObject({ code: 0, stdout: 'new' });
+  expect(await cluster.run(`cm ${HANDOVER} ${PRINT_OWNERS}`)).toMatchObject({ code: 0, stdout: 'new' });
+  expect(await cluster.run(`--undo last ${PRINT_OWNERS}`)).toMatchObject({ code: 0, stdout: 'old' });
 });
 
-test('a template sees every document of --local', async ({ local }) => {
+test('with --local, -o jsonpath prints every document, including those that do not match', async ({ local }) => {
   const input = [configMap('a', { owner: 'old' }), configMap('b', { owner: 'other' })].map((item) =>
     JSON.stringify(item),
   );
-  const run = await local.run(`-f - --local ${HANDOVER} ${OWNERS}`, { input: input.join('\n---\n') });
+  const run = await local.run(`-f - --local ${HANDOVER} ${PRINT_OWNERS}`, { input: input.join('\n---\n') });
   expect(run).toMatchObject({ code: 0, stdout: 'new other' });
 });
 
-test('a template that does not parse sends no request', async ({ cluster }) => {
+test('a syntax error in -o jsonpath is reported before any request is sent', async ({ cluster }) => {
   let requests = 0;
   await cluster.proxy(() => void requests++);
   const run = await cluster.run(`cm ${HANDOVER} -o jsonpath={.items[}`);
@@ -27,7 +27,7 @@ test('a template that does not parse sends no request', async ({ cluster }) => {
   expect(requests).toBe(0);
 });
 
-test('a template that fails leaves an edit its summary and its undo command', async ({ cluster }) => {
+test('if -o jsonpath fails after an edit, the summary and the undo command are still printed', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   const run = await cluster.run(`cm ${HANDOVER} -o jsonpath=x{.items[3]}`);
   expect(run).toMatchObject({ code: 1, stdout: '' });
@@ -35,14 +35,14 @@ test('a template that fails leaves an edit its summary and its undo command', as
   expect(await cluster.owners()).toEqual({ a: 'new' });
 });
 
-test('control characters are exact in a pipe, and escaped on a terminal', async ({ cluster }) => {
+test('-o jsonpath prints control characters unchanged to a pipe, and escapes them on a terminal', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x\x1b]0;title\x07' } });
-  expect((await cluster.run(`cm a ${OWNERS}`)).stdout).toBe('x\x1b]0;title\x07');
-  const { stdout } = await cluster.terminal(`kubectl annotate-where cm a ${OWNERS}`).done;
+  expect((await cluster.run(`cm a ${PRINT_OWNERS}`)).stdout).toBe('x\x1b]0;title\x07');
+  const { stdout } = await cluster.terminal(`kubectl annotate-where cm a ${PRINT_OWNERS}`).done;
   expect(stdout).toContain(String.raw`x\u001b]0;title\u0007`);
 });
 
-test('only metadata is fetched for a template that reads nothing else', async ({ cluster }) => {
+test('only metadata is fetched if the -o jsonpath template reads no other field', async ({ cluster }) => {
   await cluster.create({ ...configMap('a', { owner: 'old' }), data: { size: 'big' } });
   let isMetadataOnly;
   await cluster.proxy((request) => {

@@ -2,10 +2,10 @@ import { expect, vi } from 'vitest';
 import { HANDOVER, plane, test, uniqueName } from '../../support/fixtures.js';
 import { configMap, defineWidgets, service, workload } from '../../support/objects.js';
 
-const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+const anyFieldsSchema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
-test('a type is resolved as kubectl resolves it', async ({ cluster }) => {
-  const { group, widget } = await defineWidgets(cluster, anything);
+test('each way to write a resource type finds the same objects as in kubectl', async ({ cluster }) => {
+  const { group, widget } = await defineWidgets(cluster, anyFieldsSchema);
   await cluster.create(service('a'), workload('Deployment', 'b'), widget('c'), configMap('d'));
   const types = [
     'svc',
@@ -30,7 +30,7 @@ test('a type is resolved as kubectl resolves it', async ({ cluster }) => {
   expect((await cluster.run('svc,all,services -o name')).stdout).toBe('service/a\ndeployment.apps/b\n');
 });
 
-test('a cluster-scoped object with an odd name is the one that is edited', async ({ cluster }) => {
+test('a cluster-scoped object with special URL characters in its name is edited correctly', async ({ cluster }) => {
   const key = uniqueName();
   const role = (name, annotations) => ({
     apiVersion: 'rbac.authorization.k8s.io/v1',
@@ -43,7 +43,7 @@ test('a cluster-scoped object with an odd name is the one that is edited', async
   );
   expect(await cluster.run(`clusterroles -n a -l ${key} --match ${key} --set ${key}=new`)).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining('-n does not narrow'),
+    stderr: expect.stringContaining('[namespace-ignored]'),
   });
   expect(await cluster.annotations(`clusterroles -l ${key}`)).toEqual({
     [`team:${key}?a=b,c#d e`]: { [key]: 'new' },
@@ -52,11 +52,11 @@ test('a cluster-scoped object with an odd name is the one that is edited', async
   expect(proxy.faults()).toHaveLength(1);
 });
 
-test('--all-kinds leaves out Events, and cluster-scoped kinds unless -A is given', async ({ cluster }) => {
-  const marked = { [uniqueName()]: 'x' };
-  const [key] = Object.keys(marked);
-  const event = { ...configMap('e', marked), kind: 'Event', involvedObject: { namespace: cluster.namespace } };
-  await cluster.create(service('a', marked), workload('CronJob', 'b', { annotations: marked }), event);
+test('--all-kinds leaves out Events, and includes cluster-scoped kinds only with -A', async ({ cluster }) => {
+  const uniqueAnnotation = { [uniqueName()]: 'x' };
+  const [key] = Object.keys(uniqueAnnotation);
+  const event = { ...configMap('e', uniqueAnnotation), kind: 'Event', involvedObject: { namespace: cluster.namespace } };
+  await cluster.create(service('a', uniqueAnnotation), workload('CronJob', 'b', { annotations: uniqueAnnotation }), event);
   await cluster.kubectl(`annotate namespace ${cluster.namespace} ${key}=x`);
   expect((await cluster.records(`--all-kinds --match ${key}`)).results).toEqual({ a: 'matched', b: 'matched' });
   expect((await cluster.records(`--all-kinds -A --match ${key} --remove ${key}`)).results).toEqual({
@@ -66,7 +66,7 @@ test('--all-kinds leaves out Events, and cluster-scoped kinds unless -A is given
   });
 });
 
-test('get, list and patch in one namespace are enough, and a kind that cannot be listed is named', async ({
+test('a user needs only get, list and patch in one namespace, and a type that they cannot list is reported', async ({
   cluster,
 }) => {
   await cluster.seed({ a: { owner: 'old' } });
@@ -87,16 +87,16 @@ test('get, list and patch in one namespace are enough, and a kind that cannot be
   expect(await cluster.records('--undo last')).toMatchObject({ code: 0, results: { a: 'changed' } });
 });
 
-test('a kind that takes no patches is refused in the preview', async ({ cluster }) => {
+test('a dry run fails for a resource type that does not support patch', async ({ cluster }) => {
   expect(await cluster.run('tokenreviews --all --set a=b --dry-run')).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('does not take patches'),
+    stderr: expect.stringContaining('[type-not-patchable]'),
   });
 });
 
-test("-o wide has the server's columns, a CRD's too", async ({ cluster }) => {
+test("-o wide prints the server's columns, including those that a CRD defines", async ({ cluster }) => {
   const additionalPrinterColumns = [{ name: 'Size', type: 'integer', jsonPath: '.spec.size' }];
-  const { type, widget } = await defineWidgets(cluster, anything, { additionalPrinterColumns });
+  const { type, widget } = await defineWidgets(cluster, anyFieldsSchema, { additionalPrinterColumns });
   await cluster.create(widget('a', { owner: 'old' }, { size: 3 }), service('b', { owner: 'old' }));
   expect((await cluster.run(`${type} --where @.spec.size>2 --match owner -o wide`)).stdout).toBe(
     'NAME   SIZE   OWNER\na      3      old\n',
@@ -109,9 +109,9 @@ test("-o wide has the server's columns, a CRD's too", async ({ cluster }) => {
 });
 
 test.for(['json', 'yaml'])(
-  '-o %s prints whole objects as edited, which kubectl reads back unaltered',
+  '-o %s prints the whole edited object, and kubectl reads the same values from that output',
   async (format, { cluster }) => {
-    const { type, widget } = await defineWidgets(cluster, anything);
+    const { type, widget } = await defineWidgets(cluster, anyFieldsSchema);
     const texts = [
       'yes',
       'on',
@@ -149,14 +149,14 @@ test.for(['json', 'yaml'])(
   },
 );
 
-test('--count-by says who owns what', async ({ cluster }) => {
+test('--count-by prints how many objects have each value of an annotation', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x' }, b: { owner: 'y' }, c: { owner: 'y' }, d: {}, e: { owner: '' } });
   expect((await cluster.run('cm --count-by owner')).stdout).toBe(
     'OWNER    COUNT\ny        2\n""       1\n<none>   1\nx        1\n',
   );
 });
 
-test('-f names live objects', async ({ cluster }) => {
+test('-f selects the objects in the cluster that the manifests name', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   cluster.write('a.json', configMap('a', { owner: 'not the live value' }));
   expect(await cluster.records(`-f a.json ${HANDOVER}`)).toMatchObject({ code: 0, results: { a: 'changed' } });
@@ -169,29 +169,29 @@ test('-f names live objects', async ({ cluster }) => {
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'old' });
 });
 
-test('with a name, a word means one type and never a category of several', async ({ cluster }) => {
-  const kinds = [await defineWidgets(cluster, anything), await defineWidgets(cluster, anything)];
-  const word = uniqueName();
+test('a type that is given with an object name must not be a category of several types', async ({ cluster }) => {
+  const kinds = [await defineWidgets(cluster, anyFieldsSchema), await defineWidgets(cluster, anyFieldsSchema)];
+  const alias = uniqueName();
   for (const [index, { type, widget }] of kinds.entries()) {
-    const names = { categories: [word, `${word}x`, `${word}only${index}`], shortNames: index === 0 ? [word] : [] };
+    const names = { categories: [alias, `${alias}x`, `${alias}only${index}`], shortNames: index === 0 ? [alias] : [] };
     await cluster.api('PATCH', `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${type}`, { spec: { names } });
     await cluster.create(widget('vault', { owner: 'old' }));
   }
-  await vi.waitFor(async () => expect(Object.keys((await cluster.records(word)).records)).toHaveLength(2), 20_000);
+  await vi.waitFor(async () => expect(Object.keys((await cluster.records(alias)).records)).toHaveLength(2), 20_000);
   await cluster.kubectl('api-resources');
 
-  for (const target of [`${word}/vault`, `${word}only1 vault`]) {
+  for (const target of [`${alias}/vault`, `${alias}only1 vault`]) {
     const stdout = await cluster.kubectl(`get ${target} -o name`);
     expect(await cluster.run(`${target} -o name`), target).toMatchObject({ code: 0, stdout });
   }
-  for (const target of [`${word}x/vault`, `${word}x vault`, 'all/vault']) {
+  for (const target of [`${alias}x/vault`, `${alias}x vault`, 'all/vault']) {
     await expect(cluster.kubectl(`get ${target}`)).rejects.toThrow();
     expect(await cluster.run(`${target} ${HANDOVER}`)).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('is a category'),
     });
   }
-  expect((await cluster.run(`${word} vault ${HANDOVER}`)).code).toBe(0);
+  expect((await cluster.run(`${alias} vault ${HANDOVER}`)).code).toBe(0);
   expect(await Promise.all(kinds.map(({ type }) => cluster.owners(type)))).toEqual([
     { vault: 'new' },
     { vault: 'old' },

@@ -20,33 +20,33 @@ test('a list of kubeconfigs is merged as kubectl merges it', async ({ cluster })
   cluster.write('other-a', config('a', 1, 'admin'));
   cluster.write('empty', '');
   cluster.write('broken', { contexts: [{ name: 'unused', context: {} }], clusters: [{ name: 'unused' }] });
-  const using = (files, flags) =>
+  const compareWithKubeconfigs = (files, flags) =>
     compareWithKubectl(cluster, proxies, flags, { env: { KUBECONFIG: files.join(path.delimiter) } });
 
-  expect(await using(['a', 'b'])).toMatchObject({
+  expect(await compareWithKubeconfigs(['a', 'b'])).toMatchObject({
     server: 0,
     authorization: bearer('engineer'),
     path: '/api/v1/namespaces/a/configmaps',
   });
-  expect(await using(['missing', '', 'empty', 'broken', 'b', 'a'])).toMatchObject({ server: 1 });
-  expect(await using(['a', 'other-a'])).toMatchObject({ server: 0, authorization: bearer('engineer') });
-  expect(await using(['a', 'b'], ['--context=b'])).toMatchObject({
+  expect(await compareWithKubeconfigs(['missing', '', 'empty', 'broken', 'b', 'a'])).toMatchObject({ server: 1 });
+  expect(await compareWithKubeconfigs(['a', 'other-a'])).toMatchObject({ server: 0, authorization: bearer('engineer') });
+  expect(await compareWithKubeconfigs(['a', 'b'], ['--context=b'])).toMatchObject({
     server: 1,
     path: '/api/v1/namespaces/b/configmaps',
   });
-  expect(await using(['a', 'b'], ['--cluster=b'])).toMatchObject({ server: 1, authorization: bearer('engineer') });
-  expect(await using(['a', 'b'], ['--user=b', '-n', 'c'])).toMatchObject({ server: 0, authorization: bearer('admin') });
-  expect(await using(['a'], ['--kubeconfig=b'])).toMatchObject({ server: 1 });
-  expect(await using(['a'], ['-s', proxies[1].server, `--token=${plane.tokens.admin}`])).toMatchObject({
+  expect(await compareWithKubeconfigs(['a', 'b'], ['--cluster=b'])).toMatchObject({ server: 1, authorization: bearer('engineer') });
+  expect(await compareWithKubeconfigs(['a', 'b'], ['--user=b', '-n', 'c'])).toMatchObject({ server: 0, authorization: bearer('admin') });
+  expect(await compareWithKubeconfigs(['a'], ['--kubeconfig=b'])).toMatchObject({ server: 1 });
+  expect(await compareWithKubeconfigs(['a'], ['-s', proxies[1].server, `--token=${plane.tokens.admin}`])).toMatchObject({
     server: 1,
     authorization: bearer('admin'),
   });
   for (const flag of ['--context=nope', '--user=nope', '--cluster=nope', '--kubeconfig=missing']) {
-    expect(await using(['a'], [flag])).toMatchObject({ works: false, server: -1 });
+    expect(await compareWithKubeconfigs(['a'], [flag])).toMatchObject({ works: false, server: -1 });
   }
 });
 
-test('~/.kube/config is the default, and its paths are relative to it', async ({ cluster }) => {
+test('~/.kube/config is the default, and the paths in it are relative to its folder', async ({ cluster }) => {
   const proxy = await cluster.proxy();
   cluster.write('.kube/token', `${plane.tokens.admin}\n`);
   copyFileSync(plane.ca, cluster.path('.kube/ca.crt'));
@@ -67,19 +67,19 @@ const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
 
 test.for([
   ['a trailing ---', (text) => `${text}---\n`],
-  ['markers around it', (text) => `\uFEFF# note\n%YAML 1.1\n--- # first\n${text}...\n`],
+  ['a byte order mark and YAML document markers', (text) => `\uFEFF# note\n%YAML 1.1\n--- # first\n${text}...\n`],
   ['a second document, which is ignored', (text) => `---\n${text}---\ncurrent-context: other\nbroken: [\n`],
   ['UTF-16 and CRLF', (text) => utf16(`${text}---\n`.replaceAll('\n', '\r\n'))],
   ['big-endian UTF-16', (text) => utf16(text).swap16()],
   ['Latin-1', (text) => Buffer.from(`# Zoë's\n${text}`, 'latin1'), false],
-])('a kubeconfig with %s is read as kubectl reads it', async ([, save, works = true], { cluster }) => {
+])('a kubeconfig with %s is read as kubectl reads it', async ([, encode, works = true], { cluster }) => {
   const proxy = await cluster.proxy();
-  cluster.write('kubeconfig', save((await cluster.exec('kubectl config view --raw')).stdout));
+  cluster.write('kubeconfig', encode((await cluster.exec('kubectl config view --raw')).stdout));
   expect(await compareWithKubectl(cluster, [proxy])).toMatchObject({ works });
 });
 
-const cases = {
-  impersonation: () => [
+const connectionCases = {
+  'impersonation in the kubeconfig': () => [
     {
       user: {
         token: plane.tokens.admin,
@@ -97,27 +97,27 @@ const cases = {
     ['--as=c', '--as-group=system:masters', '--as-uid=1'],
     { 'impersonate-user': 'c', 'impersonate-group': 'system:masters' },
   ],
-  'a group with no user': () => [{}, ['--as-group=a'], { works: false }],
-  'a token beside a token file': () => [{ user: { token: 'stale', tokenFile: 'token' } }, [], { works: true }],
-  'a token beside an empty token file': () => [
+  '--as-group but no --as': () => [{}, ['--as-group=a'], { works: false }],
+  'both a token and a token file': () => [{ user: { token: 'stale', tokenFile: 'token' } }, [], { works: true }],
+  'both a token and an empty token file': () => [
     { user: { token: plane.tokens.admin, tokenFile: 'empty' } },
     [],
     { works: true },
   ],
-  '--token with a token file': () => [
+  'both --token and a token file': () => [
     { user: { tokenFile: 'token' } },
     ['--token=other'],
     { authorization: bearer('admin') },
   ],
   'an empty token file': () => [{ user: { tokenFile: 'empty' } }, [], { works: false }],
-  'an identity that is not a string': () => [{ user: { token: plane.tokens.admin, as: false } }, [], { works: false }],
-  'a quoted "false"': () => [
+  'a value of "as" that is not a string': () => [{ user: { token: plane.tokens.admin, as: false } }, [], { works: false }],
+  'the string "false" for insecure-skip-tls-verify': () => [
     { cluster: { 'certificate-authority': undefined, 'insecure-skip-tls-verify': 'false' } },
     [],
     { works: false },
   ],
-  'an unknown authority': () => [{ cluster: { 'certificate-authority': undefined } }, [], { works: false }],
-  'embedded authority data': () => [
+  'an unknown certificate authority': () => [{ cluster: { 'certificate-authority': undefined } }, [], { works: false }],
+  'certificate-authority-data': () => [
     { cluster: { 'certificate-authority': undefined, 'certificate-authority-data': base64(plane.ca) } },
     [],
     { works: true },
@@ -132,8 +132,8 @@ const cases = {
     ['--insecure-skip-tls-verify'],
     { works: true },
   ],
-  'an authority and no verification': () => [{ cluster: { 'insecure-skip-tls-verify': true } }, [], { works: false }],
-  'a wrong server name': () => [{ cluster: { 'tls-server-name': 'wrong' } }, [], { works: false }],
+  'both a certificate authority and insecure-skip-tls-verify': () => [{ cluster: { 'insecure-skip-tls-verify': true } }, [], { works: false }],
+  'a wrong tls-server-name': () => [{ cluster: { 'tls-server-name': 'wrong' } }, [], { works: false }],
   '--tls-server-name': () => [
     { cluster: { 'tls-server-name': 'wrong' } },
     ['--tls-server-name=kubernetes'],
@@ -141,8 +141,8 @@ const cases = {
   ],
 };
 
-test.for(Object.keys(cases))('%s: it connects as kubectl does', async (name, { cluster }) => {
-  const [settings, flags, expected] = cases[name]();
+test.for(Object.keys(connectionCases))('with %s, the plugin connects or fails as kubectl does', async (name, { cluster }) => {
+  const [settings, flags, expected] = connectionCases[name]();
   const proxy = await cluster.proxy();
   cluster.write('token', plane.tokens.admin);
   cluster.write('empty', '');
@@ -150,7 +150,7 @@ test.for(Object.keys(cases))('%s: it connects as kubectl does', async (name, { c
   expect(await compareWithKubectl(cluster, [proxy], flags)).toMatchObject(expected);
 });
 
-test('client certificates work from files, data and flags, also in a context with no user', async ({ cluster }) => {
+test('a client certificate can come from files, from embedded data, or from flags when the context has no user', async ({ cluster }) => {
   const { certificate, key } = plane.client;
   const works = async (flags) => (await compareWithKubectl(cluster, [], flags)).works;
   cluster.configure({ user: { 'client-certificate': certificate, 'client-key': key } });
@@ -165,17 +165,17 @@ test('client certificates work from files, data and flags, also in a context wit
   expect(await works([`--client-certificate=${certificate}`, `--client-key=${key}`])).toBe(true);
 });
 
-test('it works through kubectl proxy, under a path, and sends no token in the clear', async ({ cluster }) => {
+test('the plugin works through kubectl proxy with a path prefix, and sends no token over plain HTTP', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   const { output } = cluster.start(['kubectl', 'proxy', '--port=0', '--api-prefix=/under/', '--kubeconfig=direct']);
   const [address] = await vi.waitUntil(() => /127\.0\.0\.1:\d+/.exec(output.stdout), 30_000);
-  // kubectl proxy would pass this token on in place of its own.
+  // If the plugin sent this token, kubectl proxy would use it instead of its own, and the request would fail.
   cluster.configure({ cluster: { server: `http://${address}/under/` }, user: { token: 'wrong' } });
   expect((await compareWithKubectl(cluster, [])).works).toBe(true);
   expect((await cluster.records(`cm ${HANDOVER}`)).results).toEqual({ a: 'changed' });
 });
 
-test('in a pod it uses the service account, with no kubectl or kubeconfig', async ({ cluster, skip }) => {
+test('in a pod, the plugin uses the service account and needs neither kubectl nor a kubeconfig', async ({ cluster, skip }) => {
   const probe = await cluster.exec('unshare -rm mount -t tmpfs none /var/run').catch(() => ({}));
   if (probe.code !== 0) skip('a private mount namespace is not available');
   await cluster.seed({ a: { owner: 'old' } });
@@ -192,10 +192,10 @@ test('in a pod it uses the service account, with no kubectl or kubeconfig', asyn
     KUBERNETES_SERVICE_HOST: '127.0.0.1',
     KUBERNETES_SERVICE_PORT: new URL(plane.server).port,
   };
-  const inPod = async (command) =>
+  const runInPod = async (command) =>
     (await cluster.exec(['unshare', '-rm', 'sh', '-c', `${mount} && ${command}`], { env })).stdout;
-  await vi.waitUntil(async () => (await inPod('kubectl get cm -o name')) === 'configmap/a\n', 30_000);
-  expect(await inPod(`PATH=$PWD/bin kubectl-annotate_where cm ${HANDOVER}`)).toBe('configmap/a annotated\n');
+  await vi.waitUntil(async () => (await runInPod('kubectl get cm -o name')) === 'configmap/a\n', 30_000);
+  expect(await runInPod(`PATH=$PWD/bin kubectl-annotate_where cm ${HANDOVER}`)).toBe('configmap/a annotated\n');
 
   const useContext = (context, user = {}) =>
     cluster.write('.kube/config', {
@@ -205,16 +205,16 @@ test('in a pod it uses the service account, with no kubectl or kubeconfig', asyn
     });
   cluster.write('account/namespace', 'default');
   useContext({ namespace: cluster.namespace });
-  expect(await inPod('kubectl get cm -o name')).toBe('configmap/a\n');
-  expect(await inPod('kubectl annotate-where cm -o name')).toBe('configmap/a\n');
-  // The account does not stand in for another cluster, or for another identity.
+  expect(await runInPod('kubectl get cm -o name')).toBe('configmap/a\n');
+  expect(await runInPod('kubectl annotate-where cm -o name')).toBe('configmap/a\n');
+  // The service account must not be used when the context asks for another cluster or another identity.
   useContext({ cluster: 'absent' });
-  expect(await inPod('kubectl annotate-where cm 2>&1')).toContain('names no cluster with a server');
+  expect(await runInPod('kubectl annotate-where cm 2>&1')).toContain('names no cluster with a server');
   useContext({ user: 'me' }, { as: 'viewer' });
-  expect(await inPod('kubectl annotate-where cm 2>&1')).toContain('names no cluster with a server');
+  expect(await runInPod('kubectl annotate-where cm 2>&1')).toContain('names no cluster with a server');
 });
 
-test('-v logs each request, and neither it nor the undo command shows a credential', async ({ cluster }) => {
+test('-v logs each request, and the token is not in the log, the undo command or the journal', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   const { stderr } = await cluster.run(`cm ${HANDOVER} -v 9 --token ${plane.tokens.admin} --context local`);
   expect(stderr).toMatch(/^PATCH https:\S+\/configmaps\/a\S* 200 in \d+ ms$/m);

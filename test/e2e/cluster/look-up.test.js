@@ -1,9 +1,9 @@
 import { expect, vi } from 'vitest';
 import { countOf, HANDOVER, many, plane, test } from '../../support/fixtures.js';
 
-const readsOf = (proxy) => proxy.requests.filter(({ method, name }) => method === 'GET' && name.startsWith('item-'));
+const singleObjectGets = (proxy) => proxy.requests.filter(({ method, name }) => method === 'GET' && name.startsWith('item-'));
 
-test('a large plan is applied and undone from lists, and only what those lack is read', async ({ cluster }) => {
+test('applying or undoing a large plan uses list requests, and gets only the objects that the lists lack', async ({ cluster }) => {
   await cluster.seed(many(40), { labels: { app: 'web' } });
   await cluster.run(`cm -l app=web ${HANDOVER} --save-plan plan`);
   await Promise.all([cluster.remove('item-001'), cluster.meddle('item-002', { labels: null })]);
@@ -13,17 +13,17 @@ test('a large plan is applied and undone from lists, and only what those lack is
   expect(records.slice(0, 3).map(({ result, reason }) => reason ?? result)).toEqual([
     'changed',
     'it was deleted',
-    'it no longer matches',
+    'it no longer matches the selection',
   ]);
   expect(countOf((await cluster.records('--undo last')).results, 'changed')).toBe(38);
   expect(
-    readsOf(proxy)
+    singleObjectGets(proxy)
       .map(({ name }) => name)
       .sort(),
   ).toEqual(['item-001', 'item-002']);
 });
 
-test('a list is given up where the rest of it would cost more than reading', async ({ cluster }) => {
+test('applying a plan stops listing when it is cheaper to get the remaining objects one by one', async ({ cluster }) => {
   await cluster.seed(many(20));
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const proxy = await cluster.proxy(async (request) => {
@@ -33,10 +33,10 @@ test('a list is given up where the rest of it would cost more than reading', asy
     request.send({ status: 200, body });
   });
   expect(countOf((await cluster.records('--apply-plan plan --chunk-size 5')).results, 'changed')).toBe(20);
-  expect([proxy.faults().length, readsOf(proxy).length]).toEqual([1, 15]);
+  expect([proxy.faults().length, singleObjectGets(proxy).length]).toEqual([1, 15]);
 });
 
-test('a user who may only get and patch applies a plan with a selector, and undoes it', async ({ cluster }) => {
+test('a user with only get and patch permissions can apply and undo a plan that has a label selector', async ({ cluster }) => {
   await cluster.seed(many(30), { labels: { app: 'web' } });
   await cluster.run(`cm -l app=web ${HANDOVER} --save-plan plan`);
   await cluster.kubectl('create role edit --verb=get,patch --resource=configmaps');

@@ -2,10 +2,10 @@ import { expect } from 'vitest';
 import { countOf, HANDOVER, many, test, uniqueName } from '../../support/fixtures.js';
 import { configMap, service } from '../../support/objects.js';
 
-const shop = { a: { owner: 'old', note: 'kept' }, b: { owner: 'other' }, c: { owner: 'old' }, d: {} };
+const annotationsByName = { a: { owner: 'old', note: 'kept' }, b: { owner: 'other' }, c: { owner: 'old' }, d: {} };
 
-test('a query prints the names and the annotations asked about', async ({ cluster }) => {
-  await cluster.seed(shop);
+test('a query prints the names and the annotations that --match names', async ({ cluster }) => {
+  await cluster.seed(annotationsByName);
   expect(await cluster.run('cm --match owner!=other')).toEqual({
     code: 0,
     stdout: 'NAME   OWNER\na      old\nc      old\nd      <none>\n',
@@ -13,8 +13,8 @@ test('a query prints the names and the annotations asked about', async ({ cluste
   });
 });
 
-test('an edit sends each match one guarded merge patch, and nothing the second time', async ({ cluster }) => {
-  const [a] = await cluster.seed(shop);
+test('an edit sends one merge patch with the uid and resourceVersion for each match, and none when it is repeated', async ({ cluster }) => {
+  const [a] = await cluster.seed(annotationsByName);
   const proxy = await cluster.proxy();
   const args = [
     'cm',
@@ -28,7 +28,7 @@ test('an edit sends each match one guarded merge patch, and nothing the second t
     'migration',
   ];
   expect(await cluster.run(args)).toMatchObject({ code: 0, stdout: 'configmap/a annotated\nconfigmap/c annotated\n' });
-  expect(await cluster.annotations()).toEqual({ ...shop, a: { owner: 'new' }, c: { owner: 'new' } });
+  expect(await cluster.annotations()).toEqual({ ...annotationsByName, a: { owner: 'new' }, c: { owner: 'new' } });
 
   const { body, headers, url } = proxy.patches().find(({ name }) => name === 'a');
   const { uid, resourceVersion } = a.metadata;
@@ -39,7 +39,7 @@ test('an edit sends each match one guarded merge patch, and nothing the second t
   expect(proxy.patches()).toHaveLength(2);
 });
 
-test("the old pipeline's template works unchanged", async ({ cluster }) => {
+test('--where accepts a whole kubectl JSONPath template with range and a filter', async ({ cluster }) => {
   await cluster.create(service('api', { owner: 'team-one@acme.com' }), service('web', { owner: 'x' }));
   const template = "{range .items[?(@.metadata.annotations.owner == 'team-one@acme.com')]}{.metadata.name}{':'}{end}";
   expect((await cluster.run(['svc', '--where', template, '--set', 'owner=NEW_TEAM@acme.com', '-oname'])).stdout).toBe(
@@ -49,7 +49,7 @@ test("the old pipeline's template works unchanged", async ({ cluster }) => {
 });
 
 test('-o jsonl has one record for each match', async ({ cluster }) => {
-  const [a] = await cluster.seed(shop);
+  const [a] = await cluster.seed(annotationsByName);
   expect((await cluster.records(`cm a ${HANDOVER}`)).records).toEqual([
     {
       apiVersion: 'v1',
@@ -67,26 +67,26 @@ test('-o jsonl has one record for each match', async ({ cluster }) => {
 test.for([
   ['--dry-run', []],
   ['--dry-run=server', ['All']],
-])('%s shows a diff and writes nothing', async ([flag, sent], { cluster }) => {
-  await cluster.seed(shop);
+])('%s shows a diff and writes nothing', async ([flag, dryRunParameters], { cluster }) => {
+  await cluster.seed(annotationsByName);
   const proxy = await cluster.proxy();
   expect(await cluster.run(`cm a ${HANDOVER} --set-label x=y ${flag}`)).toMatchObject({
     code: 0,
     stdout: 'configmap/a\n  - owner: old\n  + owner: new\n  + label x: y\n',
   });
-  expect(proxy.patches().map(({ url }) => url.searchParams.get('dryRun'))).toEqual(sent);
-  expect([await cluster.annotations(), cluster.journals()]).toEqual([shop, []]);
+  expect(proxy.patches().map(({ url }) => url.searchParams.get('dryRun'))).toEqual(dryRunParameters);
+  expect([await cluster.annotations(), cluster.journals()]).toEqual([annotationsByName, []]);
 });
 
-test('it lists metadata in pages, before any write, and patches over a bounded pool of connections', async ({
+test('an edit lists all pages of metadata before it writes, and stays within --concurrency for patches and connections', async ({
   cluster,
 }) => {
   await cluster.seed(many(40));
   let inFlight = 0;
-  let peak = 0;
+  let maxInFlight = 0;
   const proxy = await cluster.proxy(async (request) => {
     if (!request.isPatch) return;
-    peak = Math.max(peak, ++inFlight);
+    maxInFlight = Math.max(maxInFlight, ++inFlight);
     const reply = await request.forward();
     inFlight--;
     request.send(reply);
@@ -100,7 +100,7 @@ test('it lists metadata in pages, before any write, and patches over a bounded p
     Array(3).fill(expect.stringContaining('as=PartialObjectMetadataList')),
   );
   expect(proxy.requests.indexOf(lists[2])).toBeLessThan(proxy.requests.indexOf(proxy.patches()[0]));
-  expect([peak > 1, peak <= 4, proxy.connections <= 4]).toEqual([true, true, true]);
+  expect([maxInFlight > 1, maxInFlight <= 4, proxy.connections <= 4]).toEqual([true, true, true]);
 });
 
 test('selectors and names narrow the selection', async ({ cluster }) => {
@@ -122,11 +122,11 @@ test('-A edits each object in its own namespace', async ({ cluster }) => {
     `configmap/a annotated (namespace ${cluster.namespace})\nconfigmap/a annotated (namespace ${other})\n`,
   );
   expect(await cluster.annotations(`cm -n ${other}`)).toEqual({ a: { [key]: '2' } });
-  expect((await cluster.run(`cm -A --match ${key} -o name`)).stderr).toContain('ambiguous');
+  expect((await cluster.run(`cm -A --match ${key} -o name`)).stderr).toContain('[ambiguous-names]');
 });
 
-test('a missing name or an unknown type exits 1', async ({ cluster }) => {
-  await cluster.seed(shop);
+test('the exit code is 1 if a named object or a resource type does not exist', async ({ cluster }) => {
+  await cluster.seed(annotationsByName);
   expect(await cluster.records(`cm a nope ${HANDOVER}`)).toMatchObject({
     code: 1,
     results: { a: 'changed' },
@@ -138,7 +138,7 @@ test('a missing name or an unknown type exits 1', async ({ cluster }) => {
   });
 });
 
-test('one failure does not stop the others, and equal reasons are grouped', async ({ cluster }) => {
+test('an object that fails does not stop the run, and failures with the same reason are grouped', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x' }, b: { owner: 'y' }, c: {}, full: { big: 'x'.repeat(262_140) } });
   const { code, results, stderr } = await cluster.records('cm --match !ownr --set owner=none');
   expect([code, results]).toEqual([1, { a: 'failed', b: 'failed', c: 'changed', full: 'failed' }]);
@@ -153,31 +153,31 @@ test('one failure does not stop the others, and equal reasons are grouped', asyn
 
 test.for(['--max-matches 1', '--min-matches 3'])(
   '%s prints the matches, writes nothing and exits 3',
-  async (bound, { cluster }) => {
-    await cluster.seed(shop);
-    expect(await cluster.records(`cm ${HANDOVER} ${bound}`)).toMatchObject({
+  async (limitFlag, { cluster }) => {
+    await cluster.seed(annotationsByName);
+    expect(await cluster.records(`cm ${HANDOVER} ${limitFlag}`)).toMatchObject({
       code: 3,
       results: { a: 'matched', c: 'matched' },
     });
-    expect(await cluster.annotations()).toEqual(shop);
+    expect(await cluster.annotations()).toEqual(annotationsByName);
     expect((await cluster.run(`cm ${HANDOVER} --min-matches 2 --max-matches 2`)).code).toBe(0);
   },
 );
 
-test('when nothing matches it says where it looked, and if there is no such namespace', async ({ cluster }) => {
-  const nothingIn = (namespace) =>
+test('when nothing matches, the summary says where the plugin searched, and a missing namespace gets a warning', async ({ cluster }) => {
+  const emptySummary = (namespace) =>
     `Nothing matched, of 0 objects (configmaps in namespace ${namespace}) in context local.\n`;
-  expect(await cluster.run(`cm ${HANDOVER}`)).toEqual({ code: 0, stdout: '', stderr: nothingIn(cluster.namespace) });
+  expect(await cluster.run(`cm ${HANDOVER}`)).toEqual({ code: 0, stdout: '', stderr: emptySummary(cluster.namespace) });
   expect(await cluster.run('cm -n nowhere --match !owner --max-matches 0')).toEqual({
     code: 0,
     stdout: '',
-    stderr: `Warning: the namespace "nowhere" does not exist\n${nothingIn('nowhere')}`,
+    stderr: `Warning: the namespace "nowhere" does not exist [namespace-not-found]\n${emptySummary('nowhere')}`,
   });
   const proxy = await cluster.proxy((request) => request.name === 'nowhere' && request.refuse(403));
-  expect([(await cluster.run('cm -n nowhere')).stderr, proxy.faults().length]).toEqual([nothingIn('nowhere'), 1]);
+  expect([(await cluster.run('cm -n nowhere')).stderr, proxy.faults().length]).toEqual([emptySummary('nowhere'), 1]);
 });
 
-test('a usage error comes before any request', async ({ cluster }) => {
+test('a usage error is reported before any request is sent', async ({ cluster }) => {
   const proxy = await cluster.proxy();
   for (const mistake of ['--where @.a=1', '-l a=b=c', '--map a=absent.csv', '-f absent.yaml']) {
     expect((await cluster.run(`cm ${HANDOVER} ${mistake}`)).code).toBe(2);

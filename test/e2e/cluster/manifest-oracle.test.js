@@ -25,35 +25,35 @@ const values = [
   ],
 ];
 const keys = values.map((_, index) => `k${index}`);
-const existing = (spelling) => `  annotations:\n${keys.map((key) => `    ${key}: ${spelling}\n`).join('')}`;
+const annotationsWithValue = (yamlValue) => `  annotations:\n${keys.map((key) => `    ${key}: ${yamlValue}\n`).join('')}`;
 
-const shapes = {
+const annotationStyles = {
   'no annotations': '',
   'null annotations': '  annotations:\n',
   'empty braces': '  annotations: {}\n',
   'a flow map': '  annotations: {a: b}\n',
-  'plain values': existing('x'),
-  'single quotes': existing("'x'"),
-  'literal blocks': existing('|\n      x'),
-  'folded blocks': existing('>-\n      x'),
+  'plain values': annotationsWithValue('x'),
+  'single quotes': annotationsWithValue("'x'"),
+  'literal blocks': annotationsWithValue('|\n      x'),
+  'folded blocks': annotationsWithValue('>-\n      x'),
 };
 
-test.for(Object.keys(shapes))(
-  'with %s, kubectl reads the edited text as it reads its own edit',
-  async (shape, { cluster }) => {
-    const input = `${HEAD}metadata:\n  name: a\n${shapes[shape]}data:\n  kept: "on"\n`;
+test.for(Object.keys(annotationStyles))(
+  'editing a manifest with %s gives the same object as kubectl annotate --local',
+  async (style, { cluster }) => {
+    const input = `${HEAD}metadata:\n  name: a\n${annotationStyles[style]}data:\n  kept: "on"\n`;
     const pairs = values.map((value, index) => `${keys[index]}=${value}`);
-    const ours = await cluster.run(
+    const edited = await cluster.run(
       ['-f', '-', '--local', '--overwrite', '--allow-empty', ...pairs.map((pair) => `--set=${pair}`)],
       { input },
     );
     const annotate = ['annotate', '--local', '--overwrite', '-f', '-', '-o', 'json'];
     const expected = JSON.parse(await cluster.kubectl([...annotate, ...pairs], input));
-    expect(JSON.parse(await cluster.kubectl([...annotate, 'absent-'], ours.stdout))).toEqual(expected);
+    expect(JSON.parse(await cluster.kubectl([...annotate, 'absent-'], edited.stdout))).toEqual(expected);
   },
 );
 
-test('unedited fields are typed as kubectl types them', async ({ cluster }) => {
+test('-o json and -o yaml give unedited YAML values the same types as kubectl does', async ({ cluster }) => {
   const scalars =
     'yes Off n 0644 0080 0x1F 0o17 1_000 1e3 12e3456 -.5 1.10 ~ 2026-12-25 1:30 9223372036854775807 0x7fffffffffffffff e3 . 1.2.3'.split(
       ' ',
@@ -65,7 +65,7 @@ test('unedited fields are typed as kubectl types them', async ({ cluster }) => {
   }
 });
 
-test('the files of a folder become one stream that kubectl accepts', async ({ cluster }) => {
+test('--local prints the manifests of a folder as one stream that kubectl accepts', async ({ cluster }) => {
   cluster.write('deploy/a.json', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } });
   cluster.write('deploy/b.yaml', `\uFEFF---\n${HEAD}metadata:\n  name: b`);
   cluster.write('deploy/values.yaml', 'replicas: 3\n');

@@ -3,7 +3,7 @@ import { LAST_APPLIED } from '../../../src/model/keys.ts';
 import { test } from '../../support/fixtures.js';
 import { configMap, service, workload } from '../../support/objects.js';
 
-test('a map selects and translates across kinds, and says which rows matched nothing', async ({ cluster }) => {
+test('--map selects objects of several kinds, replaces their values, and warns about unused rows', async ({ cluster }) => {
   await cluster.create(
     configMap('a', { owner: '007' }),
     service('b', { owner: 'x' }),
@@ -22,7 +22,7 @@ test('a map selects and translates across kinds, and says which rows matched not
   ]);
 });
 
-test('a plan from a map of 100,000 rows holds only the rows in use', async ({ cluster }) => {
+test('a plan from a --map file of 100,000 rows stores only the rows that were used', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old-99999' } });
   cluster.write('map.csv', Array.from({ length: 100_000 }, (_, row) => `old-${row},new-${row}\n`).join(''));
   await cluster.run('cm --map owner=map.csv --save-plan plan');
@@ -60,7 +60,7 @@ test('--pod-template matches and edits the templates of workloads, and undo rest
   expect(await templates()).toEqual(Array(4).fill(['own', 'false']));
 });
 
-test("a Secret's data reaches no preview, record or log", async ({ cluster }) => {
+test("a Secret's data does not appear in a preview, a log, a journal or a plan file", async ({ cluster }) => {
   const secret = { ...configMap('a', { owner: 'old' }), kind: 'Secret', stringData: { password: 'hunter2' } };
   await cluster.kubectl('apply -f -', JSON.stringify(secret));
   const runs = [
@@ -72,14 +72,14 @@ test("a Secret's data reaches no preview, record or log", async ({ cluster }) =>
     [`--all --remove ${LAST_APPLIED} --save-plan plan --no-journal`, 1],
     [`--all --rename ${LAST_APPLIED}=copy --dry-run --no-journal`, 0],
   ];
-  let shown = '';
+  let allOutput = '';
   for (const [args, exitCode] of runs) {
     const { code, stdout, stderr } = await cluster.run(`secrets ${args}`);
     expect(code, args).toBe(exitCode);
-    shown += stdout + stderr;
+    allOutput += stdout + stderr;
   }
-  expect(shown).toContain('<redacted>');
-  expect(shown + [...cluster.journals(), 'plan'].map(cluster.read).join('')).not.toMatch(
+  expect(allOutput).toContain('<redacted>');
+  expect(allOutput + [...cluster.journals(), 'plan'].map(cluster.read).join('')).not.toMatch(
     new RegExp(`hunter2|${btoa('hunter2')}`),
   );
   expect((await cluster.run('secrets -o json')).stdout).toContain(btoa('hunter2'));

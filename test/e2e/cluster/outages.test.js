@@ -4,11 +4,11 @@ import { configMap } from '../../support/objects.js';
 
 const outages = {
   'refuses connections': (_request, proxy) => proxy.close(),
-  'goes silent': (request) => request.hang(),
+  'stops responding': (request) => request.hang(),
   'fails every write': (request) => request.isPatch && request.refuse(503),
 };
 
-// The test's own time limit is the promise: two minutes, with the default timeouts.
+// With the default timeouts, the run must end within two minutes. The time limit of the test checks this.
 test.concurrent.for(Object.entries(outages))(
   'when the cluster %s, the run ends and says what was not done',
   async ([, fail], { cluster }) => {
@@ -28,14 +28,14 @@ test.concurrent.for(Object.entries(outages))(
   },
 );
 
-test.concurrent('a low --qps does not prolong a run that has given up', async ({ cluster }) => {
+test.concurrent('a low --qps does not delay the end of a run that has given up on the cluster', async ({ cluster }) => {
   await cluster.seed(many(100));
   const proxy = await cluster.proxy((request) => request.isPatch && proxy.close());
   const { code, results } = await cluster.records(`cm ${HANDOVER} --qps 0.25`);
   expect([code, countOf(results, 'failed')]).toEqual([1, 100]);
 });
 
-test.concurrent('a webhook that is down for some namespaces does not keep the others from their turn', async ({
+test.concurrent('when a webhook is down for some namespaces, objects in other namespaces are still changed', async ({
   cluster,
 }) => {
   const key = uniqueName();

@@ -4,19 +4,19 @@ import { kubeconfigFor } from '../../../scripts/lib/workspace.js';
 import { HANDOVER, plane, test } from '../../support/fixtures.js';
 import { parseLines } from '../../support/sandbox.js';
 
-const old = { owner: 'old' };
+const oldOwner = { owner: 'old' };
 
-test('a plan applies exactly what it recorded, to what is still selected', async ({ cluster }) => {
-  const names = ['plain', 'touched', 'gone', 'reborn', 'done', 'drifted', 'unlabelled', 'unmatched'];
-  await cluster.seed(Object.fromEntries(names.map((name) => [name, { ...old, env: 'prod' }])), {
+test('a plan applies only its recorded changes, and only to objects that still match', async ({ cluster }) => {
+  const names = ['plain', 'annotated', 'deleted', 'recreated', 'done', 'drifted', 'unlabelled', 'unmatched'];
+  await cluster.seed(Object.fromEntries(names.map((name) => [name, { ...oldOwner, env: 'prod' }])), {
     labels: { app: 'web' },
   });
   expect((await cluster.run(`cm -l app=web --match env=prod ${HANDOVER} --save-plan plan`)).code).toBe(0);
   expect([new Set(Object.values(await cluster.owners())), cluster.journals()]).toEqual([new Set(['old']), []]);
 
-  await cluster.meddle('touched', { annotations: { note: 'theirs' } });
-  await Promise.all([cluster.remove('gone'), cluster.remove('reborn')]);
-  await cluster.seed({ reborn: { ...old, env: 'prod' }, later: { ...old, env: 'prod' } }, { labels: { app: 'web' } });
+  await cluster.meddle('annotated', { annotations: { note: 'theirs' } });
+  await Promise.all([cluster.remove('deleted'), cluster.remove('recreated')]);
+  await cluster.seed({ recreated: { ...oldOwner, env: 'prod' }, later: { ...oldOwner, env: 'prod' } }, { labels: { app: 'web' } });
   await cluster.meddle('done', { annotations: { owner: 'new' }, labels: null });
   await cluster.meddle('drifted', { annotations: { owner: 'theirs' } });
   await cluster.meddle('unlabelled', { labels: null });
@@ -27,9 +27,9 @@ test('a plan applies exactly what it recorded, to what is still selected', async
     1,
     {
       plain: 'changed',
-      touched: 'changed',
-      gone: 'skipped',
-      reborn: 'skipped',
+      annotated: 'changed',
+      deleted: 'skipped',
+      recreated: 'skipped',
       done: 'unchanged',
       drifted: 'failed',
       unlabelled: 'skipped',
@@ -38,7 +38,7 @@ test('a plan applies exactly what it recorded, to what is still selected', async
   ]);
   expect(await cluster.owners()).toMatchObject({
     plain: 'new',
-    reborn: 'old',
+    recreated: 'old',
     later: 'old',
     drifted: 'theirs',
     unlabelled: 'old',
@@ -46,22 +46,22 @@ test('a plan applies exactly what it recorded, to what is still selected', async
   });
   expect((await cluster.records('--apply-plan plan')).results).toMatchObject({
     plain: 'unchanged',
-    touched: 'unchanged',
+    annotated: 'unchanged',
   });
 });
 
-test('a plan none of whose objects exists exits 1', async ({ cluster }) => {
-  await cluster.seed({ a: old });
+test('--apply-plan exits 1 if none of the objects of the plan exist', async ({ cluster }) => {
+  await cluster.seed({ a: oldOwner });
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   await cluster.remove('a');
-  await cluster.seed({ a: old });
+  await cluster.seed({ a: oldOwner });
   expect(await cluster.run('--apply-plan plan')).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("another cluster's"),
+    stderr: expect.stringContaining('[all-objects-missing]'),
   });
 });
 
-test('a planned rename does not remove the last copy of a value', async ({ cluster }) => {
+test('a planned rename fails if the new key was removed since, so that the value is not lost', async ({ cluster }) => {
   await cluster.seed({ a: { before: 'v', after: 'v' } });
   await cluster.run('cm --all --rename before=after --save-plan plan');
   await cluster.meddle('a', { annotations: { after: null } });
@@ -71,8 +71,8 @@ test('a planned rename does not remove the last copy of a value', async ({ clust
   ]);
 });
 
-test('a plan replaces only a plan, and is not saved outside the bounds', async ({ cluster }) => {
-  await cluster.seed({ a: old });
+test('--save-plan overwrites only plan files, and saves nothing if --max-matches is exceeded', async ({ cluster }) => {
+  await cluster.seed({ a: oldOwner });
   const save = async (flags) => (await cluster.run(`cm ${HANDOVER} ${flags}`)).code;
   expect([await save('--save-plan plan --max-matches 0'), existsSync(cluster.path('plan'))]).toEqual([3, false]);
   expect([await save('--save-plan plan'), await save('--save-plan plan'), await save('--journal journal')]).toEqual([
@@ -85,8 +85,8 @@ test('a plan replaces only a plan, and is not saved outside the bounds', async (
   ]).toEqual([2, 2, 2]);
 });
 
-test('finishing a plan covers an object that could not even be read', async ({ cluster }) => {
-  await cluster.seed({ a: old, b: old });
+test('finishing the run of a plan changes an object that could not be read the first time', async ({ cluster }) => {
+  await cluster.seed({ a: oldOwner, b: oldOwner });
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const proxy = await cluster.proxy(
     (request) => request.name === 'a' && request.method === 'GET' && request.attempt === 1 && request.refuse(403),
@@ -97,8 +97,8 @@ test('finishing a plan covers an object that could not even be read', async ({ c
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'new' });
 });
 
-test("finishing a map's run covers a row that came into use after a conflict", async ({ cluster }) => {
-  await cluster.seed({ a: old });
+test('finishing a run with --map uses a row that matched only after a conflict', async ({ cluster }) => {
+  await cluster.seed({ a: oldOwner });
   cluster.write('map.csv', 'old,new\nother,newer\n');
   const proxy = await cluster.proxy((request) => {
     if (request.isPatch && request.attempt === 1) return cluster.meddle('a', { annotations: { owner: 'other' } });
@@ -110,24 +110,24 @@ test("finishing a map's run covers a row that came into use after a conflict", a
   expect([proxy.conflicts().length, proxy.faults().length]).toEqual([1, 1]);
 });
 
-test('finishing a run does not edit again what any of its steps was done with', async ({ cluster }) => {
-  await cluster.seed({ x: old, y: old });
+test('finishing a run skips objects that an earlier step changed and someone else changed back', async ({ cluster }) => {
+  await cluster.seed({ x: oldOwner, y: oldOwner });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && request.name === 'y' && request.attempt === 1 && request.refuse(403),
   );
   await cluster.run(`cm ${HANDOVER} --journal journal`);
   expect(proxy.faults()).toHaveLength(1);
-  await cluster.meddle('x', { annotations: old });
+  await cluster.meddle('x', { annotations: oldOwner });
   expect(await cluster.records('--apply-plan journal')).toMatchObject({
     code: 0,
     results: { x: 'skipped', y: 'changed' },
   });
-  await cluster.meddle('y', { annotations: old });
+  await cluster.meddle('y', { annotations: oldOwner });
   expect((await cluster.records('--apply-plan journal')).results).toEqual({ x: 'skipped', y: 'skipped' });
   expect(await cluster.owners()).toEqual({ x: 'old', y: 'old' });
 });
 
-test('a drift names the key that drifted, and both its values', async ({ cluster }) => {
+test('the failure for a drifted object names the key, its current value and its recorded value', async ({ cluster }) => {
   await cluster.seed({ a: { a: '1', b: '1' } });
   await cluster.run('cm a --overwrite --set a=2 --set b=2 --save-plan plan');
   await cluster.meddle('a', { annotations: { a: '2', b: 'theirs' } });
@@ -136,8 +136,8 @@ test('a drift names the key that drifted, and both its values', async ({ cluster
   );
 });
 
-test('a plan that names its contexts is applied and undone in each', async ({ cluster }) => {
-  await cluster.seed({ a: old, b: old });
+test('a plan with several contexts is applied and undone in the context of each object', async ({ cluster }) => {
+  await cluster.seed({ a: oldOwner, b: oldOwner });
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const proxies = { east: await cluster.proxy(), west: await cluster.proxy() };
   const contexts = Object.entries(proxies).map(([context, { server }]) => ({ context, server }));

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import { HANDOVER, test } from '../../support/fixtures.js';
 
-/** Runs an edit while someone else acts between its list and its first patch. */
-async function race(cluster, args, interfere) {
+/** Runs an edit. `interfere` changes the object after the plugin has listed it and before the first patch arrives. */
+async function editWithConflict(cluster, args, interfere) {
   await cluster.seed({ a: { owner: 'old' } }, { labels: { app: 'web' } });
   const proxy = await cluster.proxy((request) => request.isPatch && request.attempt === 1 && interfere());
   const { code, records } = await cluster.records(`cm ${args}`);
@@ -10,29 +10,29 @@ async function race(cluster, args, interfere) {
   return { code, ...records[0], stored: (await cluster.annotations()).a };
 }
 
-test('an unrelated change is kept, and the edit lands', async ({ cluster }) => {
-  const outcome = await race(cluster, `${HANDOVER} -l app=web`, () =>
+test("after a conflict, someone else's change to another key is kept and the edit is still made", async ({ cluster }) => {
+  const outcome = await editWithConflict(cluster, `${HANDOVER} -l app=web`, () =>
     cluster.meddle('a', { annotations: { note: 'theirs' } }),
   );
   expect(outcome).toMatchObject({ code: 0, result: 'changed', stored: { owner: 'new', note: 'theirs' } });
 });
 
-test('an object that no longer matches is skipped', async ({ cluster }) => {
-  const outcome = await race(cluster, HANDOVER, () => cluster.meddle('a', { annotations: { owner: 'theirs' } }));
+test('an object that stops matching between the list and the patch is skipped', async ({ cluster }) => {
+  const outcome = await editWithConflict(cluster, HANDOVER, () => cluster.meddle('a', { annotations: { owner: 'theirs' } }));
   expect(outcome).toMatchObject({
     code: 0,
     result: 'skipped',
-    reason: 'it no longer matches',
+    reason: 'it no longer matches the selection',
     stored: { owner: 'theirs' },
   });
 });
 
-test('an object that has left the label selector is skipped', async ({ cluster }) => {
-  const outcome = await race(cluster, `${HANDOVER} -l app=web`, () => cluster.meddle('a', { labels: { app: 'db' } }));
+test('an object that stops matching the label selector before the patch is skipped', async ({ cluster }) => {
+  const outcome = await editWithConflict(cluster, `${HANDOVER} -l app=web`, () => cluster.meddle('a', { labels: { app: 'db' } }));
   expect(outcome).toMatchObject({ code: 0, result: 'skipped', stored: { owner: 'old' } });
 });
 
-test('an object that has left the field selector is skipped', async ({ cluster }) => {
+test('an object that stops matching the field selector before the patch is skipped', async ({ cluster }) => {
   const pods = `/api/v1/namespaces/${cluster.namespace}/pods`;
   await cluster.api('POST', pods, { metadata: { name: 'a' }, spec: { containers: [{ name: 'a', image: 'a' }] } });
   const proxy = await cluster.proxy(
@@ -45,8 +45,8 @@ test('an object that has left the field selector is skipped', async ({ cluster }
   expect(proxy.conflicts()).toHaveLength(1);
 });
 
-test('a deleted object is skipped', async ({ cluster }) => {
-  expect(await race(cluster, HANDOVER, () => cluster.remove('a'))).toMatchObject({
+test('an object that is deleted before the patch is skipped', async ({ cluster }) => {
+  expect(await editWithConflict(cluster, HANDOVER, () => cluster.remove('a'))).toMatchObject({
     code: 0,
     result: 'skipped',
     reason: 'it was deleted',
@@ -54,7 +54,7 @@ test('a deleted object is skipped', async ({ cluster }) => {
 });
 
 test('an object that was deleted and created again is skipped', async ({ cluster }) => {
-  const outcome = await race(cluster, HANDOVER, () =>
+  const outcome = await editWithConflict(cluster, HANDOVER, () =>
     cluster.remove('a').then(() => cluster.seed({ a: { owner: 'old' } })),
   );
   expect(outcome).toMatchObject({
@@ -66,14 +66,14 @@ test('an object that was deleted and created again is skipped', async ({ cluster
 });
 
 test('a key that someone has just set is not overwritten', async ({ cluster }) => {
-  const outcome = await race(cluster, '--match owner --set tier=1', () =>
+  const outcome = await editWithConflict(cluster, '--match owner --set tier=1', () =>
     cluster.meddle('a', { annotations: { tier: '2' } }),
   );
   expect(outcome).toMatchObject({ code: 1, result: 'failed', stored: { tier: '2' } });
 });
 
-test('the edit is computed again from the new value, and that is what undo restores', async ({ cluster }) => {
-  const outcome = await race(cluster, '--all --replace owner=/old/new/', () =>
+test('after a conflict, the edit is computed from the new value, and undo restores that value', async ({ cluster }) => {
+  const outcome = await editWithConflict(cluster, '--all --replace owner=/old/new/', () =>
     cluster.meddle('a', { annotations: { owner: 'older' } }),
   );
   expect(outcome).toMatchObject({
@@ -85,7 +85,7 @@ test('the edit is computed again from the new value, and that is what undo resto
   expect(await cluster.owners()).toEqual({ a: 'older' });
 });
 
-test('an object that keeps conflicting fails after a few tries', async ({ cluster }) => {
+test('an object fails after five patches in a row have a conflict', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && cluster.meddle('a', { annotations: { count: String(request.attempt) } }),

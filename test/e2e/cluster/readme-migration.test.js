@@ -9,12 +9,12 @@ import { configMap, service, workload } from '../../support/objects.js';
 
 const readme = readFileSync(path.join(root, 'README.md'), 'utf8');
 const section = readme.split(/^## /m).find((text) => text.startsWith('A whole migration'));
-const firstBlock = (language) => new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'ms').exec(section)[1];
+const firstCodeBlock = (language) => new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'ms').exec(section)[1];
 
 const KINDS = ['Deployment', 'ReplicaSet', 'Pod', 'Service', 'ConfigMap'];
 
 /** Runs a command that must exit 0, and returns its standard output. */
-async function succeed(sandbox, command) {
+async function runSuccessfully(sandbox, command) {
   const { code, stdout, stderr } = await sandbox.shell(command);
   expect(code, `${command}\n${stdout}${stderr}`).toBe(0);
   return stdout;
@@ -24,10 +24,10 @@ function mapValues(object, change) {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
 
-test("the README's migration and its undo work beside the controllers", { timeout: 240_000 }, async ({ fleet }) => {
-  // The commands search every namespace, and other tests on these servers have objects of team-one too.
+test("the README's migration and its undo work while the controllers are running", { timeout: 240_000 }, async ({ fleet }) => {
+  // The team needs a unique name, because the commands search every namespace and other tests also use "team-one".
   const team = uniqueName();
-  fleet.write('reorg.csv', firstBlock('csv').replaceAll('team-one', team));
+  fleet.write('reorg.csv', firstCodeBlock('csv').replaceAll('team-one', team));
   const clusters = { staging: fleet.east, 'prod-eu': fleet.west };
 
   for (const [context, cluster] of Object.entries(clusters)) {
@@ -57,29 +57,29 @@ test("the README's migration and its undo work beside the controllers", { timeou
   };
   expect(Object.keys(atStart[0])).toEqual(expect.arrayContaining(['ReplicaSet web 1', 'ReplicaSet web 2']));
 
-  const [plan, inspect, canary, batches, history, undo, ...others] = firstBlock('sh').trim().split('\n');
-  expect(others, 'commands that this test does not run').toEqual([]);
+  const [plan, inspect, firstStep, batches, history, undo, ...others] = firstCodeBlock('sh').trim().split('\n');
+  expect(others, 'the README has commands that this test does not run').toEqual([]);
 
-  await succeed(fleet, plan);
-  expect(await succeed(fleet, inspect)).toMatch(/#payments.*#platform|#platform.*#payments/s);
+  await runSuccessfully(fleet, plan);
+  expect(await runSuccessfully(fleet, inspect)).toMatch(/#payments.*#platform|#platform.*#payments/s);
   expect(await annotationsNow()).toEqual(atStart);
 
-  expect((await succeed(fleet, canary)).match(/ annotated/g)).toHaveLength(3);
-  await succeed(fleet, batches);
+  expect((await runSuccessfully(fleet, firstStep)).match(/ annotated/g)).toHaveLength(3);
+  await runSuccessfully(fleet, batches);
   expect(await annotationsNow()).toEqual(atStart.map((objects) => mapValues(objects, migrate)));
 
   const runs = (await fleet.records('--history')).records;
   expect(runs).toHaveLength(1);
   const id = runs[0].id.slice(0, 8);
-  expect(await succeed(fleet, history)).toContain(id);
+  expect(await runSuccessfully(fleet, history)).toContain(id);
 
-  await succeed(fleet, undo.replace(/--undo \w+/, `--undo ${id}`));
+  await runSuccessfully(fleet, undo.replace(/--undo \w+/, `--undo ${id}`));
   expect(await annotationsNow()).toEqual(atStart);
 });
 
-// The Deployment controller copies the new owner to the ReplicaSet, but never the removal of the pager.
+// The Deployment controller copies the new "owner" to the ReplicaSet, but it never removes "pager" from it.
 describe('a table that sets one key and removes another', () => {
-  const plugin = (cluster, args) => succeed(cluster, `kubectl annotate-where ${args}`);
+  const runPlugin = (cluster, args) => runSuccessfully(cluster, `kubectl annotate-where ${args}`);
 
   async function setUp(cluster, table = 'match owner,owner,pager\nidentity,iam,<none>\n') {
     cluster.write('m.csv', table);
@@ -91,11 +91,11 @@ describe('a table that sets one key and removes another', () => {
 
   async function undoRun(cluster) {
     const [{ id }] = (await cluster.records('--history')).records;
-    await plugin(cluster, `--undo ${id}`);
+    await runPlugin(cluster, `--undo ${id}`);
   }
 
-  const ways = {
-    'a plan with a canary': (types) => [
+  const commandsByMethod = {
+    'a plan that is first applied with --limit 1': (types) => [
       `${types} --table m.csv --save-plan p`,
       '--apply-plan p --limit 1',
       '--apply-plan p',
@@ -104,12 +104,12 @@ describe('a table that sets one key and removes another', () => {
     'a direct edit': (types) => [`${types} --table m.csv`],
     'a direct edit in batches': (types) => [`${types} --table m.csv --batch 1`],
   };
-  const cases = Object.keys(ways).flatMap((way) => ['--all-kinds', 'rs,deploy'].map((types) => [way, types]));
+  const cases = Object.keys(commandsByMethod).flatMap((method) => ['--all-kinds', 'rs,deploy'].map((types) => [method, types]));
 
-  test.for(cases)('is made in full by %s of %s, and undone', async ([way, types], { cluster }) => {
+  test.for(cases)('is fully applied by %s (types: %s), and can be undone', async ([method, types], { cluster }) => {
     const atStart = await setUp(cluster);
-    for (const args of ways[way](types)) {
-      await plugin(cluster, args);
+    for (const args of commandsByMethod[method](types)) {
+      await runPlugin(cluster, args);
       await untilRolledOut(cluster);
     }
     const migrated = mapValues(atStart, (annotations) => withChanges(annotations, { owner: 'iam', pager: undefined }));
@@ -119,12 +119,12 @@ describe('a table that sets one key and removes another', () => {
     expect(await settledAnnotations(cluster)).toEqual(atStart);
   });
 
-  test('leaves no copied key on the ReplicaSet when a canary of only the Deployment is undone', async ({ cluster }) => {
+  test('leaves no copied key on the ReplicaSet after undoing a step that edited only the Deployment', async ({ cluster }) => {
     const atStart = await setUp(cluster, 'match owner,owner,pager,channel\nidentity,iam,<none>,#iam\n');
-    await plugin(cluster, '--all-kinds --table m.csv --save-plan p');
-    expect(await plugin(cluster, '--apply-plan p --limit 1 -o name')).toBe('deployment.apps/login\n');
-    const afterCanary = await settledAnnotations(cluster);
-    expect(afterCanary['ReplicaSet login 1']).toMatchObject({ owner: 'iam', pager: 'on-call', channel: '#iam' });
+    await runPlugin(cluster, '--all-kinds --table m.csv --save-plan p');
+    expect(await runPlugin(cluster, '--apply-plan p --limit 1 -o name')).toBe('deployment.apps/login\n');
+    const afterFirstStep = await settledAnnotations(cluster);
+    expect(afterFirstStep['ReplicaSet login 1']).toMatchObject({ owner: 'iam', pager: 'on-call', channel: '#iam' });
 
     await undoRun(cluster);
     expect(await settledAnnotations(cluster)).toEqual(atStart);

@@ -12,25 +12,25 @@ const recipes = sections.flatMap((section) => {
   return blocks.length > 0 ? [[section.split('\n')[0], blocks.join('')]] : [];
 });
 
-const ALL = 'svc,deploy,cm';
-const MAIL = 'ops@old.example.com';
-const CHECK = 'Check owners from CI or a CronJob';
+const TYPES = 'svc,deploy,cm';
+const OLD_MAIL_ADDRESS = 'ops@old.example.com';
+const CHECK_RECIPE_TITLE = 'Check owners from CI or a CronJob';
 
 const replicaSetOwners = async (cluster) => Object.values(await cluster.owners('rs'));
 
-/** What each recipe must leave behind. */
-const checks = {
+/** For each heading in docs/recipes.md, a function that checks the result of that recipe. */
+const checksByTitle = {
   async 'Reorganise from a spreadsheet'(cluster) {
-    expect(await cluster.owners(ALL)).toEqual({
+    expect(await cluster.owners(TYPES)).toEqual({
       api: 'platform',
-      mail: MAIL,
+      mail: OLD_MAIL_ADDRESS,
       web: 'platform',
       settings: 'platform',
     });
     expect(await replicaSetOwners(cluster)).toEqual(['platform', 'platform']);
   },
   async 'Audit owners in a spreadsheet'(cluster, _stdout, script) {
-    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'team-one', mail: MAIL, web: 'team-one' });
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'team-one', mail: OLD_MAIL_ADDRESS, web: 'team-one' });
 
     const lines = cluster.read('owners.csv').split('\n');
     const rows = lines.map((line) => line.split(','));
@@ -41,10 +41,10 @@ const checks = {
     cluster.write('owners.csv', rows.map((cells) => cells.join(',')).join('\n'));
     const { code, stderr } = await cluster.shell(script.trim().split('\n').at(-1));
     expect(code, stderr).toBe(0);
-    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: MAIL, web: 'team-one' });
+    expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: OLD_MAIL_ADDRESS, web: 'team-one' });
   },
   async 'Roll out to every cluster, and take a part back'(cluster) {
-    expect(await cluster.owners(ALL)).toMatchObject({ api: 'platform', settings: 'team-one' });
+    expect(await cluster.owners(TYPES)).toMatchObject({ api: 'platform', settings: 'team-one' });
   },
   async 'Leave ingress-nginx'(cluster) {
     const { metadata, spec } = await cluster.get('ing front');
@@ -56,7 +56,7 @@ const checks = {
   async "Give orphans their namespace's owner"(cluster) {
     expect(await cluster.owners('svc,deploy')).toEqual({ api: 'payments', mail: 'payments', web: 'payments' });
   },
-  async [CHECK](cluster, _stdout, script) {
+  async [CHECK_RECIPE_TITLE](cluster, _stdout, script) {
     expect(await cluster.owners('deploy')).toEqual({ web: 'team-one' });
     await cluster.shell(script.replace('--check', ''));
     expect((await cluster.shell(script)).code).toBe(0);
@@ -70,16 +70,16 @@ const checks = {
     expect(await cluster.owners('deploy')).toEqual({ web: 'new-team' });
   },
   async 'Change a mail domain'(cluster) {
-    expect(await cluster.owners(ALL)).toMatchObject({ api: 'team-one', mail: 'ops@new.example.com' });
+    expect(await cluster.owners(TYPES)).toMatchObject({ api: 'team-one', mail: 'ops@new.example.com' });
   },
   async 'Change a key prefix'(cluster) {
     expect(await cluster.annotations('svc')).toEqual({
       api: { owner: 'team-one', 'new.io/tier': '1' },
-      mail: { owner: MAIL },
+      mail: { owner: OLD_MAIL_ADDRESS },
     });
   },
   async 'Let Helm adopt objects'(cluster) {
-    expect(await cluster.annotations(`${ALL} -l app.kubernetes.io/managed-by=Helm`)).toEqual({
+    expect(await cluster.annotations(`${TYPES} -l app.kubernetes.io/managed-by=Helm`)).toEqual({
       api: expect.objectContaining({ 'meta.helm.sh/release-name': 'shop' }),
     });
   },
@@ -91,7 +91,7 @@ const checks = {
     expect([labels, annotations]).toEqual([{ app: 'web', 'sidecar.istio.io/inject': 'false' }, {}]);
   },
   async 'Migrate from CI'(cluster, _stdout, script) {
-    expect(await cluster.owners(ALL)).toMatchObject({ api: 'new-team', settings: 'new-team', web: 'team-one' });
+    expect(await cluster.owners(TYPES)).toMatchObject({ api: 'new-team', settings: 'new-team', web: 'team-one' });
     expect((await cluster.shell(`set -e\n${script}`)).code).toBe(3);
   },
   async 'Run another command on the matches'(cluster) {
@@ -102,11 +102,11 @@ const checks = {
   },
 };
 
-test.for(recipes)('the recipe "%s" works beside the controllers', async ([title, script], { cluster }) => {
+test.for(recipes)('the recipe "%s" works while the controllers are running', async ([title, script], { cluster }) => {
   const annotations = { owner: 'team-one', 'old.io/tier': '1' };
   await cluster.create(
     service('api', annotations),
-    service('mail', { owner: MAIL }),
+    service('mail', { owner: OLD_MAIL_ADDRESS }),
     ingress('front', { 'nginx.ingress.kubernetes.io/proxy-read-timeout': '120' }, 'nginx'),
     workload('Deployment', 'web', { annotations, template: { 'sidecar.istio.io/inject': 'false' } }),
     configMap('settings', { owner: 'team-one' }),
@@ -123,7 +123,7 @@ test.for(recipes)('the recipe "%s" works beside the controllers', async ([title,
   cpSync(path.join(root, 'examples'), cluster.folder, { recursive: true });
 
   const { code, stdout, stderr } = await cluster.shell(`set -e\n${script}`);
-  expect(code, stderr).toBe(title === CHECK ? 3 : 0);
+  expect(code, stderr).toBe(title === CHECK_RECIPE_TITLE ? 3 : 0);
   await untilRolledOut(cluster);
-  await checks[title](cluster, stdout, script);
+  await checksByTitle[title](cluster, stdout, script);
 });

@@ -4,40 +4,40 @@ import { clusterWithControllers } from '../../support/controller.js';
 import { HANDOVER, test } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
 
-/** Marks pods ready or crashing in a kubelet's place, until the function that it returns is called. */
-function markReady({ api, namespace }, starts) {
+/** The test cluster has no kubelet, so this marks each new pod as ready or crashing. Returns a function that stops it. */
+function simulateKubelet({ api, namespace }, shouldBeReady) {
   const pods = `/api/v1/namespaces/${namespace}/pods`;
   const ready = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
   const crashing = {
     phase: 'Running',
     containerStatuses: [{ name: 'app', state: { waiting: { reason: 'CrashLoopBackOff' } } }],
   };
-  let isOver = false;
+  let isStopped = false;
   const loop = (async () => {
-    for (; !isOver; await sleep(100)) {
+    for (; !isStopped; await sleep(100)) {
       const waiting = (await api('GET', pods)).items.filter((pod) => pod.status.phase !== 'Running');
-      // A pod may be gone by now.
+      // Failures are ignored, because a pod may have been deleted since it was listed.
       await Promise.allSettled(
         waiting.map((pod) =>
-          api('PATCH', `${pods}/${pod.metadata.name}/status`, { status: starts(pod) ? ready : crashing }),
+          api('PATCH', `${pods}/${pod.metadata.name}/status`, { status: shouldBeReady(pod) ? ready : crashing }),
         ),
       );
     }
   })();
   return () => {
-    isOver = true;
+    isStopped = true;
     return loop;
   };
 }
 
-test('on the real controller, a broken rollout stops the batches and is undone', { timeout: 180_000 }, async ({
+test('with the real controller, a failed rollout stops the batches, and the run can be undone', { timeout: 180_000 }, async ({
   local,
   skip,
   onTestFinished,
 }) => {
   const cluster = await clusterWithControllers('deployment,replicaset', { local, skip, onTestFinished });
   onTestFinished(
-    markReady(cluster, ({ metadata }) => !(metadata.labels.app === 'b' && metadata.annotations.owner === 'new')),
+    simulateKubelet(cluster, ({ metadata }) => !(metadata.labels.app === 'b' && metadata.annotations.owner === 'new')),
   );
 
   const spec = (name) => ({ replicas: 2, progressDeadlineSeconds: name === 'b' ? 6 : 600 });

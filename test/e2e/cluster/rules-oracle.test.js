@@ -8,7 +8,7 @@ const value = fc.constantFrom('1', '2', '12');
 const label = fc.constantFrom('a', 'app');
 const joined = (...parts) =>
   fc.tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part))).map((all) => all.join(''));
-const transfer = fc.oneof(
+const keyPair = fc.oneof(
   fc.uniqueArray(key, { minLength: 2, maxLength: 2 }).map((pair) => pair.join('=')),
   fc.constantFrom('x/*=y/*', 'y/*=x/*'),
 );
@@ -22,57 +22,60 @@ const selection = fc.oneof(
 const edit = fc.oneof(
   fc.record({ set: joined(key, '=', value) }),
   fc.record({ remove: fc.oneof(key, fc.constant('x/*')) }),
-  fc.record({ rename: transfer }),
-  fc.record({ copy: transfer }),
+  fc.record({ rename: keyPair }),
+  fc.record({ copy: keyPair }),
   fc.record({ replace: joined(key, '=/1/2/') }),
-  fc.record({ 'set-label': joined(label, '=', value), copy: transfer }),
+  fc.record({ 'set-label': joined(label, '=', value), copy: keyPair }),
   fc.record({ 'to-label': joined(key, '=', label) }),
   fc.record({ 'remove-label': label }),
 );
 const rule = fc
   .tuple(selection, edit, fc.constantFrom({}, {}, { overwrite: 'true' }))
   .map((parts) => Object.assign({}, ...parts));
-const scene = fc.record({
+const testCase = fc.record({
   rules: fc.array(rule, { minLength: 2, maxLength: 5 }),
   objects: fc.array(fc.tuple(fc.dictionary(key, value), fc.dictionary(label, value)), { minLength: 12, maxLength: 12 }),
 });
 
-const flagsOf = (one) => Object.entries(one).map(([name, text]) => `--${name}=${text}`);
+const flagsOf = (clauses) => Object.entries(clauses).map(([name, text]) => `--${name}=${text}`);
 const stateOf = (items) =>
   Object.fromEntries(
     items.map(({ metadata }) => [metadata.name, [{ ...metadata.annotations }, { ...metadata.labels }]]),
   );
 const failuresOf = ({ results }) => Object.keys(results).filter((name) => results[name] === 'failed');
 
-/** An object that any of the commands fails is expected as it was, since a rules file leaves it untouched. */
-async function expectSameAsCommands({ rules, objects }, sandbox, place) {
+/**
+ * Checks that a rules file has the same result as running each of its rules as a separate command.
+ * If any command fails for an object, that object must keep its first state, because a rules file does not edit it.
+ */
+async function expectSameAsCommands({ rules, objects }, sandbox, target) {
   const items = objects.map(([annotations, labels], index) => configMap(`item-${index}`, annotations, { labels }));
   const failed = new Set();
-  await place.reset(items);
-  for (const one of rules) {
-    const run = await sandbox.records([...place.args, ...flagsOf(one)]);
+  await target.reset(items);
+  for (const clauses of rules) {
+    const run = await sandbox.records([...target.args, ...flagsOf(clauses)]);
     expect(run.code, run.stderr).toBeLessThan(2);
     for (const name of failuresOf(run)) failed.add(name);
   }
   const expected = {
-    ...stateOf(await place.read()),
+    ...stateOf(await target.read()),
     ...stateOf(items.filter(({ metadata }) => failed.has(metadata.name))),
   };
 
-  await place.reset(items);
-  const run = await place.runRules(sandbox.write('rules.yaml', { rules }));
-  expect(stateOf(await place.read())).toEqual(expected);
+  await target.reset(items);
+  const run = await target.runRules(sandbox.write('rules.yaml', { rules }));
+  expect(stateOf(await target.read())).toEqual(expected);
   expect(new Set(failuresOf(run))).toEqual(failed);
   return items;
 }
 
-const share = (part) => ({ numRuns: Math.ceil(fc.readConfigureGlobal().numRuns * part), endOnFailure: true });
+const fractionOfRuns = (fraction) => ({ numRuns: Math.ceil(fc.readConfigureGlobal().numRuns * fraction), endOnFailure: true });
 
-test('on a cluster, a plan of a rules file leaves what its rules leave one by one, and can be undone', async ({
+test('on a cluster, a plan from a rules file has the same result as one command for each rule, and can be undone', async ({
   cluster,
 }) => {
   const collection = `/api/v1/namespaces/${cluster.namespace}/configmaps`;
-  const place = {
+  const target = {
     args: ['cm'],
     read: async () => (await cluster.api('GET', collection)).items,
     async reset(items) {
@@ -86,26 +89,26 @@ test('on a cluster, a plan of a rules file leaves what its rules leave one by on
       return preview;
     },
   };
-  const property = fc.asyncProperty(scene, async (one) => {
-    const items = await expectSameAsCommands(one, cluster, place);
+  const property = fc.asyncProperty(testCase, async (generated) => {
+    const items = await expectSameAsCommands(generated, cluster, target);
     expect((await cluster.run('--undo journal')).code).toBe(0);
-    expect(stateOf(await place.read())).toEqual(stateOf(items));
+    expect(stateOf(await target.read())).toEqual(stateOf(items));
   });
-  await fc.assert(property, share(0.02));
+  await fc.assert(property, fractionOfRuns(0.02));
 });
 
-test('in manifests, a rules file leaves what its rules leave one by one', async ({ local }) => {
-  const args = ['-f', 'list.json', '--in-place'];
-  const place = {
+test('in manifests, a rules file has the same result as one command for each rule', async ({ local }) => {
+  const args = ['-f', 'list.json', '--in-target'];
+  const target = {
     args,
     read: () => JSON.parse(local.read('list.json')).items,
     reset: (items) => local.write('list.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2)),
     runRules: (file) => local.records([...args, '--rules', file]),
   };
   await fc.assert(
-    fc.asyncProperty(scene, async (one) => {
-      await expectSameAsCommands(one, local, place);
+    fc.asyncProperty(testCase, async (generated) => {
+      await expectSameAsCommands(generated, local, target);
     }),
-    share(0.04),
+    fractionOfRuns(0.04),
   );
 });

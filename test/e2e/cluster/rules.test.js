@@ -2,25 +2,25 @@ import { expect } from 'vitest';
 import { many, test, uniqueName } from '../../support/fixtures.js';
 import { configMap, service } from '../../support/objects.js';
 
-const rulesFile = (sandbox, ...rules) => sandbox.write('rules.yaml', { rules });
+const writeRulesFile = (sandbox, ...rules) => sandbox.write('rules.yaml', { rules });
 
-async function otherNamespace(cluster, annotations) {
+async function createNamespace(cluster, annotations) {
   const name = uniqueName();
   await cluster.api('POST', '/api/v1/namespaces', { metadata: { name, annotations } });
   return name;
 }
 
-const timeouts = [
+const timeoutRules = [
   { name: 'move', match: 'old/timeout', rename: 'old/timeout=new/timeout' },
   { match: 'new/timeout=~^\\d+$', replace: 'new/timeout=/$/s/' },
   { name: 'needs a person', match: 'old/*' },
 ];
 
-test('rules reach each object in one patch, which a plan repeats and undo takes back', async ({ cluster }) => {
+test('a plan from several rules sends one patch for each object, and undo reverses it', async ({ cluster }) => {
   const before = { a: { 'old/timeout': '120' }, b: { 'old/timeout': '5m', 'old/x': '1' }, c: { 'old/x': '1' }, d: {} };
   await cluster.seed(before);
   const proxy = await cluster.proxy();
-  const rules = rulesFile(cluster, ...timeouts);
+  const rules = writeRulesFile(cluster, ...timeoutRules);
 
   const preview = await cluster.records(['cm', '--rules', rules, '--save-plan', 'plan']);
   expect(preview.records.map(({ name, result, rules: names }) => [name, result, names])).toEqual([
@@ -50,25 +50,25 @@ test('rules reach each object in one patch, which a plan repeats and undo takes 
   expect(await cluster.annotations()).toEqual(before);
 });
 
-test("no rule's selection lets another overwrite, and an object that one rule fails is untouched", async ({
+test("a key that one rule selects cannot be overwritten by another rule, and the failed object is not changed", async ({
   cluster,
 }) => {
   await cluster.seed({ a: { owner: 'x', tier: 'gold' } });
-  const rules = rulesFile(cluster, { match: 'owner', set: 'seen=1' }, { name: 'grab', match: 'tier', set: 'owner=y' });
+  const rules = writeRulesFile(cluster, { match: 'owner', set: 'seen=1' }, { name: 'reassign', match: 'tier', set: 'owner=y' });
   const { code, records } = await cluster.records(['cm', '--rules', rules]);
   expect([code, records[0].reason]).toEqual([
     1,
-    expect.stringMatching(/^grab: annotation owner already has.*"overwrite: true"/),
+    expect.stringMatching(/^reassign: annotation owner already has.*"overwrite: true"/),
   ]);
   expect(await cluster.annotations()).toEqual({ a: { owner: 'x', tier: 'gold' } });
 });
 
-test('after a conflict every rule is judged afresh, selectors too', async ({ cluster }) => {
+test('after a conflict, every rule is evaluated again, including its label selector', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x' } }, { labels: { app: 'one' } });
   const proxy = await cluster.proxy(async ({ isPatch, attempt }) => {
     if (isPatch && attempt === 1) await cluster.meddle('a', { labels: { app: 'two' } });
   });
-  const rules = rulesFile(cluster, { selector: 'app=one', set: 'first=1' }, { selector: 'app=two', set: 'second=1' });
+  const rules = writeRulesFile(cluster, { selector: 'app=one', set: 'first=1' }, { selector: 'app=two', set: 'second=1' });
   const { code, records } = await cluster.records(['cm', '--rules', rules]);
   expect([code, records[0].rules, proxy.conflicts().length]).toEqual([0, ['rule 2'], 1]);
   expect(await cluster.annotations()).toEqual({ a: { owner: 'x', second: '1' } });
@@ -76,8 +76,8 @@ test('after a conflict every rule is judged afresh, selectors too', async ({ clu
   expect(await cluster.annotations()).toEqual({ a: { owner: 'x' } });
 });
 
-test('each type is listed once, and whole only for the rules that need it', async ({ cluster }) => {
-  const other = await otherNamespace(cluster);
+test('each type is listed once, and full objects are requested only if a rule needs more than metadata', async ({ cluster }) => {
+  const other = await createNamespace(cluster);
   const key = uniqueName();
   await cluster.create(
     configMap('here', { [key]: 'x' }),
@@ -85,7 +85,7 @@ test('each type is listed once, and whole only for the rules that need it', asyn
     service('web', { [key]: 'x' }),
   );
   const proxy = await cluster.proxy();
-  const rules = rulesFile(
+  const rules = writeRulesFile(
     cluster,
     { types: 'cm', match: key },
     { types: 'configmaps', namespace: other, match: key },
@@ -103,7 +103,7 @@ test('each type is listed once, and whole only for the rules that need it', asyn
     ['services', false],
   ]);
 
-  // The command line narrows every rule.
+  // A namespace or a type on the command line limits the scope of every rule.
   expect((await cluster.records(['--rules', rules, '-n', cluster.namespace])).results).toEqual({
     here: 'matched',
     web: 'matched',
@@ -112,13 +112,13 @@ test('each type is listed once, and whole only for the rules that need it', asyn
 });
 
 test('a user who may list only in the namespaces of the rules can run them', async ({ cluster }) => {
-  const other = await otherNamespace(cluster);
+  const other = await createNamespace(cluster);
   await cluster.create(configMap('here', { owner: 'x' }), configMap('there', { owner: 'x' }, { namespace: other }));
   const user = uniqueName();
   for (const namespace of [cluster.namespace, other]) {
     await cluster.kubectl(`create rolebinding ${user} --clusterrole cluster-admin --user ${user} -n ${namespace}`);
   }
-  const rules = rulesFile(cluster, {
+  const rules = writeRulesFile(cluster, {
     types: 'cm',
     namespace: [cluster.namespace, other],
     match: 'owner',
@@ -129,23 +129,23 @@ test('a user who may list only in the namespaces of the rules can run them', asy
     .toMatchObject({ code: 0, results: { here: 'planned', there: 'planned' } });
 });
 
-test("a rule's namespace leaves out the cluster-scoped kinds of the command line", async ({ cluster }) => {
+test("a rule with a namespace does not edit the cluster-scoped kinds that the command line names", async ({ cluster }) => {
   const key = uniqueName();
-  await otherNamespace(cluster, { [key]: 'x' });
+  await createNamespace(cluster, { [key]: 'x' });
   await cluster.seed({ a: { [key]: 'x' } });
-  const rules = rulesFile(cluster, { namespace: cluster.namespace, match: key, set: `${key}=y` });
+  const rules = writeRulesFile(cluster, { namespace: cluster.namespace, match: key, set: `${key}=y` });
   expect((await cluster.records(['ns,cm', '-A', '--rules', rules])).results).toEqual({ a: 'changed' });
 });
 
-test("a rule's own bounds stop the whole run", async ({ cluster }) => {
+test("the whole run stops when one rule has more matches than its max-matches", async ({ cluster }) => {
   await cluster.seed(many(3));
-  const rules = rulesFile(cluster, { match: 'owner', set: 'a=1' }, { name: 'few', match: 'a', 'max-matches': 2 });
+  const rules = writeRulesFile(cluster, { match: 'owner', set: 'a=1' }, { name: 'few', match: 'a', 'max-matches': 2 });
   const { code, stderr } = await cluster.run(['cm', '--rules', rules]);
   expect([code, stderr]).toEqual([3, expect.stringContaining('few: 3 objects matched, more than max-matches 2')]);
   expect(await cluster.annotations()).toEqual(many(3));
 });
 
-test('an unknown type has its line, and --ignore-not-found only notes it', async ({ cluster }) => {
+test('an unknown type is an error with a line number, and only a warning with --ignore-not-found', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x' } });
   const rules = cluster.write('rules.yaml', 'rules:\n- types: cm\n  match: owner\n- types: gizmos\n  match: owner\n');
   const cause = expect.stringContaining('line 4: the server has no type "gizmos"');
@@ -157,7 +157,7 @@ test('an unknown type has its line, and --ignore-not-found only notes it', async
   });
 });
 
-test('--ignore-not-found adopts the part of a chart that exists', async ({ cluster }) => {
+test('with --ignore-not-found, -f edits the objects that exist and warns about the others', async ({ cluster }) => {
   await cluster.seed({ a: {} });
   const items = [
     configMap('a'),
@@ -170,7 +170,7 @@ test('--ignore-not-found adopts the part of a chart that exists', async ({ clust
   expect([code, results]).toEqual([0, { a: 'changed' }]);
   expect(stderr).toMatch(/Warning: .*no kind Gizmo.*\nWarning: configmaps "b" .* not found/);
 
-  // What could not be read is not known to be missing.
+  // An object that cannot be read may still exist, so --ignore-not-found does not ignore it.
   await cluster.proxy((request) => request.name === 'b' && request.refuse(403));
   expect((await cluster.run('cm a b --set owner=x --ignore-not-found')).code).toBe(1);
 });
@@ -189,44 +189,44 @@ test.for([
   expect([await cluster.owners(), cluster.journals()]).toEqual([{ a: 'x', b: undefined }, []]);
 });
 
-test('--check counts the finding of a rule beside an edit that has nothing to do', async ({ cluster }) => {
+test('--check exits 3 if a rule with no edit matches, even when the other rule has nothing to change', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'x' } });
-  const check = (...rules) => cluster.run(['cm', '--check', '--rules', rulesFile(cluster, ...rules)]);
+  const check = (...rules) => cluster.run(['cm', '--check', '--rules', writeRulesFile(cluster, ...rules)]);
   expect((await check({ match: 'owner', set: 'owner=x' }, { match: '!owner' })).code).toBe(0);
   expect((await check({ match: 'owner', set: 'owner=x' }, { match: '!pager' })).code).toBe(3);
 });
 
-test('--inherit takes the value of each Namespace, as the earlier rules leave it', async ({ cluster }) => {
+test('--inherit copies the value from the Namespace of each object, including changes by earlier rules', async ({ cluster }) => {
   const key = uniqueName();
-  const [owned, bare] = [await otherNamespace(cluster, { [key]: 'billing' }), cluster.namespace];
+  const [annotatedNamespace, plainNamespace] = [await createNamespace(cluster, { [key]: 'billing' }), cluster.namespace];
   const labels = { [key]: 'x' };
   await cluster.create(
-    configMap('a', {}, { namespace: owned, labels }),
-    configMap('b', {}, { namespace: bare, labels }),
+    configMap('a', {}, { namespace: annotatedNamespace, labels }),
+    configMap('b', {}, { namespace: plainNamespace, labels }),
   );
-  const alone = await cluster.records(`cm -A -l ${key} --inherit ${key} --dry-run`);
-  expect(alone.results).toEqual({ a: 'planned', b: 'unchanged' });
-  expect(alone.records.find(({ name }) => name === 'a').changes).toMatchObject([{ key, to: 'billing' }]);
-  expect(alone.stderr).toContain(`1 object: nothing to inherit for ${key}`);
+  const withoutRules = await cluster.records(`cm -A -l ${key} --inherit ${key} --dry-run`);
+  expect(withoutRules.results).toEqual({ a: 'planned', b: 'unchanged' });
+  expect(withoutRules.records.find(({ name }) => name === 'a').changes).toMatchObject([{ key, to: 'billing' }]);
+  expect(withoutRules.stderr).toContain(`1 object: nothing to inherit for ${key}`);
 
-  const rules = rulesFile(
+  const rules = writeRulesFile(
     cluster,
     { types: 'cm', selector: key, match: '!unused', set: 'first=1' },
     { types: 'ns', match: `${key}=billing`, set: `${key}=money` },
     { types: 'cm', selector: key, inherit: key },
   );
   expect((await cluster.run(['-A', '--rules', rules])).code).toBe(0);
-  expect((await cluster.get(`cm a -n ${owned}`)).metadata.annotations[key]).toBe('money');
+  expect((await cluster.get(`cm a -n ${annotatedNamespace}`)).metadata.annotations[key]).toBe('money');
 });
 
-test('an object fails where its Namespace cannot be read', async ({ cluster }) => {
+test('with --inherit, an object fails if its Namespace cannot be read', async ({ cluster }) => {
   await cluster.seed({ a: {} });
   await cluster.proxy((request) => [cluster.namespace, 'namespaces'].includes(request.name) && request.refuse(403));
   const { code, records } = await cluster.records('cm --all --inherit owner');
   expect([code, records[0].reason]).toEqual([1, expect.stringContaining('cannot read its Namespace')]);
 });
 
-test('in manifests --inherit reads a Namespace from any file, unless two disagree', async ({ local }) => {
+test('in manifests, --inherit reads the Namespace from any file, and fails if two files give different values', async ({ local }) => {
   const namespace = (name, owner) => ({
     apiVersion: 'v1',
     kind: 'Namespace',
@@ -246,8 +246,8 @@ test('in manifests --inherit reads a Namespace from any file, unless two disagre
   expect(JSON.parse(local.read('repo/a.json')).metadata.annotations).toEqual({ owner: 'p' });
 });
 
-test('a check fails where the command line leaves its rules nothing to look at', async ({ cluster }) => {
-  const args = ['svc', '--rules', rulesFile(cluster, { types: 'cm', match: '!owner' })];
+test('--check fails if the types on the command line exclude every rule', async ({ cluster }) => {
+  const args = ['svc', '--rules', writeRulesFile(cluster, { types: 'cm', match: '!owner' })];
   expect(await cluster.run(args)).toMatchObject({ code: 0, stderr: expect.stringContaining('nothing was searched') });
   expect((await cluster.run([...args, '--check'])).code).toBe(1);
 });

@@ -4,7 +4,7 @@ import { service, workload } from '../../support/objects.js';
 
 const TO_CLUSTER_IP = 'svc lb --set-field .spec.type=ClusterIP --overwrite';
 
-async function loadBalancer(cluster) {
+async function createLoadBalancer(cluster) {
   const ports = [80, 443].map((port) => ({ name: `p${port}`, port }));
   await cluster.create({
     ...service('lb'),
@@ -12,10 +12,10 @@ async function loadBalancer(cluster) {
   });
   return specOf(cluster, 'svc lb');
 }
-const specOf = async (cluster, what) => (await cluster.get(what)).spec;
+const specOf = async (cluster, resource) => (await cluster.get(resource)).spec;
 
-test.concurrent('what else the server changes is shown, and an undo restores it', async ({ cluster }) => {
-  const spec = await loadBalancer(cluster);
+test.concurrent('other fields that the server changes after a patch are shown, and undo restores them', async ({ cluster }) => {
+  const spec = await createLoadBalancer(cluster);
   const dropped = `.spec.ports[1].nodePort: ${spec.ports[1].nodePort} → <none>`;
   expect((await cluster.run(`${TO_CLUSTER_IP} --dry-run=server`)).stdout).toContain(dropped);
   const { code, records, stderr } = await cluster.records(`${TO_CLUSTER_IP} --journal edit`);
@@ -31,8 +31,8 @@ test.concurrent('what else the server changes is shown, and an undo restores it'
   expect([(await cluster.run('--undo undo')).code, await specOf(cluster, 'svc lb')]).toEqual([0, edited]);
 });
 
-test.concurrent('it is recorded when the reply is lost too', async ({ cluster }) => {
-  const spec = await loadBalancer(cluster);
+test.concurrent('fields that the server changed are recorded even if the reply to the patch is lost', async ({ cluster }) => {
+  const spec = await createLoadBalancer(cluster);
   await cluster.proxy(
     async (request) => request.isPatch && request.attempt === 1 && request.reset(await request.forward()),
   );
@@ -40,8 +40,8 @@ test.concurrent('it is recorded when the reply is lost too', async ({ cluster })
   expect([(await cluster.run('--undo last')).code, await specOf(cluster, 'svc lb')]).toEqual([0, spec]);
 });
 
-test.concurrent('an undo that cannot restore it fails, names it and writes nothing', async ({ cluster }) => {
-  const { ports } = await loadBalancer(cluster);
+test.concurrent('if undo cannot restore a field that the server changed, it fails, names the field and writes nothing', async ({ cluster }) => {
+  const { ports } = await createLoadBalancer(cluster);
   await cluster.run(TO_CLUSTER_IP);
   const reordered = (await specOf(cluster, 'svc lb')).ports.reverse();
   await cluster.api('PATCH', `/api/v1/namespaces/${cluster.namespace}/services/lb`, { spec: { ports: reordered } });
@@ -52,22 +52,22 @@ test.concurrent('an undo that cannot restore it fails, names it and writes nothi
   expect((await specOf(cluster, 'svc lb')).type).toBe('ClusterIP');
 });
 
-test.concurrent('an empty string that the server stores as no field is no failure, and is undone', async ({
+test.concurrent('setting an empty string succeeds when the server removes the field instead, and can be undone', async ({
   cluster,
 }) => {
-  const spec = await loadBalancer(cluster);
+  const spec = await createLoadBalancer(cluster);
   const { code, records } = await cluster.records('svc lb --set-field .spec.loadBalancerIP= --overwrite --allow-empty');
   expect([code, records[0].changes]).toMatchObject([0, [{ from: '192.0.2.1', to: null }]]);
   expect([(await cluster.run('--undo last')).code, await specOf(cluster, 'svc lb')]).toEqual([0, spec]);
 });
 
 test.concurrent.for(['with', 'without'])(
-  'an absent serviceAccountName is restored %s the record of the server',
-  async (record, { cluster }) => {
+  'undo removes a serviceAccountName that the run added, %s serverChanges in the journal',
+  async (withOrWithout, { cluster }) => {
     await cluster.create(workload('Deployment', 'web'));
     const spec = await specOf(cluster, 'deploy web');
     await cluster.run('deploy web --set-field .spec.template.spec.serviceAccountName=shop --journal edit');
-    if (record === 'without') cluster.write('edit', cluster.read('edit').replace('"serverChanges"', '"ignored"'));
+    if (withOrWithout === 'without') cluster.write('edit', cluster.read('edit').replace('"serverChanges"', '"ignored"'));
     expect([(await cluster.run('--undo edit')).code, await specOf(cluster, 'deploy web')]).toEqual([0, spec]);
   },
 );

@@ -9,13 +9,13 @@ import { editSheet, rowsOfSheet } from '../../support/sheet.js';
 
 const hasLibreOffice = spawnSync('sh', ['-c', 'command -v soffice']).status === 0;
 
-/** Exports a query to s.csv, with the cells of `typed[name]` typed into the row of that name. */
-async function exportAndEdit(cluster, query, typed = {}) {
+/** Exports a query to s.csv and edits it. `editedCells` has the new cells for each object name. Returns the unedited text. */
+async function exportAndEdit(cluster, query, editedCells = {}) {
   const { code, stdout } = await cluster.run(`${query} -o sheet`);
   expect(code).toBe(0);
   cluster.write(
     's.csv',
-    editSheet(stdout, ({ name }) => typed[name]),
+    editSheet(stdout, ({ name }) => editedCells[name]),
   );
   return stdout;
 }
@@ -38,12 +38,12 @@ test('only edited cells are written, whatever else has changed since the export'
   const unedited = await cluster.records(['--table', cluster.write('same.csv', exported)]);
   expect([unedited.code, await cluster.annotations()]).toEqual([0, before]);
 
-  // The rows are sorted the other way, and so are the columns.
+  // A user may sort the sheet, so the order of the rows and the columns must not matter.
   const rows = rowsOfSheet(cluster.read('s.csv')).reverse();
   cluster.write('s.csv', stringify(rows, { header: true, columns: Object.keys(rows[0]).reverse() }));
   expect(await cluster.run('--table s.csv')).toMatchObject({
     code: 0,
-    stderr: expect.stringMatching(/emptied: owner/),
+    stderr: expect.stringMatching(/1 cell was emptied.*key owner.*\[emptied-cell\]/),
   });
   expect(await cluster.annotations()).toEqual({
     a: { owner: 'y', pager: '2' },
@@ -56,14 +56,14 @@ test('only edited cells are written, whatever else has changed since the export'
 });
 
 test.for(['before the run', 'before the patch', 'after the plan'])(
-  'an edited cell fails its object if the value changed %s',
+  'an object with an edited cell fails if someone else changed that value %s',
   async (moment, { cluster }) => {
     await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
     await exportAndEdit(cluster, 'cm --show owner,pager', { a: { owner: 'new', pager: 'p' }, b: { owner: 'new' } });
-    const meddle = () => cluster.meddle('a', { annotations: { owner: 'theirs' } });
+    const changeOwner = () => cluster.meddle('a', { annotations: { owner: 'theirs' } });
     if (moment === 'after the plan') await cluster.run('--table s.csv --save-plan p');
-    if (moment === 'before the patch') await cluster.proxy((request) => request.isPatch && meddle());
-    else await meddle();
+    if (moment === 'before the patch') await cluster.proxy((request) => request.isPatch && changeOwner());
+    else await changeOwner();
     const { code, records } = await cluster.records(moment === 'after the plan' ? '--apply-plan p' : '--table s.csv');
     expect([code, records.find(({ name }) => name === 'a').reason]).toEqual([
       1,
@@ -73,7 +73,7 @@ test.for(['before the run', 'before the patch', 'after the plan'])(
   },
 );
 
-test('an edited row whose object is gone fails the run, unless the command line leaves it out', async ({ cluster }) => {
+test('the run fails if the object of an edited row was deleted, unless the command line excludes or ignores it', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   await exportAndEdit(cluster, 'cm --show owner', { a: { owner: 'new' }, b: { owner: 'new' } });
   await cluster.remove('a');
@@ -86,7 +86,7 @@ test('an edited row whose object is gone fails the run, unless the command line 
   expect(await cluster.owners()).toEqual({ b: 'new' });
 });
 
-test('a row goes back to the pod template, and never to a file', async ({ cluster }) => {
+test('a row that was exported from a pod template edits that pod template, and cannot edit a manifest', async ({ cluster }) => {
   await cluster.create(workload('Deployment', 'web', { annotations: { owner: 'old' }, template: { owner: 'old' } }));
   await exportAndEdit(cluster, 'deploy --pod-template --show owner', { web: { owner: 'new' } });
   cluster.write('m.json', await cluster.get('deploy web'));
@@ -99,7 +99,7 @@ test('a row goes back to the pod template, and never to a file', async ({ cluste
   expect((await cluster.run('--table s.csv --pod-template')).code).toBe(2);
 });
 
-test('a row goes back to its context, whichever is the current one', async ({ fleet }) => {
+test('a row is applied in the context that it was exported from, not in the current context', async ({ fleet }) => {
   await Promise.all([fleet.east.seed({ a: { owner: 'old' } }), fleet.west.seed({ a: { owner: 'old' } })]);
   await exportAndEdit(fleet, 'cm --context west --show owner', { a: { owner: 'new' } });
   expect((await fleet.run('--table s.csv --context east')).code).toBe(2);
@@ -125,7 +125,8 @@ test("a Secret's data is neither exported nor shown by a failure", async ({ clus
   expect(exported + stdout + stderr).not.toContain('hunter2');
 });
 
-const values = [
+/** Values that a spreadsheet program might reformat, or read as a number, a date or a formula. */
+const trickyValues = [
   ...'true False 80,443 1.10 50% 10:30 007 1e3 -1 +1 $5 (5) 1/2 2024-01-02 2024-01-02T10:30:00Z mar-1 may1'.split(' '),
   ...`=1+1 @a #N/A #tax * <none> ' 'x " a"b a;=1 json:"a" 12345678901234567890 .5 e1 café 日本語😀 １２`.split(' '),
   ...[
@@ -147,12 +148,12 @@ const values = [
 ];
 
 test.skipIf(!hasLibreOffice)(
-  'LibreOffice with its defaults changes no cell',
+  'opening and saving a sheet in LibreOffice with default settings changes no cell',
   { timeout: 240_000 },
   async ({ cluster }) => {
     const key = uniqueName();
-    const names = values.map((_, index) => ['007', '1e3', 'true', '1.10', 'dec-1'][index] ?? `item-${index}`);
-    await cluster.seed(Object.fromEntries(names.map((name, index) => [name, { [key]: values[index], '1e3': 'x' }])));
+    const names = trickyValues.map((_, index) => ['007', '1e3', 'true', '1.10', 'dec-1'][index] ?? `item-${index}`);
+    await cluster.seed(Object.fromEntries(names.map((name, index) => [name, { [key]: trickyValues[index], '1e3': 'x' }])));
     const namespace = `00${Date.now()}`;
     await cluster.api('POST', '/api/v1/namespaces', { metadata: { name: namespace } });
     await cluster.api('POST', `/api/v1/namespaces/${namespace}/configmaps`, {
@@ -166,12 +167,12 @@ test.skipIf(!hasLibreOffice)(
     expect(rowsOfSheet(saved)).toEqual(rowsOfSheet(stdout));
     expect((await cluster.run('--table saved/s.csv --check')).code).toBe(0);
 
-    // An edit lands only if the name and the was cell still lead to the exact value.
+    // An edit succeeds only if the "name" and "was" cells are still exact, so this checks that they were kept.
     cluster.write(
       'edited.csv',
       editSheet(saved, () => ({ [key]: 'new' })),
     );
     const { code, records } = await cluster.records('--table edited.csv');
-    expect([code, records.map(({ changes }) => changes[0].from).sort()]).toEqual([0, [...values, 'x'].sort()]);
+    expect([code, records.map(({ changes }) => changes[0].from).sort()]).toEqual([0, [...trickyValues, 'x'].sort()]);
   },
 );

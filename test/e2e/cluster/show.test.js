@@ -9,7 +9,7 @@ const cellsOf = ({ stdout }) =>
     .split('\n')
     .map((line) => line.split(/ {3,}/));
 
-async function seed(cluster) {
+async function createDeployments(cluster) {
   await cluster.create(
     workload('Deployment', 'a', {
       annotations: { owner: 'x', 'p.io/one': '1', 'p.io/two': '2' },
@@ -20,8 +20,8 @@ async function seed(cluster) {
   );
 }
 
-test('--show adds columns, which select nothing and allow no overwrite', async ({ cluster }) => {
-  await seed(cluster);
+test('--show adds columns, but does not select objects or allow a key to be overwritten', async ({ cluster }) => {
+  await createDeployments(cluster);
   expect(cellsOf(await cluster.run('deploy --show owner,p.io/* --show .spec.replicas'))).toEqual([
     ['NAME', 'OWNER', 'P.IO/ONE', 'P.IO/TWO', '.SPEC.REPLICAS'],
     ['a', 'x', '1', '2', '3'],
@@ -34,15 +34,15 @@ test('--show adds columns, which select nothing and allow no overwrite', async (
   expect(records).toMatchObject([{ result: 'failed', annotations: {}, shown: { owner: 'x', '.spec.replicas': 3 } }]);
 });
 
-test('whole objects are listed only for a path outside the metadata', async ({ cluster }) => {
+test('--show lists full objects only if a path is outside the metadata', async ({ cluster }) => {
   const proxy = await cluster.proxy();
   await cluster.run('deploy --show owner,.metadata.labels');
   await cluster.run('deploy --show .spec.replicas');
   expect(proxy.lists().map(({ headers }) => headers.accept.includes('Metadata'))).toEqual([true, false]);
 });
 
-test('--count-by takes keys and paths, and counts the keys of a lone prefix', async ({ cluster }) => {
-  await seed(cluster);
+test('--count-by takes keys and paths, and counts each key when it is given only a prefix', async ({ cluster }) => {
+  await createDeployments(cluster);
   expect(cellsOf(await cluster.run('deploy --count-by owner,.metadata.namespace --no-headers'))).toEqual([
     ['x', cluster.namespace, '2'],
     ['<none>', cluster.namespace, '1'],
@@ -54,7 +54,7 @@ test('--count-by takes keys and paths, and counts the keys of a lone prefix', as
   ]);
 });
 
-test("no path shows or counts a Secret's data", async ({ cluster }) => {
+test("--show and --count-by never print a Secret's data, whatever the path", async ({ cluster }) => {
   const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: { password: 'hunter22' } };
   await cluster.kubectl('apply -f -', JSON.stringify(secret));
   cluster.write('s.json', secret);

@@ -2,8 +2,8 @@ import { expect, vi } from 'vitest';
 import { countOf, HANDOVER, many, test } from '../../support/fixtures.js';
 import { parseLines } from '../../support/sandbox.js';
 
-/** Starts an edit of ten objects, and holds its first two patches at the proxy. */
-async function holdEdit(cluster) {
+/** Starts an edit of ten objects. The proxy delays the first two patches until `release` is called. */
+async function startBlockedEdit(cluster) {
   await cluster.seed(many(10));
   let release;
   const released = new Promise((resolve) => {
@@ -22,8 +22,8 @@ async function holdEdit(cluster) {
 test.for([
   ['SIGINT', 130],
   ['SIGTERM', 143],
-])('%s waits for the patches in flight and starts no more', async ([name, exitCode], { cluster }) => {
-  const run = await holdEdit(cluster);
+])('after %s, the run waits for the patches that it has sent and sends no more', async ([name, exitCode], { cluster }) => {
+  const run = await startBlockedEdit(cluster);
   await run.signal(name);
   run.release();
   const { code, stdout, stderr } = await run.done;
@@ -39,14 +39,14 @@ test.for([
   expect((await cluster.shell(finish)).stderr).toContain('8 changed, 2 unchanged');
 });
 
-test('a second signal quits at once', async ({ cluster }) => {
-  const run = await holdEdit(cluster);
+test('a second signal ends the run immediately', async ({ cluster }) => {
+  const run = await startBlockedEdit(cluster);
   await run.signal('SIGINT');
   run.child.kill('SIGINT');
   expect((await run.done).code).toBe(130);
 });
 
-test('a signal during the search ends it, with nothing written', async ({ cluster }) => {
+test('a signal during the search ends the run, and nothing is written', async ({ cluster }) => {
   const proxy = await cluster.proxy((request) => request.isList && request.hang(run.child.kill('SIGTERM')));
   const run = cluster.launch(`cm ${HANDOVER}`);
   expect(await run.done).toEqual({ code: 143, stdout: '', stderr: 'Interrupted. Nothing was written.\n' });
@@ -80,7 +80,7 @@ test('after kill -9, undo restores even the patch whose reply never came', async
   expect(proxy.faults()).toHaveLength(1);
 });
 
-test("after kill -9 with nothing stored, undo leaves someone else's same value", async ({ cluster }) => {
+test("after kill -9 before any patch was stored, undo keeps the same value if someone else set it", async ({ cluster }) => {
   await cluster.seed(many(2));
   const proxy = await cluster.proxy((request) => request.isPatch && request.hang(run.child.kill('SIGKILL')));
   const run = cluster.launch(`cm ${HANDOVER} --concurrency 1`);
@@ -96,7 +96,7 @@ test("after kill -9 with nothing stored, undo leaves someone else's same value",
 test.for([
   ["a gateway's 503", (request) => request.send({ status: 503, body: 'upstream connect error' })],
   ["the server's 503", (request) => request.refuse(503)],
-])('a patch that lands late, after %s and a signal, is unknown and is undone', async ([, fail], { cluster }) => {
+])('after %s and a signal, the outcome is unknown, and undo reverses the patch if it is stored later', async ([, fail], { cluster }) => {
   await cluster.seed({ a: { owner: 'old' } });
   let isDown = true;
   const proxy = await cluster.proxy((request) => request.isPatch && isDown && fail(request, run.child.kill('SIGINT')));
@@ -107,8 +107,8 @@ test.for([
   expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });
 
-test('a run that is still going can be neither undone nor finished', async ({ cluster }) => {
-  const run = await holdEdit(cluster);
+test('a run that is still in progress cannot be undone or finished by another command', async ({ cluster }) => {
+  const run = await startBlockedEdit(cluster);
   for (const args of [
     ['--undo', 'last'],
     ['--apply-plan', cluster.journals()[0]],

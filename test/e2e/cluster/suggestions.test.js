@@ -13,7 +13,7 @@ test.for([
   ['--show owner,port', 'Did you mean old.io/port?'],
   ['--remove tier', '--remove-label'],
   ['--count-by tier', 'use the path .metadata.labels.tier'],
-])('%s is answered with: %s', async ([flags, hint], { cluster }) => {
+])('%s prints the hint: %s', async ([flags, hint], { cluster }) => {
   await cluster.seed({ a: annotations }, { labels: { tier: 'web' } });
   expect((await cluster.run(`cm --all ${flags}`)).stderr).toContain(hint);
   expect(await cluster.annotations()).toEqual({ a: annotations });
@@ -32,7 +32,7 @@ test.for([
   expect((await cluster.run(`cm ${flags}`)).stderr).not.toContain('Warning');
 });
 
-test('a key that is shown or copied is not thereby open to overwriting', async ({ cluster }) => {
+test('naming a key in --show or --copy does not allow --set to overwrite it', async ({ cluster }) => {
   await cluster.seed({ a: annotations });
   await cluster.run('cm --all --copy owner=team --set owner=b --show owner');
   expect(await cluster.owners()).toEqual({ a: 'a' });

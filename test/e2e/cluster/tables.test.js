@@ -1,9 +1,10 @@
 import { expect } from 'vitest';
 import { test, uniqueName } from '../../support/fixtures.js';
 
-const SPLIT = 'match owner,selector,owner,label team\nbilling,app=tax,tax,tax\nbilling,,money,money\n';
+/** Splits the team "billing": objects with the label app=tax go to "tax", and the others go to "money". */
+const SPLIT_TEAM_TABLE = 'match owner,selector,owner,label team\nbilling,app=tax,tax,tax\nbilling,,money,money\n';
 
-test.concurrent('a reorganisation of several kinds and namespaces lists each type once', async ({ cluster }) => {
+test.concurrent('a table with several kinds and namespaces lists each type once', async ({ cluster }) => {
   const [here, there] = [cluster.namespace, uniqueName()];
   const object = (kind, namespace, name) => ({
     apiVersion: 'v1',
@@ -40,7 +41,7 @@ test.concurrent('a reorganisation of several kinds and namespaces lists each typ
   expect((await cluster.owners('ns'))[there]).toBe('four');
 });
 
-test.concurrent('an unknown kind is refused with its line', async ({ cluster }) => {
+test.concurrent('an unknown kind in a table is an error with a line number', async ({ cluster }) => {
   cluster.write('t.csv', 'kind,owner\ncm,a\nservise,b\n');
   expect(await cluster.run('--table t.csv')).toMatchObject({
     code: 1,
@@ -48,28 +49,28 @@ test.concurrent('an unknown kind is refused with its line', async ({ cluster }) 
   });
 });
 
-test.concurrent('a plan is applied only where its row still fits first, and is undone', async ({ cluster }) => {
+test.concurrent('a plan from a table changes an object only if the same row is still its first match, and can be undone', async ({ cluster }) => {
   const billing = { owner: 'billing' };
-  await cluster.seed({ calm: billing, moved: billing, drifted: billing });
-  cluster.write('t.csv', SPLIT);
+  await cluster.seed({ applied: billing, relabelled: billing, drifted: billing });
+  cluster.write('t.csv', SPLIT_TEAM_TABLE);
   expect((await cluster.run('cm --table t.csv --save-plan p')).code).toBe(0);
-  await cluster.meddle('calm', { labels: { unread: 'x' } });
-  await cluster.meddle('moved', { labels: { app: 'tax' } });
+  await cluster.meddle('applied', { labels: { unrelated: 'x' } });
+  await cluster.meddle('relabelled', { labels: { app: 'tax' } });
   await cluster.meddle('drifted', { annotations: { owner: 'theirs' } });
   expect((await cluster.records('--apply-plan p')).results).toEqual({
-    calm: 'changed',
-    moved: 'skipped',
+    applied: 'changed',
+    relabelled: 'skipped',
     drifted: 'failed',
   });
-  expect(await cluster.owners()).toEqual({ calm: 'money', moved: 'billing', drifted: 'theirs' });
+  expect(await cluster.owners()).toEqual({ applied: 'money', relabelled: 'billing', drifted: 'theirs' });
 
-  await cluster.meddle('calm', { labels: { app: 'tax' } });
-  expect((await cluster.records('--undo last')).results).toEqual({ calm: 'changed' });
-  const { annotations, labels } = (await cluster.get('cm calm')).metadata;
-  expect([annotations, labels]).toEqual([billing, { app: 'tax', unread: 'x' }]);
+  await cluster.meddle('applied', { labels: { app: 'tax' } });
+  expect((await cluster.records('--undo last')).results).toEqual({ applied: 'changed' });
+  const { annotations, labels } = (await cluster.get('cm applied')).metadata;
+  expect([annotations, labels]).toEqual([billing, { app: 'tax', unrelated: 'x' }]);
 });
 
-test.concurrent('a swap happens exactly once when every reply is lost', async ({ cluster }) => {
+test.concurrent('a table that swaps two values is applied exactly once, even if every reply to a patch is lost', async ({ cluster }) => {
   await cluster.seed({ one: { owner: 'a' }, two: { owner: 'b' } });
   cluster.write('t.csv', 'match owner,owner\na,b\nb,a\n');
   const proxy = await cluster.proxy(async (request) => request.isPatch && request.reset(await request.forward()));
@@ -80,11 +81,11 @@ test.concurrent('a swap happens exactly once when every reply is lost', async ({
   expect([await cluster.owners(), proxy.faults().length >= 2]).toEqual([{ one: 'b', two: 'a' }, true]);
 });
 
-test.concurrent('after a conflict the row is looked up again, selectors too', async ({ cluster }) => {
+test.concurrent('after a conflict, the row for the object is chosen again, using its new labels and annotations', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'billing' }, b: { owner: 'billing' } });
-  cluster.write('t.csv', SPLIT);
-  const theirs = { a: { labels: { app: 'tax' } }, b: { annotations: { owner: 'theirs' } } };
-  await cluster.proxy(({ isPatch, attempt, name }) => isPatch && attempt === 1 && cluster.meddle(name, theirs[name]));
+  cluster.write('t.csv', SPLIT_TEAM_TABLE);
+  const otherChanges = { a: { labels: { app: 'tax' } }, b: { annotations: { owner: 'theirs' } } };
+  await cluster.proxy(({ isPatch, attempt, name }) => isPatch && attempt === 1 && cluster.meddle(name, otherChanges[name]));
   expect((await cluster.records('cm --table t.csv')).records).toMatchObject([
     { result: 'changed', rules: ['row 2'] },
     { result: 'skipped' },
@@ -94,7 +95,7 @@ test.concurrent('after a conflict the row is looked up again, selectors too', as
   expect(await cluster.owners()).toEqual({ a: 'billing', b: 'theirs' });
 });
 
-test.concurrent('a kind of * needs types from elsewhere, and the error says so', async ({ cluster }) => {
+test.concurrent('a row whose kind is * is an error if the command names no types', async ({ cluster }) => {
   cluster.write('t.csv', 'kind,name,owner\nsvc,web,a\n*,api,b\n');
   cluster.write('r.yaml', 'rules:\n  - table: t.csv\n');
   for (const command of ['--table t.csv', '--rules r.yaml']) {

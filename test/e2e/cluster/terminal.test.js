@@ -9,7 +9,7 @@ test.for([
   ['\x04', 0, 'old'],
   ['\x03', 130, 'old'],
 ])(
-  '--interactive shows the preview and the context, and takes %j for an answer',
+  '--interactive shows the preview and the context, and handles the answer %j',
   async ([answer, exitCode, owner], { cluster }) => {
     await cluster.seed({ a: { owner: 'old' } });
     const { child, output, done } = cluster.terminal(`${command} -i`);
@@ -21,7 +21,7 @@ test.for([
   },
 );
 
-test('on a terminal a spinner counts, and NO_COLOR turns colour off', async ({ cluster }) => {
+test('on a terminal, a spinner shows the progress, and NO_COLOR turns colour off', async ({ cluster }) => {
   await cluster.seed(many(3));
   const preview = await cluster.terminal(`${command} --dry-run`, { NO_COLOR: '1' }).done;
   expect(preview.stdout).toMatch(/Listed \d objects/);
@@ -29,12 +29,12 @@ test('on a terminal a spinner counts, and NO_COLOR turns colour off', async ({ c
   expect((await cluster.terminal(`${command} --qps 4`).done).stdout).toMatch(/Patched [12] of 3/);
 });
 
-test('text from the cluster never reaches a terminal raw', async ({ cluster }) => {
-  const hostile = 'a\x1b[2J\u009b\u202e\r\nb';
-  await cluster.seed({ a: { owner: hostile } });
+test('control characters in text from the cluster are escaped in the output', async ({ cluster }) => {
+  const controlCharacters = 'a\x1b[2J\u009b\u202e\r\nb';
+  await cluster.seed({ a: { owner: controlCharacters } });
   for (const args of ['', '-o wide', '-o jsonl', '-o json', '-o yaml', '--count-by owner', '--set owner=x --dry-run']) {
     const { stdout } = await cluster.run(`cm --match owner ${args}`);
     expect(stdout, args).toMatch(/^[ -~\n]*\[2J[ -~\n]*$/);
   }
-  expect((await cluster.records('cm --match owner')).records[0].annotations.owner).toBe(hostile);
+  expect((await cluster.records('cm --match owner')).records[0].annotations.owner).toBe(controlCharacters);
 });

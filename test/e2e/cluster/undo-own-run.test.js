@@ -2,15 +2,15 @@ import { expect } from 'vitest';
 import { HANDOVER, many, test } from '../../support/fixtures.js';
 
 const historyOf = async (cluster) => (await cluster.records('--history')).records;
-const idOf = ({ stderr }) => /the run (\w{8})\./.exec(stderr)[1];
+const runIdOf = ({ stderr }) => /the run (\w{8})\./.exec(stderr)[1];
 
 test.concurrent.for([HANDOVER, '--all --remove owner'])(
-  'undoing a run again leaves a later run with the same edit alone: %s',
+  'undoing a run a second time does not reverse a later run that made the same edit: %s',
   async (edit, { cluster }) => {
     await cluster.seed(many(1));
-    const first = idOf(await cluster.run(`cm ${edit}`));
+    const first = runIdOf(await cluster.run(`cm ${edit}`));
     await cluster.run(`--undo ${first}`);
-    const second = idOf(await cluster.run(`cm ${edit}`));
+    const second = runIdOf(await cluster.run(`cm ${edit}`));
     const edited = await cluster.annotations();
     expect(await cluster.run(`--undo ${first}`)).toMatchObject({
       code: 1,
@@ -21,49 +21,49 @@ test.concurrent.for([HANDOVER, '--all --remove owner'])(
   },
 );
 
-test.concurrent('an undo leaves the same edit by a later run, after the first was set back by hand', async ({
+test.concurrent('undoing a run that someone reverted by hand does not reverse a later run that made the same edit', async ({
   cluster,
 }) => {
   await cluster.seed(many(1));
-  const first = idOf(await cluster.run(`cm ${HANDOVER}`));
+  const first = runIdOf(await cluster.run(`cm ${HANDOVER}`));
   await cluster.meddle('item-000', { annotations: { owner: 'old' } });
   await cluster.run(`cm ${HANDOVER}`);
   expect([(await cluster.run(`--undo ${first}`)).code, await cluster.owners()]).toEqual([1, { 'item-000': 'new' }]);
 });
 
-test.concurrent('an undo leaves the same edit by a run with no journal, once the first run is undone', async ({
+test.concurrent('undoing a run a second time does not reverse the same edit by a later run with --no-journal', async ({
   cluster,
 }) => {
   await cluster.seed(many(1));
-  const first = idOf(await cluster.run(`cm ${HANDOVER}`));
+  const first = runIdOf(await cluster.run(`cm ${HANDOVER}`));
   await cluster.run(`--undo ${first}`);
   await cluster.run(`cm ${HANDOVER} --no-journal`);
   expect([(await cluster.run(`--undo ${first}`)).code, await cluster.owners()]).toEqual([1, { 'item-000': 'new' }]);
 });
 
-test.concurrent('while any change of its run stands, applying a plan is a further step', async ({ cluster }) => {
+test.concurrent('applying a plan again adds a step to the same run, until all changes of that run are undone', async ({ cluster }) => {
   const before = many(4, { owner: 'old', pager: 'p' });
   await cluster.seed(before);
   await cluster.run(`cm ${HANDOVER} --remove pager --save-plan plan`);
-  const id = idOf(await cluster.run('--apply-plan plan --limit 3'));
+  const id = runIdOf(await cluster.run('--apply-plan plan --limit 3'));
   await cluster.run(`cm/item-000 --undo ${id}`);
   await cluster.meddle('item-001', { annotations: { pager: 'p' } });
 
-  const redone = '2 objects: an earlier step made this change';
-  expect((await cluster.run('--apply-plan plan --dry-run')).stderr).toContain(redone);
+  const repeatWarning = '2 objects: an earlier step made this change';
+  expect((await cluster.run('--apply-plan plan --dry-run')).stderr).toContain(repeatWarning);
   const again = await cluster.run('--apply-plan plan');
-  expect([again.code, idOf(again), again.stderr]).toEqual([0, id, expect.stringContaining(redone)]);
+  expect([again.code, runIdOf(again), again.stderr]).toEqual([0, id, expect.stringContaining(repeatWarning)]);
   expect(await cluster.annotations()).toEqual(many(4, { owner: 'new' }));
   expect((await historyOf(cluster)).at(-1)).toMatchObject({ id, changed: 4, undone: 0 });
 
   expect([(await cluster.run(`--undo ${id}`)).code, await cluster.annotations()]).toEqual([0, before]);
   expect((await historyOf(cluster)).at(-1)).toMatchObject({ id, changed: 4, undone: 4 });
-  const anew = await cluster.run('--apply-plan plan');
-  expect(idOf(anew)).not.toBe(id);
-  expect(anew.stderr).not.toContain('an earlier step');
+  const newRun = await cluster.run('--apply-plan plan');
+  expect(runIdOf(newRun)).not.toBe(id);
+  expect(newRun.stderr).not.toContain('an earlier step');
 });
 
-test.concurrent('a key that has its planned value is no drift, and an undo takes back only the rest', async ({
+test.concurrent('a key that already has its planned value does not fail the plan, and undo restores only the other keys', async ({
   cluster,
 }) => {
   await cluster.seed({ a: { owner: 'old', pager: 'p' }, b: { owner: 'old', pager: 'p' } });
@@ -76,7 +76,7 @@ test.concurrent('a key that has its planned value is no drift, and an undo takes
   expect(await cluster.annotations()).toEqual({ a: { owner: 'new', pager: 'p' }, b: { owner: 'old', pager: 'p' } });
 });
 
-test.concurrent('after a kill before the patch, an undo leaves a part that someone else made', async ({ cluster }) => {
+test.concurrent('if the run was killed before its patch, undo keeps a planned change that someone else made', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old', pager: 'p' } });
   let run;
   await cluster.proxy((request) => request.isPatch && request.attempt === 1 && request.hang(run.child.kill('SIGKILL')));
@@ -87,9 +87,9 @@ test.concurrent('after a kill before the patch, an undo leaves a part that someo
   expect(await historyOf(cluster)).toMatchObject([{ changed: 0, unknown: 1 }]);
 });
 
-test.concurrent('--was takes back one of two merged teams', async ({ cluster }) => {
+test.concurrent('after two teams were merged, --was undoes the change for only one of them', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'search' }, b: { owner: 'recs' }, c: { owner: 'search' } });
-  const id = idOf(await cluster.run('cm --match owner --set owner=discovery'));
+  const id = runIdOf(await cluster.run('cm --match owner --set owner=discovery'));
   const merged = await cluster.owners();
   expect(await cluster.run(`--undo ${id} --match owner=search`)).toMatchObject({
     code: 1,
@@ -109,8 +109,8 @@ test.concurrent('--was takes back one of two merged teams', async ({ cluster }) 
   expect(await cluster.owners()).toEqual(merged);
   expect((await cluster.records(`--inspect ${id} --was owner=recs`)).results).toEqual({ b: 'changed' });
 
-  const canary = await cluster.run(`--undo ${id} --was owner=search --limit 1`);
-  expect((await cluster.shell(/To finish: (.*)/.exec(canary.stderr)[1])).code).toBe(0);
+  const firstStep = await cluster.run(`--undo ${id} --was owner=search --limit 1`);
+  expect((await cluster.shell(/To finish: (.*)/.exec(firstStep.stderr)[1])).code).toBe(0);
   expect(await cluster.owners()).toEqual({ a: 'search', b: 'discovery', c: 'search' });
 });
 
@@ -123,7 +123,7 @@ test.concurrent('--was leaves out, and counts, objects for which the run did not
   expect([results, stderr]).toEqual([{ a: 'changed' }, expect.stringContaining('1 object: left out by --was')]);
 });
 
-test.concurrent('the server merging old field managers is no other writer', async ({ cluster }) => {
+test.concurrent('undo still works after the server has merged the oldest managedFields entries', async ({ cluster }) => {
   await cluster.seed(many(1));
   await cluster.run(`cm ${HANDOVER}`);
   const path = `/api/v1/namespaces/${cluster.namespace}/configmaps/item-000`;
@@ -136,7 +136,7 @@ test.concurrent('the server merging old field managers is no other writer', asyn
 });
 
 test.concurrent.for(['old', 'new'])(
-  'a lost reply is unknown if someone then writes the value %s',
+  'the outcome is unknown if the reply is lost and someone else then writes the value "%s"',
   async (owner, { cluster }) => {
     await cluster.seed(many(1));
     await cluster.proxy(async (request) => {
@@ -151,7 +151,7 @@ test.concurrent.for(['old', 'new'])(
   },
 );
 
-test.concurrent('the history marks a count that a full disk left incomplete', async ({ cluster }) => {
+test.concurrent('--history counts objects as unknown if a full disk kept their results out of the journal', async ({ cluster }) => {
   await cluster.seed(many(20));
   const { stderr } = await cluster.shell(`trap '' XFSZ; ulimit -f 5; kubectl annotate-where cm ${HANDOVER}`);
   expect(stderr).toMatch(/cannot add results to the journal.*20 changed/s);
@@ -160,7 +160,7 @@ test.concurrent('the history marks a count that a full disk left incomplete', as
   expect((await cluster.run('--history')).stdout).toContain(`${changed} (+${unknown} unknown)`);
 });
 
-test.concurrent.for(['-x', 'last'])('the printed commands run for a journal called %s', async (name, { cluster }) => {
+test.concurrent.for(['-x', 'last'])('the printed finish and undo commands work for a journal named "%s"', async (name, { cluster }) => {
   await cluster.seed(many(2));
   const { stderr } = await cluster.run(`cm ${HANDOVER} --limit 1 --journal=${name}`);
   for (const purpose of ['finish', 'undo']) {

@@ -5,7 +5,7 @@ import { parseLines } from '../../support/sandbox.js';
 
 const old = { owner: 'old' };
 
-test('the printed command restores the exact earlier state, and can itself be undone', async ({ cluster }) => {
+test('the printed undo command restores the exact earlier state, and can itself be undone', async ({ cluster }) => {
   const before = { a: { ...old, empty: '', 'x.io/a': '1' }, b: old };
   await cluster.seed(before);
   const edit = await cluster.run([
@@ -36,7 +36,7 @@ test("undo never reverts someone else's change", async ({ cluster }) => {
   expect(proxy.faults()).toHaveLength(1);
 });
 
-test('last is the newest run on this server that changed something and was no undo', async ({ cluster }) => {
+test('--undo last takes the newest run on this server that changed something and was not an undo', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   expect((await cluster.run('--undo last')).code).toBe(2);
   await cluster.run(`cm a ${HANDOVER}`);
@@ -57,7 +57,7 @@ test('last is the newest run on this server that changed something and was no un
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'old' });
 });
 
-test('last does not reach past a run that kept no journal', async ({ cluster }) => {
+test('--undo last does not take an older run if the newest run used --no-journal', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   await cluster.run(`cm a ${HANDOVER}`);
   await cluster.run(`cm b ${HANDOVER} --no-journal`);
@@ -65,7 +65,7 @@ test('last does not reach past a run that kept no journal', async ({ cluster }) 
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'new' });
 });
 
-test('the journal is on disk, private, before the first patch', async ({ cluster }) => {
+test('the journal is written before the first patch, and only its owner can read it', async ({ cluster }) => {
   await cluster.seed({ a: old });
   let atFirstPatch;
   await cluster.proxy(({ isPatch }) => {
@@ -75,7 +75,7 @@ test('the journal is on disk, private, before the first patch', async ({ cluster
   expect(atFirstPatch).toEqual([[0o600, expect.stringContaining('"from":"old","to":"new"')]]);
 });
 
-test('without a place for the journal nothing is written', async ({ cluster }) => {
+test('no object is changed if the journal cannot be created', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   const env = { XDG_STATE_HOME: cluster.write('file', 'kept') };
   for (const flags of ['', '--journal file', '--journal file/below', '--journal absent/journal']) {
@@ -89,7 +89,7 @@ test('without a place for the journal nothing is written', async ({ cluster }) =
   expect([(await cluster.run(`cm b ${HANDOVER} --no-journal`)).code, cluster.journals()]).toEqual([0, []]);
 });
 
-test('a patch that lands after it was given up on is undone', async ({ cluster }) => {
+test('undo reverses a patch that the server stored after the run had reported an unknown outcome', async ({ cluster }) => {
   await cluster.seed({ a: old });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && request.attempt <= 2 && request.refuse(request.attempt === 1 ? 502 : 403),
@@ -103,7 +103,7 @@ test('a patch that lands after it was given up on is undone', async ({ cluster }
   expect(proxy.faults()).toHaveLength(2);
 });
 
-test('last passes over a run whose every patch was refused, and says where the one that it takes was', async ({
+test('--undo last skips a run whose patches were all refused, and prints the context of the run that it takes', async ({
   cluster,
 }) => {
   await cluster.seed({ a: old, b: old });
@@ -117,19 +117,19 @@ test('last passes over a run whose every patch was refused, and says where the o
   });
 });
 
-test('a run that leaves no trace in the state folder says so, and so does --undo last', async ({ cluster, skip }) => {
-  const readOnly = (args) =>
+test('if the state folder is read-only, both an edit and --undo last print a warning', async ({ cluster, skip }) => {
+  const runWithReadOnlyState = (args) =>
     cluster.exec(['unshare', '-rm', 'sh', '-c', `mount --bind -o ro state state && kubectl annotate-where ${args}`]);
   await cluster.seed({ a: old, b: old, c: old });
   await cluster.run(`cm a ${HANDOVER}`);
-  if ((await readOnly('--version').catch(() => ({}))).code !== 0) skip('a private mount namespace is not available');
+  if ((await runWithReadOnlyState('--version').catch(() => ({}))).code !== 0) skip('a private mount namespace is not available');
   for (const args of [`cm b ${HANDOVER} --no-journal`, `cm c ${HANDOVER} --journal journal`]) {
-    expect((await readOnly(args)).stderr).toContain('--undo last will not find this run, and may reverse an older one');
+    expect((await runWithReadOnlyState(args)).stderr).toContain('--undo last will not find this run, and may reverse an older one');
   }
-  expect((await readOnly('--undo last --dry-run')).stderr).toContain('this may not be the last run');
+  expect((await runWithReadOnlyState('--undo last --dry-run')).stderr).toContain('this may not be the last run');
 });
 
-test('last does not reach past a link that a full disk left empty', async ({ cluster }) => {
+test('--undo last does not take an older run if a full disk left the newest .link file empty', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   await cluster.run(`cm a ${HANDOVER}`);
   await cluster.run(`cm b ${HANDOVER} --journal journal`);
@@ -138,7 +138,7 @@ test('last does not reach past a link that a full disk left empty', async ({ clu
   expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([2, { a: 'new', b: 'new' }]);
 });
 
-test('a second undo leaves a value that someone has set again', async ({ cluster }) => {
+test('a second undo keeps a value that someone has set again', async ({ cluster }) => {
   await cluster.seed({ a: old });
   await cluster.run(`cm ${HANDOVER}`);
   await cluster.run('--undo last');
@@ -157,7 +157,7 @@ test('runs under different field managers are undone one after another', async (
   expect([(await cluster.run('--undo first')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });
 
-test('a patch that was computed again is not sent if the journal cannot take it', async ({ cluster }) => {
+test('a patch that was computed again is not sent if it cannot be written to the journal', async ({ cluster }) => {
   await cluster.seed({ a: old });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && cluster.meddle('a', { annotations: { owner: 'old'.padEnd(8000, 'x') } }),
@@ -169,7 +169,7 @@ test('a patch that was computed again is not sent if the journal cannot take it'
   expect(readFileSync(cluster.path('journal')).length).toBe(4096);
 });
 
-test('undo does not need the stored selection to parse', async ({ cluster }) => {
+test('undo works even if the selection in the journal cannot be parsed', async ({ cluster }) => {
   await cluster.seed({ a: old });
   await cluster.run(`cm ${HANDOVER} --journal journal`);
   cluster.write('journal', cluster.read('journal').replace('"owner=old"', '"owner=~("'));
@@ -177,7 +177,7 @@ test('undo does not need the stored selection to parse', async ({ cluster }) => 
   expect([(await cluster.run('--undo journal')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });
 
-test('a journal of one rule on one cluster has version 1, and says what a history needs', async ({ cluster }) => {
+test('a journal of one rule on one cluster has version 1, and records the number of changes and which run an undo reversed', async ({ cluster }) => {
   await cluster.seed({ a: old, b: old });
   await cluster.run(`cm ${HANDOVER} --journal journal`);
   await cluster.run('--undo journal --journal undo');

@@ -27,7 +27,7 @@ const filters = [
   "@.kind == 'Deployment'",
 ];
 
-test('--where selects what kubectl selects', async ({ cluster }) => {
+test('--where selects the same objects as the same JSONPath filter in kubectl', async ({ cluster }) => {
   await cluster.create(
     workload('Deployment', 'a', {
       annotations: { owner: 'team-one@acme.com', 'my-key': 'a-b' },

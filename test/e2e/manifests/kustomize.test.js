@@ -24,8 +24,8 @@ const overlays = {
   },
 };
 
-/** Writes a base and an overlay, and returns a way to ask kustomize for the overlay's annotations. */
-function repository(local, skip, base, patch, overlay = overlays.patches) {
+/** Writes a base and an overlay, and returns a function that builds the overlay and returns its annotations. */
+function writeBaseAndOverlay(local, skip, base, patch, overlay = overlays.patches) {
   useOracles(local, skip, 'kustomize');
   local.write('repo/base/kustomization.yaml', 'resources: [a.yaml]\n');
   local.write('repo/base/a.yaml', manifest(base));
@@ -36,37 +36,37 @@ function repository(local, skip, base, patch, overlay = overlays.patches) {
   return async () => parseYaml((await local.exec('kustomize build repo/overlay')).stdout).metadata.annotations;
 }
 
-test.for(Object.keys(overlays))('what a patch in %s lacks selects nothing', async (name, { local, skip }) => {
-  const build = repository(local, skip, '{owner: a}', '{tier: b}', overlays[name]);
+test.for(Object.keys(overlays))('a patch in %s is not selected by a missing key, because its base may have the key', async (name, { local, skip }) => {
+  const build = writeBaseAndOverlay(local, skip, '{owner: a}', '{tier: b}', overlays[name]);
   for (const source of ['repo -R', 'repo/overlay/patches', PATCH]) {
     expect(await local.run(`-f ${source} --in-place --match !owner --set owner=unowned`)).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining('1 object: left out for being a kustomize patch'),
+      stderr: expect.stringMatching(/1 object: .*\[patch-not-selected\]/),
     });
   }
   expect(await build()).toEqual({ owner: 'a', tier: 'b' });
 });
 
-const owner = '@.metadata.annotations.owner';
+const OWNER_PATH = '@.metadata.annotations.owner';
 
 test.for([
   ['{tier: b}', '--match owner!=a --set x=z', { owner: 'a', tier: 'b' }],
   ['{tier: b}', '--match !x.io/* --where @.metadata.annotations.tier --set x=z', { owner: 'a', tier: 'b' }],
-  ['{tier: b}', `--where !${owner} --set owner=z`, { owner: 'a', tier: 'b' }],
-  ['{tier: b}', `--where !(${owner}=='a') --set owner=z`, { owner: 'a', tier: 'b' }],
-  ['{tier: b}', `--where !${owner}||@.metadata.annotations.tier --set x=z`, { owner: 'a', tier: 'b', x: 'z' }],
+  ['{tier: b}', `--where !${OWNER_PATH} --set owner=z`, { owner: 'a', tier: 'b' }],
+  ['{tier: b}', `--where !(${OWNER_PATH}=='a') --set owner=z`, { owner: 'a', tier: 'b' }],
+  ['{tier: b}', `--where !${OWNER_PATH}||@.metadata.annotations.tier --set x=z`, { owner: 'a', tier: 'b', x: 'z' }],
   ['{tier: b}', '--set owner=a', { owner: 'a', tier: 'b' }],
   ['{owner: b}', '--match owner!=a --set owner=z', { owner: 'z' }],
-  ['{owner: b}', `--where !(${owner}=='a') --set owner=z`, { owner: 'z' }],
-  ['{owner: b}', `--where ${owner}!~/a/ --set owner=z`, { owner: 'z' }],
+  ['{owner: b}', `--where !(${OWNER_PATH}=='a') --set owner=z`, { owner: 'z' }],
+  ['{owner: b}', `--where ${OWNER_PATH}!~/a/ --set owner=z`, { owner: 'z' }],
   ['{tier: b}', '--where @.metadata.annotations.*!~/a/ --set x=z', { owner: 'a', tier: 'b' }],
   ['{owner: b}', '--rename owner=team', { team: 'b' }],
   ['{owner: null, tier: b}', '--match !owner --set owner=z', { owner: 'z', tier: 'b' }],
   ['{owner: null, tier: b}', '--match tier --remove owner --set tier=c', { tier: 'c' }],
   ['{owner: null, tier: b}', '--rename tier=owner --match tier', { owner: 'b' }],
   ['{owner: null, team: null, tier: b}', '--rename owner=team', { tier: 'b' }],
-])('over {owner: a}, the patch %s with %s builds %j', async ([patch, args, built], { local, skip }) => {
-  const build = repository(local, skip, '{owner: a}', patch);
+])('with the base {owner: a} and the patch %s, after %s kustomize builds %j', async ([patch, args, built], { local, skip }) => {
+  const build = writeBaseAndOverlay(local, skip, '{owner: a}', patch);
   expect([(await local.run(`-f repo -R --in-place ${args}`)).code, await build()]).toEqual([0, built]);
 });
 
@@ -75,8 +75,8 @@ test.for([
   ['{old.io/k: null}', '--match old.io/k=v --rename old.io/*=new.io/*', 1, 'add "new.io/k: null"'],
   ['null', '--set a=b --overwrite', 1, 'deletes all annotations'],
   ['{tier: b}', '--set old.io/k=other', 0, 'use --overwrite'],
-])('the patch %s stays as it is under %s', async ([patch, args, code, reason], { local, skip }) => {
-  repository(local, skip, '{old.io/k: v}', patch);
+])('the patch %s is not changed by %s', async ([patch, args, code, reason], { local, skip }) => {
+  writeBaseAndOverlay(local, skip, '{old.io/k: v}', patch);
   expect(await local.run(`-f ${PATCH} --in-place ${args}`)).toMatchObject({
     code,
     stderr: expect.stringContaining(reason),
@@ -84,11 +84,11 @@ test.for([
   expect(local.read(PATCH)).toBe(manifest(patch));
 });
 
-test('a patch that loses a key gets a warning, and its deletions stay in -o json', async ({ local, skip }) => {
-  repository(local, skip, '{owner: a}', '{owner: b, gone: null}');
+test('removing a key from a patch gives a warning, and -o json keeps the null values of the patch', async ({ local, skip }) => {
+  writeBaseAndOverlay(local, skip, '{owner: a}', '{owner: b, gone: null}');
   const { stdout, stderr } = await local.run(`-f ${PATCH} --local --remove owner -o json`);
   expect([JSON.parse(stdout).items[0].metadata.annotations, stderr]).toEqual([
     { gone: null },
-    expect.stringContaining('uncovers'),
+    expect.stringContaining("lets the base's value apply again"),
   ]);
 });

@@ -19,44 +19,44 @@ spec:
         ${entry}
 `;
 
-/** The places that a run names, by the end of each group's heading. */
-function leftIn({ stderr }) {
-  const groups = stderr.replaceAll('\\', '/').matchAll(/not searched: .* lines? in (.*)\n((?: {2}\S+:\d.*\n)+)/g);
+/** The `file:line` locations of the leftovers in stderr, grouped by the words after "lines in" in each message. */
+function leftoversByGroup({ stderr }) {
+  const groups = stderr.replaceAll('\\', '/').matchAll(/not searched: .* lines? in (.*) \[left-[a-z-]+\]\n((?: {2}\S+:\d.*\n)+)/g);
   return Object.fromEntries(Array.from(groups, ([, where, rows]) => [where, rows.trim().split(/\n +/)]));
 }
-const placesIn = (result) => Object.values(leftIn(result)).flat();
+const leftoverLocations = (result) => Object.values(leftoversByGroup(result)).flat();
 
 test.for(['--local', '--local --check', '--in-place --set a=b --dry-run'])(
-  '%s ends by naming a nested map, after "Nothing matched"',
+  'with %s, a nested map that has the key is reported after "Nothing matched", without its value',
   async (flags, { local }) => {
-    local.write('r/values.yaml', 'podAnnotations:\n  old.io/x: hush\n');
+    local.write('r/values.yaml', 'podAnnotations:\n  old.io/x: private-value\n');
     local.write('r/other.yaml', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'other' } });
     const result = await local.run(`-f r --match old.io/x ${flags}`);
     expect(result.code).toBe(0);
     expect(result.stderr).toMatch(/Nothing matched.*\nWarning: not searched.*\n.*values.yaml:2\n.*--nested/);
-    expect(result.stderr).not.toContain('hush');
+    expect(result.stderr).not.toContain('private-value');
   },
 );
 
-test('lines are those of the file as the run leaves it, though the edit changes the selecting label', async ({
+test('line numbers refer to the edited file, even if the edit changes the label that selected the object', async ({
   local,
 }) => {
   local.write('a.yaml', deployment('old.io/x: a', '{tier: old}'));
   const edit = '-f a.yaml --in-place -l tier=old --match old.io/x --remove old.io/x --set-label tier=new --overwrite';
-  expect(placesIn(await local.run(`${edit} --dry-run`))).toEqual(['a.yaml:12']);
-  expect(placesIn(await local.run(edit))).toEqual(['a.yaml:10']);
+  expect(leftoverLocations(await local.run(`${edit} --dry-run`))).toEqual(['a.yaml:12']);
+  expect(leftoverLocations(await local.run(edit))).toEqual(['a.yaml:10']);
   expect(local.read('a.yaml').split('\n')[9]).toContain('old.io/x');
 });
 
-test('what the user left out is not left over, but a map outside any object is', async ({ local }) => {
+test('an object that a type or selector excludes has no leftovers, but a map outside any object is reported', async ({ local }) => {
   local.write('r/a.yaml', deployment('old.io/x: a'));
   local.write('r/values.yaml', 'annotations: {old.io/x: a}\n');
-  for (const narrowing of ['svc', '-l a=b', 'svc --nested']) {
-    expect(leftIn(await local.run(`${narrowing} -f r --local --match old.io/x`))).toEqual({
+  for (const scopeArgs of ['svc', '-l a=b', 'svc --nested']) {
+    expect(leftoversByGroup(await local.run(`${scopeArgs} -f r --local --match old.io/x`))).toEqual({
       'annotation maps outside any object': ['r/values.yaml:1'],
     });
   }
-  expect(leftIn(await local.run('-f r --local --nested --match old.io/x'))).toEqual({});
+  expect(leftoversByGroup(await local.run('-f r --local --nested --match old.io/x'))).toEqual({});
 });
 
 test.for([
@@ -74,9 +74,9 @@ test.for([
   ['owner', `${HEAD}metadata: {name: a}\ndata:\n  owner: a\n  job: |\n    annotations:\n      owner: a`, 8],
   ['old.io/x', 'patches:\n  - patch: |\n      annotations:\n        old.io/x: b\n      {{ end }}', 4],
   ['old.io/x=a', 'metadata:\n  name: {{ a }}\n  annotations:\n    old.io/x: {{ b }}', 4],
-])('%s is named even with --nested: %j', async ([match, text, line], { local }) => {
+])('--match %s reports a leftover in %j, even with --nested', async ([match, text, line], { local }) => {
   local.write('r/a.yaml', `${text}\n`);
-  expect(placesIn(await local.run(`-f r --local --nested --match ${match}`))).toEqual([`r/a.yaml:${line}`]);
+  expect(leftoverLocations(await local.run(`-f r --local --nested --match ${match}`))).toEqual([`r/a.yaml:${line}`]);
 });
 
 test.for([
@@ -89,12 +89,12 @@ test.for([
   ['owner', 'owner: a\ntext: ask the owner\nannotations: {note: "owner: a", role: owner}'],
   ['old.io/x=a', '{{- /*\nold.io/x: a\n*/}}\nlabels:\n  old.io/x: a\nannotations:\n  # old.io/x: a\n  old.io/x: "b"'],
   ['owner', '{{- if .Values.owner }}\nowner: {{ .Values.owner }}\n{{- end }}'],
-])('%s is not named in %j', async ([match, text], { local }) => {
+])('--match %s reports no leftover in %j', async ([match, text], { local }) => {
   local.write('r/a.yaml', `${text}\n`);
   expect((await local.run(`-f r --local --match ${match}`)).stderr).toMatch(/Nothing matched.*\n$/);
 });
 
-test('a template is a warning, and with --nested an error that still lets --local print', async ({ local }) => {
+test('a leftover in a template is an error only with --nested, and --local still prints the documents', async ({ local }) => {
   local.write('r/a.yaml', deployment('old.io/x: a'));
   local.write('r/chart/Chart.yaml', 'name: a\n');
   local.write('r/chart/templates/a.yaml', '{{- if .a }}\nannotations:\n  old.io/x: a\n{{- end }}\n');
@@ -103,17 +103,17 @@ test('a template is a warning, and with --nested an error that still lets --loca
   expect((await local.run(`-f r -R --local ${RENAME}`)).code).toBe(0);
   const result = await local.run(`-f r -R --local --nested ${RENAME}`);
   expect(result).toMatchObject({ code: 1, stdout: deployment('new.io/x: a') });
-  expect(placesIn(result)).toEqual(['r/chart/templates/a.yaml:3', 'r/chart/templates/more.txt:1', 'r/values.gotmpl:2']);
+  expect(leftoverLocations(result)).toEqual(['r/chart/templates/a.yaml:3', 'r/chart/templates/more.txt:1', 'r/values.gotmpl:2']);
 });
 
-test('a long list is cut short, unless -v 1', async ({ local }) => {
+test('only the first 30 leftovers are listed, and -v 1 lists all', async ({ local }) => {
   for (let index = 10; index < 22; index++) local.write(`r/${index}.yaml`, '- annotations: {owner: a}\n'.repeat(9));
   const { stderr } = await local.run('-f r --local --match owner');
   expect(stderr).toMatch(/108 lines[\s\S]*13.yaml:3\n {2}and 78 more/);
-  expect(placesIn(await local.run('-f r --local --match owner -v 1'))).toHaveLength(108);
+  expect(leftoverLocations(await local.run('-f r --local --match owner -v 1'))).toHaveLength(108);
 });
 
-test.skipIf(process.platform === 'win32')('-i names them before it asks, and again at the end', async ({ local }) => {
+test.skipIf(process.platform === 'win32')('-i lists the leftovers before it asks, and again at the end', async ({ local }) => {
   local.write('a.yaml', deployment('owner: a'));
   const { child, output, done } = local.terminal(
     'kubectl annotate-where -f a.yaml --in-place --match owner --remove owner -i',
@@ -125,36 +125,36 @@ test.skipIf(process.platform === 'win32')('-i names them before it asks, and aga
 
 const ingress = (name, rest) =>
   `apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata:\n  name: ${name}\n${rest}\n`;
-const login = (name) => ingress(name, '  annotations: {nginx.ingress.kubernetes.io/auth-url: a}');
+const ingressWithAuthUrl = (name) => ingress(name, '  annotations: {nginx.ingress.kubernetes.io/auth-url: a}');
 const operation = { op: 'add', path: '/metadata/annotations/nginx.ingress.kubernetes.io~1auth-url', value: 'a' };
 
 test.for([
   ['a file', (name) => ({ path: `${name}.yaml` }), 'web.yaml'],
   ['a file of operations', (name) => ({ path: 'add.json', target: { kind: 'Ingress', name } }), 'add.json'],
-  ['an inline patch', (name) => ({ patch: login(name) }), 'kustomization.yaml at .patches[0].patch'],
+  ['an inline patch', (name) => ({ patch: ingressWithAuthUrl(name) }), 'kustomization.yaml at .patches[0].patch'],
   [
-    'an operation',
+    'an inline operation',
     (name) => ({ patch: JSON.stringify([operation]), target: { kind: 'Ingress', name } }),
     '.patches[0]',
   ],
-])('a base that rules edit gets a warning if %s adds what they look out for', async ([, entry, place], { local }) => {
+])('editing a base gives a warning if an overlay uses %s to add a key that the rules check', async ([, entry, patchLocation], { local }) => {
   local.write('r/base/a.yaml', ingress('web', 'spec: {ingressClassName: nginx}'));
   const run = (name) => {
     const file = entry(name).path;
-    if (file) local.write(`r/prod/${file}`, file.endsWith('.json') ? JSON.stringify([operation]) : login(name));
+    if (file) local.write(`r/prod/${file}`, file.endsWith('.json') ? JSON.stringify([operation]) : ingressWithAuthUrl(name));
     local.write('r/prod/kustomization.yaml', JSON.stringify({ patches: [entry(name)] }));
     return local.run(['-f', 'r', '-R', '--in-place', '--dry-run', '--rules', path.join(root, 'examples/haproxy.yaml')]);
   };
-  expect((await run('other')).stderr).not.toContain('without regard');
-  const [example] = /(?<=without regard.*\n).*/.exec((await run('web')).stderr);
+  expect((await run('other')).stderr).not.toContain('[overlay-not-considered]');
+  const [example] = /(?<=\[overlay-not-considered\]\n).*/.exec((await run('web')).stderr);
   expect(example).toMatch(/web .*a\.yaml.*auth-url/);
-  expect(example).toContain(place);
+  expect(example).toContain(patchLocation);
 });
 
-test("a HelmRelease's values are named, and then reached", async ({ local }) => {
+test("a key in a HelmRelease's values is a leftover, and --nested edits it", async ({ local }) => {
   const release = 'apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n';
   local.write('a.yaml', `${release}spec:\n  values:\n    annotations: {old.io/x: a}\n`);
-  expect(placesIn(await local.run(`-f a.yaml --in-place ${RENAME}`))).toEqual(['a.yaml:6']);
+  expect(leftoverLocations(await local.run(`-f a.yaml --in-place ${RENAME}`))).toEqual(['a.yaml:6']);
   expect(await local.run(`-f a.yaml --in-place --nested ${RENAME}`)).toMatchObject({ code: 0 });
   expect(local.read('a.yaml')).toContain('new.io/x');
 });

@@ -6,7 +6,7 @@ import { configMap } from '../../support/objects.js';
 
 const manifest = (name, owner = 'old', extra = '') =>
   `${HEAD}metadata:\n  name: ${name}\n${extra}  annotations:\n    owner: ${owner} # why\n`;
-const handedOver = (text) => text.replaceAll('owner: old', 'owner: new');
+const withNewOwner = (text) => text.replaceAll('owner: old', 'owner: new');
 
 test('--local prints every document, matched or not, byte for byte', async ({ local }) => {
   const input =
@@ -16,7 +16,7 @@ test('--local prints every document, matched or not, byte for byte', async ({ lo
     );
   expect(await local.run(`-f - --local ${HANDOVER}`, { input })).toMatchObject({
     code: 0,
-    stdout: handedOver(input),
+    stdout: withNewOwner(input),
     stderr: expect.stringContaining('2 changed, of 3 objects'),
   });
   const { items } = JSON.parse((await local.run(`-f - --local ${HANDOVER} -o json`, { input })).stdout);
@@ -29,7 +29,7 @@ test('--local reads Lists, and JSON objects one after another', async ({ local }
   expect((await local.run(`-f - --local ${HANDOVER}`, { input })).stdout).toBe(input.replaceAll('"old"', '"new"'));
 });
 
-test('a query, a preview and records name the files', async ({ local }) => {
+test('a query, a preview and -o jsonl show the file of each object', async ({ local }) => {
   local.write('a.yaml', manifest('a'));
   expect((await local.run('-f a.yaml --local --match owner')).stdout).toBe(
     'NAME          OWNER   FILE\nconfigmap/a   old     a.yaml:6\n',
@@ -45,10 +45,10 @@ test('a query, a preview and records name the files', async ({ local }) => {
   expect(local.read('a.yaml')).toBe(manifest('a'));
 });
 
-test('a match has the line of its key, or else of the nearest map above that', async ({ local }) => {
+test('a match has the line of its key, or the line of the nearest parent map if the key is absent', async ({ local }) => {
   const item = (name, more) => `- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: ${name}\n${more}`;
   const items = [
-    item('a', '    annotations:\n      note: |\n        k: decoy\n      "k": v\n'),
+    item('a', '    annotations:\n      note: |\n        k: only text\n      "k": v\n'),
     item('b', '    annotations: {j: v}\n'),
     item('c', ''),
   ];
@@ -58,7 +58,7 @@ test('a match has the line of its key, or else of the nearest map above that', a
   expect(await linesOf('--set k=w --overwrite')).toEqual([13, 18, 21]);
 });
 
-test('a type, a name, -n and -l narrow it', async ({ local }) => {
+test('a type, a name, -n and -l select among the manifests', async ({ local }) => {
   const documents = [
     manifest('a', 'x', '  namespace: shop\n'),
     manifest('b', 'x', '  namespace: other\n  labels: {app: web}\n'),
@@ -78,7 +78,7 @@ test('--in-place rewrites only the files that change, keeping modes and links', 
   symlinkSync('../outside.yaml', local.path('deploy/link.yaml'));
   symlinkSync('a.yaml', local.path('deploy/twice.yaml'));
   symlinkSync('an-editor', local.path('deploy/.#a.yaml'));
-  const untouched = statSync(local.path('deploy/sub/b.yml')).ino;
+  const inodeBefore = statSync(local.path('deploy/sub/b.yml')).ino;
 
   expect(await local.run(`-f deploy -R --in-place ${HANDOVER}`)).toMatchObject({
     code: 0,
@@ -96,7 +96,7 @@ test('--in-place rewrites only the files that change, keeping modes and links', 
     statSync(local.path('deploy/sub/b.yml')).ino,
     readdirSync(local.path('deploy')).length,
     local.journals(),
-  ]).toEqual([untouched, 5, []]);
+  ]).toEqual([inodeBefore, 5, []]);
 });
 
 test('a file that changes during the run is not overwritten', async ({ local }) => {
@@ -110,7 +110,7 @@ test('a file that changes during the run is not overwritten', async ({ local }) 
   expect(local.read('a.yaml')).toBe(`${manifest('a')}# theirs\n`);
 });
 
-test('in a folder, what is no object is left alone and counted, and what does not parse is named', async ({
+test('in a folder, files with no object are skipped and counted, and files that do not parse are listed', async ({
   local,
 }) => {
   const others = {
@@ -123,12 +123,12 @@ test('in a folder, what is no object is left alone and counted, and what does no
   const { code, stderr } = await local.run(`-f chart --in-place ${HANDOVER}`);
   expect([code, stderr]).toEqual([
     0,
-    expect.stringMatching(/left alone 1 template.*chart.template.yaml\n1 changed.*4 files with no Kubernetes object/),
+    expect.stringMatching(/1 template.*\[unparsed-file\]\n.*chart.template.yaml.*\n1 changed.*4 files with no Kubernetes object/),
   ]);
   expect(Object.keys(others).map((name) => local.read(`chart/${name}`))).toEqual(Object.values(others));
 });
 
-test('a bare value that is set to its own text becomes a string', async ({ local }) => {
+test('an unquoted value gets quotes when it is set to the same text', async ({ local }) => {
   const input = `${HEAD}metadata:\n  name: a\n  labels: {port: 80}\n  annotations:\n    scrape: true\n    empty:\n`;
   const run = (edits) => local.run(`-f - --local ${edits}`, { input });
   expect(await run('--set scrape=true --set empty= --allow-empty --set-label port=80')).toEqual({
@@ -140,7 +140,7 @@ test('a bare value that is set to its own text becomes a string', async ({ local
   expect((await run('--copy empty=other')).stderr).toContain('null is carried over as an empty string');
 });
 
-test('anchors are no obstacle where the output keeps none', async ({ local }) => {
+test('an aliased map can be edited if the output format does not keep anchors', async ({ local }) => {
   const input = `${HEAD}metadata:\n  name: a\n  labels: &l {owner: old}\n  annotations: *l\n`;
   const run = (format, text = input) => local.run(`-f - --local ${HANDOVER} ${format}`, { input: text });
   const results = await Promise.all(['-o json', '-o yaml', '-o name', ''].map((format) => run(format)));
@@ -155,20 +155,20 @@ test('anchors are no obstacle where the output keeps none', async ({ local }) =>
   );
 });
 
-const laughs = Array.from(
+const exponentialAliases = Array.from(
   { length: 12 },
   (_, level) => `l${level + 1}: &l${level + 1} [${Array(9).fill(`*l${level}`)}]\n`,
 ).join('');
 
 test.for([
   ['does not parse', () => `${manifest('b')}---\na: b\n  c: hunter2\n`, /bad\.yaml, line 9/],
-  ['is an alias bomb', () => `l0: &l0 x\n${laughs}`, /aliases expand past the limit/],
-  ['holds itself', () => 'a: &a [*a]\n', /aliases expand past the limit/],
+  ['has aliases that expand exponentially', () => `l0: &l0 x\n${exponentialAliases}`, /aliases expand past the limit/],
+  ['has an alias to itself', () => 'a: &a [*a]\n', /aliases expand past the limit/],
   ['is nested too deeply', () => '['.repeat(100_000), /nesting/],
   ['is too large', () => Buffer.alloc(17 * 2 ** 20, '#\n'), /limit of 16 MiB/],
   ['has millions of items', () => `{"a":[${'1,'.repeat(7_500_000)}1]}`, /limit of 1500000 lines and items/],
   ['is not UTF-8', () => Buffer.from(`# é\n${manifest('b')}`, 'latin1'), /not UTF-8/],
-])('a named file that %s exits 2, and nothing is written', async ([, content, cause], { local }) => {
+])('if -f names a file that %s, the run exits 2 and writes nothing', async ([, content, cause], { local }) => {
   local.write('a.yaml', manifest('a'));
   local.write('bad.yaml', content());
   const { code, stderr } = await local.run(`-f a.yaml -f bad.yaml --in-place ${HANDOVER}`);

@@ -77,29 +77,29 @@ metadata:
 `,
 };
 
-const builds = [
+const buildCommands = [
   ...['base', 'merge', 'operations', 'files'].map((folder) => `kustomize build repo/${folder}`),
   'helm template repo/chart',
   'helm template repo/chart -f repo/chart/values-prod.yaml',
 ];
 
-test('after a rename, every overlay and chart deploys what it did, and only lines with the key differ', async ({
+test('after a rename, kustomize and Helm build the same objects with the new keys, and no other text changes', async ({
   local,
   skip,
 }) => {
   useOracles(local, skip, 'kustomize', 'kubernetes-helm');
   for (const [name, text] of Object.entries(repository)) local.write(`repo/${name}`, text);
-  const deployed = async () => {
-    const runs = await Promise.all(builds.map((command) => local.exec(command)));
-    expect(runs.map(({ code, stderr }) => code && stderr)).toEqual(builds.map(() => 0));
+  const buildAll = async () => {
+    const runs = await Promise.all(buildCommands.map((command) => local.exec(command)));
+    expect(runs.map(({ code, stderr }) => code && stderr)).toEqual(buildCommands.map(() => 0));
     return runs.map(({ stdout }) => stdout);
   };
-  const meaningOf = (text) => parseDocuments(text, 'output').map(({ value }) => value);
+  const parseObjects = (text) => parseDocuments(text, 'output').map(({ value }) => value);
   const renamed = (text) => text.replaceAll('old.io', 'new.io');
 
-  const before = await deployed();
+  const before = await buildAll();
   const { code, stderr } = await local.run(RENAME);
   expect(code, stderr).toBe(0);
-  expect((await deployed()).map(meaningOf)).toEqual(before.map(renamed).map(meaningOf));
+  expect((await buildAll()).map(parseObjects)).toEqual(before.map(renamed).map(parseObjects));
   for (const [name, text] of Object.entries(repository)) expect(local.read(`repo/${name}`)).toBe(renamed(text));
 });

@@ -3,21 +3,21 @@ import { expect } from 'vitest';
 import { test } from '../../support/fixtures.js';
 import { editSheet, rowsOfSheet } from '../../support/sheet.js';
 
-const deployment = (own, template = 'old') => `apiVersion: apps/v1
+const deployment = (owner, templateOwner = 'old') => `apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: a
   annotations:
-    owner: ${own}
+    owner: ${owner}
 spec:
   template:
     metadata:
       annotations:
-        owner: ${template}
+        owner: ${templateOwner}
 `;
 const helmValues = (owner) => `ingress:\n  annotations:\n    owner: ${owner}\n`;
 
-/** Exports to s.csv, and types a new owner into the rows that `isEdited` picks. */
+/** Exports to s.csv, and sets a new owner in the rows for which `isEdited` is true. */
 async function exportAndEdit(local, query, isEdited) {
   const { stdout } = await local.run(`${query} --local -o sheet`);
   local.write(
@@ -27,11 +27,11 @@ async function exportAndEdit(local, query, isEdited) {
   return stdout;
 }
 
-test.for(['--in-place', '-f . -R --in-place'])('with %s, a row goes back to its own file', async (flags, { local }) => {
-  for (const folder of ['prod', 'stage']) local.write(`${folder}/a.yaml`, deployment('old'));
-  await exportAndEdit(local, '-f . -R --show owner', (row) => row['in file'] === 'stage/a.yaml');
+test.for(['--in-place', '-f . -R --in-place'])('with %s, a row edits only the file that it was exported from', async (flags, { local }) => {
+  for (const folder of ['prod', 'staging']) local.write(`${folder}/a.yaml`, deployment('old'));
+  await exportAndEdit(local, '-f . -R --show owner', (row) => row['in file'] === 'staging/a.yaml');
   expect((await local.run(`--table s.csv ${flags}`)).code).toBe(0);
-  expect([local.read('prod/a.yaml'), local.read('stage/a.yaml')]).toEqual([deployment('old'), deployment('new')]);
+  expect([local.read('prod/a.yaml'), local.read('staging/a.yaml')]).toEqual([deployment('old'), deployment('new')]);
 });
 
 test('a file that holds one object twice has a row for each', async ({ local }) => {
@@ -43,7 +43,7 @@ test('a file that holds one object twice has a row for each', async ({ local }) 
   });
 });
 
-test.for(['--pod-template', '--nested'])('an export with %s goes back to the same map', async (flag, { local }) => {
+test.for(['--pod-template', '--nested'])('a row exported with %s edits the map that it came from', async (flag, { local }) => {
   local.write('a.yaml', deployment('old'));
   const exported = await exportAndEdit(local, `-f a.yaml ${flag} --match owner`, (row) =>
     /template/.test(row['in map']),
@@ -68,7 +68,7 @@ test('a row for a kustomize patch can add a key to it', async ({ local }) => {
   expect(await local.records('--table s.csv --in-place')).toMatchObject({ code: 0, results: { a: 'changed' } });
 });
 
-test('a file or an object that is gone is an error only for an edited row', async ({ local }) => {
+test('a file or an object that no longer exists is an error only for an edited row', async ({ local }) => {
   for (const name of ['a', 'b']) local.write(`${name}.yaml`, deployment('old'));
   local.write('same.csv', await exportAndEdit(local, '-f . --show owner', (row) => row['in file'] === 'b.yaml'));
   expect((await local.run('-f a.yaml --table s.csv --in-place')).code).toBe(0);
@@ -99,10 +99,10 @@ test.for([
   expect(local.read('a.yaml')).toBe(deployment('old'));
 });
 
-test("a plain table warns of a spreadsheet's respelling", async ({ local }) => {
+test("a plain table warns of a value that a spreadsheet may have reformatted", async ({ local }) => {
   local.write('a.yaml', deployment('"1.10"'));
   local.write('t.csv', 'name,owner\na,1.1\n');
   expect((await local.run('-f a.yaml --local --table t.csv')).stderr).toMatch(
-    /respelling.*owner from "1.10" to "1.1"/s,
+    /\[respelled-value\].*owner from "1.10" to "1.1"/s,
   );
 });

@@ -4,18 +4,18 @@ import { useOracles } from '../../support/oracles.js';
 
 const secret = (name) =>
   `apiVersion: v1\nkind: Secret\nmetadata:\n    name: ${name}\n    annotations:\n        owner: old\n        token: abc\nstringData:\n    a: b\n`;
-const clear = `${secret('a')}---\n${secret('b')}`;
+const plaintext = `${secret('a')}---\n${secret('b')}`;
 const ONLY_DATA = '--encrypted-regex "^(stringData|token|password)$"';
 
 async function encrypt(local, skip, flags) {
   useOracles(local, skip, 'go-sops', 'age');
   local.env.SOPS_AGE_KEY_FILE = local.path('key');
-  local.write('clear.yaml', clear);
+  local.write('plaintext.yaml', plaintext);
 
-  const made = await local.shell(
-    `age-keygen -o key && sops ${flags.join(' ')} --age $(age-keygen -y key) -e clear.yaml >s.yaml`,
+  const encryption = await local.shell(
+    `age-keygen -o key && sops ${flags.join(' ')} --age $(age-keygen -y key) -e plaintext.yaml >s.yaml`,
   );
-  expect(made, made.stderr).toMatchObject({ code: 0 });
+  expect(encryption, encryption.stderr).toMatchObject({ code: 0 });
   return local.read('s.yaml');
 }
 
@@ -23,34 +23,34 @@ test.for([
   ['all of it is signed', [ONLY_DATA], HANDOVER],
   ['all of it is encrypted', [''], '--set a=b'],
   ['the new key would have to be encrypted', [ONLY_DATA, '--mac-only-encrypted'], '--set password=x'],
-  ['an encrypted value would move', [ONLY_DATA, '--mac-only-encrypted'], '--rename token=other'],
-  ['an encrypted value would go', [ONLY_DATA, '--mac-only-encrypted'], '--remove token'],
+  ['an encrypted key would be renamed', [ONLY_DATA, '--mac-only-encrypted'], '--rename token=other'],
+  ['an encrypted key would be removed', [ONLY_DATA, '--mac-only-encrypted'], '--remove token'],
   [
-    'only other keys are in the clear',
+    'only other keys may be unencrypted',
     ['--unencrypted-regex "^(apiVersion|kind|name)$"', '--mac-only-encrypted'],
     '--set a=b',
   ],
-])('a SOPS file is not edited where %s', async ([, flags, edit], { local, skip }) => {
+])('a SOPS file is not edited if %s', async ([, flags, edit], { local, skip }) => {
   const before = await encrypt(local, skip, flags);
   const { code, stderr } = await local.run(`-f s.yaml --in-place ${edit}`);
   expect([code, local.read('s.yaml')]).toEqual([1, before]);
   expect(stderr).toMatch(/cannot be matched.*2 objects failed: SOPS would no longer decrypt/s);
 });
 
-test('clear text that SOPS does not sign is edited, and still decrypts', async ({ local, skip }) => {
+test('plain text that SOPS does not sign is edited, and the file still decrypts', async ({ local, skip }) => {
   await encrypt(local, skip, [ONLY_DATA, '--mac-only-encrypted']);
   expect((await local.run(`-f s.yaml --in-place ${HANDOVER}`)).code).toBe(0);
-  expect((await local.exec('sops decrypt s.yaml')).stdout).toBe(clear.replaceAll('old', 'new'));
+  expect((await local.exec('sops decrypt s.yaml')).stdout).toBe(plaintext.replaceAll('old', 'new'));
 });
 
-test('the advice for a SOPS file makes the edit', async ({ local, skip }) => {
+test('the command that the error suggests edits a SOPS file', async ({ local, skip }) => {
   await encrypt(local, skip, [ONLY_DATA]);
-  const [advice] = /EDITOR=.*FILE/.exec((await local.run(`-f s.yaml --in-place ${HANDOVER}`)).stderr);
+  const [suggestedCommand] = /EDITOR=.*FILE/.exec((await local.run(`-f s.yaml --in-place ${HANDOVER}`)).stderr);
   await local.shell(
-    advice
+    suggestedCommand
       .replace('kubectl annotate-where', 'kubectl-annotate_where')
       .replace('EDITS', HANDOVER)
       .replace('FILE', 's.yaml'),
   );
-  expect((await local.exec('sops decrypt s.yaml')).stdout).toBe(clear.replaceAll('old', 'new'));
+  expect((await local.exec('sops decrypt s.yaml')).stdout).toBe(plaintext.replaceAll('old', 'new'));
 });

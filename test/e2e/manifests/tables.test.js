@@ -18,7 +18,7 @@ test('a UTF-16 table edits manifests by kind and exact namespace', async ({ loca
   expect(local.read('m.yaml')).toBe(file('one', 'two'));
 });
 
-test('a kustomize patch is not taken to lack what its base may have', async ({ local }) => {
+test('a table does not treat a key as absent from a kustomize patch, because the base may have it', async ({ local }) => {
   local.write('o/kustomization.yaml', 'patches:\n  - path: patch.yaml\n');
   local.write('o/patch.yaml', manifest('Service', 'old'));
   local.write('absent.csv', 'match tier,tier\n<none>,1\n');
@@ -26,6 +26,6 @@ test('a kustomize patch is not taken to lack what its base may have', async ({ l
   expect((await local.records('-f o --local --dry-run --table absent.csv')).records).toEqual([]);
   expect(await local.records('-f o --local --dry-run --table split.csv')).toMatchObject({
     results: { a: 'planned' },
-    stderr: expect.stringContaining('may fit an earlier row'),
+    stderr: expect.stringContaining('may match an earlier row'),
   });
 });

@@ -8,16 +8,16 @@ const onlyForKubectl = `${manifest('b')}  finalizers: [cat, -]\n`;
 
 test.for([
   ['that only kubectl parses', () => onlyForKubectl],
-  ['with an alert that is no template', () => `${onlyForKubectl}data:\n  a: |\n    {{ if $x }}\n    b: {{ $y }}\n`],
+  ['that only kubectl parses, with {{ }} inside a string,', () => `${onlyForKubectl}data:\n  a: |\n    {{ if $x }}\n    b: {{ $y }}\n`],
   ['in Latin-1', () => Buffer.from(`# é\n${manifest('b')}`, 'latin1')],
   ['in UTF-16 with no byte order mark', () => Buffer.from(manifest('b'), 'utf16le')],
   ['that is too large', () => '#\n'.repeat(9 * 2 ** 20) + manifest('b')],
   ['behind a broken link', undefined],
-])('in a folder, a manifest %s exits 1', async ([, content], { local }) => {
+])('in a folder, a manifest %s makes the run exit 1', async ([, content], { local }) => {
   local.write('deploy/a.yaml', manifest('a'));
   if (content) local.write('deploy/b.yaml', content());
   else symlinkSync('gone.yaml', local.path('deploy/b.yaml'));
-  const failure = { code: 1, stderr: expect.stringMatching(/error: .*b\.yaml/) };
+  const failure = { code: 1, stderr: expect.stringMatching(/error: .*\[unreadable-manifest\]\n.*b\.yaml/) };
 
   expect(await local.run('-f deploy --local --match !owner --max-matches 0')).toMatchObject(failure);
   expect(await local.run(`-f deploy --local ${HANDOVER}`)).toMatchObject({ ...failure, stdout: '' });
@@ -25,18 +25,18 @@ test.for([
   expect(local.read('deploy/a.yaml')).toContain('owner: new');
 });
 
-test('an unreadable manifest exits 1 where -f names live objects', async ({ cluster }) => {
+test('an unreadable manifest makes the run exit 1 when -f selects objects in a cluster', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   cluster.write('deploy/a.yaml', manifest('a'));
   cluster.write('deploy/b.yaml', onlyForKubectl);
   expect(await cluster.run(`-f deploy ${HANDOVER}`)).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/error: .*b\.yaml/),
+    stderr: expect.stringMatching(/error: .*\[unreadable-manifest\]\n.*b\.yaml/),
   });
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'old' });
 });
 
-test("templates and other tools' files get one line in all", async ({ local }) => {
+test("templates and other tools' files share one warning", async ({ local }) => {
   const others = {
     'chart/templates/sub/a.yaml': onlyForKubectl,
     'jinja.yaml': `{% if a %}\n${manifest('j')}{% endif %}\n`,
@@ -54,7 +54,7 @@ test("templates and other tools' files get one line in all", async ({ local }) =
   expect((await local.run('-f repo -R --local -v 1')).stderr).toContain('tsconfig.json, line');
 });
 
-test('caches are passed by and named in the summary, unless -f names them', async ({ local }) => {
+test('cache folders are skipped and listed in the summary, unless -f names them', async ({ local }) => {
   const cached = ['repo/.terraform/a.yaml', 'repo/node_modules/x/a.yaml'];
   for (const file of ['repo/a.yaml', ...cached]) local.write(file, manifest('a'));
   expect((await local.run(`-f repo -R --in-place ${HANDOVER}`)).stderr).toContain(

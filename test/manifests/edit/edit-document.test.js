@@ -35,7 +35,7 @@ test.for([
   ['--rename a=b', '    a: true # why\n', '    b: "true" # why\n'],
   ['--rename a=b', '    a:\n', '    b: ""\n'],
   ['--copy a=b', '    a: 1.10\n', '    a: 1.10\n    b: "1.10"\n'],
-])('%s on %j', async ([args, before, after]) => {
+])('%s changes only what it must in the annotations %j', async ([args, before, after]) => {
   expect(await editText(withAnnotations(before), args)).toBe(withAnnotations(after));
 });
 
@@ -54,7 +54,7 @@ test.for([
   ['--remove a', '  annotations: {a: b}\n', ''],
   ['--remove a --set c=d,e', '  annotations: { x: z, a: b }\n', '  annotations: { x: z, c: "d,e" }\n'],
   ['--set c=d', '  annotations: {\n    a: b, # why\n  }\n', '  annotations: {\n    a: b, # why\n    c: d,\n  }\n'],
-])('%s on the metadata %j', async ([args, before, after]) => {
+])('%s changes only what it must in the metadata %j', async ([args, before, after]) => {
   expect(await editText(withMetadata(before), args)).toBe(withMetadata(after));
 });
 

@@ -113,7 +113,7 @@ test('nested maps get the same edits and line numbers in fragments as in the who
       .map((found) => ({
         source,
         map: found,
-        route: found.nestedPath,
+        nestedPath: found.nestedPath,
         changes: changesTo(found.entries, wanted, 'annotations'),
       }))
       .filter(({ changes }) => changes.length > 0);

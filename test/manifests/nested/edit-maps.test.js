@@ -1,7 +1,10 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { parseYaml } from '../../../src/formats/yaml.ts';
 import { annotationMapsIn } from '../../../src/manifests/nested/annotation-maps.ts';
 import { editAnnotationMaps } from '../../../src/manifests/nested/edit-maps.ts';
-import { YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
+import { nestedPathToKey, YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 
 const change = (key, from, to, more) => ({ field: 'annotations', key, from, to, ...more });
@@ -17,7 +20,7 @@ function editKeyA(editName, text) {
   const [source] = parseDocuments(text, 'test');
   const edits = annotationMapsIn(source)
     .filter(({ entries }) => 'a' in entries)
-    .map((map) => ({ source, map, route: map.nestedPath, changes: changesByEdit[editName](map.entries.a) }));
+    .map((map) => ({ source, map, nestedPath: map.nestedPath, changes: changesByEdit[editName](map.entries.a) }));
   const failures = new Map();
   const edited = editAnnotationMaps(text, new YamlLocator(text), edits, failures);
   return [...failures.values()][0] ?? edited;
@@ -54,3 +57,43 @@ test.for([
 ])('%s is refused for %j', ([editName, text, code, details]) => {
   expect(editKeyA(editName, text)).toEqual({ code, details });
 });
+
+test('in YAML inside strings, at any depth and in any style, a rename changes only the line of its key', () => {
+  const value = fc.oneof(fc.string(), fc.constantFrom('a\nb\n', 1.5, true, null));
+  const style = fc.record({
+    indent: fc.integer({ min: 2, max: 4 }),
+    indentSeq: fc.boolean(),
+    collectionStyle: fc.constantFrom('any', 'any', 'flow'),
+    defaultStringType: fc.constantFrom('PLAIN', 'PLAIN', 'QUOTE_SINGLE'),
+    defaultKeyType: fc.constant('PLAIN'),
+    lineWidth: fc.constant(0),
+  });
+  const nestedYaml = (key, annotationValue, styles) =>
+    styles.reduce(
+      (inner, options) => stringify({ list: [{ patch: inner, z: 1 }] }, options),
+      stringify({ a: { podAnnotations: { first: 'x', [key]: annotationValue, last: 'x' } } }, styles[0]),
+    );
+  const parseNested = (text) => {
+    const parsed = parseYaml(text);
+    return parsed.list ? [parsed.list[0].z, parseNested(parsed.list[0].patch)] : parsed;
+  };
+  const property = fc.property(value, fc.array(style, { maxLength: 2 }), (annotationValue, styles) => {
+    const text = nestedYaml('old/k', annotationValue, styles);
+    const [source] = parseDocuments(text, 'test');
+    const [map] = annotationMapsIn(source);
+    const oldValue = map.entries['old/k'];
+    const changes = [
+      { field: 'annotations', key: 'new/k', from: null, to: oldValue, source: 'old/k', renamed: true },
+      { field: 'annotations', key: 'old/k', from: oldValue, to: null },
+    ];
+    const [locator, failures] = [new YamlLocator(text), new Map()];
+    const edited = editAnnotationMaps(text, locator, [{ source, map, nestedPath: map.nestedPath, changes }], failures);
+    expect([...failures.values()]).toEqual([]);
+    expect(parseNested(edited)).toEqual(parseNested(nestedYaml('new/k', annotationValue, styles)));
+    if (styles.some((options) => options.collectionStyle === 'flow' || options.defaultStringType !== 'PLAIN')) return;
+    expect(edited).toBe(text.replace('old/k', 'new/k'));
+    expect(text.split('\n')[locator.lineOf(source, nestedPathToKey(map, 'old/k')) - 1]).toContain('old/k');
+  });
+  fc.assert(property);
+});
+

@@ -16,12 +16,12 @@ vi.mock('../../../src/cluster/resource-client.ts', () => ({
   },
 }));
 
-function fakeCluster(uidsByName, tryConnect) {
+function fakeCluster(uidsByName, connectionError) {
   const resources = [{ apiVersion: 'v1', group: '', version: 'v1', kind: 'ConfigMap', name: 'configmaps' }];
   return {
     uidsByName,
     connection: { server: SERVER },
-    tryConnect: async () => tryConnect,
+    tryConnect: async () => connectionError,
     discover: async () => ({ resources, unavailableApis: [] }),
   };
 }
