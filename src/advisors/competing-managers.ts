@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { tryParseJson } from '../formats/json.ts';
-import { type Change, fieldKeyPath, type OwnedKey } from '../model/change.ts';
+import { type ApplierOwnedKey, type Change, fieldKeyPath } from '../model/change.ts';
 import { diagnostic, type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
 import { keysOwnedByAppliers, managedFieldsEntriesOf } from '../model/managers.ts';
-import { getPath, type KubeObject } from '../model/object.ts';
+import { getFieldByPath, type KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 
 /** Warns when an object's metadata shows that another client also writes an edited key. */
@@ -27,7 +27,7 @@ export function competingManagerAdvisor(fieldManager: string): Advisor {
 }
 
 /** Whether the changed key is given back to its server-side applier after the patch, as `--keep-managers` does. */
-function isHandedBack(object: KubeObject, change: Change, handsBack: OwnedKey[] = []): boolean {
+function isHandedBack(object: KubeObject, change: Change, handsBack: ApplierOwnedKey[] = []): boolean {
   if (change.to === null || handsBack.length === 0) return false;
   return keysOwnedByAppliers(object, [change]).some((ownedKey) =>
     handsBack.some((returnedKey) => isDeepStrictEqual(returnedKey, ownedKey)),
@@ -62,7 +62,7 @@ function checkLastApplied(object: KubeObject, changes: Change[]): Reason[] {
   if (!text) return [];
   const lastApplied = tryParseJson(text);
   const reverted = changes.find((change) => {
-    const appliedValue = getPath(lastApplied, fieldKeyPath(object.kind, change));
+    const appliedValue = getFieldByPath(lastApplied, fieldKeyPath(object.kind, change));
     return appliedValue !== undefined && appliedValue !== change.to;
   });
   return reverted ? [reason('key-in-last-applied', { key: reverted.key })] : [];

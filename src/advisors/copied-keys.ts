@@ -5,7 +5,7 @@ import { ResourceClient } from '../cluster/resource-client.ts';
 import { type Change, currentValue, fieldKeyPath, includesChange } from '../model/change.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isInMetadata, podTemplatePath } from '../model/field.ts';
-import { getPath, type KubeObject, type ObjectRef } from '../model/object.ts';
+import { getFieldByPath, type KubeObject, type ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { findResourceForKind } from '../select/resources.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
@@ -15,7 +15,7 @@ import { advisorPerCluster } from './per-cluster.ts';
 const CONCURRENT_OWNER_READS = 32;
 
 /** An owner, and the edited objects that it controls. */
-interface OwnerGroup {
+interface OwnerWithEditedDependents {
   ownerRef: ObjectRef;
   dependents: { ref: ObjectRef; revision?: number; changes: Change[] }[];
 }
@@ -26,7 +26,7 @@ export function copiedKeyAdvisor(): Advisor<ClusterWriteTarget> {
 }
 
 function copiedKeyAdvisorFor(cluster: Cluster): Advisor {
-  const groupsByOwnerUid = new Map<string, OwnerGroup>();
+  const groupsByOwnerUid = new Map<string, OwnerWithEditedDependents>();
   return {
     checkObject({ ref, object }, evaluation) {
       const owner = object.metadata.ownerReferences?.find(({ controller }) => controller);
@@ -46,7 +46,11 @@ function copiedKeyAdvisorFor(cluster: Cluster): Advisor {
       if (groupsByOwnerUid.size === 0) return [];
       const changesByUid = new Map(planned.map(({ ref, changes }) => [ref.uid, changes]));
       const warnings = await pLimit(CONCURRENT_OWNER_READS).map(groupsByOwnerUid.values(), async (group) =>
-        checkDependents(group, await readOwner(cluster, group), changesByUid.get(group.ownerRef.uid) ?? []),
+        checkObjectsControlledByOwner(
+          group,
+          await readOwner(cluster, group),
+          changesByUid.get(group.ownerRef.uid) ?? [],
+        ),
       );
       return warnings.flat();
     },
@@ -54,8 +58,8 @@ function copiedKeyAdvisorFor(cluster: Cluster): Advisor {
 }
 
 /** `owner` is absent if it could not be read. */
-function checkDependents(
-  { ownerRef, dependents }: OwnerGroup,
+function checkObjectsControlledByOwner(
+  { ownerRef, dependents }: OwnerWithEditedDependents,
   owner: KubeObject | undefined,
   ownerChanges: Change[],
 ): Diagnostic[] {
@@ -75,7 +79,7 @@ function isCopiedFromOwner(change: Change, kind: string, ownerKind: string, owne
   const isReplicaSetOfDeployment = kind === 'ReplicaSet' && ownerKind === 'Deployment';
   if (!owner) return isReplicaSetOfDeployment && change.field === 'annotations';
   if (kind === 'Pod') {
-    return getPath(owner, [...podTemplatePath(owner.kind), ...fieldKeyPath(kind, change)]) === change.from;
+    return getFieldByPath(owner, [...podTemplatePath(owner.kind), ...fieldKeyPath(kind, change)]) === change.from;
   }
   // An object and its owner often have equal labels even when no controller keeps them equal.
   if (change.field === 'labels') return false;
@@ -84,7 +88,10 @@ function isCopiedFromOwner(change: Change, kind: string, ownerKind: string, owne
 }
 
 /** Returns nothing if the request fails. The user may not be allowed to read the owner, and that must not fail the run. */
-async function readOwner(cluster: Cluster, { ownerRef, dependents }: OwnerGroup): Promise<KubeObject | undefined> {
+async function readOwner(
+  cluster: Cluster,
+  { ownerRef, dependents }: OwnerWithEditedDependents,
+): Promise<KubeObject | undefined> {
   const resource = findResourceForKind(ownerRef, (await cluster.discover()).resources);
   if (!resource) return undefined;
   const needsSpec = dependents.some(

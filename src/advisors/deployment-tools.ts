@@ -1,5 +1,5 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { readField } from '../model/field.ts';
+import { readAnnotationsOrLabels } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 
@@ -61,8 +61,8 @@ function isCreatedByController({ kind, metadata }: KubeObject): boolean {
 }
 
 function isDeployedBy(tool: DeploymentTool, object: KubeObject): boolean {
-  const annotations = readField(object, 'annotations');
-  const labels = readField(object, 'labels');
+  const annotations = readAnnotationsOrLabels(object, 'annotations');
+  const labels = readAnnotationsOrLabels(object, 'labels');
   return (
     labels['app.kubernetes.io/managed-by'] === tool.managedBy ||
     tool.annotations.some((key) => key in annotations) ||

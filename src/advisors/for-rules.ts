@@ -8,7 +8,7 @@ import { noPodTemplateAdvisor } from './no-pod-template.ts';
 import { nothingToInheritAdvisor } from './nothing-to-inherit.ts';
 import { overlappingEditsAdvisor } from './overlapping-edits.ts';
 import { partlyMappedAdvisor } from './partly-mapped.ts';
-import { respellingAdvisor } from './respelling.ts';
+import { reformattedValueAdvisor } from './reformatted-values.ts';
 import { unsafeToRepeatAdvisor } from './unsafe-to-repeat.ts';
 import { unusedRowsAdvisor } from './unused-rows.ts';
 
@@ -31,7 +31,7 @@ export function advisorsForRules(
     unusedRowsAdvisor(rules),
     overlappingEditsAdvisor(rules),
     partlyMappedAdvisor(rules),
-    respellingAdvisor(),
+    reformattedValueAdvisor(),
     noPodTemplateAdvisor(rules),
     nothingToInheritAdvisor(),
     unsafeToRepeatAdvisor(rules, evaluator, { isLive }),

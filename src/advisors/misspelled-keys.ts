@@ -2,7 +2,7 @@ import type { Edit } from '../edit/edit.ts';
 import type { RuleResult } from '../model/decision.ts';
 import type { HowKeyIsUsed } from '../model/diagnostics/codes/advice.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { type Field, isAnnotations, isLabels, readField } from '../model/field.ts';
+import { type Field, isAnnotations, isLabels, readAnnotationsOrLabels } from '../model/field.ts';
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
@@ -19,7 +19,7 @@ const MAX_REMEMBERED_KEYS = 5000;
 export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]): Advisor {
   const edits = rules.flatMap((rule) => rule.edits);
   const searchedFields = [...new Set(rules.map(({ selection }) => selection.field))];
-  const missing = annotationUses(rules, shown);
+  const missing = expectedAnnotationKeys(rules, shown);
   const prefixes = [...missing.keys()].filter(isPrefixPattern);
   const foundAnnotations = new Set<string>();
   const foundAsLabels = new Set<string>();
@@ -34,9 +34,10 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
   return {
     checkObject({ object, matchesFieldSelector }, evaluation) {
       if (missing.size === 0 || !matchesFieldSelector) return undefined;
-      for (const field of searchedFields) Object.keys(readField(object, field)).forEach(recordAnnotation);
+      for (const field of searchedFields) Object.keys(readAnnotationsOrLabels(object, field)).forEach(recordAnnotation);
       if (evaluation) keysWrittenForLaterRules(evaluation.ruleResults).forEach(recordAnnotation);
-      for (const key of Object.keys(readField(object, 'labels'))) if (missing.has(key)) foundAsLabels.add(key);
+      for (const key of Object.keys(readAnnotationsOrLabels(object, 'labels')))
+        if (missing.has(key)) foundAsLabels.add(key);
       return undefined;
     },
     checkPlan: () =>
@@ -49,13 +50,13 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
 }
 
 /** Each key or prefix that the command expects objects to have, and how the command uses it. */
-function annotationUses(rules: CompiledRule[], shown: ShownItem[]): Map<string, HowKeyIsUsed> {
+function expectedAnnotationKeys(rules: CompiledRule[], shown: ShownItem[]): Map<string, HowKeyIsUsed> {
   const edits = rules.flatMap((rule) => rule.edits);
   const uses = new Map<string, HowKeyIsUsed>();
   for (const { text: typed, path } of shown)
     if (!path && !createsKey(edits, typed, isAnnotations)) uses.set(typed, 'shown');
   for (const key of edits.flatMap(requiredAnnotation)) uses.set(key, 'edited');
-  for (const key of rules.flatMap(({ selection }) => selection.asked)) uses.set(key, 'selected');
+  for (const key of rules.flatMap(({ selection }) => selection.selectedKeys)) uses.set(key, 'selected');
   return uses;
 }
 

@@ -1,5 +1,5 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { enclosingObject, getPath } from '../model/object.ts';
+import { enclosingObject, getFieldByPath } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import { closestSpelling } from '../text/wording.ts';
@@ -34,7 +34,7 @@ export function misspelledPathAdvisor(rules: CompiledRule[]): Advisor {
       if (missing.size === 0 || !matchesFieldSelector) return undefined;
       hasSeenObject = true;
       const filteredObject = enclosingObject(object) ?? object;
-      for (const [text, path] of missing) if (getPath(filteredObject, path) !== undefined) missing.delete(text);
+      for (const [text, path] of missing) if (getFieldByPath(filteredObject, path) !== undefined) missing.delete(text);
       return undefined;
     },
     checkPlan() {

@@ -1,5 +1,5 @@
 import { computeWrites } from '../edit/compute-writes.ts';
-import { withChanges } from '../model/change.ts';
+import { objectAfterChanges } from '../model/change.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isPrefixPattern } from '../model/keys.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
@@ -16,7 +16,7 @@ export function overlappingEditsAdvisor(rules: CompiledRule[]): Advisor {
         const rule = rulesByIndex.get(ruleResult.rule);
         if (!rule) return [];
         const earlierChanges = ruleResults.slice(0, position).flatMap(({ changes }) => changes);
-        return findOverlaps(ref, withChanges(object, earlierChanges), rule);
+        return overlappingEditWarnings(ref, objectAfterChanges(object, earlierChanges), rule);
       }),
   };
 }
@@ -25,7 +25,7 @@ function hasExactAndPrefixEdits({ edits }: CompiledRule): boolean {
   return edits.some(({ key }) => isPrefixPattern(key)) && edits.some(({ key }) => !isPrefixPattern(key));
 }
 
-function findOverlaps(ref: ObjectRef, object: KubeObject, { edits, selection }: CompiledRule): Diagnostic[] {
+function overlappingEditWarnings(ref: ObjectRef, object: KubeObject, { edits, selection }: CompiledRule): Diagnostic[] {
   return computeWrites(object, edits, selection.field).overriddenKeys.map(
     ({ prefixEdit: edit, exactEdit: by, key, isValueLost: dropped }) => {
       const effectIfKept = edit.action === 'copy' ? 'not-copied' : 'not-moved';

@@ -1,9 +1,9 @@
 import { evaluateKustomizePatch } from '../manifests/patches/evaluate-patch.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
-import { withChanges } from '../model/change.ts';
+import { objectAfterChanges } from '../model/change.ts';
 import type { Evaluation } from '../model/decision.ts';
 import { type DetailsByCode, type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { readField } from '../model/field.ts';
+import { readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
@@ -78,7 +78,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
       evaluatePartialObject: evaluatePatchWithoutWarnings,
     });
     const isPatchEdited = evaluation?.result === 'planned' && (this.#nested || !needsNested);
-    const patchAfterRun = isPatchEdited ? withChanges(object, evaluation.changes) : object;
+    const patchAfterRun = isPatchEdited ? objectAfterChanges(object, evaluation.changes) : object;
     const [key] = editingRules.flatMap((rule) => keysThatRuleExcludes(rule, patchAfterRun));
     if (key !== undefined) return { patchFile, patchPath, key };
     const finding = evaluation?.ruleResults.find(({ isFinding }) => isFinding);
@@ -88,7 +88,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
 
 /** The keys of a patch that would stop the rule from selecting an object, as `owner` does for `!owner`. */
 function keysThatRuleExcludes(rule: CompiledRule, patch: KubeObject): string[] {
-  return Object.entries<string | null>(readField(patch, rule.selection.field))
+  return Object.entries<string | null>(readAnnotationsOrLabels(patch, rule.selection.field))
     .filter(([key, value]) =>
       negatedConditions(rule).some(
         ({ pattern, acceptsValue: accepts }) => value !== null && patternMatchesKey(pattern, key) && accepts(value),

@@ -1,5 +1,5 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { readField } from '../model/field.ts';
+import { readAnnotationsOrLabels } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
@@ -30,6 +30,6 @@ export function partlyMappedAdvisor(rules: CompiledRule[]): Advisor {
 /** The first key whose value is not in its `--map` file. There is no result if that is true of all the keys. */
 function unmappedKey(object: KubeObject, { conditions, spec, field }: Selection): string | undefined {
   const mapConditions = conditions.slice(-spec.mapped.length);
-  const unmet = mapConditions.filter((condition) => !conditionHolds(condition, readField(object, field)));
+  const unmet = mapConditions.filter((condition) => !conditionHolds(condition, readAnnotationsOrLabels(object, field)));
   return unmet.length < mapConditions.length ? unmet[0]?.pattern : undefined;
 }

@@ -6,7 +6,7 @@ import { describeNestedPath } from '../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../manifests/read/documents.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { valueAtPath, type YamlPath } from '../manifests/read/yaml-path.ts';
-import { getPath, type KubeObject } from '../model/object.ts';
+import { getFieldByPath, type KubeObject } from '../model/object.ts';
 
 /** A kustomize patch of any form, converted to the object that a strategic merge patch would have. */
 export interface KustomizePatch {
@@ -44,16 +44,21 @@ export class PatchCollector {
     const jsonPatches = this.#jsonPatchMaps.flatMap(({ file, map }) =>
       this.#targets
         .filter((entry) => entry.file === path.resolve(file))
-        .flatMap(({ target }) => patchFromMap(map, { file }, getPath(target, ['kind']), getPath(target, ['name']))),
+        .flatMap(({ target }) =>
+          patchFromMap(map, { file }, getFieldByPath(target, ['kind']), getFieldByPath(target, ['name'])),
+        ),
     );
     return [...this.#patches, ...jsonPatches];
   }
 
   #addKustomization(source: SourceDocument, file: string): void {
-    for (const entry of ['patches', 'patchesJson6902'].flatMap((key) => getPath(source.value, [key]) ?? [])) {
-      const patchFile = getPath(entry, ['path']);
+    for (const entry of ['patches', 'patchesJson6902'].flatMap((key) => getFieldByPath(source.value, [key]) ?? [])) {
+      const patchFile = getFieldByPath(entry, ['path']);
       if (typeof patchFile !== 'string') continue;
-      this.#targets.push({ file: path.resolve(path.dirname(file), patchFile), target: getPath(entry, ['target']) });
+      this.#targets.push({
+        file: path.resolve(path.dirname(file), patchFile),
+        target: getFieldByPath(entry, ['target']),
+      });
     }
     for (const map of annotationMapsIn(source)) {
       const [pathToString = [], [index, ...pathInPatch] = []] = map.nestedPath;
@@ -61,8 +66,8 @@ export class PatchCollector {
       const body = parseEmbeddedDocuments(valueAtPath(source.value, pathToString) as string)[index as number]?.value;
       if (!isMetadataAnnotations(body, pathInPatch)) continue;
       const target = valueAtPath(source.value, [...pathToString.slice(0, -1), 'target']);
-      const kind = getPath(target, ['kind']) ?? getPath(body, ['kind']);
-      const name = getPath(target, ['name']) ?? getPath(body, ['metadata', 'name']);
+      const kind = getFieldByPath(target, ['kind']) ?? getFieldByPath(body, ['kind']);
+      const name = getFieldByPath(target, ['name']) ?? getFieldByPath(body, ['metadata', 'name']);
       this.#patches.push(...patchFromMap(map, { file, path: describeNestedPath([pathToString]) }, kind, name));
     }
   }

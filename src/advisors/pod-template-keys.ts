@@ -1,6 +1,6 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { podTemplatePath, readField } from '../model/field.ts';
-import { getPath, isRecord, type KubeObject, type ManagedFields } from '../model/object.ts';
+import { podTemplatePath, readAnnotationsOrLabels } from '../model/field.ts';
+import { getFieldByPath, isRecord, type KubeObject, type ManagedFields } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { Candidate } from '../rules/evaluator.ts';
@@ -12,7 +12,7 @@ import { selectionNamesKey } from '../select/selection.ts';
  * are read from `managedFields`, because most searches fetch only the metadata of each object.
  */
 export function podTemplateKeyAdvisor(rules: CompiledRule[]): Advisor {
-  const objectRules = rules.filter(({ selection }) => !selection.spec.podTemplate && selection.asked.length > 0);
+  const objectRules = rules.filter(({ selection }) => !selection.spec.podTemplate && selection.selectedKeys.length > 0);
   const templateRules = rules.filter(({ selection }) => selection.spec.podTemplate);
   if (objectRules.length === 0) return {};
 
@@ -39,7 +39,9 @@ function anyRuleLooksFor(rules: CompiledRule[], key: string, { object, isInRuleS
     (rule) =>
       selectionNamesKey(rule.selection, key) &&
       scopesOfRules([rule]).some(isInRuleScope) &&
-      rule.selection.labelConditions.every((condition) => conditionHolds(condition, readField(object, 'labels'))),
+      rule.selection.labelConditions.every((condition) =>
+        conditionHolds(condition, readAnnotationsOrLabels(object, 'labels')),
+      ),
   );
 }
 
@@ -49,11 +51,11 @@ function mayIncludePodTemplate({ fieldsV1 }: ManagedFields): boolean {
 
 function podTemplateKeys({ kind, metadata: { managedFields = [] } }: KubeObject): string[] {
   const path = podTemplatePath(kind).map((name) => `f:${name}`);
-  const templates = managedFields.map(({ fieldsV1 }) => getPath(fieldsV1, path));
+  const templates = managedFields.map(({ fieldsV1 }) => getFieldByPath(fieldsV1, path));
   // A custom resource's `spec.template` is a pod template only if it has containers.
-  if (!templates.some((template) => getPath(template, ['f:spec', 'f:containers']))) return [];
+  if (!templates.some((template) => getFieldByPath(template, ['f:spec', 'f:containers']))) return [];
   return templates
-    .map((template) => getPath(template, ['f:metadata', 'f:annotations']))
+    .map((template) => getFieldByPath(template, ['f:metadata', 'f:annotations']))
     .flatMap((annotations) => (isRecord(annotations) ? Object.keys(annotations) : []))
     .filter((key) => key.startsWith('f:'))
     .map((key) => key.slice('f:'.length));

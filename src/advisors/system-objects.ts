@@ -1,5 +1,5 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { readField } from '../model/field.ts';
+import { readAnnotationsOrLabels } from '../model/field.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, type RuleScope, scopesOfRules } from '../rules/compiled-rule.ts';
@@ -53,7 +53,7 @@ function isSystemObject(object: KubeObject): boolean {
   if (SYSTEM_NAMES_BY_KIND.get(object.kind)?.test(`${namespace}/${name}`)) return true;
   // In a user's namespace, an object with a system label is only a copy of a system object.
   if (namespace !== '' && !namespace.startsWith('kube-')) return false;
-  const labels = readField(object, 'labels');
-  const annotations = readField(object, 'annotations');
+  const labels = readAnnotationsOrLabels(object, 'labels');
+  const annotations = readAnnotationsOrLabels(object, 'annotations');
   return SYSTEM_LABELS.some((key) => key in labels) || annotations[FLOW_CONTROL_ANNOTATION] === 'true';
 }

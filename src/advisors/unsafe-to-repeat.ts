@@ -1,4 +1,4 @@
-import { withChanges } from '../model/change.ts';
+import { objectAfterChanges } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
@@ -16,7 +16,7 @@ export function unsafeToRepeatAdvisor(
       if (evaluation?.result !== 'planned') return undefined;
       const afterEdit = {
         ...candidate,
-        object: withChanges(candidate.object, evaluation.changes),
+        object: objectAfterChanges(candidate.object, evaluation.changes),
         evaluatePartialObject: undefined,
       };
       if (evaluator.evaluate(afterEdit)?.result !== 'planned') return undefined;

@@ -13,7 +13,7 @@ function unusedMapRows(rules: CompiledRule[], matches: ObjectResult[]): Diagnost
   const maps = rules.flatMap(({ edits }) => edits.flatMap(({ key, map }) => (map ? { key, ...map } : [])));
   if (maps.length === 0) return [];
   const objects = matches.map(({ display, ruleResults }) => ({
-    askedAnnotations: display.askedAnnotations,
+    selectedAnnotations: display.selectedAnnotations,
     ruleResults,
   }));
   return maps.flatMap(({ key, file, rows }) => {

@@ -10,10 +10,10 @@ import {
   serverChangesBetween,
 } from '../model/server-changes.ts';
 import { specKey } from '../model/spec.ts';
-import type { Baseline } from '../plan/plan.ts';
+import type { StateBeforePatch } from '../plan/plan.ts';
 
 /** What a patch really did. The server or a mutating webhook may have altered it. */
-export interface StoredPatch {
+export interface PatchEffect {
   changes: Change[];
   serverChanges: ServerChange[];
   /** The first key or path that does not have the value that was sent. */
@@ -21,11 +21,11 @@ export interface StoredPatch {
 }
 
 /** Compares an edit with the object as the server has it after the patch. */
-export function compareWithStored(
+export function comparePatchWithResponse(
   { changes: sent, patchDetails }: ObjectEdit,
-  { spec }: Baseline,
+  { spec }: StateBeforePatch,
   object: KubeObject,
-): StoredPatch {
+): PatchEffect {
   const changes = sent
     .map((change) => ({ ...change, to: currentValue(object, change) }))
     .filter(({ from, to }) => from !== to);

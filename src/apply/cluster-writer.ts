@@ -8,7 +8,7 @@ import type { EditedObject } from '../model/health/health.ts';
 import { mayHaveChangedObject, type ObjectEdit, type WriteResult } from '../model/object-edit.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { describeServerChangePath } from '../model/server-changes.ts';
-import { type PendingItem, type Plan, type PlanItem, pendingItems, previewsOf } from '../plan/plan.ts';
+import { type PendingItem, type Plan, type PlanItem, pendingItems, previewsInPlan } from '../plan/plan.ts';
 import { findOwners, ownersFirst } from '../plan/write-order.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { RunError } from '../util/errors.ts';
@@ -104,11 +104,14 @@ export function clusterWriter(
     async function write(item: ClusterItem): Promise<FinishedWrite> {
       const owner = owners.get(item);
       if (owner && finishedWrites.get(owner)?.result.result === 'failed') {
-        return withoutPatch(item, failed(reason('owner-failed', {}), item.edit.changes));
+        return finishWithoutPatching(item, failed(reason('owner-failed', {}), item.edit.changes));
       }
       return writeObject(item, owner?.edit.changes ?? [], options).catch((error) => {
         if (!(error instanceof RunError)) throw error;
-        return withoutPatch(item, failed(reason('not-attempted', { cause: error.message }), item.edit.changes));
+        return finishWithoutPatching(
+          item,
+          failed(reason('not-attempted', { cause: error.message }), item.edit.changes),
+        );
       });
     }
 
@@ -116,13 +119,13 @@ export function clusterWriter(
       if (item.preview.result === 'planned') journal?.recordResult(finished.result);
       finishedWrites.set(item, finished);
       progress.done++;
-      return { result: objectResultOf(finished), edit: finished.edit };
+      return { result: objectResultFromWrite(finished), edit: finished.edit };
     }
 
     const writeAll = (batch: ClusterItem[]) =>
       scheduler.run(batch, {
         write: async (item) => record(item, await write(item)),
-        skip: (item, why) => record(item, withoutPatch(item, skipped(why))),
+        skip: (item, why) => record(item, finishWithoutPatching(item, skipped(why))),
         // Objects with the same uid may be one object, so parallel patches would conflict. SameUidTracker needs this too.
         keyOf: ({ edit }) => edit.ref.uid,
         waitsFor: (item) => owners.get(item)?.edit.ref.uid,
@@ -152,7 +155,7 @@ export function clusterWriter(
       return describeClusters(clusters.flatMap(({ context, connection }) => (contexts.has(context) ? connection : [])));
     },
 
-    dryRun: (plan) => (patchOptions.serverDryRun ? sendPatches(plan, true) : previewsOf(plan)),
+    dryRun: (plan) => (patchOptions.serverDryRun ? sendPatches(plan, true) : previewsInPlan(plan)),
 
     async *write(plan) {
       const journal = await startJournal(recorder, plan);
@@ -201,28 +204,28 @@ async function startJournal(recorder: RunRecorder, { items }: Plan<ClusterWriteT
   return journal;
 }
 
-function withoutPatch({ edit, preview }: ClusterItem, { result, changes, reason }: Decision): FinishedWrite {
+function finishWithoutPatching({ edit, preview }: ClusterItem, { result, changes, reason }: Decision): FinishedWrite {
   return { edit, result: { ref: edit.ref, result, changes, reason }, display: preview.display };
 }
 
-function objectResultOf({
+function objectResultFromWrite({
   edit,
   result: { ref, result, changes, reason, serverChanges },
   display,
 }: FinishedWrite): ObjectResult {
   const restoredPaths = edit.patchDetails.restores?.map(({ path }) => describeServerChangePath(path)) ?? [];
-  const otherChanges = serverChanges?.map((change) => ({
+  const indirectSpecChanges = serverChanges?.map((change) => ({
     ...change,
     isRestored: restoredPaths.includes(describeServerChangePath(change.path)),
   }));
-  return { ref, result, changes, reason, ruleResults: edit.ruleResults, otherChanges, display };
+  return { ref, result, changes, reason, ruleResults: edit.ruleResults, indirectSpecChanges, display };
 }
 
 /** Some output formats do not show these changes, so they are warnings too. */
 function serverChangeWarnings(finished: FinishedWrite): Diagnostic[] {
   if (!finished.result.serverChanges) return [];
-  const { ref, otherChanges = [] } = objectResultOf(finished);
-  const paths = otherChanges.flatMap(({ path, isRestored }) =>
+  const { ref, indirectSpecChanges = [] } = objectResultFromWrite(finished);
+  const paths = indirectSpecChanges.flatMap(({ path, isRestored }) =>
     isRestored ? [] : describeServerChangePath(path).replace(/\[\d+\]/g, '[*]'),
   );
   return [...new Set(paths)].map((path) => warning('server-changed-field', { path }, { objects: [ref] }));

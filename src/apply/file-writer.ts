@@ -1,12 +1,12 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { SavedState } from '../history/run-recorder.ts';
+import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
 import { replaceFileIfUnchanged } from '../manifests/edit/replace-file.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { skipped } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
-import { type Plan, type PlanItem, pendingItems, previewsOf } from '../plan/plan.ts';
+import { type Plan, type PlanItem, pendingItems, previewsInPlan } from '../plan/plan.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
@@ -76,14 +76,14 @@ export class FileWriter implements Writer<EditedFile> {
   }
 
   dryRun(plan: Plan<EditedFile>): ObjectResult[] {
-    return previewsOf(plan);
+    return previewsInPlan(plan);
   }
 
   write({ items }: Plan<EditedFile>): AsyncIterable<ObjectResult> {
     return inPlanOrder(items, pendingItems(items), this.#writeFiles(items));
   }
 
-  async finish(): Promise<SavedState> {
+  async finish(): Promise<SavedPlanOrJournal> {
     return { is: 'files', rewritten: this.#rewrittenCount };
   }
 

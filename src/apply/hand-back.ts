@@ -1,6 +1,6 @@
 import { ApiError } from '../cluster/api-error.ts';
 import type { PatchRequestOptions, ResourceClient } from '../cluster/resource-client.ts';
-import type { OwnedKey } from '../model/change.ts';
+import type { ApplierOwnedKey } from '../model/change.ts';
 import { managedFieldsAfterHandBack } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 
@@ -15,7 +15,7 @@ export async function handBackKeys(
   client: ResourceClient,
   ref: ObjectRef,
   patched: KubeObject | undefined,
-  keys: OwnedKey[],
+  keys: ApplierOwnedKey[],
   { fieldManager, waitForRateLimit }: PatchRequestOptions,
 ): Promise<ApiError | undefined> {
   for (let tries = 1; ; tries++) {

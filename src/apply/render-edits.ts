@@ -8,7 +8,7 @@ import { parseDocuments } from '../manifests/read/documents.ts';
 import { type Manifest, manifestsIn } from '../manifests/read/manifest.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { breaksSopsSignature, sopsMetadataOf } from '../manifests/read/sops.ts';
-import { withChanges } from '../model/change.ts';
+import { objectAfterChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { FieldKey } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -53,7 +53,7 @@ function renderObjectEdits(
   const edits = new Map(matches.filter(isPlanned).map(({ target, preview }) => [target.manifest, preview.changes]));
   const { text, failures } = editObjectsInFile(file, edits, needsText);
   const editedObject = (manifest: Manifest) =>
-    withChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
+    objectAfterChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
   const locator = new YamlLocator(file.text);
   return {
     text,
@@ -103,12 +103,12 @@ function renderMapEdits(
 /** The key whose line is shown for an object. An existing key that changes is preferred, because it has a line. */
 function mainKeyOfObject({ preview: { changes, display } }: MatchInFile): FieldKey | undefined {
   const change = changes.find(({ from }) => from !== null) ?? changes[0];
-  return change ?? annotationKey(Object.keys(display.askedAnnotations)[0]);
+  return change ?? annotationKey(Object.keys(display.selectedAnnotations)[0]);
 }
 
 /** The key whose line is shown for a map: its first changed key or, with no changes, the first that a condition names. */
 function mainKeyOfMap({ target, preview: { changes, display } }: MatchInFile<AnnotationMapTarget>) {
-  const keys = new Set(changes.length > 0 ? changes.map(({ key }) => key) : Object.keys(display.askedAnnotations));
+  const keys = new Set(changes.length > 0 ? changes.map(({ key }) => key) : Object.keys(display.selectedAnnotations));
   return annotationKey(Object.keys(target.map.entries).find((key) => keys.has(key)));
 }
 
@@ -132,11 +132,11 @@ function withLines(
 /** A key that a patch deletes has an internal placeholder as its value. The output shows `null`, as the file does. */
 function withDeletionsAsNull(preview: ObjectResult): ObjectResult {
   const shown = <Value extends string | null>(value: Value) => (value === DELETION_MARKER ? 'null' : value);
-  const askedEntries = Object.entries(preview.display.askedAnnotations).map(([key, value]) => [key, shown(value)]);
+  const askedEntries = Object.entries(preview.display.selectedAnnotations).map(([key, value]) => [key, shown(value)]);
   return {
     ...preview,
     changes: preview.changes.map((change) => ({ ...change, from: shown(change.from), to: shown(change.to) })),
-    display: { ...preview.display, askedAnnotations: Object.fromEntries(askedEntries) },
+    display: { ...preview.display, selectedAnnotations: Object.fromEntries(askedEntries) },
   };
 }
 

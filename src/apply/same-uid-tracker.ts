@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiError } from '../cluster/api-error.ts';
 import type { ResourceClient } from '../cluster/resource-client.ts';
-import { identityOf, type ObjectRef } from '../model/object.ts';
+import { liveObjectId, type ObjectRef } from '../model/object.ts';
 import { mayHaveChangedObject, type WriteResult } from '../model/object-edit.ts';
 
 const MAX_COMPARISONS = 5;
 
 /** The run has edited an object through `context`, or may have. `cause` says why a comparison could not be made. */
-export interface EarlierEdit {
+export interface EditThroughOtherContext {
   context: string;
   isCertain: boolean;
   cause?: string;
@@ -28,8 +28,8 @@ export class SameUidTracker {
   }
 
   /** After a conflict: finds out whether this run caused it, by editing the same object through another context. */
-  async findEarlierEdit(client: ResourceClient, ref: ObjectRef): Promise<EarlierEdit | undefined> {
-    let uncertain: EarlierEdit | undefined;
+  async findEarlierEdit(client: ResourceClient, ref: ObjectRef): Promise<EditThroughOtherContext | undefined> {
+    let uncertain: EditThroughOtherContext | undefined;
     for (const earlierClient of this.#clientsByObject.get(identityInAnyContext(ref)) ?? []) {
       const { context = '' } = earlierClient.cluster;
       const { isSame, cause } = await compareAcrossContexts(earlierClient, client, ref);
@@ -41,7 +41,7 @@ export class SameUidTracker {
 }
 
 function identityInAnyContext(ref: ObjectRef): string {
-  return identityOf({ ...ref, context: undefined });
+  return liveObjectId({ ...ref, context: undefined });
 }
 
 /**

@@ -1,18 +1,24 @@
 import { ApiError, RequestInterruptedError, RequestNotAttemptedError } from '../cluster/api-error.ts';
 import type { WaitForRateLimit } from '../cluster/client.ts';
 import type { PatchRequestOptions, ResourceClient } from '../cluster/resource-client.ts';
-import { type Change, currentValue, hasValues, toMergePatch, withoutChanges } from '../model/change.ts';
+import {
+  type Change,
+  currentValue,
+  objectBeforeChanges,
+  objectHasChangeValues,
+  toMergePatch,
+} from '../model/change.ts';
 import { skipped, skippedAsDeleted, unchanged, withoutMadeChanges } from '../model/decision.ts';
 import type { RunCodes } from '../model/diagnostics/codes/run.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { findKeyOfOtherManager, hasLostManagers } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
-import { type ObjectEdit, objectEditOf, type WriteResult } from '../model/object-edit.ts';
+import { type ObjectEdit, objectEditFromEvaluation, type WriteResult } from '../model/object-edit.ts';
 import type { DisplayValues } from '../model/object-result.ts';
 import { changesCopiedFromOwner } from '../model/owner.ts';
-import { type Baseline, baselineOf, type PendingItem } from '../plan/plan.ts';
+import { captureStateBeforePatch, type PendingItem, type StateBeforePatch } from '../plan/plan.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
-import { compareWithStored, isSetByOtherManager } from './check-stored.ts';
+import { comparePatchWithResponse, isSetByOtherManager } from './check-stored.ts';
 import { handBackKeys } from './hand-back.ts';
 import type { SameUidTracker } from './same-uid-tracker.ts';
 
@@ -33,7 +39,7 @@ export interface FinishedWrite {
   display: DisplayValues;
 }
 
-type State =
+type ObjectWriteState =
   /** The edit is right for the version that was last read, and can be sent. */
   | { is: 'ready' }
   /** The patch got no clear answer, so the server may have stored it. */
@@ -56,7 +62,7 @@ export async function writeObject(
   options: WriteOptions,
 ): Promise<FinishedWrite> {
   const write = new ObjectWrite(item, ownerChanges, options);
-  let state: State = { is: item.preview.result === 'planned' ? 'ready' : 'written' };
+  let state: ObjectWriteState = { is: item.preview.result === 'planned' ? 'ready' : 'written' };
   while (state.is !== 'done') state = await write.advance(state);
   const { edit, result, display } = write;
   options.sameUidTracker.recordWrite(item.writeTarget.resourceClient, result);
@@ -72,7 +78,7 @@ class ObjectWrite implements FinishedWrite {
   readonly #ownerChanges: Change[];
   readonly #options: WriteOptions;
   #resourceVersion?: string;
-  #baseline: Baseline;
+  #stateBeforePatch: StateBeforePatch;
   #conflicts = 0;
 
   constructor(item: PendingItem<ClusterWriteTarget>, ownerChanges: Change[], options: WriteOptions) {
@@ -85,10 +91,10 @@ class ObjectWrite implements FinishedWrite {
     this.#ownerChanges = ownerChanges;
     this.#options = options;
     this.#resourceVersion = item.writeTarget.resourceVersion;
-    this.#baseline = item.baseline;
+    this.#stateBeforePatch = item.stateBeforePatch;
   }
 
-  advance(state: Exclude<State, { is: 'done' }>): Promise<State> {
+  advance(state: Exclude<ObjectWriteState, { is: 'done' }>): Promise<ObjectWriteState> {
     switch (state.is) {
       case 'ready':
         return this.#sendPatch();
@@ -103,7 +109,7 @@ class ObjectWrite implements FinishedWrite {
     }
   }
 
-  async #sendPatch(): Promise<State> {
+  async #sendPatch(): Promise<ObjectWriteState> {
     const { ref, changes, patchDetails } = this.edit;
     const { dryRun, signal, fieldManager } = this.#options;
     // After a conflict, the first attempt has already waited for the rate limit, before it read the object.
@@ -111,7 +117,7 @@ class ObjectWrite implements FinishedWrite {
       isRetry || this.#conflicts === 0 ? this.#options.waitForRateLimit?.(isRetry, isCancelled) : undefined;
     const rejectsUnknownFields = changes.some(({ field }) => field === 'spec');
     const options = { fieldManager, dryRun, signal, waitForRateLimit, rejectsUnknownFields };
-    const patch = toMergePatch(ref.kind, changes, patchDetails.extraWrites);
+    const patch = toMergePatch(ref.kind, changes, patchDetails.extraPatchFields);
 
     const reply = await catchApiError(this.#client.patch(ref, this.#resourceVersion, patch, options));
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };
@@ -124,7 +130,7 @@ class ObjectWrite implements FinishedWrite {
    * The object's values show whether the patch was stored. They are checked before the rules run again, because a rule
    * that swaps two values would otherwise swap them back.
    */
-  async #findOutIfStored(error: ApiError): Promise<State> {
+  async #findOutIfStored(error: ApiError): Promise<ObjectWriteState> {
     const { ref, changes } = this.edit;
     const noAnswer = { why: 'no answer', cause: error.message } as const;
     const current = await catchApiError(this.#client.read(ref));
@@ -137,7 +143,8 @@ class ObjectWrite implements FinishedWrite {
 
     const { object } = current;
     const isStored =
-      hasValues('to', object, changes) && !findKeyOfOtherManager([this.#options.fieldManager], object, changes);
+      objectHasChangeValues('to', object, changes) &&
+      !findKeyOfOtherManager([this.#options.fieldManager], object, changes);
     if (isStored) return { is: 'stored', object, isLaterRead: true };
 
     // Someone may have overwritten the patch, even with the old value or with the planned value.
@@ -145,7 +152,7 @@ class ObjectWrite implements FinishedWrite {
     const isUntouched = (change: Change, index: number) =>
       copied.includes(change) ||
       (currentValue(object, change) === change.from &&
-        !hasLostManagers(this.#baseline.managers[index] ?? [], object, change));
+        !hasLostManagers(this.#stateBeforePatch.managers[index] ?? [], object, change));
     if (!changes.every(isUntouched)) return this.#failAsUnknown({ why: 'changed since' });
 
     // A gateway may still deliver the patch, and the server would accept it while the version is the same.
@@ -153,7 +160,7 @@ class ObjectWrite implements FinishedWrite {
     return mayStillArrive ? this.#failAsUnknown(noAnswer) : this.#afterRefusal(error);
   }
 
-  async #reevaluate(error: ApiError): Promise<State> {
+  async #reevaluate(error: ApiError): Promise<ObjectWriteState> {
     const previous = this.edit;
     const { ref } = previous;
     const earlierEdit = await this.#options.sameUidTracker.findEarlierEdit(this.#client, ref);
@@ -176,29 +183,30 @@ class ObjectWrite implements FinishedWrite {
 
     // Values that the controller copied from the owner come from this run. The rules must not edit them a second time.
     const planned = [...previous.changes, ...(previous.patchDetails.alreadyMade ?? [])];
-    const withoutCopies = withoutChanges(object, changesCopiedFromOwner(object, planned, this.#ownerChanges));
+    const withoutCopies = objectBeforeChanges(object, changesCopiedFromOwner(object, planned, this.#ownerChanges));
     const evaluation = withoutMadeChanges(this.#item.reevaluate(withoutCopies, matchesFieldSelector), object);
-    const { result, changes, askedAnnotations } = evaluation;
-    this.edit = objectEditOf(ref, evaluation, object);
+    const { result, changes, selectedAnnotations } = evaluation;
+    this.edit = objectEditFromEvaluation(ref, evaluation, object);
     this.result = { ref, result, changes, reason: evaluation.reason };
-    this.display = { askedAnnotations, row: this.display.row, ...this.#item.pickDisplayValues(object, evaluation) };
+    this.display = { selectedAnnotations, row: this.display.row, ...this.#item.pickDisplayValues(object, evaluation) };
     this.#resourceVersion = resourceVersion;
-    this.#baseline = baselineOf(object, changes);
+    this.#stateBeforePatch = captureStateBeforePatch(object, changes);
 
     if (result !== 'planned') return { is: 'written', object };
     if (++this.#conflicts === MAX_CONFLICTS)
       return this.#fail(reason('too-many-conflicts', { conflicts: MAX_CONFLICTS }));
-    if (journalledParts(this.edit) !== journalledParts(previous)) await this.#options.onRevisedEdit?.(this.edit);
+    if (serializeJournalledFields(this.edit) !== serializeJournalledFields(previous))
+      await this.#options.onRevisedEdit?.(this.edit);
     return { is: 'ready' };
   }
 
-  async #checkStored(object: KubeObject, isLaterRead = false): Promise<State> {
+  async #checkStored(object: KubeObject, isLaterRead = false): Promise<ObjectWriteState> {
     const { dryRun, fieldManager } = this.#options;
     const {
       changes,
       serverChanges: allServerChanges,
       alteredKey,
-    } = compareWithStored(this.edit, this.#baseline, object);
+    } = comparePatchWithResponse(this.edit, this.#stateBeforePatch, object);
     // An object that was read some time after the patch may also hold someone else's change.
     const serverChanges = allServerChanges.filter(
       (change) => !(isLaterRead && isSetByOtherManager(change, object, fieldManager)),
@@ -220,7 +228,7 @@ class ObjectWrite implements FinishedWrite {
       });
     }
     if (changes.length === 0) return this.#end(unchanged);
-    if (!hasValues('to', object, this.edit.changes)) {
+    if (!objectHasChangeValues('to', object, this.edit.changes)) {
       this.edit = { ...this.edit, changes };
       this.result = { ...this.result, changes };
       await this.#options.onRevisedEdit?.(this.edit);
@@ -228,7 +236,7 @@ class ObjectWrite implements FinishedWrite {
     return { is: 'written', object };
   }
 
-  async #handBackKeys(object: KubeObject | undefined): Promise<State> {
+  async #handBackKeys(object: KubeObject | undefined): Promise<ObjectWriteState> {
     const { ref, patchDetails } = this.edit;
     if (!patchDetails.handsBack || this.#options.dryRun) return { is: 'done' };
     const isStored = this.result.result === 'changed';
@@ -238,29 +246,29 @@ class ObjectWrite implements FinishedWrite {
     return this.#end({ result: 'failed', reason: reason('hand-back-failed', { cause: error.message }), isStored });
   }
 
-  #afterRefusal(error: ApiError): State {
+  #afterRefusal(error: ApiError): ObjectWriteState {
     return error.isPreconditionFailure ? { is: 'conflict', error } : this.#failWith(error);
   }
 
-  #failWith(error: ApiError): State {
+  #failWith(error: ApiError): ObjectWriteState {
     return this.#fail(reason('request-failed', { cause: error.message }));
   }
 
-  #failAsUnknown(details: RunCodes['outcome-unknown']): State {
+  #failAsUnknown(details: RunCodes['outcome-unknown']): ObjectWriteState {
     return this.#fail(reason('outcome-unknown', details));
   }
 
-  #fail(why: Reason): State {
+  #fail(why: Reason): ObjectWriteState {
     return this.#end({ result: 'failed', reason: why });
   }
 
-  #end(ending: Partial<WriteResult>): State {
+  #end(ending: Partial<WriteResult>): ObjectWriteState {
     this.result = { ...this.result, ...ending };
     return { is: 'done' };
   }
 }
 
-function journalledParts({ changes, takes, ruleResults, patchDetails }: ObjectEdit): string {
+function serializeJournalledFields({ changes, takes, ruleResults, patchDetails }: ObjectEdit): string {
   return JSON.stringify([changes, takes, ruleResults, patchDetails.handsBack]);
 }
 

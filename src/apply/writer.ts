@@ -1,4 +1,4 @@
-import type { SavedState } from '../history/run-recorder.ts';
+import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Plan, PlanItem } from '../plan/plan.ts';
@@ -14,7 +14,7 @@ export interface Writer<WriteTarget> {
   /** The warnings and errors of the write or the dry run, once that has ended. */
   diagnostics?: () => Diagnostic[];
   /** Saves the plan or closes the journal, and says what the run has stored. */
-  finish: (plan: Plan<WriteTarget>) => Promise<SavedState>;
+  finish: (plan: Plan<WriteTarget>) => Promise<SavedPlanOrJournal>;
 }
 
 /** Yields a result for each item of the plan. `written` yields those of the pending items, in the order of `writeOrder`. */

@@ -27,12 +27,12 @@ export function parseArgv(argv: string[]): { flags: Flags; positionals: string[]
       const lastValue = FLAGS_WITH_CREDENTIALS.includes(name) ? undefined : values.at(-1);
       warnings.push(warning('repeated-flag', { flag: `--${name}`, lastValue }));
     }
-    flags[name] = combineValues(flag, values);
+    flags[name] = combineRepeatedFlagValues(flag, values);
   }
   return { flags, positionals, warnings };
 }
 
-function combineValues(flag: Flag, values: string[]): string[] | string | boolean | undefined {
+function combineRepeatedFlagValues(flag: Flag, values: string[]): string[] | string | boolean | undefined {
   // `=false` cancels the values before it, so a value that comes again after it is not a duplicate.
   if (flag.optionalValue) return values;
   if (flag.repeats) return [...new Set(values)];

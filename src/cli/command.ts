@@ -1,5 +1,5 @@
 import type { ApplyStored } from '../commands/apply-stored.ts';
-import type { EditCluster } from '../commands/edit-cluster.ts';
+import type { EditClusterCommand } from '../commands/edit-cluster.ts';
 import type { EditManifestsCommand } from '../commands/edit-manifests.ts';
 import type { InspectCommand } from '../commands/inspect.ts';
 import type { RunOptions } from '../commands/run-context.ts';
@@ -25,7 +25,7 @@ import { parseJournalOptions, parsePatchOptions } from './write-options.ts';
 
 /** What the user asked for, with the options that this kind of command needs. */
 export type Command =
-  | ({ is: 'edit cluster' } & EditCluster)
+  | ({ is: 'edit cluster' } & EditClusterCommand)
   | ({ is: 'edit manifests' } & EditManifestsCommand)
   /** `--apply-plan` or `--undo`. */
   | ({ is: 'replay' } & ApplyStored)
@@ -33,7 +33,7 @@ export type Command =
   | { is: 'history' };
 
 /** A command line that has been parsed and checked. */
-export interface Invocation {
+export interface ParsedCommandLine {
   command: Command;
   runOptions: RunOptions;
   output: OutputOptions;
@@ -43,7 +43,7 @@ export interface Invocation {
 type ClusterOptions = ReturnType<typeof parseClusterOptions>;
 
 /** Parses the command line and the input files that it names, and makes every check that needs no cluster. */
-export async function parseInvocation(flags: Flags, positionals: string[]): Promise<Invocation> {
+export async function parseCommandLine(flags: Flags, positionals: string[]): Promise<ParsedCommandLine> {
   refuseSecondPathAfterFilename(flags, positionals);
   const targets = parseResourceArguments(positionals);
   checkFlagCombinations(flags, targets);

@@ -34,7 +34,7 @@ export function normalizeArgv(argv: string[]): { flagWords: string[]; positional
 }
 
 /** One flag as it appears on the command line. */
-interface TypedFlag {
+interface FlagOnCommandLine {
   name: string;
   /** A value in the same word as the flag, as in `--namespace=shop` or `-nshop`. */
   attachedValue?: string;
@@ -44,7 +44,7 @@ function looksLikeFlag(word: string): boolean {
   return word.startsWith('-') && word !== '-';
 }
 
-function splitLongFlag(word: string): TypedFlag {
+function splitLongFlag(word: string): FlagOnCommandLine {
   const [, name = '', attachedValue] = /^--([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
   if (flagsByName.has(name)) return { name, attachedValue };
   throw new UsageError(
@@ -54,14 +54,14 @@ function splitLongFlag(word: string): TypedFlag {
 }
 
 /** One word can hold several short flags, as in `-Ai`. */
-function splitShortFlags(word: string): TypedFlag[] {
+function splitShortFlags(word: string): FlagOnCommandLine[] {
   // Without this check, `-namespace shop` would mean the namespace "amespace".
   const longName = word.slice(1).split('=', 1)[0] ?? '';
   if (longName.length > 1 && flagsByName.has(longName)) {
     throw new UsageError(`-${longName} needs two dashes`, `Type --${longName}.`);
   }
 
-  const typedFlags: TypedFlag[] = [];
+  const typedFlags: FlagOnCommandLine[] = [];
   for (let index = 1; index < word.length; index++) {
     const name = nameOfShortFlag(word.charAt(index));
     if (!name) throw new UsageError(`unknown flag ${quoted(`-${word.charAt(index)}`)}`, 'See --help.');
@@ -74,7 +74,7 @@ function splitShortFlags(word: string): TypedFlag[] {
 }
 
 /** Removes the value from `remainingWords`, unless the value is attached to the flag. */
-function takeRequiredValue({ name, attachedValue }: TypedFlag, flag: Flag, remainingWords: string[]): string {
+function takeRequiredValue({ name, attachedValue }: FlagOnCommandLine, flag: Flag, remainingWords: string[]): string {
   const usage = `Type --${name} ${flag.value}`;
   const value = attachedValue ?? remainingWords.shift();
   if (value === undefined) throw new UsageError(`--${name} needs a value`, `${usage}.`);
@@ -84,30 +84,30 @@ function takeRequiredValue({ name, attachedValue }: TypedFlag, flag: Flag, remai
       `${usage}, or --${name}=${flag.value} for a value that begins with a dash.`,
     );
   }
-  refuseEmptyValue(name, value, usage);
+  refuseEmptyFlagValue(name, value, usage);
   if (name === 'output') {
     if (isJsonPathFormat(value)) return value;
     refuseUnsupportedTemplateFormat(value);
   }
-  return flag.choices ? checkChoice(name, value, flag.choices) : value;
+  return flag.choices ? checkFlagValueIsAllowed(name, value, flag.choices) : value;
 }
 
 /** A switch is a flag that needs no value. As in kubectl, it takes a value only after `=`. */
-function valueOfSwitch({ name, attachedValue }: TypedFlag, flag: Flag, nextWord = ''): string {
+function valueOfSwitch({ name, attachedValue }: FlagOnCommandLine, flag: Flag, nextWord = ''): string {
   if (attachedValue === undefined) {
-    refuseDetachedValue(name, flag, nextWord);
+    refuseSpaceBeforeSwitchValue(name, flag, nextWord);
     return flag.modes?.[0] ?? 'true';
   }
-  if (flag.modes) return checkChoice(name, attachedValue, flag.modes);
+  if (flag.modes) return checkFlagValueIsAllowed(name, attachedValue, flag.modes);
   if (TRUE.test(attachedValue)) return 'true';
   if (FALSE.test(attachedValue)) return 'false';
-  if (!flag.optionalValue) return checkChoice(name, attachedValue, ['true', 'false']);
-  refuseEmptyValue(name, attachedValue, `Type --${name} or --${name}=${flag.optionalValue}`);
+  if (!flag.optionalValue) return checkFlagValueIsAllowed(name, attachedValue, ['true', 'false']);
+  refuseEmptyFlagValue(name, attachedValue, `Type --${name} or --${name}=${flag.optionalValue}`);
   return attachedValue;
 }
 
 /** Refuses a space in place of the `=` after a switch, as in `--dry-run server`. */
-function refuseDetachedValue(name: string, { modes }: Flag, nextWord: string): void {
+function refuseSpaceBeforeSwitchValue(name: string, { modes }: Flag, nextWord: string): void {
   const value = nextWord.toLowerCase();
   const isMode = modes?.includes(value);
   const isCodes = name === 'warnings-as-errors' && isListOfCodes(value);
@@ -118,12 +118,12 @@ function refuseDetachedValue(name: string, { modes }: Flag, nextWord: string): v
   );
 }
 
-function refuseEmptyValue(name: string, value: string, usage: string): void {
+function refuseEmptyFlagValue(name: string, value: string, usage: string): void {
   if (value.trim() !== '') return;
   throw new UsageError(`--${name} has an empty value`, `${usage}, or leave the flag out. Is a shell variable unset?`);
 }
 
-function checkChoice(name: string, value: string, choices: string[]): string {
+function checkFlagValueIsAllowed(name: string, value: string, choices: string[]): string {
   if (choices.includes(value)) return value;
   throw new UsageError(
     `--${name} cannot be ${quoted(value)}`,

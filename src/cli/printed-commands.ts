@@ -9,7 +9,7 @@ export function commandLineForHistory(flags: Flags, positionals: string[]): stri
   const flagWords = [...flagsByName].flatMap(([name, { short, value: takesValue }]) => {
     // The message is stored in a field of its own.
     if (name === 'message') return [];
-    return valuesOf(flags, name as FlagName).map((value) => {
+    return givenValuesOfFlag(flags, name as FlagName).map((value) => {
       const flag = short ? `-${short}` : `--${name}`;
       if (value === true) return flag;
       const word = quoteWithoutCredentials(name, String(value));
@@ -28,7 +28,7 @@ export function followUpFlags(flags: Flags): string[] {
   const connectionFlags = givenFlagsInGroup(flags, 'Connection').filter((name) => name !== 'contexts');
   const patchFlags: FlagName[] = ['field-manager', 'qps', 'concurrency', 'batch', 'timeout', 'wait-for'];
   const words = [...connectionFlags, ...patchFlags].flatMap((name) =>
-    valuesOf(flags, name).map((value) => `--${name}=${quoteWithoutCredentials(name, String(value))}`),
+    givenValuesOfFlag(flags, name).map((value) => `--${name}=${quoteWithoutCredentials(name, String(value))}`),
   );
   return flags['keep-managers'] ? [...words, '--keep-managers'] : words;
 }
@@ -40,11 +40,13 @@ export function followUpFlags(flags: Flags): string[] {
 export function narrowingFlags(flags: Flags): string[] {
   if (!flags['apply-plan'] && !flags.undo) return [];
   return (['match', 'where', 'selector', 'pod-template', 'allow-empty'] as const).flatMap((name) =>
-    valuesOf(flags, name).map((value) => (value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`)),
+    givenValuesOfFlag(flags, name).map((value) =>
+      value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`,
+    ),
   );
 }
 
-function valuesOf(flags: Flags, name: FlagName): (string | boolean)[] {
+function givenValuesOfFlag(flags: Flags, name: FlagName): (string | boolean)[] {
   return [flags[name] ?? []].flat();
 }
 

@@ -6,7 +6,7 @@ import { parseCount } from '../util/parse-numbers.ts';
 import { type StopSignal, unlessInterrupted } from '../util/signals.ts';
 import { version } from '../util/version.ts';
 import { parseArgv } from './argv.ts';
-import { type Command, parseInvocation } from './command.ts';
+import { type Command, parseCommandLine } from './command.ts';
 import { parseOutputOptions } from './output-options.ts';
 
 /** Runs one command line, and returns its exit code. */
@@ -38,7 +38,7 @@ async function parseAndRun(argv: string[], terminal: Terminal, signal: AbortSign
   report.diagnostics(warnings);
 
   async function run(): Promise<number> {
-    const invocation = await unlessInterrupted(parseInvocation(flags, positionals), signal);
+    const invocation = await unlessInterrupted(parseCommandLine(flags, positionals), signal);
     if (!invocation) return exitCodes.failed;
     const { command, runOptions, output } = invocation;
     if (runOptions.interactive && !terminal.canAsk) {
@@ -70,6 +70,6 @@ async function startCommand(command: Command, context: RunContext): Promise<numb
     case 'inspect':
       return (await import('../commands/inspect.ts')).inspectPlanOrRun(command, context);
     case 'replay':
-      return (await import('../commands/apply-stored.ts')).applyStored(command, context);
+      return (await import('../commands/apply-stored.ts')).applyPlanOrUndo(command, context);
   }
 }

@@ -38,7 +38,7 @@ export function originOfSheets(rules: CompiledRule[], flags: Flags): SheetOrigin
   const usesFilesOfSheets = everyRuleIsSheet && !flags.filename && sheets.every(({ files }) => files);
   return {
     contexts: everyRowHasContext ? contextNames : undefined,
-    files: usesFilesOfSheets ? sheets.flatMap(existingFilesOf) : undefined,
+    files: usesFilesOfSheets ? sheets.flatMap(existingManifestFilesOfSheet) : undefined,
     nested,
   };
 }
@@ -75,7 +75,7 @@ function checkSheetFitsCommand({ name, files, contexts, mapKind }: NamedSheet, f
 }
 
 /** A file that no longer exists is an error only if one of its rows was edited, or if no file of the sheet exists. */
-function existingFilesOf({ name, files = [], editedRows }: NamedSheet): string[] {
+function existingManifestFilesOfSheet({ name, files = [], editedRows }: NamedSheet): string[] {
   if (files.includes('-')) {
     throw new UsageError(`${name} was exported from standard input`, 'Pipe the same manifests to -f - --local.');
   }

@@ -16,7 +16,7 @@ import type { KubeObject, ObjectRef } from '../model/object.ts';
 import { findResourceForKind } from '../select/resources.ts';
 import { filterReadsOnlyMetadata } from '../select/where/analyze-filter.ts';
 import { evaluateFilter } from '../select/where/evaluate.ts';
-import type { Filter } from '../select/where/syntax.ts';
+import type { WhereFilter } from '../select/where/syntax.ts';
 import { RunError } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
 import { ApiError } from './api-error.ts';
@@ -27,7 +27,7 @@ import { ResourceClient } from './resource-client.ts';
 export interface HealthCheckOptions {
   concurrency: number;
   /** The filter of `--wait-for`, as typed and as parsed. It replaces the built-in health rules. */
-  waitFor?: { text: string; filter: Filter };
+  waitFor?: { text: string; filter: WhereFilter };
 }
 
 /**

@@ -7,7 +7,7 @@ const GIVE_UP_AFTER_MS = 50_000;
  * Requests that are likely to fail together. A broken webhook or aggregated API may fail every request for one
  * resource type, or only those in some namespaces.
  */
-export interface RequestGroup {
+export interface CircuitBreakerGroup {
   /** The HTTP method and the resource type, as in `PATCH services`. */
   methodAndType: string;
   namespace?: string;
@@ -34,7 +34,7 @@ export class CircuitBreaker {
   }
 
   /** Returns an error if requests of this group should no longer be sent. */
-  errorIfBlocked(group: RequestGroup): RequestNotAttemptedError | undefined {
+  errorIfBlocked(group: CircuitBreakerGroup): RequestNotAttemptedError | undefined {
     if (this.#outageMessage) {
       return new RequestNotAttemptedError(`gave up, because the cluster stopped answering: ${this.#outageMessage}`);
     }
@@ -45,18 +45,18 @@ export class CircuitBreaker {
   }
 
   /** When requests for a resource type keep failing, requests in another namespace are still sent, but not retried. */
-  allowsRetries({ methodAndType }: RequestGroup): boolean {
+  allowsRetries({ methodAndType }: CircuitBreakerGroup): boolean {
     return !shouldGiveUp(this.#failuresByType.get(methodAndType));
   }
 
   /** Records a final answer from the server: a success, or an error that a retry would not change. */
-  recordAnswer(group: RequestGroup): void {
+  recordAnswer(group: CircuitBreakerGroup): void {
     this.#failuresByType.delete(group.methodAndType);
     this.#failuresByGroup.delete(groupKey(group));
   }
 
   /** Records a request that failed after all its retries, and checks whether the whole server is down. */
-  async recordFailure(group: RequestGroup, startedAt: number, error: ApiError): Promise<void> {
+  async recordFailure(group: CircuitBreakerGroup, startedAt: number, error: ApiError): Promise<void> {
     const failuresOfType = addFailure(this.#failuresByType, group.methodAndType, startedAt, error);
     addFailure(this.#failuresByGroup, groupKey(group), failuresOfType.startedAt, error);
 
@@ -69,7 +69,7 @@ export class CircuitBreaker {
   }
 }
 
-function groupKey({ methodAndType, namespace = '' }: RequestGroup): string {
+function groupKey({ methodAndType, namespace = '' }: CircuitBreakerGroup): string {
   return `${methodAndType} ${namespace}`;
 }
 

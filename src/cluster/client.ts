@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError } from '../util/errors.ts';
 import { ApiError, RequestInterruptedError } from './api-error.ts';
-import { CircuitBreaker, type RequestGroup } from './circuit-breaker.ts';
+import { CircuitBreaker, type CircuitBreakerGroup } from './circuit-breaker.ts';
 import type { Connection } from './connection/connection.ts';
 import { CredentialCache, type WithTerminal } from './connection/credential-cache.ts';
 import { Throttle } from './throttle.ts';
@@ -46,7 +46,7 @@ export interface ApiRequest {
 }
 
 /** The callbacks through which a client prints warnings and logs, and lets a credential plugin use the terminal. */
-export interface ClientEvents {
+export interface ApiClientCallbacks {
   warn: (diagnostic: Diagnostic) => void;
   log?: (line: string) => void;
   withTerminal: WithTerminal;
@@ -55,7 +55,7 @@ export interface ClientEvents {
 /** Sends JSON requests to the API server. It adds the credentials, and retries temporary failures a few times. */
 export class ApiClient {
   readonly connection: Connection;
-  readonly #events: ClientEvents;
+  readonly #events: ApiClientCallbacks;
   readonly #transport: Transport;
   readonly #credentials: CredentialCache;
   readonly #circuitBreaker = new CircuitBreaker(() => this.#isServerAlive());
@@ -64,7 +64,7 @@ export class ApiClient {
   #hasServerEverAnswered = false;
 
   /** Aborting `signal` stops a credential plugin that is still running. */
-  constructor(connection: Connection, events: ClientEvents, signal: AbortSignal) {
+  constructor(connection: Connection, events: ApiClientCallbacks, signal: AbortSignal) {
     this.connection = connection;
     this.#events = events;
     this.#transport = new Transport(connection);
@@ -72,7 +72,7 @@ export class ApiClient {
   }
 
   async request<Body>(request: ApiRequest): Promise<Body> {
-    const group = requestGroupOf(request);
+    const group = circuitBreakerGroupForRequest(request);
     const breaker = this.#circuitBreaker;
     let failure: ApiError | undefined;
     let startedAt: number | undefined;
@@ -201,7 +201,7 @@ export class ApiClient {
   }
 }
 
-function requestGroupOf({ patch, target, path }: ApiRequest): RequestGroup {
+function circuitBreakerGroupForRequest({ patch, target, path }: ApiRequest): CircuitBreakerGroup {
   return {
     methodAndType: `${patch ? 'PATCH' : 'GET'} ${target?.type ?? path.join('/')}`,
     namespace: target?.namespace,

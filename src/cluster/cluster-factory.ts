@@ -1,5 +1,5 @@
 import { RunError } from '../util/errors.ts';
-import type { ClientEvents } from './client.ts';
+import type { ApiClientCallbacks } from './client.ts';
 import { Cluster } from './cluster.ts';
 import { type Connection, type ConnectionOptions, resolveConnection } from './connection/connection.ts';
 import { type Kubeconfig, loadKubeconfig } from './connection/kubeconfig.ts';
@@ -7,11 +7,11 @@ import { type Kubeconfig, loadKubeconfig } from './connection/kubeconfig.ts';
 /** Creates a `Cluster` for a context of the kubeconfig. The kubeconfig is read only once, because it may be a pipe. */
 export class ClusterFactory {
   readonly #options: ConnectionOptions;
-  readonly #events: ClientEvents;
+  readonly #events: ApiClientCallbacks;
   readonly #signal: AbortSignal;
   #loadedKubeconfig?: Kubeconfig;
 
-  constructor(options: ConnectionOptions, events: ClientEvents, signal: AbortSignal) {
+  constructor(options: ConnectionOptions, events: ApiClientCallbacks, signal: AbortSignal) {
     this.#options = options;
     this.#events = events;
     this.#signal = signal;

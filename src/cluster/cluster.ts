@@ -1,9 +1,9 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
-import { ApiClient, type ClientEvents } from './client.ts';
+import { ApiClient, type ApiClientCallbacks } from './client.ts';
 import type { Connection } from './connection/connection.ts';
-import { type Discovery, discoverResources } from './discovery.ts';
+import { type DiscoveredResources, discoverResources } from './discovery.ts';
 
 /** A context in a run that names its contexts, for example with `--contexts`. */
 interface NamedContext {
@@ -19,12 +19,12 @@ export class Cluster {
   readonly connection: Connection;
   readonly client: ApiClient;
   readonly #kubeconfigError?: RunError;
-  #discovery?: Promise<Discovery>;
+  #discovery?: Promise<DiscoveredResources>;
 
   /** The constructor sends no request. Aborting `signal` stops a credential plugin that is still running. */
   constructor(
     connection: Connection,
-    events: ClientEvents,
+    events: ApiClientCallbacks,
     signal: AbortSignal,
     { context, kubeconfigError }: NamedContext = {},
   ) {
@@ -33,7 +33,7 @@ export class Cluster {
     this.#kubeconfigError = kubeconfigError;
     this.client = new ApiClient(
       connection,
-      context === undefined ? events : eventsWithContext(events, context),
+      context === undefined ? events : callbacksWithContextName(events, context),
       signal,
     );
     if (connection.options.user.token && connection.user.tokenFile) events.warn(warning('token-flag-ignored', {}));
@@ -46,7 +46,7 @@ export class Cluster {
   }
 
   /** Lists the cluster's resource types, once. This is always the first request, so it fails if the cluster is unusable. */
-  discover(): Promise<Discovery> {
+  discover(): Promise<DiscoveredResources> {
     this.#discovery ??= this.#kubeconfigError ? Promise.reject(this.#kubeconfigError) : discoverResources(this.client);
     return this.#discovery;
   }
@@ -67,7 +67,10 @@ export class Cluster {
 }
 
 /** Adds the name of the context to each warning and log line, so that the user can tell the clusters apart. */
-function eventsWithContext({ warn, log, withTerminal }: ClientEvents, context: string): ClientEvents {
+function callbacksWithContextName(
+  { warn, log, withTerminal }: ApiClientCallbacks,
+  context: string,
+): ApiClientCallbacks {
   return {
     warn: (diagnostic) => warn({ ...diagnostic, contexts: [context] }),
     log: log && ((line) => log(`context ${context}: ${line}`)),

@@ -13,7 +13,7 @@ const DISCOVERY_ACCEPT_HEADER = ['v2', 'v2beta1']
   .join(',');
 
 /** The resource types that a server has. */
-export interface Discovery {
+export interface DiscoveredResources {
   /** The resource types in the server's order of preference, first by group and then by version. */
   resources: Resource[];
   /** The API versions whose resource types could not be listed. */
@@ -29,7 +29,7 @@ export interface UnavailableApi {
 /** The server is written in Go, which may encode an empty list as `null`. */
 type NullableList<Item> = Item[] | null;
 
-interface ResourceTraits {
+interface ResourceAliasesAndVerbs {
   shortNames?: NullableList<string>;
   categories?: NullableList<string>;
   verbs?: NullableList<string>;
@@ -41,7 +41,7 @@ interface AggregatedGroup {
     version: string;
     freshness?: string;
     resources?: NullableList<
-      ResourceTraits & {
+      ResourceAliasesAndVerbs & {
         resource: string;
         singularResource?: string;
         scope: string;
@@ -63,11 +63,13 @@ interface DiscoveryRoot {
 }
 
 interface ResourceList {
-  resources?: NullableList<ResourceTraits & { name: string; singularName?: string; kind: string; namespaced: boolean }>;
+  resources?: NullableList<
+    ResourceAliasesAndVerbs & { name: string; singularName?: string; kind: string; namespaced: boolean }
+  >;
 }
 
 /** Asks the server which resource types it has. */
-export async function discoverResources(client: ApiClient): Promise<Discovery> {
+export async function discoverResources(client: ApiClient): Promise<DiscoveredResources> {
   const limit = pLimit(MAX_CONCURRENT_REQUESTS);
   const resultsByPrefix = await Promise.all(
     ['api', 'apis'].map(async (prefix) => {
@@ -101,7 +103,7 @@ export function apiPath(apiVersion: string): string[] {
   return [apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/')];
 }
 
-function parseAggregatedGroup({ metadata, versions }: AggregatedGroup): Discovery[] {
+function parseAggregatedGroup({ metadata, versions }: AggregatedGroup): DiscoveredResources[] {
   return (versions ?? []).map(({ version, freshness, resources }) => {
     const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
     if (freshness === 'Stale') {
@@ -130,7 +132,7 @@ function legacyApiVersions({ versions, groups }: DiscoveryRoot): string[] {
   return [...new Set([...(versions ?? []), ...groupVersions.map(({ groupVersion }) => groupVersion)])].filter(Boolean);
 }
 
-async function discoverApiVersion(client: ApiClient, apiVersion: string): Promise<Discovery> {
+async function discoverApiVersion(client: ApiClient, apiVersion: string): Promise<DiscoveredResources> {
   const path = apiPath(apiVersion);
   try {
     // An aggregated API that is down answers 503 or times out, and we do not wait for it. Other failures are retried.
@@ -153,8 +155,8 @@ async function discoverApiVersion(client: ApiClient, apiVersion: string): Promis
 }
 
 function buildResource(
-  { shortNames, categories, verbs }: ResourceTraits,
-  names: Omit<Resource, keyof ResourceTraits>,
+  { shortNames, categories, verbs }: ResourceAliasesAndVerbs,
+  names: Omit<Resource, keyof ResourceAliasesAndVerbs>,
 ): Resource {
   const singular = names.singular || names.kind.toLowerCase();
   return { ...names, singular, shortNames: shortNames ?? [], categories: categories ?? [], verbs: verbs ?? [] };

@@ -1,7 +1,7 @@
 import type { FailingPod } from '../model/diagnostics/codes/health.ts';
 import { isUnhealthy, type ObjectHealth } from '../model/health/health.ts';
 import { belongsToOtherWorkload, creationTimeMs, podHealth, reportedPodProblem } from '../model/health/pods.ts';
-import { getPath, type KubeObject, type ObjectRef } from '../model/object.ts';
+import { getFieldByPath, type KubeObject, type ObjectRef } from '../model/object.ts';
 import { findResourceForKind } from '../select/resources.ts';
 import { RunError } from '../util/errors.ts';
 import type { Cluster } from './cluster.ts';
@@ -41,5 +41,5 @@ async function listFailingPods(cluster: Cluster, workload: ObjectRef, labelSelec
 }
 
 function isFailing(pod: KubeObject): boolean {
-  return !getPath(pod.metadata, ['deletionTimestamp']) && isUnhealthy({ health: podHealth(pod) });
+  return !getFieldByPath(pod.metadata, ['deletionTimestamp']) && isUnhealthy({ health: podHealth(pod) });
 }

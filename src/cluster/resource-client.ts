@@ -1,4 +1,4 @@
-import { getPath, identityOf, type KubeObject, type ObjectRef } from '../model/object.ts';
+import { getFieldByPath, type KubeObject, liveObjectId, type ObjectRef } from '../model/object.ts';
 import type { ServerRow } from '../model/object-result.ts';
 import { type Resource, resourceName } from '../model/resource.ts';
 import { ApiError } from './api-error.ts';
@@ -105,8 +105,8 @@ export class ResourceClient {
       }
       const page = this.#itemsOf(body);
       sizer.recordPage(page.length, body.bytes);
-      const items = idsToSkip ? page.filter(({ object }) => !idsToSkip?.has(identityOf(object.metadata))) : page;
-      yieldedIdsByPage.push(JSON.stringify(items.map(({ object }) => identityOf(object.metadata))));
+      const items = idsToSkip ? page.filter(({ object }) => !idsToSkip?.has(liveObjectId(object.metadata))) : page;
+      yieldedIdsByPage.push(JSON.stringify(items.map(({ object }) => liveObjectId(object.metadata))));
       yield { items, remainingItemCount: body.metadata?.remainingItemCount ?? 0 };
       continueToken = body.metadata?.continue;
       if (!continueToken) return;
@@ -217,7 +217,7 @@ export class ResourceClient {
 
 /** A gateway may answer 200 with unrelated JSON. We must not mistake that for an empty list or a stored patch. */
 function requireAnyField(body: unknown, fields: string[]): object {
-  const hasExpectedField = fields.some((field) => getPath(body, [field]) !== undefined);
-  if (hasExpectedField && getPath(body, ['kind']) !== 'Status') return body as object;
+  const hasExpectedField = fields.some((field) => getFieldByPath(body, [field]) !== undefined);
+  if (hasExpectedField && getFieldByPath(body, ['kind']) !== 'Status') return body as object;
   throw new Error('not a Kubernetes object');
 }

@@ -8,7 +8,7 @@ import type { JournalStore } from '../history/journal-store.ts';
 import { loadStoredEdits } from '../history/load-stored-edits.ts';
 import { selectByOldValues } from '../history/old-values.ts';
 import { lockRunOrFail, type OpenedRun } from '../history/open.ts';
-import { checkOutputFiles, type EarlierSteps, RunRecorder } from '../history/run-recorder.ts';
+import { checkOutputFiles, type EarlierStepsUndoTarget, RunRecorder } from '../history/run-recorder.ts';
 import { findRunOfPlan, otherStepsWarning } from '../history/steps.ts';
 import type { EditedObject } from '../model/health/health.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -17,20 +17,23 @@ import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { clustersOfStoredRun } from './choose-clusters.ts';
 import { applyLimitAndBatch } from './limit-and-batch.ts';
-import type { Job, RunContext } from './run-context.ts';
-import { runJob } from './run-job.ts';
-import type { ApplyStoredCommand } from './stored/command.ts';
+import type { PreparedPlan, RunContext } from './run-context.ts';
+import { runPreparedPlan } from './run-prepared-plan.ts';
+import type { ApplyPlanOrUndoCommand } from './stored/command.ts';
 import { openNamedRun } from './stored/open-named-run.ts';
 import { planStoredEdits } from './stored/plan-stored-edits.ts';
 
-export type { ApplyStoredCommand as ApplyStored };
+export type { ApplyPlanOrUndoCommand as ApplyStored };
 
 /** Applies a plan, finishes the run of a journal, or undoes a run. */
-export function applyStored(command: ApplyStoredCommand, context: RunContext): Promise<number> {
-  return runJob(prepareJob(command, context), context);
+export function applyPlanOrUndo(command: ApplyPlanOrUndoCommand, context: RunContext): Promise<number> {
+  return runPreparedPlan(preparePlan(command, context), context);
 }
 
-async function prepareJob(command: ApplyStoredCommand, context: RunContext): Promise<Job<ClusterWriteTarget>> {
+async function preparePlan(
+  command: ApplyPlanOrUndoCommand,
+  context: RunContext,
+): Promise<PreparedPlan<ClusterWriteTarget>> {
   const { runOptions, output, report, signal } = context;
   const { isUndo, narrowing, was, patchOptions, journalOptions } = command;
   const { fieldManager } = patchOptions;
@@ -69,7 +72,7 @@ async function prepareJob(command: ApplyStoredCommand, context: RunContext): Pro
   );
   return {
     plan: await applyLimitAndBatch(plan, clusters, patchOptions, runOptions.mode),
-    asked: loaded.asked,
+    selectedKeys: loaded.selectedKeys,
     // A file lists only the objects that change. A count for each rule would miss those that a rule only reports.
     rules: [],
     writer: clusterWriter(clusters, patchOptions, recorder, {
@@ -97,7 +100,7 @@ async function howToUndoEarlierSteps(
   store: JournalStore,
   runId: string,
   { file, content: record }: OpenedRun,
-): Promise<EarlierSteps | undefined> {
+): Promise<EarlierStepsUndoTarget | undefined> {
   if (await storeHasJournal(store, runId)) return { undoBy: 'run id' };
   return record.header.type === 'journal' ? { undoBy: 'file', file } : undefined;
 }

@@ -19,10 +19,10 @@ import { countWithNoun } from '../text/wording.ts';
 import { type ClusterFlags, clustersOfCommand } from './choose-clusters.ts';
 import { withKeptManagers } from './keep-managers.ts';
 import { applyLimitAndBatch } from './limit-and-batch.ts';
-import type { Job, RunContext } from './run-context.ts';
-import { runJob } from './run-job.ts';
+import type { PreparedPlan, RunContext } from './run-context.ts';
+import { runPreparedPlan } from './run-prepared-plan.ts';
 
-export interface EditCluster extends ClusterFlags {
+export interface EditClusterCommand extends ClusterFlags {
   ruleSet: RuleSet;
   commandScope: CommandScope;
   /** With `-f`: the manifests that name the live objects. */
@@ -33,14 +33,17 @@ export interface EditCluster extends ClusterFlags {
 }
 
 /** Finds live objects, and edits them if the rules have edits. */
-export function editCluster(command: EditCluster, context: RunContext): Promise<number> {
-  return runJob(prepareJob(command, context), context);
+export function editCluster(command: EditClusterCommand, context: RunContext): Promise<number> {
+  return runPreparedPlan(preparePlan(command, context), context);
 }
 
-async function prepareJob(command: EditCluster, context: RunContext): Promise<Job<ClusterWriteTarget>> {
+async function preparePlan(
+  command: EditClusterCommand,
+  context: RunContext,
+): Promise<PreparedPlan<ClusterWriteTarget>> {
   const { runOptions, output, report, signal } = context;
   const { ruleSet, commandScope, manifests, chunkSize, patchOptions, journalOptions } = command;
-  const { rules, selection, askedKeys: asked } = ruleSet;
+  const { rules, selection, selectedKeys } = ruleSet;
   const { fieldManager, keepManagers, concurrency } = patchOptions;
 
   // A mistake in a file is reported before any problem with the kubeconfig.
@@ -95,7 +98,7 @@ async function prepareJob(command: EditCluster, context: RunContext): Promise<Jo
   const recorder = new RunRecorder(journalOptions, runInfo, report.clientEvents.warn);
   return {
     plan: await applyLimitAndBatch(await checkSpecAgainstSchemas(plan), clusters, patchOptions, runOptions.mode),
-    asked,
+    selectedKeys,
     rules,
     writer: clusterWriter(clusters, patchOptions, recorder, { signal, observer: report.writeObserver }),
   };

@@ -19,8 +19,8 @@ import { manifestSource } from '../sources/manifests/manifest-source.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
-import type { Job, RunContext } from './run-context.ts';
-import { runJob } from './run-job.ts';
+import type { PreparedPlan, RunContext } from './run-context.ts';
+import { runPreparedPlan } from './run-prepared-plan.ts';
 
 /** A command line with `--local` or `--in-place`. */
 export interface EditManifestsCommand {
@@ -33,10 +33,10 @@ export interface EditManifestsCommand {
 
 /** Applies the rules to the objects in files, and then prints or rewrites the files. Returns the exit code. */
 export function editManifests(command: EditManifestsCommand, context: RunContext): Promise<number> {
-  return runJob(prepareJob(command, context), context);
+  return runPreparedPlan(preparePlan(command, context), context);
 }
 
-async function prepareJob(command: EditManifestsCommand, context: RunContext): Promise<Job<EditedFile>> {
+async function preparePlan(command: EditManifestsCommand, context: RunContext): Promise<PreparedPlan<EditedFile>> {
   const { ruleSet, commandScope, manifests, inPlace, nested } = command;
   const { runOptions, output, report, signal } = context;
   const writer = new FileWriter(
@@ -87,7 +87,7 @@ async function prepareJob(command: EditManifestsCommand, context: RunContext): P
     const keyPatterns = keySearch.wantedKeys.map(({ condition }) => condition.pattern);
     return leftoverDiagnostics(leftovers, keyPatterns, nested);
   }
-  return { plan, writer, asked: ruleSet.askedKeys, rules: ruleSet.rules, printer, findLeftovers };
+  return { plan, writer, selectedKeys: ruleSet.selectedKeys, rules: ruleSet.rules, printer, findLeftovers };
 }
 
 /** The output of `--local` is often piped to kubectl, so it must have every object or none. */

@@ -5,7 +5,7 @@ import { openPlanOrRun } from '../history/open.ts';
 import type { EntryWithResult, RunFileHeader } from '../history/schema.ts';
 import { type Decision, failed, skipped, unchanged } from '../model/decision.ts';
 import { type Diagnostic, hasErrors, reason, warning } from '../model/diagnostics/diagnostic.ts';
-import { identityOf, typeName } from '../model/object.ts';
+import { liveObjectId, typeName } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { describeServerChangePath } from '../model/server-changes.ts';
 import { describeRunFileHeader } from '../report/printers/history.ts';
@@ -31,45 +31,49 @@ export async function inspectPlanOrRun(
   const opened = await openPlanOrRun(defaultJournalStore(), name);
   const { header, entries: allEntries } = opened.content;
   const oldValueSelection = was.length > 0 ? selectByOldValues(was, allEntries) : undefined;
-  const entries = allEntries.filter((entry) => oldValueSelection?.identities.has(identityOf(entry)) ?? true);
-  const diagnostics = [...opened.diagnostics, ...savedWarningsOf(header), ...(oldValueSelection?.diagnostics ?? [])];
+  const entries = allEntries.filter((entry) => oldValueSelection?.identities.has(liveObjectId(entry)) ?? true);
+  const diagnostics = [
+    ...opened.diagnostics,
+    ...warningsSavedInHeader(header),
+    ...(oldValueSelection?.diagnostics ?? []),
+  ];
 
   report.useStdoutForNotes();
   for (const line of describeRunFileHeader(header)) report.note(line);
   report.diagnostics(diagnostics);
 
   const variesBy = { namespaces: true, kinds: hasDifferentValues(entries.map(typeName)) };
-  const results = entries.map((entry) => objectResultOf(entry, header));
-  await report.results(results, { mode: 'preview', variesBy, asked: [], isPast: true });
+  const results = entries.map((entry) => objectResultFromEntry(entry, header));
+  await report.results(results, { mode: 'preview', variesBy, selectedKeys: [], isPast: true });
   await report.changeSummary(results, { isComplete: true });
   const searched = `${countWithNoun(allEntries.length, 'object')} in the ${header.type}`;
   report.summary(results, { searched, variesBy }, 'query', header.undo ? [] : (header.rules ?? []));
   return hasErrors(diagnostics) ? exitCodes.failed : exitCodes.done;
 }
 
-function savedWarningsOf({ warnings = [] }: RunFileHeader): Diagnostic[] {
+function warningsSavedInHeader({ warnings = [] }: RunFileHeader): Diagnostic[] {
   return warnings.map(({ message, hints = [], code }) =>
     warning('saved-warning', { message, hints, originalCode: code }),
   );
 }
 
-function objectResultOf(entry: EntryWithResult, header: RunFileHeader): ObjectResult {
+function objectResultFromEntry(entry: EntryWithResult, header: RunFileHeader): ObjectResult {
   const isPlan = header.type === 'plan';
   const restoredPaths = entry.restores?.map(({ path }) => describeServerChangePath(path)) ?? [];
-  const otherChanges = (isPlan ? entry.restores : entry.serverChanges)?.map((change) => ({
+  const indirectSpecChanges = (isPlan ? entry.restores : entry.serverChanges)?.map((change) => ({
     ...change,
     isRestored: restoredPaths.includes(describeServerChangePath(change.path)),
   }));
   return {
     ref: refOfEntry(entry),
-    ...(isPlan ? { result: 'planned', changes: entry.changes } : recordedResultOf(entry)),
+    ...(isPlan ? { result: 'planned', changes: entry.changes } : decisionFromEntry(entry)),
     ruleResults: ruleResultsOfEntry(entry) ?? [],
-    otherChanges,
-    display: { askedAnnotations: {} },
+    indirectSpecChanges,
+    display: { selectedAnnotations: {} },
   };
 }
 
-function recordedResultOf({ result = 'unknown', changes, stored = changes }: EntryWithResult): Decision {
+function decisionFromEntry({ result = 'unknown', changes, stored = changes }: EntryWithResult): Decision {
   switch (result) {
     case 'changed':
       return { result, changes: stored };

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { identityOf } from '../model/object.ts';
+import { liveObjectId } from '../model/object.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 import { evaluatorWithHandBacks } from '../rules/keep-managers.ts';
 
@@ -14,6 +14,6 @@ export async function withKeptManagers(
   const handBacks = await findEarlierHandBacks([...serverByContext.values()]);
   return evaluatorWithHandBacks(evaluator, {
     ...options,
-    earlierHandBackOf: (ref) => handBacks.get(identityOf({ ...ref, context: serverByContext.get(ref.context) })),
+    earlierHandBackOf: (ref) => handBacks.get(liveObjectId({ ...ref, context: serverByContext.get(ref.context) })),
   });
 }

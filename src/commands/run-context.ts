@@ -24,11 +24,11 @@ export interface RunContext {
 }
 
 /** A plan, with all that is needed to show it and to carry it out. */
-export interface Job<WriteTarget> {
+export interface PreparedPlan<WriteTarget> {
   plan: Plan<WriteTarget>;
   writer: Writer<WriteTarget>;
   /** The annotation keys and prefixes that the conditions name. A query prints a column for each. */
-  asked: string[];
+  selectedKeys: string[];
   rules: Pick<CompiledRule, 'name' | 'matchLimits'>[];
   /** For an edit with `--local`: prints the edited documents in place of one line for each object. */
   printer?: Printer;

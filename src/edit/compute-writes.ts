@@ -1,6 +1,6 @@
 import { type Change, currentValue, fieldKeyId } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
-import { type Field, readField } from '../model/field.ts';
+import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import { type KubeObject, type StringMap, valueOfKey } from '../model/object.ts';
 import { countMissingParentMaps, whyFieldCannotBeString } from '../model/spec.ts';
@@ -41,7 +41,7 @@ export function computeWrites(object: KubeObject, edits: Edit[], field: Field): 
     const problem = whyEditCannotApply(object, edit);
     if (problem) return { writes: [], overriddenKeys: [], problem };
   }
-  const annotations = readField(object, field);
+  const annotations = readAnnotationsOrLabels(object, field);
   const exactWrites = edits
     .filter((edit) => !isPrefixEdit(edit))
     .flatMap((edit) => writesOfExactEdit(edit, annotations));

@@ -33,11 +33,11 @@ type EditAction =
   | { action: 'copy' | 'rename'; source: string }
   | { action: 'rewrite'; rewrite: (value: string) => string }
   /** The value depends on the object. For each object, the edit is replaced by a `set` or a `fail`, or is dropped. */
-  | { action: 'compute'; compute: (context: ComputeContext) => ComputedValue }
+  | { action: 'compute'; compute: (context: ComputedValueInputs) => ComputedValue }
   | { action: 'fail'; reason: Reason };
 
 /** What an edit can read to compute its value. */
-export interface ComputeContext {
+export interface ComputedValueInputs {
   object: KubeObject;
   namespaceAnnotations: () => NamespaceAnnotations;
 }

@@ -1,12 +1,12 @@
 import { reason } from '../model/diagnostics/diagnostic.ts';
 import { checkKey } from '../model/keys.ts';
 import { valueOfKey } from '../model/object.ts';
-import type { ComputeContext, ComputedValue, Edit, EditParseContext, NamespaceAnnotations } from './edit.ts';
+import type { ComputedValue, ComputedValueInputs, Edit, EditParseContext, NamespaceAnnotations } from './edit.ts';
 
 /** Parses `--inherit`, which copies an annotation from each object's Namespace. */
 export function parseInherit(text: string, { flag, annotationsField: annotations }: EditParseContext): Edit {
   const key = checkKey(text, flag);
-  const compute = ({ namespaceAnnotations }: ComputeContext) => inheritedValue(key, namespaceAnnotations());
+  const compute = ({ namespaceAnnotations }: ComputedValueInputs) => inheritedValue(key, namespaceAnnotations());
   return { asWritten: `${flag} ${key}`, action: 'compute', field: annotations, key, readsNamespace: true, compute };
 }
 

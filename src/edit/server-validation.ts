@@ -1,6 +1,6 @@
-import { type Change, withChanges } from '../model/change.ts';
+import { type Change, objectAfterChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
-import { type Field, type FieldKey, isAnnotations, isLabels, readField } from '../model/field.ts';
+import { type Field, type FieldKey, isAnnotations, isLabels, readAnnotationsOrLabels } from '../model/field.ts';
 import { findKeySyntaxError, isValidLabelValue } from '../model/keys.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
 import { canonicalFieldKey, findFieldEditedTwice, isInPodTemplate, selectorUsesLabel } from '../model/pod-template.ts';
@@ -20,11 +20,13 @@ export function whyServerWouldReject(object: KubeObject, changes: Change[]): Rea
   for (const change of changes) {
     const fieldKey = isInPodTemplate(object, change) ? canonicalFieldKey(change) : change;
     const problem =
-      specFieldProblem(object, change) ?? selectorProblem(object, fieldKey) ?? keyOrValueProblem(fieldKey, change.to);
+      specFieldProblem(object, change) ??
+      templateLabelInSelectorProblem(object, fieldKey) ??
+      keyOrValueProblem(fieldKey, change.to);
     if (problem) return problem;
     if (change.to !== null && isAnnotations(fieldKey.field)) annotationFieldsWithNewValues.add(fieldKey.field);
   }
-  return findFieldEditedTwice(changes) ?? sizeProblem(object, changes, annotationFieldsWithNewValues);
+  return findFieldEditedTwice(changes) ?? annotationSizeProblem(object, changes, annotationFieldsWithNewValues);
 }
 
 function specFieldProblem(object: KubeObject, change: Change): Reason | undefined {
@@ -39,7 +41,7 @@ function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): Rea
   return isPercentageField ? reason('percentage-expected', { path: `.spec.${key}` }) : undefined;
 }
 
-function selectorProblem(object: KubeObject, { field, key }: FieldKey): Reason | undefined {
+function templateLabelInSelectorProblem(object: KubeObject, { field, key }: FieldKey): Reason | undefined {
   if (field !== 'template.labels' || !selectorUsesLabel(object, key)) return undefined;
   return reason('label-used-by-selector', { label: key });
 }
@@ -55,9 +57,9 @@ function keyOrValueProblem({ field, key }: FieldKey, value: string | null): Reas
   return undefined;
 }
 
-function sizeProblem(object: KubeObject, changes: Change[], fields: Set<Field>): Reason | undefined {
+function annotationSizeProblem(object: KubeObject, changes: Change[], fields: Set<Field>): Reason | undefined {
   for (const field of fields) {
-    const entries = Object.entries(readField(withChanges(object, changes), field));
+    const entries = Object.entries(readAnnotationsOrLabels(objectAfterChanges(object, changes), field));
     const bytes = entries.reduce((sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(value), 0);
     if (bytes > MAX_ANNOTATION_BYTES) return reason('annotations-too-large', { maxBytes: MAX_ANNOTATION_BYTES });
   }

@@ -4,7 +4,7 @@ import { specKey } from '../model/spec.ts';
 import { parseObjectPath } from '../select/where/parse.ts';
 import { TextScanner } from '../select/where/scanner.ts';
 import { quoted } from '../text/wording.ts';
-import { type ComputeContext, type Edit, type EditParseContext, splitAtEquals } from './edit.ts';
+import { type ComputedValueInputs, type Edit, type EditParseContext, splitAtEquals } from './edit.ts';
 import { parseTemplate, renderTemplate, templateNeedsWholeObject } from './template.ts';
 
 export function parseSetFrom(text: string, { flag, annotationsField: annotations }: EditParseContext): Edit {
@@ -51,6 +51,6 @@ function checkDottedKeyIsInBrackets(scanner: TextScanner, fieldNames: string[]):
 function parseTemplateAction(scanner: TextScanner) {
   const template = parseTemplate(scanner);
   if (template.every((part) => typeof part === 'string')) return { action: 'set', value: template.join('') } as const;
-  const compute = ({ object }: ComputeContext) => renderTemplate(template, enclosingObject(object) ?? object);
+  const compute = ({ object }: ComputedValueInputs) => renderTemplate(template, enclosingObject(object) ?? object);
   return { action: 'compute', compute, needsWholeObject: templateNeedsWholeObject(template) } as const;
 }

@@ -1,4 +1,4 @@
-import type { TemplateValue } from '../model/decision.ts';
+import type { PlaceholderValue } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
 import { holdsSecretData, isSecret } from '../model/secrets.ts';
@@ -55,7 +55,7 @@ export function templateNeedsWholeObject(template: Template): boolean {
 }
 
 export function renderTemplate(template: Template, object: KubeObject): ComputedValue {
-  const reads: TemplateValue[] = [];
+  const reads: PlaceholderValue[] = [];
   let text = '';
   for (const part of template) {
     if (typeof part === 'string') {
@@ -73,7 +73,7 @@ export function renderTemplate(template: Template, object: KubeObject): Computed
 const templatesByStoredPath = new Map<string, Template>();
 
 /** Makes a template from a path that a plan or a journal stored, so that its value can be read again. */
-export function templateForStoredPath({ path }: TemplateValue): Template {
+export function templateForStoredPath({ path }: PlaceholderValue): Template {
   const template =
     templatesByStoredPath.get(path) ?? parseTemplate(new TextScanner(`{${path}}`, 'a path in the plan or journal'));
   if (template.length !== 1) {

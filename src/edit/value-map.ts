@@ -62,7 +62,7 @@ function readMapRows(text: string, file: string): CsvRow[] {
 }
 
 /** How well one delimiter splits a file. A pair is a row that has both an old and a new value. */
-interface ScoredAttempt extends ParsedCsv {
+interface DelimiterScore extends ParsedCsv {
   pairCount: number;
   /** A quote that is left in a value suggests that the delimiter is wrong. */
   pairsWithQuotes: number;
@@ -74,11 +74,11 @@ interface ScoredAttempt extends ParsedCsv {
  * does not work here: a file may have a title row, and a spreadsheet does not quote the delimiters that it does not use.
  */
 function attemptWithMostPairs(attempts: ParsedCsv[], file: string): ParsedCsv {
-  const ranked = attempts.map(scoreAttempt).sort(bestFirst);
-  const [best, second] = ranked as [ScoredAttempt, ...ScoredAttempt[]];
+  const ranked = attempts.map(scoreDelimiter).sort(compareDelimiterScores);
+  const [best, second] = ranked as [DelimiterScore, ...DelimiterScore[]];
   const error = best.error ?? (best.pairCount === 0 ? ranked.find((attempt) => attempt.error)?.error : undefined);
   if (error) throw error;
-  const isTied = second && !second.error && bestFirst(best, second) === 0;
+  const isTied = second && !second.error && compareDelimiterScores(best, second) === 0;
   // A tab is never part of a value, so a tab wins a tie.
   if (isTied && best.pairCount > 0 && best.delimiter !== '\t') {
     throw new UsageError(
@@ -90,11 +90,11 @@ function attemptWithMostPairs(attempts: ParsedCsv[], file: string): ParsedCsv {
 }
 
 /** A comma in a title can make a pair too. The title is at the top, so the delimiter with the later pair wins a tie. */
-function bestFirst(a: ScoredAttempt, b: ScoredAttempt): number {
+function compareDelimiterScores(a: DelimiterScore, b: DelimiterScore): number {
   return b.pairCount - a.pairCount || a.pairsWithQuotes - b.pairsWithQuotes || b.lastPairLine - a.lastPairLine;
 }
 
-function scoreAttempt(attempt: ParsedCsv): ScoredAttempt {
+function scoreDelimiter(attempt: ParsedCsv): DelimiterScore {
   removeEmptyLeftColumns(attempt.rows);
   const pairs = attempt.rows.filter(({ cells }) => cells[0] && cells[1]);
   return {

@@ -1,5 +1,5 @@
 import type { RuleResult } from '../model/decision.ts';
-import { identityOf, type ObjectRef } from '../model/object.ts';
+import { liveObjectId, type ObjectRef } from '../model/object.ts';
 import { clusterAddressesOf } from './format.ts';
 import type { EntryWithResult, RunFileEntry, RunFileHeader } from './schema.ts';
 
@@ -27,5 +27,5 @@ export function identityOnServer(header: RunFileHeader, entry: RunFileEntry): st
   const cluster = clusterAddressesOf(header).find(
     ({ context }) => entry.context === undefined || context === entry.context,
   );
-  return identityOf({ ...entry, context: cluster?.server });
+  return liveObjectId({ ...entry, context: cluster?.server });
 }

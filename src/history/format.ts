@@ -3,11 +3,11 @@ import { formatJsonLine } from '../formats/json.ts';
 import type { Change } from '../model/change.ts';
 import { valuesSeenByRules } from '../model/decision.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
-import type { SelectionSpec } from '../select/selection.ts';
+import type { SelectionText } from '../select/selection.ts';
 import type { ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
 
 /** The part of a header that is known before the objects are. `schema.ts` describes each field. */
-export interface RunInfo
+export interface RunHeaderFields
   extends Pick<
     RunFileHeader,
     | 'undo'
@@ -35,7 +35,7 @@ export interface ClusterAddress {
 
 export function newRunFileHeader(
   type: RunFileHeader['type'],
-  { clusters, ...runInfo }: RunInfo,
+  { clusters, ...runInfo }: RunHeaderFields,
   edits: ObjectEdit[],
 ): RunFileHeader {
   const contexts = clusters.flatMap(({ context, connection }) =>
@@ -68,7 +68,7 @@ export function newRunFileHeader(
 }
 
 /** The line that a plan or a journal stores for the edit of one object. */
-export function entryLineOf(header: RunFileHeader, edit: ObjectEdit): RunFileEntry {
+export function toRunFileEntry(header: RunFileHeader, edit: ObjectEdit): RunFileEntry {
   const { ref, changes, ruleResults, takes, controlledBy } = edit;
   const { requires, handsBack, alreadyMade, restores } = edit.patchDetails;
   return {
@@ -94,7 +94,7 @@ export function entryLineOf(header: RunFileHeader, edit: ObjectEdit): RunFileEnt
 }
 
 /** The line that a journal stores for the result of one write. */
-export function resultLineOf({ version }: RunFileHeader, writeResult: WriteResult): ResultLine {
+export function toJournalResultLine({ version }: RunFileHeader, writeResult: WriteResult): ResultLine {
   const { ref, result, reason, isStored, changes, serverChanges } = writeResult;
   const { context, namespace, name, uid = '' } = ref;
   const identity = version === 1 ? { uid } : { context, namespace, name, uid };
@@ -131,7 +131,7 @@ export function* jsonLinesInChunks(lines: object[]): Generator<string> {
 }
 
 /** Drops the rows of a `--map` file that no object used. Otherwise the header could be as large as that file. */
-function withOnlyUsedMapRows(selection: SelectionSpec, edits: ObjectEdit[]): SelectionSpec {
+function withOnlyUsedMapRows(selection: SelectionText, edits: ObjectEdit[]): SelectionText {
   const mapped = selection.mapped.map(({ key, values }) => {
     const usedValues = valuesSeenByRules(edits, key);
     return { key, values: values.filter((value) => usedValues.has(value)) };

@@ -1,7 +1,7 @@
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import { errorMessage, RunError } from '../util/errors.ts';
-import { entryLineOf, resultLineOf } from './format.ts';
+import { toJournalResultLine, toRunFileEntry } from './format.ts';
 import type { JournalStore, JournalWriter, NewJournalOptions } from './journal-store.ts';
 import type { RunFileHeader } from './schema.ts';
 
@@ -27,8 +27,8 @@ export class Journal {
   static async start(store: JournalStore, start: JournalStart): Promise<Journal> {
     const { header, edits, knownResults, file, warn } = start;
     const lines = [
-      ...edits.map((edit) => entryLineOf(header, edit)),
-      ...knownResults.map((result) => resultLineOf(header, result)),
+      ...edits.map((edit) => toRunFileEntry(header, edit)),
+      ...knownResults.map((result) => toJournalResultLine(header, result)),
     ];
     return new Journal(await store.create(header, lines, { file, warn }), start);
   }
@@ -43,19 +43,19 @@ export class Journal {
 
   /** Records an edit that replaces the object's earlier one. The edit may be sent only after the promise resolves. */
   async recordRevisedEdit(edit: ObjectEdit): Promise<void> {
-    this.#append(entryLineOf(this.header, edit));
+    this.#append(toRunFileEntry(this.header, edit));
     await this.#flush();
     if (this.#writeError) throw new RunError(`cannot write the journal: ${this.#writeError}`);
   }
 
   /** Records that the server stored a patch, before the object's final result is known. */
   recordStoredPatch(result: WriteResult): void {
-    this.#append(resultLineOf(this.header, result));
+    this.#append(toJournalResultLine(this.header, result));
   }
 
   /** Records the final result of an object. The last result also gets the counts that `--history` shows. */
   recordResult(result: WriteResult): void {
-    const line = resultLineOf(this.header, result);
+    const line = toJournalResultLine(this.header, result);
     if (line.result === 'changed') this.#changedCount++;
     if (line.result === 'unknown') this.#unknownCount++;
     const isLast = --this.#missingResultCount === 0;

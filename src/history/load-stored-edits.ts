@@ -3,13 +3,13 @@ import type { Change } from '../model/change.ts';
 import type { RuleResult } from '../model/decision.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations, isInMetadata } from '../model/field.ts';
-import { identityOf } from '../model/object.ts';
+import { liveObjectId } from '../model/object.ts';
 import type { StoredEdit } from '../rules/stored/stored-edit.ts';
 import { fromStoredLists } from '../select/lists.ts';
-import { compileSelection, type Selection, type SelectionSpec } from '../select/selection.ts';
+import { compileSelection, type Selection, type SelectionText } from '../select/selection.ts';
 import { UsageError } from '../util/errors.ts';
 import { entryMayHaveChanged, refOfEntry, ruleResultsOfEntry } from './entries.ts';
-import type { RunInfo } from './format.ts';
+import type { RunHeaderFields } from './format.ts';
 import type { JournalStore } from './journal-store.ts';
 import type { OpenedRun } from './open.ts';
 import type { EntryWithResult, RunFile } from './schema.ts';
@@ -21,11 +21,11 @@ export interface LoadedEdits {
   edits: StoredEdit[];
   diagnostics: Diagnostic[];
   /** The annotation keys and prefixes that the stored conditions name. */
-  asked: string[];
+  selectedKeys: string[];
   /** The part of the stored selection that the server evaluates. */
-  selectors: Pick<SelectionSpec, 'labelSelector' | 'fieldSelector'>;
+  selectors: Pick<SelectionText, 'labelSelector' | 'fieldSelector'>;
   /** What the new journal takes over from the opened file. */
-  runInfo: Omit<RunInfo, 'clusters'>;
+  runInfo: Omit<RunHeaderFields, 'clusters'>;
 }
 
 interface LoadOptions {
@@ -46,8 +46,8 @@ export async function loadStoredEdits(
   // An undo compares only the values and ignores the selection. So does a step that finishes an undo.
   const mustStillMatch = !isUndo && !header.undo;
   const selections = compileStoredSelections(content, mustStillMatch);
-  const editOf = (entry: EntryWithResult) => storedEditOf(entry, selections, mustStillMatch);
-  const asked = [...new Set(selections.flatMap((ruleSelection) => ruleSelection?.asked ?? []))];
+  const editOf = (entry: EntryWithResult) => storedEditFromEntry(entry, selections, mustStillMatch);
+  const selectedKeys = [...new Set(selections.flatMap((ruleSelection) => ruleSelection?.selectedKeys ?? []))];
   const runInfo = { selection, rules, lists, undo: !mustStillMatch };
 
   if (isUndo) {
@@ -56,7 +56,7 @@ export async function loadStoredEdits(
     return {
       edits: undoEntries.map((entry) => ({ ...editOf(entry), authorship: entry.authorship })),
       diagnostics: [...later.diagnostics, ...unrecordedServerChangeWarnings(content)],
-      asked,
+      selectedKeys,
       selectors: {},
       runInfo,
     };
@@ -67,11 +67,11 @@ export async function loadStoredEdits(
   return {
     edits: content.entries.map((entry) => ({
       ...editOf(entry),
-      isFinished: finished?.has(identityOf(entry)),
-      wasChangedEarlier: changedEarlier?.has(identityOf(entry)),
+      isFinished: finished?.has(liveObjectId(entry)),
+      wasChangedEarlier: changedEarlier?.has(liveObjectId(entry)),
     })),
     diagnostics: [],
-    asked,
+    selectedKeys,
     selectors: mustStillMatch ? { labelSelector: selection.labelSelector, fieldSelector: selection.fieldSelector } : {},
     runInfo: { ...runInfo, message: header.message, undoes: header.undoes, plan: planId },
   };
@@ -85,7 +85,7 @@ function unrecordedServerChangeWarnings({ entries }: RunFile): Diagnostic[] {
     .map((entry) => warning('server-changes-not-recorded', {}, { objects: [refOfEntry(entry)] }));
 }
 
-function storedEditOf(
+function storedEditFromEntry(
   entry: EntryWithResult,
   selectionsOfAllRules: (Selection | undefined)[],
   mustStillMatch: boolean,
@@ -118,7 +118,7 @@ function compileStoredSelections({ header, entries }: RunFile, areRequired: bool
   return specs.map((spec) => {
     try {
       const hasMaps = spec.mapped.length > 0;
-      return compileSelection(hasMaps ? withOldValuesAsMapRows(spec, entries.flatMap(allChangesOf)) : spec, lists);
+      return compileSelection(hasMaps ? withOldValuesAsMapRows(spec, entries.flatMap(allChangesInEntry)) : spec, lists);
     } catch (error) {
       if (areRequired || !(error instanceof UsageError)) throw error;
       return undefined;
@@ -126,7 +126,7 @@ function compileStoredSelections({ header, entries }: RunFile, areRequired: bool
   });
 }
 
-function allChangesOf({ changes, steps = [], alreadyMade = [] }: EntryWithResult): Change[] {
+function allChangesInEntry({ changes, steps = [], alreadyMade = [] }: EntryWithResult): Change[] {
   return [...changes, ...steps.flatMap((ruleResult) => ruleResult.changes), ...alreadyMade];
 }
 
@@ -134,7 +134,7 @@ function allChangesOf({ changes, steps = [], alreadyMade = [] }: EntryWithResult
  * The header stores only the `--map` rows that were in use when it was written. An edit that was computed again after
  * a conflict may have used another row, so the old value of each change counts as a row too.
  */
-function withOldValuesAsMapRows(spec: SelectionSpec, changes: Change[]): SelectionSpec {
+function withOldValuesAsMapRows(spec: SelectionText, changes: Change[]): SelectionText {
   const mapped = spec.mapped.map(({ key, values }) => {
     const changesOfKey = changes.filter((change) => change.key === key && isAnnotations(change.field));
     return { key, values: [...values, ...changesOfKey.flatMap(({ from }) => from ?? [])] };

@@ -1,7 +1,7 @@
 import { type Diagnostic, errorDiagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
-import { identityOf, type StringMap } from '../model/object.ts';
+import { liveObjectId, type StringMap } from '../model/object.ts';
 import { conditionHolds, type KeyCondition } from '../select/match.ts';
 import { didYouMean, listFirstFew } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
@@ -30,7 +30,7 @@ export function selectByOldValues(conditions: KeyCondition[], entries: EntryWith
         warning('old-value-not-recorded', { key: uncheckable.pattern }, { objects: [refOfEntry(entry)] }),
       );
     } else {
-      identities.add(identityOf(entry));
+      identities.add(liveObjectId(entry));
     }
   }
   if (identities.size === 0) diagnostics.push(errorDiagnostic('was-selects-nothing', {}));

@@ -17,7 +17,7 @@ export interface OpenedRun {
   diagnostics: Diagnostic[];
 }
 
-interface ReadFile {
+interface LoadedRunFile {
   file: string;
   content: RunFile;
 }
@@ -59,8 +59,8 @@ async function openRunById(store: JournalStore, id: string): Promise<OpenedRun> 
   return combineFiles(files, diagnostics);
 }
 
-function combineFiles(files: ReadFile[], diagnostics: Diagnostic[]): OpenedRun {
-  const first = files[0] as ReadFile;
+function combineFiles(files: LoadedRunFile[], diagnostics: Diagnostic[]): OpenedRun {
+  const first = files[0] as LoadedRunFile;
   const steps = files.map(({ content }) => content);
   const cutOffWarnings = files.flatMap(({ file, content: { header, entries } }) =>
     entries.length < header.objects

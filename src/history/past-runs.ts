@@ -1,5 +1,5 @@
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { identityOf } from '../model/object.ts';
+import { liveObjectId } from '../model/object.ts';
 import { errorMessage } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
 import { defaultJournalStore } from './default-store.ts';
@@ -52,7 +52,7 @@ export async function pastRuns(store = defaultJournalStore()): Promise<{ runs: P
     }
   }
 
-  const undos = new UndoIndex(contentsOf(steps));
+  const undos = new UndoIndex(loadedJournalsOfSteps(steps));
   const stepsByRun = groupBy(steps, ({ header }) => runIdOf(header));
   const runs = [...stepsByRun.values()].map((stepsOfRun) => summarizeRun(stepsOfRun, undos));
   return { runs: runs.reverse(), diagnostics };
@@ -63,7 +63,7 @@ function summarizeRun(steps: LoadedStep[], undos: UndoIndex): PastRun {
   const clusters = steps.flatMap((step) => clusterAddressesOf(step.header));
   const counts = finalCounts
     ? { changed: finalCounts.changed, undone: 0, unknown: finalCounts.unknown }
-    : countObjects(contentsOf(steps), undos);
+    : countObjects(loadedJournalsOfSteps(steps), undos);
   return {
     id: shortId(runIdOf(header)),
     created: header.created,
@@ -75,14 +75,14 @@ function summarizeRun(steps: LoadedStep[], undos: UndoIndex): PastRun {
   };
 }
 
-function contentsOf(steps: LoadedStep[]): RunFile[] {
+function loadedJournalsOfSteps(steps: LoadedStep[]): RunFile[] {
   return steps.flatMap(({ content }) => content ?? []);
 }
 
 /** Each object counts once, even if several steps changed it. */
 function countObjects(steps: RunFile[], undos: UndoIndex): ObjectCounts {
   const identities = (entriesOf: (step: RunFile) => EntryWithResult[]) =>
-    new Set(steps.flatMap(entriesOf).map(identityOf));
+    new Set(steps.flatMap(entriesOf).map(liveObjectId));
   const changed = identities(({ entries }) => entries.filter(({ result }) => result === 'changed'));
   const possiblyChanged = identities(({ entries }) => entries.filter(entryMayHaveChanged));
   const notUndone = identities((step) => undos.entriesNotUndone(step));

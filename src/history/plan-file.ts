@@ -2,14 +2,14 @@ import { statSync } from 'node:fs';
 import { tryParseJson } from '../formats/json.ts';
 import { readLines } from '../io/read-lines.ts';
 import { writeFileAtomically } from '../io/write-file.ts';
-import { getPath } from '../model/object.ts';
+import { getFieldByPath } from '../model/object.ts';
 import type { ObjectEdit } from '../model/object-edit.ts';
 import { errorMessage, UsageError } from '../util/errors.ts';
-import { entryLineOf, jsonLinesInChunks, newRunFileHeader, type RunInfo } from './format.ts';
+import { jsonLinesInChunks, newRunFileHeader, type RunHeaderFields, toRunFileEntry } from './format.ts';
 
-export function writePlanFile(file: string, runInfo: RunInfo, edits: ObjectEdit[]): void {
+export function writePlanFile(file: string, runInfo: RunHeaderFields, edits: ObjectEdit[]): void {
   const header = newRunFileHeader('plan', runInfo, edits);
-  const lines = [header, ...edits.map((edit) => entryLineOf(header, edit))];
+  const lines = [header, ...edits.map((edit) => toRunFileEntry(header, edit))];
   try {
     writeFileAtomically(file, () => jsonLinesInChunks(lines), { durable: true });
   } catch (error) {
@@ -37,7 +37,7 @@ export async function refuseOverwritingNonPlan(file: string): Promise<void> {
 
 async function isPlanFile(file: string): Promise<boolean> {
   for await (const line of readLines(file)) {
-    if (line.trim() !== '') return getPath(tryParseJson(line), ['type']) === 'plan';
+    if (line.trim() !== '') return getFieldByPath(tryParseJson(line), ['type']) === 'plan';
   }
   return false;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import { tryParseJson } from '../formats/json.ts';
 import { readLines } from '../io/read-lines.ts';
-import { identityOf, isRecord } from '../model/object.ts';
+import { isRecord, liveObjectId } from '../model/object.ts';
 import { UsageError } from '../util/errors.ts';
 import {
   type EntryWithResult,
@@ -60,7 +60,7 @@ function addEntryOrResult(
   lineError: (cause: string) => Error,
 ): void {
   const objectKeyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name' | 'context'>) =>
-    version === 1 ? line.uid : identityOf(line);
+    version === 1 ? line.uid : liveObjectId(line);
   if (type === 'journal' && 'result' in value) {
     const line = parseWithSchema(resultLineSchema, value, lineError);
     const entry = entries.get(objectKeyOf(line));

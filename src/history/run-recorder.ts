@@ -2,7 +2,7 @@ import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { defaultJournalStore } from './default-store.ts';
-import { newRunFileHeader, type RunInfo, runIdOf, shortId } from './format.ts';
+import { newRunFileHeader, type RunHeaderFields, runIdOf, shortId } from './format.ts';
 import { Journal } from './journal.ts';
 import type { NoJournalMarker } from './journal-store.ts';
 import { refuseExistingJournalFile } from './state-folder/write-journals.ts';
@@ -18,7 +18,7 @@ export interface JournalOptions {
 }
 
 /** What a run has stored. The report uses it to print the commands that can follow. */
-export type SavedState =
+export type SavedPlanOrJournal =
   | { is: 'nothing' }
   | { is: 'files'; rewritten: number }
   /** `--save-plan` was interrupted. */
@@ -32,11 +32,11 @@ export interface SavedJournal
   file: string;
   shortRunId: string;
   /** The earlier steps of the run that this step continues. Absent for the first step. */
-  earlierSteps?: EarlierSteps;
+  earlierSteps?: EarlierStepsUndoTarget;
 }
 
 /** What to give `--undo` to reverse the earlier steps of a run. */
-export type EarlierSteps =
+export type EarlierStepsUndoTarget =
   /** The store has the run's first journal, so the run's id undoes all steps together. */
   | { undoBy: 'run id' }
   /** The store does not have it, so the journal that is being finished has to be undone separately. */
@@ -65,17 +65,17 @@ export async function checkOutputFiles({ planFile, journal }: JournalOptions, is
 export class RunRecorder {
   readonly #store = defaultJournalStore();
   readonly #options: JournalOptions;
-  readonly #runInfo: RunInfo;
+  readonly #runInfo: RunHeaderFields;
   readonly #warn: (warning: Diagnostic) => void;
-  readonly #earlierSteps?: EarlierSteps;
+  readonly #earlierSteps?: EarlierStepsUndoTarget;
   #journal?: Journal;
   #noJournalMarker?: NoJournalMarker;
 
   constructor(
     options: JournalOptions,
-    runInfo: RunInfo,
+    runInfo: RunHeaderFields,
     warn: (warning: Diagnostic) => void,
-    earlierSteps?: EarlierSteps,
+    earlierSteps?: EarlierStepsUndoTarget,
   ) {
     this.#options = options;
     this.#runInfo = { ...runInfo, command: options.command, message: options.message ?? runInfo.message };
@@ -99,7 +99,7 @@ export class RunRecorder {
     return this.#journal;
   }
 
-  async finish(ending: RunEnding): Promise<SavedState> {
+  async finish(ending: RunEnding): Promise<SavedPlanOrJournal> {
     const { planFile } = this.#options;
     if (planFile) return ending.isInterrupted ? { is: 'no plan' } : this.#savePlan(planFile, ending);
 
@@ -119,7 +119,10 @@ export class RunRecorder {
     };
   }
 
-  async #savePlan(file: string, { plannedEdits, failureCount, isSearchIncomplete }: RunEnding): Promise<SavedState> {
+  async #savePlan(
+    file: string,
+    { plannedEdits, failureCount, isSearchIncomplete }: RunEnding,
+  ): Promise<SavedPlanOrJournal> {
     // The file format stores warnings as text, so that any other release can show them.
     const warnings = [...(this.#runInfo.warnings ?? [])];
     if (failureCount > 0) {

@@ -22,10 +22,16 @@ const change = v.object({
 const changes = v.pipe(v.array(change), v.nonEmpty());
 const ownedKeys = v.array(v.object({ ...fieldKey, manager: v.string(), apiVersion: text }));
 /** The values that a template read from the object. */
-const reads = v.optional(v.array(v.object({ path: text, value: v.string() })));
+const placeholderValuesSchema = v.optional(v.array(v.object({ path: text, value: v.string() })));
 /** The values that decided which row of a table matched. */
-const pins = v.optional(v.array(v.object({ ...fieldKey, value: v.nullable(v.string()) })));
-const ruleResult = v.object({ rule: count, name: v.optional(text), changes: v.array(change), reads, pins });
+const rowMatchValuesSchema = v.optional(v.array(v.object({ ...fieldKey, value: v.nullable(v.string()) })));
+const ruleResult = v.object({
+  rule: count,
+  name: v.optional(text),
+  changes: v.array(change),
+  reads: placeholderValuesSchema,
+  pins: rowMatchValuesSchema,
+});
 
 const serverChanges = v.array(
   v.object({

@@ -1,5 +1,5 @@
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { identityOf } from '../model/object.ts';
+import { liveObjectId } from '../model/object.ts';
 import { entryMayHaveChanged, hasAllPlannedValues } from './entries.ts';
 import { listJournals, readIntactJournals, storeHasJournal } from './find-journals.ts';
 import { runIdOf, shortId } from './format.ts';
@@ -15,7 +15,7 @@ export async function objectsFinishedByRun(
 ): Promise<Set<string>> {
   const laterRefs = await laterStepsOf(store, step.header, servers);
   const steps = [step, ...(await Promise.all(laterRefs.map((ref) => store.read(ref))))];
-  return new Set(steps.flatMap(({ entries }) => entries.filter(hasAllPlannedValues).map(identityOf)));
+  return new Set(steps.flatMap(({ entries }) => entries.filter(hasAllPlannedValues).map(liveObjectId)));
 }
 
 /** Reads all other journals that were created since the first of these steps. */
@@ -49,7 +49,7 @@ export async function findRunOfPlan(
   const hasUndo = steps.some(({ header }) => undos.hasUndoOf(header));
   if (hasUndo && steps.every((step) => undos.entriesNotUndone(step).length === 0)) return undefined;
   const changedEntries = steps.flatMap(({ entries }) => entries.filter(({ result }) => result === 'changed'));
-  return { id, changedObjects: new Set(changedEntries.map(identityOf)) };
+  return { id, changedObjects: new Set(changedEntries.map(liveObjectId)) };
 }
 
 /** For the undo of one journal: a warning if its run has other steps, which the run's id would undo too. */
@@ -64,8 +64,8 @@ export async function otherStepsWarning(store: JournalStore, step: RunFileHeader
 export function mergeSteps(steps: RunFile[]): RunFile {
   const entries = new Map<string, EntryWithResult>();
   for (const entry of steps.flatMap((step) => step.entries)) {
-    const earlier = entries.get(identityOf(entry));
-    if (!earlier || certaintyOfChange(entry) >= certaintyOfChange(earlier)) entries.set(identityOf(entry), entry);
+    const earlier = entries.get(liveObjectId(entry));
+    if (!earlier || certaintyOfChange(entry) >= certaintyOfChange(earlier)) entries.set(liveObjectId(entry), entry);
   }
   const { header } = steps[0] as RunFile;
   const clusters = steps.flatMap((step) => step.header.contexts ?? []);

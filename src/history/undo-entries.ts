@@ -1,8 +1,8 @@
 import { type Change, fieldKeyId, includesChange, reverseChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
-import { identityOf } from '../model/object.ts';
+import { liveObjectId } from '../model/object.ts';
 import { describeServerChangePath, type ServerChange } from '../model/server-changes.ts';
-import type { Authorship } from '../rules/stored/stored-edit.ts';
+import type { ValueAuthors } from '../rules/stored/stored-edit.ts';
 import { groupBy } from '../util/group-by.ts';
 import { entryMayHaveChanged, identityOnServer } from './entries.ts';
 import { runIdOf, shortId } from './format.ts';
@@ -10,7 +10,7 @@ import type { EntryWithResult, RunFile, RunFileHeader } from './schema.ts';
 import { UndoIndex } from './undo-index.ts';
 
 /** An entry that reverses everything that the steps of a run did to one object. */
-export type UndoEntry = EntryWithResult & { authorship: Authorship };
+export type UndoEntry = EntryWithResult & { authorship: ValueAuthors };
 
 /** What one step recorded about one object. */
 interface StepEntry {
@@ -34,7 +34,7 @@ export function undoEntriesFor(steps: RunFile[], laterJournals: RunFile[], field
   const journals = [...steps, ...laterJournals];
   const undos = new UndoIndex(journals);
   const stepEntries = steps.flatMap(({ header, entries }) => entries.map((entry) => ({ header, entry })));
-  const entriesOfEachObject = [...groupBy(stepEntries, ({ entry }) => identityOf(entry)).values()];
+  const entriesOfEachObject = [...groupBy(stepEntries, ({ entry }) => liveObjectId(entry)).values()];
   const laterEdits = laterJournals
     .filter(({ header }) => !header.undo)
     .flatMap((journal) => undos.entriesNotUndone(journal).map((entry) => ({ header: journal.header, entry })));
@@ -47,7 +47,7 @@ export function undoEntriesFor(steps: RunFile[], laterJournals: RunFile[], field
     writesByUid: new Map(
       entriesOfEachObject.map((objectEntries) => {
         const { uid, context } = (objectEntries[0] as StepEntry).entry;
-        return [uidAndContext(uid, context), possibleWrites(objectEntries)];
+        return [uidAndContext(uid, context), entriesThatMayHaveWritten(objectEntries)];
       }),
     ),
   };
@@ -71,7 +71,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
   const canUseManagedFields = confirmedWrites.every(
     ({ header, entry }) => header.fieldManager !== undefined && !entry.handsBack,
   );
-  const authorship: Authorship = {
+  const authorship: ValueAuthors = {
     pluginManagers: canUseManagedFields ? history.pluginManagers : undefined,
     isStored,
     unconfirmedKeys: isStored ? writtenChanges.filter((change) => !confirmedKeys.includes(fieldKeyId(change))) : [],
@@ -97,7 +97,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
 
 /** An object's writes that are not undone yet. If all are undone, the newest, so a repeated undo still reports the object. */
 function writesToUndo(objectEntries: StepEntry[], undos: UndoIndex): StepEntry[] {
-  const writes = possibleWrites(objectEntries);
+  const writes = entriesThatMayHaveWritten(objectEntries);
   const notUndone = writes.filter(({ header, entry }) => !undos.undoOf(header, entry));
   return notUndone.length > 0 ? notUndone : writes.slice(-1);
 }
@@ -128,7 +128,7 @@ function uidAndContext(uid: string, context: string | undefined): string {
   return `${uid} ${context}`;
 }
 
-function possibleWrites(objectEntries: StepEntry[]): StepEntry[] {
+function entriesThatMayHaveWritten(objectEntries: StepEntry[]): StepEntry[] {
   return objectEntries.filter(({ entry }) => entryMayHaveChanged(entry));
 }
 

@@ -1,4 +1,4 @@
-import { identityOf } from '../model/object.ts';
+import { liveObjectId } from '../model/object.ts';
 import { groupBy } from '../util/group-by.ts';
 import { entryMayHaveChanged, hasAllPlannedValues } from './entries.ts';
 import type { EntryWithResult, RunFile, RunFileEntry, RunFileHeader } from './schema.ts';
@@ -17,7 +17,7 @@ export class UndoIndex {
   constructor(journals: RunFile[]) {
     const undos = journals.flatMap(({ header, entries }) => {
       if (!header.undoes) return [];
-      const restoredObjects = new Set(entries.filter(hasAllPlannedValues).map(identityOf));
+      const restoredObjects = new Set(entries.filter(hasAllPlannedValues).map(liveObjectId));
       return header.undoes.map((undoneJournalId) => ({ undoneJournalId, header, restoredObjects }));
     });
     this.#undosByJournalId = groupBy(undos, ({ undoneJournalId }) => undoneJournalId);
@@ -31,7 +31,7 @@ export class UndoIndex {
   undoOf(journal: RunFileHeader, entry: RunFileEntry): RunFileHeader | undefined {
     // An undo is always newer than the journal that it reverses, so the recursion ends.
     const isInEffect = ({ header, restoredObjects }: UndoOfJournal) =>
-      header.created > journal.created && restoredObjects.has(identityOf(entry)) && !this.undoOf(header, entry);
+      header.created > journal.created && restoredObjects.has(liveObjectId(entry)) && !this.undoOf(header, entry);
     return this.#undosByJournalId.get(journal.id)?.find(isInEffect)?.header;
   }
 

@@ -1,10 +1,10 @@
-import { type FieldKey, fieldPath, isLabels, readField } from './field.ts';
-import { getPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
+import { type FieldKey, fieldPath, isLabels, readAnnotationsOrLabels } from './field.ts';
+import { getFieldByPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
 import { holdsSecretData, REDACTED } from './secrets.ts';
 import { specPath, specValue } from './spec.ts';
 
 /** A key that a field manager owns through server-side apply. The manager loses it when anyone else changes the key. */
-export interface OwnedKey extends FieldKey {
+export interface ApplierOwnedKey extends FieldKey {
   manager: string;
   apiVersion: string;
 }
@@ -24,7 +24,7 @@ export interface Change extends FieldKey {
 }
 
 /** The value that a key had when a table row was chosen for the object. `null` means that the key was absent. */
-export interface RecordedValue extends FieldKey {
+export interface RecordedKeyValue extends FieldKey {
   value: string | null;
 }
 
@@ -47,23 +47,23 @@ export function reverseChanges(changes: Change[]): Change[] {
 }
 
 export function currentValue(object: KubeObject, { field, key }: FieldKey): string | null {
-  return field === 'spec' ? specValue(object, key) : valueOfKey(readField(object, field), key);
+  return field === 'spec' ? specValue(object, key) : valueOfKey(readAnnotationsOrLabels(object, field), key);
 }
 
 /** If the key holds a Secret's data, this records only that the key is present. */
-export function recordValue(object: KubeObject, { field, key }: FieldKey): RecordedValue {
+export function recordKeyValue(object: KubeObject, { field, key }: FieldKey): RecordedKeyValue {
   const value = currentValue(object, { field, key });
   return { field, key, value: value !== null && holdsSecretData(object, key) ? REDACTED : value };
 }
 
 /** Whether the object has all the old values (`from`) or all the new values (`to`) of the changes. */
-export function hasValues(side: 'from' | 'to', object: KubeObject, changes: Change[]): boolean {
+export function objectHasChangeValues(side: 'from' | 'to', object: KubeObject, changes: Change[]): boolean {
   return changes.every((change) => currentValue(object, change) === change[side]);
 }
 
 /** A copy of the object as it was before the changes. */
-export function withoutChanges(object: KubeObject, changes: Change[]): KubeObject {
-  return changes.length > 0 ? withChanges(object, reverseChanges(changes)) : object;
+export function objectBeforeChanges(object: KubeObject, changes: Change[]): KubeObject {
+  return changes.length > 0 ? objectAfterChanges(object, reverseChanges(changes)) : object;
 }
 
 /** Whether one of the changes gives the same key the same new value. */
@@ -88,16 +88,20 @@ export function findRemovalOfRenamedKey(
 }
 
 /** A value that a patch writes besides its changes. `null` removes what is at the path. */
-export interface ExtraWrite {
+export interface ExtraPatchField {
   path: string[];
   value: unknown;
 }
 
 /** The changes as a JSON merge patch, in which `null` removes a key. */
-export function toMergePatch(kind: string, changes: Change[], extraWrites: ExtraWrite[] = []): { metadata?: object } {
+export function toMergePatch(
+  kind: string,
+  changes: Change[],
+  extraPatchFields: ExtraPatchField[] = [],
+): { metadata?: object } {
   const patch = {};
   for (const change of changes) setPath(patch, fieldKeyPath(kind, change), change.to);
-  for (const { path, value } of extraWrites) setPath(patch, path, value);
+  for (const { path, value } of extraPatchFields) setPath(patch, path, value);
   return patch;
 }
 
@@ -114,15 +118,15 @@ function setPath(patch: Record<string, unknown>, path: string[], value: unknown)
  * When the changes remove a field, its parent maps may become empty. This returns the removals of those empty maps that
  * were created for the field, with inner maps first.
  */
-export function removalsOfEmptiedMaps(object: KubeObject, changes: Change[]): ExtraWrite[] {
+export function removalsOfEmptiedMaps(object: KubeObject, changes: Change[]): ExtraPatchField[] {
   const createdMapPaths = changes.flatMap(({ key, to, newMaps = 0 }) => {
     const path = to === null && newMaps > 0 ? specPath(key) : [];
     return path.slice(1, newMaps + 1).map((_, index) => path.slice(0, -1 - index));
   });
-  const removals: ExtraWrite[] = [];
+  const removals: ExtraPatchField[] = [];
   for (const path of createdMapPaths.sort((a, b) => b.length - a.length)) {
     const patched = applyMergePatch(object, toMergePatch(object.kind, changes, removals), 'keep');
-    const map = getPath(patched, path);
+    const map = getFieldByPath(patched, path);
     if (isEmptyMap(map)) removals.push({ path, value: null });
   }
   return removals;
@@ -132,12 +136,12 @@ export function removalsOfEmptiedMaps(object: KubeObject, changes: Change[]): Ex
  * A copy of the object with the changes made. Like the API server, this drops a map of annotations or labels that
  * becomes empty. An empty map below `spec` is kept, because it may have a meaning.
  */
-export function withChanges(object: KubeObject, changes: Change[]): KubeObject {
+export function objectAfterChanges(object: KubeObject, changes: Change[]): KubeObject {
   const { kind } = object;
   const specChanges = changes.filter(({ field }) => field === 'spec');
   if (specChanges.length === 0) return applyMergePatch(object, toMergePatch(kind, changes), 'drop') as KubeObject;
   const metadataChanges = changes.filter(({ field }) => field !== 'spec');
-  const withNewMetadata = withChanges(object, metadataChanges);
+  const withNewMetadata = objectAfterChanges(object, metadataChanges);
   const specPatch = toMergePatch(kind, specChanges, removalsOfEmptiedMaps(withNewMetadata, specChanges));
   return applyMergePatch(withNewMetadata, specPatch, 'keep') as KubeObject;
 }

@@ -1,4 +1,10 @@
-import { type Change, currentValue, type ExtraWrite, type OwnedKey, type RecordedValue } from './change.ts';
+import {
+  type ApplierOwnedKey,
+  type Change,
+  currentValue,
+  type ExtraPatchField,
+  type RecordedKeyValue,
+} from './change.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
 import type { FieldKey } from './field.ts';
 import { type KubeObject, type StringMap, valueOfKey } from './object.ts';
@@ -23,11 +29,11 @@ export interface PatchDetails {
   /** Keys that must keep their value. A rename sets this when the new key has the right value already. */
   requires?: (FieldKey & { value: string })[];
   /** Keys to give back to their server-side appliers after the patch. */
-  handsBack?: OwnedKey[];
+  handsBack?: ApplierOwnedKey[];
   /** For an undo: the reverse of what the server changed by itself during the run. */
   restores?: ServerChange[];
   /** For an undo: the writes that carry out `restores`, and that remove the empty maps which the run created. */
-  extraWrites?: ExtraWrite[];
+  extraPatchFields?: ExtraPatchField[];
 }
 
 /** What one rule did to an object that it selected. */
@@ -45,14 +51,14 @@ export interface RuleInputs {
   /** The line of the table row that matched. */
   row?: number;
   /** The keys that this row and the rows above it read. If they keep their values, this row is still the first match. */
-  pins?: RecordedValue[];
+  pins?: RecordedKeyValue[];
   /** The keys of `--inherit` that the object's Namespace does not have. */
   uninherited?: string[];
-  reads?: TemplateValue[];
+  reads?: PlaceholderValue[];
 }
 
 /** One `{.path}` of a template, and the value that it found. */
-export interface TemplateValue {
+export interface PlaceholderValue {
   path: string;
   value: string;
 }
@@ -62,7 +68,7 @@ export interface Evaluation extends Decision {
   /** One for each rule that selected the object, in order. */
   ruleResults: RuleResult[];
   /** The annotations that the rules' conditions name, with their values before the edit. Secret data is redacted. */
-  askedAnnotations: StringMap;
+  selectedAnnotations: StringMap;
 }
 
 export const unchanged: Decision = { result: 'unchanged', changes: [] };
@@ -81,7 +87,7 @@ export function skippedAsDeleted(isRecreated: boolean): Decision {
   return skipped(reason('object-deleted', { isRecreated }));
 }
 
-export function plannedUnless(problem: Reason | undefined, changes: Change[]): Decision {
+export function plannedOrFailed(problem: Reason | undefined, changes: Change[]): Decision {
   return problem ? failed(problem, changes) : { result: 'planned', changes };
 }
 
@@ -98,12 +104,12 @@ export function withoutMadeChanges(evaluation: Evaluation, object: KubeObject): 
 
 /** The values of one annotation that any rule saw: the objects' own values, and those that an earlier rule wrote. */
 export function valuesSeenByRules(
-  objects: Pick<Evaluation, 'askedAnnotations' | 'ruleResults'>[],
+  objects: Pick<Evaluation, 'selectedAnnotations' | 'ruleResults'>[],
   key: string,
 ): Set<string | null> {
-  const values = objects.flatMap(({ askedAnnotations, ruleResults }) => {
+  const values = objects.flatMap(({ selectedAnnotations, ruleResults }) => {
     const changes = ruleResults.slice(0, -1).flatMap(({ changes }) => changes.filter((change) => change.key === key));
-    return [valueOfKey(askedAnnotations, key), ...changes.map(({ to }) => to)];
+    return [valueOfKey(selectedAnnotations, key), ...changes.map(({ to }) => to)];
   });
   return new Set(values);
 }

@@ -1,4 +1,4 @@
-import { getPath, isRecord, type KubeObject, type StringMap } from './object.ts';
+import { getFieldByPath, isRecord, type KubeObject, type StringMap } from './object.ts';
 
 /** The maps that an edit can change: the annotations and labels of an object, and those of its pod template. */
 export const mapFields = ['annotations', 'labels', 'template.annotations', 'template.labels'] as const;
@@ -47,19 +47,19 @@ export function labelsFieldFor(field: Field): Field {
 }
 
 /** The annotations or labels in `field`. Returns an empty map if the object has none. */
-export function readField(object: KubeObject, field: Field): StringMap {
-  const strings = isInMetadata(field) ? object.metadata[field] : getPath(object, fieldPath(object.kind, field));
+export function readAnnotationsOrLabels(object: KubeObject, field: Field): StringMap {
+  const strings = isInMetadata(field) ? object.metadata[field] : getFieldByPath(object, fieldPath(object.kind, field));
   return isRecord(strings) ? (strings as StringMap) : {};
 }
 
 /** In a custom resource, `spec.template` may describe anything. It counts as a pod template only if it has containers. */
 export function hasPodTemplate(object: KubeObject): boolean {
-  const template = getPath(object, podTemplatePath(object.kind));
+  const template = getFieldByPath(object, podTemplatePath(object.kind));
   if (!isRecord(template)) return false;
   return (
     workloadKinds.has(object.kind) ||
     object.kind === 'CronJob' ||
-    getPath(template, ['spec', 'containers']) !== undefined
+    getFieldByPath(template, ['spec', 'containers']) !== undefined
   );
 }
 

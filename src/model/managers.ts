@@ -1,6 +1,6 @@
-import { fieldKeyPath, type OwnedKey } from './change.ts';
+import { type ApplierOwnedKey, fieldKeyPath } from './change.ts';
 import type { FieldKey } from './field.ts';
-import { getPath, isRecord, type KubeObject, type ManagedFields } from './object.ts';
+import { getFieldByPath, isRecord, type KubeObject, type ManagedFields } from './object.ts';
 import { specKey, specPath } from './spec.ts';
 
 /** After ten managers have updated an object, the server merges the oldest of them under this name. */
@@ -19,12 +19,13 @@ export function managedFieldsEntriesOf(object: KubeObject, fieldKey: FieldKey): 
  */
 function keyOwnedByManager(object: KubeObject, { fieldsV1 }: ManagedFields, fieldKey: FieldKey): string | undefined {
   const pathInFieldsV1 = fieldsV1Path(object, fieldKey);
-  if (fieldKey.field !== 'spec') return getPath(fieldsV1, pathInFieldsV1) ? fieldKey.key : undefined;
+  if (fieldKey.field !== 'spec') return getFieldByPath(fieldsV1, pathInFieldsV1) ? fieldKey.key : undefined;
   const path = specPath(fieldKey.key);
   for (let depth = path.length; depth > 1; depth--) {
-    if (keyCount(getPath(fieldsV1, pathInFieldsV1.slice(0, depth))) !== 0) continue;
+    if (keyCount(getFieldByPath(fieldsV1, pathInFieldsV1.slice(0, depth))) !== 0) continue;
     // An empty set in `fieldsV1` means an atomic map, unless the map in the object is empty too.
-    if (depth === path.length || keyCount(getPath(object, path.slice(0, depth)))) return specKey(path.slice(1, depth));
+    if (depth === path.length || keyCount(getFieldByPath(object, path.slice(0, depth))))
+      return specKey(path.slice(1, depth));
   }
   return undefined;
 }
@@ -33,7 +34,7 @@ function keyCount(value: unknown): number | undefined {
   return isRecord(value) ? Object.keys(value).length : undefined;
 }
 
-export function keysOwnedByAppliers(object: KubeObject, fieldKeys: FieldKey[]): OwnedKey[] {
+export function keysOwnedByAppliers(object: KubeObject, fieldKeys: FieldKey[]): ApplierOwnedKey[] {
   if (!object.metadata.managedFields?.some(isApplier)) return [];
   return fieldKeys.flatMap(({ field, key }) =>
     managedFieldsEntriesOf(object, { field, key })
@@ -80,7 +81,7 @@ export function hasLostManagers(earlier: string[], object: KubeObject, fieldKey:
  */
 export function managedFieldsAfterHandBack(
   object: KubeObject,
-  ownedKeys: OwnedKey[],
+  ownedKeys: ApplierOwnedKey[],
   currentManager: string,
 ): ManagedFields[] | undefined {
   const entries = structuredClone(object.metadata.managedFields ?? []);
@@ -119,7 +120,7 @@ function addToFieldSet(fields: Record<string, unknown>, [name, ...rest]: string[
 
 /** Also removes each parent that has no other key, because an empty set would mean that the manager owns the map itself. */
 function removeFromFieldSet(fields: unknown, [name = '', ...rest]: string[]): void {
-  if (!isRecord(fields) || getPath(fields, [name, ...rest]) === undefined) return;
+  if (!isRecord(fields) || getFieldByPath(fields, [name, ...rest]) === undefined) return;
   if (rest.length > 0) removeFromFieldSet(fields[name], rest);
   if (Object.keys(fields[name] as object).every((member) => member === '.')) delete fields[name];
 }

@@ -1,4 +1,4 @@
-import type { Change, OwnedKey } from './change.ts';
+import type { ApplierOwnedKey, Change } from './change.ts';
 import type { Evaluation, PatchDetails, Result } from './decision.ts';
 import type { Reason } from './diagnostics/diagnostic.ts';
 import { keysOwnedByAppliers } from './managers.ts';
@@ -7,11 +7,11 @@ import { controllerUid } from './owner.ts';
 import type { ServerChange } from './server-changes.ts';
 
 /** The edit of one object: what a writer sends, and what a plan or a journal stores. */
-export interface ObjectEdit extends Pick<Evaluation, 'changes' | 'ruleResults' | 'askedAnnotations'> {
+export interface ObjectEdit extends Pick<Evaluation, 'changes' | 'ruleResults' | 'selectedAnnotations'> {
   ref: ObjectRef;
   patchDetails: PatchDetails;
   /** The keys that the changes take away from server-side appliers. */
-  takes: OwnedKey[];
+  takes: ApplierOwnedKey[];
   /** The uid of the owner that controls the object. */
   controlledBy?: string;
 }
@@ -31,14 +31,14 @@ export interface WriteResult {
 }
 
 /** Without the object, as when it could not be read, its field managers and its owner are unknown. */
-export function objectEditOf(ref: ObjectRef, evaluation: Evaluation, object?: KubeObject): ObjectEdit {
-  const { changes, ruleResults, askedAnnotations, patchDetails = {} } = evaluation;
+export function objectEditFromEvaluation(ref: ObjectRef, evaluation: Evaluation, object?: KubeObject): ObjectEdit {
+  const { changes, ruleResults, selectedAnnotations, patchDetails = {} } = evaluation;
   const takes = object ? keysOwnedByAppliers(object, changes) : [];
   return {
     ref,
     changes,
     ruleResults,
-    askedAnnotations,
+    selectedAnnotations,
     patchDetails,
     takes,
     controlledBy: object && controllerUid(object),

@@ -13,18 +13,18 @@ export interface ObjectResult {
   reason?: Reason;
   ruleResults: RuleResult[];
   /** What the patch changes below `spec` besides `changes`. */
-  otherChanges?: OtherChange[];
+  indirectSpecChanges?: IndirectSpecChange[];
   display: DisplayValues;
 }
 
-export interface OtherChange extends ServerChange {
+export interface IndirectSpecChange extends ServerChange {
   /** True if an undo restores the field. Otherwise the server changed it by itself. */
   isRestored: boolean;
 }
 
 /** The parts of an object that the output prints. Nothing else is kept of it, to save memory. */
 export interface DisplayValues {
-  askedAnnotations: StringMap;
+  selectedAnnotations: StringMap;
   shown?: ShownValues;
   /** For `-o json`, `yaml` and `jsonpath`. */
   object?: KubeObject;
@@ -42,17 +42,28 @@ export interface ServerRow {
 }
 
 /** Picks what the output needs of a matched object. */
-export type DisplayPicker = (object: KubeObject, evaluation: Evaluation) => Pick<DisplayValues, 'shown' | 'object'>;
+export type DisplayValuesPicker = (
+  object: KubeObject,
+  evaluation: Evaluation,
+) => Pick<DisplayValues, 'shown' | 'object'>;
 
-export function previewOf(
+export function previewFromEvaluation(
   ref: ObjectRef,
   evaluation: Evaluation,
-  values: Omit<DisplayValues, 'askedAnnotations'> = {},
+  values: Omit<DisplayValues, 'selectedAnnotations'> = {},
 ): ObjectResult {
-  const { result, changes, reason, ruleResults, askedAnnotations, patchDetails } = evaluation;
+  const { result, changes, reason, ruleResults, selectedAnnotations, patchDetails } = evaluation;
   const restores = result === 'planned' ? patchDetails?.restores : undefined;
-  const otherChanges = restores?.map((change) => ({ ...change, isRestored: true }));
-  return { ref, result, changes, reason, ruleResults, otherChanges, display: { askedAnnotations, ...values } };
+  const indirectSpecChanges = restores?.map((change) => ({ ...change, isRestored: true }));
+  return {
+    ref,
+    result,
+    changes,
+    reason,
+    ruleResults,
+    indirectSpecChanges,
+    display: { selectedAnnotations, ...values },
+  };
 }
 
 export function onlyPlanned(objects: ObjectResult[]): ObjectResult[] {

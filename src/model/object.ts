@@ -56,7 +56,7 @@ export function enclosingObject(object: KubeObject): KubeObject | null {
   return object[ENCLOSING_OBJECT] === undefined ? object : object[ENCLOSING_OBJECT];
 }
 
-export function refOf({ apiVersion, kind, metadata }: KubeObject, context?: string): ObjectRef {
+export function toObjectRef({ apiVersion, kind, metadata }: KubeObject, context?: string): ObjectRef {
   return {
     context,
     apiVersion,
@@ -68,7 +68,7 @@ export function refOf({ apiVersion, kind, metadata }: KubeObject, context?: stri
 }
 
 /** A string that identifies a live object. The uid is not enough: on OpenShift, all tags of an image stream share one. */
-export function identityOf({ context = '', uid, namespace = '', name }: Partial<ObjectRef>): string {
+export function liveObjectId({ context = '', uid, namespace = '', name }: Partial<ObjectRef>): string {
   return `${uid}/${namespace}/${name}/${context}`;
 }
 
@@ -83,19 +83,19 @@ export function typeName({ apiVersion, kind }: { apiVersion: string; kind: strin
 }
 
 /** For example `service/web`. A nested map that is in no object is named by its file and line. */
-export function shortName(ref: ObjectRef): string {
+export function typeAndName(ref: ObjectRef): string {
   return ref.kind ? `${typeName(ref)}/${ref.name}` : (fileAndLine(ref) ?? '');
 }
 
 /** The short name with what a user needs to find the object, as in `service/web (context prod, namespace shop)`. */
-export function fullName(ref: ObjectRef, withNamespace = true): string {
+export function typeAndNameWithLocation(ref: ObjectRef, withNamespace = true): string {
   const qualifiers = [
     ref.context && `context ${ref.context}`,
     withNamespace && ref.namespace && `namespace ${ref.namespace}`,
     ref.kind && fileAndLine(ref),
     ref.path,
   ].filter(Boolean);
-  return qualifiers.length > 0 ? `${shortName(ref)} (${qualifiers.join(', ')})` : shortName(ref);
+  return qualifiers.length > 0 ? `${typeAndName(ref)} (${qualifiers.join(', ')})` : typeAndName(ref);
 }
 
 /** What messages call a match: a `map` with `--nested`, and otherwise an `object`. */
@@ -112,7 +112,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** The value at a path. Inherited properties are ignored, because `constructor` is a valid annotation key. */
-export function getPath(value: unknown, path: readonly string[]): unknown {
+export function getFieldByPath(value: unknown, path: readonly string[]): unknown {
   let current = value;
   for (const key of path) {
     if (!isRecord(current) || !Object.hasOwn(current, key)) return undefined;

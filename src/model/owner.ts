@@ -1,6 +1,6 @@
 import { type Change, currentValue, includesChange } from './change.ts';
 import { managedFieldsEntriesOf } from './managers.ts';
-import { getPath, type KubeObject } from './object.ts';
+import { getFieldByPath, type KubeObject } from './object.ts';
 
 /** The uid of the owner that controls the object, as a Deployment controls a ReplicaSet. */
 export function controllerUid({ metadata: { ownerReferences } }: KubeObject): string | undefined {
@@ -24,6 +24,6 @@ export function changesCopiedFromOwner(object: KubeObject, changes: Change[], ow
 /** The controller is the field manager that wrote the owner reference. */
 function isWrittenByController(object: KubeObject, change: Change): boolean {
   return managedFieldsEntriesOf(object, change).some(({ fieldsV1 }) =>
-    getPath(fieldsV1, ['f:metadata', 'f:ownerReferences']),
+    getFieldByPath(fieldsV1, ['f:metadata', 'f:ownerReferences']),
   );
 }

@@ -1,7 +1,13 @@
 import { fieldKeyId, fieldKeyPath } from './change.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
-import { type FieldKey, hasPodTemplate, isPodTemplateField, podTemplatePath, readField } from './field.ts';
-import { getPath, isRecord, type KubeObject } from './object.ts';
+import {
+  type FieldKey,
+  hasPodTemplate,
+  isPodTemplateField,
+  podTemplatePath,
+  readAnnotationsOrLabels,
+} from './field.ts';
+import { getFieldByPath, isRecord, type KubeObject } from './object.ts';
 import { specPath } from './spec.ts';
 
 const PATH_TO_TEMPLATE_KEY = /^(?:jobTemplate\.spec\.)?template\.metadata\.(annotations|labels)\.(?:\\.|[^.\\])+$/s;
@@ -33,15 +39,15 @@ export function findFieldEditedTwice(fieldKeys: FieldKey[]): Reason | undefined 
 
 /** Whether the workload finds its pods by this label. */
 export function selectorUsesLabel(object: KubeObject, label: string): boolean {
-  const declaredSelector = getPath(object, [...podTemplatePath(object.kind).slice(0, -1), 'selector']);
+  const declaredSelector = getFieldByPath(object, [...podTemplatePath(object.kind).slice(0, -1), 'selector']);
   // A ReplicationController's selector is a plain map, which defaults to the template's labels.
   const selector =
-    declaredSelector ?? (object.kind === 'ReplicationController' && readField(object, 'template.labels'));
+    declaredSelector ?? (object.kind === 'ReplicationController' && readAnnotationsOrLabels(object, 'template.labels'));
   if (!isRecord(selector)) return false;
   const { matchExpressions } = selector;
   return (
-    typeof getPath(selector, [label]) === 'string' ||
-    getPath(selector, ['matchLabels', label]) !== undefined ||
-    (Array.isArray(matchExpressions) && matchExpressions.some((term) => getPath(term, ['key']) === label))
+    typeof getFieldByPath(selector, [label]) === 'string' ||
+    getFieldByPath(selector, ['matchLabels', label]) !== undefined ||
+    (Array.isArray(matchExpressions) && matchExpressions.some((term) => getFieldByPath(term, ['key']) === label))
   );
 }

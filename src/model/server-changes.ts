@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { type Change, type ExtraWrite, withChanges } from './change.ts';
-import type { RestoreObstacle } from './diagnostics/codes/history.ts';
+import { type Change, type ExtraPatchField, objectAfterChanges } from './change.ts';
+import type { CannotRestoreCause } from './diagnostics/codes/history.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
-import { getPath, isRecord, type KubeObject } from './object.ts';
+import { getFieldByPath, isRecord, type KubeObject } from './object.ts';
 import { specKey } from './spec.ts';
 
 /**
@@ -21,7 +21,7 @@ export interface ServerChange {
 
 /** Finds the fields below `spec` that differ between `before` and `after`, other than those that `changes` explain. */
 export function serverChangesBetween(before: KubeObject, changes: Change[], after: KubeObject): ServerChange[] {
-  const found = differences(['spec'], withChanges(before, changes).spec, after.spec);
+  const found = differences(['spec'], objectAfterChanges(before, changes).spec, after.spec);
   return found.map((change) => ({ ...change, listHash: hashOfList(after, change) }));
 }
 
@@ -33,7 +33,9 @@ function differences(path: ServerChange['path'], from: unknown, to: unknown): Se
   const isMapOrAbsent = (value: unknown) => isRecord(value) || (value ?? null) === null;
   if (!isMapOrAbsent(from) || !isMapOrAbsent(to)) return [{ path, from: jsonCopy(from), to: jsonCopy(to) }];
   const names = new Set([from, to].flatMap((map) => Object.keys(map ?? {})));
-  const nested = [...names].flatMap((name) => differences([...path, name], getPath(from, [name]), getPath(to, [name])));
+  const nested = [...names].flatMap((name) =>
+    differences([...path, name], getFieldByPath(from, [name]), getFieldByPath(to, [name])),
+  );
   // A map that was added or removed counts as one change, so that an undo does not leave an empty map behind.
   return nested.length > 0 && !(from && to) ? [{ path, from: jsonCopy(from), to: jsonCopy(to) }] : nested;
 }
@@ -51,7 +53,7 @@ export function pathUpToFirstList({ path }: ServerChange): string[] {
 
 export function valueOfServerChangedField({ path }: ServerChange, object: unknown): unknown {
   const childOf = (value: unknown, name: string | number) =>
-    typeof name === 'number' ? (Array.isArray(value) ? value[name] : undefined) : getPath(value, [name]);
+    typeof name === 'number' ? (Array.isArray(value) ? value[name] : undefined) : getFieldByPath(value, [name]);
   return jsonCopy(path.reduce(childOf, object));
 }
 
@@ -70,21 +72,21 @@ export function whyCannotRestore(restore: ServerChange, object: KubeObject): Rea
     });
   }
   // To restore a field in a list, the patch has to send the whole list.
-  const valuesToSend = [restore.to, restore.listHash && getPath(object, pathUpToFirstList(restore))];
+  const valuesToSend = [restore.to, restore.listHash && getFieldByPath(object, pathUpToFirstList(restore))];
   return hasInexactNumber(valuesToSend) ? cannotRestoreReason(restore, { why: 'number too large' }) : undefined;
 }
 
-export function cannotRestoreReason({ path, to }: ServerChange, obstacle: RestoreObstacle): Reason {
+export function cannotRestoreReason({ path, to }: ServerChange, obstacle: CannotRestoreCause): Reason {
   return reason('cannot-restore-field', { path: describeServerChangePath(path), oldValue: to, ...obstacle });
 }
 
 /** The writes that a merge patch needs for these restores. All restores in one list become one write of that list. */
-export function writesToRestore(restores: ServerChange[], object: KubeObject): ExtraWrite[] {
-  const lists = new Map<string, ExtraWrite>();
-  const writes = restores.flatMap((restore): ExtraWrite | [] => {
+export function patchFieldsToRestore(restores: ServerChange[], object: KubeObject): ExtraPatchField[] {
+  const lists = new Map<string, ExtraPatchField>();
+  const writes = restores.flatMap((restore): ExtraPatchField | [] => {
     const path = pathUpToFirstList(restore);
     if (path.length === restore.path.length) return { path, value: restore.to };
-    const list = lists.get(describeServerChangePath(path)) ?? { path, value: jsonCopy(getPath(object, path)) };
+    const list = lists.get(describeServerChangePath(path)) ?? { path, value: jsonCopy(getFieldByPath(object, path)) };
     lists.set(describeServerChangePath(path), list);
     setAtPath(list.value, restore.path.slice(path.length), restore.to);
     return [];
@@ -104,7 +106,7 @@ function hashOfList(object: KubeObject, change: ServerChange): string | undefine
   const path = pathUpToFirstList(change);
   if (path.length === change.path.length) return undefined;
   return createHash('sha256')
-    .update(JSON.stringify(jsonCopy(getPath(object, path))))
+    .update(JSON.stringify(jsonCopy(getFieldByPath(object, path))))
     .digest('hex')
     .slice(0, 16);
 }

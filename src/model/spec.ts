@@ -1,6 +1,6 @@
 import type { JsonType } from './diagnostics/codes/rules.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
-import { apiGroupOf, getPath, isRecord, type KubeObject } from './object.ts';
+import { apiGroupOf, getFieldByPath, isRecord, type KubeObject } from './object.ts';
 
 const BUILT_IN_GROUP =
   /^([^.]*|(admissionregistration|discovery|events|node|rbac\.authorization|scheduling|storage)\.k8s\.io)$/;
@@ -23,13 +23,13 @@ export function specPath(key: string): string[] {
  * so that the number 1 is not mistaken for the string "1" or for an absent field.
  */
 export function specValue(object: KubeObject, key: string): string | null {
-  const value = getPath(object, specPath(key)) ?? null;
+  const value = getFieldByPath(object, specPath(key)) ?? null;
   return value === null || typeof value === 'string' ? value : `<a ${jsonTypeOf(value)}>`;
 }
 
 export function countMissingParentMaps(object: KubeObject, key: string): number {
   const parents = specPath(key).slice(0, -1);
-  return parents.filter((_, depth) => !isRecord(getPath(object, parents.slice(0, depth + 1)))).length;
+  return parents.filter((_, depth) => !isRecord(getFieldByPath(object, parents.slice(0, depth + 1)))).length;
 }
 
 /** Why the field below `spec` cannot be set to a string. This looks only at the object, and not at its schema. */
@@ -40,7 +40,7 @@ export function whyFieldCannotBeString(object: KubeObject, key: string): Reason 
   const path = specPath(key);
   for (let depth = 1; depth <= path.length; depth++) {
     const partialPath = path.slice(0, depth);
-    const actual = jsonTypeOf(getPath(object, partialPath) ?? null);
+    const actual = jsonTypeOf(getFieldByPath(object, partialPath) ?? null);
     const expected = depth === path.length ? 'string' : 'map';
     if (actual !== 'null' && actual !== expected) {
       return reason('wrong-field-type', { path: `.${specKey(partialPath)}`, actual, expected });

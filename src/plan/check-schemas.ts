@@ -54,7 +54,7 @@ function schemaProblem({ byKind, resolve }: ApiVersionSchemas, kind: string, { k
     }
   }
   const path = pathTo(names.length);
-  if (isIntegerText(to) && refusesDigits(schema, to))
+  if (isIntegerText(to) && schemaRejectsNumericString(schema, to))
     return reason('schema-mismatch', { problem: 'digits not allowed', kind, path });
   const { type = 'string' } = schema;
   return type === 'string' ? undefined : reason('schema-mismatch', { problem: 'not a string', kind, path, type });
@@ -65,7 +65,7 @@ function isIntegerText(value: string | null): value is string {
 }
 
 /** An int-or-string field of a custom resource accepts any string, unless its schema has a pattern. */
-function refusesDigits(schema: OpenApiSchema, digits: string): boolean {
+function schemaRejectsNumericString(schema: OpenApiSchema, digits: string): boolean {
   if (!schema['x-kubernetes-int-or-string'] || !schema.pattern) return false;
   try {
     return !compileRegexTest(schema.pattern, '', 'a pattern')(digits);

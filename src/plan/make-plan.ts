@@ -1,19 +1,19 @@
 import { type Evaluation, noLongerMatches } from '../model/decision.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
-import { fullName } from '../model/object.ts';
-import { objectEditOf } from '../model/object-edit.ts';
-import { type DisplayPicker, previewOf } from '../model/object-result.ts';
+import { typeAndNameWithLocation } from '../model/object.ts';
+import { objectEditFromEvaluation } from '../model/object-edit.ts';
+import { type DisplayValuesPicker, previewFromEvaluation } from '../model/object-result.ts';
 import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import { forEachWithRegexTimeLimit, RegexTimeoutError } from '../select/regex-time-limit.ts';
 import type { Source, SourceItem } from '../sources/source.ts';
 import type { Advisor } from './advisor.ts';
-import { baselineOf, type PendingItem, type Plan, type PlanItem } from './plan.ts';
+import { captureStateBeforePatch, type PendingItem, type Plan, type PlanItem } from './plan.ts';
 
 export interface PlanOptions<SourceTarget, WriteTarget> {
   source: Source<SourceTarget>;
   evaluator: Evaluator;
   advisors: Advisor<SourceTarget>[];
-  pickDisplayValues: DisplayPicker;
+  pickDisplayValues: DisplayValuesPicker;
   /**
    * Lets a writer prepare the items of one page while their objects are still in memory, and fail those that it cannot
    * store. Without it, the two kinds of target must be the same.
@@ -55,7 +55,7 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
           return evaluation && items.set(itemForMatch(sourceItem, evaluation, options), sourceItem);
         } catch (error) {
           if (error instanceof RegexTimeoutError)
-            error.hints.unshift(`It was reading ${fullName(sourceItem.ref)}. Nothing was written.`);
+            error.hints.unshift(`It was reading ${typeAndNameWithLocation(sourceItem.ref)}. Nothing was written.`);
           throw error;
         }
       },
@@ -80,9 +80,9 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
 }
 
 function itemForAbsentObject({ ref, evaluation }: SourceItem<unknown> & { is: 'absent' }): PlanItem<never> {
-  const preview = previewOf(ref, evaluation);
+  const preview = previewFromEvaluation(ref, evaluation);
   if (evaluation.result !== 'failed') return { is: 'final', preview };
-  return { is: 'unreadable', preview, edit: objectEditOf(ref, evaluation) };
+  return { is: 'unreadable', preview, edit: objectEditFromEvaluation(ref, evaluation) };
 }
 
 function itemForMatch<SourceTarget>(
@@ -90,18 +90,18 @@ function itemForMatch<SourceTarget>(
   evaluation: Evaluation,
   { evaluator, pickDisplayValues }: Pick<PlanOptions<unknown, unknown>, 'evaluator' | 'pickDisplayValues'>,
 ): PlanItem<SourceTarget> {
-  const preview = previewOf(ref, evaluation, { row, ...pickDisplayValues(object, evaluation) });
+  const preview = previewFromEvaluation(ref, evaluation, { row, ...pickDisplayValues(object, evaluation) });
   const { result, changes, patchDetails } = evaluation;
   if (result !== 'planned' && !patchDetails?.handsBack) {
     const alreadyMade = result === 'unchanged' ? patchDetails?.alreadyMade : undefined;
-    return { is: 'final', preview, edit: alreadyMade && objectEditOf(ref, evaluation, object) };
+    return { is: 'final', preview, edit: alreadyMade && objectEditFromEvaluation(ref, evaluation, object) };
   }
   return {
     is: 'pending',
     preview,
-    edit: objectEditOf(ref, evaluation, object),
+    edit: objectEditFromEvaluation(ref, evaluation, object),
     writeTarget,
-    baseline: baselineOf(object, changes),
+    stateBeforePatch: captureStateBeforePatch(object, changes),
     reevaluate: reevaluatorFor(evaluator, { ref, isInRuleScope, namespaceLookup }),
     pickDisplayValues,
   };
@@ -116,7 +116,11 @@ function reevaluatorFor(
     const candidate = { ...known, object, matchesFieldSelector };
     const evaluation = evaluator.evaluate(candidate);
     return (
-      evaluation ?? { ...noLongerMatches, askedAnnotations: evaluator.askedAnnotations(candidate), ruleResults: [] }
+      evaluation ?? {
+        ...noLongerMatches,
+        selectedAnnotations: evaluator.selectedAnnotations(candidate),
+        ruleResults: [],
+      }
     );
   };
 }

@@ -1,7 +1,7 @@
 import type { MatchLimitProblem } from '../model/diagnostics/codes/run.ts';
 import { hasErrors } from '../model/diagnostics/diagnostic.ts';
 import type { CompiledRule, MatchLimits } from '../rules/compiled-rule.ts';
-import { type Plan, previewsOf } from './plan.ts';
+import { type Plan, previewsInPlan } from './plan.ts';
 
 /** Checks `--min-matches` and `--max-matches`, first those of the command line and then those of each rule. */
 export function checkMatchLimits(
@@ -12,7 +12,7 @@ export function checkMatchLimits(
   if (!hasLimit(commandLimits) && !rules.some(({ matchLimits }) => hasLimit(matchLimits))) return undefined;
   if (hasErrors(plan.diagnostics)) return { problem: 'search incomplete' };
 
-  const ruleResults = previewsOf(plan).flatMap((preview) => preview.ruleResults);
+  const ruleResults = previewsInPlan(plan).flatMap((preview) => preview.ruleResults);
   const ruleProblems = rules.map(({ name, matchLimits }, index) => {
     if (!hasLimit(matchLimits)) return undefined;
     return checkCount(ruleResults.filter(({ rule }) => rule === index).length, matchLimits, name);

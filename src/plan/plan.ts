@@ -4,8 +4,8 @@ import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { managerNamesOfKey } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectEdit } from '../model/object-edit.ts';
-import type { DisplayPicker, ObjectResult } from '../model/object-result.ts';
-import type { VariesBy } from '../sources/source.ts';
+import type { DisplayValuesPicker, ObjectResult } from '../model/object-result.ts';
+import type { VaryingNameParts } from '../sources/source.ts';
 
 /** Every match and what should happen to it, before anything is written. */
 export interface Plan<WriteTarget> {
@@ -14,7 +14,7 @@ export interface Plan<WriteTarget> {
   searched: string;
   /** An error here means that the search was incomplete. */
   diagnostics: Diagnostic[];
-  variesBy: VariesBy;
+  variesBy: VaryingNameParts;
 }
 
 export type PlanItem<WriteTarget> =
@@ -32,28 +32,28 @@ export interface PendingItem<WriteTarget> {
   preview: ObjectResult;
   edit: ObjectEdit;
   writeTarget: WriteTarget;
-  baseline: Baseline;
+  stateBeforePatch: StateBeforePatch;
   /** Evaluates a newer version of the object, after a conflict. */
   reevaluate: (object: KubeObject, matchesFieldSelector: boolean) => Evaluation;
-  pickDisplayValues: DisplayPicker;
+  pickDisplayValues: DisplayValuesPicker;
 }
 
 /** What a write has to remember about the version of the object that was evaluated. */
-export interface Baseline {
+export interface StateBeforePatch {
   /** The field managers of each changed key, in the order of the changes. */
   managers: string[][];
   /** Only for a change below `spec`, where the server may change more than the patch says. */
   spec?: unknown;
 }
 
-export function baselineOf(object: KubeObject, changes: Change[]): Baseline {
+export function captureStateBeforePatch(object: KubeObject, changes: Change[]): StateBeforePatch {
   return {
     managers: changes.map((change) => managerNamesOfKey(object, change)),
     spec: changes.some(({ field }) => field === 'spec') ? (object.spec ?? {}) : undefined,
   };
 }
 
-export function previewsOf({ items }: Plan<unknown>): ObjectResult[] {
+export function previewsInPlan({ items }: Plan<unknown>): ObjectResult[] {
   return items.map(({ preview }) => preview);
 }
 

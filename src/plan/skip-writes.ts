@@ -8,7 +8,10 @@ import { ownersFirst } from './write-order.ts';
  * Leaves only the first `limit` changes for this step. The objects are chosen before the first write, so the write never
  * changes an object that the preview left out.
  */
-export function applyLimit<WriteTarget>(limit: number | undefined, plan: Plan<WriteTarget>): Plan<WriteTarget> {
+export function deferChangesBeyondLimit<WriteTarget>(
+  limit: number | undefined,
+  plan: Plan<WriteTarget>,
+): Plan<WriteTarget> {
   if (limit === undefined) return plan;
   const toChange = pendingItems(plan.items).filter(({ preview }) => preview.result === 'planned');
   const deferred = new Set(ownersFirst(toChange).slice(limit));
@@ -36,5 +39,5 @@ export function skipAllWrites<WriteTarget>(why: Reason, plan: Plan<WriteTarget>)
 }
 
 function asSkipped(preview: ObjectResult, why: Reason): ObjectResult {
-  return { ...preview, ...skipped(why), otherChanges: undefined };
+  return { ...preview, ...skipped(why), indirectSpecChanges: undefined };
 }

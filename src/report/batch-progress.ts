@@ -1,6 +1,6 @@
 import type { BatchEvent } from '../model/health/batch-event.ts';
 import { isUnhealthy, type ObjectHealth } from '../model/health/health.ts';
-import { fullName, type ObjectRef } from '../model/object.ts';
+import { type ObjectRef, typeAndNameWithLocation } from '../model/object.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
 import { describeHealthCause } from './messages/health-causes.ts';
@@ -23,7 +23,7 @@ function describeActivity(event: BatchEvent): string {
       return `waiting for ${listNames(event.objects)}`;
     case 'still-waiting': {
       const others = event.otherCount > 0 ? `, and for ${countWithNoun(event.otherCount, 'other')}` : '';
-      return `waiting for ${fullName(event.object)}: ${describeHealthCause(event.why)}${others}`;
+      return `waiting for ${typeAndNameWithLocation(event.object)}: ${describeHealthCause(event.why)}${others}`;
     }
   }
 }
@@ -39,6 +39,6 @@ function describeResults(results: ObjectHealth[]): string {
 }
 
 function listNames(refs: ObjectRef[]): string {
-  const names = refs.map((ref) => fullName(ref));
+  const names = refs.map((ref) => typeAndNameWithLocation(ref));
   return listFirstFew(names, MAX_NAMES);
 }

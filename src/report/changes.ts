@@ -50,10 +50,10 @@ export function describeKey({ field, key, oldKey }: ReadableChange): string {
 }
 
 /** One line for each field that changes besides the edited ones. */
-export function describeOtherChanges({ otherChanges = [] }: ObjectResult): string[] {
+export function describeIndirectSpecChanges({ indirectSpecChanges = [] }: ObjectResult): string[] {
   const show = (value: unknown) =>
     value === null ? ABSENT_VALUE : cutToWidth(JSON.stringify(value), MAX_COLUMN_WIDTH);
-  return otherChanges.map(({ path, from, to, isRestored }) =>
+  return indirectSpecChanges.map(({ path, from, to, isRestored }) =>
     escapeForTerminal(
       `  ~ ${describeServerChangePath(path)}: ${show(from)} → ${show(to)} (${isRestored ? 'restored too' : 'changed by the server'})`,
     ),

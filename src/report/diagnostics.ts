@@ -1,5 +1,5 @@
 import type { Code, Diagnostic, Reason, Severity } from '../model/diagnostics/diagnostic.ts';
-import { fullName, nounForMatch } from '../model/object.ts';
+import { nounForMatch, typeAndNameWithLocation } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { describeLocation, type FileLocation, type Hint } from '../util/errors.ts';
@@ -25,7 +25,7 @@ export function formatDiagnostics(diagnostics: Diagnostic[], { listsEverything =
     const { severity, code, details, rule } = diagnostic;
     const { text, listsAll } = messageFor(diagnostic);
     const location = listsAll ? undefined : locationForPrefix(diagnostic);
-    return JSON.stringify([severity, code, rule, text(details, 0), hintsOf(diagnostic), location]);
+    return JSON.stringify([severity, code, rule, text(details, 0), hintsForReason(diagnostic), location]);
   });
   return [...groups.values()].map((group) => formatGroup(group, listsEverything));
 }
@@ -37,10 +37,10 @@ function formatGroup(group: Diagnostic[], listsEverything: boolean): FormattedDi
     group.flatMap((one) => [...one.contexts, ...one.objects.flatMap(({ context }) => context ?? [])]),
   );
   const prefix = contexts.size > 0 ? `context${contexts.size > 1 ? 's' : ''} ${[...contexts].join(', ')}: ` : '';
-  const hints = hintsOf(first);
+  const hints = hintsForReason(first);
 
   if (messageFor(first).listsAll) {
-    const lines = [...new Set(group.flatMap(listLines))];
+    const lines = [...new Set(group.flatMap(affectedObjectLines))];
     const listed = listsEverything ? lines : lines.slice(0, MAX_LISTED);
     const more = lines.length > listed.length ? [`and ${lines.length - listed.length} more; -v 1 lists all`] : [];
     return { severity, code, message: prefix + reasonText(first, lines.length), hints: [...listed, ...more, ...hints] };
@@ -50,7 +50,7 @@ function formatGroup(group: Diagnostic[], listsEverything: boolean): FormattedDi
   const example = withObject?.objects[0];
   if (withObject && example) {
     const count = countWithNoun(new Set(group.flatMap(({ objects }) => objects)).size, nounForMatch(example));
-    const exampleLine = `For example: ${[fullName(example), detailOf(withObject)].filter(Boolean).join(', ')}`;
+    const exampleLine = `For example: ${[typeAndNameWithLocation(example), reasonDetailText(withObject)].filter(Boolean).join(', ')}`;
     return { severity, code, message: `${prefix}${count}: ${reasonText(first)}`, hints: [exampleLine, ...hints] };
   }
 
@@ -80,12 +80,12 @@ export function formatReasons(
     const where =
       contexts.length > 0 ? ` in context${contexts.length > 1 ? 's' : ''} ${listFirstFew(contexts, 5)}` : '';
     const text = shortenInMiddle(group.length === 1 ? reasonText(reason) : sharedText);
-    const names = group.map((object) => fullName(object.ref, withNamespace));
+    const names = group.map((object) => typeAndNameWithLocation(object.ref, withNamespace));
     return {
       severity: result === 'failed' ? 'error' : 'warning',
       code: reason.code,
       message: `${countWithNoun(group.length, nounForMatch(ref))} ${result}${where}: ${text}`,
-      hints: [listFirstFew(names, 5), ...hintsOf(reason)],
+      hints: [listFirstFew(names, 5), ...hintsForReason(reason)],
     };
   });
 }
@@ -96,11 +96,11 @@ export function reasonText(reason: Reason, count = 1): string {
   return reason.rule ? `${reason.rule}: ${text}` : text;
 }
 
-export function detailOf(reason: Reason): string | undefined {
+export function reasonDetailText(reason: Reason): string | undefined {
   return messageFor(reason).detail?.(reason.details);
 }
 
-export function hintsOf(reason: Reason & { locations?: FileLocation[] }): string[] {
+export function hintsForReason(reason: Reason & { locations?: FileLocation[] }): string[] {
   return chooseHints(messageFor(reason).hints?.(reason.details) ?? [], Boolean(reason.locations?.length));
 }
 
@@ -118,14 +118,14 @@ function locationForPrefix({ objects, locations }: Diagnostic): FileLocation | u
   return objects.length === 0 ? locations[0] : undefined;
 }
 
-function listLines(diagnostic: Diagnostic): string[] {
+function affectedObjectLines(diagnostic: Diagnostic): string[] {
   const names = [
-    ...diagnostic.objects.map((ref) => fullName(ref)),
+    ...diagnostic.objects.map((ref) => typeAndNameWithLocation(ref)),
     ...diagnostic.locations.map(({ file, line }) =>
       [file === '-' ? 'standard input' : file, line].filter(Boolean).join(':'),
     ),
   ];
-  const detail = detailOf(diagnostic);
+  const detail = reasonDetailText(diagnostic);
   if (detail === undefined) return names;
   return names.length > 0 ? names.map((name) => `${name}: ${detail}`) : [detail];
 }

@@ -1,9 +1,9 @@
-import type { SavedJournal, SavedState } from '../history/run-recorder.ts';
+import type { SavedJournal, SavedPlanOrJournal } from '../history/run-recorder.ts';
 import { countWithNoun, quoteForShell } from '../text/wording.ts';
 import type { OutputOptions } from './output-options.ts';
 
 /** The last lines of a run's output: what was stored, and the commands that apply, finish or undo it. */
-export function describeSavedState(state: SavedState, output: OutputOptions): string[] {
+export function describeSavedPlanOrJournal(state: SavedPlanOrJournal, output: OutputOptions): string[] {
   switch (state.is) {
     case 'nothing':
       return [];

@@ -1,16 +1,16 @@
 import type { outputFormats } from '../flags.ts';
 import type { Field } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
-import type { DisplayPicker } from '../model/object-result.ts';
-import { type ShownItem, shownItemsNeedWholeObjects, shownValuesOf } from '../select/shown-items.ts';
-import type { VariesBy } from '../sources/source.ts';
+import type { DisplayValuesPicker } from '../model/object-result.ts';
+import { readShownValues, type ShownItem, shownItemsNeedWholeObjects } from '../select/shown-items.ts';
+import type { VaryingNameParts } from '../sources/source.ts';
 import type { WarningsAsErrors } from './diagnostic-log.ts';
 
 /** A query has no edit, a preview is a dry run of an edit, and a write stores the edit. */
 export type RunMode = 'query' | 'preview' | 'write';
 
 /** The template of `-o jsonpath`. */
-export interface ListTemplate {
+export interface JsonPathOutputTemplate {
   /** If true, the run can list only the metadata of objects. */
   readsOnlyMetadata: boolean;
   /** Copies an object without the fields that the template cannot read. */
@@ -22,7 +22,7 @@ export interface ListTemplate {
 /** The flags that say what a run prints. */
 export interface OutputOptions {
   output?: (typeof outputFormats)[number];
-  template?: ListTemplate;
+  template?: JsonPathOutputTemplate;
   /** The keys and paths of `--show` or `--count-by`. */
   shown: ShownItem[];
   /** True for `--count-by`. */
@@ -42,9 +42,9 @@ export interface OutputOptions {
 /** What a printer has to know about the results of a run before it prints the first one. */
 export interface ResultLayout {
   mode: RunMode;
-  variesBy: VariesBy;
+  variesBy: VaryingNameParts;
   /** The annotation keys and prefixes that the conditions name. */
-  asked: string[];
+  selectedKeys: string[];
   /** True for `--inspect`, which shows a past run in the form of a preview. */
   isPast?: boolean;
 }
@@ -54,11 +54,11 @@ export function printsObjects({ output }: OutputOptions): boolean {
 }
 
 /** `field` is the annotation map from which `--show` reads its keys. */
-export function displayPickerFor(options: OutputOptions, field: Field = 'annotations'): DisplayPicker {
+export function displayPickerFor(options: OutputOptions, field: Field = 'annotations'): DisplayValuesPicker {
   const { shown, template } = options;
   const keepsObject = printsObjects(options);
   return (object, { changes }) => ({
-    shown: shown.length > 0 ? shownValuesOf(shown, field, object) : undefined,
+    shown: shown.length > 0 ? readShownValues(shown, field, object) : undefined,
     // An object that will be edited stays complete, because its changes are applied to it before it is printed.
     object: !keepsObject ? undefined : template && changes.length === 0 ? template.trim(object) : object,
   });

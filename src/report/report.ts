@@ -1,19 +1,19 @@
 import type { WriteObserver, WriteProgress } from '../apply/cluster-writer.ts';
 import type { ObjectResults } from '../apply/writer.ts';
-import type { ClientEvents } from '../cluster/client.ts';
-import type { SavedState } from '../history/run-recorder.ts';
+import type { ApiClientCallbacks } from '../cluster/client.ts';
+import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../model/diagnostics/diagnostic.ts';
 import { nounForMatch } from '../model/object.ts';
 import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
-import { type Plan, previewsOf } from '../plan/plan.ts';
-import type { VariesBy } from '../sources/source.ts';
+import { type Plan, previewsInPlan } from '../plan/plan.ts';
+import type { VaryingNameParts } from '../sources/source.ts';
 import { escapeForTerminal } from '../text/printable.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
 import { describeBatchEvent } from './batch-progress.ts';
 import { DiagnosticLog, diagnosticsOfResults } from './diagnostic-log.ts';
 import { formatDiagnostics, formatReasons } from './diagnostics.ts';
-import { describeSavedState } from './next-commands.ts';
+import { describeSavedPlanOrJournal } from './next-commands.ts';
 import type { OutputOptions, ResultLayout, RunMode } from './output-options.ts';
 import { choosePrinter, type Printer } from './printers/printer.ts';
 import { countByContext, countByRule, countResults } from './summary.ts';
@@ -39,7 +39,7 @@ export class Report {
   }
 
   /** For what the API client has to say while a request is running. */
-  get clientEvents(): ClientEvents {
+  get clientEvents(): ApiClientCallbacks {
     const terminal = this.#terminal;
     return {
       warn: (diagnostic) => this.#print([diagnostic]),
@@ -109,7 +109,11 @@ export class Report {
 
   /** The same, including the warnings that are known now but are printed only with the results. */
   wouldHaveFailingWarnings(plan: Plan<unknown>, leftovers: Diagnostic[]): boolean {
-    const upcoming = [...diagnosticsOfResults(previewsOf(plan)), ...this.#outputWarnings(plan.variesBy), ...leftovers];
+    const upcoming = [
+      ...diagnosticsOfResults(previewsInPlan(plan)),
+      ...this.#outputWarnings(plan.variesBy),
+      ...leftovers,
+    ];
     return this.hasFailingWarnings() || upcoming.some((diagnostic) => this.#log.isFailingWarning(diagnostic));
   }
 
@@ -121,7 +125,7 @@ export class Report {
     leftovers: Diagnostic[],
   ): Promise<boolean> {
     const terminal = this.#terminal;
-    const previews = previewsOf(plan);
+    const previews = previewsInPlan(plan);
     const { formatPreview } = await import('./printers/preview.ts');
     for (const preview of previews)
       terminal.print(formatPreview(preview, plan.variesBy.namespaces, terminal.paint), 'stderr');
@@ -174,8 +178,8 @@ export class Report {
     this.note(`${interrupted}${counts}, of ${search.searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
   }
 
-  savedState(state: SavedState): void {
-    for (const line of describeSavedState(state, this.#output)) this.note(line);
+  savedState(state: SavedPlanOrJournal): void {
+    for (const line of describeSavedPlanOrJournal(state, this.#output)) this.note(line);
   }
 
   /** Prints an error that ended the run, and returns the exit code for it. */
@@ -230,7 +234,7 @@ export class Report {
     }
   }
 
-  #outputWarnings({ contexts, namespaces }: VariesBy): Diagnostic[] {
+  #outputWarnings({ contexts, namespaces }: VaryingNameParts): Diagnostic[] {
     if (this.#output.output !== 'name' || !(contexts || namespaces)) return [];
     return [warning('ambiguous-names', { across: contexts ? 'contexts' : 'namespaces' })];
   }

@@ -1,5 +1,5 @@
 import { type Result, type RuleResult, results } from '../model/decision.ts';
-import { fullName } from '../model/object.ts';
+import { typeAndNameWithLocation } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { listFirstFew } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
@@ -39,7 +39,9 @@ export function countByRule(objects: ObjectResult[], rules: { name?: string }[],
   const lines = rules.flatMap(({ name }, index) => {
     const selected = byRule.get(index);
     if (!selected) return [];
-    const findings = selected.flatMap(({ ref, result }) => (result === 'matched' ? fullName(ref, withNamespace) : []));
+    const findings = selected.flatMap(({ ref, result }) =>
+      result === 'matched' ? typeAndNameWithLocation(ref, withNamespace) : [],
+    );
     return `  ${name}: ${countResults(selected)}${findings.length > 0 ? `: ${listFirstFew(findings, 3)}` : ''}`;
   });
   if (lines.length === 0) return [];

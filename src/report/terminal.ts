@@ -7,7 +7,7 @@ import { chooseHints, type FormattedDiagnostic } from './diagnostics.ts';
 
 const PROGRESS_INTERVAL_MS = 80;
 
-export type Paint = (style: 'bold' | 'red' | 'green' | 'yellow', text: string) => string;
+export type StyleText = (style: 'bold' | 'red' | 'green' | 'yellow', text: string) => string;
 type Streams = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
 
 /** Writes results to stdout and everything else to stderr. It escapes control characters in all but the results. */
@@ -17,7 +17,7 @@ export class Terminal {
   notesTo: 'stdout' | 'stderr' = 'stderr';
   /** GitHub Actions also runs the workflow commands that it finds on stderr, so a note must not look like one. */
   escapesWorkflowCommands = false;
-  readonly paint: Paint;
+  readonly paint: StyleText;
   readonly #streams: Streams;
   readonly #isScreen: boolean;
   readonly #printsToFile: boolean;

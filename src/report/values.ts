@@ -1,5 +1,5 @@
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
-import { getPath } from '../model/object.ts';
+import { getFieldByPath } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { doubleQuoted, escapeForTerminal } from '../text/printable.ts';
 import { compareText } from '../text/wording.ts';
@@ -22,7 +22,7 @@ export function isPathColumn(name: string): boolean {
 export function columnNames(objects: ObjectResult[], patterns: string[]): string[] {
   const isPrefix = (pattern: string) => isPrefixPattern(pattern) && !isPathColumn(pattern);
   const allKeys = patterns.some(isPrefix)
-    ? objects.flatMap(({ display }) => Object.keys({ ...display.askedAnnotations, ...display.shown }))
+    ? objects.flatMap(({ display }) => Object.keys({ ...display.selectedAnnotations, ...display.shown }))
     : [];
   const keys = [...new Set(allKeys)].sort(compareText);
   const names = patterns.flatMap((pattern) =>
@@ -33,7 +33,8 @@ export function columnNames(objects: ObjectResult[], patterns: string[]): string
 
 /** The value of a column before the edit. Several values are joined with commas, as in kubectl's custom columns. */
 export function valueBeforeEdit({ display }: ObjectResult, column: string): string | null {
-  const value = getPath(display.shown, [column]) ?? getPath(display.askedAnnotations, [column]) ?? null;
+  const value =
+    getFieldByPath(display.shown, [column]) ?? getFieldByPath(display.selectedAnnotations, [column]) ?? null;
   return value === null ? null : [value].flat().map(asText).join(',');
 }
 

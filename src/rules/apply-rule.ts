@@ -2,11 +2,11 @@ import { computeWrites } from '../edit/compute-writes.ts';
 import type { Edit } from '../edit/edit.ts';
 import { whyServerWouldReject } from '../edit/server-validation.ts';
 import { type Change, currentValue } from '../model/change.ts';
-import { type Decision, failed, plannedUnless, unchanged } from '../model/decision.ts';
+import { type Decision, failed, plannedOrFailed, unchanged } from '../model/decision.ts';
 import type { OutdatedSheetCell } from '../model/diagnostics/codes/rules.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations } from '../model/field.ts';
-import { getPath, type KubeObject } from '../model/object.ts';
+import { getFieldByPath, type KubeObject } from '../model/object.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { specPath } from '../model/spec.ts';
@@ -39,7 +39,7 @@ export function applyRule(rule: CompiledRule, object: KubeObject, { isRecorded, 
     (isRecorded ? whyChangesCannotBeRecorded(object, requestedChanges) : undefined) ??
     (isLive ? whyLiveObjectCannotBePatched(object, changes) : undefined) ??
     whyServerWouldReject(object, changes);
-  const decision = plannedUnless(problem, changes);
+  const decision = plannedOrFailed(problem, changes);
 
   // If the new key of a rename has the value already, removing the old key is safe only while that stays true.
   const requires = requestedChanges.flatMap(({ field, key, from, to, renamed }) =>
@@ -85,7 +85,7 @@ function whyLiveObjectCannotBePatched(object: KubeObject, changes: Change[]): Re
   if (!object.metadata.uid || !object.metadata.resourceVersion) return reason('no-resource-version', {});
   // The server lets the pod template of a Job change only while the Job is suspended.
   const hasImmutableTemplate =
-    object.apiVersion === 'batch/v1' && object.kind === 'Job' && getPath(object, ['spec', 'suspend']) !== true;
+    object.apiVersion === 'batch/v1' && object.kind === 'Job' && getFieldByPath(object, ['spec', 'suspend']) !== true;
   const editsTemplate = changes.some((change) => isInPodTemplate(object, change));
   return hasImmutableTemplate && editsTemplate ? reason('job-template-immutable', {}) : undefined;
 }

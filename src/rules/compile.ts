@@ -55,7 +55,7 @@ export async function compileRule(
     conditions: parsedValues(parsed.conditions),
     filters: parsedValues(parsed.filters),
     labelConditions: parsedValues(parsed.labelSelectors).flat(),
-    alsoAsked: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
+    extraSelectedKeys: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
   });
   const needsWholeObjects = selection.needsWholeObjects || edits.some((edit) => edit.needsWholeObject);
   const compiled = {

@@ -1,4 +1,4 @@
-import type { ComputeContext, Edit } from '../edit/edit.ts';
+import type { ComputedValueInputs, Edit } from '../edit/edit.ts';
 import type { RuleInputs } from '../model/decision.ts';
 import type { CompiledRule } from './compiled-rule.ts';
 
@@ -8,7 +8,7 @@ export function computesValues({ edits }: CompiledRule): boolean {
 }
 
 /** A copy of the rule for one object, in which each computed edit is replaced by a `set` of the computed value. */
-export function withComputedValues(rule: CompiledRule, context: ComputeContext): CompiledRule {
+export function withComputedValues(rule: CompiledRule, context: ComputedValueInputs): CompiledRule {
   let inputs = rule.inputs ?? {};
   const edits = rule.edits.flatMap((edit): Edit | [] => {
     if (edit.action !== 'compute') return edit;

@@ -1,9 +1,9 @@
-import { withChanges } from '../model/change.ts';
+import { objectAfterChanges } from '../model/change.ts';
 import type { Decision, Evaluation, RuleResult } from '../model/decision.ts';
 import type { Reason } from '../model/diagnostics/diagnostic.ts';
-import { readField } from '../model/field.ts';
+import { readAnnotationsOrLabels } from '../model/field.ts';
 import type { KubeObject, ObjectRef, StringMap } from '../model/object.ts';
-import { askedAnnotations } from '../select/selection.ts';
+import { selectedAnnotations } from '../select/selection.ts';
 import { applyRule, type EvaluationOptions } from './apply-rule.ts';
 import { combineDecisions } from './combine-decisions.ts';
 import type { CompiledRule, RuleScope } from './compiled-rule.ts';
@@ -40,7 +40,7 @@ export interface Evaluator {
   /** Returns `undefined` if the object is not selected. */
   evaluate: (candidate: Candidate) => Evaluation | undefined;
   /** The object's annotations that the conditions of any rule name. */
-  askedAnnotations: (candidate: Candidate) => StringMap;
+  selectedAnnotations: (candidate: Candidate) => StringMap;
 }
 
 /** Applies the rules in order, each to the result of the earlier ones, and combines their changes. */
@@ -59,12 +59,12 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
 
   /** The rule at `index`, with its table row and computed values filled in. `undefined` if the rule does not apply. */
   function ruleForObject(candidate: Candidate, object: KubeObject, index: number): CompiledRule | undefined {
-    const { ref, isInRuleScope, evaluatePartialObject: mediate, namespaceLookup = [] } = candidate;
+    const { ref, isInRuleScope, evaluatePartialObject, namespaceLookup = [] } = candidate;
     const { table, ruleScope } = rules[index] as CompiledRule;
     const rule = table ? table.matchingRowRule(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
     if (!rule) return undefined;
     // The evaluator of a partial object decides by itself whether the rule selects that object.
-    if (!mediate && !rule.selection.matches(object)) return undefined;
+    if (!evaluatePartialObject && !rule.selection.matches(object)) return undefined;
     if (!computesValues(rule)) return rule;
     const namespaceAnnotations = () =>
       'problem' in namespaceLookup
@@ -82,7 +82,7 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
       ruleResultsByNamespace.set(namespace, ruleResults);
     }
     const earlierChanges = ruleResults.flatMap(({ rule, changes }) => (rule < index ? changes : []));
-    return readField(withChanges(namespace.object, earlierChanges), 'annotations');
+    return readAnnotationsOrLabels(objectAfterChanges(namespace.object, earlierChanges), 'annotations');
   }
 
   function applyRulesFrom(firstIndex: number, firstRule: CompiledRule, candidate: Candidate): Evaluation | undefined {
@@ -97,34 +97,30 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
       decisions.push(withRuleNameInReason(decision, rule.name));
       ruleResults.push({ rule: index, name: rule.name, changes, isFinding: rule.isQuery, ...rule.inputs });
       if (result === 'failed') break;
-      if (changes.length > 0 && index + 1 < rules.length) object = withChanges(object, changes);
+      if (changes.length > 0 && index + 1 < rules.length) object = objectAfterChanges(object, changes);
     }
     if (ruleResults.length === 0) return undefined;
 
     const selectingRules = ruleResults.map(({ rule }) => rules[rule] as CompiledRule);
     return {
-      askedAnnotations: annotationsNamedBy(selectingRules, candidate.object),
+      selectedAnnotations: annotationsNamedBy(selectingRules, candidate.object),
       ruleResults,
       ...combineDecisions(decisions),
     };
   }
 
-  function decide(
-    rule: CompiledRule,
-    object: KubeObject,
-    { evaluatePartialObject: mediate }: Candidate,
-  ): Decision | undefined {
-    if (!mediate) return applyRule(rule, object, options);
-    return mediate(rule, object, (adjusted) =>
+  function decide(rule: CompiledRule, object: KubeObject, { evaluatePartialObject }: Candidate): Decision | undefined {
+    if (!evaluatePartialObject) return applyRule(rule, object, options);
+    return evaluatePartialObject(rule, object, (adjusted) =>
       rule.selection.matches(adjusted) ? applyRule(rule, adjusted, options) : undefined,
     );
   }
 
-  return { evaluate, askedAnnotations: ({ object }) => annotationsNamedBy(rules, object) };
+  return { evaluate, selectedAnnotations: ({ object }) => annotationsNamedBy(rules, object) };
 }
 
 function annotationsNamedBy(rules: CompiledRule[], object: KubeObject): StringMap {
-  return Object.assign({}, ...rules.map(({ selection }) => askedAnnotations(selection, object)));
+  return Object.assign({}, ...rules.map(({ selection }) => selectedAnnotations(selection, object)));
 }
 
 function withRuleNameInReason(decision: Decision, ruleName: string | undefined): Decision {

@@ -1,10 +1,10 @@
 import {
+  type ApplierOwnedKey,
   type Change,
   fieldKeyId,
   findRemovalOfRenamedKey,
-  hasValues,
-  type OwnedKey,
-  withoutChanges,
+  objectBeforeChanges,
+  objectHasChangeValues,
 } from '../model/change.ts';
 import { type Evaluation, unchanged } from '../model/decision.ts';
 import { keysOwnedByAppliers, managedFieldsAfterHandBack } from '../model/managers.ts';
@@ -14,7 +14,7 @@ import type { Evaluator } from './evaluator.ts';
 /** What an earlier run with `--keep-managers` changed on an object, and the keys that it meant to hand back. */
 export interface EarlierHandBack {
   changes: Change[];
-  handsBack: OwnedKey[];
+  handsBack: ApplierOwnedKey[];
 }
 
 interface KeepManagersOptions {
@@ -46,11 +46,11 @@ export function evaluatorWithHandBacks(evaluator: Evaluator, options: KeepManage
         return evaluation.result === 'unchanged' ? withHandBacks(evaluation, unfinished.handsBack) : evaluation;
       }
       // The earlier run may have changed the key that the command selects by. So check the object as it was before.
-      const before = evaluator.evaluate({ ...candidate, object: withoutChanges(object, unfinished.changes) });
-      if (before?.result !== 'planned' || !hasValues('to', object, before.changes)) return undefined;
+      const before = evaluator.evaluate({ ...candidate, object: objectBeforeChanges(object, unfinished.changes) });
+      if (before?.result !== 'planned' || !objectHasChangeValues('to', object, before.changes)) return undefined;
       return {
         ...unchanged,
-        askedAnnotations: evaluator.askedAnnotations(candidate),
+        selectedAnnotations: evaluator.selectedAnnotations(candidate),
         ruleResults: before.ruleResults,
         patchDetails: { handsBack: unfinished.handsBack },
       };
@@ -61,19 +61,19 @@ export function evaluatorWithHandBacks(evaluator: Evaluator, options: KeepManage
 /** Whether this plugin still owns the keys, because a run was killed after its edit and before the hand-back. */
 function isHandBackUnfinished(object: KubeObject, earlier: EarlierHandBack, fieldManager: string): boolean {
   return (
-    hasValues('to', object, earlier.changes) &&
+    objectHasChangeValues('to', object, earlier.changes) &&
     managedFieldsAfterHandBack(object, earlier.handsBack, fieldManager) !== undefined
   );
 }
 
-function withHandBacks(evaluation: Evaluation, ownedKeys: OwnedKey[]): Evaluation {
+function withHandBacks(evaluation: Evaluation, ownedKeys: ApplierOwnedKey[]): Evaluation {
   const distinct = new Map(ownedKeys.map((ownedKey) => [`${fieldKeyId(ownedKey)} ${ownedKey.manager}`, ownedKey]));
   const handsBack = distinct.size > 0 ? [...distinct.values()] : undefined;
   return { ...evaluation, patchDetails: { ...evaluation.patchDetails, handsBack } };
 }
 
 /** A renamed key goes to the appliers that owned it under its old name. A removed key cannot have an owner. */
-function keysToHandBack(object: KubeObject, changes: Change[]): OwnedKey[] {
+function keysToHandBack(object: KubeObject, changes: Change[]): ApplierOwnedKey[] {
   const removals = changes.filter(({ to }) => to === null);
   return changes
     .filter(({ to }) => to !== null)

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { Field } from '../model/field.ts';
 import { ListFileReader, type StoredLists, toStoredLists } from '../select/lists.ts';
-import type { SelectionSpec } from '../select/selection.ts';
+import type { SelectionText } from '../select/selection.ts';
 import { hasNegatedRegex } from '../select/where/analyze-filter.ts';
 import { UsageError } from '../util/errors.ts';
 import { compileRule } from './compile.ts';
@@ -13,13 +13,13 @@ import { flagAsWritten, type Rule } from './rule.ts';
 export interface RuleSet {
   rules: CompiledRule[];
   /** The selection that the command line's flags make. It is also part of the selection of every rule. */
-  selection: SelectionSpec;
+  selection: SelectionText;
   /** The rules as a plan file or a journal stores them. Absent if version 1 of those formats can describe the run. */
-  storedRules?: { name?: string; selection: SelectionSpec }[];
+  storedRules?: { name?: string; selection: SelectionText }[];
   /** The values of the files that `KEY in @FILE` conditions name. */
   lists?: StoredLists;
   /** The annotation keys and prefixes that the conditions of any rule name. */
-  askedKeys: string[];
+  selectedKeys: string[];
   /** Whether the command line's keys are annotations of the object or of its pod template. */
   field: Field;
   hasEdits: boolean;
@@ -64,7 +64,7 @@ export async function compileRuleSet(
     selection: commandLineRule.selection.spec,
     storedRules: fitsVersion1 ? undefined : rules.map(({ name, selection }) => ({ name, selection: selection.spec })),
     lists: toStoredLists(rules.map(({ selection }) => selection.lists)),
-    askedKeys: [...new Set(rules.flatMap(({ selection }) => selection.asked))],
+    selectedKeys: [...new Set(rules.flatMap(({ selection }) => selection.selectedKeys))],
     field: commandLineRule.selection.field,
     hasEdits: rules.some(({ isQuery }) => !isQuery),
     readsNamespaces: rules.some(({ edits }) => edits.some(({ readsNamespace: inherits }) => inherits)),

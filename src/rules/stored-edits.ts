@@ -1,7 +1,7 @@
-import { type Change, hasValues, withoutChanges } from '../model/change.ts';
+import { type Change, objectBeforeChanges, objectHasChangeValues } from '../model/change.ts';
 import type { KubeObject, StringMap } from '../model/object.ts';
 import { changesCopiedFromOwner, controllerUid } from '../model/owner.ts';
-import { askedAnnotations, type Selection } from '../select/selection.ts';
+import { type Selection, selectedAnnotations } from '../select/selection.ts';
 import type { Candidate, Evaluator } from './evaluator.ts';
 import { decideStoredEdit } from './stored/decide.ts';
 import type { StoredEdit } from './stored/stored-edit.ts';
@@ -22,20 +22,20 @@ export function evaluatorForStoredEdits(edits: StoredEdit[], options: StoredEdit
   const editsByRef = new Map(edits.map((edit) => [edit.ref, edit]));
   const changesByUid = new Map(edits.map(({ ref, changes }) => [ref.uid, changes]));
 
-  function askedAnnotationsOf({ ref, object }: Candidate): StringMap {
+  function selectedAnnotationsOf({ ref, object }: Candidate): StringMap {
     const selections = editsByRef.get(ref)?.selections ?? [];
-    return Object.assign({}, ...selections.map((selection) => selection && askedAnnotations(selection, object)));
+    return Object.assign({}, ...selections.map((selection) => selection && selectedAnnotations(selection, object)));
   }
 
   return {
-    askedAnnotations: askedAnnotationsOf,
+    selectedAnnotations: selectedAnnotationsOf,
     evaluate(candidate) {
       const edit = editsByRef.get(candidate.ref);
       const ownerChanges = changesByUid.get(controllerUid(candidate.object)) ?? [];
-      if (!edit || !matchesNarrowing(candidate.object, edit, ownerChanges, options)) return undefined;
+      if (!edit || !matchesStoredEditFilter(candidate.object, edit, ownerChanges, options)) return undefined;
       return {
         ...decideStoredEdit(candidate, edit, { fieldManager: options.fieldManager, ownerChanges }),
-        askedAnnotations: askedAnnotationsOf(candidate),
+        selectedAnnotations: selectedAnnotationsOf(candidate),
         ruleResults: edit.ruleResults,
       };
     },
@@ -43,13 +43,15 @@ export function evaluatorForStoredEdits(edits: StoredEdit[], options: StoredEdit
 }
 
 /** An object stays selected if only the run's own change stops it from matching. Otherwise `--batch` would not wait for it. */
-function matchesNarrowing(
+function matchesStoredEditFilter(
   object: KubeObject,
   { changes, isFinished }: StoredEdit,
   ownerChanges: Change[],
   { narrowing, repeatsEarlierNarrowing }: StoredEditOptions,
 ): boolean {
   if (!narrowing || (isFinished && repeatsEarlierNarrowing) || narrowing.matches(object)) return true;
-  const made = hasValues('to', object, changes) ? changes : changesCopiedFromOwner(object, changes, ownerChanges);
-  return made.length > 0 && narrowing.matches(withoutChanges(object, made));
+  const made = objectHasChangeValues('to', object, changes)
+    ? changes
+    : changesCopiedFromOwner(object, changes, ownerChanges);
+  return made.length > 0 && narrowing.matches(objectBeforeChanges(object, made));
 }

@@ -15,7 +15,7 @@ const TOKEN = new RegExp(
  * several ways, as in `(a+)+`.
  */
 export function worstCaseStepsOf(regex: RegExp): (length: number) => number {
-  const structure = structureOf(regex);
+  const structure = simplifyRegexPattern(regex);
   if (/\)[*+{]/.test(structure)) return () => Number.POSITIVE_INFINITY;
 
   const isAnchored = /^\^[^|]*$/.test(structure) && !regex.multiline;
@@ -34,7 +34,7 @@ export function worstCaseStepsOf(regex: RegExp): (length: number) => number {
 }
 
 /** Simplifies a pattern by writing `x` for each escape, class or group that can match in only one way. */
-function structureOf({ source, flags }: RegExp): string {
+function simplifyRegexPattern({ source, flags }: RegExp): string {
   return source
     .replace(
       TOKEN,

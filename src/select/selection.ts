@@ -1,4 +1,4 @@
-import { type Field, hasPodTemplate, readField } from '../model/field.ts';
+import { type Field, hasPodTemplate, readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject, type StringMap } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
@@ -7,10 +7,10 @@ import { parseLabelSelector } from './selectors.ts';
 import { annotationKeysInFilter, filterReadsOnlyMetadata, leadingKeysOfPaths } from './where/analyze-filter.ts';
 import { evaluateFilter } from './where/evaluate.ts';
 import { parseWhere } from './where/parse.ts';
-import type { Filter } from './where/syntax.ts';
+import type { WhereFilter } from './where/syntax.ts';
 
 /** The text of a selection's flags. Plans and journals store a selection in this form. */
-export interface SelectionSpec {
+export interface SelectionText {
   match: string[];
   where: string[];
   labelSelector?: string;
@@ -22,17 +22,17 @@ export interface SelectionSpec {
 
 /** The parsed conditions that decide which objects a rule applies to. */
 export interface Selection {
-  spec: SelectionSpec;
+  spec: SelectionText;
   /** Which annotations `--match` and the edits use: those of the object, or those of its pod template. */
   field: Field;
   /** The conditions of `--match`, followed by one condition for each `--map`. */
   conditions: KeyCondition[];
   /** The values that were read for the `KEY in @FILE` conditions. */
   lists: ListFileValues;
-  filters: Filter[];
+  filters: WhereFilter[];
   labelConditions: KeyCondition[];
   /** The annotation keys and prefixes that the selection names, in the order in which they were typed. */
-  asked: string[];
+  selectedKeys: string[];
   /** The first one or two keys of each path in `--where`. They are used to warn about a misspelled path. */
   leadingPathKeys: string[][];
   needsWholeObjects: boolean;
@@ -43,10 +43,10 @@ export interface Selection {
 /** The text of a selection, together with its parsed conditions. */
 interface ParsedSelection extends Pick<Selection, 'spec' | 'conditions' | 'filters' | 'labelConditions'> {
   /** More keys that count as named by the selection, such as the key of a `--replace`. */
-  alsoAsked?: string[];
+  extraSelectedKeys?: string[];
 }
 
-export function compileSelection(spec: SelectionSpec, lists?: ListFileValues): Selection {
+export function compileSelection(spec: SelectionText, lists?: ListFileValues): Selection {
   return assembleSelection({
     spec,
     conditions: spec.match.map((text) => parseMatch(text, '--match', lists)),
@@ -61,14 +61,14 @@ export function assembleSelection({
   conditions: matchConditions,
   filters,
   labelConditions,
-  alsoAsked = [],
+  extraSelectedKeys = [],
 }: ParsedSelection): Selection {
   const field = spec.podTemplate ? 'template.annotations' : 'annotations';
   const conditions = [...matchConditions, ...spec.mapped.map(({ key, values }) => valueInCondition(key, values))];
-  const asked = [
+  const selectedKeys = [
     ...conditions.map(({ pattern }) => pattern),
     ...filters.flatMap((filter) => annotationKeysInFilter(filter, field)),
-    ...alsoAsked,
+    ...extraSelectedKeys,
   ];
   return {
     spec,
@@ -77,17 +77,17 @@ export function assembleSelection({
     lists: new Map(matchConditions.flatMap(({ listFile: list }) => (list ? [[list.file, list.values]] : []))),
     filters,
     labelConditions,
-    asked: [...new Set(asked)],
+    selectedKeys: [...new Set(selectedKeys)],
     leadingPathKeys: filters.flatMap(leadingKeysOfPaths),
     needsWholeObjects: spec.podTemplate || !filters.every(filterReadsOnlyMetadata),
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
-      const annotations = readField(object, field);
+      const annotations = readAnnotationsOrLabels(object, field);
       if (!conditions.every((condition) => conditionHolds(condition, annotations))) return false;
       const wholeObject = enclosingObject(object);
       return (
         labelConditions.every(
-          (condition) => wholeObject && conditionHolds(condition, readField(wholeObject, 'labels')),
+          (condition) => wholeObject && conditionHolds(condition, readAnnotationsOrLabels(wholeObject, 'labels')),
         ) && filters.every((filter) => wholeObject && evaluateFilter(filter, wholeObject))
       );
     },
@@ -95,13 +95,13 @@ export function assembleSelection({
 }
 
 export function selectionNamesKey(selection: Selection, key: string): boolean {
-  return selection.asked.some((pattern) => patternMatchesKey(pattern, key));
+  return selection.selectedKeys.some((pattern) => patternMatchesKey(pattern, key));
 }
 
 /** The object's annotations whose keys the selection names, with Secret data hidden. */
-export function askedAnnotations(selection: Selection, object: KubeObject): StringMap {
+export function selectedAnnotations(selection: Selection, object: KubeObject): StringMap {
   return Object.fromEntries(
-    Object.entries(readField(object, selection.field))
+    Object.entries(readAnnotationsOrLabels(object, selection.field))
       .filter(([key]) => selectionNamesKey(selection, key))
       .map(([key, value]) => [key, holdsSecretData(object, key) ? REDACTED : value]),
   );

@@ -1,4 +1,4 @@
-import { type Field, readField } from '../model/field.ts';
+import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
 import { checkKeyPattern, patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../model/object.ts';
 import type { ShownValues } from '../model/object-result.ts';
@@ -47,9 +47,9 @@ export function shownItemsNeedWholeObjects(items: ShownItem[]): boolean {
 /**
  * Reads the value of each `--show` or `--count-by` item from an object. A path that finds several values gives a list.
  */
-export function shownValuesOf(items: ShownItem[], field: Field, object: KubeObject): ShownValues {
+export function readShownValues(items: ShownItem[], field: Field, object: KubeObject): ShownValues {
   // Values are read from a copy without Secret data, so that a filter in a path cannot reveal that data either.
-  const annotations = Object.entries(readField(withoutSecretData(object), field));
+  const annotations = Object.entries(readAnnotationsOrLabels(withoutSecretData(object), field));
   const wholeObject = withoutSecretData(enclosingObject(object) ?? object);
   return Object.fromEntries(
     items.flatMap(({ text: typed, path }): [string, unknown][] => {

@@ -39,12 +39,12 @@ export interface SearchSummary {
 
 export interface SortedMatches<Match> {
   matches: Match[];
-  variesBy: VariesBy;
+  variesBy: VaryingNameParts;
   diagnostics?: Diagnostic[];
 }
 
 /** What can differ between the objects of a run. The output shows it, so that each name is clear. */
-export interface VariesBy {
+export interface VaryingNameParts {
   contexts?: boolean;
   namespaces: boolean;
   kinds: boolean;

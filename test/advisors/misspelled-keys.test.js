@@ -5,7 +5,7 @@ import { configMapWith, runAdvisor } from './run-advisor.js';
 const object = configMapWith({ annotations: { owner: 'a', 'a8r.io/chat': 'b' }, labels: { app: 'web' } });
 
 async function detailsFor(key, edits = []) {
-  const rule = { edits, selection: { field: 'annotations', asked: [key] } };
+  const rule = { edits, selection: { field: 'annotations', selectedKeys: [key] } };
   return (await runAdvisor(misspelledKeyAdvisor([rule], []), [object])).map(({ details }) => details);
 }
 

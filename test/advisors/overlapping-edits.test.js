@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { overlappingEditsAdvisor } from '../../src/advisors/overlapping-edits.ts';
-import { withChanges } from '../../src/model/change.ts';
+import { objectAfterChanges } from '../../src/model/change.ts';
 import { UsageError } from '../../src/util/errors.ts';
 import { configMap } from '../support/objects.js';
 import { candidateOf, evaluatorOf } from '../support/options.js';
@@ -12,7 +12,7 @@ async function editAnnotations(args, annotations) {
   const object = configMap('a', annotations);
   const evaluation = evaluate(object);
   const warnings = overlappingEditsAdvisor(rules).checkObject?.(candidateOf(object), evaluation) ?? [];
-  const edited = evaluation.result === 'planned' ? withChanges(object, evaluation.changes) : object;
+  const edited = evaluation.result === 'planned' ? objectAfterChanges(object, evaluation.changes) : object;
   return { after: edited.metadata.annotations ?? {}, effects: warnings.map(({ details }) => details.effect) };
 }
 
@@ -41,18 +41,22 @@ test('a rename never loses a value without a warning', async () => {
     key.map((name) => `--replace ${name}=/nomatch/z/`),
   );
   await fc.assert(
-    fc.asyncProperty(prefixes, fc.array(otherEdit, { maxLength: 3 }), fc.subarray(keys), async (rename, otherEdits, presentKeys) => {
-      const before = Object.fromEntries(presentKeys.map((name) => [name, `of ${name}`]));
-      const { after, effects } = await editAnnotations(
-        [`--rename ${rename}`, ...otherEdits, '--overwrite=false'].join(' '),
-        before,
-      ).catch((error) => (error instanceof UsageError ? fc.pre(false) : Promise.reject(error)));
-      const lostKeys = presentKeys.filter(
-        (name) => !Object.values(after).includes(before[name]) && !otherEdits.includes(`--remove ${name}`),
-      );
-      expect(lostKeys.length).toBeLessThanOrEqual(effects.filter((effect) => effect === 'value-dropped').length);
-    }),
+    fc.asyncProperty(
+      prefixes,
+      fc.array(otherEdit, { maxLength: 3 }),
+      fc.subarray(keys),
+      async (rename, otherEdits, presentKeys) => {
+        const before = Object.fromEntries(presentKeys.map((name) => [name, `of ${name}`]));
+        const { after, effects } = await editAnnotations(
+          [`--rename ${rename}`, ...otherEdits, '--overwrite=false'].join(' '),
+          before,
+        ).catch((error) => (error instanceof UsageError ? fc.pre(false) : Promise.reject(error)));
+        const lostKeys = presentKeys.filter(
+          (name) => !Object.values(after).includes(before[name]) && !otherEdits.includes(`--remove ${name}`),
+        );
+        expect(lostKeys.length).toBeLessThanOrEqual(effects.filter((effect) => effect === 'value-dropped').length);
+      },
+    ),
     { numRuns: 1000 },
   );
 });
-

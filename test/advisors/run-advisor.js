@@ -1,4 +1,4 @@
-import { refOf } from '../../src/model/object.ts';
+import { toObjectRef } from '../../src/model/object.ts';
 
 export const ownerChange = { field: 'annotations', key: 'owner', from: 'old', to: 'new' };
 
@@ -6,7 +6,7 @@ export const ownerChange = { field: 'annotations', key: 'owner', from: 'old', to
 export async function runAdvisor(advisor, objects, { changes = [ownerChange], patchDetails } = {}) {
   const evaluation = { result: 'planned', changes, patchDetails, ruleResults: [{ rule: 0, changes }] };
   const candidates = objects.map((object) => ({
-    ref: refOf(object),
+    ref: toObjectRef(object),
     object,
     matchesFieldSelector: true,
     isInRuleScope: () => true,

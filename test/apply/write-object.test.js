@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { SameUidTracker } from '../../src/apply/same-uid-tracker.ts';
 import { writeObject } from '../../src/apply/write-object.ts';
-import { refOf } from '../../src/model/object.ts';
+import { toObjectRef } from '../../src/model/object.ts';
 import { makePlan } from '../../src/plan/make-plan.ts';
 import { connectionReset, fakeServer, statusError } from '../support/fake-server.js';
 import { evaluatorOf } from '../support/options.js';
@@ -15,7 +15,7 @@ async function planEdit(server, args) {
   const { object } = await server.read();
   const candidate = {
     is: 'present',
-    ref: refOf(object, server.cluster.context),
+    ref: toObjectRef(object, server.cluster.context),
     object,
     matchesFieldSelector: true,
     isInRuleScope: () => true,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { reverseChanges, withChanges } from '../../src/model/change.ts';
+import { objectAfterChanges, reverseChanges } from '../../src/model/change.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { specKey, specPath } from '../../src/model/spec.ts';
 import { reasonText } from '../../src/report/diagnostics.ts';
@@ -92,7 +92,7 @@ describe('--set-field', () => {
     '%s is reversed exactly',
     async (edit) => {
       const { changes } = await evaluateWithFlags(web, '--set-field', edit, '--set-field', '.spec.empty.z.y=x');
-      expect(withChanges(withChanges(web, changes), reverseChanges(changes))).toEqual(web);
+      expect(objectAfterChanges(objectAfterChanges(web, changes), reverseChanges(changes))).toEqual(web);
     },
   );
 

@@ -26,7 +26,7 @@ export function change(key, from, to, field = 'annotations') {
 
 export function editOf(name, changes = [change('owner', 'old', 'new')], fields = {}) {
   const ref = { apiVersion: 'v1', kind: 'ConfigMap', name, uid: `uid-${name}` };
-  return { ref, changes, ruleResults: [], askedAnnotations: {}, patchDetails: {}, takes: [], ...fields };
+  return { ref, changes, ruleResults: [], selectedAnnotations: {}, patchDetails: {}, takes: [], ...fields };
 }
 
 export function selectionOf(...match) {

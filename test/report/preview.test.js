@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { previewOf } from '../../src/model/object-result.ts';
+import { previewFromEvaluation } from '../../src/model/object-result.ts';
 import { summarizeChanges } from '../../src/report/change-summary.ts';
 import { formatPreview } from '../../src/report/printers/preview.ts';
 import { formatMatchTable } from '../../src/report/printers/tables.ts';
@@ -11,7 +11,7 @@ async function previewsOf(args, ...all) {
   const { evaluate } = await evaluatorOf(['cm', '--all', ...args.split(' ').filter(Boolean)]);
   return all.map((annotations, index) => {
     const name = `c${index}`;
-    return previewOf({ apiVersion: 'v1', kind: 'ConfigMap', name }, evaluate(configMap(name, annotations)));
+    return previewFromEvaluation({ apiVersion: 'v1', kind: 'ConfigMap', name }, evaluate(configMap(name, annotations)));
   });
 }
 

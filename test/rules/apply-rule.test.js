@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reverseChanges, withChanges } from '../../src/model/change.ts';
+import { objectAfterChanges, reverseChanges } from '../../src/model/change.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { evaluatorOf } from '../support/options.js';
 import { scratchFiles } from '../support/scratch.js';
@@ -14,7 +14,7 @@ async function evaluateConfigMap(args, annotations, labels) {
     metadata: { name: 'a', uid: 'u', resourceVersion: '1', annotations, labels },
   };
   const evaluation = evaluate(object);
-  return { ...evaluation, object, after: withChanges(object, evaluation.changes).metadata };
+  return { ...evaluation, object, after: objectAfterChanges(object, evaluation.changes).metadata };
 }
 
 test.for([
@@ -128,9 +128,9 @@ test('the order of flags never matters, and reversed changes restore the object'
       const shuffled = await evaluateConfigMap(`--overwrite ${chosen.join(' ')}`, before);
       const sorted = await evaluateConfigMap(`--overwrite ${chosen.toSorted().join(' ')}`, before);
       expect([shuffled.result, shuffled.after]).toEqual([sorted.result, sorted.after]);
-      expect(withChanges(withChanges(shuffled.object, shuffled.changes), reverseChanges(shuffled.changes))).toEqual(
-        shuffled.object,
-      );
+      expect(
+        objectAfterChanges(objectAfterChanges(shuffled.object, shuffled.changes), reverseChanges(shuffled.changes)),
+      ).toEqual(shuffled.object);
     }),
   );
 });

@@ -226,7 +226,7 @@ describe('an undo', () => {
     [
       'is as the run left it',
       service('ClusterIP', { port: 80 }),
-      { result: 'planned', patchDetails: { extraWrites: [{ path: ['spec', 'ports'], value: [nodePort] }] } },
+      { result: 'planned', patchDetails: { extraPatchFields: [{ path: ['spec', 'ports'], value: [nodePort] }] } },
     ],
     ['has another value', service('ClusterIP', { port: 80, nodePort: 1 }), cannotRestore('field drifted')],
     ['is in a list that has changed', service('ClusterIP', { port: 81 }), cannotRestore('list drifted')],

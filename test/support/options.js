@@ -1,12 +1,12 @@
 import { parseArgv } from '../../src/cli/argv.ts';
-import { parseInvocation } from '../../src/cli/command.ts';
+import { parseCommandLine } from '../../src/cli/command.ts';
 import { evaluatorForRules } from '../../src/rules/evaluator.ts';
 import { errorMessage } from '../../src/util/errors.ts';
 
 /** Parses a command line without running it. `args` is a list, or a string that is split at spaces. */
 export async function invocationOf(args) {
   const { flags, positionals } = parseArgv(typeof args === 'string' ? args.split(' ') : args);
-  return parseInvocation(flags, positionals);
+  return parseCommandLine(flags, positionals);
 }
 
 /** The rules of a command line, their evaluator, and a function that evaluates one plain object. */

@@ -3,7 +3,7 @@ import { ClusterFactory } from '../../cluster/cluster-factory.ts';
 import { loadKubeconfig } from '../../cluster/connection/kubeconfig.ts';
 import { ResourceClient } from '../../cluster/resource-client.ts';
 import type { Flags } from '../../flags.ts';
-import { readField } from '../../model/field.ts';
+import { readAnnotationsOrLabels } from '../../model/field.ts';
 import { LAST_APPLIED } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { resourceName } from '../../model/resource.ts';
@@ -50,7 +50,7 @@ export class ClusterCompletions {
     const field = podTemplate ? 'template.annotations' : 'annotations';
     const valuesByKey = new Map<string, Set<string>>();
     for (const object of await this.#listFirstPages(types, podTemplate)) {
-      for (const [key, value] of Object.entries(readField(object, field))) {
+      for (const [key, value] of Object.entries(readAnnotationsOrLabels(object, field))) {
         if (key === LAST_APPLIED || holdsSecretData(object, key)) continue;
         const values = valuesByKey.get(key) ?? new Set();
         if (value.length <= MAX_VALUE_LENGTH) values.add(value);

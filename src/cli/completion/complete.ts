@@ -10,7 +10,7 @@ const TIMEOUT_MS = 1500;
 const MAX_SUGGESTED_RUNS = 20;
 
 /** The last line of a reply is a sum of these numbers (Cobra's ShellCompDirective). It tells the shell what to do. */
-const directives = { allowFiles: 0, noSpace: 2, noFiles: 4 };
+const shellCompletionDirectives = { allowFiles: 0, noSpace: 2, noFiles: 4 };
 
 const FLAGS_THAT_BEGIN_WITH_KEY: FlagName[] = [
   'match',
@@ -35,7 +35,7 @@ interface Completion {
 export async function complete(words: string[]): Promise<string> {
   const empty: Completion = { suggestions: [] };
   const controller = new AbortController();
-  const { suggestions, directive = directives.noFiles } = await Promise.race([
+  const { suggestions, directive = shellCompletionDirectives.noFiles } = await Promise.race([
     completeLastWord(words, controller.signal).catch(() => empty),
     sleep(TIMEOUT_MS, empty),
   ]);
@@ -73,10 +73,10 @@ async function completeFlagValue(name: FlagName, word: string, cluster: ClusterC
   if (choices || !placeholder) return suggest(word, choices ?? modes ?? ['true', 'false']);
   if (name === 'undo' || name === 'apply-plan' || name === 'inspect') {
     const last = name === 'undo' && 'last'.startsWith(word) ? ['last'] : [];
-    return { suggestions: [...last, ...(await suggestRuns(word))], directive: directives.allowFiles };
+    return { suggestions: [...last, ...(await suggestRuns(word))], directive: shellCompletionDirectives.allowFiles };
   }
   if (placeholder === 'FILE' || placeholder === 'PATH' || (name === 'map' && word.includes('='))) {
-    return { suggestions: [], directive: directives.allowFiles };
+    return { suggestions: [], directive: shellCompletionDirectives.allowFiles };
   }
   if (name === 'namespace') return suggest(word, await cluster.objectNames('namespaces'));
   if (name === 'contexts') return suggestListItem(word, cluster.kubeconfigNames('context'));
@@ -114,7 +114,7 @@ async function completeAnnotation(name: FlagName, word: string, cluster: Cluster
 function suggest(word: string, options: string[], { noSpace = false } = {}): Completion {
   return {
     suggestions: [...new Set(options)].filter((option) => option.startsWith(word) && isSafeForShell(option)).sort(),
-    directive: directives.noFiles + (noSpace ? directives.noSpace : 0),
+    directive: shellCompletionDirectives.noFiles + (noSpace ? shellCompletionDirectives.noSpace : 0),
   };
 }
 

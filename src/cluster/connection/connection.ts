@@ -34,9 +34,9 @@ export interface Connection {
 
 export function resolveConnection(options: ConnectionOptions, config = loadKubeconfig(options.kubeconfig)): Connection {
   const contextName = options.context ?? config.currentContext;
-  const context = contextName === undefined ? {} : requireEntry(config.contexts, contextName, 'context');
-  const storedCluster = chooseEntry(config.clusters, options.clusterName, context.cluster, 'cluster');
-  const storedUser = chooseEntry(config.users, options.userName, context.user, 'user');
+  const context = contextName === undefined ? {} : requireKubeconfigEntry(config.contexts, contextName, 'context');
+  const storedCluster = chooseKubeconfigEntry(config.clusters, options.clusterName, context.cluster, 'cluster');
+  const storedUser = chooseKubeconfigEntry(config.users, options.userName, context.user, 'user');
 
   const podAccount = readPodServiceAccount();
   // kubectl also uses the pod's service account when a context names a cluster that is not in the kubeconfig.
@@ -66,7 +66,7 @@ function checkImpersonation(user: UserEntry): void {
 }
 
 /** Returns the kubeconfig entry that `--cluster` or `--user` names, or else the entry that the context names. */
-function chooseEntry<Entry>(
+function chooseKubeconfigEntry<Entry>(
   entries: Map<string, Entry>,
   nameFromFlag: string | undefined,
   nameFromContext: string | undefined,
@@ -74,10 +74,10 @@ function chooseEntry<Entry>(
 ): Partial<Entry> {
   return nameFromFlag === undefined
     ? (entries.get(nameFromContext ?? '') ?? {})
-    : requireEntry(entries, nameFromFlag, kind);
+    : requireKubeconfigEntry(entries, nameFromFlag, kind);
 }
 
-function requireEntry<Entry>(entries: Map<string, Entry>, name: string, kind: string): Entry {
+function requireKubeconfigEntry<Entry>(entries: Map<string, Entry>, name: string, kind: string): Entry {
   const entry = entries.get(name);
   if (entry) return entry;
   const contextsHint =

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { decodeText } from '../../io/read-text.ts';
-import { getPath, isRecord } from '../../model/object.ts';
+import { getFieldByPath, isRecord } from '../../model/object.ts';
 import { RunError } from '../../util/errors.ts';
 import { parseDocumentsLazily, pathInKubeFolder, unreadableConfigError } from './config-file.ts';
 import { findProgram } from './find-program.ts';
@@ -65,7 +65,7 @@ function explainWhyForbidden(command: string, preference: Record<string, unknown
 /** Returns the command of a valid allowlist entry. Its field is `command`, or `name` in kubectl 1.35. */
 function commandOfAllowlistEntry(entry: unknown): string | undefined {
   const [command, conflictingCommand] = new Set(
-    [getPath(entry, ['command']), getPath(entry, ['name'])].filter(Boolean),
+    [getFieldByPath(entry, ['command']), getFieldByPath(entry, ['name'])].filter(Boolean),
   );
   return typeof command === 'string' && !conflictingCommand && path.normalize(command) === command
     ? command

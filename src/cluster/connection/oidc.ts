@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { tryParseJson } from '../../formats/json.ts';
-import { getPath } from '../../model/object.ts';
+import { getFieldByPath } from '../../model/object.ts';
 import { RunError } from '../../util/errors.ts';
 import { type Connection, resolveConnection } from './connection.ts';
 
@@ -48,5 +48,5 @@ export async function getOidcToken(
 /** Returns a time shortly before the token expires, in epoch milliseconds, or 0 if the token is not valid. */
 function expiryTimeOf(jwt: string): number {
   const claims = tryParseJson(Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString());
-  return Number(getPath(claims, ['exp'])) * 1000 - EXPIRY_MARGIN_MS || 0;
+  return Number(getFieldByPath(claims, ['exp'])) * 1000 - EXPIRY_MARGIN_MS || 0;
 }

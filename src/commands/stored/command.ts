@@ -1,15 +1,15 @@
 import type { PatchOptions } from '../../apply/cluster-writer.ts';
 import type { JournalOptions } from '../../history/run-recorder.ts';
 import type { KeyCondition } from '../../select/match.ts';
-import type { Narrowing } from '../../sources/stored/narrowing.ts';
+import type { StoredEditFilter } from '../../sources/stored/narrowing.ts';
 import type { ClusterFlags } from '../choose-clusters.ts';
 
 /** A command line with `--apply-plan` or `--undo`. */
-export interface ApplyStoredCommand extends ClusterFlags {
+export interface ApplyPlanOrUndoCommand extends ClusterFlags {
   /** A file, a run's id or, for an undo, `last`. */
   fileOrRunId: string;
   isUndo: boolean;
-  narrowing: Narrowing;
+  narrowing: StoredEditFilter;
   /** The conditions of `--was`. */
   was: KeyCondition[];
   chunkSize?: number;

@@ -6,12 +6,12 @@ import type { RunFileHeader } from '../../history/schema.ts';
 import { listFirstFew } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 import { clustersOfCommand } from '../choose-clusters.ts';
-import type { ApplyStoredCommand } from './command.ts';
+import type { ApplyPlanOrUndoCommand } from './command.ts';
 
 /** Opens what `--apply-plan` or `--undo` names. `followUpFlags` are for the command that an error may suggest. */
 export async function openNamedRun(
   store: JournalStore,
-  command: ApplyStoredCommand,
+  command: ApplyPlanOrUndoCommand,
   clusterFactory: ClusterFactory,
   followUpFlags: string[],
 ): Promise<OpenedRun> {
@@ -32,7 +32,7 @@ export async function openNamedRun(
 /** Without `--contexts`, `--undo last` is about one cluster. The user would not expect it to change others. */
 function refuseRunOfSeveralContexts(
   header: RunFileHeader,
-  { singleContextFlags: flagsOfOneContext }: ApplyStoredCommand,
+  { singleContextFlags: flagsOfOneContext }: ApplyPlanOrUndoCommand,
   followUpFlags: string[],
 ): void {
   const contexts = header.contexts?.map(({ context }) => context) ?? [];

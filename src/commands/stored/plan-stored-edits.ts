@@ -6,10 +6,10 @@ import type { LoadedEdits } from '../../history/load-stored-edits.ts';
 import { type OldValueSelection, oldValuesMatch } from '../../history/old-values.ts';
 import type { OpenedRun } from '../../history/open.ts';
 import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
-import { identityOf } from '../../model/object.ts';
+import { liveObjectId } from '../../model/object.ts';
 import { onlyPlanned } from '../../model/object-result.ts';
 import { makePlan } from '../../plan/make-plan.ts';
-import { type Plan, type PlanItem, previewsOf, withDiagnostics } from '../../plan/plan.ts';
+import { type Plan, type PlanItem, previewsInPlan, withDiagnostics } from '../../plan/plan.ts';
 import { displayPickerFor, responseFormatFor } from '../../report/output-options.ts';
 import type { Evaluator } from '../../rules/evaluator.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
@@ -20,10 +20,10 @@ import { storedEditsSource } from '../../sources/stored/stored-edits-source.ts';
 import { countWithNoun } from '../../text/wording.ts';
 import { withKeptManagers } from '../keep-managers.ts';
 import type { RunContext } from '../run-context.ts';
-import type { ApplyStoredCommand } from './command.ts';
+import type { ApplyPlanOrUndoCommand } from './command.ts';
 
 interface StoredPlanInput {
-  command: ApplyStoredCommand;
+  command: ApplyPlanOrUndoCommand;
   opened: OpenedRun;
   loaded: LoadedEdits;
   clusters: Cluster[];
@@ -39,7 +39,7 @@ export async function planStoredEdits(
 ): Promise<Plan<ClusterWriteTarget>> {
   const { command, opened, loaded, clusters, oldValueSelection } = input;
   const { narrowing, chunkSize, patchOptions } = command;
-  const selectedByWas = loaded.edits.filter(({ ref }) => oldValueSelection?.identities.has(identityOf(ref)) ?? true);
+  const selectedByWas = loaded.edits.filter(({ ref }) => oldValueSelection?.identities.has(liveObjectId(ref)) ?? true);
   const { edits, diagnostics: narrowingErrors } = await narrowStoredEdits(selectedByWas, clusters, narrowing);
 
   const hasTemplates = edits.some(({ ruleResults }) => ruleResults.some(({ reads }) => reads?.length));
@@ -108,7 +108,7 @@ function withoutRetryOfUnreadable(plan: Plan<ClusterWriteTarget>): Plan<ClusterW
 /** Applying a plan again makes all its changes, even those that someone has reversed on purpose. */
 function repeatedChangeWarnings(edits: StoredEdit[], plan: Plan<ClusterWriteTarget>): Diagnostic[] {
   const changedEarlier = new Set(edits.filter((edit) => edit.wasChangedEarlier).map(({ ref }) => ref));
-  return onlyPlanned(previewsOf(plan))
+  return onlyPlanned(previewsInPlan(plan))
     .filter(({ ref }) => changedEarlier.has(ref))
     .map(({ ref }) => warning('change-made-again', {}, { objects: [ref] }));
 }

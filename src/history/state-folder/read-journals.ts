@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { tryParseJson } from '../../formats/json.ts';
 import type { JournalProblem } from '../../model/diagnostics/codes/history.ts';
-import { getPath } from '../../model/object.ts';
+import { getFieldByPath } from '../../model/object.ts';
 import { errorMessage } from '../../util/errors.ts';
 import type { FinalCounts, HistoryFilter, HistoryItem } from '../journal-store.ts';
 import { readRunFileHeader } from '../read-run-file.ts';
@@ -51,9 +51,9 @@ async function readStateFile({ file, kind, created }: StateFile): Promise<Histor
 
 export function countsOnLastLine(file: string): FinalCounts | undefined {
   const lastLine = tryParseJson(readEndOfFile(file).trimEnd().split('\n').at(-1) ?? '');
-  const changed = getPath(lastLine, ['changed']);
+  const changed = getFieldByPath(lastLine, ['changed']);
   if (typeof changed !== 'number') return undefined;
-  return { changed, unknown: Number(getPath(lastLine, ['unknown'])) || undefined };
+  return { changed, unknown: Number(getFieldByPath(lastLine, ['unknown'])) || undefined };
 }
 
 function readEndOfFile(file: string): string {

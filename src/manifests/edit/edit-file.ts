@@ -1,7 +1,7 @@
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { fieldPath } from '../../model/field.ts';
-import { getPath, isRecord, type KubeObject } from '../../model/object.ts';
+import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
 import type { Manifest } from '../read/manifest.ts';
 import type { ParsedFile } from '../read/reader.ts';
 import { breaksSopsSignature, sopsMetadataOf } from '../read/sops.ts';
@@ -44,7 +44,7 @@ export function editObjectsInFile(
 function checkParentsAreMaps(object: KubeObject, changes: Change[]): Reason | undefined {
   for (const field of new Set(changes.map((change) => change.field))) {
     const path = fieldPath(object.kind, field);
-    const name = path.find((_, depth) => !isRecord(getPath(object, path.slice(0, depth + 1)) ?? {}));
+    const name = path.find((_, depth) => !isRecord(getFieldByPath(object, path.slice(0, depth + 1)) ?? {}));
     if (name) return reason('yaml-not-a-map', { name });
   }
   return undefined;

@@ -1,4 +1,4 @@
-import { type Field, fieldPath, readField } from '../../model/field.ts';
+import { type Field, fieldPath, readAnnotationsOrLabels } from '../../model/field.ts';
 import { patternMatchesKey } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { KeyCondition } from '../../select/match.ts';
@@ -129,7 +129,7 @@ export class LeftoverFinder {
     const mayHaveAlias = /[\s[,]\*[\w-]/.test(text);
     if (mayHaveAlias) return false;
     const mentionedKeys = new Set(mentions.map(({ key }) => key));
-    const metadataKeys = manifests.flatMap(({ object }) => Object.keys(readField(object, 'annotations')));
+    const metadataKeys = manifests.flatMap(({ object }) => Object.keys(readAnnotationsOrLabels(object, 'annotations')));
     return metadataKeys.filter((key) => mentionedKeys.has(key)).length === mentions.length;
   }
 }

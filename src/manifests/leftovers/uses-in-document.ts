@@ -1,5 +1,5 @@
 import { LAST_APPLIED } from '../../model/keys.ts';
-import { getPath, isRecord } from '../../model/object.ts';
+import { getFieldByPath, isRecord } from '../../model/object.ts';
 import { DELETION_MARKER } from '../edit/scalars.ts';
 import { type AnnotationMap, annotationMapsIn, isEmbeddedYamlPath } from '../nested/annotation-maps.ts';
 import { parseEmbeddedDocuments } from '../nested/embedded.ts';
@@ -32,7 +32,7 @@ export function usesInTemplate(text: string, mentions: KeyMention[]): Annotation
 
 /** Parses the document again with a marker after each mention, to learn which field each mention is in. */
 export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): AnnotationUse[] {
-  if (String(getPath(source.value, ['$schema'])).includes('json-schema.org')) return [];
+  if (String(getFieldByPath(source.value, ['$schema'])).includes('json-schema.org')) return [];
   const [markedDocument] = isUnrenderedTemplate(source)
     ? []
     : parseEmbeddedDocuments(withMarkers(source.text, mentions));
@@ -90,7 +90,12 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     } else {
       // Argo CD writes a Helm parameter as `{ name, value }`, so the annotation's value is in the field next to the key.
       const isHelmParameter = path.at(-1) === 'name' && path.at(-3) === 'parameters';
-      addUsesInText(markedText, route, 'reference', isHelmParameter ? knownValues(getPath(parent, ['value'])) : []);
+      addUsesInText(
+        markedText,
+        route,
+        'reference',
+        isHelmParameter ? knownValues(getFieldByPath(parent, ['value'])) : [],
+      );
     }
   }
 

@@ -1,8 +1,8 @@
 import { computeWrites } from '../../edit/compute-writes.ts';
-import { type Change, withChanges } from '../../model/change.ts';
+import { type Change, objectAfterChanges } from '../../model/change.ts';
 import { type Decision, failed } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
-import { readField } from '../../model/field.ts';
+import { readAnnotationsOrLabels } from '../../model/field.ts';
 import { patternMatchesKey } from '../../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../../model/object.ts';
 import type { CompiledRule } from '../../rules/compiled-rule.ts';
@@ -25,12 +25,12 @@ export function evaluateNestedMap(
   if (!requiresAnyKey(selection)) return undefined;
   const rowsReadLabels = inputs?.pins?.some(({ field }) => field === 'labels');
   if (rowsReadLabels && enclosingObject(mapAsObject) === null) warn(reason('map-has-no-labels', {}));
-  const entries = Object.entries(readField(mapAsObject, 'annotations'));
+  const entries = Object.entries(readAnnotationsOrLabels(mapAsObject, 'annotations'));
   const deletedKeys = entries.flatMap(([key, value]) => (value === DELETION_MARKER ? key : []));
   if (deletedKeys.length === 0) return applyIfSelected(mapAsObject);
 
   const removals = deletedKeys.map((key): Change => ({ field: 'annotations', key, from: DELETION_MARKER, to: null }));
-  const decision = applyIfSelected(withChanges(mapAsObject, removals));
+  const decision = applyIfSelected(objectAfterChanges(mapAsObject, removals));
   if (decision?.result === 'failed') return decision;
   const changedKeys = new Set(decision?.changes.map(({ key }) => key));
   const isDeleted = (key: string | undefined) => key !== undefined && deletedKeys.includes(key);
@@ -82,7 +82,7 @@ export function evaluateNestedMapInPatch(
   }
   if (decision || !requiresAnyKey(selection)) return decision;
 
-  const annotations = readField(mapAsObject, 'annotations');
+  const annotations = readAnnotationsOrLabels(mapAsObject, 'annotations');
   const meetsKeyConditions = selection.conditions.every((condition) => conditionHolds(condition, annotations));
   const wouldChangeIfSelected = computeWrites(mapAsObject, edits, 'annotations').writes.some(
     ({ change: { renamed, source = '' } }) => meetsKeyConditions || (renamed && isRequiredKey(selection, source)),

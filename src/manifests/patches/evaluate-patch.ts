@@ -1,10 +1,10 @@
 import { computeWrites } from '../../edit/compute-writes.ts';
 import type { Edit } from '../../edit/edit.ts';
-import { type Change, fieldKeyPath, withChanges } from '../../model/change.ts';
+import { type Change, fieldKeyPath, objectAfterChanges } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
-import { type Field, mapFields, readField } from '../../model/field.ts';
-import { getPath, type KubeObject } from '../../model/object.ts';
+import { type Field, mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
+import { getFieldByPath, type KubeObject } from '../../model/object.ts';
 import type { CompiledRule } from '../../rules/compiled-rule.ts';
 import { selectsPatchedObject } from './patch-selection.ts';
 
@@ -19,7 +19,7 @@ export function evaluateKustomizePatch(
   warn: (warning: Reason) => void,
 ): Decision | undefined {
   const { selection, edits, overwrite } = rule;
-  const withoutDeletions = withChanges(patch, deletionsIn(patch));
+  const withoutDeletions = objectAfterChanges(patch, deletionsIn(patch));
   const copy = findCopyOfDeletedKey(patch, edits, selection.field);
   // The rule may match the base by the same key that this patch deletes, so this check ignores the patch's deletions.
   if (copy && selectsPatchedObject(selection, withoutDeletions, withoutDeletions) !== false) {
@@ -55,7 +55,9 @@ export function warningsForPatchEdit(
   const valueDependsOnBase = changes.some((change) =>
     change.to === null ? !sourceKeys.has(change.key) : !overwrite && mayOverrideBase(patch, change),
   );
-  const rowDependsOnBase = inputs?.pins?.some(({ field, key }) => !Object.hasOwn(readField(patch, field), key));
+  const rowDependsOnBase = inputs?.pins?.some(
+    ({ field, key }) => !Object.hasOwn(readAnnotationsOrLabels(patch, field), key),
+  );
   return [
     ...(valueDependsOnBase ? [reason('patch-depends-on-base', { affects: 'value' })] : []),
     ...(rowDependsOnBase ? [reason('patch-depends-on-base', { affects: 'table row' })] : []),
@@ -64,18 +66,18 @@ export function warningsForPatchEdit(
 
 /** Whether the change sets a key that the patch does not have yet. A copy or a rename of another key does not count. */
 function mayOverrideBase(patch: KubeObject, change: Change): boolean {
-  return !change.source && getPath(patch, fieldKeyPath(patch.kind, change)) === undefined;
+  return !change.source && getFieldByPath(patch, fieldKeyPath(patch.kind, change)) === undefined;
 }
 
 /** If the patch sets a map above the changed key to `null`, as in `annotations: null`, this returns that map's name. */
 function findDeletedParentMap(patch: KubeObject, change: Change): string | undefined {
   const path = fieldKeyPath(patch.kind, change).slice(0, -1);
-  return path.find((_, depth) => getPath(patch, path.slice(0, depth + 1)) === null);
+  return path.find((_, depth) => getFieldByPath(patch, path.slice(0, depth + 1)) === null);
 }
 
 function deletionsIn(patch: KubeObject): Change[] {
   return mapFields.flatMap((field) =>
-    Object.entries<unknown>(readField(patch, field)).flatMap(([key, value]) =>
+    Object.entries<unknown>(readAnnotationsOrLabels(patch, field)).flatMap(([key, value]) =>
       value === null ? { field, key, from: null, to: null } : [],
     ),
   );
@@ -89,7 +91,7 @@ function findCopyOfDeletedKey(patch: KubeObject, edits: Edit[], field: Field): C
   const deletions = deletionsIn(patch).filter((deletion) => deletion.field === field);
   const deletedKeys = new Set<string | undefined>(deletions.map(({ key }) => key));
   const additions = deletions.map((deletion) => ({ ...deletion, to: '' }));
-  const assumedBase = withChanges(patch, additions);
+  const assumedBase = objectAfterChanges(patch, additions);
   return computeWrites(assumedBase, edits, field)
     .writes.map(({ change }) => change)
     .find(({ source, from }) => deletedKeys.has(source) && from === null);

@@ -1,10 +1,10 @@
-import { type Field, readField } from '../../model/field.ts';
+import { type Field, readAnnotationsOrLabels } from '../../model/field.ts';
 import { isPrefixPattern } from '../../model/keys.ts';
-import { getPath, isRecord, type KubeObject } from '../../model/object.ts';
+import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
 import { conditionHolds, type KeyCondition } from '../../select/match.ts';
 import type { Selection } from '../../select/selection.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
-import { type Filter, type FilterOperand, isFieldPath } from '../../select/where/syntax.ts';
+import { type FilterOperand, isFieldPath, type WhereFilter } from '../../select/where/syntax.ts';
 
 /** `undefined` means that the patch alone does not decide the answer, because it depends on the patch's base. */
 type BooleanOrUnknown = boolean | undefined;
@@ -16,10 +16,10 @@ export function selectsPatchedObject(
   patchWithoutDeletions: KubeObject,
 ): BooleanOrUnknown {
   function meetsCondition(condition: KeyCondition, field: Field): BooleanOrUnknown {
-    const holds = conditionHolds(condition, readField(patchWithoutDeletions, field));
+    const holds = conditionHolds(condition, readAnnotationsOrLabels(patchWithoutDeletions, field));
     const hasMatchingKey = holds !== condition.negated;
     const setsOrDeletesKey =
-      !isPrefixPattern(condition.pattern) && Object.hasOwn(readField(patch, field), condition.pattern);
+      !isPrefixPattern(condition.pattern) && Object.hasOwn(readAnnotationsOrLabels(patch, field), condition.pattern);
     return hasMatchingKey || setsOrDeletesKey ? holds : undefined;
   }
   return allTrue([
@@ -29,8 +29,8 @@ export function selectsPatchedObject(
   ]);
 }
 
-function passesFilter(filter: Filter, patch: KubeObject, patchWithoutDeletions: KubeObject): BooleanOrUnknown {
-  const passesOperand = (operand: Filter) => passesFilter(operand, patch, patchWithoutDeletions);
+function passesFilter(filter: WhereFilter, patch: KubeObject, patchWithoutDeletions: KubeObject): BooleanOrUnknown {
+  const passesOperand = (operand: WhereFilter) => passesFilter(operand, patch, patchWithoutDeletions);
   switch (filter.type) {
     case 'and':
       return allTrue(filter.operands.map(passesOperand));
@@ -54,7 +54,7 @@ function passesFilter(filter: Filter, patch: KubeObject, patchWithoutDeletions: 
 function isIndependentOfBase(operand: FilterOperand, patch: KubeObject): boolean {
   if (!isFieldPath(operand)) return true;
   const value = operand.reduce(
-    (parent: unknown, segment) => (segment.type === 'key' ? getPath(parent, [segment.key]) : undefined),
+    (parent: unknown, segment) => (segment.type === 'key' ? getFieldByPath(parent, [segment.key]) : undefined),
     patch,
   );
   return value !== undefined && !isRecord(value) && !Array.isArray(value);

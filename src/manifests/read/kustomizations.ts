@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { getPath } from '../../model/object.ts';
+import { getFieldByPath } from '../../model/object.ts';
 import { UsageError } from '../../util/errors.ts';
 import { parseDocuments, readManifestText } from './documents.ts';
 import { folderAndParents, isRegularFile, type ManifestFile } from './files.ts';
@@ -32,10 +32,10 @@ async function patchFilesListedIn(file: string, folder: string, followsTransform
     return existingFiles(folder, text.split(/[\s"',[\]{}]+/));
   }
 
-  const entriesListedUnder = (key: string) => values.flatMap((value) => getPath(value, [key]) ?? []);
+  const entriesListedUnder = (key: string) => values.flatMap((value) => getFieldByPath(value, [key]) ?? []);
   // `path` and `paths` are the fields of kustomize's built-in patch transformers.
   const entries = ['patches', 'patchesStrategicMerge', 'path', 'paths'].flatMap(entriesListedUnder);
-  const names = entries.map((entry) => getPath(entry, ['path']) ?? entry);
+  const names = entries.map((entry) => getFieldByPath(entry, ['path']) ?? entry);
   const transformers = followsTransformers ? existingFiles(folder, entriesListedUnder('transformers')) : [];
   const patchesOfTransformers = await Promise.all(
     transformers.map((transformer) => patchFilesListedIn(transformer, folder, false)),

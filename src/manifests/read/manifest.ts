@@ -1,7 +1,14 @@
 import { parseYaml } from '../../formats/yaml.ts';
-import { type Change, withChanges } from '../../model/change.ts';
-import { type Field, mapFields, readField } from '../../model/field.ts';
-import { apiGroupOf, getPath, isRecord, type KubeObject, type ObjectRef, refOf } from '../../model/object.ts';
+import { type Change, objectAfterChanges } from '../../model/change.ts';
+import { type Field, mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
+import {
+  apiGroupOf,
+  getFieldByPath,
+  isRecord,
+  type KubeObject,
+  type ObjectRef,
+  toObjectRef,
+} from '../../model/object.ts';
 import type { SourceDocument } from './documents.ts';
 
 /** A Kubernetes object in a document. */
@@ -31,15 +38,15 @@ export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offs
     const { object, path, nonStringEntries } = manifest;
     const asWritten = objectsAsWritten.get(path.join()) ?? object;
     const toStrings = nonStringEntries.map(({ field, key, value }): Change => {
-      const to = value === null ? '' : valueAsText(readField(asWritten, field)[key] ?? value);
+      const to = value === null ? '' : valueAsText(readAnnotationsOrLabels(asWritten, field)[key] ?? value);
       return { field, key, from: null, to };
     });
-    return { ...manifest, object: withChanges(object, toStrings) };
+    return { ...manifest, object: objectAfterChanges(object, toStrings) };
   });
 }
 
 export function manifestRef(object: KubeObject, file: string): ObjectRef {
-  const ref = refOf(object);
+  const ref = toObjectRef(object);
   const { name, generateName, namespace } = object.metadata;
   return { ...ref, name: name || (generateName ?? ''), namespace: namespace ? String(namespace) : undefined, file };
 }
@@ -54,7 +61,7 @@ function objectsIn(value: unknown, path: Manifest['path']): Pick<Manifest, 'obje
     return items.flatMap((item, index) => objectsIn(isRecord(item) && { ...type, ...item }, [...path, 'items', index]));
   }
 
-  const name = getPath(metadata, ['name']) ?? getPath(metadata, ['generateName']);
+  const name = getFieldByPath(metadata, ['name']) ?? getFieldByPath(metadata, ['generateName']);
   const configuresKustomize = apiVersion === 'builtin' || apiGroupOf(apiVersion) === 'kustomize.config.k8s.io';
   if (typeof name !== 'string' || name.includes('{{') || configuresKustomize) return [];
   return [{ object: value as KubeObject, path }];
@@ -66,7 +73,7 @@ export function valueAsText(value: unknown): string {
 
 function findNonStringEntries(object: KubeObject) {
   return mapFields.flatMap((field) =>
-    Object.entries<unknown>(readField(object, field)).flatMap(([key, value]) =>
+    Object.entries<unknown>(readAnnotationsOrLabels(object, field)).flatMap(([key, value]) =>
       typeof value === 'string' ? [] : { field, key, value },
     ),
   );

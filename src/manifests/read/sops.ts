@@ -1,6 +1,6 @@
 import type { Change } from '../../model/change.ts';
-import { mapFields, readField } from '../../model/field.ts';
-import { getPath, isRecord, type KubeObject } from '../../model/object.ts';
+import { mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
+import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
 import { compileRegex } from '../../select/regex.ts';
 import { UsageError } from '../../util/errors.ts';
 import type { SourceDocument } from './documents.ts';
@@ -10,7 +10,7 @@ export type SopsMetadata = Record<string, unknown>;
 
 export function sopsMetadataOf(documents: SourceDocument[]): SopsMetadata | undefined {
   return documents
-    .map(({ value }) => getPath(value, ['sops']))
+    .map(({ value }) => getFieldByPath(value, ['sops']))
     .filter(isRecord)
     .find(({ mac }) => isCiphertext(mac));
 }
@@ -40,7 +40,8 @@ export function breaksSopsSignature(
 /** Whether the kind, an annotation or a label is encrypted, so that conditions cannot read its real value. */
 export function hasEncryptedMetadata(object: KubeObject): boolean {
   return (
-    isCiphertext(object.kind) || mapFields.some((field) => Object.values(readField(object, field)).some(isCiphertext))
+    isCiphertext(object.kind) ||
+    mapFields.some((field) => Object.values(readAnnotationsOrLabels(object, field)).some(isCiphertext))
   );
 }
 

@@ -34,7 +34,7 @@ export type Reason = { [C in Code]: { code: C; details: DetailsByCode[C]; rule?:
 export type Severity = 'warning' | 'error';
 
 /** What a diagnostic is about. It may be about none of these. */
-export interface Affected {
+export interface DiagnosticSubjects {
   /** An object in a manifest has its file and line in its reference. */
   objects: ObjectRef[];
   /** Places that are not objects, such as a line of a rules file. */
@@ -44,20 +44,24 @@ export interface Affected {
 }
 
 /** A warning or an error, as data. */
-export type Diagnostic = Reason & Affected & { severity: Severity };
+export type Diagnostic = Reason & DiagnosticSubjects & { severity: Severity };
 
 export function reason<C extends Code>(code: C, details: DetailsByCode[C]): Reason {
   return { code, details } as Reason;
 }
 
-export function warning<C extends Code>(code: C, details: DetailsByCode[C], affected?: Partial<Affected>): Diagnostic {
+export function warning<C extends Code>(
+  code: C,
+  details: DetailsByCode[C],
+  affected?: Partial<DiagnosticSubjects>,
+): Diagnostic {
   return diagnostic('warning', reason(code, details), affected);
 }
 
 export function errorDiagnostic<C extends Code>(
   code: C,
   details: DetailsByCode[C],
-  affected?: Partial<Affected>,
+  affected?: Partial<DiagnosticSubjects>,
 ): Diagnostic {
   return diagnostic('error', reason(code, details), affected);
 }
@@ -65,7 +69,7 @@ export function errorDiagnostic<C extends Code>(
 export function diagnostic(
   severity: Severity,
   cause: Reason,
-  { objects = [], locations = [], contexts = [] }: Partial<Affected> = {},
+  { objects = [], locations = [], contexts = [] }: Partial<DiagnosticSubjects> = {},
 ): Diagnostic {
   return { ...cause, severity, objects, locations, contexts };
 }

@@ -1,27 +1,27 @@
-import type { HealthCause, StatusText } from '../diagnostics/codes/health.ts';
-import { getPath, isRecord, type KubeObject } from '../object.ts';
+import type { HealthCause, ReasonAndMessage } from '../diagnostics/codes/health.ts';
+import { getFieldByPath, isRecord, type KubeObject } from '../object.ts';
 import { changeNotObserved, type Health, healthy, unready } from './health.ts';
 
 /** An entry of `status.conditions`. In a custom resource, its fields may have values of any type. */
 export type StatusCondition = Record<string, unknown>;
 
 /** The items of the list at a path. Items that are not maps are left out, and a missing list counts as empty. */
-export function recordsAt(value: unknown, ...path: string[]): Record<string, unknown>[] {
-  const list = getPath(value, path);
+export function listItemsAtPath(value: unknown, ...path: string[]): Record<string, unknown>[] {
+  const list = getFieldByPath(value, path);
   return Array.isArray(list) ? list.filter(isRecord) : [];
 }
 
 /** The `reason` and `message` of a status, a condition or a container state, where those are strings. */
-export function statusTextOf(value: unknown): StatusText {
+export function readReasonAndMessage(value: unknown): ReasonAndMessage {
   const [reason, message] = ['reason', 'message'].map((name) => {
-    const text = getPath(value, [name]);
+    const text = getFieldByPath(value, [name]);
     return typeof text === 'string' ? text : undefined;
   });
   return { reason, message };
 }
 
 export function statusConditions(object: KubeObject): StatusCondition[] {
-  return recordsAt(object, 'status', 'conditions');
+  return listItemsAtPath(object, 'status', 'conditions');
 }
 
 export function findCondition(object: KubeObject, type: string): StatusCondition | undefined {
@@ -35,14 +35,14 @@ export function findTrueCondition(object: KubeObject, type: string): StatusCondi
 
 /** The `observedGeneration` of a status or a condition. Argo Rollouts writes it as a string. */
 export function observedGenerationOf(statusOrCondition: unknown): number | undefined {
-  const value = getPath(statusOrCondition, ['observedGeneration']);
+  const value = getFieldByPath(statusOrCondition, ['observedGeneration']);
   if (typeof value === 'number') return value;
   return typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : undefined;
 }
 
 export function describesOldGeneration(object: KubeObject, statusOrCondition: unknown): boolean {
   const observed = observedGenerationOf(statusOrCondition);
-  return observed !== undefined && observed < Number(getPath(object.metadata, ['generation']) ?? 0);
+  return observed !== undefined && observed < Number(getFieldByPath(object.metadata, ['generation']) ?? 0);
 }
 
 /** The object is healthy if all of these conditions are `True` and describe its current generation. */
@@ -54,5 +54,5 @@ export function healthFromConditions(object: KubeObject, conditions: StatusCondi
 
 export function causeFromCondition(condition: StatusCondition): HealthCause {
   const { type, status } = condition;
-  return { is: 'condition', type: String(type), status: String(status), ...statusTextOf(condition) };
+  return { is: 'condition', type: String(type), status: String(status), ...readReasonAndMessage(condition) };
 }

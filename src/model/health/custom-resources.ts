@@ -1,16 +1,16 @@
 import type { HealthCause } from '../diagnostics/codes/health.ts';
-import { getPath, type KubeObject } from '../object.ts';
+import { getFieldByPath, type KubeObject } from '../object.ts';
 import {
   causeFromCondition,
   describesOldGeneration,
   findCondition,
   findTrueCondition,
   healthFromConditions,
+  listItemsAtPath,
   observedGenerationOf,
-  recordsAt,
+  readReasonAndMessage,
   type StatusCondition,
   statusConditions,
-  statusTextOf,
 } from './conditions.ts';
 import { broken, changeNotObserved, exempt, type Health, healthNotReported, healthy, unready } from './health.ts';
 
@@ -28,7 +28,7 @@ export function genericHealth(object: KubeObject): Health {
 
   const degraded = findTrueCondition(object, 'Degraded');
   if (degraded) return unready(causeFromCondition(degraded));
-  const phase = getPath(object, ['status', 'phase']);
+  const phase = getFieldByPath(object, ['status', 'phase']);
   if (phase === 'Degraded' || phase === 'Failed') return unready(causeFromPhase(object));
   const alternatives = filterByType(statusConditions(object), READY_ALTERNATIVES);
   if (alternatives.length > 0) return healthFromConditions(object, alternatives);
@@ -38,7 +38,7 @@ export function genericHealth(object: KubeObject): Health {
 
 /** A Rollout that is paused between canary steps counts as unready, because its new version is not fully rolled out. */
 export function argoRolloutHealth(object: KubeObject): Health {
-  const phase = getPath(object, ['status', 'phase']);
+  const phase = getFieldByPath(object, ['status', 'phase']);
   if (phase === 'Healthy') return healthy;
   if (phase === 'Degraded') return broken(causeFromPhase(object));
   if (phase) return unready(causeFromPhase(object));
@@ -50,18 +50,24 @@ export function argoRolloutHealth(object: KubeObject): Health {
 }
 
 export function argoApplicationHealth(object: KubeObject): Health {
-  const reported = getPath(object, ['status', 'health']);
-  const status = getPath(reported, ['status']);
+  const reported = getFieldByPath(object, ['status', 'health']);
+  const status = getFieldByPath(reported, ['status']);
   if (!status) return healthNotReported;
   if (status === 'Healthy') return healthy;
-  const why: HealthCause = { is: 'argocd-health', status: String(status), message: statusTextOf(reported).message };
+  const why: HealthCause = {
+    is: 'argocd-health',
+    status: String(status),
+    message: readReasonAndMessage(reported).message,
+  };
   if (status === 'Suspended') return exempt(why);
   return status === 'Degraded' ? broken(why) : unready(why);
 }
 
 /** The health of a Gateway, a GatewayClass, or a route such as an HTTPRoute. */
 export function gatewayApiHealth(object: KubeObject): Health {
-  const ofListeners = recordsAt(object, 'status', 'listeners').flatMap((listener) => recordsAt(listener, 'conditions'));
+  const ofListeners = listItemsAtPath(object, 'status', 'listeners').flatMap((listener) =>
+    listItemsAtPath(listener, 'conditions'),
+  );
   const allConditions = [...statusConditions(object), ...ofListeners, ...gatewayRouteConditions(object)];
   const conditions = filterByType(allConditions, GATEWAY_CONDITIONS);
   if (conditions.length === 0) return healthNotReported;
@@ -76,10 +82,11 @@ export function gatewayApiHealth(object: KubeObject): Health {
  * `parentRefs` may never be updated again, so they are left out once they describe an old generation.
  */
 export function gatewayRouteConditions(route: KubeObject): StatusCondition[] {
-  const parentNames = recordsAt(route, 'spec', 'parentRefs').map(({ name }) => name);
-  return recordsAt(route, 'status', 'parents').flatMap((parent) => {
-    const conditions = recordsAt(parent, 'conditions');
-    const isRemovedParent = parentNames.length > 0 && !parentNames.includes(getPath(parent, ['parentRef', 'name']));
+  const parentNames = listItemsAtPath(route, 'spec', 'parentRefs').map(({ name }) => name);
+  return listItemsAtPath(route, 'status', 'parents').flatMap((parent) => {
+    const conditions = listItemsAtPath(parent, 'conditions');
+    const isRemovedParent =
+      parentNames.length > 0 && !parentNames.includes(getFieldByPath(parent, ['parentRef', 'name']));
     return isRemovedParent ? conditions.filter((condition) => !describesOldGeneration(route, condition)) : conditions;
   });
 }
@@ -89,5 +96,9 @@ function filterByType(conditions: StatusCondition[], types: string[]): StatusCon
 }
 
 function causeFromPhase({ status }: KubeObject): HealthCause {
-  return { is: 'phase', phase: String(getPath(status, ['phase'])), message: statusTextOf(status).message };
+  return {
+    is: 'phase',
+    phase: String(getFieldByPath(status, ['phase'])),
+    message: readReasonAndMessage(status).message,
+  };
 }

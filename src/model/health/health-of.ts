@@ -1,7 +1,7 @@
 import type { Change } from '../change.ts';
 import type { HealthCause } from '../diagnostics/codes/health.ts';
 import { isInMetadata } from '../field.ts';
-import { apiGroupOf, getPath, type KubeObject, type ObjectRef, typeName } from '../object.ts';
+import { apiGroupOf, getFieldByPath, type KubeObject, type ObjectRef, typeName } from '../object.ts';
 import {
   causeFromCondition,
   describesOldGeneration,
@@ -62,7 +62,7 @@ export function mayReportHealth(ref: ObjectRef): boolean {
 
 /** The health that an object's status shows. The checks for all kinds come first, and then the rule for its kind. */
 export function healthOf(object: KubeObject): Health {
-  if (getPath(object.metadata, ['deletionTimestamp'])) return deletedHealth;
+  if (getFieldByPath(object.metadata, ['deletionTimestamp'])) return deletedHealth;
   const type = typeName(object);
   const rule =
     builtInRules.get(type) ?? customResourceRules.get(type) ?? customResourceRules.get(apiGroupOf(object.apiVersion));
@@ -89,12 +89,12 @@ export function whyStatusMayBeOld(object: KubeObject, changes: Change[]): Health
 
 /** Jobs and Flux resources are suspended with `spec.suspend`. Strimzi reports a `ReconciliationPaused` condition. */
 function exemptIfSuspended(object: KubeObject): Health | undefined {
-  if (getPath(object, ['spec', 'suspend']) === true) return exempt({ is: 'suspended' });
+  if (getFieldByPath(object, ['spec', 'suspend']) === true) return exempt({ is: 'suspended' });
   return findTrueCondition(object, 'ReconciliationPaused') && exempt({ is: 'reconciliation-paused' });
 }
 
 function volumeClaimHealth(claim: KubeObject): Health {
-  const phase = String(getPath(claim, ['status', 'phase']) ?? 'Pending');
+  const phase = String(getFieldByPath(claim, ['status', 'phase']) ?? 'Pending');
   if (phase === 'Bound') return healthy;
   return phase === 'Lost' ? broken({ is: 'volume-lost' }) : unready({ is: 'claim-not-bound', phase });
 }

@@ -1,6 +1,6 @@
 import type { ContainerExit, HealthCause } from '../diagnostics/codes/health.ts';
-import { getPath, isRecord, type KubeObject, type ObjectRef } from '../object.ts';
-import { findCondition, healthFromConditions, recordsAt, statusTextOf } from './conditions.ts';
+import { getFieldByPath, isRecord, type KubeObject, type ObjectRef } from '../object.ts';
+import { findCondition, healthFromConditions, listItemsAtPath, readReasonAndMessage } from './conditions.ts';
 import { broken, exempt, type Health, unready } from './health.ts';
 
 /** A Pod that is unschedulable for longer than this counts as broken. The kstatus library uses the same limit. */
@@ -9,7 +9,7 @@ const SCHEDULING_WINDOW_MS = 15_000;
 const NORMAL_WAITING_REASONS = ['ContainerCreating', 'PodInitializing'];
 
 export function podHealth(pod: KubeObject): Health {
-  const phase = String(getPath(pod, ['status', 'phase']) ?? 'Pending');
+  const phase = String(getFieldByPath(pod, ['status', 'phase']) ?? 'Pending');
   if (phase === 'Succeeded') return exempt({ is: 'pod-completed' });
   const problem = reportedPodProblem(pod);
   if (problem) return problem;
@@ -20,9 +20,15 @@ export function podHealth(pod: KubeObject): Health {
 
 /** The specific problem that a Pod's status reports, such as CrashLoopBackOff, if there is one. */
 export function reportedPodProblem(pod: KubeObject): Health | undefined {
-  const containers = ['initContainerStatuses', 'containerStatuses'].flatMap((list) => recordsAt(pod, 'status', list));
-  if (getPath(pod, ['status', 'phase']) === 'Failed') {
-    return broken({ is: 'pod-failed', ...statusTextOf(pod.status), exit: containers.map(failedExit).find(Boolean) });
+  const containers = ['initContainerStatuses', 'containerStatuses'].flatMap((list) =>
+    listItemsAtPath(pod, 'status', list),
+  );
+  if (getFieldByPath(pod, ['status', 'phase']) === 'Failed') {
+    return broken({
+      is: 'pod-failed',
+      ...readReasonAndMessage(pod.status),
+      exit: containers.map(failedExit).find(Boolean),
+    });
   }
   return schedulingProblem(pod) ?? containers.map(containerProblem).find(Boolean);
 }
@@ -30,13 +36,13 @@ export function reportedPodProblem(pod: KubeObject): Health | undefined {
 function schedulingProblem(pod: KubeObject): Health | undefined {
   const scheduled = findCondition(pod, 'PodScheduled');
   if (scheduled?.status !== 'False') return undefined;
-  const why: HealthCause = { is: 'pod-not-scheduled', ...statusTextOf(scheduled) };
+  const why: HealthCause = { is: 'pod-not-scheduled', ...readReasonAndMessage(scheduled) };
   const ageMs = Date.now() - creationTimeMs(pod);
   return scheduled.reason === 'Unschedulable' && ageMs > SCHEDULING_WINDOW_MS ? broken(why) : unready(why);
 }
 
 function containerProblem(container: Record<string, unknown>): Health | undefined {
-  const { reason, message } = statusTextOf(getPath(container, ['state', 'waiting']));
+  const { reason, message } = readReasonAndMessage(getFieldByPath(container, ['state', 'waiting']));
   if (reason !== undefined && !NORMAL_WAITING_REASONS.includes(reason)) {
     const why: HealthCause = { is: 'container-waiting', container: String(container.name), reason, message };
     return reason === 'CrashLoopBackOff' ? broken(why) : unready(why);
@@ -47,23 +53,23 @@ function containerProblem(container: Record<string, unknown>): Health | undefine
 
 /** The termination message is left out, because it is the program's own output and may contain credentials. */
 function failedExit(container: Record<string, unknown>): ContainerExit | undefined {
-  const terminated = getPath(container, ['state', 'terminated']);
+  const terminated = getFieldByPath(container, ['state', 'terminated']);
   if (!isRecord(terminated) || !terminated.exitCode) return undefined;
-  const { reason } = statusTextOf(terminated);
+  const { reason } = readReasonAndMessage(terminated);
   return { container: String(container.name), exitCode: Number(terminated.exitCode), reason };
 }
 
 export function creationTimeMs(object: KubeObject): number {
-  return Date.parse(String(getPath(object.metadata, ['creationTimestamp'])));
+  return Date.parse(String(getFieldByPath(object.metadata, ['creationTimestamp'])));
 }
 
 /** The label selector of a workload's pods, in the form that a list request takes. */
 export function podSelectorOf(workload: KubeObject): string | undefined {
-  const selector = getPath(workload, ['spec', 'selector']);
-  const labels = workload.kind === 'ReplicationController' ? selector : getPath(selector, ['matchLabels']);
+  const selector = getFieldByPath(workload, ['spec', 'selector']);
+  const labels = workload.kind === 'ReplicationController' ? selector : getFieldByPath(selector, ['matchLabels']);
   const terms = [
     ...Object.entries(isRecord(labels) ? labels : {}).map(([key, value]) => `${key}=${value}`),
-    ...recordsAt(selector, 'matchExpressions').map(({ key, operator, values }) => {
+    ...listItemsAtPath(selector, 'matchExpressions').map(({ key, operator, values }) => {
       if (operator === 'Exists') return `${key}`;
       if (operator === 'DoesNotExist') return `!${key}`;
       return `${key} ${String(operator).toLowerCase()} (${[values].flat().join(',')})`;

@@ -1,5 +1,5 @@
-import type { CountedPods } from '../diagnostics/codes/health.ts';
-import { getPath, type KubeObject } from '../object.ts';
+import type { PodCountName } from '../diagnostics/codes/health.ts';
+import { getFieldByPath, type KubeObject } from '../object.ts';
 import { causeFromCondition, findCondition, findTrueCondition } from './conditions.ts';
 import { broken, changeNotObserved, exempt, type Health, healthy, unready } from './health.ts';
 
@@ -36,12 +36,12 @@ export function statefulSetHealth(statefulSet: KubeObject): Health {
   const notReady = unreadyIfTooFew('ready-pods', countAt(statefulSet, 'status', 'readyReplicas'), desired);
   if (notReady) return notReady;
 
-  const rollingUpdate = getPath(statefulSet, ['spec', 'updateStrategy', 'rollingUpdate']);
+  const rollingUpdate = getFieldByPath(statefulSet, ['spec', 'updateStrategy', 'rollingUpdate']);
   if (rollingUpdate) {
     return unreadyIfTooFew('updated-pods', updated, desired - countAt(rollingUpdate, 'partition')) ?? healthy;
   }
   const { status } = statefulSet;
-  const isCurrent = getPath(status, ['updateRevision']) === getPath(status, ['currentRevision']);
+  const isCurrent = getFieldByPath(status, ['updateRevision']) === getFieldByPath(status, ['currentRevision']);
   return isCurrent ? healthy : unready({ is: 'revision-not-current', updated, desired });
 }
 
@@ -61,15 +61,15 @@ export function replicaSetHealth(replicaSet: KubeObject): Health {
 export function jobHealth(job: KubeObject): Health {
   const failure = findTrueCondition(job, 'Failed');
   if (failure) return broken(causeFromCondition(failure));
-  const hasStarted = getPath(job, ['status', 'startTime']) || findTrueCondition(job, 'Complete');
+  const hasStarted = getFieldByPath(job, ['status', 'startTime']) || findTrueCondition(job, 'Complete');
   return hasStarted ? healthy : unready({ is: 'job-not-started' });
 }
 
 /** Returns an `exempt` health if the workload's controller will not roll out a change. */
 export function exemptIfNoRollout(workload: KubeObject): Health | undefined {
-  if (getPath(workload, ['spec', 'paused']) === true) return exempt({ is: 'paused' });
-  if (getPath(workload, ['spec', 'replicas']) === 0) return exempt({ is: 'scaled-to-zero' });
-  const isOnDelete = getPath(workload, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
+  if (getFieldByPath(workload, ['spec', 'paused']) === true) return exempt({ is: 'paused' });
+  if (getFieldByPath(workload, ['spec', 'replicas']) === 0) return exempt({ is: 'scaled-to-zero' });
+  const isOnDelete = getFieldByPath(workload, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
   return isOnDelete ? exempt({ is: 'on-delete-strategy' }) : undefined;
 }
 
@@ -80,9 +80,9 @@ function hasNoStatusYet(workload: KubeObject): boolean {
 
 /** A missing field counts as zero, because the API server omits counts that are zero. */
 function countAt(value: unknown, ...path: string[]): number {
-  return Number(getPath(value, path) ?? 0);
+  return Number(getFieldByPath(value, path) ?? 0);
 }
 
-function unreadyIfTooFew(counted: CountedPods, actual: number, desired: number): Health | undefined {
+function unreadyIfTooFew(counted: PodCountName, actual: number, desired: number): Health | undefined {
   return actual < desired ? unready({ is: 'too-few-pods', counted, actual, desired }) : undefined;
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
-import { fullName, type ObjectRef } from '../../model/object.ts';
+import { type ObjectRef, typeAndNameWithLocation } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import type { FileLocation } from '../../util/errors.ts';
 import { changesForReaders, describeKey } from '../changes.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
-import { detailOf, hintsOf, reasonText } from '../diagnostics.ts';
+import { hintsForReason, reasonDetailText, reasonText } from '../diagnostics.ts';
 import { differingParts } from '../excerpts.ts';
 import { messages } from '../messages/catalog.ts';
 import { formatValue } from '../values.ts';
@@ -36,7 +36,7 @@ function matchFindings({ ref, result, ruleResults, display }: ObjectResult, leve
   // A run that stops at --max-matches lists its matches, though its rules have edits.
   const hasFinding = ruleResults.some(({ isFinding }) => isFinding);
   const matched = ruleResults.filter(({ isFinding }) => isFinding || (result === 'matched' && !hasFinding));
-  const values = Object.entries(display.askedAnnotations).map(([key, value]) => `${key}: ${shortValue(value)}`);
+  const values = Object.entries(display.selectedAnnotations).map(([key, value]) => `${key}: ${shortValue(value)}`);
   return matched.map(({ name }) => ({
     ruleId: name ?? 'match',
     description: 'The object matches a selection.',
@@ -45,7 +45,7 @@ function matchFindings({ ref, result, ruleResults, display }: ObjectResult, leve
       `${nameWithoutFile(ref)} matches ${name === undefined ? 'the selection' : `the rule "${name}"`}`,
       ...values,
     ],
-    location: locationOf(ref),
+    location: fileLocationOfObject(ref),
     object: ref,
   }));
 }
@@ -62,7 +62,7 @@ function changeFindings(object: ObjectResult, level: Finding['level']): Finding[
       description: 'The edit would change the object.',
       level,
       lines: [`${nameWithoutFile(ref)} would change: ${describeKey(change)}: ${values.map(shortValue).join(' → ')}`],
-      location: locationOf({ ...ref, line }),
+      location: fileLocationOfObject({ ...ref, line }),
       object: ref,
     };
   });
@@ -71,15 +71,15 @@ function changeFindings(object: ObjectResult, level: Finding['level']): Finding[
 /** One finding for each object and each location, so that each is marked on its own line. */
 function diagnosticFindings(diagnostic: Diagnostic): Finding[] {
   const { code, severity, objects, locations, contexts } = diagnostic;
-  const detail = detailOf(diagnostic);
+  const detail = reasonDetailText(diagnostic);
   const text = `${contexts.length > 0 ? `context ${contexts.join(', ')}: ` : ''}${reasonText(diagnostic)}${detail ? ` (${detail})` : ''}`;
-  const hints = hintsOf(diagnostic);
+  const hints = hintsForReason(diagnostic);
   const finding = { ruleId: code, description: messages[code].meaning, level: severity, lines: [text, ...hints] };
   if (objects.length > 0) {
     return objects.map((ref) => ({
       ...finding,
       lines: [`${nameWithoutFile(ref)}: ${text}`, ...hints],
-      location: locationOf(ref) ?? locations[0],
+      location: fileLocationOfObject(ref) ?? locations[0],
       object: ref,
     }));
   }
@@ -97,13 +97,13 @@ export function pathForTools(file: string, folder: string): string | undefined {
   return (isOutside ? path.normalize(file) : relative).replaceAll(path.sep, '/');
 }
 
-function locationOf({ file, line }: ObjectRef): FileLocation | undefined {
+function fileLocationOfObject({ file, line }: ObjectRef): FileLocation | undefined {
   return file === undefined ? undefined : { file, line };
 }
 
 /** A finding has its file as a separate field. A map outside any object has no other name, though. */
 function nameWithoutFile(ref: ObjectRef): string {
-  return fullName(ref.kind && ref.file !== '-' ? { ...ref, file: undefined, line: undefined } : ref);
+  return typeAndNameWithLocation(ref.kind && ref.file !== '-' ? { ...ref, file: undefined, line: undefined } : ref);
 }
 
 function shortValue(value: string | null): string {

@@ -10,17 +10,17 @@ export function formatGithubCommands(findings: Finding[]): string {
   const commands = findings.map(({ ruleId, level, lines, location }) => {
     const file = location && pathForTools(location.file, root);
     const properties = Object.entries({ file, line: file && location.line, title: ruleId }).flatMap(([name, value]) =>
-      value ? `${name}=${escapeProperty(escapeForTerminal(String(value)))}` : [],
+      value ? `${name}=${escapeGithubCommandProperty(escapeForTerminal(String(value)))}` : [],
     );
-    return `::${COMMANDS[level]} ${properties.join(',')}::${escapeMessage(lines.map(escapeForTerminal).join('\n'))}\n`;
+    return `::${COMMANDS[level]} ${properties.join(',')}::${escapeGithubCommandMessage(lines.map(escapeForTerminal).join('\n'))}\n`;
   });
   return commands.join('');
 }
 
-function escapeMessage(text: string): string {
+function escapeGithubCommandMessage(text: string): string {
   return text.replace(/[%\n]/g, encodeURIComponent);
 }
 
-function escapeProperty(text: string): string {
+function escapeGithubCommandProperty(text: string): string {
   return text.replace(/[%:,]/g, encodeURIComponent);
 }

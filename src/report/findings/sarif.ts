@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { fullName } from '../../model/object.ts';
+import { typeAndNameWithLocation } from '../../model/object.ts';
 import { escapeForTerminal, escapeJsonForTerminal } from '../../text/printable.ts';
 import { version } from '../../util/version.ts';
 import { type Finding, pathForTools } from './findings.ts';
@@ -26,13 +26,16 @@ export function formatSarif(findings: Finding[], isComplete: boolean): string {
 function sarifResult({ ruleId, level, lines, location, object }: Finding) {
   const file = location && pathForTools(location.file, process.cwd());
   const physicalLocation = file
-    ? { artifactLocation: { uri: uriOf(file) }, region: location.line ? { startLine: location.line } : undefined }
+    ? {
+        artifactLocation: { uri: fileToSarifUri(file) },
+        region: location.line ? { startLine: location.line } : undefined,
+      }
     : undefined;
   const logicalLocations = object?.kind
     ? [
         {
           name: object.name,
-          fullyQualifiedName: fullName({ ...object, file: undefined, line: undefined }),
+          fullyQualifiedName: typeAndNameWithLocation({ ...object, file: undefined, line: undefined }),
           kind: 'resource',
         },
       ]
@@ -45,7 +48,7 @@ function sarifResult({ ruleId, level, lines, location, object }: Finding) {
   };
 }
 
-function uriOf(file: string): string {
+function fileToSarifUri(file: string): string {
   return path.isAbsolute(file) ? pathToFileURL(file).href : file.split('/').map(encodeURIComponent).join('/');
 }
 

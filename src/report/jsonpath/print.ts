@@ -1,14 +1,14 @@
 import type { KubeObject } from '../../model/object.ts';
 import { RunError } from '../../util/errors.ts';
-import type { ListTemplate } from '../output-options.ts';
+import type { JsonPathOutputTemplate } from '../output-options.ts';
 import { type Comparison, type JsonPathAction, type JsonPathStep, parseJsonPathTemplate } from './parse.ts';
 import { fieldsUsedBy, useField, withOnlyUsedFields } from './used-fields.ts';
 import { compareBytes, describeGoType, formatGoValue, type GoValue, toGoValue } from './values.ts';
 
-type StepOf<Type> = Extract<JsonPathStep, { type: Type }>;
+type JsonPathStepOfType<Type> = Extract<JsonPathStep, { type: Type }>;
 
 /** Compiles a template that prints a List exactly as `kubectl -o jsonpath` does, even where kubectl is surprising. */
-export function compileJsonPathTemplate(text: string): ListTemplate {
+export function compileJsonPathTemplate(text: string): JsonPathOutputTemplate {
   const actions = parseJsonPathTemplate(text);
   const usedInList = fieldsUsedBy(actions);
   const usedInItem = usedInList.isWhole ? usedInList : useField(usedInList, 'items');
@@ -69,7 +69,10 @@ function descendantsOf(value: GoValue): GoValue[] {
   return children.length === 0 ? [] : [value, ...children.flatMap(descendantsOf)];
 }
 
-function applySlice({ position, start, end, stride, isIndex }: StepOf<'slice'>, values: GoValue[]): GoValue[] {
+function applySlice(
+  { position, start, end, stride, isIndex }: JsonPathStepOfType<'slice'>,
+  values: GoValue[],
+): GoValue[] {
   const slices: GoValue[][] = [];
   for (const value of values) {
     if (value === null) continue;
@@ -87,7 +90,7 @@ function applySlice({ position, start, end, stride, isIndex }: StepOf<'slice'>, 
   return slices.flat();
 }
 
-function passesFilter({ position, left, comparison }: StepOf<'filter'>, item: GoValue): boolean {
+function passesFilter({ position, left, comparison }: JsonPathStepOfType<'filter'>, item: GoValue): boolean {
   if (!comparison) return pathExists(left, item);
   const findSingleValue = (path: JsonPathStep[]) => {
     const found = followPath(path, [item]);

@@ -1,10 +1,10 @@
-import type { ContainerExit, CountedPods, HealthCause, HealthFailure } from '../../model/diagnostics/codes/health.ts';
+import type { ContainerExit, HealthCause, HealthFailure, PodCountName } from '../../model/diagnostics/codes/health.ts';
 import { quoteForShell } from '../../text/wording.ts';
 
 /** A controller's message can be very long, so a cause that includes one is cut to this length. */
 const MAX_CAUSE_LENGTH = 300;
 
-const COUNTED_PODS_TEXT: Record<CountedPods, string> = {
+const COUNTED_PODS_TEXT: Record<PodCountName, string> = {
   'available-replicas': 'replicas are available',
   'updated-replicas': 'replicas are updated',
   'available-updated-replicas': 'updated replicas are available',

@@ -7,7 +7,7 @@ import { reasonText } from '../diagnostics.ts';
 
 /** One line of `-o jsonl`. Scripts read these fields, so they must stay compatible. */
 export function formatJsonlRecord(object: ObjectResult): string {
-  const { ref, result, reason, display, otherChanges } = object;
+  const { ref, result, reason, display, indirectSpecChanges } = object;
   const { file, line, path } = ref;
   const rules = ruleNames(object.ruleResults);
   return formatJsonLine({
@@ -16,10 +16,10 @@ export function formatJsonlRecord(object: ObjectResult): string {
     result,
     reason: reason && reasonText(reason),
     rules: rules.length > 0 ? rules : undefined,
-    annotations: display.askedAnnotations,
+    annotations: display.selectedAnnotations,
     shown: display.shown,
     changes: redactedChanges(object),
-    serverChanges: otherChanges?.map((change) => ({
+    serverChanges: indirectSpecChanges?.map((change) => ({
       path: describeServerChangePath(change.path),
       from: change.from,
       to: change.to,

@@ -1,6 +1,6 @@
 import { stringify } from 'lossless-json';
 import { formatYaml } from '../../formats/yaml.ts';
-import { withChanges } from '../../model/change.ts';
+import { objectAfterChanges } from '../../model/change.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeJsonForTerminal, escapeLinesForTerminal } from '../../text/printable.ts';
@@ -11,7 +11,7 @@ export function objectsAsEdited(results: ObjectResult[]): KubeObject[] {
   const objects = results.flatMap(({ result, ref, changes, display: { object } }) => {
     if (!object || result === 'skipped' || result === 'failed') return [];
     // All nested maps of one object share that object, and it has their changes already.
-    return ref.path ? object : withChanges(object, changes);
+    return ref.path ? object : objectAfterChanges(object, changes);
   });
   return [...new Set(objects)];
 }

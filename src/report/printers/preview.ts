@@ -1,27 +1,30 @@
-import { fullName } from '../../model/object.ts';
+import { typeAndNameWithLocation } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import {
   changesForReaders,
   describeFindings,
+  describeIndirectSpecChanges,
   describeKey,
-  describeOtherChanges,
   isBeyondLimit,
   type ReadableChange,
 } from '../changes.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
 import { reasonText } from '../diagnostics.ts';
 import { changedLines, differingParts } from '../excerpts.ts';
-import type { Paint } from '../terminal.ts';
+import type { StyleText } from '../terminal.ts';
 import { formatValue, valueBeforeEdit } from '../values.ts';
 
 /** One object in a preview: its name, and its changes as a diff. `isPast` is for `--inspect`. */
-export function formatPreview(object: ObjectResult, withNamespace: boolean, paint: Paint, isPast = false): string {
+export function formatPreview(object: ObjectResult, withNamespace: boolean, paint: StyleText, isPast = false): string {
   if (isBeyondLimit(object)) return '';
   const { ref, result, reason, display } = object;
-  const name = paint('bold', escapeForTerminal(fullName(ref, withNamespace)));
+  const name = paint('bold', escapeForTerminal(typeAndNameWithLocation(ref, withNamespace)));
   const findings = escapeForTerminal(describeFindings(object));
-  const valueLines = Object.keys({ ...(result === 'matched' ? display.askedAnnotations : {}), ...display.shown }).map(
+  const valueLines = Object.keys({
+    ...(result === 'matched' ? display.selectedAnnotations : {}),
+    ...display.shown,
+  }).map(
     (key) =>
       `    ${escapeForTerminal(key)}: ${cutToWidth(formatValue(valueBeforeEdit(object, key)), MAX_COLUMN_WIDTH)}`,
   );
@@ -33,10 +36,14 @@ export function formatPreview(object: ObjectResult, withNamespace: boolean, pain
     return block(`${name} ${label}: ${escapeForTerminal(reason ? reasonText(reason) : '')}`);
   }
   const changeLines = changesForReaders(object).flatMap((change) => diffLinesOf(change, paint));
-  return block(name + findings, ...changeLines, ...describeOtherChanges(object).map((line) => paint('yellow', line)));
+  return block(
+    name + findings,
+    ...changeLines,
+    ...describeIndirectSpecChanges(object).map((line) => paint('yellow', line)),
+  );
 }
 
-function diffLinesOf(change: ReadableChange, paint: Paint): string[] {
+function diffLinesOf(change: ReadableChange, paint: StyleText): string[] {
   const { oldKey, from, to } = change;
   const key = describeKey(change);
 

@@ -1,14 +1,14 @@
-import { shortName } from '../../model/object.ts';
+import { typeAndName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects, type ResultLayout } from '../output-options.ts';
-import type { Paint } from '../terminal.ts';
+import type { StyleText } from '../terminal.ts';
 import { formatJsonlRecord } from './jsonl.ts';
 import { formatResultLine } from './result-line.ts';
 import { formatCounts, formatMatchTable, formatWideTables } from './tables.ts';
 
 /** Where stdout goes. */
-export interface Screen {
+export interface StdoutInfo {
   isTerminal: boolean;
   width?: number;
 }
@@ -16,16 +16,16 @@ export interface Screen {
 /** An output format prints each result as it arrives, or all of them at the end. */
 export interface Printer {
   each?: (result: ObjectResult) => string;
-  all?: (results: ObjectResult[], screen: Screen) => string;
+  all?: (results: ObjectResult[], screen: StdoutInfo) => string;
 }
 
 /** Printers that need a large library are loaded only when they are chosen. */
-export async function choosePrinter(options: OutputOptions, layout: ResultLayout, paint: Paint): Promise<Printer> {
+export async function choosePrinter(options: OutputOptions, layout: ResultLayout, paint: StyleText): Promise<Printer> {
   const { output, counts, headers, contexts, podTemplate } = options;
   const { mode, variesBy, isPast } = layout;
   const shown = options.shown.map(({ text: typed }) => typed);
-  const columns = [...layout.asked, ...shown];
-  const tableOptions = ({ isTerminal, width = Number.POSITIVE_INFINITY }: Screen) => ({
+  const columns = [...layout.selectedKeys, ...shown];
+  const tableOptions = ({ isTerminal, width = Number.POSITIVE_INFINITY }: StdoutInfo) => ({
     ...variesBy,
     columns,
     headers,
@@ -59,7 +59,7 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
     case 'name':
       return {
         each: ({ result, ref }) =>
-          ['matched', 'planned', 'changed'].includes(result) ? `${escapeForTerminal(shortName(ref))}\n` : '',
+          ['matched', 'planned', 'changed'].includes(result) ? `${escapeForTerminal(typeAndName(ref))}\n` : '',
       };
     case 'wide':
       return { all: (results, screen) => formatWideTables(results, tableOptions(screen), mode !== 'query') };

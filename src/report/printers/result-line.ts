@@ -1,7 +1,7 @@
-import { fullName, shortName } from '../../model/object.ts';
+import { typeAndName, typeAndNameWithLocation } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
-import { describeFindings, describeOtherChanges, isBeyondLimit } from '../changes.ts';
+import { describeFindings, describeIndirectSpecChanges, isBeyondLimit } from '../changes.ts';
 import { reasonText } from '../diagnostics.ts';
 import { formatValue, valueBeforeEdit } from '../values.ts';
 
@@ -9,10 +9,10 @@ import { formatValue, valueBeforeEdit } from '../values.ts';
 export function formatResultLine(object: ObjectResult, withNamespace: boolean): string {
   if (isBeyondLimit(object)) return '';
   const { ref, result, reason, display } = object;
-  const name = shortName(ref);
-  const where = fullName(ref, withNamespace).slice(name.length);
+  const name = typeAndName(ref);
+  const where = typeAndNameWithLocation(ref, withNamespace).slice(name.length);
   const why = result === 'skipped' && reason ? `: ${reasonText(reason)}` : '';
   const shown = Object.keys(display.shown ?? {}).map((key) => ` ${key}=${formatValue(valueBeforeEdit(object, key))}`);
   const line = `${name} ${result === 'changed' ? 'annotated' : result}${where}${why}${describeFindings(object)}${shown.join('')}`;
-  return `${[escapeForTerminal(line), ...describeOtherChanges(object)].join('\n')}\n`;
+  return `${[escapeForTerminal(line), ...describeIndirectSpecChanges(object)].join('\n')}\n`;
 }

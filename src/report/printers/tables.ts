@@ -1,9 +1,9 @@
 import { ruleNames } from '../../model/decision.ts';
 import { isAnnotations } from '../../model/field.ts';
 import { isPrefixPattern } from '../../model/keys.ts';
-import { fileAndLine, fullName, shortName, typeName } from '../../model/object.ts';
+import { fileAndLine, typeAndName, typeAndNameWithLocation, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
-import type { VariesBy } from '../../sources/source.ts';
+import type { VaryingNameParts } from '../../sources/source.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
@@ -11,7 +11,7 @@ import { describeFindings, redactedChanges } from '../changes.ts';
 import { cutToWidth, fitsWidth, formatTable, MAX_COLUMN_WIDTH } from '../columns.ts';
 import { ABSENT_VALUE, columnNames, formatValue, isPathColumn, valueBeforeEdit } from '../values.ts';
 
-interface TableOptions extends VariesBy {
+interface TableOptions extends VaryingNameParts {
   /** The keys, prefixes and paths to print. */
   columns: string[];
   headers: boolean;
@@ -91,11 +91,11 @@ export function formatCounts(objects: ObjectResult[], patterns: string[], option
   );
 }
 
-function nameColumns([first]: ObjectResult[], { namespaces, kinds }: VariesBy): Column[] {
+function nameColumns([first]: ObjectResult[], { namespaces, kinds }: VaryingNameParts): Column[] {
   const columns: (Column | false)[] = [
     first?.ref.context !== undefined && ['CONTEXT', ({ ref }) => ref.context ?? ''],
     namespaces && ['NAMESPACE', ({ ref }) => ref.namespace ?? ABSENT_VALUE],
-    ['NAME', ({ ref }) => (kinds && ref.kind ? shortName(ref) : ref.name || ABSENT_VALUE)],
+    ['NAME', ({ ref }) => (kinds && ref.kind ? typeAndName(ref) : ref.name || ABSENT_VALUE)],
   ];
   return columns.filter((column) => column !== false);
 }
@@ -116,7 +116,7 @@ function formatBlock(object: ObjectResult, names: string[], withNamespace: boole
     const [key, text] = [`  ${escapeForTerminal(name)}:`, formatValue(value)];
     return key.length + text.length < width ? `${key} ${text}` : [key, cutToWidth(`    ${text}`, width)];
   });
-  return `${[escapeForTerminal(fullName(object.ref, withNamespace) + describeFindings(object)), ...lines].join('\n')}\n`;
+  return `${[escapeForTerminal(typeAndNameWithLocation(object.ref, withNamespace) + describeFindings(object)), ...lines].join('\n')}\n`;
 }
 
 function valueAfterEdit(object: ObjectResult, name: string): string | null {

@@ -1,15 +1,15 @@
-import { type Change, fieldKeyId, hasValues } from '../../model/change.ts';
+import { type Change, fieldKeyId, objectHasChangeValues } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import type { FieldKey } from '../../model/field.ts';
 import { findKeyOfOtherManager, isManagedBy } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
-import type { Authorship } from './stored-edit.ts';
+import type { ValueAuthors } from './stored-edit.ts';
 
 /** One object in an undo. */
 export interface UndoCandidate {
   object: KubeObject;
-  authorship: Authorship;
+  authorship: ValueAuthors;
   /** The run's changes that a controller has copied to this object from its owner. */
   copiedChanges: Change[];
 }
@@ -19,7 +19,9 @@ export function shouldUndoKey(change: Change, { object, authorship, copiedChange
   if (includesKey(copiedChanges, change)) return true;
   if (includesKey(authorship.possiblyCopiedKeys, change)) return false;
   if (!includesKey(authorship.unconfirmedKeys, change)) return true;
-  return hasValues('from', object, [change]) && isManagedBy(authorship.pluginManagers ?? [], object, change);
+  return (
+    objectHasChangeValues('from', object, [change]) && isManagedBy(authorship.pluginManagers ?? [], object, change)
+  );
 }
 
 /**

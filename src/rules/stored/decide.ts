@@ -2,10 +2,10 @@ import { whyServerWouldReject } from '../../edit/server-validation.ts';
 import {
   type Change,
   currentValue,
-  type ExtraWrite,
+  type ExtraPatchField,
+  objectBeforeChanges,
   removalsOfEmptiedMaps,
   reverseChanges,
-  withoutChanges,
 } from '../../model/change.ts';
 import { type Decision, failed, noLongerMatches, skipped, unchanged } from '../../model/decision.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
@@ -15,9 +15,9 @@ import { changesCopiedFromOwner } from '../../model/owner.ts';
 import {
   cannotRestoreReason,
   isRestored,
+  patchFieldsToRestore,
   type ServerChange,
   whyCannotRestore,
-  writesToRestore,
 } from '../../model/server-changes.ts';
 import { specPath } from '../../model/spec.ts';
 import { whyChangesCannotBeRecorded } from '../apply-rule.ts';
@@ -55,7 +55,7 @@ export function decideStoredEdit(
   if (valueDrift) return failed(valueDrift, changes);
   if (mustStillMatch) {
     // The plan's own changes must not count as drift, so these checks use the object without them.
-    const original = withoutChanges(object, made);
+    const original = objectBeforeChanges(object, made);
     const templateDrift = findTemplateInputDrift(edit, original);
     if (templateDrift) return failed(templateDrift, changes);
     if (!matchesFieldSelector || !isStillSelected(edit, original)) return noLongerMatches;
@@ -69,9 +69,9 @@ export function decideStoredEdit(
     restores.map((restore) => whyCannotRestore(restore, object)).find(Boolean);
   if (problem) return failed(problem, changes);
 
-  const extraWrites = [
+  const extraPatchFields = [
     ...serviceAccountAliasRemovals(changes),
-    ...writesToRestore(restores, object),
+    ...patchFieldsToRestore(restores, object),
     ...removalsOfEmptiedMaps(object, changes),
   ];
   return {
@@ -81,7 +81,7 @@ export function decideStoredEdit(
       requires,
       handsBack,
       alreadyMade,
-      extraWrites,
+      extraPatchFields,
       restores: restores.length > 0 ? restores : undefined,
     },
   };
@@ -103,7 +103,7 @@ function decideWithNothingToChange(
 }
 
 /** The server fills an absent `serviceAccountName` from the deprecated `serviceAccount`, so both must be removed. */
-function serviceAccountAliasRemovals(changes: Change[]): ExtraWrite[] {
+function serviceAccountAliasRemovals(changes: Change[]): ExtraPatchField[] {
   return changes
     .filter(({ field, key, to }) => field === 'spec' && to === null && /template\.spec\.serviceAccountName$/.test(key))
     .map(({ key }) => ({ path: [...specPath(key).slice(0, -1), 'serviceAccount'], value: null }));

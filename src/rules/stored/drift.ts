@@ -1,5 +1,5 @@
 import { renderTemplate, templateForStoredPath } from '../../edit/template.ts';
-import { type Change, currentValue, recordValue, withChanges } from '../../model/change.ts';
+import { type Change, currentValue, objectAfterChanges, recordKeyValue } from '../../model/change.ts';
 import type { PatchDetails } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../../model/object.ts';
@@ -40,7 +40,7 @@ export function isStillSelected(edit: StoredEdit, original: KubeObject): boolean
     const { changes, pins = [] } = ruleResult;
     if (changes.length === 0) continue;
     if (!selection?.matches(object)) return false;
-    if (pins.some((recorded) => recordValue(object, recorded).value !== recorded.value)) return false;
+    if (pins.some((recorded) => recordKeyValue(object, recorded).value !== recorded.value)) return false;
   }
   return true;
 }
@@ -50,6 +50,6 @@ function* objectBeforeEachRule({ ruleResults, selections }: StoredEdit, original
   let object = original;
   for (const [index, ruleResult] of ruleResults.entries()) {
     yield { ruleResult, selection: selections[index], object };
-    if (index + 1 < ruleResults.length) object = withChanges(object, ruleResult.changes);
+    if (index + 1 < ruleResults.length) object = objectAfterChanges(object, ruleResult.changes);
   }
 }

@@ -1,5 +1,5 @@
 import type { Edit } from '../../edit/edit.ts';
-import { fieldKeyId, recordValue } from '../../model/change.ts';
+import { fieldKeyId, recordKeyValue } from '../../model/change.ts';
 import type { FieldKey } from '../../model/field.ts';
 import { type KeyCondition, valueInCondition } from '../../select/match.ts';
 import { assembleSelection } from '../../select/selection.ts';
@@ -14,7 +14,10 @@ export function addTableToRule(baseRule: CompiledRule, tableFile: TableFile, col
   const annotationKeys = tableFile.columns.filter(({ is }) => is === 'match' || is === 'set').map(({ key }) => key);
   const rule = {
     ...baseRule,
-    selection: { ...baseRule.selection, asked: [...new Set([...baseRule.selection.asked, ...annotationKeys])] },
+    selection: {
+      ...baseRule.selection,
+      selectedKeys: [...new Set([...baseRule.selection.selectedKeys, ...annotationKeys])],
+    },
     inputs: {},
     isQuery: baseRule.isQuery && columnEdits.length === 0,
     warnings: [...baseRule.warnings, ...tableFile.warnings],
@@ -40,7 +43,7 @@ function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): 
     ruleByRow.set(row, rowRule);
     const pins = conditionKeys
       .filter(({ firstLine }) => firstLine <= row.line)
-      .map(({ fieldKey }) => recordValue(object, fieldKey));
+      .map(({ fieldKey }) => recordKeyValue(object, fieldKey));
     return { ...rowRule, ruleScope: scopeByRow.get(row) as RuleScope, inputs: { row: row.line, pins } };
   };
   return {
@@ -64,17 +67,17 @@ function summarizeSheet({ columns, rows, mapKind }: TableFile): SheetInfo {
     contexts: hasColumn('context') ? [...new Set(rows.map(({ context }) => context))] : undefined,
     files: hasColumn('in file') ? [...new Set(rows.flatMap(({ file }) => file ?? []))] : undefined,
     mapKind,
-    editedRows: rows.filter((row) => row.name !== undefined && hasEdits(row)),
+    editedRows: rows.filter((row) => row.name !== undefined && rowHasEdits(row)),
   };
 }
 
-function hasEdits({ newValues }: TableRow): boolean {
+function rowHasEdits({ newValues }: TableRow): boolean {
   return newValues.some((value) => value !== undefined);
 }
 
 /** Returns the rule with the conditions and the edits of one row added. */
 function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], columnEdits: Edit[]): CompiledRule {
-  const { spec, conditions, filters, labelConditions, asked } = rule.selection;
+  const { spec, conditions, filters, labelConditions, selectedKeys } = rule.selection;
   const rowEdits = columnEdits.flatMap((edit, column): Edit | [] => {
     const value = row.newValues[column];
     if (value === undefined) return [];
@@ -87,7 +90,7 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], co
     conditions: [...conditions, ...rowConditions],
     filters,
     labelConditions: [...labelConditions, ...(row.selector?.conditions ?? [])],
-    alsoAsked: asked,
+    extraSelectedKeys: selectedKeys,
   });
   const expectedChanges = columnEdits.flatMap(({ field, key }, column) => {
     const [from, to] = [row.oldValues[column], row.newValues[column]];
@@ -117,7 +120,7 @@ function scopesOfRows(ruleScope: RuleScope, { rows, file, columns }: TableFile):
   return new Map(
     rows.map((row) => {
       // A resource type may have been removed since the export. That is an error only for a row that was edited.
-      const mayBeMissing = isExported && !hasEdits(row);
+      const mayBeMissing = isExported && !rowHasEdits(row);
       const id = `${row.types ?? ''} ${row.namespace ?? ''} ${row.context ?? ''} ${mayBeMissing}`;
       if (!scopesById.has(id)) scopesById.set(id, narrowScopeToRow(ruleScope, row, file, mayBeMissing));
       return [row, scopesById.get(id) as RuleScope];

@@ -41,7 +41,7 @@ export function parseTable(text: string, file: string): TableFile {
     chooseDelimiter: (attempts) => {
       const choice = findHeaderAndDelimiter(attempts, file);
       const columns = parseTableHeader(choice.header, file);
-      refuseEditReport(choice.header, file);
+      refuseCsvOutputAsTable(choice.header, file);
       return { ...choice, columns };
     },
     sampleRows: HEADER_SEARCH_ROWS,
@@ -65,7 +65,7 @@ export function parseTable(text: string, file: string): TableFile {
 }
 
 /** The `-o csv` output of an edit has valid headings, but as a table it would set annotations called `from` and `to`. */
-function refuseEditReport(header: CsvRow, file: string): void {
+function refuseCsvOutputAsTable(header: CsvRow, file: string): void {
   if (!header.cells.join().includes('result,field,key,from,to')) return;
   throw new UsageError(
     `${file} is the report of an edit, not a table`,

@@ -1,5 +1,5 @@
 import { currentValue } from '../../model/change.ts';
-import { type FieldKey, readField } from '../../model/field.ts';
+import { type FieldKey, readAnnotationsOrLabels } from '../../model/field.ts';
 import { type KubeObject, type ObjectRef, valueOfKey } from '../../model/object.ts';
 import { conditionHolds, type KeyCondition } from '../../select/match.ts';
 import { compareText } from '../../text/wording.ts';
@@ -60,7 +60,7 @@ export class RowIndex {
       annotationMapName(ref, this.#isForPodTemplate),
       ...this.#matchKeys.map((fieldKey) => currentValue(object, fieldKey)),
     ];
-    const labels = readField(object, 'labels');
+    const labels = readAnnotationsOrLabels(object, 'labels');
     const matchesObject = (row: TableRow) =>
       isInRowScope(row) && (row.selector?.conditions.every((condition) => conditionHolds(condition, labels)) ?? true);
     let firstMatch: TableRow | undefined;

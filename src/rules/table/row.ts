@@ -106,7 +106,7 @@ export class TableRowParser {
     }
     if (isOldValueColumn(column)) return;
     if (isEditColumn(column)) this.#addEdit(row, column, cells);
-    else if (is === 'in file' || is === 'in map') addOrigin(row, is, cell);
+    else if (is === 'in file' || is === 'in map') addFileOrMapToRow(row, is, cell);
     else if (cell === '') this.#addEmptyCondition(row, is, cells);
     else if (is === 'match') row.matchValues.push(cell === ANY_VALUE_CELL ? undefined : parseTableCell(cell));
     else if (cell !== ANY_VALUE_CELL) this.#addCondition(row, is, cell);
@@ -166,7 +166,7 @@ export class TableRowParser {
   }
 }
 
-function addOrigin(row: TableRow, is: 'in file' | 'in map', cell: string): void {
+function addFileOrMapToRow(row: TableRow, is: 'in file' | 'in map', cell: string): void {
   const text = parseSheetCell(cell);
   if (!text) throw new UsageError(`the "${is}" cell is empty`, `${MERGED_CELL_QUESTION} Give each row its own value.`);
   if (is === 'in file') {

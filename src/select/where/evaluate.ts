@@ -1,10 +1,10 @@
 import { JSONPath } from 'jsonpath-plus';
 import { LAST_APPLIED } from '../../model/keys.ts';
-import { getPath, isRecord } from '../../model/object.ts';
+import { getFieldByPath, isRecord } from '../../model/object.ts';
 import { compareText } from '../../text/wording.ts';
-import { type ComparisonOperator, type Filter, type FilterOperand, isFieldPath, type PathStep } from './syntax.ts';
+import { type ComparisonOperator, type FilterOperand, isFieldPath, type PathStep, type WhereFilter } from './syntax.ts';
 
-export function evaluateFilter(filter: Filter, value: unknown): boolean {
+export function evaluateFilter(filter: WhereFilter, value: unknown): boolean {
   switch (filter.type) {
     case 'and':
       return filter.operands.every((operand) => evaluateFilter(operand, value));
@@ -65,8 +65,8 @@ function followStep(step: PathStep, value: unknown): unknown[] {
     case 'key': {
       // jsonpath-plus is not used for keys. It finds `length` on strings and arrays, and reads `~` and `,` as
       // operators.
-      const direct = getPath(value, [step.key]);
-      const found = direct === undefined && step.splitAtDots ? getPath(value, step.splitAtDots) : direct;
+      const direct = getFieldByPath(value, [step.key]);
+      const found = direct === undefined && step.splitAtDots ? getFieldByPath(value, step.splitAtDots) : direct;
       return found === undefined ? [] : [found];
     }
     case 'items':

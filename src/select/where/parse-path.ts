@@ -1,7 +1,7 @@
 import { describeKeyProblem } from '../../model/keys.ts';
 import { parseQuotedString } from './parse-literal.ts';
 import type { TextScanner } from './scanner.ts';
-import type { FieldPath, Filter, PathStep } from './syntax.ts';
+import type { FieldPath, PathStep, WhereFilter } from './syntax.ts';
 
 const FIELD_NAME = /(?:\\[./-]|[\p{L}\p{N}_/:$-])+/uy;
 const DOTTED_KEY = /(?:\\[./-]|[\p{L}\p{N}_/:$-]|\.(?=[\p{L}\p{N}_]))+/uy;
@@ -10,7 +10,7 @@ const DOTTED_KEY = /(?:\\[./-]|[\p{L}\p{N}_/:$-]|\.(?=[\p{L}\p{N}_]))+/uy;
 const ANNOTATION_OR_LABEL_MAP = /(annotations|labels|selector)$/i;
 
 /** Parses the part of a path that comes after `@`. */
-export function parsePath(scanner: TextScanner, parseFilter: () => Filter): FieldPath {
+export function parsePath(scanner: TextScanner, parseFilter: () => WhereFilter): FieldPath {
   const path: FieldPath = [];
   while (scanner.take(/(?=[.[])/y)) {
     const start = scanner.position;
@@ -76,13 +76,13 @@ function parseField(scanner: TextScanner, allowsDots: boolean): PathStep {
   return { type: 'key', key: removeBackslashes(name), splitAtDots: name.split(/(?<!\\)\./).map(removeBackslashes) };
 }
 
-function parseSubscript(scanner: TextScanner, parseFilter: () => Filter): PathStep {
+function parseSubscript(scanner: TextScanner, parseFilter: () => WhereFilter): PathStep {
   const step = parseSubscriptBody(scanner, parseFilter);
   scanner.expect(/\]/y, ']');
   return step;
 }
 
-function parseSubscriptBody(scanner: TextScanner, parseFilter: () => Filter): PathStep {
+function parseSubscriptBody(scanner: TextScanner, parseFilter: () => WhereFilter): PathStep {
   if (scanner.token(/\*/y)) return { type: 'children' };
   if (scanner.token(/\?\s*\(/y)) {
     const filter = parseFilter();

@@ -3,13 +3,19 @@ import { compileRegexTest } from '../regex.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { parsePath } from './parse-path.ts';
 import { TextScanner } from './scanner.ts';
-import { type ComparisonOperator, type FieldPath, type Filter, type FilterOperand, isFieldPath } from './syntax.ts';
+import {
+  type ComparisonOperator,
+  type FieldPath,
+  type FilterOperand,
+  isFieldPath,
+  type WhereFilter,
+} from './syntax.ts';
 
 export const MAX_FILTER_LENGTH = 16_384;
 export const MAX_FILTER_DEPTH = 32;
 
 /** Parses a filter in one of three forms: a plain condition, `?(condition)`, or a whole kubectl JSONPath template. */
-export function parseWhere(text: string, flag = '--where'): Filter {
+export function parseWhere(text: string, flag = '--where'): WhereFilter {
   if (text.length > MAX_FILTER_LENGTH) {
     throw new UsageError(`${flag} is longer than the limit of ${MAX_FILTER_LENGTH} characters`, {
       commandLine: "For a long list of values, use --match 'KEY in (a,b)' or --map.",
@@ -66,7 +72,7 @@ interface Nesting {
   isInItemFilter: boolean;
 }
 
-function parseOr(scanner: TextScanner, nesting: Nesting): Filter {
+function parseOr(scanner: TextScanner, nesting: Nesting): WhereFilter {
   return parseJoined(scanner, 'or', /\|\|/y, () =>
     parseJoined(scanner, 'and', /&&/y, () => parseTerm(scanner, nesting)),
   );
@@ -76,15 +82,15 @@ function parseJoined(
   scanner: TextScanner,
   type: 'and' | 'or',
   operator: RegExp,
-  parseNextOperand: () => Filter,
-): Filter {
+  parseNextOperand: () => WhereFilter,
+): WhereFilter {
   const first = parseNextOperand();
   const operands = [first];
   while (scanner.token(operator)) operands.push(parseNextOperand());
   return operands.length === 1 ? first : { type, operands };
 }
 
-function parseTerm(scanner: TextScanner, nesting: Nesting): Filter {
+function parseTerm(scanner: TextScanner, nesting: Nesting): WhereFilter {
   if (nesting.depth > MAX_FILTER_DEPTH) {
     scanner.fail(`the filter is nested deeper than the limit of ${MAX_FILTER_DEPTH}`);
   }
@@ -105,7 +111,7 @@ function parseTerm(scanner: TextScanner, nesting: Nesting): Filter {
   return { type: 'not', operand };
 }
 
-function parseComparisonOrPath(scanner: TextScanner, nesting: Nesting): Filter {
+function parseComparisonOrPath(scanner: TextScanner, nesting: Nesting): WhereFilter {
   const start = scanner.position;
   const left = parseOperand(scanner, nesting);
   const regexOperator = isFieldPath(left) && scanner.token(/[=!]~/y)?.[0];

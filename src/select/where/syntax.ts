@@ -1,7 +1,7 @@
 /** A parsed `--where` condition. */
-export type Filter =
-  | { type: 'and' | 'or'; operands: Filter[] }
-  | { type: 'not'; operand: Filter }
+export type WhereFilter =
+  | { type: 'and' | 'or'; operands: WhereFilter[] }
+  | { type: 'not'; operand: WhereFilter }
   | { type: 'exists'; path: FieldPath }
   | { type: 'regex'; path: FieldPath; negated: boolean; test: (value: string) => boolean }
   | { type: 'compare'; operator: ComparisonOperator; left: FilterOperand; right: FilterOperand };
@@ -21,7 +21,7 @@ export type PathStep =
   | { type: 'items'; subscript: string }
   | { type: 'children' }
   | { type: 'descendants' }
-  | { type: 'filter'; filter: Filter };
+  | { type: 'filter'; filter: WhereFilter };
 
 export function isFieldPath(operand: FilterOperand): operand is FieldPath {
   return Array.isArray(operand);

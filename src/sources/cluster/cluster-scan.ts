@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { ApiError } from '../../cluster/api-error.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
-import type { Discovery } from '../../cluster/discovery.ts';
+import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import { findMissingNamespaces } from '../../cluster/missing-namespaces.ts';
 import { type FetchedObject, ResourceClient } from '../../cluster/resource-client.ts';
 import { type Diagnostic, diagnostic, errorDiagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
@@ -46,7 +46,7 @@ type PageHandler = (page: SourceItem<ClusterWriteTarget>[]) => Promise<void>;
 /** Searches one cluster, and keeps what was requested and what went wrong. */
 export class ClusterScan {
   readonly cluster: Cluster;
-  readonly discovery: Discovery;
+  readonly discovery: DiscoveredResources;
   readonly typeFinder: TypeFinder;
   readonly requests: ListRequest[];
   /** These diagnostics do not name the cluster's context yet. */
@@ -75,7 +75,12 @@ export class ClusterScan {
     return scan;
   }
 
-  private constructor(cluster: Cluster, discovery: Discovery, search: ClusterSearchOptions, onPage: PageHandler) {
+  private constructor(
+    cluster: Cluster,
+    discovery: DiscoveredResources,
+    search: ClusterSearchOptions,
+    onPage: PageHandler,
+  ) {
     const { commandScope, ruleScopes, manifestObjects: named } = search;
     const { context, namespace: contextNamespace } = cluster.connection;
     const defaultNamespace =
@@ -106,7 +111,11 @@ export class ClusterScan {
     const lists: ListRequest[] = [];
     for (const request of requests) {
       if (this.#search.isEdit && !request.resource.verbs.includes('patch')) {
-        const error = errorDiagnostic('type-not-patchable', requestedObjectsOf(request), locationsOf(request));
+        const error = errorDiagnostic(
+          'type-not-patchable',
+          requestedObjectsOf(request),
+          fileLocationsOfRequest(request),
+        );
         this.#diagnosticsByRequest.set(request, error);
       } else {
         (request.name === undefined ? lists : gets).push(request);
@@ -129,7 +138,7 @@ export class ClusterScan {
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const details = { ...requestedObjectsOf(request), cause: error.message };
-      this.#diagnosticsByRequest.set(request, errorDiagnostic('get-failed', details, locationsOf(request)));
+      this.#diagnosticsByRequest.set(request, errorDiagnostic('get-failed', details, fileLocationsOfRequest(request)));
     }
   }
 
@@ -138,7 +147,7 @@ export class ClusterScan {
       this.#search.commandScope.ignoreNotFound ||
       this.#ruleScopesIncluding(request).every(({ ignoreNotFound }) => ignoreNotFound);
     const notFound = reason('object-not-found', requestedObjectsOf(request));
-    return diagnostic(mayBeMissing ? 'warning' : 'error', notFound, locationsOf(request));
+    return diagnostic(mayBeMissing ? 'warning' : 'error', notFound, fileLocationsOfRequest(request));
   }
 
   /**
@@ -244,6 +253,6 @@ export class ClusterScan {
   }
 }
 
-function locationsOf({ location }: ListRequest): Pick<Diagnostic, 'locations'> {
+function fileLocationsOfRequest({ location }: ListRequest): Pick<Diagnostic, 'locations'> {
   return { locations: location ? [location] : [] };
 }

@@ -52,7 +52,7 @@ export function clusterSource(
         diagnostics: [
           ...(search.manifestObjects?.diagnostics ?? []),
           ...connectionErrors,
-          ...scans.flatMap((scan) => scan.diagnostics.map((found) => withContextOf(scan.cluster, found))),
+          ...scans.flatMap((scan) => scan.diagnostics.map((found) => addContextToDiagnostic(scan.cluster, found))),
           ...(hasSelector ? [] : editedRows.diagnostics(wasSearched)),
           ...checkTableContexts(clusters, search),
           ...checkSomethingWasSearched(scans, search),
@@ -66,7 +66,10 @@ export function clusterSource(
 async function checkConnection(cluster: Cluster): Promise<Diagnostic | undefined> {
   const error = await cluster.tryConnect();
   if (!error) return undefined;
-  return withContextOf(cluster, errorDiagnostic('context-unreachable', { cause: error.message, hints: error.hints }));
+  return addContextToDiagnostic(
+    cluster,
+    errorDiagnostic('context-unreachable', { cause: error.message, hints: error.hints }),
+  );
 }
 
 /** A resource type that none of the clusters has is probably misspelled, so it ends the run. */
@@ -116,10 +119,10 @@ function checkSomethingWasSearched(scans: ClusterScan[], { isCheck }: ClusterSea
   // It is normal for rules to apply to only some contexts, so --check fails only if no cluster was searched at all.
   const severity = isCheck && scansWithoutRules.length === scans.length ? 'error' : 'warning';
   return scansWithoutRules.map(({ cluster }) =>
-    withContextOf(cluster, diagnostic(severity, reason('nothing-searched', {}))),
+    addContextToDiagnostic(cluster, diagnostic(severity, reason('nothing-searched', {}))),
   );
 }
 
-function withContextOf({ context }: Cluster, original: Diagnostic): Diagnostic {
+function addContextToDiagnostic({ context }: Cluster, original: Diagnostic): Diagnostic {
   return context === undefined ? original : { ...original, contexts: [context] };
 }

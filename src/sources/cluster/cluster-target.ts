@@ -1,5 +1,5 @@
 import type { FetchedObject, ResourceClient, ResourceClientOptions } from '../../cluster/resource-client.ts';
-import { refOf } from '../../model/object.ts';
+import { toObjectRef } from '../../model/object.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 import type { SourceItem } from '../source.ts';
 
@@ -22,7 +22,7 @@ export function toClusterSourceItem(
   resourceClient: ResourceClient,
   { object, row, matchesFieldSelector }: FetchedObject,
   isInRuleScope: Candidate['isInRuleScope'],
-  ref = refOf(object, resourceClient.cluster.context),
+  ref = toObjectRef(object, resourceClient.cluster.context),
 ): SourceItem<ClusterWriteTarget> & Candidate {
   const writeTarget = { resourceClient, resourceVersion: object.metadata.resourceVersion };
   return { is: 'present', ref, object, row, matchesFieldSelector, isInRuleScope, writeTarget };

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
-import { identityOf, type ObjectRef, typeName } from '../../model/object.ts';
+import { liveObjectId, type ObjectRef, typeName } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 
 /** Contexts with the same server address are one cluster. If several of them found an object, only the first match is kept. */
@@ -16,7 +16,7 @@ export function dropDuplicatesFromSameServer<Match>(
   const firstContextByObject = new Map<string, string | undefined>();
   const uniqueMatches = matches.filter((match) => {
     const ref = refOf(match);
-    const id = identityOf({ ...ref, uid: ref.uid ?? typeName(ref), context: addressByContext.get(ref.context) });
+    const id = liveObjectId({ ...ref, uid: ref.uid ?? typeName(ref), context: addressByContext.get(ref.context) });
     if (firstContextByObject.has(id)) {
       diagnostics.push(warning('duplicate-object', { keptContext: firstContextByObject.get(id) }, { objects: [ref] }));
       return false;
@@ -33,7 +33,7 @@ export function dropDuplicatesFromSameServer<Match>(
  */
 export function sameUidWarnings(refs: ObjectRef[]): Diagnostic[] {
   const comparableRefs = refs.filter(({ context, uid }) => context !== undefined && uid !== undefined);
-  const refsByUid = groupBy(comparableRefs, (ref) => identityOf({ ...ref, context: undefined }));
+  const refsByUid = groupBy(comparableRefs, (ref) => liveObjectId({ ...ref, context: undefined }));
   return [...refsByUid.values()]
     .filter((sameUid) => sameUid.length > 1)
     .map((sameUid) => {

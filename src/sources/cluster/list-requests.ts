@@ -1,7 +1,7 @@
-import type { Discovery } from '../../cluster/discovery.ts';
+import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import type { RequestedObjects } from '../../model/diagnostics/codes/search.ts';
 import { type Diagnostic, diagnostic, reason } from '../../model/diagnostics/diagnostic.ts';
-import { apiGroupOf, fullName, type ObjectRef } from '../../model/object.ts';
+import { apiGroupOf, type ObjectRef, typeAndNameWithLocation } from '../../model/object.ts';
 import { type Resource, resourceName } from '../../model/resource.ts';
 import { findResourceForKind } from '../../select/resources.ts';
 import { type FileLocation, UsageError } from '../../util/errors.ts';
@@ -48,7 +48,7 @@ export function requestsForScopes(scopes: ResolvedScope[]): ListRequest[] {
 export function requestsForManifests(
   refs: ObjectRef[],
   scopes: ResolvedScope[],
-  discovery: Discovery,
+  discovery: DiscoveredResources,
   { namespace: namespaceFlag, ignoreNotFound }: CommandScope,
   defaultNamespace: string,
 ): { requests: ListRequest[]; diagnostics: Diagnostic[] } {
@@ -70,7 +70,7 @@ export function requestsForManifests(
     );
     if (scopesWithObject.length === 0) continue;
     if (namespaceFlag && namespace !== undefined && namespace !== namespaceFlag) {
-      throw new UsageError(`${fullName(ref)} is not in the namespace ${namespaceFlag}`, 'Leave out -n.');
+      throw new UsageError(`${typeAndNameWithLocation(ref)} is not in the namespace ${namespaceFlag}`, 'Leave out -n.');
     }
     requests.push({
       resource,
@@ -83,7 +83,7 @@ export function requestsForManifests(
   return { requests: mergeRequests(requests), diagnostics };
 }
 
-function kindNotServed(ref: ObjectRef, discovery: Discovery, ignoreNotFound: boolean): Diagnostic {
+function kindNotServed(ref: ObjectRef, discovery: DiscoveredResources, ignoreNotFound: boolean): Diagnostic {
   // If discovery failed for the API group, the object may exist, so --ignore-not-found does not apply.
   const isGroupUnavailable = discovery.unavailableApis.some(
     (api) => apiGroupOf(api.apiVersion) === apiGroupOf(ref.apiVersion),

@@ -2,7 +2,7 @@ import { ApiError } from '../../cluster/api-error.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { type FetchedObject, ResourceClient } from '../../cluster/resource-client.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
-import { type KubeObject, refOf } from '../../model/object.ts';
+import { type KubeObject, toObjectRef } from '../../model/object.ts';
 import type { Resource } from '../../model/resource.ts';
 import type { Candidate, NamespaceLookup } from '../../rules/evaluator.ts';
 
@@ -99,5 +99,5 @@ export class NamespaceCache {
 
 /** Wraps a Namespace that was fetched only for its annotations. It is in no rule's scope, so it is never edited. */
 function outOfScopeCandidate(object: KubeObject): Candidate {
-  return { ref: refOf(object), object, matchesFieldSelector: false, isInRuleScope: () => false };
+  return { ref: toObjectRef(object), object, matchesFieldSelector: false, isInRuleScope: () => false };
 }

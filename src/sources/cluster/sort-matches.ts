@@ -1,10 +1,10 @@
-import type { Discovery } from '../../cluster/discovery.ts';
+import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
-import { identityOf, type ObjectRef, typeName } from '../../model/object.ts';
+import { liveObjectId, type ObjectRef, typeName } from '../../model/object.ts';
 import { type Resource, resourceName } from '../../model/resource.ts';
 import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { hasDifferentValues, type SortedMatches, type VariesBy } from '../source.ts';
+import { hasDifferentValues, type SortedMatches, type VaryingNameParts } from '../source.ts';
 import type { ClusterScan } from './cluster-scan.ts';
 import { dropDuplicatesFromSameServer, sameUidWarnings } from './duplicates.ts';
 
@@ -55,7 +55,7 @@ export function sortClusterMatches<Match>(
   };
 }
 
-function findWhatVaries(scans: ClusterScan[]): VariesBy {
+function findWhatVaries(scans: ClusterScan[]): VaryingNameParts {
   const requests = scans.flatMap((scan) => scan.requests);
   const namespaces = requests.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace);
   return {
@@ -71,10 +71,10 @@ function findWhatVaries(scans: ClusterScan[]): VariesBy {
  */
 function dropDuplicatesAcrossTypes<Match>(
   matches: SortableMatch<Match>[],
-  { resources }: Discovery,
+  { resources }: DiscoveredResources,
   warnings: Diagnostic[],
 ): SortableMatch<Match>[] {
-  const matchesByObject = groupBy(matches, ({ ref }) => identityOf({ ...ref, uid: ref.uid ?? typeName(ref) }));
+  const matchesByObject = groupBy(matches, ({ ref }) => liveObjectId({ ...ref, uid: ref.uid ?? typeName(ref) }));
   return [...matchesByObject.values()].flatMap((sameObject) => {
     const [kept, ...dropped] = sameObject.sort((a, b) => resources.indexOf(a.resource) - resources.indexOf(b.resource));
     if (!kept) return [];

@@ -1,4 +1,4 @@
-import type { Discovery } from '../../cluster/discovery.ts';
+import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import type { FlagName } from '../../flags.ts';
 import type { TypeSuggestion } from '../../model/diagnostics/codes/search.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../../model/diagnostics/diagnostic.ts';
@@ -24,11 +24,11 @@ export class TypeFinder {
   readonly diagnostics: Diagnostic[] = [];
   /** The type names that this cluster lacks and another cluster must have, each with the error to report if none has. */
   readonly missingRequiredTypes = new Map<string, Diagnostic>();
-  readonly discovery: Discovery;
+  readonly discovery: DiscoveredResources;
   readonly #isOnlyCluster: boolean;
   readonly #cache = new Map<string, Resource[]>();
 
-  constructor(discovery: Discovery, isOnlyCluster: boolean) {
+  constructor(discovery: DiscoveredResources, isOnlyCluster: boolean) {
     this.discovery = discovery;
     this.#isOnlyCluster = isOnlyCluster;
   }

@@ -1,6 +1,6 @@
 import type { KeySearch } from '../../manifests/leftovers/leftover-finder.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
-import { readField } from '../../model/field.ts';
+import { readAnnotationsOrLabels } from '../../model/field.ts';
 import { type CompiledRule, requiredKeyConditions, scopesOfRules } from '../../rules/compiled-rule.ts';
 import { conditionHolds } from '../../select/match.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
@@ -34,7 +34,9 @@ export function keySearchFor(rules: CompiledRule[], commandScope: CommandScope, 
         .filter(
           ({ ruleScopes, labelConditions, filters }) =>
             ruleScopes.some(isInRuleScope) &&
-            labelConditions.every((condition) => object && conditionHolds(condition, readField(object, 'labels'))) &&
+            labelConditions.every(
+              (condition) => object && conditionHolds(condition, readAnnotationsOrLabels(object, 'labels')),
+            ) &&
             filters.every((filter) => object && evaluateFilter(filter, object)),
         )
         .flatMap(({ wantedKeys }) => wantedKeys);

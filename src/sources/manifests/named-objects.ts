@@ -2,7 +2,7 @@ import { manifestRef } from '../../manifests/read/manifest.ts';
 import { ManifestReader, type ManifestReadOptions } from '../../manifests/read/reader.ts';
 import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { isNamespaceName, isObjectName } from '../../model/keys.ts';
-import { fullName, type ObjectRef } from '../../model/object.ts';
+import { type ObjectRef, typeAndNameWithLocation } from '../../model/object.ts';
 import { UsageError } from '../../util/errors.ts';
 
 /** For `-f` without `--local` or `--in-place`: reads the manifests only to learn which live objects they name. */
@@ -16,7 +16,7 @@ export async function objectsNamedByManifests(
       const ref = manifestRef(object, path);
       if (!object.metadata.name || !isObjectName(ref.name) || !isNamespaceName(ref.namespace ?? 'default')) {
         throw new UsageError(
-          `${fullName(ref)} has no valid name or namespace, so it cannot be looked up in the cluster`,
+          `${typeAndNameWithLocation(ref)} has no valid name or namespace, so it cannot be looked up in the cluster`,
           'To edit the manifest itself, add --local.',
         );
       }

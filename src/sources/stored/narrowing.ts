@@ -10,7 +10,7 @@ import { RunError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
 
 /** Which objects of a plan or a journal the command line asks for. */
-export interface Narrowing {
+export interface StoredEditFilter {
   targets: ResourceArgument[];
   namespace?: string;
   /** It is checked on each object as that is now, and not as the file recorded it. */
@@ -21,7 +21,7 @@ export interface Narrowing {
 export async function narrowStoredEdits(
   edits: StoredEdit[],
   clusters: Cluster[],
-  { targets, namespace }: Narrowing,
+  { targets, namespace }: StoredEditFilter,
 ): Promise<{ edits: StoredEdit[]; diagnostics: Diagnostic[] }> {
   const inNamespace = edits.filter(({ ref }) => !namespace || ref.namespace === namespace);
   const editsByContext = groupBy(inNamespace, ({ ref }) => ref.context);

@@ -16,14 +16,14 @@ export interface StoredReadOptions extends ReadRequestOptions {
   selectors: Pick<ResourceClientOptions, 'labelSelector' | 'fieldSelector'>;
 }
 
-type Item = SourceItem<ClusterWriteTarget>;
+type ClusterSourceItem = SourceItem<ClusterWriteTarget>;
 
 /** Reads the current object for each of one cluster's stored edits, and passes one item for each edit to `onPage`. */
 export async function readStoredObjects(
   cluster: Cluster,
   edits: StoredEdit[],
   { responseFormat: view, selectors, concurrency, chunkSize }: StoredReadOptions,
-  onPage: (page: Item[]) => Promise<void>,
+  onPage: (page: ClusterSourceItem[]) => Promise<void>,
 ): Promise<{ areAllDeleted: boolean }> {
   const outage = await cluster.tryConnect();
   if (outage) {
@@ -35,15 +35,15 @@ export async function readStoredObjects(
   const limit = pLimit(concurrency);
   let deletedCount = 0;
 
-  function itemFor({ ref }: StoredEdit, client?: ResourceClient, found?: FetchedObject): Item {
+  function itemFor({ ref }: StoredEdit, client?: ResourceClient, found?: FetchedObject): ClusterSourceItem {
     if (client && found && found.object.metadata.uid === ref.uid)
       return toClusterSourceItem(client, found, () => true, ref);
     deletedCount++;
-    const evaluation = { ...skippedAsDeleted(found !== undefined), ruleResults: [], askedAnnotations: {} };
+    const evaluation = { ...skippedAsDeleted(found !== undefined), ruleResults: [], selectedAnnotations: {} };
     return { is: 'absent', ref, evaluation };
   }
 
-  async function readOneObject(edit: StoredEdit, client: ResourceClient): Promise<Item> {
+  async function readOneObject(edit: StoredEdit, client: ResourceClient): Promise<ClusterSourceItem> {
     try {
       return itemFor(edit, client, await client.read(edit.ref));
     } catch (error) {
@@ -53,7 +53,7 @@ export async function readStoredObjects(
   }
 
   /** The item for an object whose type the server does not list. It counts as deleted, unless the type's API is only down. */
-  function itemOfUnknownType(edit: StoredEdit): Item {
+  function itemOfUnknownType(edit: StoredEdit): ClusterSourceItem {
     const group = apiGroupOf(edit.ref.apiVersion);
     const brokenApi = discovery.unavailableApis.find(({ apiVersion }) => apiGroupOf(apiVersion) === group);
     if (!brokenApi) return itemFor(edit);
@@ -82,7 +82,10 @@ export async function readStoredObjects(
 }
 
 /** The failure keeps the whole edit, so that the new journal has it and a later step can try again. */
-function unreadableItem({ ref, changes, patchDetails, ruleResults, isFinished }: StoredEdit, why: Reason): Item {
+function unreadableItem(
+  { ref, changes, patchDetails, ruleResults, isFinished }: StoredEdit,
+  why: Reason,
+): ClusterSourceItem {
   const decision: Decision = isFinished ? unchanged : { ...failed(why, changes), patchDetails };
-  return { is: 'absent', ref, evaluation: { ...decision, ruleResults, askedAnnotations: {} } };
+  return { is: 'absent', ref, evaluation: { ...decision, ruleResults, selectedAnnotations: {} } };
 }

@@ -61,4 +61,3 @@ test.for([
 ])('the rules %j, applied in order, change only the text that they must', async ([commands, replacements]) => {
   expect(await textAfterRules(commands)).toBe(replacements.reduce((text, pair) => text.replace(...pair), DEPLOYMENT));
 });
-

@@ -8,7 +8,7 @@ import { editAnnotationMaps } from '../../../src/manifests/nested/edit-maps.ts';
 import { YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 import { manifestsIn } from '../../../src/manifests/read/manifest.ts';
-import { readField } from '../../../src/model/field.ts';
+import { readAnnotationsOrLabels } from '../../../src/model/field.ts';
 
 const parseFirstDocument = (text) => parseDocuments(text, 'test')[0];
 /** Without the positions of its maps, a document can only be parsed as a whole. */
@@ -92,7 +92,7 @@ test('editing objects in fragments gives the same result as editing the whole do
       const source = parseFirstDocument(before);
       const manifests = manifestsIn(source);
       const changesOf = (manifest) =>
-        chosenFields.flatMap((field) => changesTo(readField(manifest.object, field), wanted, field));
+        chosenFields.flatMap((field) => changesTo(readAnnotationsOrLabels(manifest.object, field), wanted, field));
       const edits = new Map(
         manifests.map((manifest) => [manifest, changesOf(manifest)]).filter(([, changes]) => changes.length > 0),
       );

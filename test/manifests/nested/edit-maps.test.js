@@ -96,4 +96,3 @@ test('in YAML inside strings, at any depth and in any style, a rename changes on
   });
   fc.assert(property);
 });
-

@@ -1,7 +1,7 @@
 import type { NoDetails } from '../no-details.ts';
 
 /** The reason and the message that a controller or the kubelet wrote in a status. */
-export interface StatusText {
+export interface ReasonAndMessage {
   reason?: string;
   message?: string;
 }
@@ -13,7 +13,7 @@ export interface ContainerExit {
 }
 
 /** The replicas or pods of a workload that a health rule counts. */
-export type CountedPods =
+export type PodCountName =
   | 'available-replicas'
   | 'updated-replicas'
   | 'available-updated-replicas'
@@ -43,17 +43,17 @@ export type HealthCause =
         | 'crd-not-established'
         | 'gateway-not-programmed';
     }
-  | ({ is: 'condition'; type: string; status: string } & StatusText)
+  | ({ is: 'condition'; type: string; status: string } & ReasonAndMessage)
   | { is: 'phase'; phase: string; message?: string }
   | { is: 'argocd-health'; status: string; message?: string }
-  | { is: 'too-few-pods'; counted: CountedPods; actual: number; desired: number }
+  | { is: 'too-few-pods'; counted: PodCountName; actual: number; desired: number }
   | { is: 'extra-replicas'; extra: number }
   | { is: 'old-replicas'; old: number; total: number }
   | { is: 'revision-not-current'; updated: number; desired: number }
   | { is: 'pod-not-ready' | 'claim-not-bound'; phase: string }
-  | ({ is: 'pod-failed'; exit?: ContainerExit } & StatusText)
-  | ({ is: 'pod-not-scheduled' } & StatusText)
-  | ({ is: 'container-waiting'; container: string } & StatusText)
+  | ({ is: 'pod-failed'; exit?: ContainerExit } & ReasonAndMessage)
+  | ({ is: 'pod-not-scheduled' } & ReasonAndMessage)
+  | ({ is: 'container-waiting'; container: string } & ReasonAndMessage)
   | ({ is: 'container-exited' } & ContainerExit)
   | { is: 'wait-for-false'; filter: string }
   /** `cause` is the server's message, or the network error. */

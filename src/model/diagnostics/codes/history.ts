@@ -6,7 +6,7 @@ export type JournalProblem =
   { why: 'moved'; file: string } | { why: 'broken link'; link: string } | { why: 'damaged'; cause: string };
 
 /** Why an undo cannot restore a field that the server changed. */
-export type RestoreObstacle =
+export type CannotRestoreCause =
   | { why: 'field drifted'; current: unknown }
   | { why: 'list drifted'; listPath: string }
   | { why: 'number too large' | 'edit is undone already' };
@@ -26,7 +26,7 @@ export interface HistoryCodes {
     | ({ why: 'set by another manager'; manager: string } & FieldKey)
     | { why: 'has only a part of the change' | 'skipped' };
   'failed-in-run': NoDetails;
-  'cannot-restore-field': { path: string; oldValue: unknown } & RestoreObstacle;
+  'cannot-restore-field': { path: string; oldValue: unknown } & CannotRestoreCause;
   'server-changes-not-recorded': NoDetails;
   'change-made-again': NoDetails;
   /** `apiVersion` is set if only that API is down, and not the whole cluster. */

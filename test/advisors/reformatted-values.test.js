@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { respellingAdvisor } from '../../src/advisors/respelling.ts';
+import { reformattedValueAdvisor } from '../../src/advisors/reformatted-values.ts';
 
 const ref = { apiVersion: 'v1', kind: 'ConfigMap', name: 'a' };
 
 function warningsForTableEdit(from, to) {
   const ruleResults = [{ rule: 0, row: 2, changes: [{ field: 'annotations', key: 'k', from, to }] }];
-  return respellingAdvisor().checkObject({ ref, matchesFieldSelector: true }, { result: 'planned', ruleResults });
+  return reformattedValueAdvisor().checkObject({ ref, matchesFieldSelector: true }, { result: 'planned', ruleResults });
 }
 
 test.for([

@@ -5,7 +5,7 @@ import type { Advisor } from '../plan/advisor.ts';
 const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*/i;
 
 /** Warns when a table changes a value only because a spreadsheet reformatted it, for example from `007` to `7`. */
-export function respellingAdvisor(): Advisor {
+export function reformattedValueAdvisor(): Advisor {
   return {
     checkObject({ ref, matchesFieldSelector }, evaluation) {
       if (!matchesFieldSelector || evaluation?.result !== 'planned') return undefined;
