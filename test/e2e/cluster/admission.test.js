@@ -57,7 +57,10 @@ test('each warning from a webhook is printed once, even if it is sent for severa
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   await installWebhook(cluster, { allowed: true, warnings: ['use "team", not owner', 'été'] });
   const { stderr } = await cluster.run(`cm ${HANDOVER}`);
-  expect(stderr.match(/^Warning: .*/gm)).toEqual(['Warning: use "team", not owner [server-warning]', 'Warning: été [server-warning]']);
+  expect(stderr.match(/^Warning: .*/gm)).toEqual([
+    'Warning: use "team", not owner [server-warning]',
+    'Warning: été [server-warning]',
+  ]);
 });
 
 test('a key that a webhook sets back to its old value is not reported as changed', async ({ cluster }) => {

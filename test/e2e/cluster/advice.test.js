@@ -21,12 +21,16 @@ test('an edit gets a warning only if kubectl apply or a server-side applier owns
   const { stderr } = await cluster.run(`cm ${HANDOVER}`);
   expect(stderr.match(/^Warning: .*/gm)).toEqual([
     expect.stringMatching(/2 objects: .*\[key-in-last-applied\]$/),
-    expect.stringMatching(/1 object: "pipeline" owns .* conflict until the manifests agree or this run is undone \[applier-owns-key\]$/),
+    expect.stringMatching(
+      /1 object: "pipeline" owns .* conflict until the manifests agree or this run is undone \[applier-owns-key\]$/,
+    ),
   ]);
   expect(stderr).toMatch(/For example: configmap\/a .*key owner\n.*--in-place/);
 });
 
-test('an edit gets one warning for each of Argo CD, Flux, Helm and kapp that deployed an object', async ({ cluster }) => {
+test('an edit gets one warning for each of Argo CD, Flux, Helm and kapp that deployed an object', async ({
+  cluster,
+}) => {
   await cluster.seed({
     helm: { ...oldOwner, 'meta.helm.sh/release-name': 'a' },
     kapp: { ...oldOwner, 'kapp.k14s.io/identity': 'a' },
@@ -34,11 +38,11 @@ test('an edit gets one warning for each of Argo CD, Flux, Helm and kapp that dep
   });
   await cluster.seed({ flux: oldOwner }, { labels: { 'kustomize.toolkit.fluxcd.io/name': 'a' } });
   expect(await warningsOf(cluster, `cm ${HANDOVER}`)).toEqual([
-'Warning: 1 object: managed by Argo CD, which may revert the edit [argocd-managed]',
-'Warning: 1 object: managed by Flux, which may revert the edit [flux-managed]',
-'Warning: 1 object: managed by Helm, which may revert the edit [helm-managed]',
-'Warning: 1 object: managed by kapp, which may revert the edit [kapp-managed]',
-]);
+    'Warning: 1 object: managed by Argo CD, which may revert the edit [argocd-managed]',
+    'Warning: 1 object: managed by Flux, which may revert the edit [flux-managed]',
+    'Warning: 1 object: managed by Helm, which may revert the edit [helm-managed]',
+    'Warning: 1 object: managed by kapp, which may revert the edit [kapp-managed]',
+  ]);
 });
 
 test('as the warnings say, a server-side apply restores a removed key and conflicts on a changed key', async ({
@@ -53,7 +57,9 @@ test('as the warnings say, a server-side apply restores a removed key and confli
   await expect(apply()).rejects.toThrow(/conflict/);
 });
 
-test('adding a key to an object that Flux applies gets a warning, unless Flux would keep the key', async ({ cluster }) => {
+test('adding a key to an object that Flux applies gets a warning, unless Flux would keep the key', async ({
+  cluster,
+}) => {
   const items = [configMap('a', oldOwner), configMap('b', { ...oldOwner, 'kustomize.toolkit.fluxcd.io/ssa': 'Merge' })];
   await cluster.kubectl(
     'apply --server-side --field-manager=kustomize-controller -f -',
@@ -63,7 +69,9 @@ test('adding a key to an object that Flux applies gets a warning, unless Flux wo
   expect((await cluster.run(addKey)).stderr).toMatch(
     /1 object: Flux removes even new keys.*\n.*\n.*=flux-client-side-apply/,
   );
-  expect((await cluster.run(`${addKey} --field-manager=flux-client-side-apply`)).stderr).not.toContain('[flux-removes-key]');
+  expect((await cluster.run(`${addKey} --field-manager=flux-client-side-apply`)).stderr).not.toContain(
+    '[flux-removes-key]',
+  );
 });
 
 test.for([
@@ -71,12 +79,15 @@ test.for([
   'kapp.k14s.io/original-diff',
   'kapp.k14s.io/original-diff-full',
   'kopf.zalando.org/last-handled-configuration',
-])("the annotation %s can hold a Secret's data, so its value is not printed or written to a journal", async (key, { cluster }) => {
-  await cluster.create({ ...configMap('a', { [key]: 'hunter2' }), kind: 'Secret' });
-  const outcome = await cluster.run(`secret --match ${key} --remove ${key} -o jsonl`);
-  expect([outcome.code, outcome.stdout]).toEqual([1, expect.stringContaining('<redacted>')]);
-  expect(JSON.stringify([outcome, cluster.journals().map(cluster.read)])).not.toContain('hunter2');
-});
+])(
+  "the annotation %s can hold a Secret's data, so its value is not printed or written to a journal",
+  async (key, { cluster }) => {
+    await cluster.create({ ...configMap('a', { [key]: 'hunter2' }), kind: 'Secret' });
+    const outcome = await cluster.run(`secret --match ${key} --remove ${key} -o jsonl`);
+    expect([outcome.code, outcome.stdout]).toEqual([1, expect.stringContaining('<redacted>')]);
+    expect(JSON.stringify([outcome, cluster.journals().map(cluster.read)])).not.toContain('hunter2');
+  },
+);
 
 test('editing a key that a ReplicaSet gets from its Deployment gets a warning, unless the Deployment is edited too', async ({
   cluster,
@@ -109,7 +120,12 @@ test('a warning names each field that an object has and that was removed from it
   };
   const { type, widget, redefine } = await defineWidgets(
     cluster,
-    objectSchema({ ...keptFields, legacy: objectSchema({ a: stringSchema }), metadata: stringSchema, ports: listSchema({ name: stringSchema, mode: stringSchema }) }),
+    objectSchema({
+      ...keptFields,
+      legacy: objectSchema({ a: stringSchema }),
+      metadata: stringSchema,
+      ports: listSchema({ name: stringSchema, mode: stringSchema }),
+    }),
   );
   const commonSpec = { free: { any: { thing: 1 } }, map: { a: 'b' } };
   await cluster.create(
@@ -122,7 +138,10 @@ test('a warning names each field that an object has and that was removed from it
   const expectedWarnings = ['spec.legacy', 'spec.metadata', 'spec.ports[].mode'].map((field) =>
     expect.stringContaining(`1 object: the schema of Widget no longer has ${field};`),
   );
-  await vi.waitFor(async () => expect(await warningsOf(cluster, `${type} ${HANDOVER}`)).toEqual(expectedWarnings), 30_000);
+  await vi.waitFor(
+    async () => expect(await warningsOf(cluster, `${type} ${HANDOVER}`)).toEqual(expectedWarnings),
+    30_000,
+  );
   expect(await warningsOf(cluster, `${type} b ${HANDOVER}`)).toEqual([]);
 });
 
@@ -139,7 +158,9 @@ test.for([
   expect((await cluster.run(`cm ${args}`)).stderr).toContain(suggestion);
 });
 
-test('a search for a key that pod templates also have gets one warning, unless a rule searches the templates', async ({ cluster }) => {
+test('a search for a key that pod templates also have gets one warning, unless a rule searches the templates', async ({
+  cluster,
+}) => {
   const ownerReferences = [{ apiVersion: 'apps/v1', kind: 'Deployment', name: 'a', uid: 'a', controller: true }];
   const items = [
     workload('Deployment', 'a', { annotations: oldOwner, template: oldOwner }),

@@ -23,7 +23,9 @@ test.for(['--all-kinds -A --all --set checked=1', '-A --rules rules.yaml'])(
   },
 );
 
-test('there is no system-object warning for a query, or for an edit that names its resource type', async ({ cluster }) => {
+test('there is no system-object warning for a query, or for an edit that names its resource type', async ({
+  cluster,
+}) => {
   for (const flags of ['--all-kinds -A --count-by owner', 'clusterroles -A --all --set checked=1 --dry-run']) {
     expect(await cluster.run(flags)).toMatchObject({ code: 0, stderr: expect.not.stringContaining('[system-object]') });
   }

@@ -6,7 +6,11 @@ const annotations = { owner: 'old' };
 const readyStatus = (observedGeneration) => ({ conditions: [{ type: 'Ready', status: 'True', observedGeneration }] });
 
 /** Defines a kind with a status subresource, and creates an object of it for each name in `statuses`. */
-async function createCustomObjects(cluster, statuses, { group = `${uniqueName()}.example.com`, kind = 'Widget', spec } = {}) {
+async function createCustomObjects(
+  cluster,
+  statuses,
+  { group = `${uniqueName()}.example.com`, kind = 'Widget', spec } = {},
+) {
   const plural = `${kind.toLowerCase()}s`;
   const type = `${plural}.${group}`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
@@ -38,7 +42,11 @@ const waitForStderr = (output, text) => vi.waitUntil(() => output.stderr.include
 
 test('a Degraded Argo Rollout stops the run without waiting for the timeout', async ({ cluster }) => {
   const degraded = { phase: 'Degraded', message: 'RolloutAborted', observedGeneration: '1' };
-  const { type } = await createCustomObjects(cluster, { a: degraded, b: degraded }, { group: 'argoproj.io', kind: 'Rollout' });
+  const { type } = await createCustomObjects(
+    cluster,
+    { a: degraded, b: degraded },
+    { group: 'argoproj.io', kind: 'Rollout' },
+  );
   const { code, results, stderr } = await cluster.records(`${type} ${HANDOVER} --batch 1`);
   expect([code, results]).toEqual([1, { a: 'changed', b: 'skipped' }]);
   expect(stderr).toMatch(/not healthy after the change \[batch-unhealthy\]\n.*\/a .*Degraded: RolloutAborted/);
@@ -67,7 +75,9 @@ test('the run does not wait for a suspended object to become healthy', async ({ 
   expect([code, stderr]).toEqual([0, expect.stringMatching(/\[health-not-checked\]\n.*it is suspended/)]);
 });
 
-test('if the health of an object cannot be known, there is a warning and no message about waiting for it', async ({ cluster }) => {
+test('if the health of an object cannot be known, there is a warning and no message about waiting for it', async ({
+  cluster,
+}) => {
   await cluster.seed(many(1));
   const { type } = await createCustomObjects(cluster, { a: readyStatus(1) });
   for (const mode of ['--dry-run', '']) {
@@ -87,7 +97,9 @@ test('an edit of the spec waits until the controller has seen it', async ({ clus
   expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringContaining('[health-unknown]') });
 });
 
-test('--wait-for replaces the built-in health checks, and the next batch starts only when its filter is true', async ({ cluster }) => {
+test('--wait-for replaces the built-in health checks, and the next batch starts only when its filter is true', async ({
+  cluster,
+}) => {
   const stalled = { conditions: [{ type: 'Stalled', status: 'True' }] };
   const { type, setStatus } = await createCustomObjects(cluster, { a: stalled, b: stalled });
   const filter = '@.status.lastHandled==@.metadata.annotations.sync-now';
@@ -100,7 +112,9 @@ test('--wait-for replaces the built-in health checks, and the next batch starts 
   expect(await done).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/unhealthy|health-unknown/) });
 });
 
-test('a --wait-for timeout prints the filter but no Secret data, and the command that finishes the run uses the same filter', async ({ cluster }) => {
+test('a --wait-for timeout prints the filter but no Secret data, and the command that finishes the run uses the same filter', async ({
+  cluster,
+}) => {
   const data = { password: btoa('hunter2') };
   await cluster.create(
     ...[...'ab'].map((name) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, annotations }, data })),
@@ -111,7 +125,10 @@ test('a --wait-for timeout prints the filter but no Secret data, and the command
   expect(run.stdout + run.stderr).not.toContain(data.password);
 
   const finishCommand = /To finish: (.*)/.exec(run.stderr)[1];
-  expect(await cluster.shell(finishCommand)).toMatchObject({ code: 1, stderr: expect.stringContaining('earlier step') });
+  expect(await cluster.shell(finishCommand)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('earlier step'),
+  });
   for (const name of 'ab') {
     await cluster.api('PATCH', `/api/v1/namespaces/${cluster.namespace}/secrets/${name}`, {
       data: { rotated: 'eQ==' },
@@ -120,7 +137,9 @@ test('a --wait-for timeout prints the filter but no Secret data, and the command
   expect((await cluster.shell(finishCommand)).code).toBe(0);
 });
 
-test('the failure of an unhealthy Deployment says why its pod is failing, if the user may list pods', async ({ cluster }) => {
+test('the failure of an unhealthy Deployment says why its pod is failing, if the user may list pods', async ({
+  cluster,
+}) => {
   await cluster.create(workload('Deployment', 'a', { annotations }));
   const waiting = (reason) => ({ containerStatuses: [{ name: 'app', state: { waiting: { reason } } }] });
   await createPod(cluster, 'a-1', { app: 'a' }, waiting('ImagePullBackOff'));

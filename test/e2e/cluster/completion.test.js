@@ -52,7 +52,10 @@ test('completion offers comma-separated lists, keys of the Namespace, file paths
   expect(await cluster.owners()).toEqual({ alpha: 'a' });
 });
 
-test('completion prints no error if the cluster does not answer, or if there is no kubeconfig', async ({ cluster, local }) => {
+test('completion prints no error if the cluster does not answer, or if there is no kubeconfig', async ({
+  cluster,
+  local,
+}) => {
   const proxy = await cluster.proxy((request) => request.hang());
   for (const sandbox of [cluster, local]) {
     expect(await sandbox.exec(['kubectl_complete-annotate_where', 'cm', '--match', ''])).toEqual({

@@ -9,7 +9,8 @@ const owners = async ({ east, west }) => ({ ...(await east.owners()), ...(await 
 
 /** Each function changes the kubeconfig so that the context "west" cannot be used. */
 const contextFailures = {
-  'an invalid kubeconfig entry': ({ define, west }) => define('west', west.plane, { cluster: { 'insecure-skip-tls-verify': true } }),
+  'an invalid kubeconfig entry': ({ define, west }) =>
+    define('west', west.plane, { cluster: { 'insecure-skip-tls-verify': true } }),
   'a failed login': ({ define, west }) =>
     define('west', west.plane, { user: { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: 'false' } } }),
   'a refused token': ({ define, west }) => define('west', west.plane, { user: { token: 'wrong' } }),
@@ -23,9 +24,15 @@ describe('a run with --contexts', () => {
     expect(table.stdout).toMatch(/^CONTEXT +NAMESPACE +NAME +OWNER\nwest +\S+ +b +old\neast +\S+ +a +old\n$/);
     expect(table.stderr).toContain('in 2 contexts (west, east).');
     expect((await fleet.run(`cm ${BOTH_CONTEXTS} --match owner -o wide`)).stdout).toMatch(/^CONTEXT .*DATA.*\neast /);
-    expect((await fleet.run(`cm ${BOTH_CONTEXTS} --match owner -o name`)).stderr).toContain('ambiguous across contexts');
-    expect((await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER} --dry-run`)).stdout).toContain('configmap/b (context west,');
-    expect((await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER}`)).stdout).toContain('configmap/b annotated (context west,');
+    expect((await fleet.run(`cm ${BOTH_CONTEXTS} --match owner -o name`)).stderr).toContain(
+      'ambiguous across contexts',
+    );
+    expect((await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER} --dry-run`)).stdout).toContain(
+      'configmap/b (context west,',
+    );
+    expect((await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER}`)).stdout).toContain(
+      'configmap/b annotated (context west,',
+    );
     expect(await owners(fleet)).toEqual({ a: 'new', b: 'new' });
     expect((await fleet.run('cm --match owner')).stdout).toMatch(/^NAME /);
   });
@@ -48,14 +55,18 @@ describe('a run with --contexts', () => {
     expect(stderr).toContain('1 object failed in context west: injected 403');
   });
 
-  test.for([...Object.keys(contextFailures), 'a stopped server'])('continues with the other context when one has %s', async (failure, { fleet }) => {
-    await seedBothClusters(fleet);
-    await (contextFailures[failure]?.(fleet) ?? (failure === 'a stopped server' && (await fleet.west.proxy()).close()));
-    const run = await fleet.records(`cm --contexts west,east ${HANDOVER}`);
-    expect([run.code, linesOf(run)]).toEqual([1, ['east a changed']]);
-    expect(run.stderr).toContain('error: context west: ');
-    expect(run.stderr).toContain('in 1 of 2 contexts (east).');
-  });
+  test.for([...Object.keys(contextFailures), 'a stopped server'])(
+    'continues with the other context when one has %s',
+    async (failure, { fleet }) => {
+      await seedBothClusters(fleet);
+      await (contextFailures[failure]?.(fleet) ??
+        (failure === 'a stopped server' && (await fleet.west.proxy()).close()));
+      const run = await fleet.records(`cm --contexts west,east ${HANDOVER}`);
+      expect([run.code, linesOf(run)]).toEqual([1, ['east a changed']]);
+      expect(run.stderr).toContain('error: context west: ');
+      expect(run.stderr).toContain('in 1 of 2 contexts (east).');
+    },
+  );
 
   test('searches the clusters in parallel, and writes nothing until all of them are searched', async ({ fleet }) => {
     await seedBothClusters(fleet);
@@ -72,7 +83,9 @@ describe('a run with --contexts', () => {
     expect(patchesBefore).toBe(0);
   });
 
-  test('warns about a type that only some clusters have, and fails for a type that no cluster has', async ({ fleet }) => {
+  test('warns about a type that only some clusters have, and fails for a type that no cluster has', async ({
+    fleet,
+  }) => {
     await seedBothClusters(fleet);
     const group = `${uniqueName()}.example.com`;
     const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
@@ -101,7 +114,9 @@ describe('a run with --contexts', () => {
     expect(inNamespace.stderr).toContain(`Warning: context west: the namespace "${fleet.namespace}" does not exist`);
   });
 
-  test("applies each row of a table to the context in its context column, and allows a context with no row", async ({ fleet }) => {
+  test('applies each row of a table to the context in its context column, and allows a context with no row', async ({
+    fleet,
+  }) => {
     await seedBothClusters(fleet);
     fleet.write('one.csv', 'context,match owner,owner\nwest,old,west-team\n');
     expect((await fleet.run(`cm ${BOTH_CONTEXTS} --table one.csv --check`)).code).toBe(3);
@@ -156,17 +171,22 @@ describe('a plan file or a journal for several contexts', () => {
     expect((await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER} --save-plan plan`)).code).toBe(0);
   }
 
-  test.for(Object.keys(contextFailures))('is applied in one context when the other has %s, and can be finished later', async (failure, { fleet }) => {
-    await savePlan(fleet);
-    contextFailures[failure](fleet);
-    const run = await fleet.records('--apply-plan plan --journal journal');
-    expect([run.code, linesOf(run)]).toEqual([1, ['east a changed', 'west b failed']]);
-    expect(run.stderr).toContain('To finish: kubectl annotate-where --apply-plan journal');
-    repairWestContext(fleet);
-    expect(linesOf(await fleet.records('--apply-plan journal'))).toEqual(['east a unchanged', 'west b changed']);
-  });
+  test.for(Object.keys(contextFailures))(
+    'is applied in one context when the other has %s, and can be finished later',
+    async (failure, { fleet }) => {
+      await savePlan(fleet);
+      contextFailures[failure](fleet);
+      const run = await fleet.records('--apply-plan plan --journal journal');
+      expect([run.code, linesOf(run)]).toEqual([1, ['east a changed', 'west b failed']]);
+      expect(run.stderr).toContain('To finish: kubectl annotate-where --apply-plan journal');
+      repairWestContext(fleet);
+      expect(linesOf(await fleet.records('--apply-plan journal'))).toEqual(['east a unchanged', 'west b changed']);
+    },
+  );
 
-  test('is undone in one context when the other is down, and finishing an undo changes only the objects that it selected', async ({ fleet }) => {
+  test('is undone in one context when the other is down, and finishing an undo changes only the objects that it selected', async ({
+    fleet,
+  }) => {
     await seedBothClusters(fleet);
     await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER} --journal run`);
     contextFailures['a failed login'](fleet);
@@ -180,7 +200,9 @@ describe('a plan file or a journal for several contexts', () => {
     expect(await owners(fleet)).toEqual({ a: 'old', b: 'old' });
   });
 
-  test('is applied if its objects were deleted in one cluster, and fails if they were deleted in all clusters', async ({ fleet }) => {
+  test('is applied if its objects were deleted in one cluster, and fails if they were deleted in all clusters', async ({
+    fleet,
+  }) => {
     await savePlan(fleet);
     await fleet.west.remove('b');
     const run = await fleet.records('--apply-plan plan');
@@ -190,7 +212,9 @@ describe('a plan file or a journal for several contexts', () => {
     expect((await fleet.run('--apply-plan plan')).code).toBe(1);
   });
 
-  test('is refused if a context is missing or points to another server, unless --contexts leaves that context out', async ({ fleet }) => {
+  test('is refused if a context is missing or points to another server, unless --contexts leaves that context out', async ({
+    fleet,
+  }) => {
     await savePlan(fleet);
     const { server } = await fleet.west.proxy();
     const moved = await fleet.run('--apply-plan plan');
@@ -203,7 +227,9 @@ describe('a plan file or a journal for several contexts', () => {
     expect(linesOf(await fleet.records('--apply-plan plan --contexts east'))).toEqual(['east a changed']);
   });
 
-  test('can be partly undone with --contexts but not with --context, and the error prints the command that undoes all of it', async ({ fleet }) => {
+  test('can be partly undone with --contexts but not with --context, and the error prints the command that undoes all of it', async ({
+    fleet,
+  }) => {
     await seedBothClusters(fleet);
     await fleet.run(`cm ${BOTH_CONTEXTS} ${HANDOVER} --journal run`);
     expect((await fleet.run('--undo run --context west')).code).toBe(2);
@@ -221,7 +247,9 @@ describe('a plan file or a journal for several contexts', () => {
   });
 });
 
-test('a warning that applies to several contexts is printed once, with the names of the contexts', async ({ fleet }) => {
+test('a warning that applies to several contexts is printed once, with the names of the contexts', async ({
+  fleet,
+}) => {
   for (const cluster of [fleet.east, fleet.west]) await cluster.seed({ a: { 'meta.helm.sh/release-name': 'shop' } });
   const { stderr } = await fleet.run('cm a --contexts west,east --set owner=new --dry-run');
   expect(stderr.match(/.*managed by Helm/g)).toEqual(['Warning: contexts west, east: 2 objects: managed by Helm']);
@@ -242,7 +270,9 @@ test('429 responses from one cluster do not reduce the concurrency for another c
 test('a warning names the contexts that have rows in a table but were not searched', async ({ fleet }) => {
   await seedBothClusters(fleet);
   fleet.write('t.csv', 'context,match owner,owner\nwest,old,west-team\neast,old,east-team\n');
-  expect((await fleet.run('cm --table t.csv --dry-run')).stderr).toMatch(/not searched.*: west \[table-contexts-not-searched\]\n.*--contexts/);
+  expect((await fleet.run('cm --table t.csv --dry-run')).stderr).toMatch(
+    /not searched.*: west \[table-contexts-not-searched\]\n.*--contexts/,
+  );
   expect((await fleet.run(`cm ${BOTH_CONTEXTS} --table t.csv --dry-run`)).stderr).not.toContain('not searched');
 });
 

@@ -67,14 +67,18 @@ test.for([
   expect(runs()).toEqual([runs()[0], runs()[0]]);
 });
 
-test('an unquoted plugin argument such as 0123, which YAML reads as a number, is refused, as in kubectl', async ({ cluster }) => {
+test('an unquoted plugin argument such as 0123, which YAML reads as a number, is refused, as in kubectl', async ({
+  cluster,
+}) => {
   installPlugin(cluster, '{ token }');
   cluster.write('config/kubeconfig', cluster.read('config/kubeconfig').replace('"a b"', '0123'));
   expect((await cluster.exec('kubectl get cm')).code).toBe(1);
   expect(await cluster.run('cm')).toMatchObject({ code: 1, stderr: expect.stringContaining('has the wrong type') });
 });
 
-test("an exec plugin is looked up on the user's PATH, not on the PATH that the kubeconfig sets for it", async ({ cluster }) => {
+test("an exec plugin is looked up on the user's PATH, not on the PATH that the kubeconfig sets for it", async ({
+  cluster,
+}) => {
   const PATH = `${cluster.path('wrong')}:${cluster.path('bin')}`;
   const runs = installPlugin(cluster, '{ token }', { command: 'login.cjs', env: [{ name: 'PATH', value: PATH }] });
   cluster.write('wrong/login.cjs', '#!/bin/sh\nexit 1', 0o755);
@@ -108,22 +112,35 @@ test.concurrent.for([
   ['is turned off by KUBECTL_KUBERC', { text: kubercWithPolicy('DenyAll'), env: { KUBECTL_KUBERC: 'False' } }, true],
   ['lists the plugin by name', { text: kubercAllowing('login.cjs') }, true],
   ['lists the plugin under the older key', { text: kubercWithPolicy('Allowlist', [{ name: 'login.cjs' }]) }, true],
-  ['lists the full path of a plugin that the kubeconfig names without a path', { text: kubercAllowing('FOLDER/config/login.cjs'), command: 'login.cjs' }, true],
+  [
+    'lists the full path of a plugin that the kubeconfig names without a path',
+    { text: kubercAllowing('FOLDER/config/login.cjs'), command: 'login.cjs' },
+    true,
+  ],
   ['lists another program', { text: kubercAllowing('node') }, false],
-  ['lists a name that PATH resolves to another program', { text: kubercAllowing('login.cjs'), hasSameNameOnPath: true }, false],
+  [
+    'lists a name that PATH resolves to another program',
+    { text: kubercAllowing('login.cjs'), hasSameNameOnPath: true },
+    false,
+  ],
   ['lists a path that contains ".."', { text: kubercAllowing('FOLDER/config/../config/login.cjs') }, false],
   ['lists nothing', { text: kubercWithPolicy('Allowlist', []) }, false],
   ['has a list and no policy', { text: kubercWithPolicy(undefined, [{ command: 'login.cjs' }]) }, false],
   ['misspells its policy', { text: kubercWithPolicy('allowall') }, false],
-])('a credential plugin is allowed or refused as in kubectl when the kuberc %s', async ([, { file = '.kube/kuberc', text, ...setup }, allowed], { cluster }) => {
-  const runs = installPlugin(cluster, '{ token }', { command: setup.command ?? './login.cjs' });
-  cluster.env.PATH += `:${cluster.path('config')}`;
-  if (setup.hasSameNameOnPath) cluster.write('bin/login.cjs', '#!/bin/sh', 0o755);
-  cluster.write(file, text.replace('FOLDER', cluster.folder));
-  cluster.write('runs', '');
-  const { code, stderr } = await cluster.exec(['kubectl-annotate_where', 'cm', ...(setup.flags ?? [])], { env: setup.env });
-  expect([code, runs().length, stderr.includes('kuberc')]).toEqual(allowed ? [0, 1, false] : [1, 0, true]);
-});
+])(
+  'a credential plugin is allowed or refused as in kubectl when the kuberc %s',
+  async ([, { file = '.kube/kuberc', text, ...setup }, allowed], { cluster }) => {
+    const runs = installPlugin(cluster, '{ token }', { command: setup.command ?? './login.cjs' });
+    cluster.env.PATH += `:${cluster.path('config')}`;
+    if (setup.hasSameNameOnPath) cluster.write('bin/login.cjs', '#!/bin/sh', 0o755);
+    cluster.write(file, text.replace('FOLDER', cluster.folder));
+    cluster.write('runs', '');
+    const { code, stderr } = await cluster.exec(['kubectl-annotate_where', 'cm', ...(setup.flags ?? [])], {
+      env: setup.env,
+    });
+    expect([code, runs().length, stderr.includes('kuberc')]).toEqual(allowed ? [0, 1, false] : [1, 0, true]);
+  },
+);
 
 test('no credential plugin runs if the kuberc has a policy but cannot be parsed', async ({ cluster }) => {
   const runs = installPlugin(cluster, '{ token }');
@@ -146,7 +163,9 @@ test('an expired credential is renewed', async ({ cluster }) => {
   expect([(await cluster.run('cm')).code, runs().length]).toEqual([0, 2]);
 });
 
-test('a credential that the server refuses during a run is renewed once, not once for each request', async ({ cluster }) => {
+test('a credential that the server refuses during a run is renewed once, not once for each request', async ({
+  cluster,
+}) => {
   await cluster.seed(many(20));
   const { server, faults } = await cluster.proxy(
     (request) => request.isPatch && request.attempt === 1 && runs().length === 1 && request.refuse(401),
@@ -156,7 +175,9 @@ test('a credential that the server refuses during a run is renewed once, not onc
   expect(faults()).not.toEqual([]);
 });
 
-test('if the server also refuses the renewed credential, the plugin is not run again for every object', async ({ cluster }) => {
+test('if the server also refuses the renewed credential, the plugin is not run again for every object', async ({
+  cluster,
+}) => {
   await cluster.seed(many(20));
   const { server, faults } = await cluster.proxy((request) => request.isPatch && request.refuse(401));
   const runs = installPlugin(cluster, '{ token }', { server });
@@ -181,7 +202,8 @@ test.concurrent.for([
 });
 
 /** Code to preload into kubectl-annotate_where. It moves the clock 61 seconds forward once the file `later` exists. */
-const ADVANCE_CLOCK = "const { now } = Date; Date.now = () => now() + (require('fs').existsSync('later') ? 61_000 : 0);";
+const ADVANCE_CLOCK =
+  "const { now } = Date; Date.now = () => now() + (require('fs').existsSync('later') ? 61_000 : 0);";
 
 test('after the server refuses a renewed credential, the plugin is run again a minute later', async ({ cluster }) => {
   await cluster.seed(many(4));
@@ -206,7 +228,9 @@ test('the last token is still used after its tokenFile becomes empty', async ({ 
   expect([countOf(results, 'changed'), cluster.read('token')]).toEqual([3, '']);
 });
 
-test('an interactive exec plugin can prompt on a terminal, and without a terminal the error says that it needs one', async ({ cluster }) => {
+test('an interactive exec plugin can prompt on a terminal, and without a terminal the error says that it needs one', async ({
+  cluster,
+}) => {
   installPlugin(cluster, "{ token: fs.readFileSync(0, 'utf8').trim() }", { interactiveMode: 'Always' });
   expect(await cluster.run('cm')).toMatchObject({ code: 1, stderr: expect.stringContaining('needs a terminal') });
 
@@ -231,7 +255,12 @@ test('an expired OIDC token is renewed, and the new refresh token is saved in th
   const provider = https.createServer(
     { cert: readFileSync(plane.ca), key: readFileSync(plane.key) },
     (_request, response) => {
-      const reply = { token_endpoint: `${issuer}/token`, access_token: 'a', id_token: newToken, refresh_token: 'second' };
+      const reply = {
+        token_endpoint: `${issuer}/token`,
+        access_token: 'a',
+        id_token: newToken,
+        refresh_token: 'second',
+      };
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(reply));
     },
   );

@@ -34,7 +34,9 @@ const annotations = fc.dictionary(fc.constantFrom(...keys), anyValue);
 /** The annotations of an object, and the cells that the user edits in its row. `null` means that the user types <none>. */
 const row = fc.tuple(annotations, fc.dictionary(fc.constantFrom(...keys), fc.option(anyValue), { maxKeys: 2 }));
 
-test('applying an edited CSV export with --table changes only the edited cells, for any values', async ({ cluster }) => {
+test('applying an edited CSV export with --table changes only the edited cells, for any values', async ({
+  cluster,
+}) => {
   const collection = `/api/v1/namespaces/${cluster.namespace}/configmaps`;
   const property = fc.asyncProperty(fc.array(row, { minLength: 40, maxLength: 40 }), async (rows) => {
     const nameOf = (index) => `item-${String(index).padStart(2, '0')}`;

@@ -50,7 +50,9 @@ test.for(['a current server', 'a server without aggregated discovery'])(
   },
 );
 
-test('an edit works with an API server that returns only plain JSON, with no tables or metadata-only lists', async ({ cluster }) => {
+test('an edit works with an API server that returns only plain JSON, with no tables or metadata-only lists', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old' } });
   await cluster.proxy(({ headers }) => {
     headers.accept = headers.accept.split(',').at(-1);
@@ -101,7 +103,9 @@ test('an aggregated discovery response may have null in place of an empty list',
   expect(proxy.faults()).not.toEqual([]);
 });
 
-test('if a server has no core API, its other API groups still work, and --all-kinds reports that v1 is missing', async ({ cluster }) => {
+test('if a server has no core API, its other API groups still work, and --all-kinds reports that v1 is missing', async ({
+  cluster,
+}) => {
   const proxy = await cluster.proxy(
     (request) => request.url.pathname === '/api' && request.refuse(404, { reason: 'NotFound' }),
   );

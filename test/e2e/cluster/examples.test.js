@@ -101,7 +101,9 @@ test('haproxy.yaml either migrates an Ingress completely, or lists it and does n
   expect(namesSelectedBy('needs a person', preview)).toEqual(['checkout', 'no-class', 'odd-timeout', 'other-class']);
 });
 
-test('haproxy.yaml uses ingressClassName when the ingress.class annotation names another class', async ({ cluster }) => {
+test('haproxy.yaml uses ingressClassName when the ingress.class annotation names another class', async ({
+  cluster,
+}) => {
   copyExamples(cluster);
   await cluster.create(ingress('internal', {}, 'nginx-internal'), ingress('public', {}, 'nginx'));
   // The server refuses to create an Ingress whose two classes differ, but allows an update.

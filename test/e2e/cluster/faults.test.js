@@ -9,7 +9,8 @@ const faults = {
   'a reset connection': (request) => request.reset(),
   'a cut-off body': async (request) => request.cutOff(await request.forward()),
   'a complete response with incomplete JSON': (request) => request.send({ status: 200, body: '{"items":[' }),
-  'JSON from a gateway instead of the API server': (request) => request.url.search && request.send({ status: 200, body: '{"error":"log in"}' }),
+  'JSON from a gateway instead of the API server': (request) =>
+    request.url.search && request.send({ status: 200, body: '{"error":"log in"}' }),
   'no answer': (request) => request.hang(),
 };
 
@@ -59,20 +60,23 @@ test.concurrent('the run fails with a timeout message if the server never answer
 test.concurrent.for([
   ['with', true],
   ['without', false],
-])('when a list expires %s a new continue token, no object is missed or repeated', async ([, offersToken], { cluster }) => {
-  await cluster.seed(many(10));
-  const proxy = await cluster.proxy((request) => {
-    if (!request.isList || request.attempt !== 3) return;
-    // Build the token as the API server does: it continues from the same key, at the latest resourceVersion.
-    const position = JSON.parse(Buffer.from(request.url.searchParams.get('continue'), 'base64url'));
-    const token = Buffer.from(JSON.stringify({ ...position, rv: -1 })).toString('base64url');
-    request.refuse(410, { reason: 'Expired', metadata: offersToken ? { continue: token } : {} });
-  });
-  const { records, stderr } = await cluster.records(`cm ${HANDOVER} --chunk-size 3`);
-  expect(records.map(({ name }) => name)).toEqual(Object.keys(many(10)));
-  expect(proxy.faults()).toHaveLength(1);
-  expect([proxy.patches().length, stderr]).toEqual([10, expect.stringContaining('10 changed, of 10 objects')]);
-});
+])(
+  'when a list expires %s a new continue token, no object is missed or repeated',
+  async ([, offersToken], { cluster }) => {
+    await cluster.seed(many(10));
+    const proxy = await cluster.proxy((request) => {
+      if (!request.isList || request.attempt !== 3) return;
+      // Build the token as the API server does: it continues from the same key, at the latest resourceVersion.
+      const position = JSON.parse(Buffer.from(request.url.searchParams.get('continue'), 'base64url'));
+      const token = Buffer.from(JSON.stringify({ ...position, rv: -1 })).toString('base64url');
+      request.refuse(410, { reason: 'Expired', metadata: offersToken ? { continue: token } : {} });
+    });
+    const { records, stderr } = await cluster.records(`cm ${HANDOVER} --chunk-size 3`);
+    expect(records.map(({ name }) => name)).toEqual(Object.keys(many(10)));
+    expect(proxy.faults()).toHaveLength(1);
+    expect([proxy.patches().length, stderr]).toEqual([10, expect.stringContaining('10 changed, of 10 objects')]);
+  },
+);
 
 /** Swaps the owners "a" and "b" while `intercept` disturbs the patches. A swap shows if an edit is applied twice. */
 async function swapOwners(cluster, intercept) {
@@ -104,7 +108,9 @@ test.concurrent.for(
   });
 });
 
-test.concurrent('the outcome is reported as unknown if a reply is lost and someone then changes the same key', async ({ cluster }) => {
+test.concurrent('the outcome is reported as unknown if a reply is lost and someone then changes the same key', async ({
+  cluster,
+}) => {
   const outcome = await swapOwners(cluster, async (request) => {
     if (request.attempt > 1 || request.name !== 'one') return;
     await request.forward();
@@ -114,7 +120,9 @@ test.concurrent('the outcome is reported as unknown if a reply is lost and someo
   expect(outcome.records[0]).toMatchObject({ result: 'failed', reason: expect.stringContaining('outcome is unknown') });
 });
 
-test.concurrent('the outcome is reported as unknown if a reply is lost and someone then deletes the object', async ({ cluster }) => {
+test.concurrent('the outcome is reported as unknown if a reply is lost and someone then deletes the object', async ({
+  cluster,
+}) => {
   const { code, records } = await swapOwners(cluster, async (request) => {
     if (request.attempt > 1 || request.name !== 'one') return;
     await request.forward();
@@ -123,7 +131,9 @@ test.concurrent('the outcome is reported as unknown if a reply is lost and someo
   expect([code, records[0].result, records[0].reason]).toEqual([1, 'failed', expect.stringContaining('is unknown')]);
 });
 
-test.concurrent('the outcome is reported as unknown if a request is lost and someone else makes the same change', async ({ cluster }) => {
+test.concurrent('the outcome is reported as unknown if a request is lost and someone else makes the same change', async ({
+  cluster,
+}) => {
   const outcome = await swapOwners(cluster, async (request) => {
     if (request.attempt === 1 && request.name === 'one') {
       request.reset(await cluster.meddle('one', { annotations: { owner: 'b' } }));
@@ -158,7 +168,9 @@ test.concurrent('with --qps, the retry after a conflict does not wait for all th
   expect(proxy.patches().findLastIndex(isFirst)).toBeLessThan(6);
 });
 
-test.concurrent('with --qps, a retry reads the object after waiting for the rate limit, not before', async ({ cluster }) => {
+test.concurrent('with --qps, a retry reads the object after waiting for the rate limit, not before', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old' } });
   // Cause a conflict for the first patch, and for any patch that comes more than half a second after the last read.
   const proxy = await cluster.proxy((request) => {
@@ -170,7 +182,9 @@ test.concurrent('with --qps, a retry reads the object after waiting for the rate
   expect(proxy.conflicts()).not.toEqual([]);
 });
 
-test.concurrent('the concurrency decreases while the server answers with 429, and increases again afterwards', async ({ cluster }) => {
+test.concurrent('the concurrency decreases while the server answers with 429, and increases again afterwards', async ({
+  cluster,
+}) => {
   await cluster.seed(many(300));
   let inFlight = 0;
   let accepted = 0;

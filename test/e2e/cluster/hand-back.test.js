@@ -26,7 +26,9 @@ test.for([HANDOVER, '--all --remove owner', '--all --rename owner=team --set-lab
   },
 );
 
-test("after an undo, the applier's next apply has no conflict, even if the undo was undone and repeated", async ({ cluster }) => {
+test("after an undo, the applier's next apply has no conflict, even if the undo was undone and repeated", async ({
+  cluster,
+}) => {
   const deployment = (owner) => workload('Deployment', 'web', { template: { owner } });
   await serverSideApply(cluster, deployment('old'));
   await cluster.run(`deploy --pod-template ${HANDOVER} --journal edit`);
@@ -37,7 +39,9 @@ test("after an undo, the applier's next apply has no conflict, even if the undo 
   expect(await serverSideApply(cluster, deployment('next'))).toContain('serverside-applied');
 });
 
-test('an undo sends a second patch only for a key that an applier owned, and retries it after a conflict', async ({ cluster }) => {
+test('an undo sends a second patch only for a key that an applier owned, and retries it after a conflict', async ({
+  cluster,
+}) => {
   await serverSideApply(cluster, configMap('applied', { owner: 'old' }));
   await cluster.seed({ plain: { owner: 'old' } });
   const proxy = await cluster.proxy(
@@ -52,7 +56,9 @@ test('an undo sends a second patch only for a key that an applier owned, and ret
   expect(Object.keys(await managersOf(cluster, 'cm applied')).sort()).toEqual(['helm Apply', 'someone-else Update']);
 });
 
-test('an undo fails if it cannot hand a key back to its applier, and finishing the undo hands it back', async ({ cluster }) => {
+test('an undo fails if it cannot hand a key back to its applier, and finishing the undo hands it back', async ({
+  cluster,
+}) => {
   await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   const proxy = await cluster.proxy((request) => isHandBack(request) && request.attempt === 3 && request.refuse(403));
   await cluster.run(`cm ${HANDOVER}`);
@@ -62,7 +68,9 @@ test('an undo fails if it cannot hand a key back to its applier, and finishing t
   expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 
-test('--keep-managers lets the applier keep an edited key, warns about that, and can be undone', async ({ cluster }) => {
+test('--keep-managers lets the applier keep an edited key, warns about that, and can be undone', async ({
+  cluster,
+}) => {
   await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   const before = await managersOf(cluster, 'cm a');
   const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
@@ -77,7 +85,9 @@ test('--keep-managers lets the applier keep an edited key, warns about that, and
   expect(await cluster.owners()).toEqual({ a: 'next' });
 });
 
-test('a plan stores --keep-managers, which also covers an applier that takes the key during the write', async ({ cluster }) => {
+test('a plan stores --keep-managers, which also covers an applier that takes the key during the write', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old' } });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && request.attempt === 1 && serverSideApply(cluster, configMap('a', { owner: 'old' })),
@@ -88,7 +98,9 @@ test('a plan stores --keep-managers, which also covers an applier that takes the
   expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 
-test('if --keep-managers fails to hand a key back to its applier, finishing the run hands it back', async ({ cluster }) => {
+test('if --keep-managers fails to hand a key back to its applier, finishing the run hands it back', async ({
+  cluster,
+}) => {
   await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   await cluster.proxy((request) => isHandBack(request) && request.attempt === 2 && request.refuse(403));
   const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
@@ -132,7 +144,9 @@ test.for([`cm ${HANDOVER}`, 'cm --match owner --set owner=new', '--apply-plan pl
   },
 );
 
-test("if a run is killed before its first patch, an undo skips the same change made by the applier", async ({ cluster }) => {
+test('if a run is killed before its first patch, an undo skips the same change made by the applier', async ({
+  cluster,
+}) => {
   await serverSideApply(cluster, configMap('a', { owner: 'old' }));
   await runAndKillAtRequest(cluster, ({ isPatch }) => isPatch, `cm ${HANDOVER} --keep-managers`);
   await serverSideApply(cluster, configMap('a', { owner: 'new' }));
@@ -144,7 +158,11 @@ test("if a run is killed before its first patch, an undo skips the same change m
 
 test('if a run is killed while it hands a key back, an undo still reverses its change', async ({ cluster }) => {
   await serverSideApply(cluster, configMap('a', { owner: 'old' }));
-  await runAndKillAtRequest(cluster, (request) => isHandBack(request) && request.forward(), `cm ${HANDOVER} --keep-managers`);
+  await runAndKillAtRequest(
+    cluster,
+    (request) => isHandBack(request) && request.forward(),
+    `cm ${HANDOVER} --keep-managers`,
+  );
   await vi.waitFor(async () => expect(Object.keys(await managersOf(cluster, 'cm a'))).toEqual(['helm Apply']), 10_000);
   expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });

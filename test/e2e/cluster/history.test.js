@@ -54,11 +54,15 @@ test.for(['journal', 'plan'])(
   async (source, { cluster }) => {
     await cluster.seed(many(3));
     let lastAllowedIndex = 0;
-    await cluster.proxy((request) => request.isPatch && request.name > `item-00${lastAllowedIndex}` && request.refuse(403));
+    await cluster.proxy(
+      (request) => request.isPatch && request.name > `item-00${lastAllowedIndex}` && request.refuse(403),
+    );
     await cluster.run(`cm ${HANDOVER} --save-plan plan`);
     let step = await cluster.run('--apply-plan plan');
     while (++lastAllowedIndex < 3)
-      step = await cluster.shell(source === 'plan' ? 'kubectl annotate-where --apply-plan plan' : printedCommandTo('finish', step));
+      step = await cluster.shell(
+        source === 'plan' ? 'kubectl annotate-where --apply-plan plan' : printedCommandTo('finish', step),
+      );
     expect(await historyOf(cluster)).toMatchObject([{ changed: 3 }]);
 
     expect((await cluster.records('--undo last --dry-run')).results).toEqual({ 'item-002': 'planned' });
@@ -86,7 +90,9 @@ test.for([
   expect(owners.filter(([, owner]) => owner === 'old').map(([name]) => name)).toEqual(names);
 });
 
-test('a mistyped selection or run id with --apply-plan or --undo is an error, and changes nothing', async ({ cluster }) => {
+test('a mistyped selection or run id with --apply-plan or --undo is an error, and changes nothing', async ({
+  cluster,
+}) => {
   await cluster.seed(many(1));
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   expect((await cluster.run('--apply-plan plan --match owner!=')).code).toBe(2);
@@ -115,7 +121,9 @@ test('--inspect needs no cluster to show the preview of a plan, or a run given b
   });
 });
 
-test('--history lists a version 1 journal without its command, and warns about a damaged journal', async ({ local }) => {
+test('--history lists a version 1 journal without its command, and warns about a damaged journal', async ({
+  local,
+}) => {
   const folder = createStateFolder(local);
   const fixture = new URL('../../fixtures/journal-v1.jsonl', import.meta.url);
   const { id, created } = JSON.parse(readFileSync(fixture, 'utf8').split('\n')[0]);

@@ -33,7 +33,8 @@ async function createWidgets(cluster) {
   const items = specs.map((spec, index) => widget(`w${index}`, { 'a8r.io/owner': `team ${index}` }, spec));
   const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items }).replace('"INT64"', '9223372036854775807');
   await cluster.kubectl('create --validate=false -f -', list);
-  const printWithKubectl = (template) => cluster.kubectl(['get', type, '-o', `jsonpath=${template}`]).catch(() => FAILS);
+  const printWithKubectl = (template) =>
+    cluster.kubectl(['get', type, '-o', `jsonpath=${template}`]).catch(() => FAILS);
   return { type, printWithKubectl };
 }
 
@@ -110,7 +111,10 @@ test('-o jsonpath prints the same text as kubectl, and fails for the same templa
 const oneOf = fc.constantFrom;
 const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(''));
 const sliceBound = oneOf('', '', '0', '1', '2', '-1', '-2');
-const indexOrSlice = fc.oneof(oneOf('*', '*', '0', '1', '-1'), joined(sliceBound, oneOf(':'), sliceBound, oneOf('', ':', ':2')));
+const indexOrSlice = fc.oneof(
+  oneOf('*', '*', '0', '1', '-1'),
+  joined(sliceBound, oneOf(':'), sliceBound, oneOf('', ':', ':2')),
+);
 const brackets = fc.array(indexOrSlice, { minLength: 1, maxLength: 2 }).map((members) => `[${members}]`);
 const operator = oneOf('==', '!=', '<', ' <= ', '>', ' >= ');
 const filter = fc
@@ -135,7 +139,9 @@ const template = fc.oneof(
   joined(oneOf('{range .items'), oneOf('[*]', '[0]'), oneOf('.spec}'), action, action, oneOf('{end}')),
 );
 
-test('-o jsonpath prints the same text as kubectl for randomly generated templates', { timeout: 300_000 }, async ({ cluster }) => {
+test('-o jsonpath prints the same text as kubectl for randomly generated templates', { timeout: 300_000 }, async ({
+  cluster,
+}) => {
   const { type, printWithKubectl } = await createWidgets(cluster);
   const print = await createPrinter(cluster, type);
   const numRuns = Math.ceil(fc.readConfigureGlobal().numRuns / 3);
@@ -152,7 +158,10 @@ test('-o jsonpath prints the same text as kubectl for randomly generated templat
 
   // kubectl visits the keys of a map in random order, so sort the values before comparing them.
   const sorted = (text) => (text === FAILS ? text : text.split('\0').sort());
-  const wildcardPath = joined(oneOf('', '.users[*]', '.map', '.grid'), oneOf('.*', '..', '..name', '.*.*', '...*', "..['n']"));
+  const wildcardPath = joined(
+    oneOf('', '.users[*]', '.map', '.grid'),
+    oneOf('.*', '..', '..name', '.*.*', '...*', "..['n']"),
+  );
   await fc.assert(
     fc.asyncProperty(wildcardPath, async (steps) => {
       const text = `{range .items[*].spec${steps}}{@}{"\\x00"}{end}`;

@@ -35,7 +35,9 @@ test('if -o jsonpath fails after an edit, the summary and the undo command are s
   expect(await cluster.owners()).toEqual({ a: 'new' });
 });
 
-test('-o jsonpath prints control characters unchanged to a pipe, and escapes them on a terminal', async ({ cluster }) => {
+test('-o jsonpath prints control characters unchanged to a pipe, and escapes them on a terminal', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'x\x1b]0;title\x07' } });
   expect((await cluster.run(`cm a ${PRINT_OWNERS}`)).stdout).toBe('x\x1b]0;title\x07');
   const { stdout } = await cluster.terminal(`kubectl annotate-where cm a ${PRINT_OWNERS}`).done;

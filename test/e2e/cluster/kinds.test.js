@@ -55,8 +55,16 @@ test('a cluster-scoped object with special URL characters in its name is edited 
 test('--all-kinds leaves out Events, and includes cluster-scoped kinds only with -A', async ({ cluster }) => {
   const uniqueAnnotation = { [uniqueName()]: 'x' };
   const [key] = Object.keys(uniqueAnnotation);
-  const event = { ...configMap('e', uniqueAnnotation), kind: 'Event', involvedObject: { namespace: cluster.namespace } };
-  await cluster.create(service('a', uniqueAnnotation), workload('CronJob', 'b', { annotations: uniqueAnnotation }), event);
+  const event = {
+    ...configMap('e', uniqueAnnotation),
+    kind: 'Event',
+    involvedObject: { namespace: cluster.namespace },
+  };
+  await cluster.create(
+    service('a', uniqueAnnotation),
+    workload('CronJob', 'b', { annotations: uniqueAnnotation }),
+    event,
+  );
   await cluster.kubectl(`annotate namespace ${cluster.namespace} ${key}=x`);
   expect((await cluster.records(`--all-kinds --match ${key}`)).results).toEqual({ a: 'matched', b: 'matched' });
   expect((await cluster.records(`--all-kinds -A --match ${key} --remove ${key}`)).results).toEqual({

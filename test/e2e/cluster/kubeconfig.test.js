@@ -29,18 +29,29 @@ test('a list of kubeconfigs is merged as kubectl merges it', async ({ cluster })
     path: '/api/v1/namespaces/a/configmaps',
   });
   expect(await compareWithKubeconfigs(['missing', '', 'empty', 'broken', 'b', 'a'])).toMatchObject({ server: 1 });
-  expect(await compareWithKubeconfigs(['a', 'other-a'])).toMatchObject({ server: 0, authorization: bearer('engineer') });
+  expect(await compareWithKubeconfigs(['a', 'other-a'])).toMatchObject({
+    server: 0,
+    authorization: bearer('engineer'),
+  });
   expect(await compareWithKubeconfigs(['a', 'b'], ['--context=b'])).toMatchObject({
     server: 1,
     path: '/api/v1/namespaces/b/configmaps',
   });
-  expect(await compareWithKubeconfigs(['a', 'b'], ['--cluster=b'])).toMatchObject({ server: 1, authorization: bearer('engineer') });
-  expect(await compareWithKubeconfigs(['a', 'b'], ['--user=b', '-n', 'c'])).toMatchObject({ server: 0, authorization: bearer('admin') });
-  expect(await compareWithKubeconfigs(['a'], ['--kubeconfig=b'])).toMatchObject({ server: 1 });
-  expect(await compareWithKubeconfigs(['a'], ['-s', proxies[1].server, `--token=${plane.tokens.admin}`])).toMatchObject({
+  expect(await compareWithKubeconfigs(['a', 'b'], ['--cluster=b'])).toMatchObject({
     server: 1,
+    authorization: bearer('engineer'),
+  });
+  expect(await compareWithKubeconfigs(['a', 'b'], ['--user=b', '-n', 'c'])).toMatchObject({
+    server: 0,
     authorization: bearer('admin'),
   });
+  expect(await compareWithKubeconfigs(['a'], ['--kubeconfig=b'])).toMatchObject({ server: 1 });
+  expect(await compareWithKubeconfigs(['a'], ['-s', proxies[1].server, `--token=${plane.tokens.admin}`])).toMatchObject(
+    {
+      server: 1,
+      authorization: bearer('admin'),
+    },
+  );
   for (const flag of ['--context=nope', '--user=nope', '--cluster=nope', '--kubeconfig=missing']) {
     expect(await compareWithKubeconfigs(['a'], [flag])).toMatchObject({ works: false, server: -1 });
   }
@@ -110,7 +121,11 @@ const connectionCases = {
     { authorization: bearer('admin') },
   ],
   'an empty token file': () => [{ user: { tokenFile: 'empty' } }, [], { works: false }],
-  'a value of "as" that is not a string': () => [{ user: { token: plane.tokens.admin, as: false } }, [], { works: false }],
+  'a value of "as" that is not a string': () => [
+    { user: { token: plane.tokens.admin, as: false } },
+    [],
+    { works: false },
+  ],
   'the string "false" for insecure-skip-tls-verify': () => [
     { cluster: { 'certificate-authority': undefined, 'insecure-skip-tls-verify': 'false' } },
     [],
@@ -132,7 +147,11 @@ const connectionCases = {
     ['--insecure-skip-tls-verify'],
     { works: true },
   ],
-  'both a certificate authority and insecure-skip-tls-verify': () => [{ cluster: { 'insecure-skip-tls-verify': true } }, [], { works: false }],
+  'both a certificate authority and insecure-skip-tls-verify': () => [
+    { cluster: { 'insecure-skip-tls-verify': true } },
+    [],
+    { works: false },
+  ],
   'a wrong tls-server-name': () => [{ cluster: { 'tls-server-name': 'wrong' } }, [], { works: false }],
   '--tls-server-name': () => [
     { cluster: { 'tls-server-name': 'wrong' } },
@@ -141,16 +160,21 @@ const connectionCases = {
   ],
 };
 
-test.for(Object.keys(connectionCases))('with %s, the plugin connects or fails as kubectl does', async (name, { cluster }) => {
-  const [settings, flags, expected] = connectionCases[name]();
-  const proxy = await cluster.proxy();
-  cluster.write('token', plane.tokens.admin);
-  cluster.write('empty', '');
-  cluster.configure({ ...settings, cluster: { server: proxy.server, ...settings.cluster } });
-  expect(await compareWithKubectl(cluster, [proxy], flags)).toMatchObject(expected);
-});
+test.for(Object.keys(connectionCases))(
+  'with %s, the plugin connects or fails as kubectl does',
+  async (name, { cluster }) => {
+    const [settings, flags, expected] = connectionCases[name]();
+    const proxy = await cluster.proxy();
+    cluster.write('token', plane.tokens.admin);
+    cluster.write('empty', '');
+    cluster.configure({ ...settings, cluster: { server: proxy.server, ...settings.cluster } });
+    expect(await compareWithKubectl(cluster, [proxy], flags)).toMatchObject(expected);
+  },
+);
 
-test('a client certificate can come from files, from embedded data, or from flags when the context has no user', async ({ cluster }) => {
+test('a client certificate can come from files, from embedded data, or from flags when the context has no user', async ({
+  cluster,
+}) => {
   const { certificate, key } = plane.client;
   const works = async (flags) => (await compareWithKubectl(cluster, [], flags)).works;
   cluster.configure({ user: { 'client-certificate': certificate, 'client-key': key } });
@@ -165,7 +189,9 @@ test('a client certificate can come from files, from embedded data, or from flag
   expect(await works([`--client-certificate=${certificate}`, `--client-key=${key}`])).toBe(true);
 });
 
-test('the plugin works through kubectl proxy with a path prefix, and sends no token over plain HTTP', async ({ cluster }) => {
+test('the plugin works through kubectl proxy with a path prefix, and sends no token over plain HTTP', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old' } });
   const { output } = cluster.start(['kubectl', 'proxy', '--port=0', '--api-prefix=/under/', '--kubeconfig=direct']);
   const [address] = await vi.waitUntil(() => /127\.0\.0\.1:\d+/.exec(output.stdout), 30_000);
@@ -175,7 +201,10 @@ test('the plugin works through kubectl proxy with a path prefix, and sends no to
   expect((await cluster.records(`cm ${HANDOVER}`)).results).toEqual({ a: 'changed' });
 });
 
-test('in a pod, the plugin uses the service account and needs neither kubectl nor a kubeconfig', async ({ cluster, skip }) => {
+test('in a pod, the plugin uses the service account and needs neither kubectl nor a kubeconfig', async ({
+  cluster,
+  skip,
+}) => {
   const probe = await cluster.exec('unshare -rm mount -t tmpfs none /var/run').catch(() => ({}));
   if (probe.code !== 0) skip('a private mount namespace is not available');
   await cluster.seed({ a: { owner: 'old' } });

@@ -4,7 +4,8 @@ import { test } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
 
 const EDIT = 'deploy --pod-template --match inject=false --set inject=true';
-const CHANGES_THEN_WARNING = /Changes:\s+30 {2}pod template inject: false → true\s+Warning: 30 objects: the pod template changes/;
+const CHANGES_THEN_WARNING =
+  /Changes:\s+30 {2}pod template inject: false → true\s+Warning: 30 objects: the pod template changes/;
 const lastLines = (text) => stripVTControlCharacters(text).trimEnd().split('\n').slice(-12).join('\n');
 
 test('a dry run, the prompt of -i and --inspect all end with the grouped changes and then the warnings', async ({

@@ -1,9 +1,12 @@
 import { expect, vi } from 'vitest';
 import { countOf, HANDOVER, many, plane, test } from '../../support/fixtures.js';
 
-const singleObjectGets = (proxy) => proxy.requests.filter(({ method, name }) => method === 'GET' && name.startsWith('item-'));
+const singleObjectGets = (proxy) =>
+  proxy.requests.filter(({ method, name }) => method === 'GET' && name.startsWith('item-'));
 
-test('applying or undoing a large plan uses list requests, and gets only the objects that the lists lack', async ({ cluster }) => {
+test('applying or undoing a large plan uses list requests, and gets only the objects that the lists lack', async ({
+  cluster,
+}) => {
   await cluster.seed(many(40), { labels: { app: 'web' } });
   await cluster.run(`cm -l app=web ${HANDOVER} --save-plan plan`);
   await Promise.all([cluster.remove('item-001'), cluster.meddle('item-002', { labels: null })]);
@@ -23,7 +26,9 @@ test('applying or undoing a large plan uses list requests, and gets only the obj
   ).toEqual(['item-001', 'item-002']);
 });
 
-test('applying a plan stops listing when it is cheaper to get the remaining objects one by one', async ({ cluster }) => {
+test('applying a plan stops listing when it is cheaper to get the remaining objects one by one', async ({
+  cluster,
+}) => {
   await cluster.seed(many(20));
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const proxy = await cluster.proxy(async (request) => {
@@ -36,7 +41,9 @@ test('applying a plan stops listing when it is cheaper to get the remaining obje
   expect([proxy.faults().length, singleObjectGets(proxy).length]).toEqual([1, 15]);
 });
 
-test('a user with only get and patch permissions can apply and undo a plan that has a label selector', async ({ cluster }) => {
+test('a user with only get and patch permissions can apply and undo a plan that has a label selector', async ({
+  cluster,
+}) => {
   await cluster.seed(many(30), { labels: { app: 'web' } });
   await cluster.run(`cm -l app=web ${HANDOVER} --save-plan plan`);
   await cluster.kubectl('create role edit --verb=get,patch --resource=configmaps');

@@ -13,7 +13,9 @@ test('a query prints the names and the annotations that --match names', async ({
   });
 });
 
-test('an edit sends one merge patch with the uid and resourceVersion for each match, and none when it is repeated', async ({ cluster }) => {
+test('an edit sends one merge patch with the uid and resourceVersion for each match, and none when it is repeated', async ({
+  cluster,
+}) => {
   const [a] = await cluster.seed(annotationsByName);
   const proxy = await cluster.proxy();
   const args = [
@@ -138,7 +140,9 @@ test('the exit code is 1 if a named object or a resource type does not exist', a
   });
 });
 
-test('an object that fails does not stop the run, and failures with the same reason are grouped', async ({ cluster }) => {
+test('an object that fails does not stop the run, and failures with the same reason are grouped', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'x' }, b: { owner: 'y' }, c: {}, full: { big: 'x'.repeat(262_140) } });
   const { code, results, stderr } = await cluster.records('cm --match !ownr --set owner=none');
   expect([code, results]).toEqual([1, { a: 'failed', b: 'failed', c: 'changed', full: 'failed' }]);
@@ -164,7 +168,9 @@ test.for(['--max-matches 1', '--min-matches 3'])(
   },
 );
 
-test('when nothing matches, the summary says where the plugin searched, and a missing namespace gets a warning', async ({ cluster }) => {
+test('when nothing matches, the summary says where the plugin searched, and a missing namespace gets a warning', async ({
+  cluster,
+}) => {
   const emptySummary = (namespace) =>
     `Nothing matched, of 0 objects (configmaps in namespace ${namespace}) in context local.\n`;
   expect(await cluster.run(`cm ${HANDOVER}`)).toEqual({ code: 0, stdout: '', stderr: emptySummary(cluster.namespace) });

@@ -25,7 +25,8 @@ const values = [
   ],
 ];
 const keys = values.map((_, index) => `k${index}`);
-const annotationsWithValue = (yamlValue) => `  annotations:\n${keys.map((key) => `    ${key}: ${yamlValue}\n`).join('')}`;
+const annotationsWithValue = (yamlValue) =>
+  `  annotations:\n${keys.map((key) => `    ${key}: ${yamlValue}\n`).join('')}`;
 
 const annotationStyles = {
   'no annotations': '',

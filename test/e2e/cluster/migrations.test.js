@@ -3,7 +3,9 @@ import { LAST_APPLIED } from '../../../src/model/keys.ts';
 import { test } from '../../support/fixtures.js';
 import { configMap, service, workload } from '../../support/objects.js';
 
-test('--map selects objects of several kinds, replaces their values, and warns about unused rows', async ({ cluster }) => {
+test('--map selects objects of several kinds, replaces their values, and warns about unused rows', async ({
+  cluster,
+}) => {
   await cluster.create(
     configMap('a', { owner: '007' }),
     service('b', { owner: 'x' }),

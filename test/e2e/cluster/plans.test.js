@@ -16,7 +16,10 @@ test('a plan applies only its recorded changes, and only to objects that still m
 
   await cluster.meddle('annotated', { annotations: { note: 'theirs' } });
   await Promise.all([cluster.remove('deleted'), cluster.remove('recreated')]);
-  await cluster.seed({ recreated: { ...oldOwner, env: 'prod' }, later: { ...oldOwner, env: 'prod' } }, { labels: { app: 'web' } });
+  await cluster.seed(
+    { recreated: { ...oldOwner, env: 'prod' }, later: { ...oldOwner, env: 'prod' } },
+    { labels: { app: 'web' } },
+  );
   await cluster.meddle('done', { annotations: { owner: 'new' }, labels: null });
   await cluster.meddle('drifted', { annotations: { owner: 'theirs' } });
   await cluster.meddle('unlabelled', { labels: null });
@@ -110,7 +113,9 @@ test('finishing a run with --map uses a row that matched only after a conflict',
   expect([proxy.conflicts().length, proxy.faults().length]).toEqual([1, 1]);
 });
 
-test('finishing a run skips objects that an earlier step changed and someone else changed back', async ({ cluster }) => {
+test('finishing a run skips objects that an earlier step changed and someone else changed back', async ({
+  cluster,
+}) => {
   await cluster.seed({ x: oldOwner, y: oldOwner });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && request.name === 'y' && request.attempt === 1 && request.refuse(403),
@@ -127,7 +132,9 @@ test('finishing a run skips objects that an earlier step changed and someone els
   expect(await cluster.owners()).toEqual({ x: 'old', y: 'old' });
 });
 
-test('the failure for a drifted object names the key, its current value and its recorded value', async ({ cluster }) => {
+test('the failure for a drifted object names the key, its current value and its recorded value', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { a: '1', b: '1' } });
   await cluster.run('cm a --overwrite --set a=2 --set b=2 --save-plan plan');
   await cluster.meddle('a', { annotations: { a: '2', b: 'theirs' } });

@@ -68,13 +68,18 @@ test('HTTPS_PROXY, NO_PROXY and proxy-url are used as kubectl uses them', async 
   await expectLikeKubectl(cluster, proxiedRequests, { NO_PROXY: '*' }, expectedRequests);
 });
 
-test('an HTTPS proxy is verified with the TLS settings of the cluster, and receives the client certificate', async ({ cluster }) => {
+test('an HTTPS proxy is verified with the TLS settings of the cluster, and receives the client certificate', async ({
+  cluster,
+}) => {
   const proxiedRequests = new Set();
   const expectedRequests = [`${HOST}:6443 Basic ${btoa('me:p@ss')}`];
   const user = { 'client-certificate': plane.client.certificate, 'client-key': plane.client.key };
   const clusterCertificate = { cert: readFileSync(plane.ca), key: readFileSync(plane.key) };
   const mutualTls = { ...clusterCertificate, requestCert: true, ca: readFileSync(plane.client.certificate) };
-  cluster.configure({ cluster: { ...serverByHostName, 'proxy-url': await startHttpProxy(cluster, proxiedRequests, mutualTls) }, user });
+  cluster.configure({
+    cluster: { ...serverByHostName, 'proxy-url': await startHttpProxy(cluster, proxiedRequests, mutualTls) },
+    user,
+  });
   await expectLikeKubectl(cluster, proxiedRequests, {}, expectedRequests);
 
   const untrustedCertificate = await createCertificate(cluster, 'IP:127.0.0.1');
@@ -82,8 +87,12 @@ test('an HTTPS proxy is verified with the TLS settings of the cluster, and recei
   cluster.configure({ cluster: serverByHostName });
   await expectLikeKubectl(cluster, proxiedRequests, { HTTPS_PROXY }, []);
   // Unlike kubectl, the plugin also accepts a proxy certificate that the system trusts.
-  expect((await cluster.run('cm', { env: { HTTPS_PROXY, NODE_EXTRA_CA_CERTS: untrustedCertificate.file } })).code).toBe(0);
-  cluster.configure({ cluster: { ...serverByHostName, 'certificate-authority': undefined, 'insecure-skip-tls-verify': true } });
+  expect((await cluster.run('cm', { env: { HTTPS_PROXY, NODE_EXTRA_CA_CERTS: untrustedCertificate.file } })).code).toBe(
+    0,
+  );
+  cluster.configure({
+    cluster: { ...serverByHostName, 'certificate-authority': undefined, 'insecure-skip-tls-verify': true },
+  });
   await expectLikeKubectl(cluster, proxiedRequests, { HTTPS_PROXY }, expectedRequests);
 });
 

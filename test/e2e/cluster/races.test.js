@@ -10,7 +10,9 @@ async function editWithConflict(cluster, args, interfere) {
   return { code, ...records[0], stored: (await cluster.annotations()).a };
 }
 
-test("after a conflict, someone else's change to another key is kept and the edit is still made", async ({ cluster }) => {
+test("after a conflict, someone else's change to another key is kept and the edit is still made", async ({
+  cluster,
+}) => {
   const outcome = await editWithConflict(cluster, `${HANDOVER} -l app=web`, () =>
     cluster.meddle('a', { annotations: { note: 'theirs' } }),
   );
@@ -18,7 +20,9 @@ test("after a conflict, someone else's change to another key is kept and the edi
 });
 
 test('an object that stops matching between the list and the patch is skipped', async ({ cluster }) => {
-  const outcome = await editWithConflict(cluster, HANDOVER, () => cluster.meddle('a', { annotations: { owner: 'theirs' } }));
+  const outcome = await editWithConflict(cluster, HANDOVER, () =>
+    cluster.meddle('a', { annotations: { owner: 'theirs' } }),
+  );
   expect(outcome).toMatchObject({
     code: 0,
     result: 'skipped',
@@ -28,7 +32,9 @@ test('an object that stops matching between the list and the patch is skipped', 
 });
 
 test('an object that stops matching the label selector before the patch is skipped', async ({ cluster }) => {
-  const outcome = await editWithConflict(cluster, `${HANDOVER} -l app=web`, () => cluster.meddle('a', { labels: { app: 'db' } }));
+  const outcome = await editWithConflict(cluster, `${HANDOVER} -l app=web`, () =>
+    cluster.meddle('a', { labels: { app: 'db' } }),
+  );
   expect(outcome).toMatchObject({ code: 0, result: 'skipped', stored: { owner: 'old' } });
 });
 

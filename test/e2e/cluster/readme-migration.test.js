@@ -24,7 +24,9 @@ function mapValues(object, change) {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
 
-test("the README's migration and its undo work while the controllers are running", { timeout: 240_000 }, async ({ fleet }) => {
+test("the README's migration and its undo work while the controllers are running", { timeout: 240_000 }, async ({
+  fleet,
+}) => {
   // The team needs a unique name, because the commands search every namespace and other tests also use "team-one".
   const team = uniqueName();
   fleet.write('reorg.csv', firstCodeBlock('csv').replaceAll('team-one', team));
@@ -104,7 +106,9 @@ describe('a table that sets one key and removes another', () => {
     'a direct edit': (types) => [`${types} --table m.csv`],
     'a direct edit in batches': (types) => [`${types} --table m.csv --batch 1`],
   };
-  const cases = Object.keys(commandsByMethod).flatMap((method) => ['--all-kinds', 'rs,deploy'].map((types) => [method, types]));
+  const cases = Object.keys(commandsByMethod).flatMap((method) =>
+    ['--all-kinds', 'rs,deploy'].map((types) => [method, types]),
+  );
 
   test.for(cases)('is fully applied by %s (types: %s), and can be undone', async ([method, types], { cluster }) => {
     const atStart = await setUp(cluster);
@@ -119,7 +123,9 @@ describe('a table that sets one key and removes another', () => {
     expect(await settledAnnotations(cluster)).toEqual(atStart);
   });
 
-  test('leaves no copied key on the ReplicaSet after undoing a step that edited only the Deployment', async ({ cluster }) => {
+  test('leaves no copied key on the ReplicaSet after undoing a step that edited only the Deployment', async ({
+    cluster,
+  }) => {
     const atStart = await setUp(cluster, 'match owner,owner,pager,channel\nidentity,iam,<none>,#iam\n');
     await runPlugin(cluster, '--all-kinds --table m.csv --save-plan p');
     expect(await runPlugin(cluster, '--apply-plan p --limit 1 -o name')).toBe('deployment.apps/login\n');

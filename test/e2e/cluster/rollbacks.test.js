@@ -3,11 +3,9 @@ import { clusterWithControllers } from '../../support/controller.js';
 import { HANDOVER, test } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
 
-test('the warnings about ReplicaSets and rollbacks agree with what the real controller does', { timeout: 120_000 }, async ({
-  local,
-  skip,
-  onTestFinished,
-}) => {
+test('the warnings about ReplicaSets and rollbacks agree with what the real controller does', {
+  timeout: 120_000,
+}, async ({ local, skip, onTestFinished }) => {
   const cluster = await clusterWithControllers('deployment', { local, skip, onTestFinished });
 
   const replicaSetsByRevision = async () =>
@@ -33,7 +31,9 @@ test('the warnings about ReplicaSets and rollbacks agree with what the real cont
 
   // The controller reverts an edit of the current ReplicaSet, but not an edit of the old one.
   expect((await cluster.run(`rs ${sets[1].name} --match owner --set owner=kept`)).stderr).not.toContain('Warning');
-  expect((await cluster.run(`rs ${sets[2].name} --match owner --set owner=lost`)).stderr).toContain('[key-copied-from-owner]');
+  expect((await cluster.run(`rs ${sets[2].name} --match owner --set owner=lost`)).stderr).toContain(
+    '[key-copied-from-owner]',
+  );
   await waitForOwners(['kept', 'old'], '2');
 
   // A rollback copies the "owner" annotation of the old ReplicaSet to the Deployment.

@@ -30,11 +30,9 @@ function simulateKubelet({ api, namespace }, shouldBeReady) {
   };
 }
 
-test('with the real controller, a failed rollout stops the batches, and the run can be undone', { timeout: 180_000 }, async ({
-  local,
-  skip,
-  onTestFinished,
-}) => {
+test('with the real controller, a failed rollout stops the batches, and the run can be undone', {
+  timeout: 180_000,
+}, async ({ local, skip, onTestFinished }) => {
   const cluster = await clusterWithControllers('deployment,replicaset', { local, skip, onTestFinished });
   onTestFinished(
     simulateKubelet(cluster, ({ metadata }) => !(metadata.labels.app === 'b' && metadata.annotations.owner === 'new')),

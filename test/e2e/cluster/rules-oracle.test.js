@@ -69,7 +69,10 @@ async function expectSameAsCommands({ rules, objects }, sandbox, target) {
   return items;
 }
 
-const fractionOfRuns = (fraction) => ({ numRuns: Math.ceil(fc.readConfigureGlobal().numRuns * fraction), endOnFailure: true });
+const fractionOfRuns = (fraction) => ({
+  numRuns: Math.ceil(fc.readConfigureGlobal().numRuns * fraction),
+  endOnFailure: true,
+});
 
 test('on a cluster, a plan from a rules file has the same result as one command for each rule, and can be undone', async ({
   cluster,

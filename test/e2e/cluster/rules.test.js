@@ -50,11 +50,15 @@ test('a plan from several rules sends one patch for each object, and undo revers
   expect(await cluster.annotations()).toEqual(before);
 });
 
-test("a key that one rule selects cannot be overwritten by another rule, and the failed object is not changed", async ({
+test('a key that one rule selects cannot be overwritten by another rule, and the failed object is not changed', async ({
   cluster,
 }) => {
   await cluster.seed({ a: { owner: 'x', tier: 'gold' } });
-  const rules = writeRulesFile(cluster, { match: 'owner', set: 'seen=1' }, { name: 'reassign', match: 'tier', set: 'owner=y' });
+  const rules = writeRulesFile(
+    cluster,
+    { match: 'owner', set: 'seen=1' },
+    { name: 'reassign', match: 'tier', set: 'owner=y' },
+  );
   const { code, records } = await cluster.records(['cm', '--rules', rules]);
   expect([code, records[0].reason]).toEqual([
     1,
@@ -68,7 +72,11 @@ test('after a conflict, every rule is evaluated again, including its label selec
   const proxy = await cluster.proxy(async ({ isPatch, attempt }) => {
     if (isPatch && attempt === 1) await cluster.meddle('a', { labels: { app: 'two' } });
   });
-  const rules = writeRulesFile(cluster, { selector: 'app=one', set: 'first=1' }, { selector: 'app=two', set: 'second=1' });
+  const rules = writeRulesFile(
+    cluster,
+    { selector: 'app=one', set: 'first=1' },
+    { selector: 'app=two', set: 'second=1' },
+  );
   const { code, records } = await cluster.records(['cm', '--rules', rules]);
   expect([code, records[0].rules, proxy.conflicts().length]).toEqual([0, ['rule 2'], 1]);
   expect(await cluster.annotations()).toEqual({ a: { owner: 'x', second: '1' } });
@@ -76,7 +84,9 @@ test('after a conflict, every rule is evaluated again, including its label selec
   expect(await cluster.annotations()).toEqual({ a: { owner: 'x' } });
 });
 
-test('each type is listed once, and full objects are requested only if a rule needs more than metadata', async ({ cluster }) => {
+test('each type is listed once, and full objects are requested only if a rule needs more than metadata', async ({
+  cluster,
+}) => {
   const other = await createNamespace(cluster);
   const key = uniqueName();
   await cluster.create(
@@ -129,7 +139,9 @@ test('a user who may list only in the namespaces of the rules can run them', asy
     .toMatchObject({ code: 0, results: { here: 'planned', there: 'planned' } });
 });
 
-test("a rule with a namespace does not edit the cluster-scoped kinds that the command line names", async ({ cluster }) => {
+test('a rule with a namespace does not edit the cluster-scoped kinds that the command line names', async ({
+  cluster,
+}) => {
   const key = uniqueName();
   await createNamespace(cluster, { [key]: 'x' });
   await cluster.seed({ a: { [key]: 'x' } });
@@ -137,7 +149,7 @@ test("a rule with a namespace does not edit the cluster-scoped kinds that the co
   expect((await cluster.records(['ns,cm', '-A', '--rules', rules])).results).toEqual({ a: 'changed' });
 });
 
-test("the whole run stops when one rule has more matches than its max-matches", async ({ cluster }) => {
+test('the whole run stops when one rule has more matches than its max-matches', async ({ cluster }) => {
   await cluster.seed(many(3));
   const rules = writeRulesFile(cluster, { match: 'owner', set: 'a=1' }, { name: 'few', match: 'a', 'max-matches': 2 });
   const { code, stderr } = await cluster.run(['cm', '--rules', rules]);
@@ -145,7 +157,9 @@ test("the whole run stops when one rule has more matches than its max-matches", 
   expect(await cluster.annotations()).toEqual(many(3));
 });
 
-test('an unknown type is an error with a line number, and only a warning with --ignore-not-found', async ({ cluster }) => {
+test('an unknown type is an error with a line number, and only a warning with --ignore-not-found', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'x' } });
   const rules = cluster.write('rules.yaml', 'rules:\n- types: cm\n  match: owner\n- types: gizmos\n  match: owner\n');
   const cause = expect.stringContaining('line 4: the server has no type "gizmos"');
@@ -189,16 +203,23 @@ test.for([
   expect([await cluster.owners(), cluster.journals()]).toEqual([{ a: 'x', b: undefined }, []]);
 });
 
-test('--check exits 3 if a rule with no edit matches, even when the other rule has nothing to change', async ({ cluster }) => {
+test('--check exits 3 if a rule with no edit matches, even when the other rule has nothing to change', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'x' } });
   const check = (...rules) => cluster.run(['cm', '--check', '--rules', writeRulesFile(cluster, ...rules)]);
   expect((await check({ match: 'owner', set: 'owner=x' }, { match: '!owner' })).code).toBe(0);
   expect((await check({ match: 'owner', set: 'owner=x' }, { match: '!pager' })).code).toBe(3);
 });
 
-test('--inherit copies the value from the Namespace of each object, including changes by earlier rules', async ({ cluster }) => {
+test('--inherit copies the value from the Namespace of each object, including changes by earlier rules', async ({
+  cluster,
+}) => {
   const key = uniqueName();
-  const [annotatedNamespace, plainNamespace] = [await createNamespace(cluster, { [key]: 'billing' }), cluster.namespace];
+  const [annotatedNamespace, plainNamespace] = [
+    await createNamespace(cluster, { [key]: 'billing' }),
+    cluster.namespace,
+  ];
   const labels = { [key]: 'x' };
   await cluster.create(
     configMap('a', {}, { namespace: annotatedNamespace, labels }),
@@ -226,7 +247,9 @@ test('with --inherit, an object fails if its Namespace cannot be read', async ({
   expect([code, records[0].reason]).toEqual([1, expect.stringContaining('cannot read its Namespace')]);
 });
 
-test('in manifests, --inherit reads the Namespace from any file, and fails if two files give different values', async ({ local }) => {
+test('in manifests, --inherit reads the Namespace from any file, and fails if two files give different values', async ({
+  local,
+}) => {
   const namespace = (name, owner) => ({
     apiVersion: 'v1',
     kind: 'Namespace',

@@ -14,7 +14,9 @@ async function createLoadBalancer(cluster) {
 }
 const specOf = async (cluster, resource) => (await cluster.get(resource)).spec;
 
-test.concurrent('other fields that the server changes after a patch are shown, and undo restores them', async ({ cluster }) => {
+test.concurrent('other fields that the server changes after a patch are shown, and undo restores them', async ({
+  cluster,
+}) => {
   const spec = await createLoadBalancer(cluster);
   const dropped = `.spec.ports[1].nodePort: ${spec.ports[1].nodePort} → <none>`;
   expect((await cluster.run(`${TO_CLUSTER_IP} --dry-run=server`)).stdout).toContain(dropped);
@@ -31,7 +33,9 @@ test.concurrent('other fields that the server changes after a patch are shown, a
   expect([(await cluster.run('--undo undo')).code, await specOf(cluster, 'svc lb')]).toEqual([0, edited]);
 });
 
-test.concurrent('fields that the server changed are recorded even if the reply to the patch is lost', async ({ cluster }) => {
+test.concurrent('fields that the server changed are recorded even if the reply to the patch is lost', async ({
+  cluster,
+}) => {
   const spec = await createLoadBalancer(cluster);
   await cluster.proxy(
     async (request) => request.isPatch && request.attempt === 1 && request.reset(await request.forward()),
@@ -40,7 +44,9 @@ test.concurrent('fields that the server changed are recorded even if the reply t
   expect([(await cluster.run('--undo last')).code, await specOf(cluster, 'svc lb')]).toEqual([0, spec]);
 });
 
-test.concurrent('if undo cannot restore a field that the server changed, it fails, names the field and writes nothing', async ({ cluster }) => {
+test.concurrent('if undo cannot restore a field that the server changed, it fails, names the field and writes nothing', async ({
+  cluster,
+}) => {
   const { ports } = await createLoadBalancer(cluster);
   await cluster.run(TO_CLUSTER_IP);
   const reordered = (await specOf(cluster, 'svc lb')).ports.reverse();
@@ -67,7 +73,8 @@ test.concurrent.for(['with', 'without'])(
     await cluster.create(workload('Deployment', 'web'));
     const spec = await specOf(cluster, 'deploy web');
     await cluster.run('deploy web --set-field .spec.template.spec.serviceAccountName=shop --journal edit');
-    if (withOrWithout === 'without') cluster.write('edit', cluster.read('edit').replace('"serverChanges"', '"ignored"'));
+    if (withOrWithout === 'without')
+      cluster.write('edit', cluster.read('edit').replace('"serverChanges"', '"ignored"'));
     expect([(await cluster.run('--undo edit')).code, await specOf(cluster, 'deploy web')]).toEqual([0, spec]);
   },
 );

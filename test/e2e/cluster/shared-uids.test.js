@@ -10,7 +10,9 @@ async function forwardAndRewriteReply(request, rewrite) {
   request.send({ status, headers: { 'content-type': 'application/json' }, body: rewrite(body.toString()) });
 }
 
-test('objects that share a uid, like OpenShift image stream tags, are each edited and restored by undo', async ({ cluster }) => {
+test('objects that share a uid, like OpenShift image stream tags, are each edited and restored by undo', async ({
+  cluster,
+}) => {
   const uids = new Map((await cluster.seed(many(8))).map(({ metadata }) => [metadata.name, metadata.uid]));
   const [sharedUid] = uids.values();
   let inFlight = 0;
@@ -20,7 +22,9 @@ test('objects that share a uid, like OpenShift image stream tags, are each edite
       request.body.metadata.uid = uids.get(request.name);
       maxInFlight = Math.max(maxInFlight, ++inFlight);
     }
-    await forwardAndRewriteReply(request, (text) => text.replace(new RegExp([...uids.values()].join('|'), 'g'), sharedUid));
+    await forwardAndRewriteReply(request, (text) =>
+      text.replace(new RegExp([...uids.values()].join('|'), 'g'), sharedUid),
+    );
     if (request.isPatch) inFlight--;
   });
   const allWithResult = (result) => Array(8).fill(expect.objectContaining({ uid: sharedUid, result }));

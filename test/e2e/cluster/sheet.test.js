@@ -73,7 +73,9 @@ test.for(['before the run', 'before the patch', 'after the plan'])(
   },
 );
 
-test('the run fails if the object of an edited row was deleted, unless the command line excludes or ignores it', async ({ cluster }) => {
+test('the run fails if the object of an edited row was deleted, unless the command line excludes or ignores it', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   await exportAndEdit(cluster, 'cm --show owner', { a: { owner: 'new' }, b: { owner: 'new' } });
   await cluster.remove('a');
@@ -86,7 +88,9 @@ test('the run fails if the object of an edited row was deleted, unless the comma
   expect(await cluster.owners()).toEqual({ b: 'new' });
 });
 
-test('a row that was exported from a pod template edits that pod template, and cannot edit a manifest', async ({ cluster }) => {
+test('a row that was exported from a pod template edits that pod template, and cannot edit a manifest', async ({
+  cluster,
+}) => {
   await cluster.create(workload('Deployment', 'web', { annotations: { owner: 'old' }, template: { owner: 'old' } }));
   await exportAndEdit(cluster, 'deploy --pod-template --show owner', { web: { owner: 'new' } });
   cluster.write('m.json', await cluster.get('deploy web'));
@@ -153,7 +157,9 @@ test.skipIf(!hasLibreOffice)(
   async ({ cluster }) => {
     const key = uniqueName();
     const names = trickyValues.map((_, index) => ['007', '1e3', 'true', '1.10', 'dec-1'][index] ?? `item-${index}`);
-    await cluster.seed(Object.fromEntries(names.map((name, index) => [name, { [key]: trickyValues[index], '1e3': 'x' }])));
+    await cluster.seed(
+      Object.fromEntries(names.map((name, index) => [name, { [key]: trickyValues[index], '1e3': 'x' }])),
+    );
     const namespace = `00${Date.now()}`;
     await cluster.api('POST', '/api/v1/namespaces', { metadata: { name: namespace } });
     await cluster.api('POST', `/api/v1/namespaces/${namespace}/configmaps`, {

@@ -22,22 +22,25 @@ async function startBlockedEdit(cluster) {
 test.for([
   ['SIGINT', 130],
   ['SIGTERM', 143],
-])('after %s, the run waits for the patches that it has sent and sends no more', async ([name, exitCode], { cluster }) => {
-  const run = await startBlockedEdit(cluster);
-  await run.signal(name);
-  run.release();
-  const { code, stdout, stderr } = await run.done;
+])(
+  'after %s, the run waits for the patches that it has sent and sends no more',
+  async ([name, exitCode], { cluster }) => {
+    const run = await startBlockedEdit(cluster);
+    await run.signal(name);
+    run.release();
+    const { code, stdout, stderr } = await run.done;
 
-  expect([code, run.proxy.patches().length, countOf(await cluster.owners(), 'new')]).toEqual([exitCode, 2, 2]);
-  expect(parseLines(stdout).map(({ result }) => result)).toEqual([
-    ...Array(2).fill('changed'),
-    ...Array(8).fill('skipped'),
-  ]);
-  expect(stderr).toContain('Interrupted. 2 changed, 8 skipped');
+    expect([code, run.proxy.patches().length, countOf(await cluster.owners(), 'new')]).toEqual([exitCode, 2, 2]);
+    expect(parseLines(stdout).map(({ result }) => result)).toEqual([
+      ...Array(2).fill('changed'),
+      ...Array(8).fill('skipped'),
+    ]);
+    expect(stderr).toContain('Interrupted. 2 changed, 8 skipped');
 
-  const finish = /To finish: (.*)/.exec(stderr)[1];
-  expect((await cluster.shell(finish)).stderr).toContain('8 changed, 2 unchanged');
-});
+    const finish = /To finish: (.*)/.exec(stderr)[1];
+    expect((await cluster.shell(finish)).stderr).toContain('8 changed, 2 unchanged');
+  },
+);
 
 test('a second signal ends the run immediately', async ({ cluster }) => {
   const run = await startBlockedEdit(cluster);
@@ -80,7 +83,9 @@ test('after kill -9, undo restores even the patch whose reply never came', async
   expect(proxy.faults()).toHaveLength(1);
 });
 
-test("after kill -9 before any patch was stored, undo keeps the same value if someone else set it", async ({ cluster }) => {
+test('after kill -9 before any patch was stored, undo keeps the same value if someone else set it', async ({
+  cluster,
+}) => {
   await cluster.seed(many(2));
   const proxy = await cluster.proxy((request) => request.isPatch && request.hang(run.child.kill('SIGKILL')));
   const run = cluster.launch(`cm ${HANDOVER} --concurrency 1`);
@@ -96,16 +101,21 @@ test("after kill -9 before any patch was stored, undo keeps the same value if so
 test.for([
   ["a gateway's 503", (request) => request.send({ status: 503, body: 'upstream connect error' })],
   ["the server's 503", (request) => request.refuse(503)],
-])('after %s and a signal, the outcome is unknown, and undo reverses the patch if it is stored later', async ([, fail], { cluster }) => {
-  await cluster.seed({ a: { owner: 'old' } });
-  let isDown = true;
-  const proxy = await cluster.proxy((request) => request.isPatch && isDown && fail(request, run.child.kill('SIGINT')));
-  const run = cluster.launch(`cm ${HANDOVER}`);
-  expect(await run.done).toMatchObject({ code: 130, stderr: expect.stringContaining('the outcome is unknown') });
-  isDown = false;
-  expect((await proxy.faults()[0].forward()).status).toBe(200);
-  expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
-});
+])(
+  'after %s and a signal, the outcome is unknown, and undo reverses the patch if it is stored later',
+  async ([, fail], { cluster }) => {
+    await cluster.seed({ a: { owner: 'old' } });
+    let isDown = true;
+    const proxy = await cluster.proxy(
+      (request) => request.isPatch && isDown && fail(request, run.child.kill('SIGINT')),
+    );
+    const run = cluster.launch(`cm ${HANDOVER}`);
+    expect(await run.done).toMatchObject({ code: 130, stderr: expect.stringContaining('the outcome is unknown') });
+    isDown = false;
+    expect((await proxy.faults()[0].forward()).status).toBe(200);
+    expect([(await cluster.run('--undo last')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
+  },
+);
 
 test('a run that is still in progress cannot be undone or finished by another command', async ({ cluster }) => {
   const run = await startBlockedEdit(cluster);

@@ -49,7 +49,9 @@ test.concurrent('an unknown kind in a table is an error with a line number', asy
   });
 });
 
-test.concurrent('a plan from a table changes an object only if the same row is still its first match, and can be undone', async ({ cluster }) => {
+test.concurrent('a plan from a table changes an object only if the same row is still its first match, and can be undone', async ({
+  cluster,
+}) => {
   const billing = { owner: 'billing' };
   await cluster.seed({ applied: billing, relabelled: billing, drifted: billing });
   cluster.write('t.csv', SPLIT_TEAM_TABLE);
@@ -70,7 +72,9 @@ test.concurrent('a plan from a table changes an object only if the same row is s
   expect([annotations, labels]).toEqual([billing, { app: 'tax', unrelated: 'x' }]);
 });
 
-test.concurrent('a table that swaps two values is applied exactly once, even if every reply to a patch is lost', async ({ cluster }) => {
+test.concurrent('a table that swaps two values is applied exactly once, even if every reply to a patch is lost', async ({
+  cluster,
+}) => {
   await cluster.seed({ one: { owner: 'a' }, two: { owner: 'b' } });
   cluster.write('t.csv', 'match owner,owner\na,b\nb,a\n');
   const proxy = await cluster.proxy(async (request) => request.isPatch && request.reset(await request.forward()));
@@ -81,11 +85,15 @@ test.concurrent('a table that swaps two values is applied exactly once, even if 
   expect([await cluster.owners(), proxy.faults().length >= 2]).toEqual([{ one: 'b', two: 'a' }, true]);
 });
 
-test.concurrent('after a conflict, the row for the object is chosen again, using its new labels and annotations', async ({ cluster }) => {
+test.concurrent('after a conflict, the row for the object is chosen again, using its new labels and annotations', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'billing' }, b: { owner: 'billing' } });
   cluster.write('t.csv', SPLIT_TEAM_TABLE);
   const otherChanges = { a: { labels: { app: 'tax' } }, b: { annotations: { owner: 'theirs' } } };
-  await cluster.proxy(({ isPatch, attempt, name }) => isPatch && attempt === 1 && cluster.meddle(name, otherChanges[name]));
+  await cluster.proxy(
+    ({ isPatch, attempt, name }) => isPatch && attempt === 1 && cluster.meddle(name, otherChanges[name]),
+  );
   expect((await cluster.records('cm --table t.csv')).records).toMatchObject([
     { result: 'changed', rules: ['row 2'] },
     { result: 'skipped' },

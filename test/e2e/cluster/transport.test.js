@@ -23,7 +23,9 @@ test.for([
   });
   const port = await listen(cluster, server, '::1').catch(() => skip('there is no IPv6 loopback'));
   cluster.configure({ cluster: { server: `https://[::1]:${port}`, 'certificate-authority': certificate.file } });
-  expect(await compareWithKubectl(cluster, [], [], { env: preload(cluster, BREAK_IPV6_CERTIFICATE_CHECK) })).toMatchObject({ works });
+  expect(
+    await compareWithKubectl(cluster, [], [], { env: preload(cluster, BREAK_IPV6_CERTIFICATE_CHECK) }),
+  ).toMatchObject({ works });
 });
 
 /** Resolves every host name to two addresses, and blocks Node for 600 ms so that the first address seems slow. */
@@ -34,7 +36,10 @@ require('dns').lookup = (name, options, done) => setImmediate(() => {
   require('fs').writeFileSync('delayed', name);
 });`;
 
-test('if a host has an IPv4 and an IPv6 address, the plugin waits for the first one even when it is slow', async ({ cluster, skip }) => {
+test('if a host has an IPv4 and an IPv6 address, the plugin waits for the first one even when it is slow', async ({
+  cluster,
+  skip,
+}) => {
   const proxy = await cluster.proxy(({ headers }) => delete headers.host);
   const { port } = new URL(proxy.server);
   let fallbacks = 0;
@@ -52,31 +57,42 @@ const SHORTEN_TIMEOUT =
 test.concurrent.for([
   ['--request-timeout=0', false],
   ['', true],
-])('with the flag "%s", a request that gets no reply for a long time is retried: %s', async ([flag, isRetried], { cluster }) => {
-  const proxy = await cluster.proxy(({ isList, attempt }) => isList && attempt === 1 && sleep(2000));
-  expect((await cluster.run(`cm ${flag}`, { env: preload(cluster, SHORTEN_TIMEOUT) })).code).toBe(0);
-  expect(proxy.requests.filter(({ isList }) => isList).length > 1).toBe(isRetried);
-});
+])(
+  'with the flag "%s", a request that gets no reply for a long time is retried: %s',
+  async ([flag, isRetried], { cluster }) => {
+    const proxy = await cluster.proxy(({ isList, attempt }) => isList && attempt === 1 && sleep(2000));
+    expect((await cluster.run(`cm ${flag}`, { env: preload(cluster, SHORTEN_TIMEOUT) })).code).toBe(0);
+    expect(proxy.requests.filter(({ isList }) => isList).length > 1).toBe(isRetried);
+  },
+);
 
 test.for([
   [{ SSL_CERT_FILE: 'trusted/ca.crt' }, true],
   [{ SSL_CERT_FILE: 'absent', SSL_CERT_DIR: 'absent:trusted' }, true],
   [{ SSL_CERT_FILE: 'absent' }, false],
-])("with no certificate authority in the kubeconfig and the variables %o, the plugin connects: %s", async ([env, works], { cluster, skip }) => {
-  if (process.platform !== 'linux') skip('kubectl reads these variables only on Linux');
-  cluster.write('trusted/ca.crt', readFileSync(plane.ca));
-  cluster.write('trusted/folder/README', '');
-  cluster.write('empty', '');
-  for (const authority of [undefined, 'empty']) {
-    cluster.configure({ cluster: { 'certificate-authority': authority } });
-    expect(await compareWithKubectl(cluster, [], [], { env })).toMatchObject({ works });
-  }
-});
+])(
+  'with no certificate authority in the kubeconfig and the variables %o, the plugin connects: %s',
+  async ([env, works], { cluster, skip }) => {
+    if (process.platform !== 'linux') skip('kubectl reads these variables only on Linux');
+    cluster.write('trusted/ca.crt', readFileSync(plane.ca));
+    cluster.write('trusted/folder/README', '');
+    cluster.write('empty', '');
+    for (const authority of [undefined, 'empty']) {
+      cluster.configure({ cluster: { 'certificate-authority': authority } });
+      expect(await compareWithKubectl(cluster, [], [], { env })).toMatchObject({ works });
+    }
+  },
+);
 
-test("with no certificate authority in the kubeconfig, the system certificates of Linux are trusted", async ({ cluster, skip }) => {
+test('with no certificate authority in the kubeconfig, the system certificates of Linux are trusted', async ({
+  cluster,
+  skip,
+}) => {
   const mount = `mount -t tmpfs none /etc/ssl/certs && cp ${plane.ca} /etc/ssl/certs/ca-certificates.crt`;
   const runWithSystemCertificate = (command) => cluster.exec(['unshare', '-rm', 'sh', '-c', `${mount} && ${command}`]);
-  if ((await runWithSystemCertificate('true').catch(() => ({}))).code !== 0) skip('a private mount namespace is not available');
+  if ((await runWithSystemCertificate('true').catch(() => ({}))).code !== 0)
+    skip('a private mount namespace is not available');
   cluster.configure({ cluster: { 'certificate-authority': undefined } });
-  for (const command of ['get', 'annotate-where']) expect((await runWithSystemCertificate(`kubectl ${command} cm`)).code).toBe(0);
+  for (const command of ['get', 'annotate-where'])
+    expect((await runWithSystemCertificate(`kubectl ${command} cm`)).code).toBe(0);
 });

@@ -14,7 +14,9 @@ async function addAliasContext(fleet, intercept, plane = fleet.east.plane, names
   fleet.write('swap.csv', 'red,blue\nblue,red\n');
 }
 
-test('an object that is found through two contexts with the same server address counts as one match', async ({ fleet }) => {
+test('an object that is found through two contexts with the same server address counts as one match', async ({
+  fleet,
+}) => {
   await fleet.seed(RED_OWNER);
   await addAliasContext(fleet);
   fleet.define('alias', fleet.east.plane, { namespace: fleet.namespace });
@@ -23,7 +25,9 @@ test('an object that is found through two contexts with the same server address 
   expect(run.stderr).toContain('handled once, in context east');
 });
 
-test('an object that is found at two server addresses is edited once, directly or by a plan, and undone once', async ({ fleet }) => {
+test('an object that is found at two server addresses is edited once, directly or by a plan, and undone once', async ({
+  fleet,
+}) => {
   await fleet.seed(RED_OWNER);
   await addAliasContext(fleet);
   expect((await fleet.run(`${SWAP_OWNERS} --save-plan plan`)).stderr).toContain('[same-uid-in-contexts]');
@@ -37,7 +41,9 @@ test('an object that is found at two server addresses is edited once, directly o
   }
 });
 
-test('if the patch is refused in the first context, the object is edited through the second context', async ({ fleet }) => {
+test('if the patch is refused in the first context, the object is edited through the second context', async ({
+  fleet,
+}) => {
   await fleet.seed(RED_OWNER);
   await addAliasContext(fleet);
   await fleet.east.proxy((request) => request.isPatch && request.refuse(403));
@@ -45,7 +51,9 @@ test('if the patch is refused in the first context, the object is edited through
   expect(await fleet.owners()).toEqual({ a: 'blue' });
 });
 
-test('an object fails in the second context, and is not edited twice, if the plugin cannot tell whether it is the same object', async ({ fleet }) => {
+test('an object fails in the second context, and is not edited twice, if the plugin cannot tell whether it is the same object', async ({
+  fleet,
+}) => {
   await fleet.seed(RED_OWNER);
   await addAliasContext(fleet);
   await fleet.east.proxy((request) => request.name === 'a' && !request.isPatch && request.refuse(403));
@@ -54,7 +62,9 @@ test('an object fails in the second context, and is not edited twice, if the plu
   expect(await fleet.owners()).toEqual({ a: 'blue' });
 });
 
-test("after a lost reply in the second context, the change by the first context is not counted again", async ({ fleet }) => {
+test('after a lost reply in the second context, the change by the first context is not counted again', async ({
+  fleet,
+}) => {
   await fleet.seed(RED_OWNER);
   await addAliasContext(fleet, (request) => request.isPatch && request.attempt === 1 && request.reset());
   expect(linesOf(await fleet.records(SWAP_OWNERS))).toEqual(['east a changed', 'alias a failed']);
@@ -63,7 +73,9 @@ test("after a lost reply in the second context, the change by the first context 
   expect(await fleet.owners()).toEqual({ a: 'red' });
 });
 
-test('two clusters that were restored from one backup are both edited, even after a conflict', { timeout: 240_000 }, async ({ fleet }) => {
+test('two clusters that were restored from one backup are both edited, even after a conflict', {
+  timeout: 240_000,
+}, async ({ fleet }) => {
   const collection = '/api/v1/namespaces/default/configmaps';
   const planes = await restoredTwice(fleet, async (api) => {
     for (const name of ['a', 'b']) await api('POST', collection, { metadata: { name, annotations: RED_OWNER.a } });
@@ -77,7 +89,8 @@ test('two clusters that were restored from one backup are both edited, even afte
     const causeConflict = ({ isPatch, name, attempt }) =>
       isPatch && name === 'b' && attempt === 1 && second('PATCH', `${collection}/b`, { data: { changed: 'yes' } });
     await addAliasContext(fleet, causeConflict, planes[1], 'default');
-    const owners = async () => [...(await read(first)), ...(await read(second))].map((metadata) => metadata.annotations.owner);
+    const owners = async () =>
+      [...(await read(first)), ...(await read(second))].map((metadata) => metadata.annotations.owner);
     const run = await fleet.records(SWAP_OWNERS);
     expect(linesOf(run)).toEqual(['east a changed', 'east b changed', 'alias a changed', 'alias b changed']);
     expect(await owners()).toEqual(Array(4).fill('blue'));

@@ -41,7 +41,9 @@ test.concurrent('undoing a run a second time does not reverse the same edit by a
   expect([(await cluster.run(`--undo ${first}`)).code, await cluster.owners()]).toEqual([1, { 'item-000': 'new' }]);
 });
 
-test.concurrent('applying a plan again adds a step to the same run, until all changes of that run are undone', async ({ cluster }) => {
+test.concurrent('applying a plan again adds a step to the same run, until all changes of that run are undone', async ({
+  cluster,
+}) => {
   const before = many(4, { owner: 'old', pager: 'p' });
   await cluster.seed(before);
   await cluster.run(`cm ${HANDOVER} --remove pager --save-plan plan`);
@@ -76,7 +78,9 @@ test.concurrent('a key that already has its planned value does not fail the plan
   expect(await cluster.annotations()).toEqual({ a: { owner: 'new', pager: 'p' }, b: { owner: 'old', pager: 'p' } });
 });
 
-test.concurrent('if the run was killed before its patch, undo keeps a planned change that someone else made', async ({ cluster }) => {
+test.concurrent('if the run was killed before its patch, undo keeps a planned change that someone else made', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old', pager: 'p' } });
   let run;
   await cluster.proxy((request) => request.isPatch && request.attempt === 1 && request.hang(run.child.kill('SIGKILL')));
@@ -123,7 +127,9 @@ test.concurrent('--was leaves out, and counts, objects for which the run did not
   expect([results, stderr]).toEqual([{ a: 'changed' }, expect.stringContaining('1 object: left out by --was')]);
 });
 
-test.concurrent('undo still works after the server has merged the oldest managedFields entries', async ({ cluster }) => {
+test.concurrent('undo still works after the server has merged the oldest managedFields entries', async ({
+  cluster,
+}) => {
   await cluster.seed(many(1));
   await cluster.run(`cm ${HANDOVER}`);
   const path = `/api/v1/namespaces/${cluster.namespace}/configmaps/item-000`;
@@ -151,7 +157,9 @@ test.concurrent.for(['old', 'new'])(
   },
 );
 
-test.concurrent('--history counts objects as unknown if a full disk kept their results out of the journal', async ({ cluster }) => {
+test.concurrent('--history counts objects as unknown if a full disk kept their results out of the journal', async ({
+  cluster,
+}) => {
   await cluster.seed(many(20));
   const { stderr } = await cluster.shell(`trap '' XFSZ; ulimit -f 5; kubectl annotate-where cm ${HANDOVER}`);
   expect(stderr).toMatch(/cannot add results to the journal.*20 changed/s);
@@ -160,11 +168,14 @@ test.concurrent('--history counts objects as unknown if a full disk kept their r
   expect((await cluster.run('--history')).stdout).toContain(`${changed} (+${unknown} unknown)`);
 });
 
-test.concurrent.for(['-x', 'last'])('the printed finish and undo commands work for a journal named "%s"', async (name, { cluster }) => {
-  await cluster.seed(many(2));
-  const { stderr } = await cluster.run(`cm ${HANDOVER} --limit 1 --journal=${name}`);
-  for (const purpose of ['finish', 'undo']) {
-    expect((await cluster.shell(new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1])).code).toBe(0);
-  }
-  expect(await cluster.owners()).toEqual({ 'item-000': 'old', 'item-001': 'new' });
-});
+test.concurrent.for(['-x', 'last'])(
+  'the printed finish and undo commands work for a journal named "%s"',
+  async (name, { cluster }) => {
+    await cluster.seed(many(2));
+    const { stderr } = await cluster.run(`cm ${HANDOVER} --limit 1 --journal=${name}`);
+    for (const purpose of ['finish', 'undo']) {
+      expect((await cluster.shell(new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1])).code).toBe(0);
+    }
+    expect(await cluster.owners()).toEqual({ 'item-000': 'old', 'item-001': 'new' });
+  },
+);

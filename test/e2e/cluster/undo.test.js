@@ -36,7 +36,9 @@ test("undo never reverts someone else's change", async ({ cluster }) => {
   expect(proxy.faults()).toHaveLength(1);
 });
 
-test('--undo last takes the newest run on this server that changed something and was not an undo', async ({ cluster }) => {
+test('--undo last takes the newest run on this server that changed something and was not an undo', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: old, b: old });
   expect((await cluster.run('--undo last')).code).toBe(2);
   await cluster.run(`cm a ${HANDOVER}`);
@@ -89,7 +91,9 @@ test('no object is changed if the journal cannot be created', async ({ cluster }
   expect([(await cluster.run(`cm b ${HANDOVER} --no-journal`)).code, cluster.journals()]).toEqual([0, []]);
 });
 
-test('undo reverses a patch that the server stored after the run had reported an unknown outcome', async ({ cluster }) => {
+test('undo reverses a patch that the server stored after the run had reported an unknown outcome', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: old });
   const proxy = await cluster.proxy(
     (request) => request.isPatch && request.attempt <= 2 && request.refuse(request.attempt === 1 ? 502 : 403),
@@ -122,9 +126,12 @@ test('if the state folder is read-only, both an edit and --undo last print a war
     cluster.exec(['unshare', '-rm', 'sh', '-c', `mount --bind -o ro state state && kubectl annotate-where ${args}`]);
   await cluster.seed({ a: old, b: old, c: old });
   await cluster.run(`cm a ${HANDOVER}`);
-  if ((await runWithReadOnlyState('--version').catch(() => ({}))).code !== 0) skip('a private mount namespace is not available');
+  if ((await runWithReadOnlyState('--version').catch(() => ({}))).code !== 0)
+    skip('a private mount namespace is not available');
   for (const args of [`cm b ${HANDOVER} --no-journal`, `cm c ${HANDOVER} --journal journal`]) {
-    expect((await runWithReadOnlyState(args)).stderr).toContain('--undo last will not find this run, and may reverse an older one');
+    expect((await runWithReadOnlyState(args)).stderr).toContain(
+      '--undo last will not find this run, and may reverse an older one',
+    );
   }
   expect((await runWithReadOnlyState('--undo last --dry-run')).stderr).toContain('this may not be the last run');
 });
@@ -177,7 +184,9 @@ test('undo works even if the selection in the journal cannot be parsed', async (
   expect([(await cluster.run('--undo journal')).code, await cluster.owners()]).toEqual([0, { a: 'old' }]);
 });
 
-test('a journal of one rule on one cluster has version 1, and records the number of changes and which run an undo reversed', async ({ cluster }) => {
+test('a journal of one rule on one cluster has version 1, and records the number of changes and which run an undo reversed', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: old, b: old });
   await cluster.run(`cm ${HANDOVER} --journal journal`);
   await cluster.run('--undo journal --journal undo');

@@ -14,7 +14,9 @@ const ingress = (name, annotations) => ({
   spec: { defaultBackend: { service: { name: 'not-for-logs', port: { number: 80 } } } },
 });
 
-test("the class annotation of an Ingress can be moved to spec.ingressClassName, and undo moves it back", async ({ cluster }) => {
+test('the class annotation of an Ingress can be moved to spec.ingressClassName, and undo moves it back', async ({
+  cluster,
+}) => {
   await cluster.create(ingress('a', { [INGRESS_CLASS_KEY]: 'nginx' }));
   const before = await cluster.get('ing a');
   const { records } = await cluster.records(
@@ -30,7 +32,9 @@ test("the class annotation of an Ingress can be moved to spec.ingressClassName, 
   expect([after.metadata.annotations, after.spec]).toEqual([before.metadata.annotations, before.spec]);
 });
 
-test("Istio's inject annotation can be moved to a pod label, except in a Job, and undo moves it back", async ({ cluster }) => {
+test("Istio's inject annotation can be moved to a pod label, except in a Job, and undo moves it back", async ({
+  cluster,
+}) => {
   const template = { [ISTIO_INJECT_KEY]: 'true' };
   await cluster.create(
     workload('Deployment', 'web', { template }),
@@ -51,8 +55,13 @@ test("Istio's inject annotation can be moved to a pod label, except in a Job, an
   expect(await pod()).toEqual({ labels: { app: 'web' }, annotations: template });
 });
 
-test('if the server rejects a field, the object fails, is not changed, and its content is not printed', async ({ cluster }) => {
-  const { type, widget } = await defineWidgets(cluster, objectSchema({ size: stringSchema, count: { type: 'integer' } }));
+test('if the server rejects a field, the object fails, is not changed, and its content is not printed', async ({
+  cluster,
+}) => {
+  const { type, widget } = await defineWidgets(
+    cluster,
+    objectSchema({ size: stringSchema, count: { type: 'integer' } }),
+  );
   const pod = {
     apiVersion: 'v1',
     kind: 'Pod',
@@ -70,7 +79,9 @@ test('if the server rejects a field, the object fails, is not changed, and its c
     ['pod', 'hostname', 'may not change'],
   ]) {
     const before = await cluster.get(`${resource} a`);
-    const { code, stdout, stderr, records } = await cluster.records(`${resource} a --set k=v --set-field .spec.${field}=x`);
+    const { code, stdout, stderr, records } = await cluster.records(
+      `${resource} a --set k=v --set-field .spec.${field}=x`,
+    );
     expect([code, records[0].reason]).toEqual([1, expect.stringContaining(cause)]);
     expect(stdout + stderr).not.toContain('not-for-logs');
     expect(await cluster.get(`${resource} a`)).toEqual(before);
@@ -78,7 +89,10 @@ test('if the server rejects a field, the object fails, is not changed, and its c
 });
 
 test('undo removes the maps that the run created, unless someone has added other keys to them', async ({ cluster }) => {
-  const { type, widget } = await defineWidgets(cluster, objectSchema({ a: objectSchema({ b: objectSchema({ c: stringSchema, d: stringSchema }), e: stringSchema }) }));
+  const { type, widget } = await defineWidgets(
+    cluster,
+    objectSchema({ a: objectSchema({ b: objectSchema({ c: stringSchema, d: stringSchema }), e: stringSchema }) }),
+  );
   await cluster.create(widget('absent'), widget('empty', {}, { a: {} }), widget('extended', {}, {}));
   expect((await cluster.run(`${type} --all --set-field .spec.a.b.c=x --set-field .spec.a.b.d=x`)).code).toBe(0);
   await cluster.kubectl(`patch ${type} extended --type merge -p {"spec":{"a":{"e":"theirs"}}}`);
@@ -110,7 +124,9 @@ test.for(['sessionAffinity=ClientIP', 'selector.app=new', "selector['a.io/b']=ne
   },
 );
 
-test('a plan fails for an object if a field that --set-from read has changed, but undo ignores that field', async ({ cluster }) => {
+test('a plan fails for an object if a field that --set-from read has changed, but undo ignores that field', async ({
+  cluster,
+}) => {
   const { type, widget } = await defineWidgets(cluster, objectSchema({ id: { type: 'integer' } }));
   const setId = (name, id) => cluster.kubectl(`patch ${type} ${name} --type merge -p {"spec":{"id":${id}}}`);
   await cluster.create(widget('kept'), widget('moved'));
@@ -128,7 +144,9 @@ test('a plan fails for an object if a field that --set-from read has changed, bu
   expect((await cluster.records('--undo last')).results).toEqual({ kept: 'changed' });
 });
 
-test('a --set-from template that reads the key that it sets gets a warning that it is not safe to repeat', async ({ cluster }) => {
+test('a --set-from template that reads the key that it sets gets a warning that it is not safe to repeat', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { k: 'v' } });
   const warns = async (path) =>
     (await cluster.run(`cm --match k --set-from k={${path}}x --dry-run`)).stderr.includes('[unsafe-to-repeat]');

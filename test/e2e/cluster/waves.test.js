@@ -8,7 +8,9 @@ const deploymentPath = ({ namespace }, name) => `/apis/apps/v1/namespaces/${name
 const healthyCounts = { replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 };
 /** Gives a Deployment a healthy status. The high observedGeneration keeps it healthy after later edits. */
 const markHealthy = (cluster, name) =>
-  cluster.api('PATCH', `${deploymentPath(cluster, name)}/status`, { status: { observedGeneration: 99, ...healthyCounts } });
+  cluster.api('PATCH', `${deploymentPath(cluster, name)}/status`, {
+    status: { observedGeneration: 99, ...healthyCounts },
+  });
 
 /** Each letter of `names` is the name of one Deployment. Those in `unhealthy` get no status. */
 async function createDeployments(cluster, names, unhealthy = '', specs = {}) {
@@ -17,7 +19,9 @@ async function createDeployments(cluster, names, unhealthy = '', specs = {}) {
   for (const name of names) if (!unhealthy.includes(name)) await markHealthy(cluster, name);
 }
 
-test('--limit changes the objects that its preview shows, and the run can be finished and undone in steps', async ({ cluster }) => {
+test('--limit changes the objects that its preview shows, and the run can be finished and undone in steps', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'new' }, ...many(5) });
   const edit = 'cm --match owner --set owner=new --limit 2';
   const results = async (args) => Object.values((await cluster.records(args)).results).join(' ');
@@ -45,13 +49,16 @@ test('if an object within --limit stops matching, no other object is changed ins
   expect(await cluster.owners()).toEqual({ a: 'theirs', b: 'old' });
 });
 
-test('an unhealthy batch stops the run, and the run cannot be finished until that batch is healthy', async ({ cluster }) => {
+test('an unhealthy batch stops the run, and the run cannot be finished until that batch is healthy', async ({
+  cluster,
+}) => {
   await createDeployments(cluster, 'abcd', 'b');
   const proxy = await cluster.proxy();
   const run = await cluster.records(`deploy ${HANDOVER} --batch 2 --timeout 1s --qps 50`);
   expect([run.code, run.results]).toEqual([1, { a: 'changed', b: 'changed', c: 'skipped', d: 'skipped' }]);
   expect(run.stderr).toMatch(/unhealthy before the change\n {2}deployment.apps\/b.*Batch 1 of 2.*\/b [^\n]*after 1s/s);
-  for (const purpose of ['finish', 'undo']) expect(printedCommand(purpose, run)).toContain('--qps=50 --batch=2 --timeout=1s');
+  for (const purpose of ['finish', 'undo'])
+    expect(printedCommand(purpose, run)).toContain('--qps=50 --batch=2 --timeout=1s');
 
   let step = run;
   for (const _ of [1, 2]) {
@@ -66,7 +73,9 @@ test('an unhealthy batch stops the run, and the run cannot be finished until tha
   expect(proxy.requests.filter(({ url }) => url.searchParams.has('watch'))).toEqual([]);
 });
 
-test('--batch does not wait for a Deployment that is paused, has no replicas or is deleted during the wait', async ({ cluster }) => {
+test('--batch does not wait for a Deployment that is paused, has no replicas or is deleted during the wait', async ({
+  cluster,
+}) => {
   await createDeployments(cluster, 'abcd', 'abc', { a: { paused: true }, b: { replicas: 0 } });
   const { output, done } = cluster.launch(`deploy ${HANDOVER} --batch 1`);
   await vi.waitUntil(() => output.stderr.includes('Batch 3') && output.stdout.includes('/b annotated'), 30_000);
@@ -75,7 +84,9 @@ test('--batch does not wait for a Deployment that is paused, has no replicas or 
   expect([code, stderr]).toEqual([0, expect.stringMatching(/is paused.*no replicas.*was deleted.*4 changed/s)]);
 });
 
-test('with --batch, an object that cannot be read stops the run, and a plan with such an object writes nothing', async ({ cluster }) => {
+test('with --batch, an object that cannot be read stops the run, and a plan with such an object writes nothing', async ({
+  cluster,
+}) => {
   await createDeployments(cluster, 'ab');
   const proxy = await cluster.proxy((request) => !request.isPatch && request.name === 'a' && request.refuse(403));
   const run = await cluster.records(`deploy ${HANDOVER} --batch 1`);
@@ -108,7 +119,9 @@ test('the spinner names the object that the batch is waiting for, and Ctrl-C end
   expect(stdout).not.toContain('in flight');
 });
 
-test('a batch has objects of only one context, and an unhealthy batch stops the run before the next cluster', async ({ fleet }) => {
+test('a batch has objects of only one context, and an unhealthy batch stops the run before the next cluster', async ({
+  fleet,
+}) => {
   await createDeployments(fleet.east, 'a', 'a');
   await createDeployments(fleet.west, 'bc');
   const run = await fleet.records(`deploy --contexts east,west ${HANDOVER} --batch 5 --timeout 1s`);

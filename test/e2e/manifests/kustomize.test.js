@@ -36,16 +36,19 @@ function writeBaseAndOverlay(local, skip, base, patch, overlay = overlays.patche
   return async () => parseYaml((await local.exec('kustomize build repo/overlay')).stdout).metadata.annotations;
 }
 
-test.for(Object.keys(overlays))('a patch in %s is not selected by a missing key, because its base may have the key', async (name, { local, skip }) => {
-  const build = writeBaseAndOverlay(local, skip, '{owner: a}', '{tier: b}', overlays[name]);
-  for (const source of ['repo -R', 'repo/overlay/patches', PATCH]) {
-    expect(await local.run(`-f ${source} --in-place --match !owner --set owner=unowned`)).toMatchObject({
-      code: 0,
-      stderr: expect.stringMatching(/1 object: .*\[patch-not-selected\]/),
-    });
-  }
-  expect(await build()).toEqual({ owner: 'a', tier: 'b' });
-});
+test.for(Object.keys(overlays))(
+  'a patch in %s is not selected by a missing key, because its base may have the key',
+  async (name, { local, skip }) => {
+    const build = writeBaseAndOverlay(local, skip, '{owner: a}', '{tier: b}', overlays[name]);
+    for (const source of ['repo -R', 'repo/overlay/patches', PATCH]) {
+      expect(await local.run(`-f ${source} --in-place --match !owner --set owner=unowned`)).toMatchObject({
+        code: 0,
+        stderr: expect.stringMatching(/1 object: .*\[patch-not-selected\]/),
+      });
+    }
+    expect(await build()).toEqual({ owner: 'a', tier: 'b' });
+  },
+);
 
 const OWNER_PATH = '@.metadata.annotations.owner';
 
@@ -65,10 +68,13 @@ test.for([
   ['{owner: null, tier: b}', '--match tier --remove owner --set tier=c', { tier: 'c' }],
   ['{owner: null, tier: b}', '--rename tier=owner --match tier', { owner: 'b' }],
   ['{owner: null, team: null, tier: b}', '--rename owner=team', { tier: 'b' }],
-])('with the base {owner: a} and the patch %s, after %s kustomize builds %j', async ([patch, args, built], { local, skip }) => {
-  const build = writeBaseAndOverlay(local, skip, '{owner: a}', patch);
-  expect([(await local.run(`-f repo -R --in-place ${args}`)).code, await build()]).toEqual([0, built]);
-});
+])(
+  'with the base {owner: a} and the patch %s, after %s kustomize builds %j',
+  async ([patch, args, built], { local, skip }) => {
+    const build = writeBaseAndOverlay(local, skip, '{owner: a}', patch);
+    expect([(await local.run(`-f repo -R --in-place ${args}`)).code, await build()]).toEqual([0, built]);
+  },
+);
 
 test.for([
   ['{old.io/k: null}', '--copy old.io/k=new.io/k', 1, 'add "new.io/k: null"'],
@@ -84,7 +90,10 @@ test.for([
   expect(local.read(PATCH)).toBe(manifest(patch));
 });
 
-test('removing a key from a patch gives a warning, and -o json keeps the null values of the patch', async ({ local, skip }) => {
+test('removing a key from a patch gives a warning, and -o json keeps the null values of the patch', async ({
+  local,
+  skip,
+}) => {
   writeBaseAndOverlay(local, skip, '{owner: a}', '{owner: b, gone: null}');
   const { stdout, stderr } = await local.run(`-f ${PATCH} --local --remove owner -o json`);
   expect([JSON.parse(stdout).items[0].metadata.annotations, stderr]).toEqual([

@@ -21,7 +21,9 @@ spec:
 
 /** The `file:line` locations of the leftovers in stderr, grouped by the words after "lines in" in each message. */
 function leftoversByGroup({ stderr }) {
-  const groups = stderr.replaceAll('\\', '/').matchAll(/not searched: .* lines? in (.*) \[left-[a-z-]+\]\n((?: {2}\S+:\d.*\n)+)/g);
+  const groups = stderr
+    .replaceAll('\\', '/')
+    .matchAll(/not searched: .* lines? in (.*) \[left-[a-z-]+\]\n((?: {2}\S+:\d.*\n)+)/g);
   return Object.fromEntries(Array.from(groups, ([, where, rows]) => [where, rows.trim().split(/\n +/)]));
 }
 const leftoverLocations = (result) => Object.values(leftoversByGroup(result)).flat();
@@ -48,7 +50,9 @@ test('line numbers refer to the edited file, even if the edit changes the label 
   expect(local.read('a.yaml').split('\n')[9]).toContain('old.io/x');
 });
 
-test('an object that a type or selector excludes has no leftovers, but a map outside any object is reported', async ({ local }) => {
+test('an object that a type or selector excludes has no leftovers, but a map outside any object is reported', async ({
+  local,
+}) => {
   local.write('r/a.yaml', deployment('old.io/x: a'));
   local.write('r/values.yaml', 'annotations: {old.io/x: a}\n');
   for (const scopeArgs of ['svc', '-l a=b', 'svc --nested']) {
@@ -94,7 +98,9 @@ test.for([
   expect((await local.run(`-f r --local --match ${match}`)).stderr).toMatch(/Nothing matched.*\n$/);
 });
 
-test('a leftover in a template is an error only with --nested, and --local still prints the documents', async ({ local }) => {
+test('a leftover in a template is an error only with --nested, and --local still prints the documents', async ({
+  local,
+}) => {
   local.write('r/a.yaml', deployment('old.io/x: a'));
   local.write('r/chart/Chart.yaml', 'name: a\n');
   local.write('r/chart/templates/a.yaml', '{{- if .a }}\nannotations:\n  old.io/x: a\n{{- end }}\n');
@@ -103,7 +109,11 @@ test('a leftover in a template is an error only with --nested, and --local still
   expect((await local.run(`-f r -R --local ${RENAME}`)).code).toBe(0);
   const result = await local.run(`-f r -R --local --nested ${RENAME}`);
   expect(result).toMatchObject({ code: 1, stdout: deployment('new.io/x: a') });
-  expect(leftoverLocations(result)).toEqual(['r/chart/templates/a.yaml:3', 'r/chart/templates/more.txt:1', 'r/values.gotmpl:2']);
+  expect(leftoverLocations(result)).toEqual([
+    'r/chart/templates/a.yaml:3',
+    'r/chart/templates/more.txt:1',
+    'r/values.gotmpl:2',
+  ]);
 });
 
 test('only the first 30 leftovers are listed, and -v 1 lists all', async ({ local }) => {
@@ -113,15 +123,18 @@ test('only the first 30 leftovers are listed, and -v 1 lists all', async ({ loca
   expect(leftoverLocations(await local.run('-f r --local --match owner -v 1'))).toHaveLength(108);
 });
 
-test.skipIf(process.platform === 'win32')('-i lists the leftovers before it asks, and again at the end', async ({ local }) => {
-  local.write('a.yaml', deployment('owner: a'));
-  const { child, output, done } = local.terminal(
-    'kubectl annotate-where -f a.yaml --in-place --match owner --remove owner -i',
-  );
-  await vi.waitUntil(() => output.stdout.includes('[y/N]'), 30_000);
-  child.stdin.write('y\n');
-  expect((await done).stdout).toMatch(/a\.yaml:12[\s\S]*\[y\/N\][\s\S]*a\.yaml:10/);
-});
+test.skipIf(process.platform === 'win32')(
+  '-i lists the leftovers before it asks, and again at the end',
+  async ({ local }) => {
+    local.write('a.yaml', deployment('owner: a'));
+    const { child, output, done } = local.terminal(
+      'kubectl annotate-where -f a.yaml --in-place --match owner --remove owner -i',
+    );
+    await vi.waitUntil(() => output.stdout.includes('[y/N]'), 30_000);
+    child.stdin.write('y\n');
+    expect((await done).stdout).toMatch(/a\.yaml:12[\s\S]*\[y\/N\][\s\S]*a\.yaml:10/);
+  },
+);
 
 const ingress = (name, rest) =>
   `apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata:\n  name: ${name}\n${rest}\n`;
@@ -137,19 +150,31 @@ test.for([
     (name) => ({ patch: JSON.stringify([operation]), target: { kind: 'Ingress', name } }),
     '.patches[0]',
   ],
-])('editing a base gives a warning if an overlay uses %s to add a key that the rules check', async ([, entry, patchLocation], { local }) => {
-  local.write('r/base/a.yaml', ingress('web', 'spec: {ingressClassName: nginx}'));
-  const run = (name) => {
-    const file = entry(name).path;
-    if (file) local.write(`r/prod/${file}`, file.endsWith('.json') ? JSON.stringify([operation]) : ingressWithAuthUrl(name));
-    local.write('r/prod/kustomization.yaml', JSON.stringify({ patches: [entry(name)] }));
-    return local.run(['-f', 'r', '-R', '--in-place', '--dry-run', '--rules', path.join(root, 'examples/haproxy.yaml')]);
-  };
-  expect((await run('other')).stderr).not.toContain('[overlay-not-considered]');
-  const [example] = /(?<=\[overlay-not-considered\]\n).*/.exec((await run('web')).stderr);
-  expect(example).toMatch(/web .*a\.yaml.*auth-url/);
-  expect(example).toContain(patchLocation);
-});
+])(
+  'editing a base gives a warning if an overlay uses %s to add a key that the rules check',
+  async ([, entry, patchLocation], { local }) => {
+    local.write('r/base/a.yaml', ingress('web', 'spec: {ingressClassName: nginx}'));
+    const run = (name) => {
+      const file = entry(name).path;
+      if (file)
+        local.write(`r/prod/${file}`, file.endsWith('.json') ? JSON.stringify([operation]) : ingressWithAuthUrl(name));
+      local.write('r/prod/kustomization.yaml', JSON.stringify({ patches: [entry(name)] }));
+      return local.run([
+        '-f',
+        'r',
+        '-R',
+        '--in-place',
+        '--dry-run',
+        '--rules',
+        path.join(root, 'examples/haproxy.yaml'),
+      ]);
+    };
+    expect((await run('other')).stderr).not.toContain('[overlay-not-considered]');
+    const [example] = /(?<=\[overlay-not-considered\]\n).*/.exec((await run('web')).stderr);
+    expect(example).toMatch(/web .*a\.yaml.*auth-url/);
+    expect(example).toContain(patchLocation);
+  },
+);
 
 test("a key in a HelmRelease's values is a leftover, and --nested edits it", async ({ local }) => {
   const release = 'apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n';

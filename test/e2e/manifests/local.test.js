@@ -45,7 +45,9 @@ test('a query, a preview and -o jsonl show the file of each object', async ({ lo
   expect(local.read('a.yaml')).toBe(manifest('a'));
 });
 
-test('a match has the line of its key, or the line of the nearest parent map if the key is absent', async ({ local }) => {
+test('a match has the line of its key, or the line of the nearest parent map if the key is absent', async ({
+  local,
+}) => {
   const item = (name, more) => `- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: ${name}\n${more}`;
   const items = [
     item('a', '    annotations:\n      note: |\n        k: only text\n      "k": v\n'),
@@ -123,7 +125,9 @@ test('in a folder, files with no object are skipped and counted, and files that 
   const { code, stderr } = await local.run(`-f chart --in-place ${HANDOVER}`);
   expect([code, stderr]).toEqual([
     0,
-    expect.stringMatching(/1 template.*\[unparsed-file\]\n.*chart.template.yaml.*\n1 changed.*4 files with no Kubernetes object/),
+    expect.stringMatching(
+      /1 template.*\[unparsed-file\]\n.*chart.template.yaml.*\n1 changed.*4 files with no Kubernetes object/,
+    ),
   ]);
   expect(Object.keys(others).map((name) => local.read(`chart/${name}`))).toEqual(Object.values(others));
 });

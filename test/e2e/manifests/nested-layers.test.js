@@ -24,8 +24,18 @@ test.for([
 });
 
 test.for([
-  ['a key that overrides a merged key, which is not renamed', mergeWithOverride, '--match old/a=z --rename old/a=new/a', /anchor shares/],
-  ['the key of a JSON patch operation to the key of another operation', addOperation('old~1a') + addOperation('new~1a'), RENAME, /already.*\n.*f\.yaml:1/],
+  [
+    'a key that overrides a merged key, which is not renamed',
+    mergeWithOverride,
+    '--match old/a=z --rename old/a=new/a',
+    /anchor shares/,
+  ],
+  [
+    'the key of a JSON patch operation to the key of another operation',
+    addOperation('old~1a') + addOperation('new~1a'),
+    RENAME,
+    /already.*\n.*f\.yaml:1/,
+  ],
 ])('a rename fails for %s', async ([, text, args, cause], { local }) => {
   expect(await editFile(local, text, args)).toMatchObject({ code: 1, text, stderr: expect.stringMatching(cause) });
 });

@@ -58,12 +58,15 @@ test.for([
   ["--where=@.metadata.annotations['old/a']=='own'", 3],
   ['--where=!@.status', 3],
   ['svc', 0],
-])('%s is tested on the object that contains the map, and excludes maps outside any object', async ([args, count], { local }) => {
-  local.write('values.yaml', 'podAnnotations:\n  old/a: bare\n');
-  local.write('app.yaml', application);
-  const { records } = await local.records(`${args} -f . --local --nested --match old/a`);
-  expect(records.map(({ file }) => file)).toEqual(Array(count).fill('app.yaml'));
-});
+])(
+  '%s is tested on the object that contains the map, and excludes maps outside any object',
+  async ([args, count], { local }) => {
+    local.write('values.yaml', 'podAnnotations:\n  old/a: bare\n');
+    local.write('app.yaml', application);
+    const { records } = await local.records(`${args} -f . --local --nested --match old/a`);
+    expect(records.map(({ file }) => file)).toEqual(Array(count).fill('app.yaml'));
+  },
+);
 
 test('schemas, ConfigMap data and values that are not maps are not treated as annotation maps', async ({ local }) => {
   const text = `${HEAD}metadata: {name: a}
@@ -86,8 +89,18 @@ const add = (key, value) => [`- op: add`, `  path: /metadata/annotations/${key}`
 const unrelatedOperation = '- {op: remove, path: /spec}';
 
 test.for([
-  ['the value of a JSON patch operation is edited', '--match k=a --set k=1', operations(...add('k', 'a')), operations(...add('k', '"1"'))],
-  ['removing a key removes its JSON patch operation', '--match k --remove k', operations(...add('k', 'a'), unrelatedOperation), operations(unrelatedOperation)],
+  [
+    'the value of a JSON patch operation is edited',
+    '--match k=a --set k=1',
+    operations(...add('k', 'a')),
+    operations(...add('k', '"1"')),
+  ],
+  [
+    'removing a key removes its JSON patch operation',
+    '--match k --remove k',
+    operations(...add('k', 'a'), unrelatedOperation),
+    operations(unrelatedOperation),
+  ],
   [
     'a key is added in a block string',
     '--match k --set j=b',
@@ -130,7 +143,12 @@ test.for([
     'helm:\n  values: |\n    name: {{name}}\n    annotations:\n      old/a: {{ index .x "a: b" }}-z\n',
     'helm:\n  values: |\n    name: {{name}}\n    annotations:\n      new/a: {{ index .x "a: b" }}-z\n',
   ],
-  ['--set does not change a key that null deletes', '--match k --set k=x', 'annotations: {k: null}\n', 'annotations: {k: null}\n'],
+  [
+    '--set does not change a key that null deletes',
+    '--match k --set k=x',
+    'annotations: {k: null}\n',
+    'annotations: {k: null}\n',
+  ],
   ['--copy copies a null', '--match k --copy k=j', 'annotations: {k: null}\n', 'annotations: {k: null, j: null}\n'],
   [
     'an anchored map is edited if it is used only as annotations',
@@ -155,12 +173,37 @@ test.for([
     operations(...add('k', 'a')),
     /holds one key.*\n.*f\.yaml:3/,
   ],
-  ['removing the only operation of a JSON patch', '--match k --remove k', operations(...add('k', 'a')), /cannot be removed automatically/],
-  ['editing a map that is also used as labels', RENAME, 'labels: &a\n  old/a: x\nannotations: *a\n', /anchor shares.*\n.*f\.yaml:2/],
-  ['editing a map that is also used as labels below an x- key', RENAME, 'annotations: &a {old/a: x}\nx-more:\n  labels: *a\n', /anchor shares/],
-  ['editing a value that an alias shares', '--match k --set k=b', 'annotations: {k: &v a}\nteam: *v\n', /anchor shares/],
+  [
+    'removing the only operation of a JSON patch',
+    '--match k --remove k',
+    operations(...add('k', 'a')),
+    /cannot be removed automatically/,
+  ],
+  [
+    'editing a map that is also used as labels',
+    RENAME,
+    'labels: &a\n  old/a: x\nannotations: *a\n',
+    /anchor shares.*\n.*f\.yaml:2/,
+  ],
+  [
+    'editing a map that is also used as labels below an x- key',
+    RENAME,
+    'annotations: &a {old/a: x}\nx-more:\n  labels: *a\n',
+    /anchor shares/,
+  ],
+  [
+    'editing a value that an alias shares',
+    '--match k --set k=b',
+    'annotations: {k: &v a}\nteam: *v\n',
+    /anchor shares/,
+  ],
   ['copying a value that is a map', '--match k --copy k=j', 'annotations: {k: {a: 1}}\n', /not text/],
-  ['renaming a key that is selected by its value, and that null deletes,', '--match k=a --rename k=j', 'annotations: {k: null}\n', /deletes k/],
+  [
+    'renaming a key that is selected by its value, and that null deletes,',
+    '--match k=a --rename k=j',
+    'annotations: {k: null}\n',
+    /deletes k/,
+  ],
 ])('%s fails, and the file is not changed', async ([, args, text, cause], { local }) => {
   expect(await editFile(local, text, args)).toMatchObject({ code: 1, text, stderr: expect.stringMatching(cause) });
 });
@@ -220,16 +263,19 @@ test.for([
   ['--match owner=x --remove owner', "lets the base's value apply again"],
   ['--match owner=x --set owner=z', undefined],
   ['--match owner --rename owner=team', undefined],
-])('%s warns only if the result depends on the base, for a patch file and an inline patch', async ([args, warning], { local }) => {
-  const patch = JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'Service',
-    metadata: { name: 's', annotations: { owner: 'x' } },
-  });
-  local.write('t.csv', 'match owner,selector,owner\nx,app=tax,tax\nx,,money\n');
-  local.write('overlay/patch.yaml', patch);
-  local.write('overlay/kustomization.yaml', `patches:\n- path: patch.yaml\n- patch: |\n    ${patch}\n`);
-  const { code, stderr } = await local.run(`-f overlay --in-place --nested ${args}`);
-  expect([code, stderr]).toEqual([0, expect.stringContaining('2 changed')]);
-  expect(stderr).toMatch(warning ? new RegExp(`Warning: 2 maps: .*${warning}`) : /^(?!.*Warning)/s);
-});
+])(
+  '%s warns only if the result depends on the base, for a patch file and an inline patch',
+  async ([args, warning], { local }) => {
+    const patch = JSON.stringify({
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: 's', annotations: { owner: 'x' } },
+    });
+    local.write('t.csv', 'match owner,selector,owner\nx,app=tax,tax\nx,,money\n');
+    local.write('overlay/patch.yaml', patch);
+    local.write('overlay/kustomization.yaml', `patches:\n- path: patch.yaml\n- patch: |\n    ${patch}\n`);
+    const { code, stderr } = await local.run(`-f overlay --in-place --nested ${args}`);
+    expect([code, stderr]).toEqual([0, expect.stringContaining('2 changed')]);
+    expect(stderr).toMatch(warning ? new RegExp(`Warning: 2 maps: .*${warning}`) : /^(?!.*Warning)/s);
+  },
+);

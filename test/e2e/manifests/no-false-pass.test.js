@@ -29,7 +29,9 @@ test('a check fails on a folder with no manifest files', async ({ local }) => {
   expect((await local.run('-f folder --local --match !owner')).code).toBe(2);
 });
 
-test('a check fails on an empty pipe even if another -f has a manifest, but not on an empty file', async ({ local }) => {
+test('a check fails on an empty pipe even if another -f has a manifest, but not on an empty file', async ({
+  local,
+}) => {
   local.write('a.yaml', manifestWithOwner('a'));
   local.write('empty.yaml', '');
   expect(await local.run(`-f - -f a.yaml --local ${CHECK}`)).toMatchObject(noManifestFailure('standard input'));
@@ -50,7 +52,10 @@ test('a check of a cluster fails if -f has no manifest', async ({ cluster }) => 
 test.for(['yaml', 'json', 'jsonpath={.items[*]}'])(
   'an edit with --local and -o %s prints no documents if the number of matches is outside its limits',
   async (output, { local }) => {
-    local.write('a.yaml', [manifestWithOwner('a'), manifestWithOwner('b'), JSON.stringify(configMap('c'))].join('\n---\n'));
+    local.write(
+      'a.yaml',
+      [manifestWithOwner('a'), manifestWithOwner('b'), JSON.stringify(configMap('c'))].join('\n---\n'),
+    );
     local.write('rules.yaml', { rules: [{ match: 'owner=old', set: 'owner=new', 'max-matches': 1 }] });
     for (const edit of [`${HANDOVER} --max-matches 1`, `${HANDOVER} --min-matches 3 --dry-run`, '--rules rules.yaml']) {
       expect(await local.run(`-f a.yaml --local ${edit} -o ${output}`)).toEqual({

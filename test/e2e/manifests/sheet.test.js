@@ -27,12 +27,15 @@ async function exportAndEdit(local, query, isEdited) {
   return stdout;
 }
 
-test.for(['--in-place', '-f . -R --in-place'])('with %s, a row edits only the file that it was exported from', async (flags, { local }) => {
-  for (const folder of ['prod', 'staging']) local.write(`${folder}/a.yaml`, deployment('old'));
-  await exportAndEdit(local, '-f . -R --show owner', (row) => row['in file'] === 'staging/a.yaml');
-  expect((await local.run(`--table s.csv ${flags}`)).code).toBe(0);
-  expect([local.read('prod/a.yaml'), local.read('staging/a.yaml')]).toEqual([deployment('old'), deployment('new')]);
-});
+test.for(['--in-place', '-f . -R --in-place'])(
+  'with %s, a row edits only the file that it was exported from',
+  async (flags, { local }) => {
+    for (const folder of ['prod', 'staging']) local.write(`${folder}/a.yaml`, deployment('old'));
+    await exportAndEdit(local, '-f . -R --show owner', (row) => row['in file'] === 'staging/a.yaml');
+    expect((await local.run(`--table s.csv ${flags}`)).code).toBe(0);
+    expect([local.read('prod/a.yaml'), local.read('staging/a.yaml')]).toEqual([deployment('old'), deployment('new')]);
+  },
+);
 
 test('a file that holds one object twice has a row for each', async ({ local }) => {
   local.write('a.yaml', `${deployment('old')}---\n${deployment('old')}`);
@@ -43,15 +46,18 @@ test('a file that holds one object twice has a row for each', async ({ local }) 
   });
 });
 
-test.for(['--pod-template', '--nested'])('a row exported with %s edits the map that it came from', async (flag, { local }) => {
-  local.write('a.yaml', deployment('old'));
-  const exported = await exportAndEdit(local, `-f a.yaml ${flag} --match owner`, (row) =>
-    /template/.test(row['in map']),
-  );
-  expect((await local.run(['--table', local.write('same.csv', exported), '--local', '--check'])).code).toBe(0);
-  expect((await local.run('--table s.csv --in-place')).code).toBe(0);
-  expect(local.read('a.yaml')).toBe(deployment('old', 'new'));
-});
+test.for(['--pod-template', '--nested'])(
+  'a row exported with %s edits the map that it came from',
+  async (flag, { local }) => {
+    local.write('a.yaml', deployment('old'));
+    const exported = await exportAndEdit(local, `-f a.yaml ${flag} --match owner`, (row) =>
+      /template/.test(row['in map']),
+    );
+    expect((await local.run(['--table', local.write('same.csv', exported), '--local', '--check'])).code).toBe(0);
+    expect((await local.run('--table s.csv --in-place')).code).toBe(0);
+    expect(local.read('a.yaml')).toBe(deployment('old', 'new'));
+  },
+);
 
 test('a nested map outside any object has a row with no kind and no name', async ({ local }) => {
   for (const name of ['one', 'two']) local.write(`${name}.yaml`, helmValues('old'));
@@ -99,7 +105,7 @@ test.for([
   expect(local.read('a.yaml')).toBe(deployment('old'));
 });
 
-test("a plain table warns of a value that a spreadsheet may have reformatted", async ({ local }) => {
+test('a plain table warns of a value that a spreadsheet may have reformatted', async ({ local }) => {
   local.write('a.yaml', deployment('"1.10"'));
   local.write('t.csv', 'name,owner\na,1.1\n');
   expect((await local.run('-f a.yaml --local --table t.csv')).stderr).toMatch(

@@ -18,7 +18,9 @@ test('a UTF-16 table edits manifests by kind and exact namespace', async ({ loca
   expect(local.read('m.yaml')).toBe(file('one', 'two'));
 });
 
-test('a table does not treat a key as absent from a kustomize patch, because the base may have it', async ({ local }) => {
+test('a table does not treat a key as absent from a kustomize patch, because the base may have it', async ({
+  local,
+}) => {
   local.write('o/kustomization.yaml', 'patches:\n  - path: patch.yaml\n');
   local.write('o/patch.yaml', manifest('Service', 'old'));
   local.write('absent.csv', 'match tier,tier\n<none>,1\n');

@@ -8,7 +8,10 @@ const onlyForKubectl = `${manifest('b')}  finalizers: [cat, -]\n`;
 
 test.for([
   ['that only kubectl parses', () => onlyForKubectl],
-  ['that only kubectl parses, with {{ }} inside a string,', () => `${onlyForKubectl}data:\n  a: |\n    {{ if $x }}\n    b: {{ $y }}\n`],
+  [
+    'that only kubectl parses, with {{ }} inside a string,',
+    () => `${onlyForKubectl}data:\n  a: |\n    {{ if $x }}\n    b: {{ $y }}\n`,
+  ],
   ['in Latin-1', () => Buffer.from(`# é\n${manifest('b')}`, 'latin1')],
   ['in UTF-16 with no byte order mark', () => Buffer.from(manifest('b'), 'utf16le')],
   ['that is too large', () => '#\n'.repeat(9 * 2 ** 20) + manifest('b')],

@@ -6,12 +6,15 @@ const SERVICE = 'apiVersion: v1\nkind: Service\nmetadata:\n  name: a\n  annotati
 test.for([
   ['', 0, 'spec:\n  selector:\n    app: v\n'],
   ['spec:\n  selector: null\n', 1, 'spec:\n  selector: null\n'],
-])('--set-field adds a field to a kustomize patch with %j, unless the patch deletes the parent map', async ([spec, code, after], { local }) => {
-  local.write('o/kustomization.yaml', 'patches:\n- path: patch.yaml\n');
-  local.write('o/patch.yaml', SERVICE + spec);
-  const run = await local.run('-f o --in-place --match k --set-field .spec.selector.app={.metadata.annotations.k}');
-  expect([run.code, local.read('o/patch.yaml')]).toEqual([code, SERVICE + after]);
-});
+])(
+  '--set-field adds a field to a kustomize patch with %j, unless the patch deletes the parent map',
+  async ([spec, code, after], { local }) => {
+    local.write('o/kustomization.yaml', 'patches:\n- path: patch.yaml\n');
+    local.write('o/patch.yaml', SERVICE + spec);
+    const run = await local.run('-f o --in-place --match k --set-field .spec.selector.app={.metadata.annotations.k}');
+    expect([run.code, local.read('o/patch.yaml')]).toEqual([code, SERVICE + after]);
+  },
+);
 
 test.for([
   ['.spec.secret.a=x', 1],

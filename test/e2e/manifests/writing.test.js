@@ -31,12 +31,12 @@ test('on a full disk, --save-plan keeps the older plan file', async ({ cluster }
   await cluster.seed({ a: { owner: 'old' } });
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const older = cluster.read('plan');
-  expect(await cluster.shell(withFileSizeLimit(`cm --all --set note=${'x'.repeat(5000)} --save-plan plan`))).toMatchObject(
-    {
-      code: 2,
-      stderr: expect.stringContaining('cannot write the plan plan: EFBIG'),
-    },
-  );
+  expect(
+    await cluster.shell(withFileSizeLimit(`cm --all --set note=${'x'.repeat(5000)} --save-plan plan`)),
+  ).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('cannot write the plan plan: EFBIG'),
+  });
   expect(cluster.read('plan')).toBe(older);
 });
 
