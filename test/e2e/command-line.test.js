@@ -75,7 +75,9 @@ test.for([
   ['svc -s ftp://a:hunter1@127.0.0.1 -s ftp://a:hunter2@127.0.0.1 --kubeconfig missing', '--server', ''],
 ])('%s warns that only the last value counts', async ([args, flag, shown], { local }) => {
   const { stderr } = await local.run(args);
-  expect(stderr).toContain(`Warning: ${flag} is given with different values, and only the last counts${shown}\n`);
+  expect(stderr).toContain(
+    `Warning: ${flag} is given with different values, and only the last counts${shown} [repeated-flag]\n`,
+  );
   expect(stderr).not.toContain('hunter');
 });
 

@@ -277,8 +277,8 @@ test('a warning names the contexts that have rows in a table but were not search
 });
 
 test.for([
-  ['cm --context east,west', /use --contexts/],
-  ['cm --context e*', /use --contexts/],
+  ['cm --context east,west', /give --contexts/],
+  ['cm --context e*', /give --contexts/],
   ['undo 7f3a91c2', /Did you mean --undo/],
   ['history', /Did you mean --history/],
   ['--history 7f3a91c2', /--inspect ID/],

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { parseJsonExactly } from '../../../src/formats/exact-json.ts';
 import { compileJsonPathTemplate } from '../../../src/report/jsonpath/print.ts';
-import { parseExactly } from '../../../src/report/printers/objects.ts';
 import { RunError } from '../../../src/util/errors.ts';
 import { test } from '../../support/fixtures.js';
 import { defineWidgets } from '../../support/objects.js';
@@ -41,7 +41,7 @@ async function createWidgets(cluster) {
 /** Returns a function that prints a template as the plugin does. It runs in this process, which is faster. */
 async function createPrinter(cluster, type) {
   const { stdout } = await cluster.run(`${type} --all -o json`);
-  const list = parseExactly(stdout);
+  const list = parseJsonExactly(stdout);
   return (template) => {
     try {
       const { print, trim } = compileJsonPathTemplate(template);

@@ -18,9 +18,9 @@ test('--map selects objects of several kinds, replaces their values, and warns a
     { a: 'changed', b: 'changed' },
     { a: '1.10', b: 'y', c: 'unlisted' },
   ]);
-  expect(stderr.match(/^Warning: .*/gm)).toEqual([
-    expect.stringContaining('line 1 ("Reorganisation")'),
-    'Warning: teams.csv: 1 row matched nothing: "idle" (line 5)',
+  expect(stderr.match(/^Warning: .*\n.*/gm)).toEqual([
+    expect.stringMatching(/\[incomplete-map-row\]\n {2}teams.csv:1: .*"Reorganisation"/),
+    'Warning: in teams.csv, 1 row matched nothing [unused-row]\n  teams.csv:5: old value "idle"',
   ]);
 });
 

@@ -101,7 +101,7 @@ test('on a cluster, a plan from a rules file has the same result as one command 
 });
 
 test('in manifests, a rules file has the same result as one command for each rule', async ({ local }) => {
-  const args = ['-f', 'list.json', '--in-target'];
+  const args = ['-f', 'list.json', '--in-place'];
   const target = {
     args,
     read: () => JSON.parse(local.read('list.json')).items,

@@ -182,7 +182,7 @@ test('with --ignore-not-found, -f edits the objects that exist and warns about t
   expect((await cluster.run('-f - --set owner=x --dry-run', { input })).code).toBe(1);
   const { code, results, stderr } = await cluster.records('-f - --set owner=x --ignore-not-found', { input });
   expect([code, results]).toEqual([0, { a: 'changed' }]);
-  expect(stderr).toMatch(/Warning: .*no kind Gizmo.*\nWarning: configmaps "b" .* not found/);
+  expect(stderr).toMatch(/Warning: .*no kind Gizmo.*\n.*\nWarning: configmaps "b" .* not found/);
 
   // An object that cannot be read may still exist, so --ignore-not-found does not ignore it.
   await cluster.proxy((request) => request.name === 'b' && request.refuse(403));

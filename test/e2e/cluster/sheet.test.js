@@ -43,7 +43,7 @@ test('only edited cells are written, whatever else has changed since the export'
   cluster.write('s.csv', stringify(rows, { header: true, columns: Object.keys(rows[0]).reverse() }));
   expect(await cluster.run('--table s.csv')).toMatchObject({
     code: 0,
-    stderr: expect.stringMatching(/1 cell was emptied.*key owner.*\[emptied-cell\]/),
+    stderr: expect.stringMatching(/1 cell was emptied.*\[emptied-cell\]\n {2}s.csv:3: key owner/),
   });
   expect(await cluster.annotations()).toEqual({
     a: { owner: 'y', pager: '2' },
@@ -83,7 +83,9 @@ test('the run fails if the object of an edited row was deleted, unless the comma
   expect((await cluster.run('--table s.csv --dry-run --ignore-not-found')).code).toBe(0);
   expect(await cluster.run('--table s.csv')).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('nothing was found for 1 edited row: a (line 2)'),
+    stderr: expect.stringContaining(
+      'nothing was found for 1 edited row of s.csv [edited-row-not-found]\n  s.csv:2: a\n',
+    ),
   });
   expect(await cluster.owners()).toEqual({ b: 'new' });
 });

@@ -26,7 +26,7 @@ test.concurrent('a table with several kinds and namespaces lists each type once'
   const proxy = await cluster.proxy();
   const { code, records, stderr } = await cluster.records('--table t.csv');
   expect([code, records.flatMap(({ rules }) => rules).sort()]).toEqual([0, ['row 2', 'row 3', 'row 4', 'row 5']]);
-  expect(stderr).toContain('t.csv: 1 row matched nothing: line 6');
+  expect(stderr).toContain('1 row matched nothing [unused-row]\n  t.csv:6\n');
   expect(stderr).not.toContain('By rule');
   expect(
     proxy

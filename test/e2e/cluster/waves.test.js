@@ -56,7 +56,9 @@ test('an unhealthy batch stops the run, and the run cannot be finished until tha
   const proxy = await cluster.proxy();
   const run = await cluster.records(`deploy ${HANDOVER} --batch 2 --timeout 1s --qps 50`);
   expect([run.code, run.results]).toEqual([1, { a: 'changed', b: 'changed', c: 'skipped', d: 'skipped' }]);
-  expect(run.stderr).toMatch(/unhealthy before the change\n {2}deployment.apps\/b.*Batch 1 of 2.*\/b [^\n]*after 1s/s);
+  expect(run.stderr).toMatch(
+    /unhealthy before the change \[unhealthy-before-run\]\n {2}deployment.apps\/b.*Batch 1 of 2.*\/b [^\n]*after 1s/s,
+  );
   for (const purpose of ['finish', 'undo'])
     expect(printedCommand(purpose, run)).toContain('--qps=50 --batch=2 --timeout=1s');
 

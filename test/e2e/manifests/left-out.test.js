@@ -16,5 +16,5 @@ test('with two --map flags, a warning names an object that has a row in only one
     '-f all.json --in-place --match !skip --map owner=owners.csv --map tier=tiers.csv',
   );
   expect([code, results]).toEqual([0, { both: 'changed' }]);
-  expect(stderr).toMatch(/1 object: .*\[partly-mapped\]\n.*configmap\/half \(all.json\), key tier/);
+  expect(stderr).toMatch(/1 object: .*\[partly-mapped\]\n.*configmap\/half \(all.json:1\), key tier/);
 });

@@ -51,10 +51,9 @@ test("templates and other tools' files share one warning", async ({ local }) => 
   expect(await local.run('-f repo -R --local --match !owner --max-matches 0')).toMatchObject({
     code: 0,
     stderr: expect.stringMatching(
-      /^Warning: left alone 4 templates or other files .* and 2 more\nNothing matched.*\n$/,
+      /^Warning: left alone 4 templates or other files .*\n( {2}repo\/.*:\d: .*\n){4}Nothing matched.*\n$/,
     ),
   });
-  expect((await local.run('-f repo -R --local -v 1')).stderr).toContain('tsconfig.json, line');
 });
 
 test('cache folders are skipped and listed in the summary, unless -f names them', async ({ local }) => {

@@ -3,7 +3,7 @@ import { storedEditsSource } from '../../../src/sources/stored/stored-edits-sour
 import { RunError } from '../../../src/util/errors.ts';
 import { editOf, SERVER } from '../../history/stored-runs.js';
 
-vi.mock('../../../src/cluster/fetch-by-listing.ts', () => ({ lookUpInLists: async (_client, wanted) => wanted }));
+vi.mock('../../../src/cluster/fetch-by-listing.ts', () => ({ fetchByListing: async (_client, wanted) => wanted }));
 vi.mock('../../../src/cluster/resource-client.ts', () => ({
   ResourceClient: class {
     constructor(cluster) {
