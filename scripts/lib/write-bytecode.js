@@ -5,18 +5,18 @@ import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { bytecodeFolder } from './load-parts.cjs';
 
-const folder = path.resolve(process.argv[2] ?? '');
-const target = bytecodeFolder(folder);
-const names = readdirSync(path.join(folder, 'parts'));
-rmSync(path.dirname(target), { recursive: true, force: true });
-mkdirSync(target, { recursive: true });
+const distFolder = path.resolve(process.argv[2] ?? '');
+const outputFolder = bytecodeFolder(distFolder);
+const names = readdirSync(path.join(distFolder, 'parts'));
+rmSync(path.dirname(outputFolder), { recursive: true, force: true });
+mkdirSync(outputFolder, { recursive: true });
 
 for (const name of names) {
-  const source = readFileSync(path.join(folder, 'parts', name));
+  const source = readFileSync(path.join(distFolder, 'parts', name));
   // --no-lazy makes V8 compile every function now, instead of at its first call. The flag is reset before saving,
   // because V8 rejects bytecode that was saved with different flags.
   setFlagsFromString('--no-lazy');
   const script = new Script(source.toString(), { filename: name });
   setFlagsFromString('--lazy');
-  writeFileSync(path.join(target, name), Buffer.concat([source, script.createCachedData()]));
+  writeFileSync(path.join(outputFolder, name), Buffer.concat([source, script.createCachedData()]));
 }

@@ -126,6 +126,7 @@ function compileStoredSelections({ header, entries }: RunFile, areRequired: bool
   });
 }
 
+/** The entry's changes, each rule's own changes, and those that the object had already. A key may appear twice. */
 function allChangesInEntry({ changes, steps = [], alreadyMade = [] }: EntryWithResult): Change[] {
   return [...changes, ...steps.flatMap((ruleResult) => ruleResult.changes), ...alreadyMade];
 }

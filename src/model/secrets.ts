@@ -26,7 +26,7 @@ export function holdsSecretData(object: { apiVersion: string; kind: string }, ke
 }
 
 /** Replaces each value of a Secret's data, and each annotation that copies the data, with `<redacted>`. */
-export function withoutSecretData(object: KubeObject): KubeObject {
+export function withSecretDataRedacted(object: KubeObject): KubeObject {
   if (!isSecret(object)) return object;
   const annotations = redactValues(object.metadata.annotations, (key) => holdsSecretData(object, key));
   const dataFields = ['data', 'stringData']

@@ -2,7 +2,7 @@ import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
 import { checkKeyPattern, patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../model/object.ts';
 import type { ShownValues } from '../model/object-result.ts';
-import { withoutSecretData } from '../model/secrets.ts';
+import { withSecretDataRedacted } from '../model/secrets.ts';
 import { UsageError } from '../util/errors.ts';
 import { filterReadsOnlyMetadata } from './where/analyze-filter.ts';
 import { readPath } from './where/evaluate.ts';
@@ -49,8 +49,8 @@ export function shownItemsNeedWholeObjects(items: ShownItem[]): boolean {
  */
 export function readShownValues(items: ShownItem[], field: Field, object: KubeObject): ShownValues {
   // Values are read from a copy without Secret data, so that a filter in a path cannot reveal that data either.
-  const annotations = Object.entries(readAnnotationsOrLabels(withoutSecretData(object), field));
-  const wholeObject = withoutSecretData(enclosingObject(object) ?? object);
+  const annotations = Object.entries(readAnnotationsOrLabels(withSecretDataRedacted(object), field));
+  const wholeObject = withSecretDataRedacted(enclosingObject(object) ?? object);
   return Object.fromEntries(
     items.flatMap(({ text: typed, path }): [string, unknown][] => {
       if (!path) return annotations.filter(([key]) => patternMatchesKey(typed, key));

@@ -18,7 +18,7 @@ export function doubleQuoted(text: string): string {
   return escapeJsonForTerminal(JSON.stringify(text));
 }
 
-/** Escapes control characters as `printable` does, but keeps tabs and line breaks. */
+/** Escapes control characters as `escapeForTerminal` does, but keeps tabs and line breaks. */
 export function escapeLinesForTerminal(text: string): string {
   return text.replace(/[^\t\r\n]+|\r(?!\n)/g, escapeForTerminal);
 }

@@ -13,7 +13,7 @@ export function proxyFor(server: URL, kubeconfigProxy: string | undefined, env: 
     // The message leaves out the proxy's address, because the address may contain a password.
     throw new RunError(
       'the proxy is not an http, https or socks5 URL',
-      'Check proxy-url in the kubeconfig, and HTTPS_PROXY.',
+      'Check proxy-url in the kubeconfig, and HTTPS_PROXY or HTTP_PROXY.',
     );
   }
   return new URL(text);

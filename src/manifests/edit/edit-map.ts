@@ -42,7 +42,7 @@ export function textEditsForObject(tree: SyntaxTree, manifest: Manifest, changes
   }
   const pathInObject = tree.rootPath.slice(path.length) as string[];
   const patch = valueAtPath(toMergePatch(object.kind, changes), pathInObject) as YamlMapPatch;
-  return textEditsForMap(context, asEditableMap(context, node), patch, pathInObject);
+  return textEditsForYamlMap(context, asEditableMap(context, node), patch, pathInObject);
 }
 
 export function createYamlEditContext(tree: SyntaxTree, renames: InPlaceRename[]): YamlEditContext {
@@ -57,7 +57,7 @@ export function createYamlEditContext(tree: SyntaxTree, renames: InPlaceRename[]
 }
 
 /** The text edits that apply a patch to a map. `mapPath` selects which of the context's renames belong to this map. */
-export function textEditsForMap(
+export function textEditsForYamlMap(
   context: YamlEditContext,
   map: YAMLMap.Parsed,
   patch: YamlMapPatch,
@@ -106,7 +106,7 @@ export function textEditsForMap(
       const innerIndentWidth = innerMap.flow
         ? indentWidth
         : columnInLine(text, innerMap.range[0]) - columnInLine(text, entry.key.range[0]);
-      edits.push(textEditsForMap(context, innerMap, wanted, [...mapPath, key], innerIndentWidth));
+      edits.push(textEditsForYamlMap(context, innerMap, wanted, [...mapPath, key], innerIndentWidth));
     }
   }
   return [...edits.flat(), ...editor.removeAndAdd(new Set(removed), added)];

@@ -1,7 +1,7 @@
 import { isSeq, type ParsedNode, type YAMLMap } from 'yaml';
 import type { Change } from '../../model/change.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
-import { textEditsForMap, type YamlEditContext, type YamlMapPatch } from '../edit/edit-map.ts';
+import { textEditsForYamlMap, type YamlEditContext, type YamlMapPatch } from '../edit/edit-map.ts';
 import { EditRefusedError } from '../edit/edit-refused.ts';
 import { deleteText } from '../edit/text-edits.ts';
 import { endOfContent, startOfLine, startOfNextLine } from '../edit/text-positions.ts';
@@ -39,7 +39,7 @@ export function editJsonPatchOperation(
     throw new EditRefusedError(reason('json-patch-not-editable', { why: 'has an operation already', key }));
   }
   return {
-    textEdits: textEditsForMap(context, node as YAMLMap.Parsed, patch),
+    textEdits: textEditsForYamlMap(context, node as YAMLMap.Parsed, patch),
     updateExpectedValue: (expected) => Object.assign(expected.editableAt(path), patch),
   };
 }

@@ -3,7 +3,7 @@ import type { Change } from '../../model/change.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { textEditsForMap, type YamlEditContext, type YamlMapPatch } from '../edit/edit-map.ts';
+import { textEditsForYamlMap, type YamlEditContext, type YamlMapPatch } from '../edit/edit-map.ts';
 import { EditRefusedError } from '../edit/edit-refused.ts';
 import { DELETION_MARKER } from '../edit/scalars.ts';
 import { insertText } from '../edit/text-edits.ts';
@@ -53,7 +53,7 @@ export function editAnnotationMapNode(
   if (becomesEmpty && path.at(-2) === 'metadata' && hasSiblings && !map.anchor) {
     const parentPatch = { [String(path.at(-1))]: patchFor(changes) };
     return {
-      textEdits: textEditsForMap(context, parent as YAMLMap.Parsed, parentPatch),
+      textEdits: textEditsForYamlMap(context, parent as YAMLMap.Parsed, parentPatch),
       updateExpectedValue: expectMapAt(path, undefined),
     };
   }
@@ -73,7 +73,7 @@ export function editAnnotationMapNode(
     return findNodeInMap(context, map, writtenKey)?.parent ?? map;
   });
   const textEdits = [...changesByMap].flatMap(([mapWithKeys, mapChanges]) =>
-    textEditsForMap(mapContext, mapWithKeys as YAMLMap.Parsed, patchFor(mapChanges)),
+    textEditsForYamlMap(mapContext, mapWithKeys as YAMLMap.Parsed, patchFor(mapChanges)),
   );
   if (becomesEmpty && !map.flow && entry.value === map) {
     const afterColon = positionAfterColon(context.text, entry);

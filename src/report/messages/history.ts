@@ -124,7 +124,8 @@ export const historyMessages: Messages<HistoryCodes> = {
     meaning: 'The command line names a type or an object that the plan or the journal does not list.',
     action: "Check the name and the namespace. `--inspect` lists the file's objects.",
     text: ({ type, name, namespace }) =>
-      `the file has no ${type}${name ? ` "${name}"` : ''}${namespace ? ` in namespace ${namespace}` : ''}`,
+      `the plan or journal has no ${type}${name ? ` "${name}"` : ''}${namespace ? ` in namespace ${namespace}` : ''}`,
+    hints: () => ['Check the name and the namespace. --inspect lists the objects.'],
   },
   'no-stored-object-selected': {
     severity: 'warning or error',

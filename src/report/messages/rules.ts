@@ -103,6 +103,7 @@ export const rulesMessages: Messages<RulesCodes> = {
     meaning: 'The edit would write a key that Kubernetes does not accept. A rename by prefix can produce such a key.',
     action: 'Choose another prefix, or rename this key by its exact name.',
     text: ({ key, keyType, syntaxError }) => describeInvalidKey(key, keyType, syntaxError),
+    hints: () => ['If a rename by prefix made this key, choose another prefix, or rename the key by its exact name.'],
   },
   'invalid-label-value': {
     severity: 'error',
