@@ -110,6 +110,7 @@ async function parseEditCommand(
   const localFlag = (['local', 'in-place'] as const).find((name) => flags[name]);
   if (localFlag && !manifests) throw new UsageError(`--${localFlag} needs manifests`, 'Add -f PATH.');
   if (nested) ruleSet.rules.forEach(checkRuleSupportsNested);
+  for (const rule of ruleSet.rules) rule.nested = nested;
 
   const commandScope = {
     targets,

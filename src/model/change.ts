@@ -21,6 +21,13 @@ export interface Change extends FieldKey {
   line?: number;
   /** For a field below `spec`: how many parent maps had to be created for it. An undo removes those maps again. */
   newMaps?: number;
+  /**
+   * In a patch or in Helm values, `key: null` deletes the key of the base. This says that the change adds or removes
+   * such an entry. `from` and `to` are then both `null`, as the entry has no value.
+   */
+  deletion?: 'added' | 'removed';
+  /** For a removal in a manifest: if the map becomes empty, it stays as `{}`, because a JSON patch adds a key to it. */
+  keepsMap?: boolean;
 }
 
 /** The value that a key had when a table row was chosen for the object. `null` means that the key was absent. */

@@ -18,6 +18,8 @@ export interface CompiledRule {
   /** True if the rule only finds objects. An empty `edits` does not imply this: a table row may have only empty cells. */
   isQuery: boolean;
   overwrite?: boolean;
+  /** True if the rule judges every annotation map, and not only an object's own. */
+  nested?: boolean;
   matchLimits: MatchLimits;
   table?: RuleTable;
   /** In a copy of the rule that was made for one object: the table row and the values that were read to make it. */

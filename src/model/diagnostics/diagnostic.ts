@@ -1,11 +1,14 @@
 import type { FileLocation } from '../../util/errors.ts';
 import type { ObjectRef } from '../object.ts';
 import type { AdviceCodes } from './codes/advice.ts';
+import type { BreakageCodes } from './codes/breakage.ts';
 import type { CommandLineCodes } from './codes/command-line.ts';
 import type { HealthCodes } from './codes/health.ts';
 import type { HistoryCodes } from './codes/history.ts';
 import type { ManifestEditsCodes } from './codes/manifest-edits.ts';
 import type { ManifestsCodes } from './codes/manifests.ts';
+import type { NestedMapsCodes } from './codes/nested-maps.ts';
+import type { PatchesCodes } from './codes/patches.ts';
 import type { RulesCodes } from './codes/rules.ts';
 import type { RunCodes } from './codes/run.ts';
 import type { SearchCodes } from './codes/search.ts';
@@ -19,6 +22,9 @@ export interface DetailsByCode
     TablesCodes,
     SearchCodes,
     ManifestsCodes,
+    PatchesCodes,
+    BreakageCodes,
+    NestedMapsCodes,
     HistoryCodes,
     AdviceCodes,
     HealthCodes,

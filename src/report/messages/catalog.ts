@@ -1,11 +1,14 @@
 import type { DetailsByCode } from '../../model/diagnostics/diagnostic.ts';
 import { adviceMessages } from './advice.ts';
+import { breakageMessages } from './breakage.ts';
 import { commandLineMessages } from './command-line.ts';
 import { healthMessages } from './health.ts';
 import { historyMessages } from './history.ts';
 import { manifestEditsMessages } from './manifest-edits.ts';
 import { manifestsMessages } from './manifests.ts';
 import type { Messages } from './message.ts';
+import { nestedMapsMessages } from './nested-maps.ts';
+import { patchesMessages } from './patches.ts';
 import { rulesMessages } from './rules.ts';
 import { runMessages } from './run.ts';
 import { searchMessages } from './search.ts';
@@ -20,6 +23,9 @@ export const messagesByTopic = {
   'Searching clusters': searchMessages,
   'Reading manifests': manifestsMessages,
   'Editing manifests': manifestEditsMessages,
+  'Patches and Helm values': patchesMessages,
+  'Edits that break a build or an apply': breakageMessages,
+  'Nested maps in a cluster': nestedMapsMessages,
   'Running and writing': runMessages,
   'Health in batches': healthMessages,
   'Plans, journals and undo': historyMessages,
@@ -32,6 +38,9 @@ export const messages: Messages<DetailsByCode> = {
   ...tablesMessages,
   ...searchMessages,
   ...manifestsMessages,
+  ...patchesMessages,
+  ...breakageMessages,
+  ...nestedMapsMessages,
   ...historyMessages,
   ...adviceMessages,
   ...healthMessages,

@@ -69,36 +69,6 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
     text: () => 'SOPS has encrypted its annotations, labels or kind, so their values cannot be matched',
     hints: () => ['To search the file, pipe sops decrypt to -f - --local.'],
   },
-  'value-not-a-string': {
-    severity: 'warning',
-    meaning: 'A matched manifest has an annotation or label such as `true` or `8080` without quotes.',
-    action: 'Put the value in quotes. Otherwise kubectl rejects the manifest.',
-    text: () => 'an annotation or label is not a string, so kubectl will reject the manifest',
-    detail: ({ key }) => `key ${key}`,
-    hints: () => ['Put the value in quotes.'],
-  },
-  'null-copied-as-empty': {
-    severity: 'warning',
-    meaning: 'The edit copies or renames an annotation whose value is `null`. The new key gets an empty string.',
-    action: 'If the file is a patch that uses `null` to delete the key, set the new key to `null` by hand.',
-    text: () => 'an annotation that is null is carried over as an empty string',
-    detail: ({ key }) => `key ${key}`,
-    hints: () => ['If the file is a patch that uses null to delete the key, set the new key to null by hand.'],
-  },
-  'overlay-not-considered': {
-    severity: 'warning',
-    meaning:
-      'The rules edit an object that a kustomize patch also changes. They read the object without the patch, and might decide differently with it.',
-    action: 'Compare the output of `kustomize build` before and after the edit.',
-    text: () =>
-      'edited without regard to a kustomize patch, although the rules might decide differently with the patch',
-    detail: ({ patchFile, patchPath, key, reportingRule }) => {
-      const patch = `whose patch in ${patchFile}${patchPath ? ` at ${patchPath}` : ''}`;
-      if (key !== undefined) return `${patch} has ${key}`;
-      return `${patch} is a finding${reportingRule ? ` of "${reportingRule}"` : ''}`;
-    },
-    hints: () => ['Compare the output of kustomize build before and after the edit.'],
-  },
   'left-in-nested-map': {
     severity: 'warning',
     meaning:

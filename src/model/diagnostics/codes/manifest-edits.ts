@@ -22,12 +22,4 @@ export interface ManifestEditsCodes {
   'file-locked': { cause: string };
   /** `cause` is the operating system's message. */
   'file-write-failed': { cause: string };
-  /** `key` is the key that is deleted, and `newKey` is the name that the rule would copy or rename it to. */
-  'patch-deletes-key': { key: string; newKey: string; isNested: boolean };
-  /** `name` is the YAML key of the deleted map, such as `annotations`. */
-  'patch-deletes-map': { name: string };
-  'patch-needs-overwrite': NoDetails;
-  'patch-not-selected': { hasKey: boolean };
-  'patch-depends-on-base': { affects: 'value' | 'table row' };
-  'map-has-no-labels': NoDetails;
 }

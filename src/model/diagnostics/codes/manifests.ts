@@ -1,5 +1,4 @@
 import type { Hint } from '../../../util/errors.ts';
-import type { Field } from '../../field.ts';
 import type { NoDetails } from '../no-details.ts';
 
 /** A leftover has the key as the user typed it, and never text from the file, because the file may hold a Secret. */
@@ -21,16 +20,6 @@ export interface ManifestsCodes {
   'name-not-in-manifests': { type: string; name: string };
   'type-not-in-manifests': { type: string };
   'sops-encrypted-metadata': NoDetails;
-  'value-not-a-string': { field: Field; key: string };
-  'null-copied-as-empty': { field: Field; key: string };
-  /** The patch either has the annotation `key`, or is reported by a rule that has no edit. */
-  'overlay-not-considered': {
-    patchFile: string;
-    /** For an inline patch: where it is in its kustomization, such as `.patches[0].patch`. */
-    patchPath?: string;
-    key?: string;
-    reportingRule?: string;
-  };
   'left-in-nested-map': LeftoverDetails;
   'left-outside-object': LeftoverDetails;
   'left-in-embedded-yaml': LeftoverDetails;

@@ -1,0 +1,22 @@
+import { isRecord } from '../object.ts';
+import type { ValuePath } from './role.ts';
+
+/** The fields of a ConfigMap or a Secret that hold the user's data, which is never searched for annotations. */
+const DATA_FIELDS = new Set<unknown>(['data', 'stringData', 'binaryData']);
+
+/** Visits every value that may be or hold an annotation map. `path` is reused, so `visit` must copy it to keep it. */
+export function walkValues(root: unknown, visit: (value: unknown, path: ValuePath) => void): void {
+  const path: ValuePath = [];
+  function walk(value: unknown): void {
+    visit(value, path);
+    if (typeof value !== 'object' || value === null) return;
+    const hasUserData = isRecord(value) && (value.kind === 'ConfigMap' || value.kind === 'Secret');
+    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      if (key === 'openAPIV3Schema' || (hasUserData && DATA_FIELDS.has(key))) continue;
+      path.push(key);
+      walk(child);
+      path.pop();
+    }
+  }
+  walk(root);
+}

@@ -1,0 +1,24 @@
+import type { Field } from '../../field.ts';
+import type { NoDetails } from '../no-details.ts';
+
+/** What a patch or Helm values mean: each code, with the details that its message needs. */
+export interface PatchesCodes {
+  /** `key` is the key that is deleted, and `newKey` is the name that the rule would copy or rename it to. */
+  'patch-deletes-key': { key: string; newKey: string; isNested: boolean };
+  /** `name` is the YAML key of the deleted map, such as `annotations`. */
+  'patch-deletes-map': { name: string };
+  'patch-needs-overwrite': NoDetails;
+  'patch-not-selected': { hasKey: boolean };
+  'patch-depends-on-base': { affects: 'value' | 'table row' };
+  'map-has-no-labels': NoDetails;
+  'value-not-a-string': { field: Field; key: string };
+  'null-copied-as-empty': { field: Field; key: string };
+  /** The patch either has the annotation `key`, or is reported by a rule that has no edit. */
+  'overlay-not-considered': {
+    patchFile: string;
+    /** For an inline patch: where it is in its kustomization, such as `.patches[0].patch`. */
+    patchPath?: string;
+    key?: string;
+    reportingRule?: string;
+  };
+}
