@@ -115,6 +115,10 @@ export const flagGroups = {
     'pod-template': {
       description: "Match and edit the annotations of a workload's pod template. An edit restarts the pods.",
     },
+    nested: {
+      description:
+        'Match and edit each annotation map by itself, including those in templates, patches and Helm values.',
+    },
     overwrite: {
       description:
         'Allow replacing the value of a label, or of an annotation that the selection does not name. With =false, only --replace and --map may change an existing value.',
@@ -204,10 +208,6 @@ export const flagGroups = {
     recursive: { short: 'R', description: 'Read subfolders too.' },
     local: { description: 'Work on the manifests themselves, with no cluster, and print them as edited.' },
     'in-place': { description: 'Like --local, but rewrite the files.' },
-    nested: {
-      description:
-        'Work on every annotation map in the files, including those in pod templates, patches and Helm values.',
-    },
   },
   Output: {
     output: {

@@ -207,7 +207,8 @@ function checkEditOrQuery(flags: Flags, targets: ResourceArgument[]): void {
 
   const hasNames = targets.some(({ name }) => name !== undefined);
   if (hasNames && flags.all) throw new UsageError('--all cannot go with a name', KEEP_ONE);
-  const editFlag = flags.rules && givenFlagsInGroup(flags, 'Edits').find((name) => name !== 'rules');
+  const editFlag =
+    flags.rules && givenFlagsInGroup(flags, 'Edits').find((name) => name !== 'rules' && name !== 'nested');
   if (editFlag) {
     throw new UsageError(
       `--${editFlag} cannot go with --rules`,

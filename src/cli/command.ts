@@ -8,7 +8,6 @@ import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { checkNamespace } from '../model/keys.ts';
 import type { ResourceArgument } from '../model/resource.ts';
 import type { OutputOptions } from '../report/output-options.ts';
-import { checkRuleSupportsNested } from '../rules/check-nested.ts';
 import { compileRule } from '../rules/compile.ts';
 import { compileRuleSet, type RuleSet } from '../rules/rule-set.ts';
 import { parseResourceArguments } from '../select/resource-arguments.ts';
@@ -104,13 +103,11 @@ async function parseEditCommand(
   const ruleSet = await parseRuleSet(flags, targets);
   const exportsSheet = flags.output === 'sheet';
   if (exportsSheet) checkSheetCanBeExported(ruleSet);
-  const { nested, files: filesOfSheet, contexts: contextsOfSheet } = originOfSheets(ruleSet.rules, flags);
+  const { files: filesOfSheet, contexts: contextsOfSheet } = originOfSheets(ruleSet.rules, flags);
   const paths = flags.filename ?? filesOfSheet;
   const manifests = paths && { paths, recursive: flags.recursive ?? false };
   const localFlag = (['local', 'in-place'] as const).find((name) => flags[name]);
   if (localFlag && !manifests) throw new UsageError(`--${localFlag} needs manifests`, 'Add -f PATH.');
-  if (nested) ruleSet.rules.forEach(checkRuleSupportsNested);
-  for (const rule of ruleSet.rules) rule.nested = nested;
 
   const commandScope = {
     targets,
@@ -121,6 +118,7 @@ async function parseEditCommand(
     tables: ruleSet.rules.flatMap(({ table }) => table ?? []),
   };
   if (manifests && localFlag) {
+    const nested = ruleSet.rules.some((rule) => rule.nested);
     return { is: 'edit manifests', ruleSet, commandScope, manifests, inPlace: flags['in-place'] ?? false, nested };
   }
   return { is: 'edit cluster', ruleSet, commandScope, manifests, ...clusterOptions, contextsOfSheet, exportsSheet };

@@ -14,14 +14,12 @@ type NamedSheet = SheetInfo & { name: string };
 export interface SheetOrigin {
   contexts?: string[];
   files?: string[];
-  nested: boolean;
 }
 
 /** Throws if a sheet from files would be applied to a cluster, or a sheet from a cluster to files. */
 export function originOfSheets(rules: CompiledRule[], flags: Flags): SheetOrigin {
   const sheets = rules.flatMap(({ table }) => (table?.sheet ? { ...table.sheet, name: table.file } : []));
-  const nested = flags.nested ?? sheets.some(({ mapKind }) => mapKind === 'nested');
-  for (const sheet of sheets) checkSheetFitsCommand(sheet, flags, nested);
+  for (const sheet of sheets) checkSheetFitsCommand(sheet, flags);
 
   // The origin is used only if every rule is a sheet. Otherwise the other rules would also run in the contexts and
   // files of the sheets, which the user did not ask for.
@@ -39,7 +37,6 @@ export function originOfSheets(rules: CompiledRule[], flags: Flags): SheetOrigin
   return {
     contexts: everyRowHasContext ? contextNames : undefined,
     files: usesFilesOfSheets ? sheets.flatMap(existingManifestFilesOfSheet) : undefined,
-    nested,
   };
 }
 
@@ -52,7 +49,7 @@ export function checkSheetCanBeExported({ rules, field }: RuleSet): void {
   );
 }
 
-function checkSheetFitsCommand({ name, files, contexts, mapKind }: NamedSheet, flags: Flags, nested: boolean): void {
+function checkSheetFitsCommand({ name, files, contexts, mapKind }: NamedSheet, flags: Flags): void {
   const localFlag = localModeFlag(flags);
   if ((files || mapKind === 'nested') && !localFlag) {
     throw new UsageError(
@@ -64,12 +61,6 @@ function checkSheetFitsCommand({ name, files, contexts, mapKind }: NamedSheet, f
     throw new UsageError(
       `${name} was exported from a cluster, and --${localFlag} is for files`,
       `Leave out --${localFlag} and -f. To edit files, export them with -f PATH --local -o sheet.`,
-    );
-  }
-  if (mapKind && nested !== (mapKind === 'nested')) {
-    throw new UsageError(
-      `${name} was exported ${nested ? 'without' : 'with'} --nested, unlike the rest of this command`,
-      'Apply this sheet in a separate command, without --nested. The sheet itself records where each row came from.',
     );
   }
 }

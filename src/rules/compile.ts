@@ -26,6 +26,7 @@ export async function compileRule(
   const clauses = new Clauses(rule.clauses);
   const tableFile = await readTableClause(clauses);
   const podTemplate = isForPodTemplate(clauses.booleanValue('pod-template'), tableFile, location);
+  const nested = isNested(clauses.booleanValue('nested'), tableFile, location);
   const parsed = {
     edits: await parseEdits(clauses, podTemplate),
     conditions: await clauses.parse('match', (text, flag, resolvePath) =>
@@ -57,13 +58,14 @@ export async function compileRule(
     labelConditions: parsedValues(parsed.labelSelectors).flat(),
     extraSelectedKeys: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
   });
-  const needsWholeObjects = selection.needsWholeObjects || edits.some((edit) => edit.needsWholeObject);
+  const needsWholeObjects = nested || selection.needsWholeObjects || edits.some((edit) => edit.needsWholeObject);
   const compiled = {
     name,
     location,
     ruleScope: await parseRuleScope(clauses, needsWholeObjects),
     selection,
     edits,
+    nested,
     isQuery: edits.length === 0,
     matchLimits: await withErrorLocation(location, () => parseMatchLimits(clauses)),
     overwrite: clauses.booleanValue('overwrite'),
@@ -98,6 +100,21 @@ function isForPodTemplate(
   throw new UsageError(
     `${flag} contradicts the "in map" column of ${tableFile.file}`,
     `Leave out ${flag}. Each row is written to the annotations that it was exported from.`,
+  ).at(location);
+}
+
+/** An exported sheet records whether its rows are for nested maps. `--nested` must agree with the sheet. */
+function isNested(
+  flagValue: boolean | undefined,
+  tableFile: TableFile | undefined,
+  location: FileLocation | undefined,
+): boolean {
+  if (!tableFile?.mapKind) return flagValue ?? false;
+  const isSheetNested = tableFile.mapKind === 'nested';
+  if (flagValue === undefined || flagValue === isSheetNested) return isSheetNested;
+  throw new UsageError(
+    `${tableFile.file} was exported ${isSheetNested ? 'with' : 'without'} --nested, unlike the rest of this command`,
+    'Apply this sheet without --nested. The sheet itself records where each row came from.',
   ).at(location);
 }
 

@@ -4,6 +4,7 @@ import { ListFileReader, type StoredLists, toStoredLists } from '../select/lists
 import type { SelectionText } from '../select/selection.ts';
 import { hasNegatedRegex } from '../select/where/analyze-filter.ts';
 import { UsageError } from '../util/errors.ts';
+import { checkRuleSupportsNested } from './check-nested.ts';
 import { compileRule } from './compile.ts';
 import type { CompiledRule } from './compiled-rule.ts';
 import { computesValues } from './computed-values.ts';
@@ -50,6 +51,7 @@ export async function compileRuleSet(
   const addRule = (rule: Rule, compiled: CompiledRule) => {
     checkResourceTypes(compiled, inputs);
     checkEditHasSelection(rule, compiled, inputs);
+    if (compiled.nested) checkRuleSupportsNested(compiled);
     rules.push(compiled);
   };
   if (rulesFromFiles.length === 0) addRule(commandLine, commandLineRule);
