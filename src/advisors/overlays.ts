@@ -39,7 +39,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
     this.#isEnabled = rules.some((rule) => rule.location && (rule.isQuery || negatedConditions(rule).length > 0));
   }
 
-  collectPatches(file: ParsedFile): void {
+  visitFile(file: ParsedFile): void {
     if (this.#isEnabled) this.#patches.addFile(file);
   }
 

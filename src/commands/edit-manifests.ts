@@ -2,7 +2,8 @@ import { advisorsForRules } from '../advisors/for-rules.ts';
 import { leftoverDiagnostics } from '../advisors/leftovers.ts';
 import { nonStringValueAdvisor } from '../advisors/non-string-values.ts';
 import { OverlayAdvisor } from '../advisors/overlays.ts';
-import { type EditedFile, FileWriter } from '../apply/file-writer.ts';
+import { FileWriter } from '../apply/file-writer.ts';
+import { type EditedFile, prepareFile } from '../apply/prepare-file.ts';
 import { LeftoverFinder } from '../manifests/leftovers/leftover-finder.ts';
 import { isRegularFile } from '../manifests/read/files.ts';
 import type { ManifestPaths } from '../manifests/read/reader.ts';
@@ -39,12 +40,8 @@ export function editManifests(command: EditManifestsCommand, context: RunContext
 async function preparePlan(command: EditManifestsCommand, context: RunContext): Promise<PreparedPlan<EditedFile>> {
   const { ruleSet, commandScope, manifests, inPlace, nested } = command;
   const { runOptions, output, report, signal } = context;
-  const writer = new FileWriter(
-    { inPlace, needsText: inPlace || !output.output, needsObjects: printsObjects(output) },
-    signal,
-  );
+  const renderOptions = { inPlace, needsText: inPlace || !output.output, needsObjects: printsObjects(output) };
   const evaluator = evaluatorForRules(ruleSet.rules, { isLive: false, isRecorded: false });
-  const overlayAdvisor = new OverlayAdvisor(ruleSet.rules, evaluator, nested);
   const keySearch = keySearchFor(ruleSet.rules, commandScope, nested);
   const leftoverFinder = new LeftoverFinder(keySearch);
   const source = manifestSource({
@@ -54,39 +51,39 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     inherits: ruleSet.readsNamespaces,
     nested,
     readsTemplates: keySearch.wantedKeys.length > 0,
-    onFile: (file) => writer.addFile(file),
-    onText: async (file) => {
-      overlayAdvisor.collectPatches(file);
-      await leftoverFinder.searchFile(file);
-    },
   });
-  const plan = await makePlan({
+  const { outputFiles, ...plan } = await makePlan({
     source,
     evaluator,
     advisors: [
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
       nonStringValueAdvisor,
-      overlayAdvisor,
+      new OverlayAdvisor(ruleSet.rules, evaluator, nested),
+      { visitFile: (file) => leftoverFinder.searchFile(file) },
     ],
     pickDisplayValues: displayPickerFor(output, ruleSet.field),
-    prepareItems: (items, writeTargetOf) => writer.prepareItems(items, writeTargetOf),
+    prepareFile: (file, matches) => prepareFile(file, matches, renderOptions),
     // Show no spinner while reading standard input. The user, or another program, may be writing to the same terminal.
     onProgress: manifests.paths.includes('-')
       ? () => {}
       : report.showSearchProgress((count) => `Read ${countWithNoun(count, nested ? 'map' : 'object')}`),
   });
 
-  const printer = inPlace ? undefined : documentPrinter(writer.files, output);
+  const texts = outputFiles.map(({ editedText }) => editedText);
+  const objects = outputFiles.flatMap((file) => file.objects);
+  const printer = inPlace ? undefined : documentPrinter({ texts, objects }, output);
   if (printer && runOptions.mode === 'write') refuseIncompleteOutput(plan, report);
   if (inPlace) refuseSpecialFiles(plan);
 
   async function findLeftovers(results: ObjectResult[]) {
     const changedPaths = new Set(results.filter(({ result }) => result === 'changed').map(({ ref }) => ref.file));
-    const rewritten = inPlace ? writer.files.filter(({ path }) => changedPaths.has(path)) : [];
+    const editedFiles = pendingItems(plan.items).map(({ writeTarget }) => writeTarget);
+    const rewritten = inPlace ? editedFiles.filter(({ path }) => changedPaths.has(path)) : [];
     const leftovers = await leftoverFinder.list(new Map(rewritten.map(({ path, editedText }) => [path, editedText])));
     const keyPatterns = keySearch.wantedKeys.map(({ condition }) => condition.pattern);
     return leftoverDiagnostics(leftovers, keyPatterns, nested);
   }
+  const writer = new FileWriter({ inPlace }, signal);
   return { plan, writer, selectedKeys: ruleSet.selectedKeys, rules: ruleSet.rules, printer, findLeftovers };
 }
 

@@ -1,3 +1,4 @@
+import type { ParsedFile } from '../manifests/read/reader.ts';
 import { type Evaluation, noLongerMatches } from '../model/decision.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { typeAndNameWithLocation } from '../model/object.ts';
@@ -15,35 +16,47 @@ export interface PlanOptions<SourceTarget, WriteTarget> {
   advisors: Advisor<SourceTarget>[];
   pickDisplayValues: DisplayValuesPicker;
   /**
-   * Lets a writer prepare the items of one page while their objects are still in memory, and fail those that it cannot
-   * store. Without it, the two kinds of target must be the same.
+   * Prepares the matches of one file for a writer, while the parsed file is still in memory.
+   * For a source that has no files, the two kinds of target must be the same.
    */
-  prepareItems?: (
-    items: PlanItem<SourceTarget>[],
-    writeTargetOf: (item: PlanItem<SourceTarget>) => SourceTarget,
-  ) => PlanItem<WriteTarget>[];
+  prepareFile?: (file: ParsedFile, matches: PageMatch<SourceTarget>[]) => PreparedFile<WriteTarget>;
   onProgress: (seen: number, matches: number) => void;
+}
+
+export interface PageMatch<SourceTarget> {
+  item: PlanItem<SourceTarget>;
+  target: SourceTarget;
+}
+
+export interface PreparedFile<WriteTarget> {
+  /** One for each match. It is a failure if the change cannot be stored. */
+  items: PlanItem<WriteTarget>[];
+  /** The file with its edits, if the run needs it for its output. */
+  output?: WriteTarget;
 }
 
 /** Evaluates every object of a source, and collects the matches and the warnings. */
 export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
   options: PlanOptions<SourceTarget, WriteTarget>,
-): Promise<Plan<WriteTarget>> {
-  const { source, evaluator, advisors, prepareItems, onProgress } = options;
+): Promise<Plan<WriteTarget> & { outputFiles: WriteTarget[] }> {
+  const { source, evaluator, advisors, prepareFile, onProgress } = options;
   const objectAdvisors = advisors.filter(({ checkObject }) => checkObject);
   const found: PlanItem<WriteTarget>[] = [];
+  const outputFiles: WriteTarget[] = [];
   const objectWarnings: Diagnostic[] = [];
   let seen = 0;
 
-  const search = await source.search(async (page) => {
-    const items = new Map<PlanItem<SourceTarget>, SourceItem<SourceTarget>>();
+  const search = await source.search(async (page, file) => {
+    if (file) for (const advisor of advisors) await advisor.visitFile?.(file);
+    const matches: PageMatch<SourceTarget>[] = [];
+    const items: PlanItem<unknown>[] = [];
     await forEachWithRegexTimeLimit(
       page,
       (sourceItem) =>
         sourceItem.is === 'present' && evaluator.evaluate({ ...sourceItem, evaluatePartialObject: undefined }),
       // This is one function on purpose. V8 compiles the evaluator again for each function that all objects pass through.
       (sourceItem) => {
-        if (sourceItem.is === 'absent') return items.set(itemForAbsentObject(sourceItem), sourceItem);
+        if (sourceItem.is === 'absent') return items.push(itemForAbsentObject(sourceItem));
         try {
           const evaluation = evaluator.evaluate(sourceItem);
           for (const advisor of objectAdvisors) {
@@ -52,7 +65,10 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
             for (const warning of warnings)
               objectWarnings.push(source.addLines?.(warning, sourceItem.writeTarget) ?? warning);
           }
-          return evaluation && items.set(itemForMatch(sourceItem, evaluation, options), sourceItem);
+          if (!evaluation) return;
+          const item = itemForMatch(sourceItem, evaluation, options);
+          matches.push({ item, target: sourceItem.writeTarget });
+          return items.push(item);
         } catch (error) {
           if (error instanceof RegexTimeoutError)
             error.hints.unshift(`It was reading ${typeAndNameWithLocation(sourceItem.ref)}. Nothing was written.`);
@@ -60,10 +76,9 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
         }
       },
     );
-    const writeTargetOf = (item: PlanItem<SourceTarget>) =>
-      (items.get(item) as { writeTarget: SourceTarget }).writeTarget;
-    const prepared = prepareItems?.([...items.keys()], writeTargetOf) ?? (items.keys() as Iterable<PlanItem<unknown>>);
-    for (const item of prepared) found.push(item as PlanItem<WriteTarget>);
+    const prepared = file && prepareFile?.(file, matches);
+    if (prepared?.output) outputFiles.push(prepared.output);
+    for (const item of prepared?.items ?? items) found.push(item as PlanItem<WriteTarget>);
     seen += page.length;
     onProgress(seen, found.length);
   });
@@ -76,7 +91,7 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
   const previews = items.map(({ preview }) => preview);
   const planWarnings = await Promise.all(advisors.map((advisor) => advisor.checkPlan?.(previews) ?? []));
   const diagnostics = [search.diagnostics, duplicates, objectWarnings, ...planWarnings].flat();
-  return { items, searched: search.searched, variesBy, diagnostics };
+  return { items, searched: search.searched, variesBy, diagnostics, outputFiles };
 }
 
 function itemForAbsentObject({ ref, evaluation }: SourceItem<unknown> & { is: 'absent' }): PlanItem<never> {

@@ -1,3 +1,4 @@
+import type { ParsedFile } from '../manifests/read/reader.ts';
 import type { Evaluation } from '../model/decision.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectRef } from '../model/object.ts';
@@ -16,8 +17,11 @@ export interface CommandScope {
 
 /** Where the objects of a run come from. `WriteTarget` is what a writer needs to store a change to one of them. */
 export interface Source<WriteTarget> {
-  /** Passes every object to `onPage`, one list page or one file at a time. */
-  search: (onPage: (page: SourceItem<WriteTarget>[]) => Promise<void>) => Promise<SearchSummary>;
+  /**
+   * Passes every object to `onPage`, one list page or one file at a time.
+   * A source of manifests also passes the file, and it has a page for each file, even for one with no object.
+   */
+  search: (onPage: (page: SourceItem<WriteTarget>[], file?: ParsedFile) => Promise<void>) => Promise<SearchSummary>;
   /** For manifests: adds a line to the objects of a diagnostic that is about the object at `writeTarget`. */
   addLines?: (diagnostic: Diagnostic, writeTarget: WriteTarget) => Diagnostic;
 }

@@ -24,12 +24,14 @@ export interface ManifestReadOptions extends ManifestPaths {
 export interface ParsedFile {
   path: string;
   text: string;
+  /** True if the command line names the file itself, and not only its folder. */
+  isNamed?: boolean;
   /** The file's documents, each with its manifests. Empty for a file that does not parse. */
   documents: { source: SourceDocument; manifests: Manifest[] }[];
 }
 
-/** Receives the text of each file that is read, even of a file that does not parse. */
-export type FileTextListener = (file: ParsedFile) => Promise<void>;
+/** `isUnreadable` is true for a file that may hold objects, but that cannot be read or parsed. */
+export type ReadFile = ParsedFile & ManifestFile & { isUnreadable?: boolean };
 
 /** Reads the files that `-f` names, and collects diagnostics about those that it cannot read. */
 export class ManifestReader {
@@ -38,45 +40,42 @@ export class ManifestReader {
   readonly #options: ManifestReadOptions;
   readonly #files: ManifestFile[];
   readonly #templates: string[];
-  readonly #onText?: FileTextListener;
 
-  constructor(options: ManifestReadOptions, onText?: FileTextListener) {
+  constructor(options: ManifestReadOptions) {
     const { files, caches, templates } = listManifestFiles(options.paths, options.recursive, options.isCheck);
     this.skippedCacheFolders = caches;
     this.#options = options;
     this.#files = files;
     this.#templates = templates;
-    this.#onText = onText;
   }
 
   /** Yields one file at a time, to save memory. Throws if a file that the command line names does not parse. */
-  async *read(): AsyncGenerator<ParsedFile & ManifestFile> {
+  async *read(): AsyncGenerator<ReadFile> {
     const patchFiles = await findPatchFiles(this.#files);
     const withoutManifests: string[] = [];
     for (const [index, file] of this.#files.entries()) {
       const parsed = await this.#readAndParseFile(file, patchFiles.has(file.realPath));
       if (this.#options.isCheck && !this.#hasManifest(parsed)) withoutManifests.push(file.path);
-      if (parsed?.documents.length) await this.#onText?.(parsed);
-      if (parsed) yield { ...file, ...parsed };
+      yield parsed;
       // Files are read synchronously, so pause to let the signal handlers and the spinner run.
       if (index % 32 === 0) await yieldToEventLoop();
     }
     this.#reportEmptyInput(withoutManifests);
   }
 
-  /** Passes `onText` the template files that `read` skips because of their names, such as `_helpers.tpl`. */
-  async readTemplates(): Promise<void> {
+  /** Yields the template files that `read` skips because of their names, such as `_helpers.tpl`. */
+  async *readTemplates(): AsyncGenerator<ParsedFile> {
     for (const path of this.#templates) {
       const text = await readManifestText(path).catch((error) => {
         if (!(error instanceof UsageError)) throw error;
         this.#warnOfUnparsedFile(path, error);
       });
-      if (text) await this.#onText?.({ path, text, documents: [] });
+      if (text) yield { path, text, documents: [] };
     }
   }
 
-  #hasManifest(file: ParsedFile | undefined): boolean {
-    return (file?.documents ?? []).some(
+  #hasManifest(file: ParsedFile): boolean {
+    return file.documents.some(
       ({ source, manifests }) => manifests.length > 0 || (this.#options.nested && annotationMapsIn(source).length > 0),
     );
   }
@@ -94,7 +93,8 @@ export class ManifestReader {
     if (paths.length > 0) this.diagnostics.push(errorDiagnostic('no-manifest-read', { paths }));
   }
 
-  async #readAndParseFile({ path, isNamed }: ManifestFile, isPatch: boolean): Promise<ParsedFile | undefined> {
+  async #readAndParseFile(file: ManifestFile, isPatch: boolean): Promise<ReadFile> {
+    const { path, isNamed } = file;
     let text: string | undefined;
     try {
       text = await readManifestText(path);
@@ -102,18 +102,16 @@ export class ManifestReader {
         const source = { ...document, isPatch };
         return { source, manifests: manifestsIn(source) };
       });
-      return { path, text, documents };
+      return { ...file, text, documents };
     } catch (error) {
       if (isNamed || !(error instanceof UsageError)) throw error;
-      if (text) await this.#onText?.({ path, text, documents: [] });
-      if (await mayBeManifest(path, text)) {
+      const isUnreadable = await mayBeManifest(path, text);
+      if (isUnreadable) {
         const details = { cause: error.message, causeHints: error.hints };
         const locations = [error.location ?? { file: path }];
         this.diagnostics.push(errorDiagnostic('unreadable-manifest', details, { locations }));
-        return undefined;
-      }
-      this.#warnOfUnparsedFile(path, error);
-      return { path, text: '', documents: [] };
+      } else this.#warnOfUnparsedFile(path, error);
+      return { ...file, text: text ?? '', documents: [], isUnreadable };
     }
   }
 

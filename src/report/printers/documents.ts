@@ -1,5 +1,5 @@
-import type { EditedFile } from '../../apply/file-writer.ts';
 import { joinDocuments } from '../../manifests/read/documents.ts';
+import type { KubeObject } from '../../model/object.ts';
 import { escapeLinesForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects } from '../output-options.ts';
 import { formatList } from './objects.ts';
@@ -9,15 +9,17 @@ import type { Printer } from './printer.ts';
  * Prints the files of an edit with `--local`. Documents that did not match are printed too, because the next
  * command in the pipe, such as `kubectl apply --prune`, would treat a missing object as deleted.
  */
-export function documentPrinter(files: EditedFile[], options: OutputOptions): Printer | undefined {
+export function documentPrinter(
+  { texts, objects }: { texts: string[]; objects: KubeObject[] },
+  options: OutputOptions,
+): Printer | undefined {
   if (printsObjects(options)) {
-    const allObjects = () => files.flatMap(({ objects }) => objects);
-    return { all: (_results, screen) => formatList(allObjects(), options, screen.isTerminal) };
+    return { all: (_results, screen) => formatList(objects, options, screen.isTerminal) };
   }
   if (options.output) return undefined;
   return {
     all(_results, screen) {
-      const text = joinDocuments(files.map(({ editedText }) => editedText));
+      const text = joinDocuments(texts);
       return screen.isTerminal ? escapeLinesForTerminal(text) : text;
     },
   };

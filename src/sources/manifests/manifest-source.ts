@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
 import { annotationMapAsObject } from '../../manifests/nested/enclosing-object.ts';
 import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
-import type { ManifestFile } from '../../manifests/read/files.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import {
-  type FileTextListener,
   ManifestReader,
   type ManifestReadOptions,
   type ParsedFile,
+  type ReadFile,
 } from '../../manifests/read/reader.ts';
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
 import { type Diagnostic, diagnostic, type Reason, reason, warning } from '../../model/diagnostics/diagnostic.ts';
@@ -31,10 +30,7 @@ export interface ManifestSearch extends ManifestReadOptions {
   inherits: boolean;
   /** With `--nested`, the source yields each annotation map, and not each object. */
   nested: boolean;
-  /** Receives each file that has an object or that the command line names, even if nothing in the file matches. */
-  onFile: (file: ParsedFile) => void;
-  onText?: FileTextListener;
-  /** Whether `onText` also receives template files, such as `_helpers.tpl`. */
+  /** Whether the source also yields template files, such as `_helpers.tpl`. They have no objects. */
   readsTemplates?: boolean;
 }
 
@@ -48,7 +44,7 @@ interface SearchCounts {
 export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
   const { targets: resourceArguments, allNamespaces, ignoreNotFound } = search.commandScope;
   const namespace = allNamespaces ? undefined : search.commandScope.namespace;
-  const reader = new ManifestReader(search, search.onText);
+  const reader = new ManifestReader(search);
   const editedRows = new EditedRowTracker(search.commandScope);
   const objectWarnings: Diagnostic[] = [];
   const unmatchedArguments = new Set(resourceArguments);
@@ -102,7 +98,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
   }
 
   /** A Namespace may come after the objects that inherit from it, so a run that inherits reads every file first. */
-  async function readAllAndFindNamespaces(): Promise<(ParsedFile & ManifestFile)[]> {
+  async function readAllAndFindNamespaces(): Promise<ReadFile[]> {
     const files = [];
     for await (const file of reader.read()) files.push(file);
     const namespaces = files.flatMap(({ path, documents }) =>
@@ -132,13 +128,17 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
     async search(onPage) {
       for await (const file of search.inherits ? await readAllAndFindNamespaces() : reader.read()) {
         const writeTargets = writeTargetsIn(file, search.nested);
-        addToCounts(counts, file, writeTargets);
-        if (file.isNamed || file.documents.some(({ manifests }) => manifests.length > 0)) search.onFile(file);
-        realPathsRead.add(file.realPath);
+        if (!file.isUnreadable) {
+          addToCounts(counts, file, writeTargets);
+          realPathsRead.add(file.realPath);
+        }
         const occurrences = new Map<string, number>();
-        await onPage(writeTargets.flatMap((writeTarget) => sourceItemFor(writeTarget, occurrences)));
+        await onPage(
+          writeTargets.flatMap((writeTarget) => sourceItemFor(writeTarget, occurrences)),
+          file,
+        );
       }
-      if (search.readsTemplates) await reader.readTemplates();
+      if (search.readsTemplates) for await (const file of reader.readTemplates()) await onPage([], file);
       return {
         searched: describeSearch(search, reader.skippedCacheFolders, counts),
         diagnostics: [
