@@ -1,4 +1,3 @@
-import { evaluateKustomizePatch } from '../manifests/patches/evaluate-patch.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import type { Evaluation } from '../model/decision.ts';
@@ -8,7 +7,7 @@ import { patternMatchesKey } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
-import type { Candidate, Evaluator, PartialObjectEvaluator } from '../rules/evaluator.ts';
+import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { lineOfTarget } from '../sources/manifests/target-lines.ts';
 import { groupBy } from '../util/group-by.ts';
@@ -16,9 +15,6 @@ import { type KustomizePatch, PatchCollector } from './patch-collector.ts';
 
 /** An edited object that is not a patch, so that it may be the base of an overlay. */
 type EditedBase = Pick<Candidate, 'ref' | 'isInRuleScope'> & { editingRules: CompiledRule[] };
-
-const evaluatePatchWithoutWarnings: PartialObjectEvaluator = (rule, object, decideOn) =>
-  evaluateKustomizePatch(rule, object, decideOn, () => {});
 
 /**
  * Warns when a rules file edits a kustomize base, and a patch for that base could change the decision.
@@ -66,7 +62,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
 
   #whyPatchMatters(
     { ref, isInRuleScope, editingRules }: EditedBase,
-    { object, file: patchFile, path: patchPath, needsNested }: KustomizePatch,
+    { object, asWritten, file: patchFile, path: patchPath, needsNested }: KustomizePatch,
   ): DetailsByCode['overlay-not-considered'] | undefined {
     const { namespace = ref.namespace } = object.metadata;
     if (ref.namespace && namespace !== ref.namespace) return undefined;
@@ -75,7 +71,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
       isInRuleScope,
       object,
       matchesFieldSelector: true,
-      evaluatePartialObject: evaluatePatchWithoutWarnings,
+      asWritten,
     });
     const isPatchEdited = evaluation?.result === 'planned' && (this.#nested || !needsNested);
     const patchAfterRun = isPatchEdited ? objectAfterChanges(object, evaluation.changes) : object;
@@ -88,10 +84,10 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
 
 /** The keys of a patch that would stop the rule from selecting an object, as `owner` does for `!owner`. */
 function keysThatRuleExcludes(rule: CompiledRule, patch: KubeObject): string[] {
-  return Object.entries<string | null>(readAnnotationsOrLabels(patch, rule.selection.field))
+  return Object.entries(readAnnotationsOrLabels(patch, rule.selection.field))
     .filter(([key, value]) =>
       negatedConditions(rule).some(
-        ({ pattern, acceptsValue: accepts }) => value !== null && patternMatchesKey(pattern, key) && accepts(value),
+        ({ pattern, acceptsValue: accepts }) => patternMatchesKey(pattern, key) && accepts(value),
       ),
     )
     .map(([key]) => key);

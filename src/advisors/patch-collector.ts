@@ -1,16 +1,16 @@
 import path from 'node:path';
-import { DELETION_MARKER } from '../manifests/edit/scalars.ts';
 import { type AnnotationMap, annotationMapsIn } from '../manifests/nested/annotation-maps.ts';
 import { parseEmbeddedDocuments } from '../manifests/nested/embedded.ts';
 import { describeNestedPath } from '../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../manifests/read/documents.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { valueAtPath, type YamlPath } from '../manifests/read/yaml-path.ts';
-import { getFieldByPath, type KubeObject } from '../model/object.ts';
+import { getFieldByPath } from '../model/object.ts';
+import type { Candidate } from '../rules/evaluator.ts';
+import { contentOfManifest } from '../sources/manifests/manifest-target.ts';
 
 /** A kustomize patch of any form, converted to the object that a strategic merge patch would have. */
-export interface KustomizePatch {
-  object: KubeObject;
+export interface KustomizePatch extends Pick<Candidate, 'object' | 'asWritten'> {
   file: string;
   /** For an inline patch: where it is in its kustomization, such as `.patches[0].patch`. */
   path?: string;
@@ -35,7 +35,8 @@ export class PatchCollector {
         );
         for (const map of maps) this.#jsonPatchMaps.push({ file, map });
       } else if (source.isPatch) {
-        for (const { object } of manifests) this.#patches.push({ object, file, needsNested: false });
+        for (const manifest of manifests)
+          this.#patches.push({ ...contentOfManifest(manifest), file, needsNested: false });
       } else if (source.text.includes('patches')) this.#addKustomization(source, file);
     }
   }
@@ -80,13 +81,14 @@ function isMetadataAnnotations(body: unknown, mapPath: YamlPath): boolean {
 }
 
 function patchFromMap(
-  { entries }: AnnotationMap,
+  { entries, deletedKeys }: AnnotationMap,
   location: Pick<KustomizePatch, 'file' | 'path'>,
   kind: unknown,
   name: unknown,
 ): KustomizePatch[] {
   if (typeof kind !== 'string' || typeof name !== 'string') return [];
-  const annotations = Object.entries(entries).map(([key, value]) => [key, value === DELETION_MARKER ? null : value]);
-  const object = { apiVersion: '', kind, metadata: { name, annotations: Object.fromEntries(annotations) } };
-  return [{ object, ...location, needsNested: true }];
+  const object = { apiVersion: '', kind, metadata: { name, annotations: entries } };
+  const deletions = deletedKeys.map((key) => ({ field: 'annotations' as const, key }));
+  const asWritten = { isPatch: true, deletedKeys: deletions, unquotedKeys: [] };
+  return [{ object, asWritten, ...location, needsNested: true }];
 }

@@ -1,3 +1,4 @@
+import { asWrittenAfterChanges } from '../model/as-written.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import type { Advisor } from '../plan/advisor.ts';
@@ -17,7 +18,7 @@ export function unsafeToRepeatAdvisor(
       const afterEdit = {
         ...candidate,
         object: objectAfterChanges(candidate.object, evaluation.changes),
-        evaluatePartialObject: undefined,
+        asWritten: candidate.asWritten && asWrittenAfterChanges(candidate.asWritten, evaluation.changes),
       };
       if (evaluator.evaluate(afterEdit)?.result !== 'planned') return undefined;
       return [warning('unsafe-to-repeat', { isLive }, { objects: [candidate.ref] })];

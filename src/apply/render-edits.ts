@@ -1,5 +1,4 @@
 import { editObjectsInFile } from '../manifests/edit/edit-file.ts';
-import { DELETION_MARKER } from '../manifests/edit/scalars.ts';
 import type { AnnotationMap } from '../manifests/nested/annotation-maps.ts';
 import { type AnnotationMapEdit, editAnnotationMaps } from '../manifests/nested/edit-maps.ts';
 import { isObjectAnnotationMap } from '../manifests/nested/enclosing-object.ts';
@@ -8,7 +7,7 @@ import { parseDocuments } from '../manifests/read/documents.ts';
 import { type Manifest, manifestsIn } from '../manifests/read/manifest.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { breaksSopsSignature, sopsMetadataOf } from '../manifests/read/sops.ts';
-import { objectAfterChanges } from '../model/change.ts';
+import { manifestAfterChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { FieldKey } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -53,7 +52,7 @@ function renderObjectEdits(
   const edits = new Map(matches.filter(isPlanned).map(({ target, preview }) => [target.manifest, preview.changes]));
   const { text, failures } = editObjectsInFile(file, edits, needsText);
   const editedObject = (manifest: Manifest) =>
-    objectAfterChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
+    manifestAfterChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
   const locator = new YamlLocator(file.text);
   return {
     text,
@@ -93,7 +92,7 @@ function renderMapEdits(
   const editedObjectOf = new Map(manifestsOf(file).map((manifest, index) => [manifest, objects[index]]));
   const previews = matches.map((match) => {
     const { manifest, map } = match.target;
-    const preview = withDeletionsAsNull(withLines(match, mainKeyOfMap(match), locator));
+    const preview = withLines(match, mainKeyOfMap(match), locator);
     const display = { ...preview.display, object: manifest && editedObjectOf.get(manifest) };
     return withFailure({ ...preview, display }, failures.get(map));
   });
@@ -102,14 +101,18 @@ function renderMapEdits(
 
 /** The key whose line is shown for an object. An existing key that changes is preferred, because it has a line. */
 function mainKeyOfObject({ preview: { changes, display } }: MatchInFile): FieldKey | undefined {
-  const change = changes.find(({ from }) => from !== null) ?? changes[0];
+  const change = changes.find(({ from, deletion }) => from !== null || deletion === 'removed') ?? changes[0];
   return change ?? annotationKey(Object.keys(display.selectedAnnotations)[0]);
 }
 
 /** The key whose line is shown for a map: its first changed key or, with no changes, the first that a condition names. */
 function mainKeyOfMap({ target, preview: { changes, display } }: MatchInFile<AnnotationMapTarget>) {
-  const keys = new Set(changes.length > 0 ? changes.map(({ key }) => key) : Object.keys(display.selectedAnnotations));
-  return annotationKey(Object.keys(target.map.entries).find((key) => keys.has(key)));
+  const keys = new Set(
+    changes.length > 0
+      ? changes.map(({ key }) => key)
+      : [...Object.keys(display.selectedAnnotations), ...(display.selectedDeletions ?? [])],
+  );
+  return annotationKey(target.map.keys.find((key) => keys.has(key)));
 }
 
 function annotationKey(key: string | undefined): FieldKey | undefined {
@@ -127,17 +130,6 @@ function withLines(
     return { ...change, line: isMainKey ? mainLine : lineOfTarget(target, change, locator) };
   });
   return { ...preview, ref: { ...preview.ref, line: mainLine }, changes };
-}
-
-/** A key that a patch deletes has an internal placeholder as its value. The output shows `null`, as the file does. */
-function withDeletionsAsNull(preview: ObjectResult): ObjectResult {
-  const shown = <Value extends string | null>(value: Value) => (value === DELETION_MARKER ? 'null' : value);
-  const askedEntries = Object.entries(preview.display.selectedAnnotations).map(([key, value]) => [key, shown(value)]);
-  return {
-    ...preview,
-    changes: preview.changes.map((change) => ({ ...change, from: shown(change.from), to: shown(change.to) })),
-    display: { ...preview.display, selectedAnnotations: Object.fromEntries(askedEntries) },
-  };
 }
 
 function withFailure(preview: ObjectResult, failure: Reason | undefined): ObjectResult {

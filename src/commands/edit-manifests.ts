@@ -2,6 +2,7 @@ import { advisorsForRules } from '../advisors/for-rules.ts';
 import { leftoverDiagnostics } from '../advisors/leftovers.ts';
 import { nonStringValueAdvisor } from '../advisors/non-string-values.ts';
 import { OverlayAdvisor } from '../advisors/overlays.ts';
+import { patchAdvisor } from '../advisors/patches.ts';
 import { FileWriter } from '../apply/file-writer.ts';
 import { type EditedFile, prepareFile } from '../apply/prepare-file.ts';
 import { LeftoverFinder } from '../manifests/leftovers/leftover-finder.ts';
@@ -56,6 +57,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     source,
     evaluator,
     advisors: [
+      patchAdvisor(evaluator),
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
       nonStringValueAdvisor,
       new OverlayAdvisor(ruleSet.rules, evaluator, nested),

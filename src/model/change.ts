@@ -23,7 +23,7 @@ export interface Change extends FieldKey {
   newMaps?: number;
   /**
    * In a patch or in Helm values, `key: null` deletes the key of the base. This says that the change adds or removes
-   * such an entry. `from` and `to` are then both `null`, as the entry has no value.
+   * such an entry. The entry has no value, so `to` is then `null`. So is `from`, unless a deletion replaces a value.
    */
   deletion?: 'added' | 'removed';
   /** For a removal in a manifest: if the map becomes empty, it stays as `{}`, because a JSON patch adds a key to it. */
@@ -137,6 +137,15 @@ export function removalsOfEmptiedMaps(object: KubeObject, changes: Change[]): Ex
     if (isEmptyMap(map)) removals.push({ path, value: null });
   }
   return removals;
+}
+
+/** Like `objectAfterChanges`, for an object as it stands in a file. There a patch has `null` for each key that it deletes. */
+export function manifestAfterChanges(object: KubeObject, changes: Change[]): KubeObject {
+  const deletions = changes.filter(({ deletion }) => deletion === 'added');
+  // The keys get a value first, which gives the copy its own maps. Those can then be changed.
+  const edited = objectAfterChanges(object, [...changes, ...deletions.map((change) => ({ ...change, to: '' }))]);
+  for (const change of deletions) setPath(edited, fieldKeyPath(object.kind, change), null);
+  return edited;
 }
 
 /**

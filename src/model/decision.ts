@@ -69,6 +69,8 @@ export interface Evaluation extends Decision {
   ruleResults: RuleResult[];
   /** The annotations that the rules' conditions name, with their values before the edit. Secret data is redacted. */
   selectedAnnotations: StringMap;
+  /** The keys that the conditions of nested rules name, and that a patch or Helm values delete. */
+  selectedDeletions?: string[];
 }
 
 export const unchanged: Decision = { result: 'unchanged', changes: [] };

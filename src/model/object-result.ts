@@ -25,6 +25,7 @@ export interface IndirectSpecChange extends ServerChange {
 /** The parts of an object that the output prints. Nothing else is kept of it, to save memory. */
 export interface DisplayValues {
   selectedAnnotations: StringMap;
+  selectedDeletions?: string[];
   shown?: ShownValues;
   /** For `-o json`, `yaml` and `jsonpath`. */
   object?: KubeObject;
@@ -52,7 +53,7 @@ export function previewFromEvaluation(
   evaluation: Evaluation,
   values: Omit<DisplayValues, 'selectedAnnotations'> = {},
 ): ObjectResult {
-  const { result, changes, reason, ruleResults, selectedAnnotations, patchDetails } = evaluation;
+  const { result, changes, reason, ruleResults, selectedAnnotations, selectedDeletions, patchDetails } = evaluation;
   const restores = result === 'planned' ? patchDetails?.restores : undefined;
   const indirectSpecChanges = restores?.map((change) => ({ ...change, isRestored: true }));
   return {
@@ -62,7 +63,7 @@ export function previewFromEvaluation(
     reason,
     ruleResults,
     indirectSpecChanges,
-    display: { selectedAnnotations, ...values },
+    display: { selectedAnnotations, selectedDeletions, ...values },
   };
 }
 

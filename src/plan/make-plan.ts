@@ -52,8 +52,7 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
     const items: PlanItem<unknown>[] = [];
     await forEachWithRegexTimeLimit(
       page,
-      (sourceItem) =>
-        sourceItem.is === 'present' && evaluator.evaluate({ ...sourceItem, evaluatePartialObject: undefined }),
+      (sourceItem) => sourceItem.is === 'present' && evaluator.evaluate(sourceItem),
       // This is one function on purpose. V8 compiles the evaluator again for each function that all objects pass through.
       (sourceItem) => {
         if (sourceItem.is === 'absent') return items.push(itemForAbsentObject(sourceItem));

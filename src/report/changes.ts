@@ -6,7 +6,7 @@ import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { describeServerChangePath } from '../model/server-changes.ts';
 import { escapeForTerminal } from '../text/printable.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from './columns.ts';
-import { ABSENT_VALUE } from './values.ts';
+import { ABSENT_VALUE, DELETED_VALUE } from './values.ts';
 
 /** A change as a person thinks of it. A rename is one change, from the value of `oldKey`, and not a removal and an addition. */
 export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'line'> & { oldKey?: string };
@@ -21,9 +21,11 @@ const FIELD_PREFIXES: Record<Field, string> = {
 
 /** The changes of an object without Secret data, and with only the fields that `-o jsonl` prints. */
 export function redactedChanges({ ref, changes }: ObjectResult): Change[] {
-  return changes.map(({ field, key, from, to, source }) => {
+  return changes.map(({ field, key, from, to, source, deletion }) => {
+    if (deletion === 'removed') return { field, key, from: DELETED_VALUE, to };
     const isSecret = holdsSecretData(ref, key) || holdsSecretData(ref, source);
-    return isSecret ? { field, key, from: from && REDACTED, to: to && REDACTED } : { field, key, from, to };
+    const shown = (value: string | null) => (isSecret ? value && REDACTED : value);
+    return { field, key, from: shown(from), to: deletion === 'added' ? DELETED_VALUE : shown(to) };
   });
 }
 

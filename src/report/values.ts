@@ -1,10 +1,17 @@
 import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
-import { getFieldByPath } from '../model/object.ts';
-import type { ObjectResult } from '../model/object-result.ts';
+import { getFieldByPath, type StringMap } from '../model/object.ts';
+import type { DisplayValues, ObjectResult } from '../model/object-result.ts';
 import { doubleQuoted, escapeForTerminal } from '../text/printable.ts';
 import { compareText } from '../text/wording.ts';
 
 export const ABSENT_VALUE = '<none>';
+/** The output shows a key that a patch deletes as the file does. */
+export const DELETED_VALUE = 'null';
+
+/** The annotations that the conditions name, including those that a patch deletes. */
+export function selectedEntries({ selectedAnnotations, selectedDeletions = [] }: DisplayValues): StringMap {
+  return { ...selectedAnnotations, ...Object.fromEntries(selectedDeletions.map((key) => [key, DELETED_VALUE])) };
+}
 
 /** Puts a value in quotes only if it could be misread, for example because it is empty or ends with a space. */
 export function formatValue(value: string | null): string {
@@ -22,7 +29,7 @@ export function isPathColumn(name: string): boolean {
 export function columnNames(objects: ObjectResult[], patterns: string[]): string[] {
   const isPrefix = (pattern: string) => isPrefixPattern(pattern) && !isPathColumn(pattern);
   const allKeys = patterns.some(isPrefix)
-    ? objects.flatMap(({ display }) => Object.keys({ ...display.selectedAnnotations, ...display.shown }))
+    ? objects.flatMap(({ display }) => Object.keys({ ...selectedEntries(display), ...display.shown }))
     : [];
   const keys = [...new Set(allKeys)].sort(compareText);
   const names = patterns.flatMap((pattern) =>
@@ -36,6 +43,11 @@ export function valueBeforeEdit({ display }: ObjectResult, column: string): stri
   const value =
     getFieldByPath(display.shown, [column]) ?? getFieldByPath(display.selectedAnnotations, [column]) ?? null;
   return value === null ? null : [value].flat().map(asText).join(',');
+}
+
+/** Like `valueBeforeEdit`, but for a reader who must see why a patch that deletes the key was selected. */
+export function valueAsWritten(object: ObjectResult, column: string): string | null {
+  return object.display.selectedDeletions?.includes(column) ? DELETED_VALUE : valueBeforeEdit(object, column);
 }
 
 function asText(value: unknown): string {

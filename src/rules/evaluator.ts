@@ -1,13 +1,16 @@
+import { isPlaceholder } from '../model/annotation-maps/placeholder.ts';
+import { type AsWritten, asWrittenAfterChanges } from '../model/as-written.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import type { Decision, Evaluation, RuleResult } from '../model/decision.ts';
 import type { Reason } from '../model/diagnostics/diagnostic.ts';
-import { readAnnotationsOrLabels } from '../model/field.ts';
+import { type FieldKey, readAnnotationsOrLabels } from '../model/field.ts';
 import type { KubeObject, ObjectRef, StringMap } from '../model/object.ts';
-import { selectedAnnotations } from '../select/selection.ts';
+import { selectedAnnotations, selectionNamesKey } from '../select/selection.ts';
 import { applyRule, type EvaluationOptions } from './apply-rule.ts';
 import { combineDecisions } from './combine-decisions.ts';
 import type { CompiledRule, RuleScope } from './compiled-rule.ts';
 import { computesValues, withComputedValues } from './computed-values.ts';
+import { evaluateAsWritten } from './patches/evaluate-as-written.ts';
 
 /** An object that the rules may select, with the facts about it that only its source knows. */
 export interface Candidate {
@@ -16,24 +19,14 @@ export interface Candidate {
   /** Whether the object matches the field selector. The source says so, because only an API server can evaluate one. */
   matchesFieldSelector: boolean;
   isInRuleScope: (ruleScope: RuleScope) => boolean;
-  /** Applies a rule to a candidate that is not a whole object, such as a kustomize patch. Absent for a whole object. */
-  evaluatePartialObject?: PartialObjectEvaluator;
+  /** Present for a patch, a nested map in a file, and a manifest with unquoted values. */
+  asWritten?: AsWritten;
   /** The object's Namespace, or why it could not be read. Present only if a rule uses `--inherit`. */
   namespaceLookup?: NamespaceLookup;
 }
 
 /** An object's Namespace, or why it could not be read. It is a list because manifests may define a Namespace twice. */
 export type NamespaceLookup = Candidate[] | { problem: Reason };
-
-/**
- * Applies a rule to something that is not a whole object, such as a kustomize patch. `applyIfSelected` applies the rule
- * in the ordinary way. Both functions return `undefined` if the rule does not select the object.
- */
-export type PartialObjectEvaluator = (
-  rule: CompiledRule,
-  object: KubeObject,
-  applyIfSelected: (object: KubeObject) => Decision | undefined,
-) => Decision | undefined;
 
 /** Decides what should happen to an object. It uses only the candidate, so it can be called again after a conflict. */
 export interface Evaluator {
@@ -43,8 +36,13 @@ export interface Evaluator {
   selectedAnnotations: (candidate: Candidate) => StringMap;
 }
 
+export interface RuleEvaluator extends Evaluator {
+  /** Why the rules may judge a patch or Helm values wrongly. There can be warnings even if no rule selects them. */
+  warnings: (candidate: Candidate) => Reason[];
+}
+
 /** Applies the rules in order, each to the result of the earlier ones, and combines their changes. */
-export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOptions): Evaluator {
+export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOptions): RuleEvaluator {
   const ruleResultsByNamespace = new WeakMap<Candidate, RuleResult[]>();
 
   function evaluate(candidate: Candidate): Evaluation | undefined {
@@ -52,19 +50,28 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     // No rule selects most objects, so this loop rejects them before anything is allocated.
     for (let index = 0; index < rules.length; index++) {
       const rule = ruleForObject(candidate, candidate.object, index);
-      if (rule) return applyRulesFrom(index, rule, candidate);
+      if (rule) return applyRulesFrom(index, rule, candidate).evaluation;
     }
     return undefined;
   }
 
+  function warnings(candidate: Candidate): Reason[] {
+    // Only a patch, or a table that reads labels, can cause a warning. Other candidates are not evaluated again.
+    if (!candidate.asWritten || !(candidate.asWritten.isPatch || rules.some(({ table }) => table))) return [];
+    return applyRulesFrom(0, ruleForObject(candidate, candidate.object, 0), candidate).warnings;
+  }
+
   /** The rule at `index`, with its table row and computed values filled in. `undefined` if the rule does not apply. */
   function ruleForObject(candidate: Candidate, object: KubeObject, index: number): CompiledRule | undefined {
-    const { ref, isInRuleScope, evaluatePartialObject, namespaceLookup = [] } = candidate;
-    const { table, ruleScope } = rules[index] as CompiledRule;
+    const { ref, isInRuleScope, asWritten, namespaceLookup = [] } = candidate;
+    const { table, ruleScope, nested } = rules[index] as CompiledRule;
+    if (!nested && isPlaceholder(object)) return undefined;
     const rule = table ? table.matchingRowRule(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
     if (!rule) return undefined;
-    // The evaluator of a partial object decides by itself whether the rule selects that object.
-    if (!evaluatePartialObject && !rule.selection.matches(object)) return undefined;
+    // A nested rule selects a map only by a key that is present, or by its place. A table row may ask for neither.
+    if (nested && !rule.namesAnnotationMap && rule.selection.conditions.every(({ negated }) => negated))
+      return undefined;
+    if (!asWritten && !rule.selection.matches(object)) return undefined;
     if (!computesValues(rule)) return rule;
     const namespaceAnnotations = () =>
       'problem' in namespaceLookup
@@ -77,7 +84,7 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
   function annotationsBeforeRule(index: number, namespace: Candidate): StringMap {
     let ruleResults = ruleResultsByNamespace.get(namespace);
     if (!ruleResults) {
-      const evaluation = evaluate({ ...namespace, evaluatePartialObject: undefined });
+      const evaluation = evaluate(namespace);
       ruleResults = evaluation && evaluation.result !== 'failed' ? evaluation.ruleResults : [];
       ruleResultsByNamespace.set(namespace, ruleResults);
     }
@@ -85,38 +92,50 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     return readAnnotationsOrLabels(objectAfterChanges(namespace.object, earlierChanges), 'annotations');
   }
 
-  function applyRulesFrom(firstIndex: number, firstRule: CompiledRule, candidate: Candidate): Evaluation | undefined {
+  function applyRulesFrom(
+    firstIndex: number,
+    firstRule: CompiledRule | undefined,
+    candidate: Candidate,
+  ): { evaluation?: Evaluation; warnings: Reason[] } {
     const ruleResults: RuleResult[] = [];
     const decisions: Decision[] = [];
-    let { object } = candidate;
+    const warnings: Reason[] = [];
+    let { object, asWritten } = candidate;
     for (let index = firstIndex; index < rules.length; index++) {
       const rule = index === firstIndex ? firstRule : ruleForObject(candidate, object, index);
-      const decision = rule && decide(rule, object, candidate);
-      if (!rule || !decision) continue;
+      if (!rule) continue;
+      const { decision, warnings: ruleWarnings } = asWritten
+        ? evaluateAsWritten(rule, object, asWritten, options)
+        : { decision: applyRule(rule, object, options), warnings: [] };
+      warnings.push(...ruleWarnings);
+      if (!decision) continue;
       const { changes, result } = decision;
       decisions.push(withRuleNameInReason(decision, rule.name));
       ruleResults.push({ rule: index, name: rule.name, changes, isFinding: rule.isQuery, ...rule.inputs });
       if (result === 'failed') break;
-      if (changes.length > 0 && index + 1 < rules.length) object = objectAfterChanges(object, changes);
+      if (changes.length === 0 || index + 1 === rules.length) continue;
+      object = objectAfterChanges(object, changes);
+      asWritten &&= asWrittenAfterChanges(asWritten, changes);
     }
-    if (ruleResults.length === 0) return undefined;
+    if (ruleResults.length === 0) return { warnings };
 
     const selectingRules = ruleResults.map(({ rule }) => rules[rule] as CompiledRule);
-    return {
+    const deletedKeys = candidate.asWritten?.deletedKeys;
+    const evaluation = {
       selectedAnnotations: annotationsNamedBy(selectingRules, candidate.object),
+      selectedDeletions: deletedKeys && deletionsNamedBy(selectingRules, deletedKeys),
       ruleResults,
-      ...combineDecisions(decisions),
+      ...combineDecisions(decisions, deletedKeys),
     };
+    return { evaluation, warnings };
   }
 
-  function decide(rule: CompiledRule, object: KubeObject, { evaluatePartialObject }: Candidate): Decision | undefined {
-    if (!evaluatePartialObject) return applyRule(rule, object, options);
-    return evaluatePartialObject(rule, object, (adjusted) =>
-      rule.selection.matches(adjusted) ? applyRule(rule, adjusted, options) : undefined,
-    );
-  }
+  return { evaluate, warnings, selectedAnnotations: ({ object }) => annotationsNamedBy(rules, object) };
+}
 
-  return { evaluate, selectedAnnotations: ({ object }) => annotationsNamedBy(rules, object) };
+function deletionsNamedBy(rules: CompiledRule[], deletedKeys: FieldKey[]): string[] {
+  const isNamed = (key: string) => rules.some(({ nested, selection }) => nested && selectionNamesKey(selection, key));
+  return deletedKeys.flatMap(({ field, key }) => (field === 'annotations' && isNamed(key) ? key : []));
 }
 
 function annotationsNamedBy(rules: CompiledRule[], object: KubeObject): StringMap {

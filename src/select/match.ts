@@ -12,6 +12,8 @@ export interface KeyCondition {
   negated: boolean;
   /** Tests the value of the key. `negated` is applied afterwards, by `conditionHolds`. */
   acceptsValue: (value: string) => boolean;
+  /** True for `KEY` and `!KEY`, which do not look at the value. */
+  acceptsAnyValue?: boolean;
   /** The values that are written in the condition, such as `a` and `b` in `KEY in (a,b)`. */
   values: string[];
   /** For `KEY in @FILE`: the file, and the values that were read from it. */
@@ -49,7 +51,7 @@ export function parseMatch(text: string, flag = '--match', lists: ListFileValues
   const pattern = checkKeyPattern(key, flag);
   if (comparison) return parseComparison(flag, pattern, comparison[1] as string, comparison[2] as string);
   if (list) return parseInlineList(flag, pattern, list[1] as string, list[2] as string);
-  return { pattern, negated: negation === '!', acceptsValue: () => true, values: [] };
+  return { pattern, negated: negation === '!', acceptsValue: () => true, acceptsAnyValue: true, values: [] };
 }
 
 /** Makes the condition `KEY in (values)`, or `KEY notin (values)` if it is negated. */

@@ -20,7 +20,7 @@ export function blockMapEditor(text: string, map: YAMLMap.Parsed, indentWidth: n
   const formatLines = (entries: NewMapEntry[], column: number): string[] =>
     entries.flatMap(([key, value]) => {
       const keyText = `${' '.repeat(column)}${formatScalar(key, 'PLAIN', false)}:`;
-      return typeof value === 'string'
+      return !Array.isArray(value)
         ? `${keyText} ${formatScalar(value, 'PLAIN', false)}`
         : [keyText, ...formatLines(value, column + indentWidth)];
     });

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { YamlError } from '../../formats/yaml.ts';
-import { type Change, fieldKeyId, fieldKeyPath, objectAfterChanges } from '../../model/change.ts';
+import { type Change, fieldKeyId, fieldKeyPath, manifestAfterChanges } from '../../model/change.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
@@ -69,7 +69,7 @@ function groupChangesByFragment(
   { object, path }: Manifest,
   changes: Change[],
 ): [YamlFragment, Change[]][] {
-  const editedObject = objectAfterChanges(object, changes);
+  const editedObject = manifestAfterChanges(object, changes);
   const groups = [...groupBy(changes, (change) => fieldKeyPath(object.kind, change)[0]).values()];
   const fragments = groups.map((group): [YamlFragment, Change[]] => {
     const [firstPath = [], ...otherPaths] = group.map((change) => fieldKeyPath(object.kind, change));
@@ -109,7 +109,7 @@ function parsesAsExpected(source: SourceDocument, text: string, edits: FragmentE
 function comparableContent({ object, nonStringEntries: unquoted }: Manifest, changes: Change[]): object {
   const changedIds = new Set(changes.map(fieldKeyId));
   return {
-    object: objectAfterChanges(object, changes),
+    object: manifestAfterChanges(object, changes),
     unquoted: new Set(unquoted.map(fieldKeyId).filter((id) => !changedIds.has(id))),
   };
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { YAML_NULL_PATTERN } from '../../formats/yaml.ts';
-import { type Change, toMergePatch } from '../../model/change.ts';
+import { type Change, fieldKeyPath, toMergePatch } from '../../model/change.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { Manifest } from '../read/manifest.ts';
@@ -12,7 +12,7 @@ import { EditRefusedError } from './edit-refused.ts';
 import { flowMapEditor } from './flow-style.ts';
 import type { NewMapEntry } from './map-editor.ts';
 import { findInPlaceRenames, type InPlaceRename } from './renames.ts';
-import { formatScalar, isBlockScalar } from './scalars.ts';
+import { formatScalar, isBlockScalar, type NewScalar, YAML_NULL } from './scalars.ts';
 import { keyOfEntry, type YamlMapEntry } from './syntax-nodes.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
 import { insertText, type TextEdit } from './text-edits.ts';
@@ -20,7 +20,7 @@ import { columnInLine, positionAfterColon } from './text-positions.ts';
 
 /** A JSON merge patch for a YAML map: a string sets a key, `null` removes it, and an object patches an inner map. */
 export interface YamlMapPatch {
-  [key: string]: string | null | YamlMapPatch;
+  [key: string]: NewScalar | null | YamlMapPatch;
 }
 
 export interface YamlEditContext extends SyntaxTree {
@@ -41,7 +41,10 @@ export function textEditsForObject(tree: SyntaxTree, manifest: Manifest, changes
     node = isMap(node) || isSeq(node) ? node.get(segment, true) : undefined;
   }
   const pathInObject = tree.rootPath.slice(path.length) as string[];
-  const patch = valueAtPath(toMergePatch(object.kind, changes), pathInObject) as YamlMapPatch;
+  const deletions = changes.flatMap((change) =>
+    change.deletion === 'added' ? { path: fieldKeyPath(object.kind, change), value: YAML_NULL } : [],
+  );
+  const patch = valueAtPath(toMergePatch(object.kind, changes, deletions), pathInObject) as YamlMapPatch;
   return textEditsForYamlMap(context, asEditableMap(context, node), patch, pathInObject);
 }
 
@@ -96,7 +99,7 @@ export function textEditsForYamlMap(
     } else if (wanted === null || (typeof wanted === 'object' && leavesMapEmpty(entry.value, wanted))) {
       for (const { value } of entries) assertNoAnchorInUse(context, value, key);
       removed.push(...entries);
-    } else if (typeof wanted === 'string') {
+    } else if (typeof wanted !== 'object') {
       edits.push(replaceValue(context, entry, wanted, map));
     } else if (isNullOrEmptyMap(entry.value)) {
       assertNotShared(context, entry.value, key);
@@ -112,15 +115,26 @@ export function textEditsForYamlMap(
   return [...edits.flat(), ...editor.removeAndAdd(new Set(removed), added)];
 }
 
-function replaceValue(context: YamlEditContext, entry: YamlMapEntry, newValue: string, map: YAMLMap.Parsed): TextEdit {
+function replaceValue(
+  context: YamlEditContext,
+  entry: YamlMapEntry,
+  newValue: NewScalar,
+  map: YAMLMap.Parsed,
+): TextEdit {
   const { value } = entry;
   if (!isAlias(value)) assertNotShared(context, value, keyOfEntry(entry));
-  if (isScalar(value) && isBlockScalar(value)) return replaceBlockScalar(context.text, value, newValue);
+  if (isScalar(value) && isBlockScalar(value) && newValue !== YAML_NULL)
+    return replaceBlockScalar(context.text, value, newValue);
   if (value && value.range[0] < value.range[1]) return replaceScalar(value, newValue, map, context.quoting);
   return insertText(positionAfterColon(context.text, entry), ` ${formatScalar(newValue, 'PLAIN', map.flow ?? false)}`);
 }
 
-function replaceScalar(node: ParsedNode, text: string, map: YAMLMap.Parsed, quoting: Scalar.Type = 'PLAIN'): TextEdit {
+function replaceScalar(
+  node: ParsedNode,
+  text: NewScalar,
+  map: YAMLMap.Parsed,
+  quoting: Scalar.Type = 'PLAIN',
+): TextEdit {
   const style = isScalar(node) && node.type !== 'PLAIN' ? node.type : quoting;
   return { start: node.range[0], end: node.range[1], text: formatScalar(text, style, map.flow ?? false) };
 }
@@ -128,7 +142,7 @@ function replaceScalar(node: ParsedNode, text: string, map: YAMLMap.Parsed, quot
 function entriesToAdd(patch: YamlMapPatch): NewMapEntry[] {
   return Object.entries(patch).flatMap(([key, value]): NewMapEntry[] => {
     if (value === null) return [];
-    return [[key, typeof value === 'string' ? value : entriesToAdd(value)]];
+    return [[key, typeof value !== 'object' ? value : entriesToAdd(value)]];
   });
 }
 

@@ -29,7 +29,7 @@ export function flowMapEditor(text: string, map: YAMLMap.Parsed, quoting: Scalar
 
   function formatEntries(added: NewMapEntry[], depth: number): string {
     const formatted = added.map(([key, value]) => {
-      const valueText = typeof value === 'string' ? formatScalar(value, quoting, true) : formatMap(value, depth);
+      const valueText = !Array.isArray(value) ? formatScalar(value, quoting, true) : formatMap(value, depth);
       return `${formatScalar(key, quoting, true)}:${quoting === 'PLAIN' ? ' ' : space}${valueText}`;
     });
     return formatted.join(separator(depth));

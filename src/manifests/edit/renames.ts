@@ -22,8 +22,8 @@ export function findInPlaceRenames(
   const unquotedIds = new Set(unquoted.map(fieldKeyId));
   return changes.flatMap(({ field, key: newKey, from, to, renamed, source: oldKey = '' }) => {
     const oldId = fieldKeyId({ field, key: oldKey });
-    if (!renamed || from !== null || to === null || !removedValues.has(oldId)) return [];
-    const newValue = removedValues.get(oldId) === to && !unquotedIds.has(oldId) ? undefined : to;
+    if (!renamed || from !== null || !removedValues.has(oldId)) return [];
+    const newValue = removedValues.get(oldId) === to && !unquotedIds.has(oldId) ? undefined : (to ?? undefined);
     return { mapPath: fieldPath(object.kind, field), oldKey, newKey, newValue };
   });
 }

@@ -2,12 +2,13 @@ import { isScalar, type Scalar } from 'yaml';
 import { isSafeAsUnquotedYaml } from '../../formats/yaml.ts';
 import { doubleQuoted, escapeForTerminal } from '../../text/printable.ts';
 
-/** A patch or a Helm values file deletes a key by setting it to `null`. In a map of strings, this marker represents that `null`. */
-export const DELETION_MARKER = '\0deletion';
+/** The YAML value `null`, with which a patch or a Helm values file deletes a key. */
+export const YAML_NULL = Symbol('null');
+export type NewScalar = string | typeof YAML_NULL;
 
 /** Writes a string on one line of YAML. It uses the preferred quoting if that is safe, and double quotes otherwise. */
-export function formatScalar(text: string, preferredStyle: Scalar.Type | undefined, isInFlowMap: boolean): string {
-  if (text === DELETION_MARKER) return 'null';
+export function formatScalar(text: NewScalar, preferredStyle: Scalar.Type | undefined, isInFlowMap: boolean): string {
+  if (text === YAML_NULL) return 'null';
   if (preferredStyle === 'PLAIN' && isSafeAsUnquotedYaml(text, isInFlowMap)) return text;
   if (preferredStyle === 'QUOTE_SINGLE' && escapeForTerminal(text) === text) return `'${text.replaceAll("'", "''")}'`;
   return doubleQuoted(text);

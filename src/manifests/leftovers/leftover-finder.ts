@@ -98,7 +98,7 @@ export class LeftoverFinder {
       return uses.flatMap((use) => {
         // If an alias makes an anchor's content an annotation map, then only the use in that map counts.
         if (use.foundIn !== 'annotation-map' && inMaps.has(use.mention)) return [];
-        const manifest = findEnclosingManifest({ nestedPath: use.route, entries: {} }, manifests);
+        const manifest = findEnclosingManifest({ nestedPath: use.route }, manifests);
         const keys = keysMatching(use, (manifest && keysOf.get(manifest)) ?? allKeys);
         if (!keys[0]) return [];
         const foundIn = this.#kindOfLeftover(use, keys, manifest, file);

@@ -1,6 +1,5 @@
 import { LAST_APPLIED } from '../../model/keys.ts';
 import { getFieldByPath, isRecord } from '../../model/object.ts';
-import { DELETION_MARKER } from '../edit/scalars.ts';
 import { type AnnotationMap, annotationMapsIn, isEmbeddedYamlPath } from '../nested/annotation-maps.ts';
 import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
@@ -45,7 +44,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
   function addUsesInMap(markedText: string, map: AnnotationMap): void {
     for (const { mentionIndex } of markersIn(markedText)) {
       const mention = mentions[mentionIndex];
-      if (!mention || !Object.hasOwn(map.entries, mention.key)) continue;
+      if (!mention || !map.keys.includes(mention.key)) continue;
       const values = knownValues(map.entries[mention.key]);
       uses.push({ mention, foundIn: 'annotation-map', route: map.nestedPath, values });
     }
@@ -119,7 +118,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
 }
 
 function knownValues(value: unknown): string[] {
-  return typeof value !== 'string' || value === DELETION_MARKER || isUnknownValue(value) ? [] : [value];
+  return typeof value !== 'string' || isUnknownValue(value) ? [] : [value];
 }
 
 function fieldNames(route: NestedPath): string[] {

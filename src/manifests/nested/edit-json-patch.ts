@@ -20,7 +20,7 @@ export function editJsonPatchOperation(
 ): YamlNodeEdit {
   const { node, parent } = findNodeAtPath(context, path) ?? {};
   const operation = valueAtPath(documentValue, path) as Record<string, unknown>;
-  const existingKeyChange = changes.find(({ from }) => from !== null);
+  const existingKeyChange = changes.find(({ from, deletion }) => from !== null || deletion === 'removed');
   const additions = changes.filter((change) => change !== existingKeyChange);
   // An operation names one key, so a new key is possible only if it replaces the existing one.
   const allowedAdditions = existingKeyChange?.to === null ? 1 : 0;
@@ -28,8 +28,8 @@ export function editJsonPatchOperation(
     const { key } = additions.at(-1) as Change;
     throw new EditRefusedError(reason('json-patch-not-editable', { why: 'needs another operation', key }));
   }
-  const { key, to } = additions[0] ?? existingKeyChange;
-  if (to === null) return removeOperation(context, path, node as ParsedNode, parent, operation);
+  const { key, to, deletion } = additions[0] ?? existingKeyChange;
+  if (to === null && deletion !== 'added') return removeOperation(context, path, node as ParsedNode, parent, operation);
 
   const patch: YamlMapPatch = {};
   if (key !== existingKeyChange.key) patch[pointerField] = replaceLastPointerKey(String(operation[pointerField]), key);

@@ -5,7 +5,7 @@ import { isRecord } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { textEditsForYamlMap, type YamlEditContext, type YamlMapPatch } from '../edit/edit-map.ts';
 import { EditRefusedError } from '../edit/edit-refused.ts';
-import { DELETION_MARKER } from '../edit/scalars.ts';
+import { YAML_NULL } from '../edit/scalars.ts';
 import { insertText } from '../edit/text-edits.ts';
 import { matchAtPosition, positionAfterColon } from '../edit/text-positions.ts';
 import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
@@ -36,7 +36,7 @@ export function editAnnotationMapNode(
   );
   const keepsWrittenValue = (change: Change) => {
     const { key, source = '', to } = change;
-    const hasAllowedType = !requiresStrings || typeof before[source] === 'string' || to === DELETION_MARKER;
+    const hasAllowedType = !requiresStrings || typeof before[source] === 'string' || to === null;
     return (
       renameChanges.includes(change) &&
       !Object.hasOwn(before, key) &&
@@ -91,11 +91,12 @@ function expectedMapAfter(
   const after = { ...before };
   for (const change of changes) {
     const { key, to, source = key } = change;
-    if (to === null) delete after[key];
+    if (change.deletion === 'added') after[key] = null;
+    else if (to === null) delete after[key];
     else if (keepsWrittenValue(change)) after[key] = before[source];
     else if (typeof (before[source] ?? '') === 'object') {
       throw new EditRefusedError(reason('nested-value-not-text', { key: source }));
-    } else after[key] = to === DELETION_MARKER ? null : to;
+    } else after[key] = to;
   }
   return after;
 }
@@ -114,5 +115,5 @@ function expectMapAt(path: YamlPath, map: object | undefined): YamlNodeEdit['upd
 }
 
 function patchFor(changes: Change[]): YamlMapPatch {
-  return Object.fromEntries(changes.map(({ key, to }) => [key, to]));
+  return Object.fromEntries(changes.map(({ key, to, deletion }) => [key, deletion === 'added' ? YAML_NULL : to]));
 }

@@ -1,10 +1,12 @@
-import { ENCLOSING_OBJECT, type KubeObject } from '../../model/object.ts';
 import type { Manifest } from '../read/manifest.ts';
 import { pathStartsWith } from '../read/yaml-path.ts';
 import type { AnnotationMap } from './annotation-maps.ts';
 
 /** The Kubernetes object that contains the annotation map. A map in a Helm values file, for example, has none. */
-export function findEnclosingManifest(map: AnnotationMap, manifests: Manifest[]): Manifest | undefined {
+export function findEnclosingManifest(
+  map: Pick<AnnotationMap, 'nestedPath'>,
+  manifests: Manifest[],
+): Manifest | undefined {
   const [path = []] = map.nestedPath;
   // In a List, the item's index is usually also its index in `manifests`. Trying that first avoids a slow search.
   const atSameIndex = typeof path[1] === 'number' ? manifests[path[1]] : undefined;
@@ -23,11 +25,4 @@ export function isMapInPatch(map: AnnotationMap, manifest: Manifest | undefined)
   return (
     !!(map.jsonPatchField || manifest?.isPatch) || map.nestedPath.slice(0, -1).some((path) => path.at(-1) !== 'values')
   );
-}
-
-/** Rules are evaluated on objects. This copies the enclosing object, if any, and uses the map as the copy's annotations. */
-export function annotationMapAsObject(map: AnnotationMap, manifest: Manifest | undefined): KubeObject {
-  const object = manifest?.object ?? { apiVersion: '', kind: '', metadata: { name: '' } };
-  const copy = { ...object, metadata: { ...object.metadata, annotations: map.entries } };
-  return isObjectAnnotationMap(map, manifest) ? copy : { ...copy, [ENCLOSING_OBJECT]: manifest?.object ?? null };
 }

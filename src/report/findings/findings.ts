@@ -8,7 +8,7 @@ import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
 import { hintsForReason, reasonDetailText, reasonText } from '../diagnostics.ts';
 import { differingParts } from '../excerpts.ts';
 import { messages } from '../messages/catalog.ts';
-import { formatValue } from '../values.ts';
+import { formatValue, selectedEntries } from '../values.ts';
 
 /** One result of `-o sarif` or `-o github`. */
 export interface Finding {
@@ -36,7 +36,7 @@ function matchFindings({ ref, result, ruleResults, display }: ObjectResult, leve
   // A run that stops at --max-matches lists its matches, though its rules have edits.
   const hasFinding = ruleResults.some(({ isFinding }) => isFinding);
   const matched = ruleResults.filter(({ isFinding }) => isFinding || (result === 'matched' && !hasFinding));
-  const values = Object.entries(display.selectedAnnotations).map(([key, value]) => `${key}: ${shortValue(value)}`);
+  const values = Object.entries(selectedEntries(display)).map(([key, value]) => `${key}: ${shortValue(value)}`);
   return matched.map(({ name }) => ({
     ruleId: name ?? 'match',
     description: 'The object matches a selection.',

@@ -4,6 +4,7 @@ import type { ObjectResult } from '../../model/object-result.ts';
 import { describeServerChangePath } from '../../model/server-changes.ts';
 import { redactedChanges } from '../changes.ts';
 import { reasonText } from '../diagnostics.ts';
+import { selectedEntries } from '../values.ts';
 
 /** One line of `-o jsonl`. Scripts read these fields, so they must stay compatible. */
 export function formatJsonlRecord(object: ObjectResult): string {
@@ -16,7 +17,7 @@ export function formatJsonlRecord(object: ObjectResult): string {
     result,
     reason: reason && reasonText(reason),
     rules: rules.length > 0 ? rules : undefined,
-    annotations: display.selectedAnnotations,
+    annotations: selectedEntries(display),
     shown: display.shown,
     changes: redactedChanges(object),
     serverChanges: indirectSpecChanges?.map((change) => ({

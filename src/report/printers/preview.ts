@@ -13,7 +13,7 @@ import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
 import { reasonText } from '../diagnostics.ts';
 import { changedLines, differingParts } from '../excerpts.ts';
 import type { StyleText } from '../terminal.ts';
-import { formatValue, valueBeforeEdit } from '../values.ts';
+import { formatValue, selectedEntries, valueAsWritten } from '../values.ts';
 
 /** One object in a preview: its name, and its changes as a diff. `isPast` is for `--inspect`. */
 export function formatPreview(object: ObjectResult, withNamespace: boolean, paint: StyleText, isPast = false): string {
@@ -22,11 +22,10 @@ export function formatPreview(object: ObjectResult, withNamespace: boolean, pain
   const name = paint('bold', escapeForTerminal(typeAndNameWithLocation(ref, withNamespace)));
   const findings = escapeForTerminal(describeFindings(object));
   const valueLines = Object.keys({
-    ...(result === 'matched' ? display.selectedAnnotations : {}),
+    ...(result === 'matched' ? selectedEntries(display) : {}),
     ...display.shown,
   }).map(
-    (key) =>
-      `    ${escapeForTerminal(key)}: ${cutToWidth(formatValue(valueBeforeEdit(object, key)), MAX_COLUMN_WIDTH)}`,
+    (key) => `    ${escapeForTerminal(key)}: ${cutToWidth(formatValue(valueAsWritten(object, key)), MAX_COLUMN_WIDTH)}`,
   );
   const block = (...lines: string[]) => `${[...lines, ...valueLines].join('\n')}\n`;
 

@@ -1,5 +1,4 @@
 import { stringify } from 'csv-stringify/sync';
-import { DELETION_MARKER } from '../../manifests/edit/scalars.ts';
 import { typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { ANY_VALUE_CELL } from '../../rules/table/cell.ts';
@@ -54,6 +53,6 @@ function headingsFor(name: string): string[] {
 
 function cellsFor(object: ObjectResult, name: string): string[] {
   const value = valueBeforeEdit(object, name);
-  const cell = value === null || value === DELETION_MARKER ? '' : formatSheetCell(value);
+  const cell = value === null ? '' : formatSheetCell(value);
   return isPathColumn(name) ? [cell] : [cell, cell];
 }

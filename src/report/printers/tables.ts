@@ -9,7 +9,7 @@ import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { describeFindings, redactedChanges } from '../changes.ts';
 import { cutToWidth, fitsWidth, formatTable, MAX_COLUMN_WIDTH } from '../columns.ts';
-import { ABSENT_VALUE, columnNames, formatValue, isPathColumn, valueBeforeEdit } from '../values.ts';
+import { ABSENT_VALUE, columnNames, formatValue, isPathColumn, valueAsWritten, valueBeforeEdit } from '../values.ts';
 
 interface TableOptions extends VaryingNameParts {
   /** The keys, prefixes and paths to print. */
@@ -111,7 +111,7 @@ function valueColumns(names: string[], { width }: TableOptions, hiddenPrefix = '
 /** A value that does not fit beside its key gets a line of its own. */
 function formatBlock(object: ObjectResult, names: string[], withNamespace: boolean, width: number): string {
   const lines = names.flatMap((name) => {
-    const value = valueBeforeEdit(object, name);
+    const value = valueAsWritten(object, name);
     if (value === null) return [];
     const [key, text] = [`  ${escapeForTerminal(name)}:`, formatValue(value)];
     return key.length + text.length < width ? `${key} ${text}` : [key, cutToWidth(`    ${text}`, width)];
@@ -122,7 +122,7 @@ function formatBlock(object: ObjectResult, names: string[], withNamespace: boole
 function valueAfterEdit(object: ObjectResult, name: string): string | null {
   const isEdited = object.result === 'planned' || object.result === 'changed';
   const change = isEdited && redactedChanges(object).find(({ key, field }) => key === name && isAnnotations(field));
-  return change ? change.to : valueBeforeEdit(object, name);
+  return change ? change.to : valueAsWritten(object, name);
 }
 
 function formatServerCell(cell: unknown): string {

@@ -109,7 +109,7 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], co
 function conditionForCell(key: string, value: CellValue): KeyCondition | [] {
   if (value === undefined) return [];
   return value === null
-    ? { pattern: key, negated: true, acceptsValue: () => true, values: [] }
+    ? { pattern: key, negated: true, acceptsValue: () => true, acceptsAnyValue: true, values: [] }
     : valueInCondition(key, [value]);
 }
 

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { annotationMapAsObject } from '../../manifests/nested/enclosing-object.ts';
 import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import {
@@ -9,8 +8,8 @@ import {
   type ReadFile,
 } from '../../manifests/read/reader.ts';
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
-import { type Diagnostic, diagnostic, type Reason, reason, warning } from '../../model/diagnostics/diagnostic.ts';
-import { type KubeObject, type ObjectRef, typeName } from '../../model/object.ts';
+import { type Diagnostic, diagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
+import { type KubeObject, typeName } from '../../model/object.ts';
 import type { EditedRow } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 import { canonicalFilePath, OCCURRENCE_IN_FILE, type RefWithOccurrence } from '../../rules/table/origin.ts';
@@ -20,8 +19,7 @@ import { isNamespaceKind } from '../cluster/namespace-cache.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import { type CommandScope, hasDifferentValues, type Source, type SourceItem } from '../source.ts';
 import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifest-scope.ts';
-import { type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
-import { partialEvaluatorFor } from './partial-evaluator.ts';
+import { contentOfTarget, type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
 import { addLines } from './target-lines.ts';
 
 export interface ManifestSearch extends ManifestReadOptions {
@@ -57,13 +55,13 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
     writeTarget: ManifestTarget,
     occurrences: Map<string, number>,
   ): SourceItem<ManifestTarget> | [] {
-    const { manifest, map } = writeTarget;
-    const object = map ? annotationMapAsObject(map, manifest) : writeTarget.manifest.object;
+    const { object, asWritten } = contentOfTarget(writeTarget);
     const ref = numberedRef(object, writeTarget, occurrences);
     const isInRuleScope = ruleScopeTestFor(ref, namespace);
-    const warn = warnOnceAbout(ref, writeTarget);
     editedRows.markFound({ ref, object, matchesFieldSelector: true, isInRuleScope });
-    if (hasEncryptedMetadata(object)) warn(reason('sops-encrypted-metadata', {}));
+    if (hasEncryptedMetadata(object)) {
+      objectWarnings.push(addLines(warning('sops-encrypted-metadata', {}, { objects: [ref] }), writeTarget));
+    }
 
     const matchingArguments = resourceArguments.filter((argument) => fitsResourceArgument(argument, ref));
     if (!fitsNamespace(namespace, ref) || (resourceArguments.length > 0 && matchingArguments.length === 0)) return [];
@@ -74,20 +72,9 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
       object,
       matchesFieldSelector: true,
       isInRuleScope,
-      evaluatePartialObject: partialEvaluatorFor(writeTarget, warn),
+      asWritten,
       writeTarget,
       namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
-    };
-  }
-
-  /** Several rules can raise the same warning for one object, and it should be counted once. */
-  function warnOnceAbout(ref: ObjectRef, writeTarget: ManifestTarget): (cause: Reason) => void {
-    const reported: string[] = [];
-    return (cause) => {
-      const id = JSON.stringify(cause);
-      if (reported.includes(id)) return;
-      reported.push(id);
-      objectWarnings.push(addLines(diagnostic('warning', cause, { objects: [ref] }), writeTarget));
     };
   }
 

@@ -14,7 +14,7 @@ import type { ManifestTarget, ObjectTarget } from './manifest-target.ts';
 export function lineOfTarget(target: ManifestTarget, fieldKey?: FieldKey, locator = locatorFor(target.file)): number {
   const { source } = target.document;
   if (!target.map) return locator.lineAt(source.offset + positionInObject(target, fieldKey));
-  const key = fieldKey && Object.hasOwn(target.map.entries, fieldKey.key) ? fieldKey.key : undefined;
+  const key = fieldKey && target.map.keys.includes(fieldKey.key) ? fieldKey.key : undefined;
   return locator.lineOf(source, nestedPathToKey(target.map, key));
 }
 

@@ -77,7 +77,6 @@ test.for([
 );
 
 test.for([
-  ['{old.io/k: null}', '--copy old.io/k=new.io/k', 1, 'add "new.io/k: null"'],
   ['{old.io/k: null}', '--match old.io/k=v --rename old.io/*=new.io/*', 1, 'add "new.io/k: null"'],
   ['null', '--set a=b --overwrite', 1, 'deletes all annotations'],
   ['{tier: b}', '--set old.io/k=other', 0, 'use --overwrite'],

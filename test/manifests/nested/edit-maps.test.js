@@ -31,7 +31,6 @@ const inlinePatch = (entry) => `patch: |\n  metadata:\n  \n    annotations:\n   
 
 test.for([
   ['rename', 'podAnnotations:\n  a: 9090 # why\n', 'podAnnotations:\n  b: 9090 # why\n'],
-  ['rename', 'annotations:\n  a: null\n', 'annotations:\n  b: null\n'],
   ['rename', 'x-common: &c\n  a: x\nannotations: *c\n', 'x-common: &c\n  b: x\nannotations: *c\n'],
   [
     'rename',
