@@ -7,25 +7,32 @@ const codes = {
   'annotation-map': 'left-in-nested-map',
   'map-outside-object': 'left-outside-object',
   'embedded-yaml': 'left-in-embedded-yaml',
+  condition: 'left-in-condition',
   reference: 'left-in-reference',
   template: 'left-in-template',
+  'other-text': 'left-in-text-file',
 } as const satisfies Record<Leftover['foundIn'], string>;
 
 /** One diagnostic for each line that has a leftover. `keyPatterns` are all the keys and prefixes that rules select by. */
-export function leftoverDiagnostics(leftovers: Leftover[], keyPatterns: string[], nested: boolean): Diagnostic[] {
+export function leftoverDiagnostics(leftovers: Leftover[], keyPatterns: string[]): Diagnostic[] {
   const isOnlyKey = new Set(keyPatterns).size === 1;
   return Object.entries(codes).flatMap(([kind, code]) => {
     // --nested promises to search every annotation map, and text that does not parse may hide one.
-    const severity = nested && (kind === 'template' || kind === 'embedded-yaml') ? 'error' : 'warning';
-    return firstOnEachLine(leftovers.filter(({ foundIn }) => foundIn === kind)).map(({ file, line, keyPattern }) =>
-      diagnostic(severity, reason(code, { key: keyPattern, isOnlyKey }), { locations: [{ file, line }] }),
+    const mayHideMap = kind === 'template' || kind === 'embedded-yaml';
+    return firstOnEachLine(leftovers.filter(({ foundIn }) => foundIn === kind)).map(
+      ({ file, line, keyPattern, nested }) =>
+        diagnostic(nested && mayHideMap ? 'error' : 'warning', reason(code, { key: keyPattern, isOnlyKey }), {
+          locations: [{ file, line }],
+        }),
     );
   });
 }
 
-/** The files keep their order, and the lines of each file are sorted. */
+/** The files keep their order, and the lines of each file are sorted. On one line, the key of a nested rule is first. */
 function firstOnEachLine(leftovers: Leftover[]): Leftover[] {
   return [...groupBy(leftovers, ({ file }) => file).values()].flatMap((inFile) =>
-    inFile.toSorted((a, b) => a.line - b.line).filter(({ line }, index, sorted) => line !== sorted[index - 1]?.line),
+    inFile
+      .toSorted((a, b) => a.line - b.line || Number(b.nested) - Number(a.nested))
+      .filter(({ line }, index, sorted) => line !== sorted[index - 1]?.line),
   );
 }

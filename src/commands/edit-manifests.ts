@@ -43,7 +43,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
   const { runOptions, output, report, signal } = context;
   const renderOptions = { inPlace, needsText: inPlace || !output.output, needsObjects: printsObjects(output) };
   const evaluator = evaluatorForRules(ruleSet.rules, { isLive: false, isRecorded: false });
-  const keySearch = keySearchFor(ruleSet.rules, commandScope, nested);
+  const keySearch = keySearchFor(ruleSet.rules, commandScope);
   const leftoverFinder = new LeftoverFinder(keySearch);
   const source = manifestSource({
     ...manifests,
@@ -51,7 +51,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     commandScope,
     inherits: ruleSet.readsNamespaces,
     nested,
-    readsTemplates: keySearch.wantedKeys.length > 0,
+    readsOtherFiles: keySearch.wantedKeys.length > 0,
   });
   const { outputFiles, ...plan } = await makePlan({
     source,
@@ -83,7 +83,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     const rewritten = inPlace ? editedFiles.filter(({ path }) => changedPaths.has(path)) : [];
     const leftovers = await leftoverFinder.list(new Map(rewritten.map(({ path, editedText }) => [path, editedText])));
     const keyPatterns = keySearch.wantedKeys.map(({ condition }) => condition.pattern);
-    return leftoverDiagnostics(leftovers, keyPatterns, nested);
+    return leftoverDiagnostics(leftovers, keyPatterns);
   }
   const writer = new FileWriter({ inPlace }, signal);
   return { plan, writer, selectedKeys: ruleSet.selectedKeys, rules: ruleSet.rules, printer, findLeftovers };

@@ -1,9 +1,11 @@
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { UsageError } from '../util/errors.ts';
 import { describeFileError } from './file-error.ts';
 
 const MEBIBYTE = 1024 * 1024;
+/** As in git, a file is binary if there is a NUL among its first bytes. */
+const BYTES_TESTED_FOR_NUL = 8000;
 
 /** Reads an input file, or standard input for `-`. A byte order mark is kept. */
 export async function readText(path: string, maxMebibytes: number): Promise<string> {
@@ -13,9 +15,34 @@ export async function readText(path: string, maxMebibytes: number): Promise<stri
   } catch (error) {
     throw new UsageError(`cannot read ${path}: ${describeFileError(error)}`);
   }
-  if (!bytes)
-    throw new UsageError(`${path} is larger than the limit of ${maxMebibytes} MiB`, 'Split it into smaller files.');
+  if (!bytes) throw tooLargeError(path, maxMebibytes);
   return decodeText(bytes, path);
+}
+
+/**
+ * Reads a file that is only searched, and never written. Returns nothing for a binary file, and reads only its start.
+ * Bytes that are not valid are replaced, so an ASCII word is also found in an encoding such as Latin-1.
+ */
+export function readTextUnlessBinary(path: string, maxMebibytes: number): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    const buffer = Buffer.allocUnsafe(BYTES_TESTED_FOR_NUL);
+    const start = buffer.subarray(0, readSync(descriptor, buffer, { position: 0 }));
+    const encoding = getBOMEncoding(start);
+    if (!encoding && start.includes(0)) return undefined;
+    if (fstatSync(descriptor).size <= maxMebibytes * MEBIBYTE)
+      return new TextDecoder(encoding ?? 'utf-8').decode(readFileSync(descriptor));
+  } catch (error) {
+    throw new UsageError(`cannot read ${path}: ${describeFileError(error)}`);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+  throw tooLargeError(path, maxMebibytes);
+}
+
+function tooLargeError(path: string, maxMebibytes: number): UsageError {
+  return new UsageError(`${path} is larger than the limit of ${maxMebibytes} MiB`, 'Split it into smaller files.');
 }
 
 /** Decodes UTF-8, or UTF-16 that begins with a byte order mark. The byte order mark stays in the text. */

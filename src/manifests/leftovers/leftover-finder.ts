@@ -10,17 +10,19 @@ import { type Manifest, manifestsIn } from '../read/manifest.ts';
 import type { ParsedFile } from '../read/reader.ts';
 import { KeyFinder, type KeyMention } from './mentions.ts';
 import { type AnnotationUse, usesInDocument, usesInTemplate } from './uses-in-document.ts';
+import { usesInOtherText } from './uses-in-other-text.ts';
 
 /** A key that a rule selects by, and the field of an object in which the rule looks for the key. */
 export interface WantedKey {
   condition: KeyCondition;
   field: Field;
+  /** True if the rule looks in every annotation map. */
+  nested: boolean;
 }
 
 /** The keys to look for when searching for leftovers. */
 export interface KeySearch {
   wantedKeys: WantedKey[];
-  nested: boolean;
   /** The keys of the rules whose scope includes this object. Pass no object for text that is outside any object. */
   wantedKeysFor: (object: KubeObject | undefined, file: string) => WantedKey[];
 }
@@ -31,6 +33,8 @@ export interface Leftover {
   line: number;
   /** The key or prefix, as the rule has it. */
   keyPattern: string;
+  /** True if a rule that looks in every annotation map selects by the key. */
+  nested: boolean;
   /** `map-outside-object` is a map that belongs to no object, in a run that selects by type, namespace or label. */
   foundIn: AnnotationUse['foundIn'] | 'map-outside-object';
 }
@@ -72,20 +76,18 @@ export class LeftoverFinder {
    * The first search of a file fills `keysByObject`, and the search after the edit reuses it.
    * The reason is that the edit may change the label by which a rule selected an object.
    */
-  #leftoversIn({ path: file, text, documents }: ParsedFile, keysByObject: WantedKeysByObject): Leftover[] {
+  #leftoversIn({ path: file, text, documents, isOtherText }: ParsedFile, keysByObject: WantedKeysByObject): Leftover[] {
     const { wantedKeys: allKeys, wantedKeysFor } = this.#keySearch;
     const lineAt = lineFinder(text);
-    const leftoverAt = (position: number, { condition }: WantedKey, foundIn: Leftover['foundIn']): Leftover => ({
-      file,
-      line: lineAt(position),
-      keyPattern: condition.pattern,
-      foundIn,
-    });
+    const leftoverAt = (position: number, keys: WantedKey[], foundIn: Leftover['foundIn']): Leftover | [] => {
+      const key = keys.find(({ nested }) => nested) ?? keys[0];
+      return key
+        ? { file, line: lineAt(position), keyPattern: key.condition.pattern, nested: key.nested, foundIn }
+        : [];
+    };
     if (documents.length === 0) {
-      return usesInTemplate(text, this.#keyFinder.mentionsIn(text)).flatMap((use) => {
-        const [key] = keysMatching(use, allKeys);
-        return key ? leftoverAt(use.mention.start, key, use.foundIn) : [];
-      });
+      const uses = (isOtherText ? usesInOtherText : usesInTemplate)(text, this.#keyFinder.mentionsIn(text));
+      return uses.flatMap((use) => leftoverAt(use.mention.start, keysMatching(use, allKeys), use.foundIn));
     }
 
     return documents.flatMap(({ source, manifests }, documentIndex) => {
@@ -94,15 +96,15 @@ export class LeftoverFinder {
       keysByObject[documentIndex] ??= manifests.map(({ object }) => wantedKeysFor(object, file));
       const keysOf = new Map(manifests.map((manifest, index) => [manifest, keysByObject[documentIndex]?.[index]]));
       const uses = usesInDocument(source, mentions);
-      const inMaps = new Set(uses.filter(({ foundIn }) => foundIn === 'annotation-map').map(({ mention }) => mention));
+      const inMaps = new Set(uses.filter(isInMap).map(({ mention }) => mention));
       return uses.flatMap((use) => {
         // If an alias makes an anchor's content an annotation map, then only the use in that map counts.
-        if (use.foundIn !== 'annotation-map' && inMaps.has(use.mention)) return [];
+        if (!isInMap(use) && inMaps.has(use.mention)) return [];
         const manifest = findEnclosingManifest({ nestedPath: use.route }, manifests);
         const keys = keysMatching(use, (manifest && keysOf.get(manifest)) ?? allKeys);
-        if (!keys[0]) return [];
+        if (keys.length === 0) return [];
         const foundIn = this.#kindOfLeftover(use, keys, manifest, file);
-        return foundIn ? leftoverAt(source.offset + use.mention.start, keys[0], foundIn) : [];
+        return foundIn ? leftoverAt(source.offset + use.mention.start, keys, foundIn) : [];
       });
     });
   }
@@ -114,13 +116,12 @@ export class LeftoverFinder {
     manifest: Manifest | undefined,
     file: string,
   ): Leftover['foundIn'] | undefined {
-    const { nested, wantedKeysFor } = this.#keySearch;
     if (use.foundIn !== 'annotation-map') return use.foundIn;
-    if (!manifest && keysMatching(use, wantedKeysFor(undefined, file)).length === 0) return 'map-outside-object';
-    if (nested) return undefined;
-    const isSearched = ({ field }: WantedKey) =>
-      manifest && use.route.join() === [...manifest.path, ...fieldPath(manifest.object.kind, field)].join();
-    return keys.some(isSearched) ? undefined : 'annotation-map';
+    const keysInScope = manifest ? keys : keysMatching(use, this.#keySearch.wantedKeysFor(undefined, file));
+    if (keysInScope.length === 0) return 'map-outside-object';
+    const isSearched = ({ field, nested }: WantedKey) =>
+      nested || (manifest && use.route.join() === [...manifest.path, ...fieldPath(manifest.object.kind, field)].join());
+    return keysInScope.some(isSearched) ? undefined : 'annotation-map';
   }
 
   /** Whether every mention is a key of an object's `metadata.annotations`. This usual case needs no second parse. */
@@ -132,6 +133,10 @@ export class LeftoverFinder {
     const metadataKeys = manifests.flatMap(({ object }) => Object.keys(readAnnotationsOrLabels(object, 'annotations')));
     return metadataKeys.filter((key) => mentionedKeys.has(key)).length === mentions.length;
   }
+}
+
+function isInMap({ foundIn }: AnnotationUse): boolean {
+  return foundIn === 'annotation-map' || foundIn === 'condition';
 }
 
 /** A use whose value is unknown matches any condition on its key. */

@@ -10,8 +10,9 @@ export interface KeyMention {
 /** A JSON pointer writes `~1` for a slash, and Helm's `--set` and JSONPath put a backslash before a dot. */
 const DOT = String.raw`\\{0,4}\.`;
 const SLASH = String.raw`(?:\\?/|~1)`;
-const KEY_CHARACTER = String.raw`(?:[\w-]|(?:${DOT}|${SLASH})(?=\w))`;
-const BEFORE_KEY = String.raw`(?:(?<![\w./&*~-])|(?<=nnotations[./])|(?<=\\[nt]))`;
+/** A dash at the end is not part of the key. It is how `kubectl annotate` removes one. */
+const KEY_CHARACTER = String.raw`(?:\w|-(?![\s"';)\x60]|$)|(?:${DOT}|${SLASH})(?=\w))`;
+const BEFORE_KEY = String.raw`(?:(?<![\w./&*~-])|(?<=nnotations[./])|(?<=\\[nt]|\*\*|:-))`;
 
 /** Finds whole keys in a text, including keys whose dots and slashes are escaped. */
 export class KeyFinder {

@@ -13,7 +13,7 @@ import { annotationUseInText, isNonAnnotationField, isPlainWord, isUnknownValue 
 export interface AnnotationUse {
   mention: KeyMention;
   /** `embedded-yaml` is an inline patch or inline Helm values that do not parse. */
-  foundIn: 'annotation-map' | 'template' | 'embedded-yaml' | 'reference';
+  foundIn: 'annotation-map' | 'condition' | 'template' | 'embedded-yaml' | 'reference' | 'other-text';
   route: NestedPath;
   /** The values that the annotation may have there. An empty list means that the value is unknown. */
   values: string[];

@@ -1,7 +1,7 @@
 /** How many characters of a line are read on each side of a key. This limits the work in a huge line. */
-const MAX_LINE_CONTEXT = 400;
+export const MAX_LINE_CONTEXT = 400;
 /** How many characters before a key are searched for its parent field. This limits the work in a huge map. */
-const MAX_PRECEDING_TEXT = 8000;
+export const MAX_PRECEDING_TEXT = 8000;
 
 const NON_ANNOTATION_FIELD =
   /^(?!.*annotation)(?:.*(?:labels?|selector|labelKeys|topologyKey)|match(?:Expressions|Fields)|tolerations|taints|finalizers|description|image|repository|provisioner|controllerName|apiVersion)$/i;
@@ -19,6 +19,25 @@ export function isUnknownValue(value: string): boolean {
 /** A key with no dot or slash, such as `owner`, is also an ordinary word. So finding it in a text proves little. */
 export function isPlainWord(key: string): boolean {
   return !/[./]/.test(key);
+}
+
+export function isApiVersion(key: string): boolean {
+  return /\/v\d+((alpha|beta)\d+)?$/.test(key);
+}
+
+/** Whether the nearest `annotations` above has an `alert` field beside it. The nearest line comes first in `linesAbove`. */
+export function isInAlert(linesAbove: Iterable<string>): boolean {
+  let indent: number | undefined;
+  for (const line of linesAbove) {
+    const [, margin, field] = /^([\s-]*)["']?(\w+)["']?\s*\+?[:=]/.exec(line.slice(0, MAX_LINE_CONTEXT)) ?? [];
+    if (margin === undefined) continue;
+    if (field === 'annotations') indent ??= margin.length;
+    if (indent === undefined || margin.length > indent) continue;
+    if (margin.length < indent) return false;
+    const isFirstFieldOfItem = margin.includes('-');
+    if (field === 'alert' || isFirstFieldOfItem) return field === 'alert';
+  }
+  return false;
 }
 
 /**
@@ -43,8 +62,7 @@ export function annotationUseInText(
   const fieldAbove = parentField(line, linesAbove) ?? enclosingField;
   if (isNonAnnotationField(fieldOnLine)) return undefined;
   if (!/annotation/i.test(fieldOnLine) && isNonAnnotationField(fieldAbove)) return undefined;
-  const isApiVersion = /\/v\d+((alpha|beta)\d+)?$/.test(key);
-  if (isApiVersion) return undefined;
+  if (isApiVersion(key) || (fieldAbove === 'annotations' && isInAlert(linesAbove.toReversed()))) return undefined;
   if (isPlainWord(key) && !isWordUsedAsAnnotation(before, after, fieldOnLine || fieldAbove)) return undefined;
   return { values: possibleValues(after) };
 }
@@ -99,7 +117,7 @@ function parentField(line: string, linesAbove: string[]): string | undefined {
 }
 
 /** An unquoted value has several readings, because it may end with its line, at a comma or brace, or at a space. */
-function possibleValues(afterKey: string): string[] {
+export function possibleValues(afterKey: string): string[] {
   const written = /^["']?\s*(?::\s|:(?=")|==?)\s*(.*)/.exec(afterKey)?.[1]?.trim();
   if (!written || afterKey.length >= MAX_LINE_CONTEXT || isUnknownValue(written)) return [];
   const needsYamlParser = /^[|>*&!$~]|^null\b|\\|''/.test(written);

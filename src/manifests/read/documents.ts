@@ -1,10 +1,11 @@
 import { CST, Lexer } from 'yaml';
 import { YamlError } from '../../formats/yaml.ts';
 import { readText } from '../../io/read-text.ts';
+import { isRecord } from '../../model/object.ts';
 import { UsageError } from '../../util/errors.ts';
 import { type DocumentOutline, parseWithOutline } from './outline.ts';
 
-const MAX_FILE_MEBIBYTES = 16;
+export const MAX_FILE_MEBIBYTES = 16;
 const MAX_ALIAS_MEBIBYTES = 16;
 /** The most lines and items in one document. A syntax tree needs about a kilobyte of memory for each of them. */
 const MAX_ITEMS = 1_500_000;
@@ -20,16 +21,18 @@ export interface SourceDocument {
   isPatch?: boolean;
 }
 
+/** The text is valid YAML, but a parser would keep only the last value of a top-level key, and so lose an object. */
+export class RepeatedKeyError extends UsageError {}
+
 export function readManifestText(file: string): Promise<string> {
   return readText(file, MAX_FILE_MEBIBYTES);
 }
 
 export function parseDocuments(text: string, file: string): SourceDocument[] {
   return splitDocuments(text).map((part) => {
-    const errorAt = (line: number, message: string, hint?: string) => {
-      const linesBefore = text.slice(0, part.offset).split('\n').length - 1;
-      return new UsageError(message, hint).at({ file, line: linesBefore + line });
-    };
+    const locationOf = (line: number) => ({ file, line: text.slice(0, part.offset).split('\n').length - 1 + line });
+    const errorAt = (line: number, message: string, hint?: string) =>
+      new UsageError(message, hint).at(locationOf(line));
 
     if (hasTooManyItems(part.text)) {
       throw errorAt(
@@ -50,11 +53,23 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
       );
     }
     const { value, outline } = parsed;
+    // Only an object is refused. Helm accepts a repeated key in a values file, and there it cannot hide an object.
+    if (outline.repeatedTopLevelKey !== undefined && looksLikeObject(value)) {
+      throw new RepeatedKeyError(
+        'a top-level key is repeated, as when two objects have no --- between them',
+        'Put a line with --- before the second object. If there is only one object, remove the repeated key.',
+      ).at(locationOf(part.text.slice(0, outline.repeatedTopLevelKey).split('\n').length));
+    }
     if (outline.hasAnchors && expandedSize(value, new Map()) > part.text.length + MAX_ALIAS_MEBIBYTES * 2 ** 20) {
       throw errorAt(1, `the document's YAML aliases expand past the limit of ${MAX_ALIAS_MEBIBYTES} MiB`);
     }
     return { ...part, value, outline };
   });
+}
+
+/** An inline patch may have no `apiVersion`, and a List or a kustomization may have no `metadata`. */
+function looksLikeObject(value: unknown): boolean {
+  return isRecord(value) && 'kind' in value && ('apiVersion' in value || 'metadata' in value);
 }
 
 /** Joins the texts of files into one YAML stream. A single file is returned unchanged. */

@@ -2,48 +2,73 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { getFieldByPath } from '../../model/object.ts';
 import { UsageError } from '../../util/errors.ts';
+import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import { parseDocuments, readManifestText } from './documents.ts';
-import { folderAndParents, isRegularFile, type ManifestFile } from './files.ts';
+import { folderAndParents, isRegularFile, type ListedFile } from './files.ts';
 
 const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+/** `path` and `paths` are the fields of kustomize's built-in patch transformers. */
+const PATCH_FIELDS = ['patches', 'patchesStrategicMerge', 'path', 'paths'];
+/** An entry of these is the configuration of a plugin, which may list more files. */
+const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
+/** The `files` and `envs` of a ConfigMap or Secret generator are not here, because they hold the user's data. */
+const OTHER_FIELDS = ['resources', 'bases', 'patchesJson6902', 'replacements', 'configurations', 'crds', 'openapi'];
+const HELM_VALUES_FIELDS = ['valuesFile', 'additionalValuesFiles'];
 
-/** The real paths of the patch files that are listed by any kustomization in the folders of `files`, or above them. */
-export async function findPatchFiles(files: ManifestFile[]): Promise<Set<string>> {
+/** The real paths of the files that kustomizations list. */
+export interface KustomizeFiles {
+  /** The files that kustomize reads as YAML or JSON, whatever their names are. */
+  yaml: Set<string>;
+  patches: Set<string>;
+}
+
+/** Reads every kustomization in the folders of `files`, and above them. */
+export async function findKustomizeFiles(files: ListedFile[]): Promise<KustomizeFiles> {
   const filePaths = files.filter((file) => file.path !== '-').flatMap((file) => [file.path, file.realPath]);
   const folders = new Set([...new Set(filePaths.map((file) => path.dirname(file)))].flatMap(folderAndParents));
-  const patches = new Set<string>();
+  const found: KustomizeFiles = { yaml: new Set(), patches: new Set() };
   for (const folder of folders) {
     for (const kustomization of existingFiles(folder, KUSTOMIZATION_NAMES)) {
-      for (const patch of await patchFilesListedIn(kustomization, folder)) patches.add(realpathSync.native(patch));
+      const values = await readConfiguration(kustomization, folder, found);
+      const plugins = entriesUnder(values, PLUGIN_FIELDS);
+      for (const file of existingFiles(folder, plugins)) values.push(...(await readConfiguration(file, folder, found)));
+      const inlinePlugins = plugins.flatMap((entry) =>
+        typeof entry === 'string' ? parseEmbeddedDocuments(entry) : [],
+      );
+      values.push(...inlinePlugins.map(({ value }) => value));
+
+      const charts = [...values, ...entriesUnder(values, ['helmCharts'])];
+      const others = [...plugins, ...entriesUnder(values, OTHER_FIELDS), ...entriesUnder(charts, HELM_VALUES_FIELDS)];
+      const patches = existingFiles(folder, entriesUnder(values, PATCH_FIELDS));
+      for (const file of patches) found.patches.add(file);
+      for (const file of [...patches, ...existingFiles(folder, others)]) found.yaml.add(file);
     }
   }
-  return patches;
+  return found;
 }
 
-async function patchFilesListedIn(file: string, folder: string, followsTransformers = true): Promise<string[]> {
+/** Returns the file's documents. If it does not parse, every file that it mentions is treated as a patch. */
+async function readConfiguration(file: string, folder: string, { patches }: KustomizeFiles): Promise<unknown[]> {
   let text = '';
-  let values: unknown[];
   try {
     text = await readManifestText(file);
-    values = parseDocuments(text, file).map(({ value }) => value);
+    return parseDocuments(text, file).map(({ value }) => value);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    // The kustomization does not parse, so treat every file that it mentions as a patch.
-    return existingFiles(folder, text.split(/[\s"',[\]{}]+/));
+    for (const mentioned of existingFiles(folder, text.split(/[\s"',[\]{}]+/))) patches.add(mentioned);
+    return [];
   }
-
-  const entriesListedUnder = (key: string) => values.flatMap((value) => getFieldByPath(value, [key]) ?? []);
-  // `path` and `paths` are the fields of kustomize's built-in patch transformers.
-  const entries = ['patches', 'patchesStrategicMerge', 'path', 'paths'].flatMap(entriesListedUnder);
-  const names = entries.map((entry) => getFieldByPath(entry, ['path']) ?? entry);
-  const transformers = followsTransformers ? existingFiles(folder, entriesListedUnder('transformers')) : [];
-  const patchesOfTransformers = await Promise.all(
-    transformers.map((transformer) => patchFilesListedIn(transformer, folder, false)),
-  );
-  return [...existingFiles(folder, names), ...patchesOfTransformers.flat()];
 }
 
-/** The names that are files in the folder. The other names are inline patches, folders or URLs. */
-function existingFiles(folder: string, names: unknown[]): string[] {
-  return names.flatMap((name) => (typeof name === 'string' ? path.resolve(folder, name) : [])).filter(isRegularFile);
+function entriesUnder(values: unknown[], fields: string[]): unknown[] {
+  return fields.flatMap((field) => values.flatMap((value) => getFieldByPath(value, [field]) ?? []));
+}
+
+/** The real paths of the entries that name a file. The other entries are inline patches, folders or URLs. */
+function existingFiles(folder: string, entries: unknown[]): string[] {
+  return entries
+    .map((entry) => getFieldByPath(entry, ['path']) ?? entry)
+    .flatMap((name) => (typeof name === 'string' ? path.resolve(folder, name) : []))
+    .filter(isRegularFile)
+    .map((file) => realpathSync.native(file));
 }

@@ -15,6 +15,8 @@ export interface DocumentOutline {
   /** The position of each parsed map. The key of an entry is the parsed map itself. */
   spans: Map<unknown, MapSpan>;
   hasAnchors: boolean;
+  /** The position of the first top-level key that the document has had before. */
+  repeatedTopLevelKey?: number;
   /** True if any entry can be parsed without the rest of the document, because there are no anchors, merges or tags. */
   canParseEntriesAlone: boolean;
 }
@@ -30,6 +32,7 @@ interface ParserState {
 
 /** Deep enough for the pod template of a CronJob in a List. The limit skips the thousands of maps in a CRD's schema. */
 const MAX_DEPTH = 10;
+const COLON = /[ \t]*:/y;
 
 export function parseWithOutline(text: string): { value: unknown; outline: DocumentOutline } {
   const spans = new Map<unknown, MapSpan>();
@@ -39,6 +42,8 @@ export function parseWithOutline(text: string): { value: unknown; outline: Docum
   let depth = 0;
   let hasAnchors = false;
   let hasMergesOrTags = false;
+  const topLevelKeys = new Set<unknown>();
+  let repeatedTopLevelKey: number | undefined;
 
   function listener(event: string, state: unknown): void {
     if (event === 'open') {
@@ -55,6 +60,10 @@ export function parseWithOutline(text: string): { value: unknown; outline: Docum
         });
       }
       if (kind === 'scalar' ? result === '<<' : kind !== null && tag !== null && tag !== '?') hasMergesOrTags = true;
+      if (depth === 1 && kind === 'scalar' && result !== '<<' && isBeforeColon(text, position)) {
+        if (topLevelKeys.has(result)) repeatedTopLevelKey ??= position;
+        topLevelKeys.add(result);
+      }
       if (depth === 0) hasAnchors = Object.keys(anchorMap).length > 0;
     }
   }
@@ -62,5 +71,10 @@ export function parseWithOutline(text: string): { value: unknown; outline: Docum
   const value = parseYaml(text, { listener });
   // A % directive can change the meaning of tags. A byte order mark shifts the positions, as js-yaml does not count it.
   const isSeparable = !hasAnchors && !hasMergesOrTags && !/^[%\uFEFF]/.test(text);
-  return { value, outline: { spans, hasAnchors, canParseEntriesAlone: isSeparable } };
+  return { value, outline: { spans, hasAnchors, repeatedTopLevelKey, canParseEntriesAlone: isSeparable } };
+}
+
+function isBeforeColon(text: string, position: number): boolean {
+  COLON.lastIndex = position;
+  return COLON.test(text);
 }

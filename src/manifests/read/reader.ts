@@ -1,10 +1,11 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { readTextUnlessBinary } from '../../io/read-text.ts';
 import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { UsageError } from '../../util/errors.ts';
 import { annotationMapsIn } from '../nested/annotation-maps.ts';
-import { parseDocuments, readManifestText, type SourceDocument } from './documents.ts';
-import { isRegularFile, listManifestFiles, type ManifestFile } from './files.ts';
-import { findPatchFiles } from './kustomizations.ts';
+import { MAX_FILE_MEBIBYTES, parseDocuments, readManifestText, type SourceDocument } from './documents.ts';
+import { isManifestByName, isRegularFile, isTemplateByName, type ListedFile, listFiles } from './files.ts';
+import { findKustomizeFiles } from './kustomizations.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
 import { mayBeManifest } from './unreadable.ts';
 
@@ -19,6 +20,8 @@ export interface ManifestReadOptions extends ManifestPaths {
   isCheck?: boolean;
   /** With `--nested`, an annotation map outside any object, as in Helm values, counts as a manifest. */
   nested?: boolean;
+  /** Whether a file of any name is a manifest if a kustomization lists it. kubectl's `-f` does not read such files. */
+  followsKustomizations?: boolean;
 }
 
 export interface ParsedFile {
@@ -26,51 +29,64 @@ export interface ParsedFile {
   text: string;
   /** True if the command line names the file itself, and not only its folder. */
   isNamed?: boolean;
+  /** True for a file that is neither a manifest nor a template, such as Terraform code, a script or a manual. */
+  isOtherText?: boolean;
   /** The file's documents, each with its manifests. Empty for a file that does not parse. */
   documents: { source: SourceDocument; manifests: Manifest[] }[];
 }
 
 /** `isUnreadable` is true for a file that may hold objects, but that cannot be read or parsed. */
-export type ReadFile = ParsedFile & ManifestFile & { isUnreadable?: boolean };
+export type ReadFile = ParsedFile & ListedFile & { isUnreadable?: boolean };
 
 /** Reads the files that `-f` names, and collects diagnostics about those that it cannot read. */
 export class ManifestReader {
   readonly diagnostics: Diagnostic[] = [];
   readonly skippedCacheFolders: string[];
   readonly #options: ManifestReadOptions;
-  readonly #files: ManifestFile[];
-  readonly #templates: string[];
+  readonly #files: ListedFile[];
+  /** The files that `read` has passed by, because they are not YAML or JSON. */
+  readonly #otherFiles: string[] = [];
 
   constructor(options: ManifestReadOptions) {
-    const { files, caches, templates } = listManifestFiles(options.paths, options.recursive, options.isCheck);
+    const { files, caches } = listFiles(options.paths, options.recursive, options.isCheck);
     this.skippedCacheFolders = caches;
     this.#options = options;
     this.#files = files;
-    this.#templates = templates;
   }
 
   /** Yields one file at a time, to save memory. Throws if a file that the command line names does not parse. */
   async *read(): AsyncGenerator<ReadFile> {
-    const patchFiles = await findPatchFiles(this.#files);
+    const { yaml, patches } = await findKustomizeFiles(this.#files.filter(isManifestByName));
+    const files: ListedFile[] = [];
+    for (const file of this.#files) {
+      if (isManifestByName(file) || (this.#options.followsKustomizations && yaml.has(file.realPath))) files.push(file);
+      else this.#otherFiles.push(file.path);
+    }
+
     const withoutManifests: string[] = [];
-    for (const [index, file] of this.#files.entries()) {
-      const parsed = await this.#readAndParseFile(file, patchFiles.has(file.realPath));
+    for (const [index, file] of files.entries()) {
+      const parsed = await this.#readAndParseFile(file, patches.has(file.realPath));
       if (this.#options.isCheck && !this.#hasManifest(parsed)) withoutManifests.push(file.path);
       yield parsed;
       // Files are read synchronously, so pause to let the signal handlers and the spinner run.
       if (index % 32 === 0) await yieldToEventLoop();
     }
-    this.#reportEmptyInput(withoutManifests);
+    this.#reportEmptyInput(files, withoutManifests);
   }
 
-  /** Yields the template files that `read` skips because of their names, such as `_helpers.tpl`. */
-  async *readTemplates(): AsyncGenerator<ParsedFile> {
-    for (const path of this.#templates) {
-      const text = await readManifestText(path).catch((error) => {
+  /** After `read`, yields the other text files in the folders, such as `_helpers.tpl` and `main.tf`. */
+  async *readOtherFiles(): AsyncGenerator<ParsedFile> {
+    for (const [index, path] of this.#otherFiles.entries()) {
+      const isOtherText = !isTemplateByName(path);
+      let text: string | undefined;
+      try {
+        text = isOtherText ? readTextUnlessBinary(path, MAX_FILE_MEBIBYTES) : await readManifestText(path);
+      } catch (error) {
         if (!(error instanceof UsageError)) throw error;
-        this.#warnOfUnparsedFile(path, error);
-      });
-      if (text) yield { path, text, documents: [] };
+        this.#warnOfFile(isOtherText ? 'text-file-not-searched' : 'unparsed-file', path, error);
+      }
+      if (text) yield { path, text, isOtherText, documents: [] };
+      if (index % 32 === 0) await yieldToEventLoop();
     }
   }
 
@@ -84,16 +100,16 @@ export class ManifestReader {
    * A repository has many files that are not manifests, so one manifest among all the files is enough.
    * But a pipe carries the output of a build, so each pipe must have a manifest.
    */
-  #reportEmptyInput(withoutManifests: string[]): void {
-    const pipes = this.#files.filter(({ path, isNamed }) => isNamed && !isRegularFile(path)).map(({ path }) => path);
+  #reportEmptyInput(files: ListedFile[], withoutManifests: string[]): void {
+    const pipes = files.filter(({ path, isNamed }) => isNamed && !isRegularFile(path)).map(({ path }) => path);
     const paths =
-      withoutManifests.length === this.#files.length
+      withoutManifests.length === files.length
         ? this.#options.paths
         : pipes.filter((path) => withoutManifests.includes(path));
     if (paths.length > 0) this.diagnostics.push(errorDiagnostic('no-manifest-read', { paths }));
   }
 
-  async #readAndParseFile(file: ManifestFile, isPatch: boolean): Promise<ReadFile> {
+  async #readAndParseFile(file: ListedFile, isPatch: boolean): Promise<ReadFile> {
     const { path, isNamed } = file;
     let text: string | undefined;
     try {
@@ -105,17 +121,21 @@ export class ManifestReader {
       return { ...file, text, documents };
     } catch (error) {
       if (isNamed || !(error instanceof UsageError)) throw error;
-      const isUnreadable = await mayBeManifest(path, text);
+      const isUnreadable = await mayBeManifest(path, text, error);
       if (isUnreadable) {
         const details = { cause: error.message, causeHints: error.hints };
         const locations = [error.location ?? { file: path }];
         this.diagnostics.push(errorDiagnostic('unreadable-manifest', details, { locations }));
-      } else this.#warnOfUnparsedFile(path, error);
+      } else this.#warnOfFile('unparsed-file', path, error);
       return { ...file, text: text ?? '', documents: [], isUnreadable };
     }
   }
 
-  #warnOfUnparsedFile(file: string, { message, location = { file } }: UsageError): void {
-    this.diagnostics.push(warning('unparsed-file', { cause: message }, { locations: [location] }));
+  #warnOfFile(
+    code: 'unparsed-file' | 'text-file-not-searched',
+    file: string,
+    { message, location = { file } }: UsageError,
+  ): void {
+    this.diagnostics.push(warning(code, { cause: message }, { locations: [location] }));
   }
 }

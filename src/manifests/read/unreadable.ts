@@ -1,11 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { UsageError } from '../../util/errors.ts';
-import { parseDocuments } from './documents.ts';
+import { parseDocuments, RepeatedKeyError } from './documents.ts';
 import { isInChartTemplates } from './files.ts';
 
 /** Whether a file that we cannot read may be a manifest, and not a template or some other tool's file. */
-export async function mayBeManifest(file: string, text: string | undefined): Promise<boolean> {
-  return !isInChartTemplates(file) && (await mentionsApiVersion(file)) && !(text && isTemplate(text));
+export async function mayBeManifest(file: string, text: string | undefined, cause: UsageError): Promise<boolean> {
+  if (isInChartTemplates(file)) return false;
+  return cause instanceof RepeatedKeyError || ((await mentionsApiVersion(file)) && !(text && isTemplate(text)));
 }
 
 /** Streams the file as bytes, because it may be too large to load, or be in any encoding. */
@@ -34,7 +35,8 @@ function isTemplate(text: string): boolean {
     parseDocuments(withoutActions.replaceAll('\0', 'x'), '');
     return true;
   } catch (error) {
-    if (error instanceof UsageError) return false;
+    // A template repeats a key if it has the key in both branches of an `if`.
+    if (error instanceof UsageError) return error instanceof RepeatedKeyError;
     throw error;
   }
 }

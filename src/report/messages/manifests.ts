@@ -33,6 +33,16 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
     detail: ({ cause }) => cause,
     listsAll: true,
   },
+  'text-file-not-searched': {
+    severity: 'warning',
+    meaning:
+      'A file that is not a manifest cannot be read, or is over the size limit. It may hold a key that you select by.',
+    action: 'If the file matters, search it with another tool, such as `grep`.',
+    text: (_, count) => `did not look for the selected keys in ${countWithNoun(count, 'file')}`,
+    detail: ({ cause }) => cause,
+    hints: () => ['If such a file matters, search it with another tool, such as grep.'],
+    listsAll: true,
+  },
   'no-manifest-read': {
     severity: 'error',
     meaning: '`--check` found no manifest in its files, or in a pipe. The check fails, because it checked nothing.',
@@ -89,9 +99,19 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
   'left-in-embedded-yaml': {
     severity: 'warning or error',
     meaning:
-      'A key that you select by is in an inline patch or in inline Helm values that cannot be parsed. With `--nested`, this is an error.',
+      'A key that you select by is in an inline patch or in inline Helm values that cannot be parsed, or that have two objects with no `---` between them. With `--nested`, this is an error.',
     action: 'Edit those lines by hand.',
     ...leftoverWords('in inline patches or Helm values that do not parse', 'Edit those lines by hand.'),
+  },
+  'left-in-condition': {
+    severity: 'warning',
+    meaning:
+      'A key that you select by is in a condition of a policy or a selector. A condition is never edited, because that would change which objects it fits.',
+    action: 'If you change the key or its value, decide what the condition should fit, and edit it by hand.',
+    ...leftoverWords(
+      'in conditions of policies or selectors',
+      'No flag edits a condition, because that would change which objects it fits. If you change the key or its value, edit those lines by hand.',
+    ),
   },
   'left-in-reference': {
     severity: 'warning',
@@ -110,6 +130,16 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
     ...leftoverWords(
       'in templates or other files that do not parse',
       'Edit those lines by hand. To search what a chart renders, pipe helm template to -f - --local.',
+    ),
+  },
+  'left-in-text-file': {
+    severity: 'warning',
+    meaning:
+      'A key that you select by is in a text file that is not YAML or JSON, such as Terraform or Jsonnet code, a script or a manual.',
+    action: 'If you change the key or its value, edit those lines by hand.',
+    ...leftoverWords(
+      'in files that are not YAML or JSON',
+      'No flag edits those files. If you change the key or its value, edit them by hand.',
     ),
   },
 };

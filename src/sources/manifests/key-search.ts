@@ -10,7 +10,7 @@ import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifes
 const NO_OBJECT = { apiVersion: '', kind: '', metadata: { name: '' } };
 
 /** The keys that the rules select by. An object that TYPE, -n, -l or --where excludes is not searched for leftovers. */
-export function keySearchFor(rules: CompiledRule[], commandScope: CommandScope, nested: boolean): KeySearch {
+export function keySearchFor(rules: CompiledRule[], commandScope: CommandScope): KeySearch {
   const { targets } = commandScope;
   const namespace = commandScope.allNamespaces ? undefined : commandScope.namespace;
   const selections = rules
@@ -18,12 +18,15 @@ export function keySearchFor(rules: CompiledRule[], commandScope: CommandScope, 
     .map((rule) => ({
       ...rule.selection,
       ruleScopes: scopesOfRules([rule]),
-      wantedKeys: requiredKeyConditions(rule).map((condition) => ({ condition, field: rule.selection.field })),
+      wantedKeys: requiredKeyConditions(rule).map((condition) => ({
+        condition,
+        field: rule.selection.field,
+        nested: rule.nested ?? false,
+      })),
     }))
     .filter(({ wantedKeys }) => wantedKeys.length > 0);
 
   return {
-    nested,
     wantedKeys: selections.flatMap(({ wantedKeys }) => wantedKeys),
     wantedKeysFor(object, file) {
       const ref = manifestRef(object ?? NO_OBJECT, file);

@@ -28,8 +28,8 @@ export interface ManifestSearch extends ManifestReadOptions {
   inherits: boolean;
   /** With `--nested`, the source yields each annotation map, and not each object. */
   nested: boolean;
-  /** Whether the source also yields template files, such as `_helpers.tpl`. They have no objects. */
-  readsTemplates?: boolean;
+  /** Whether the source also yields the text files that are not manifests, such as `_helpers.tpl` and `main.tf`. */
+  readsOtherFiles?: boolean;
 }
 
 interface SearchCounts {
@@ -42,7 +42,7 @@ interface SearchCounts {
 export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
   const { targets: resourceArguments, allNamespaces, ignoreNotFound } = search.commandScope;
   const namespace = allNamespaces ? undefined : search.commandScope.namespace;
-  const reader = new ManifestReader(search);
+  const reader = new ManifestReader({ ...search, followsKustomizations: true });
   const editedRows = new EditedRowTracker(search.commandScope);
   const objectWarnings: Diagnostic[] = [];
   const unmatchedArguments = new Set(resourceArguments);
@@ -125,7 +125,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
           file,
         );
       }
-      if (search.readsTemplates) for await (const file of reader.readTemplates()) await onPage([], file);
+      if (search.readsOtherFiles) for await (const file of reader.readOtherFiles()) await onPage([], file);
       return {
         searched: describeSearch(search, reader.skippedCacheFolders, counts),
         diagnostics: [

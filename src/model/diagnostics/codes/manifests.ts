@@ -14,6 +14,7 @@ export interface ManifestsCodes {
   /** `cause` and `causeHints` are those of the error from reading or parsing the file. */
   'unreadable-manifest': { cause: string; causeHints: Hint[] };
   'unparsed-file': { cause: string };
+  'text-file-not-searched': { cause: string };
   /** `-` among the paths is standard input. */
   'no-manifest-read': { paths: string[] };
   'cache-folder-not-read': { folders: string[] };
@@ -23,6 +24,8 @@ export interface ManifestsCodes {
   'left-in-nested-map': LeftoverDetails;
   'left-outside-object': LeftoverDetails;
   'left-in-embedded-yaml': LeftoverDetails;
+  'left-in-condition': LeftoverDetails;
   'left-in-reference': LeftoverDetails;
   'left-in-template': LeftoverDetails;
+  'left-in-text-file': LeftoverDetails;
 }
