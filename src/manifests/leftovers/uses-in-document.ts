@@ -21,6 +21,7 @@ export interface AnnotationUse {
 
 /** These fields hold schemas or generated copies, which nobody edits by hand. */
 const IGNORED_FIELDS = new Set(['openAPIV3Schema', 'managedFields', LAST_APPLIED]);
+const PATTERN_SIGN = /[*?!|&<>()^]/;
 
 export function usesInTemplate(text: string, mentions: KeyMention[]): AnnotationUse[] {
   return mentions.flatMap((mention): AnnotationUse | [] => {
@@ -40,14 +41,31 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
   const uses: AnnotationUse[] = [];
   const mapId = (route: NestedPath, pointer?: string) => JSON.stringify([route, pointer]);
   const maps = new Map(annotationMapsIn(source).map((map) => [mapId(map.nestedPath, map.jsonPatchField), map]));
+  const hasUnrelatedMap = [...maps.values()].some(({ role }) => role === 'unrelated');
 
   function addUsesInMap(markedText: string, map: AnnotationMap): void {
     for (const { mentionIndex } of markersIn(markedText)) {
       const mention = mentions[mentionIndex];
-      if (!mention || !map.keys.includes(mention.key)) continue;
-      const values = knownValues(map.entries[mention.key]);
-      uses.push({ mention, foundIn: 'annotation-map', route: map.nestedPath, values });
+      if (!mention || !(Object.hasOwn(map.entries, mention.key) || map.deletedKeys.includes(mention.key))) continue;
+      if (map.role === 'condition') addCondition(mention, map.entries[mention.key], map.nestedPath);
+      if (map.role !== 'annotations') continue;
+      uses.push({
+        mention,
+        foundIn: 'annotation-map',
+        route: map.nestedPath,
+        values: knownValues(map.entries[mention.key]),
+      });
     }
+  }
+
+  /** The value of a condition may be a pattern, such as `?*`. Then it may fit any value. */
+  function addCondition(mention: KeyMention, value: unknown, route: NestedPath): void {
+    uses.push({
+      mention,
+      foundIn: 'condition',
+      route,
+      values: knownValues(value).filter((text) => !PATTERN_SIGN.test(text)),
+    });
   }
 
   function addUsesInKey(markedKey: string, value: unknown, route: NestedPath): void {
@@ -55,7 +73,11 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     const field = fieldNames(route).at(-1) ?? '';
     const mention = mentions[markersIn(markedKey)[0]?.mentionIndex ?? -1];
     const values = knownValues(value);
-    if (!mention || mention.key !== withoutMarkers(markedKey)) addUsesInText(markedKey, route, 'reference', values);
+    // Kyverno puts an anchor around a key, as in `=(owner)`.
+    const bareKey = withoutMarkers(markedKey).replace(/^.?\((.*)\)$/, '$1');
+    if (mention && map?.role === 'condition' && bareKey.startsWith(mention.key)) addCondition(mention, value, route);
+    else if (!mention || mention.key !== withoutMarkers(markedKey))
+      addUsesInText(markedKey, route, 'reference', values);
     else if (map) addUsesInMap(markedKey, map);
     else if (isPlainWord(mention.key) ? /annotation/i.test(field) : !isInNonAnnotationField(route)) {
       uses.push({ mention, foundIn: 'reference', route, values });
@@ -103,7 +125,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) visit(item, value, outerRoute, [...path, index]);
     }
-    if (!isRecord(value)) return;
+    if (!isRecord(value) || (hasUnrelatedMap && maps.get(mapId([...outerRoute, path]))?.role === 'unrelated')) return;
     for (const [markedKey, child] of Object.entries(value)) {
       const key = withoutMarkers(markedKey);
       if (key !== markedKey) {
