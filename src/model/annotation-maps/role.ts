@@ -1,6 +1,8 @@
-import { isRecord } from '../object.ts';
+import { isCondition } from './conditions.ts';
+import { type Surroundings, surroundingsOf, surroundingsOfPointer, type ValuePath } from './surroundings.ts';
+import { isUnrelated } from './unrelated.ts';
 
-export type ValuePath = (string | number)[];
+export type { ValuePath };
 
 /**
  * What a map that is called `annotations` is for.
@@ -10,17 +12,25 @@ export type ValuePath = (string | number)[];
  */
 export type MapRole = 'annotations' | 'condition' | 'unrelated';
 
+/** A Kyverno pattern may put the name in an anchor, as in `=(annotations)`. */
 export function isAnnotationMapName(key: unknown): boolean {
-  return typeof key === 'string' && (key === 'annotations' || key.endsWith('Annotations'));
+  return (
+    typeof key === 'string' && (key === 'annotations' || key.endsWith('Annotations') || key.endsWith('(annotations)'))
+  );
 }
 
 /** The role of the map at `path` in a document or an object. */
 export function roleOfMap(root: unknown, path: ValuePath): MapRole {
-  const isJsonSchema = isRecord(root) && String(root.$schema).includes('json-schema.org');
-  return isJsonSchema || path.includes('openAPIV3Schema') ? 'unrelated' : 'annotations';
+  const isOwnMap = path.length === 2 && path[0] === 'metadata' && path[1] === 'annotations';
+  return isOwnMap ? 'annotations' : roleIn(surroundingsOf(root, path));
 }
 
 /** The role of the map that a JSON patch operation points to. `keys` are the parts of the pointer, up to that map. */
 export function roleOfPatchedMap(keys: string[]): MapRole {
-  return roleOfMap(undefined, keys);
+  return roleIn(surroundingsOfPointer(keys));
+}
+
+function roleIn(surroundings: Surroundings): MapRole {
+  if (isUnrelated(surroundings)) return 'unrelated';
+  return isCondition(surroundings) ? 'condition' : 'annotations';
 }

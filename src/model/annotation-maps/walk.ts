@@ -7,14 +7,18 @@ const DATA_FIELDS = new Set<unknown>(['data', 'stringData', 'binaryData']);
 /** Visits every value that may be or hold an annotation map. `path` is reused, so `visit` must copy it to keep it. */
 export function walkValues(root: unknown, visit: (value: unknown, path: ValuePath) => void): void {
   const path: ValuePath = [];
-  function walk(value: unknown): void {
+  function walk(value: unknown, isGeneratedObject = false): void {
     visit(value, path);
     if (typeof value !== 'object' || value === null) return;
-    const hasUserData = isRecord(value) && (value.kind === 'ConfigMap' || value.kind === 'Secret');
+    const hasUserData =
+      isGeneratedObject || (isRecord(value) && (value.kind === 'ConfigMap' || value.kind === 'Secret'));
     for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      if (key === 'openAPIV3Schema' || (hasUserData && DATA_FIELDS.has(key))) continue;
+      const isDataField = hasUserData && DATA_FIELDS.has(key);
+      // Kyverno's `generate` has the kind beside `data`, and the whole object in it.
+      const holdsObject = isDataField && path.includes('generate') && isRecord(child) && isRecord(child.metadata);
+      if (key === 'openAPIV3Schema' || key === 'managedFields' || (isDataField && !holdsObject)) continue;
       path.push(key);
-      walk(child);
+      walk(child, holdsObject);
       path.pop();
     }
   }
