@@ -1,7 +1,7 @@
 import type { PlaceholderValue } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
-import { holdsSecretData, isSecret } from '../model/secrets.ts';
+import { holdsSecretData, isSecret, REDACTED, withSecretDataRedacted } from '../model/secrets.ts';
 import { jsonTypeOf } from '../model/spec.ts';
 import { filterReadsOnlyMetadata } from '../select/where/analyze-filter.ts';
 import { readPath } from '../select/where/evaluate.ts';
@@ -85,7 +85,10 @@ export function templateForStoredPath({ path }: PlaceholderValue): Template {
 
 function readPlaceholder({ pathText, path }: Placeholder, object: KubeObject): string | Reason {
   if (isSecret(object) && mayReadSecretData(path, object)) return reason('template-reads-secret', { path: pathText });
-  const values = readPath(path, object);
+  // Any other object may wrap a Secret.
+  const values = readPath(path, withSecretDataRedacted(object));
+  if (values.includes(REDACTED) && !readPath(path, object).includes(REDACTED))
+    return reason('template-reads-secret', { path: pathText });
   if (values.length !== 1) return reason('template-value-unusable', { path: pathText, valueCount: values.length });
   const [value] = values;
   if (typeof value === 'object') return reason('template-value-unusable', { path: pathText, type: jsonTypeOf(value) });

@@ -23,7 +23,9 @@ const FIELD_PREFIXES: Record<Field, string> = {
 export function redactedChanges({ ref, changes }: ObjectResult): Change[] {
   return changes.map(({ field, key, from, to, source, deletion }) => {
     if (deletion === 'removed') return { field, key, from: DELETED_VALUE, to };
-    const isSecret = holdsSecretData(ref, key) || holdsSecretData(ref, source);
+    const isSecret = [from, to].some(
+      (value) => holdsSecretData(ref, key, value) || holdsSecretData(ref, source, value),
+    );
     const shown = (value: string | null) => (isSecret ? value && REDACTED : value);
     return { field, key, from: shown(from), to: deletion === 'added' ? DELETED_VALUE : shown(to) };
   });

@@ -5,16 +5,21 @@ import { annotationsFieldFor, type FieldKey } from '../model/field.ts';
 import { findFieldEditedTwice } from '../model/pod-template.ts';
 import { compareText } from '../text/wording.ts';
 
+interface OriginalObject {
+  isLive: boolean;
+  /** The keys that it deletes, if it is a patch. */
+  deletedKeys?: FieldKey[];
+}
+
 /**
  * Combines the decisions of several rules into one decision about the original object. Each rule saw the object with
  * the changes of the earlier rules. Only the last decision can be a failure, because no rule runs after one fails.
- * `deletedKeys` are the keys that the original object deletes, if it is a patch.
  */
-export function combineDecisions(decisions: Decision[], deletedKeys: FieldKey[] = []): Decision {
+export function combineDecisions(decisions: Decision[], original: OriginalObject): Decision {
   const last = decisions.at(-1) as Decision;
   if (decisions.length === 1) return last;
 
-  const changes = combineChanges(decisions, deletedKeys);
+  const changes = combineChanges(decisions, original);
   if (last.result === 'failed') return { result: 'failed', changes, reason: last.reason };
   const conflict = findFieldEditedTwice(changes);
   if (conflict) return failed(conflict, changes);
@@ -27,7 +32,7 @@ export function combineDecisions(decisions: Decision[], deletedKeys: FieldKey[] 
 }
 
 /** One change for each key, from its original value to its final value. */
-function combineChanges(decisions: Decision[], deletedKeys: FieldKey[]): Change[] {
+function combineChanges(decisions: Decision[], { isLive, deletedKeys = [] }: OriginalObject): Change[] {
   const changesByKey = new Map<string, Change>();
   for (const decision of decisions) {
     // All edits of one rule read the object as it was before that rule, so merge them all before storing any.
@@ -36,13 +41,14 @@ function combineChanges(decisions: Decision[], deletedKeys: FieldKey[]): Change[
       const id = fieldKeyId(change);
       const earlier = changesByKey.get(id);
       const [wasDeleted, isDeleted] = [includesKey(deletedKeys, change), deletion === 'added'];
-      if (change.to === null && wasDeleted !== isDeleted) {
+      // A change from a value to the same value is kept if it changes the text of a file. It may add quotes, or put
+      // another entry in this one's place.
+      const addsQuotes = !earlier || (earlier.from === earlier.to && !earlier.deletion);
+      const replacesEntry = !isLive && change.renamed && change.source !== change.key;
+      if (isDeleted ? !wasDeleted || replacesEntry : wasDeleted && change.to === null) {
         changesByKey.set(id, { ...change, deletion: isDeleted ? 'added' : 'removed' });
-      } else if (earlier && (earlier.from !== earlier.to || earlier.deletion) && change.from === change.to) {
-        // Two changes that cancel each other are dropped. But if one rule asks for a change from a value to the same
-        // value, that change is kept: it adds quotes to the value in a manifest.
-        changesByKey.delete(id);
-      } else changesByKey.set(id, change);
+      } else if (change.from !== change.to || addsQuotes || replacesEntry) changesByKey.set(id, change);
+      else changesByKey.delete(id);
     }
   }
   return [...changesByKey].sort(([a], [b]) => compareText(a, b)).map(([, change]) => change);
@@ -57,7 +63,15 @@ function mergeWithEarlierChanges(change: Change, earlierChanges: Map<string, Cha
   if (change.source === undefined) return { ...change, from, source: earlier?.source, renamed: earlier?.renamed };
   const sourceId = fieldKeyId({ field: annotationsFieldFor(change.field), key: change.source });
   const changeOfSource = earlierChanges.get(sourceId);
-  if (changeOfSource?.source === undefined) return { ...change, from };
+  if (!changeOfSource) return { ...change, from };
+  if (changeOfSource.source === undefined) {
+    // An earlier rule set the source. If that made a new entry, then no original key held the value.
+    const isRenamedAway = [...earlierChanges.values()].some(
+      ({ source, renamed }) => renamed && source === change.source,
+    );
+    const isNewEntry = changeOfSource.from === null || isRenamedAway;
+    return isNewEntry ? { ...change, from, source: undefined, renamed: false } : { ...change, from };
+  }
   return { ...change, from, source: changeOfSource.source, renamed: change.renamed && changeOfSource.renamed };
 }
 

@@ -125,7 +125,7 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
       selectedAnnotations: annotationsNamedBy(selectingRules, candidate.object),
       selectedDeletions: deletedKeys && deletionsNamedBy(selectingRules, deletedKeys),
       ruleResults,
-      ...combineDecisions(decisions, deletedKeys),
+      ...combineDecisions(decisions, { isLive: options.isLive, deletedKeys }),
     };
     return { evaluation, warnings };
   }

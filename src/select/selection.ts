@@ -103,6 +103,6 @@ export function selectedAnnotations(selection: Selection, object: KubeObject): S
   return Object.fromEntries(
     Object.entries(readAnnotationsOrLabels(object, selection.field))
       .filter(([key]) => selectionNamesKey(selection, key))
-      .map(([key, value]) => [key, holdsSecretData(object, key) ? REDACTED : value]),
+      .map(([key, value]) => [key, holdsSecretData(object, key, value) ? REDACTED : value]),
   );
 }

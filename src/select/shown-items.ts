@@ -2,7 +2,7 @@ import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
 import { checkKeyPattern, patternMatchesKey } from '../model/keys.ts';
 import { enclosingObject, type KubeObject } from '../model/object.ts';
 import type { ShownValues } from '../model/object-result.ts';
-import { withSecretDataRedacted } from '../model/secrets.ts';
+import { holdsSecretData, REDACTED, withSecretDataRedacted } from '../model/secrets.ts';
 import { UsageError } from '../util/errors.ts';
 import { filterReadsOnlyMetadata } from './where/analyze-filter.ts';
 import { readPath } from './where/evaluate.ts';
@@ -48,12 +48,16 @@ export function shownItemsNeedWholeObjects(items: ShownItem[]): boolean {
  * Reads the value of each `--show` or `--count-by` item from an object. A path that finds several values gives a list.
  */
 export function readShownValues(items: ShownItem[], field: Field, object: KubeObject): ShownValues {
-  // Values are read from a copy without Secret data, so that a filter in a path cannot reveal that data either.
-  const annotations = Object.entries(readAnnotationsOrLabels(withSecretDataRedacted(object), field));
-  const wholeObject = withSecretDataRedacted(enclosingObject(object) ?? object);
+  const annotations = Object.entries(readAnnotationsOrLabels(object, field));
+  let wholeObject: KubeObject | undefined;
   return Object.fromEntries(
     items.flatMap(({ text: typed, path }): [string, unknown][] => {
-      if (!path) return annotations.filter(([key]) => patternMatchesKey(typed, key));
+      if (!path) {
+        const shown = annotations.filter(([key]) => patternMatchesKey(typed, key));
+        return shown.map(([key, value]) => [key, holdsSecretData(object, key, value) ? REDACTED : value]);
+      }
+      // A path reads a copy without Secret data, so that a filter in the path cannot reveal that data either.
+      wholeObject ??= withSecretDataRedacted(enclosingObject(object) ?? object);
       const values = readPath(path, wholeObject).map(withBigIntsAsStrings);
       return values.length === 0 ? [] : [[typed, values.length === 1 ? values[0] : values]];
     }),

@@ -19,7 +19,10 @@ interface CsvOptions {
 export function formatMatchesCsv(objects: ObjectResult[], options: CsvOptions): string {
   const names = columnNames(objects, options.columns);
   const rows = objects.map((object) => {
-    const values = names.map((name) => (holdsSecretData(object.ref, name) ? null : valueBeforeEdit(object, name)));
+    const values = names.map((name) => {
+      const value = valueBeforeEdit(object, name);
+      return holdsSecretData(object.ref, name, value) ? null : value;
+    });
     return { ref: object.ref, cells: values.map((value) => (value === null ? '' : formatTableCell(value))) };
   });
   return formatRows(

@@ -30,6 +30,10 @@ export function evaluateAsWritten(
   if (!asWritten.isPatch) return { decision, warnings };
   if (decision?.result === 'planned') warnings.push(...warningsForEdit(rule, asWritten, decision.changes));
   if (!decision) warnings.push(...warningsForLeftOutPatch(rule, object, asWritten));
+  else if (decision.result !== 'failed' && rule.edits.some(({ action }) => action === 'fail')) {
+    // The patch was selected by a key that it deletes. A value that is computed from that key can come only from the base.
+    warnings.push(reason('patch-not-selected', { hasKey: true }));
+  }
   return { decision, warnings };
 }
 
