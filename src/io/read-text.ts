@@ -21,7 +21,7 @@ export async function readText(path: string, maxMebibytes: number): Promise<stri
 
 /**
  * Reads a file that is only searched, and never written. Returns nothing for a binary file, and reads only its start.
- * Bytes that are not valid are replaced, so an ASCII word is also found in an encoding such as Latin-1.
+ * Only its ASCII characters are sure to be right. Without a byte order mark, it is read as Latin-1, which is fastest.
  */
 export function readTextUnlessBinary(path: string, maxMebibytes: number): string | undefined {
   let descriptor: number | undefined;
@@ -31,8 +31,10 @@ export function readTextUnlessBinary(path: string, maxMebibytes: number): string
     const start = buffer.subarray(0, readSync(descriptor, buffer, { position: 0 }));
     const encoding = getBOMEncoding(start);
     if (!encoding && start.includes(0)) return undefined;
-    if (fstatSync(descriptor).size <= maxMebibytes * MEBIBYTE)
-      return new TextDecoder(encoding ?? 'utf-8').decode(readFileSync(descriptor));
+    if (fstatSync(descriptor).size <= maxMebibytes * MEBIBYTE) {
+      const bytes = readFileSync(descriptor);
+      return encoding ? new TextDecoder(encoding).decode(bytes) : bytes.toString('latin1');
+    }
   } catch (error) {
     throw new UsageError(`cannot read ${path}: ${describeFileError(error)}`);
   } finally {

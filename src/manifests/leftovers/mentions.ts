@@ -12,7 +12,8 @@ const DOT = String.raw`\\{0,4}\.`;
 const SLASH = String.raw`(?:\\?/|~1)`;
 /** A dash at the end is not part of the key. It is how `kubectl annotate` removes one. */
 const KEY_CHARACTER = String.raw`(?:\w|-(?![\s"';)\x60]|$)|(?:${DOT}|${SLASH})(?=\w))`;
-const BEFORE_KEY = String.raw`(?:(?<![\w./&*~-])|(?<=nnotations[./])|(?<=\\[nt]|\*\*|:-))`;
+/** This is tested only where a key was found. At the start of the key's own regex, it would make the search much slower. */
+const START_OF_KEY = /(?<![\w./&*~-])|(?<=nnotations[./]|\\[nt]|\*\*|:-)/y;
 
 /** Finds whole keys in a text, including keys whose dots and slashes are escaped. */
 export class KeyFinder {
@@ -28,7 +29,7 @@ export class KeyFinder {
       const literal = pattern.replace('*', '').replace(/[./]/g, (sign) => (sign === '.' ? DOT : SLASH));
       return isPrefixPattern(pattern) ? `${literal}${KEY_CHARACTER}{0,320}` : literal;
     });
-    this.#keyRegex = new RegExp(`${BEFORE_KEY}(?:${alternatives.join('|')})(?!${KEY_CHARACTER})`, 'g');
+    this.#keyRegex = new RegExp(`(?:${alternatives.join('|')})(?!${KEY_CHARACTER})`, 'g');
   }
 
   /** A quick test. If it returns false, the text certainly has none of the keys. */
@@ -38,11 +39,14 @@ export class KeyFinder {
 
   mentionsIn(text: string): KeyMention[] {
     if (!this.mayBeIn(text)) return [];
-    return Array.from(text.matchAll(this.#keyRegex), ({ 0: found, index }) => ({
-      key: found.replaceAll('\\', '').replaceAll('~1', '/'),
-      start: index,
-      end: index + found.length,
-    }));
+    const mentions: KeyMention[] = [];
+    for (let match = this.#keyRegex.exec(text); match; match = this.#keyRegex.exec(text)) {
+      const { 0: found, index: start } = match;
+      START_OF_KEY.lastIndex = start;
+      if (!START_OF_KEY.test(text)) this.#keyRegex.lastIndex = start + 1;
+      else mentions.push({ key: found.replaceAll('\\', '').replaceAll('~1', '/'), start, end: start + found.length });
+    }
+    return mentions;
   }
 }
 

@@ -17,10 +17,9 @@ const LABEL_FIELD = /^(?!.*annotation).*(?:labels|selector)(?:Mixin)?$/i;
  * A plain word counts only where it is plainly an annotation key.
  */
 export function usesInOtherText(text: string, mentions: KeyMention[]): AnnotationUse[] {
-  const speaksOfAnnotations = mentions.length > 0 && /annotat/i.test(text);
   return mentions.flatMap((mention): AnnotationUse | [] => {
     const { key, start, end } = mention;
-    if (isPlainWord(key) ? !speaksOfAnnotations : isApiVersion(key)) return [];
+    if (isPlainWord(key) ? isWordInSentence(text, mention) : isApiVersion(key)) return [];
     const lineStart = text.slice(Math.max(0, start - MAX_LINE_CONTEXT), start);
     const before = lineStart.slice(lineStart.lastIndexOf('\n') + 1);
     const after = text.slice(end, end + MAX_LINE_CONTEXT).split(/\r?\n/, 1)[0] as string;
@@ -33,6 +32,11 @@ export function usesInOtherText(text: string, mentions: KeyMention[]): Annotatio
     if (isPlainWord(key) && !isAnnotation) return [];
     return { mention, foundIn: 'other-text', route: [], values: knownValues(key, after) };
   });
+}
+
+/** A quick test for the most common case: a word after a space, with no sign after it that would give it a value. */
+function isWordInSentence(text: string, { start, end }: KeyMention): boolean {
+  return text[start - 1] === ' ' && !/^\s*(?:[-+?!:=]|$)/.test(text.slice(end, end + MAX_LINE_CONTEXT));
 }
 
 /** As in `annotations["owner"]`, `.annotations.owner`, `annotations.get('owner')` and `lookup(annotations, "owner")`. */

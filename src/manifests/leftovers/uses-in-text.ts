@@ -25,7 +25,7 @@ export function isApiVersion(key: string): boolean {
   return /\/v\d+((alpha|beta)\d+)?$/.test(key);
 }
 
-/** Whether the nearest `annotations` above has an `alert` field beside it. The nearest line comes first in `linesAbove`. */
+/** Whether the nearest `annotations` above has `alert` or `expr` beside it. The nearest line comes first in `linesAbove`. */
 export function isInAlert(linesAbove: Iterable<string>): boolean {
   let indent: number | undefined;
   for (const line of linesAbove) {
@@ -35,7 +35,8 @@ export function isInAlert(linesAbove: Iterable<string>): boolean {
     if (indent === undefined || margin.length > indent) continue;
     if (margin.length < indent) return false;
     const isFirstFieldOfItem = margin.includes('-');
-    if (field === 'alert' || isFirstFieldOfItem) return field === 'alert';
+    if (field === 'alert' || field === 'expr') return true;
+    if (isFirstFieldOfItem) return false;
   }
   return false;
 }

@@ -29,7 +29,7 @@ export interface ParsedFile {
   text: string;
   /** True if the command line names the file itself, and not only its folder. */
   isNamed?: boolean;
-  /** True for a file that is neither a manifest nor a template, such as Terraform code, a script or a manual. */
+  /** True for a file such as Terraform code, a script or a manual. Only the ASCII characters of its `text` are exact. */
   isOtherText?: boolean;
   /** The file's documents, each with its manifests. Empty for a file that does not parse. */
   documents: { source: SourceDocument; manifests: Manifest[] }[];

@@ -132,3 +132,48 @@ test("an alert's annotations in a template are not named", async ({ local }) => 
   local.write('r/a.tpl', rule('alert') + rule('name'));
   expect(locationsOf(await local.run('-f r --local --match summary'), 'left-in-template')).toEqual(['r/a.tpl:6']);
 });
+
+const POLICY = `apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: a}
+spec:
+  rules:
+  - match:
+      resources:
+        annotations:
+          owner: a
+    validate:
+      pattern:
+        metadata:
+          annotations:
+            =(owner): "?*"
+      anyPattern:
+      - metadata:
+          =(annotations):
+            owner: a | b
+      - metadata:
+          annotations:
+            owner: other
+`;
+const ALERT = `apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata: {name: a}
+spec:
+  groups:
+  - rules:
+    - alert: Down
+      annotations: {owner: a}
+`;
+
+test.for(['', ' --nested'])(
+  'a condition is named with its own code, and an alert is not named, with "--in-place%s"',
+  async (flag, { local }) => {
+    local.write('r/policy.yaml', POLICY);
+    local.write('r/alert.yaml', ALERT);
+    const result = await local.run(`-f r --in-place --match owner=a --remove owner${flag}`);
+    expect(result.code).toBe(0);
+    expect(locationsOf(result, 'left-in-condition')).toEqual([9, 14, 18].map((line) => `r/policy.yaml:${line}`));
+    expect(result.stderr).not.toMatch(/--nested|alert\.yaml/);
+    expect(local.read('r/policy.yaml')).toBe(POLICY);
+  },
+);
