@@ -21,6 +21,7 @@ import { manifestSource } from '../sources/manifests/manifest-source.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
+import { breakageChecksFor } from './breakage-checks.ts';
 import type { PreparedPlan, RunContext } from './run-context.ts';
 import { runPreparedPlan } from './run-prepared-plan.ts';
 
@@ -45,14 +46,16 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
   const evaluator = evaluatorForRules(ruleSet.rules, { isLive: false, isRecorded: false });
   const keySearch = keySearchFor(ruleSet.rules, commandScope);
   const leftoverFinder = new LeftoverFinder(keySearch);
-  const source = manifestSource({
+  const search = {
     ...manifests,
     isCheck: runOptions.check,
     commandScope,
     inherits: ruleSet.readsNamespaces,
     nested,
     readsOtherFiles: keySearch.wantedKeys.length > 0,
-  });
+  };
+  const source = manifestSource(search);
+  const breakage = await breakageChecksFor(source.files, ruleSet.rules, evaluator, search, renderOptions);
   const { outputFiles, ...plan } = await makePlan({
     source,
     evaluator,
@@ -61,10 +64,11 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
       nonStringValueAdvisor,
       new OverlayAdvisor(ruleSet.rules, evaluator, nested),
+      ...breakage.advisors,
       { visitFile: (file) => leftoverFinder.searchFile(file) },
     ],
     pickDisplayValues: displayPickerFor(output, ruleSet.field),
-    prepareFile: (file, matches) => prepareFile(file, matches, renderOptions),
+    prepareFile: (file, matches) => prepareFile(file, breakage.protect(file, matches), renderOptions),
     // Show no spinner while reading standard input. The user, or another program, may be writing to the same terminal.
     onProgress: manifests.paths.includes('-')
       ? () => {}

@@ -6,7 +6,7 @@ import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import { parseDocuments, readManifestText } from './documents.ts';
 import { folderAndParents, isRegularFile, type ListedFile } from './files.ts';
 
-const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 /** `path` and `paths` are the fields of kustomize's built-in patch transformers. */
 const PATCH_FIELDS = ['patches', 'patchesStrategicMerge', 'path', 'paths'];
 /** An entry of these is the configuration of a plugin, which may list more files. */
@@ -24,10 +24,8 @@ export interface KustomizeFiles {
 
 /** Reads every kustomization in the folders of `files`, and above them. */
 export async function findKustomizeFiles(files: ListedFile[]): Promise<KustomizeFiles> {
-  const filePaths = files.filter((file) => file.path !== '-').flatMap((file) => [file.path, file.realPath]);
-  const folders = new Set([...new Set(filePaths.map((file) => path.dirname(file)))].flatMap(folderAndParents));
   const found: KustomizeFiles = { yaml: new Set(), patches: new Set() };
-  for (const folder of folders) {
+  for (const folder of foldersAround(files)) {
     for (const kustomization of existingFiles(folder, KUSTOMIZATION_NAMES)) {
       const values = await readConfiguration(kustomization, folder, found);
       const plugins = entriesUnder(values, PLUGIN_FIELDS);
@@ -45,6 +43,12 @@ export async function findKustomizeFiles(files: ListedFile[]): Promise<Kustomize
     }
   }
   return found;
+}
+
+/** The folders of the files, and all the folders above them. */
+export function foldersAround(files: ListedFile[]): Set<string> {
+  const filePaths = files.filter((file) => file.path !== '-').flatMap((file) => [file.path, file.realPath]);
+  return new Set([...new Set(filePaths.map((file) => path.dirname(file)))].flatMap(folderAndParents));
 }
 
 /** Returns the file's documents. If it does not parse, every file that it mentions is treated as a patch. */

@@ -42,8 +42,8 @@ export type ReadFile = ParsedFile & ListedFile & { isUnreadable?: boolean };
 export class ManifestReader {
   readonly diagnostics: Diagnostic[] = [];
   readonly skippedCacheFolders: string[];
+  readonly files: ListedFile[];
   readonly #options: ManifestReadOptions;
-  readonly #files: ListedFile[];
   /** The files that `read` has passed by, because they are not YAML or JSON. */
   readonly #otherFiles: string[] = [];
 
@@ -51,14 +51,14 @@ export class ManifestReader {
     const { files, caches } = listFiles(options.paths, options.recursive, options.isCheck);
     this.skippedCacheFolders = caches;
     this.#options = options;
-    this.#files = files;
+    this.files = files;
   }
 
   /** Yields one file at a time, to save memory. Throws if a file that the command line names does not parse. */
   async *read(): AsyncGenerator<ReadFile> {
-    const { yaml, patches } = await findKustomizeFiles(this.#files.filter(isManifestByName));
+    const { yaml, patches } = await findKustomizeFiles(this.files.filter(isManifestByName));
     const files: ListedFile[] = [];
-    for (const file of this.#files) {
+    for (const file of this.files) {
       if (isManifestByName(file) || (this.#options.followsKustomizations && yaml.has(file.realPath))) files.push(file);
       else this.#otherFiles.push(file.path);
     }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
+import type { ListedFile } from '../../manifests/read/files.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import {
   ManifestReader,
@@ -39,7 +40,7 @@ interface SearchCounts {
 }
 
 /** A source that yields the objects in manifest files, one file at a time. */
-export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
+export function manifestSource(search: ManifestSearch): Source<ManifestTarget> & { files: ListedFile[] } {
   const { targets: resourceArguments, allNamespaces, ignoreNotFound } = search.commandScope;
   const namespace = allNamespaces ? undefined : search.commandScope.namespace;
   const reader = new ManifestReader({ ...search, followsKustomizations: true });
@@ -111,6 +112,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> {
   }
 
   return {
+    files: reader.files,
     addLines,
     async search(onPage) {
       for await (const file of search.inherits ? await readAllAndFindNamespaces() : reader.read()) {

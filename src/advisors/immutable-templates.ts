@@ -1,0 +1,46 @@
+import type { PatchIndex } from '../manifests/kustomize/patch-index.ts';
+import { identityOf, type MapOwner } from '../manifests/nested/map-owner.ts';
+import { realPathOf } from '../manifests/read/related-files.ts';
+import { immutableFieldAt } from '../model/annotation-maps/immutable.ts';
+import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
+import type { ObjectRef } from '../model/object.ts';
+import type { Advisor } from '../plan/advisor.ts';
+import { ownerOfChange } from '../sources/manifests/changed-maps.ts';
+import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
+import { warningsForPlanned } from './planned-matches.ts';
+
+/** Warns when an edit of a file changes a template that cannot be changed in an object that exists. */
+export function immutableTemplateAdvisor({ patches }: PatchIndex): Advisor<ManifestTarget> {
+  const notes: { ref: ObjectRef; cause: Reason }[] = [];
+
+  /** A JSON patch in a file of its own has its target in the kustomizations that list it. */
+  function typesOf(owner: MapOwner, file: string): Pick<MapOwner, 'apiVersion' | 'kind'>[] {
+    if (owner.kind || !owner.isPatch) return [owner];
+    // Only a StatefulSet has claim templates, so a target may leave out the kind.
+    if (owner.path[1] === 'volumeClaimTemplates') return [{ kind: 'StatefulSet' }];
+    const realPath = realPathOf(file);
+    const isPatchFile = ({ nestedPath }: { nestedPath: unknown[] }) => nestedPath.length === 1;
+    return patches
+      .filter((patch) => patch.file === realPath && patch.operations.some(isPatchFile))
+      .map(({ target }) => identityOf(undefined, target));
+  }
+
+  return {
+    checkObject({ ref, writeTarget }, evaluation) {
+      if (evaluation?.result !== 'planned') return undefined;
+      for (const change of evaluation.changes) {
+        const owner = ownerOfChange(writeTarget, change);
+        if (owner.path[0] !== 'spec') continue;
+        for (const { apiVersion, kind: kinds = '' } of typesOf(owner, writeTarget.file.path)) {
+          // The kind of a target is a regular expression, such as `(Deployment|Job)`.
+          for (const kind of kinds.split(/[|()]/)) {
+            const field = immutableFieldAt(apiVersion, kind, owner.path);
+            if (field) notes.push({ ref, cause: reason('next-apply-may-fail', { kind, immutableField: field }) });
+          }
+        }
+      }
+      return undefined;
+    },
+    checkPlan: (matches) => warningsForPlanned(notes, matches),
+  };
+}

@@ -1,0 +1,56 @@
+import { groupBy } from '../../util/group-by.ts';
+import type { ListedFile } from '../read/files.ts';
+import { type Kustomization, readKustomizations, transformOrders } from './kustomization-graph.ts';
+import { type ListedPatch, readListedPatches } from './listed-patches.ts';
+
+/** A patch, at its place in the build of one overlay. */
+export interface PatchInBuild {
+  patch: ListedPatch;
+  /** The kustomizations that have set their names, namespaces, labels and annotations before the patch runs. */
+  earlier: Kustomization[];
+}
+
+/** The kustomizations around the files of a run, and their patches. All paths are real paths. */
+export interface PatchIndex {
+  kustomizations: Kustomization[];
+  patches: ListedPatch[];
+  /** For each overlay that includes the file, the patches that may run on what the file says, in order. */
+  buildsOf: (file: string) => PatchInBuild[][];
+}
+
+export async function readPatchIndex(files: ListedFile[]): Promise<PatchIndex> {
+  const kustomizations = await readKustomizations(files);
+  const patchesOf = new Map<Kustomization, ListedPatch[]>();
+  for (const kustomization of kustomizations) patchesOf.set(kustomization, await readListedPatches(kustomization));
+  const listings = [...patchesOf].flatMap(([kustomization, patches]) => {
+    const listed = new Set([
+      kustomization.file.path,
+      ...kustomization.resourceFiles,
+      ...patches.map(({ file }) => file),
+    ]);
+    return [...listed].map((file) => ({ file, kustomization }));
+  });
+  const listingsByFile = groupBy(listings, ({ file }) => file);
+  const buildsByKustomization = new Map<Kustomization, PatchInBuild[][]>();
+
+  function buildsFrom(first: Kustomization): PatchInBuild[][] {
+    const builds = buildsByKustomization.get(first) ?? transformOrders(first).map(patchesInOrder);
+    buildsByKustomization.set(first, builds);
+    return builds;
+  }
+
+  function patchesInOrder(order: Kustomization[]): PatchInBuild[] {
+    return order.flatMap((kustomization, index) =>
+      (patchesOf.get(kustomization) ?? []).map((patch) => ({
+        patch,
+        earlier: order.slice(0, patch.runsLast ? index + 1 : index),
+      })),
+    );
+  }
+
+  return {
+    kustomizations,
+    patches: [...patchesOf.values()].flat(),
+    buildsOf: (file) => (listingsByFile.get(file) ?? []).flatMap(({ kustomization }) => buildsFrom(kustomization)),
+  };
+}

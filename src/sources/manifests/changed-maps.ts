@@ -1,0 +1,25 @@
+import path from 'node:path';
+import { identityOf, type MapOwner, ownerOfMap } from '../../manifests/nested/map-owner.ts';
+import { KUSTOMIZATION_NAMES } from '../../manifests/read/kustomizations.ts';
+import { type Change, fieldKeyPath } from '../../model/change.ts';
+import type { ManifestTarget } from './manifest-target.ts';
+
+/** Where the map is that a change edits. Without `--nested`, the changes of one object can be in several maps. */
+export function ownerOfChange({ document, manifest, map }: ManifestTarget, change: Change): MapOwner {
+  if (map) return ownerOfMap(document.source, map.nestedPath, map.jsonPatchField);
+  const { object, isPatch = false } = manifest;
+  return { ...identityOf(object), value: object, path: fieldKeyPath(object.kind, change).slice(0, -1), isPatch };
+}
+
+export function isKustomization({ file }: ManifestTarget, { apiVersion }: MapOwner): boolean {
+  return apiVersion
+    ? apiVersion.startsWith('kustomize.config.k8s.io/')
+    : KUSTOMIZATION_NAMES.includes(path.basename(file.path));
+}
+
+/** Whether the map is the `commonAnnotations` of kustomize. Many Helm charts have a value of the same name. */
+export function isCommonAnnotations(target: ManifestTarget, owner: MapOwner): boolean {
+  if (owner.path.at(-1) !== 'commonAnnotations') return false;
+  if (owner.path.length === 1) return isKustomization(target, owner);
+  return owner.path.at(-2) === 'kustomize' && owner.apiVersion?.startsWith('argoproj.io/') === true;
+}
