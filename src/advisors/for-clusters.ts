@@ -7,13 +7,13 @@ import { copiedKeyAdvisor } from './copied-keys.ts';
 import { deploymentToolAdvisor } from './deployment-tools.ts';
 import { droppedFieldAdvisor } from './dropped-fields.ts';
 import { podRestartAdvisor } from './pod-restarts.ts';
-import { podTemplateKeyAdvisor } from './pod-template-keys.ts';
 import { rollbackAdvisor } from './rollbacks.ts';
 import { systemObjectAdvisor } from './system-objects.ts';
+import { unsearchedKeyAdvisor } from './unsearched-keys.ts';
 
 /** The advisors that warn when a search of a cluster finds less, or more, than the user probably meant. */
 export function advisorsForClusterSearch(rules: CompiledRule[], commandScope: CommandScope): Advisor[] {
-  return [podTemplateKeyAdvisor(rules), systemObjectAdvisor(rules, commandScope)];
+  return [unsearchedKeyAdvisor(rules), systemObjectAdvisor(rules, commandScope)];
 }
 
 /** The advisors that warn when an edit of live objects will not last, or will do more than its preview shows. */

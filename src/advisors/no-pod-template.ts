@@ -1,3 +1,4 @@
+import { isPlaceholder } from '../model/annotation-maps/placeholder.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { hasPodTemplate } from '../model/field.ts';
 import type { Advisor } from '../plan/advisor.ts';
@@ -9,6 +10,7 @@ export function noPodTemplateAdvisor(rules: CompiledRule[]): Advisor {
   if (templateRules.length === 0) return {};
   return {
     checkObject({ ref, object, matchesFieldSelector, isInRuleScope }) {
+      if (isPlaceholder(object)) return undefined;
       const isInScope =
         matchesFieldSelector && templateRules.some(({ table, ruleScope }) => table || isInRuleScope(ruleScope));
       return isInScope && !hasPodTemplate(object) ? [warning('no-pod-template', {}, { objects: [ref] })] : undefined;

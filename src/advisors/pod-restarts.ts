@@ -1,5 +1,5 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
-import { isInPodTemplate } from '../model/pod-template.ts';
+import { feedsPodTemplate, isInPodTemplate } from '../model/pod-template.ts';
 import type { Advisor } from '../plan/advisor.ts';
 
 /** Warns when an edit changes a pod template, because the workload then replaces its pods. */
@@ -7,7 +7,9 @@ export function podRestartAdvisor(): Advisor {
   return {
     checkObject({ ref, object }, evaluation) {
       if (evaluation?.result !== 'planned') return undefined;
-      const changesTemplate = evaluation.changes.some((change) => isInPodTemplate(object, change));
+      const changesTemplate = evaluation.changes.some(
+        (change) => isInPodTemplate(object, change) || feedsPodTemplate(object, change),
+      );
       return changesTemplate ? [warning('pods-restart', {}, { objects: [ref] })] : undefined;
     },
   };

@@ -11,6 +11,7 @@ import {
 import { skipped, skippedAsDeleted, unchanged, withoutMadeChanges } from '../model/decision.ts';
 import type { RunCodes } from '../model/diagnostics/codes/run.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
+import { isNestedField } from '../model/field.ts';
 import { findKeyOfOtherManager, hasLostManagers } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import { type ObjectEdit, objectEditFromEvaluation, type WriteResult } from '../model/object-edit.ts';
@@ -115,7 +116,7 @@ class ObjectWrite implements FinishedWrite {
     // After a conflict, the first attempt has already waited for the rate limit, before it read the object.
     const waitForRateLimit: WaitForRateLimit = (isRetry, isCancelled) =>
       isRetry || this.#conflicts === 0 ? this.#options.waitForRateLimit?.(isRetry, isCancelled) : undefined;
-    const rejectsUnknownFields = changes.some(({ field }) => field === 'spec');
+    const rejectsUnknownFields = changes.some(({ field }) => field === 'spec' || isNestedField(field));
     const options = { fieldManager, dryRun, signal, waitForRateLimit, rejectsUnknownFields };
     const patch = toMergePatch(ref.kind, changes, patchDetails.extraPatchFields);
 
@@ -269,7 +270,7 @@ class ObjectWrite implements FinishedWrite {
 }
 
 function serializeJournalledFields({ changes, takes, ruleResults, patchDetails }: ObjectEdit): string {
-  return JSON.stringify([changes, takes, ruleResults, patchDetails.handsBack]);
+  return JSON.stringify([changes, takes, ruleResults, patchDetails.handsBack, patchDetails.mapsInLists]);
 }
 
 /** Returns an ApiError as a value, in place of throwing it. */

@@ -195,12 +195,6 @@ function checkEditOrQuery(flags: Flags, targets: ResourceArgument[]): void {
   if (manifestFlag && !flags.filename && !sheetMayNameFiles) {
     throw new UsageError(`--${manifestFlag} needs manifests`, 'Add -f PATH.');
   }
-  if (flags.nested && !localModeFlag(flags)) {
-    throw new UsageError(
-      '--nested is for files, and this command is for a cluster',
-      'Add -f PATH with --local or --in-place. On a cluster, use --pod-template.',
-    );
-  }
   if (targets.length > 0 && flags['all-kinds']) {
     throw new UsageError('--all-kinds cannot go with a type or name', KEEP_ONE);
   }

@@ -42,6 +42,9 @@ export function originOfSheets(rules: CompiledRule[], flags: Flags): SheetOrigin
 
 /** A row of a sheet has one `in map` cell for all of its keys, so all keys must come from the same annotation map. */
 export function checkSheetCanBeExported({ rules, field }: RuleSet): void {
+  if (rules.some(({ nested }) => nested) && !rules.every(({ nested }) => nested)) {
+    throw new UsageError('-o sheet cannot mix nested rules with other rules', 'Add --nested, or export two sheets.');
+  }
   if (rules.every(({ selection }) => selection.field === field)) return;
   throw new UsageError(
     '-o sheet cannot mix the annotations of objects and of pod templates',
@@ -51,7 +54,7 @@ export function checkSheetCanBeExported({ rules, field }: RuleSet): void {
 
 function checkSheetFitsCommand({ name, files, contexts, mapKind }: NamedSheet, flags: Flags): void {
   const localFlag = localModeFlag(flags);
-  if ((files || mapKind === 'nested') && !localFlag) {
+  if ((files || (mapKind === 'nested' && !contexts)) && !localFlag) {
     throw new UsageError(
       `${name} was exported from files, and this command is for a cluster`,
       'Add --in-place to edit those files, or --local to print them as edited.',

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'lossless-json';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError } from '../util/errors.ts';
 import { ApiError, RequestInterruptedError } from './api-error.ts';
@@ -179,7 +180,8 @@ export class ApiClient {
       method: patch ? 'PATCH' : 'GET',
       path: `/${path.map(encodeURIComponent).join('/')}${queryString && `?${queryString}`}`,
       accept,
-      body: patch && JSON.stringify(patch),
+      // A list that is sent as a whole may hold an integer that was read as a bigint.
+      body: patch && stringify(patch),
       timeout: requestTimeoutMs
         ? { ms: requestTimeoutMs, kind: 'total' }
         : { ms: optional ? OPTIONAL_REQUEST_TIMEOUT_MS : (requestTimeoutMs ?? IDLE_TIMEOUT_MS), kind: 'idle' },

@@ -1,5 +1,7 @@
 import { advisorsForClusterSearch, advisorsForClusterWrites } from '../advisors/for-clusters.ts';
 import { advisorsForRules } from '../advisors/for-rules.ts';
+import { advisorPerMap } from '../advisors/per-map.ts';
+import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
 import { clusterWriter, type PatchOptions } from '../apply/cluster-writer.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { checkOutputFiles, type JournalOptions, RunRecorder } from '../history/run-recorder.ts';
@@ -11,6 +13,7 @@ import { displayPickerFor, responseFormatFor } from '../report/output-options.ts
 import { scopesOfRules } from '../rules/compiled-rule.ts';
 import { computesValues } from '../rules/computed-values.ts';
 import { evaluatorForRules } from '../rules/evaluator.ts';
+import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { clusterSource } from '../sources/cluster/cluster-source.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
@@ -54,6 +57,7 @@ async function preparePlan(
     new ClusterFactory(command.connection, report.clientEvents, signal),
   );
 
+  const nested = rules.some((rule) => rule.nested);
   const source = clusterSource(clusters, contextErrors, {
     commandScope,
     manifestObjects: named,
@@ -66,17 +70,19 @@ async function preparePlan(
     fieldSelector: selection.fieldSelector,
     isEdit: runOptions.mode !== 'query',
     isCheck: runOptions.check,
-    responseFormat: await responseFormatFor(output, rules.some(computesValues)),
+    responseFormat: await responseFormatFor(output, nested || rules.some(computesValues)),
     concurrency,
     chunkSize,
   });
   const isRecorded = journalOptions.journal !== undefined || journalOptions.planFile !== undefined;
-  const evaluator = evaluatorForRules(rules, { isLive: true, isRecorded });
+  const mapEvaluator = evaluatorForRules(rules, { isLive: true, isRecorded });
+  const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: true }) : mapEvaluator;
+  const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: true, shown: output.shown });
   const plan = await makePlan({
     source,
     evaluator: keepManagers ? await withKeptManagers(evaluator, clusters, { isUndo: false, fieldManager }) : evaluator,
     advisors: [
-      ...advisorsForRules(rules, evaluator, { isLive: true, shown: output.shown }),
+      ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
       ...advisorsForClusterSearch(rules, commandScope),
       ...advisorsForClusterWrites(fieldManager),
     ],

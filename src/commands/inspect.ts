@@ -43,8 +43,8 @@ export async function inspectPlanOrRun(
   report.diagnostics(diagnostics);
 
   const variesBy = { namespaces: true, kinds: hasDifferentValues(entries.map(typeName)) };
-  const results = entries.map((entry) => objectResultFromEntry(entry, header));
-  await report.results(results, { mode: 'preview', variesBy, selectedKeys: [], isPast: true });
+  const objects = entries.map((entry) => objectResultFromEntry(entry, header));
+  const results = await report.results(objects, { mode: 'preview', variesBy, selectedKeys: [], isPast: true });
   await report.changeSummary(results, { isComplete: true });
   const searched = `${countWithNoun(allEntries.length, 'object')} in the ${header.type}`;
   report.summary(results, { searched, variesBy }, 'query', header.undo ? [] : (header.rules ?? []));

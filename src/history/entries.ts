@@ -9,7 +9,7 @@ export function refOfEntry({ context, apiVersion, kind, namespace, name, uid }: 
 
 /** The file format calls rule results `steps`. An entry has them only if its header lists rules. */
 export function ruleResultsOfEntry({ steps }: RunFileEntry): RuleResult[] | undefined {
-  return steps?.map(({ rule, name, changes, reads, pins }) => ({ rule, name, changes, reads, pins }));
+  return steps?.map(({ rule, name, map, changes, reads, pins }) => ({ rule, name, map, changes, reads, pins }));
 }
 
 /** True unless the journal says that the run left the object alone. After a crash, an entry may have no result. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { formatJsonLine } from '../formats/json.ts';
 import type { Change } from '../model/change.ts';
 import { valuesSeenByRules } from '../model/decision.ts';
+import { isNestedField } from '../model/field.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import type { SelectionText } from '../select/selection.ts';
 import type { ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
@@ -52,7 +53,7 @@ export function newRunFileHeader(
   }));
   return {
     format: 'kubectl-annotate-where',
-    version: needsVersion2 ? 2 : 1,
+    version: edits.some(needsVersion3) ? 3 : needsVersion2 ? 2 : 1,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
@@ -67,10 +68,21 @@ export function newRunFileHeader(
   };
 }
 
+/** A release that reads version 2 knows no nested field, and would check a nested rule against the object's own map. */
+function needsVersion3({ changes, ruleResults, patchDetails: { alreadyMade = [] } }: ObjectEdit): boolean {
+  const fields = [...changes, ...alreadyMade, ...ruleResults.flatMap(({ pins = [] }) => pins)].map(
+    ({ field }) => field,
+  );
+  return (
+    fields.some(isNestedField) ||
+    ruleResults.some(({ map = 'annotations', changes }) => map !== 'annotations' && changes.length > 0)
+  );
+}
+
 /** The line that a plan or a journal stores for the edit of one object. */
 export function toRunFileEntry(header: RunFileHeader, edit: ObjectEdit): RunFileEntry {
   const { ref, changes, ruleResults, takes, controlledBy } = edit;
-  const { requires, handsBack, alreadyMade, restores } = edit.patchDetails;
+  const { requires, handsBack, alreadyMade, restores, mapsInLists } = edit.patchDetails;
   return {
     ...ref,
     uid: ref.uid as string,
@@ -78,9 +90,10 @@ export function toRunFileEntry(header: RunFileHeader, edit: ObjectEdit): RunFile
     requires,
     steps:
       header.rules &&
-      ruleResults.map(({ rule, name, changes, reads, pins }) => ({
+      ruleResults.map(({ rule, name, map, changes, reads, pins }) => ({
         rule,
         name,
+        map,
         changes: changesToStore(changes),
         reads,
         pins,
@@ -90,6 +103,7 @@ export function toRunFileEntry(header: RunFileHeader, edit: ObjectEdit): RunFile
     controlledBy,
     alreadyMade: alreadyMade && changesToStore(alreadyMade),
     restores,
+    mapsInLists,
   };
 }
 

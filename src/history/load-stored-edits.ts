@@ -90,20 +90,21 @@ function storedEditFromEntry(
   selectionsOfAllRules: (Selection | undefined)[],
   mustStillMatch: boolean,
 ): StoredEdit {
-  const { requires, handsBack, restores } = entry;
+  const { requires, handsBack, restores, mapsInLists } = entry;
   const changes = [...entry.changes, ...(entry.alreadyMade ?? [])];
   const ruleResults: RuleResult[] = ruleResultsOfEntry(entry) ?? [{ rule: 0, changes }];
   const selections = ruleResults.map(({ rule }) => selectionsOfAllRules[rule]);
   return {
     ref: refOfEntry(entry),
     changes,
-    patchDetails: { requires, handsBack, restores },
+    patchDetails: { requires, handsBack, restores, mapsInLists },
     ruleResults,
     selections,
     mustStillMatch,
     needsWholeObject:
       ruleResults.some(({ reads = [] }) => reads.map(templateForStoredPath).some(templateNeedsWholeObject)) ||
       changes.some(({ field }) => !isInMetadata(field)) ||
+      ruleResults.some(({ map = 'annotations' }) => map !== 'annotations') ||
       (mustStillMatch && selections.some((selection) => selection?.needsWholeObjects)),
   };
 }

@@ -1,5 +1,7 @@
 import * as v from 'valibot';
-import { editableFields } from '../model/field.ts';
+import { describeValuePath, parseValuePath } from '../model/annotation-maps/path.ts';
+import { isAnnotationMapName } from '../model/annotation-maps/role.ts';
+import { editableFields, type NestedField } from '../model/field.ts';
 import { isNamespaceName, isObjectName } from '../model/keys.ts';
 
 /**
@@ -7,11 +9,13 @@ import { isNamespaceName, isObjectName } from '../model/keys.ts';
  * Users have stored such files, so the names of the fields must never change.
  */
 export const RUN_FILE_FORMAT = 'kubectl-annotate-where';
-export const NEWEST_RUN_FILE_VERSION = 2;
+export const NEWEST_RUN_FILE_VERSION = 3;
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
-const fieldKey = { field: v.picklist(editableFields), key: text };
+const nestedField = v.custom<NestedField>(isPathOfNestedMap);
+const field = v.union([v.picklist(editableFields), nestedField]);
+const fieldKey = { field, key: text };
 const change = v.object({
   ...fieldKey,
   from: v.nullable(v.string()),
@@ -28,6 +32,8 @@ const rowMatchValuesSchema = v.optional(v.array(v.object({ ...fieldKey, value: v
 const ruleResult = v.object({
   rule: count,
   name: v.optional(text),
+  /** For a nested rule, which has one result for each map that it selected: that map. */
+  map: v.optional(field),
   changes: v.array(change),
   reads: placeholderValuesSchema,
   pins: rowMatchValuesSchema,
@@ -58,7 +64,7 @@ const selection = v.object({
 export const runFileHeaderSchema = v.pipe(
   v.object({
     format: v.literal(RUN_FILE_FORMAT),
-    version: v.picklist([1, NEWEST_RUN_FILE_VERSION]),
+    version: v.picklist([1, 2, NEWEST_RUN_FILE_VERSION]),
     type: v.picklist(['plan', 'journal']),
     id: text,
     created: text,
@@ -121,6 +127,16 @@ export const runFileEntrySchema = v.object({
   alreadyMade: v.optional(changes),
   /** In an undo, the reverse of the `serverChanges` of its run. */
   restores: v.optional(serverChanges),
+  /** How to find each edited map that is in a list, if its item has moved. */
+  mapsInLists: v.optional(
+    v.array(
+      v.object({
+        field: nestedField,
+        editedKeys: v.array(text),
+        items: v.array(v.object({ content: text, count, position: count, parts: v.array(text) })),
+      }),
+    ),
+  ),
 });
 
 export const resultLineSchema = v.object({
@@ -138,6 +154,13 @@ export const resultLineSchema = v.object({
   /** Only on the last result: for how many objects the outcome is unknown. Absent if there are none. */
   unknown: v.optional(count),
 });
+
+/** A damaged file must not make the plugin write to a field that is not an annotation map. */
+function isPathOfNestedMap(value: unknown): boolean {
+  if (typeof value !== 'string') return false;
+  const path = parseValuePath(value);
+  return describeValuePath(path) === value && typeof path[0] === 'string' && isAnnotationMapName(path.at(-1));
+}
 
 export type RunFileHeader = v.InferOutput<typeof runFileHeaderSchema>;
 export type RunFileEntry = v.InferOutput<typeof runFileEntrySchema>;

@@ -91,6 +91,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
     requires: undefined,
     handsBack: takenKeys.length > 0 ? takenKeys : undefined,
     restores: restores.length > 0 ? restores : undefined,
+    mapsInLists: (writes.length > 0 ? writes : objectEntries).flatMap(({ entry }) => entry.mapsInLists ?? []),
     authorship,
   };
 }

@@ -1,7 +1,9 @@
-import { type FieldKey, fieldPath, isLabels, readAnnotationsOrLabels } from './field.ts';
+import { pathOfFirstList } from './annotation-maps/path.ts';
+import type { ValuePath } from './annotation-maps/role.ts';
+import { type FieldKey, fieldPath, isLabels, isNestedField, readAnnotationsOrLabels } from './field.ts';
 import { getFieldByPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
 import { holdsSecretData, REDACTED } from './secrets.ts';
-import { specPath, specValue } from './spec.ts';
+import { jsonTypeOf, specPath, specValue } from './spec.ts';
 
 /** A key that a field manager owns through server-side apply. The manager loses it when anyone else changes the key. */
 export interface ApplierOwnedKey extends FieldKey {
@@ -42,10 +44,11 @@ export function fieldKeyId({ field, key }: FieldKey): string {
 
 export function describeFieldKey({ field, key }: FieldKey): string {
   if (field === 'spec') return `field .spec.${key}`;
+  if (isNestedField(field)) return `annotation ${key} in ${field}`;
   return `${isLabels(field) ? 'label' : 'annotation'} ${key}`;
 }
 
-export function fieldKeyPath(kind: string, { field, key }: FieldKey): string[] {
+export function fieldKeyPath(kind: string, { field, key }: FieldKey): ValuePath {
   return field === 'spec' ? specPath(key) : [...fieldPath(kind, field), key];
 }
 
@@ -54,6 +57,11 @@ export function reverseChanges(changes: Change[]): Change[] {
 }
 
 export function currentValue(object: KubeObject, { field, key }: FieldKey): string | null {
+  if (isNestedField(field)) {
+    const value = getFieldByPath(object, fieldKeyPath(object.kind, { field, key }));
+    // The number 1 must not be mistaken for the string "1", nor `null` for an absent key.
+    return value === undefined || typeof value === 'string' ? (value ?? null) : `<a ${jsonTypeOf(value)}>`;
+  }
   return field === 'spec' ? specValue(object, key) : valueOfKey(readAnnotationsOrLabels(object, field), key);
 }
 
@@ -96,23 +104,26 @@ export function findRemovalOfRenamedKey(
 
 /** A value that a patch writes besides its changes. `null` removes what is at the path. */
 export interface ExtraPatchField {
-  path: string[];
+  path: ValuePath;
   value: unknown;
 }
 
-/** The changes as a JSON merge patch, in which `null` removes a key. */
+/** The changes as a JSON merge patch, in which `null` removes a key. A change in a list must be among the extra fields. */
 export function toMergePatch(
   kind: string,
   changes: Change[],
   extraPatchFields: ExtraPatchField[] = [],
 ): { metadata?: object } {
   const patch = {};
-  for (const change of changes) setPath(patch, fieldKeyPath(kind, change), change.to);
+  for (const change of changes) {
+    const path = fieldKeyPath(kind, change);
+    if (!pathOfFirstList(path)) setPath(patch, path, change.to);
+  }
   for (const { path, value } of extraPatchFields) setPath(patch, path, value);
   return patch;
 }
 
-function setPath(patch: Record<string, unknown>, path: string[], value: unknown): void {
+function setPath(patch: Record<string, unknown>, path: ValuePath, value: unknown): void {
   let parent = patch;
   for (const name of path.slice(0, -1)) {
     if (!Object.hasOwn(parent, name) || !isRecord(parent[name])) parent[name] = {};
@@ -154,12 +165,36 @@ export function manifestAfterChanges(object: KubeObject, changes: Change[]): Kub
  */
 export function objectAfterChanges(object: KubeObject, changes: Change[]): KubeObject {
   const { kind } = object;
+  if (changes.some(({ field }) => isNestedField(field))) {
+    const otherChanges = changes.filter(({ field }) => !isNestedField(field));
+    return changes
+      .filter(({ field }) => isNestedField(field))
+      .reduce(
+        (edited, change) => withValueAt(edited, fieldKeyPath(kind, change), change.to) as KubeObject,
+        objectAfterChanges(object, otherChanges),
+      );
+  }
   const specChanges = changes.filter(({ field }) => field === 'spec');
   if (specChanges.length === 0) return applyMergePatch(object, toMergePatch(kind, changes), 'drop') as KubeObject;
   const metadataChanges = changes.filter(({ field }) => field !== 'spec');
   const withNewMetadata = objectAfterChanges(object, metadataChanges);
   const specPatch = toMergePatch(kind, specChanges, removalsOfEmptiedMaps(withNewMetadata, specChanges));
   return applyMergePatch(withNewMetadata, specPatch, 'keep') as KubeObject;
+}
+
+export function objectAfterPatchFields(object: KubeObject, fields: ExtraPatchField[]): KubeObject {
+  return applyMergePatch(object, toMergePatch(object.kind, [], fields), 'keep') as KubeObject;
+}
+
+/** Copies the maps and lists on the path. `null` removes the last key, and leaves its map even if that is empty. */
+function withValueAt(parent: unknown, [name, ...rest]: ValuePath, value: string | null): unknown {
+  if (name === undefined) return value;
+  const child = withValueAt(getFieldByPath(parent, [name]), rest, value);
+  if (typeof name === 'number')
+    return Array.isArray(parent) && name < parent.length ? parent.with(name, child) : parent;
+  const map: Record<string, unknown> = { ...(isRecord(parent) ? parent : {}), [name]: child };
+  if (child === null) delete map[name];
+  return map;
 }
 
 function applyMergePatch(target: unknown, patch: object, emptyMaps: 'keep' | 'drop'): object {

@@ -1,3 +1,4 @@
+import type { MapInList } from './annotation-maps/list-items.ts';
 import {
   type ApplierOwnedKey,
   type Change,
@@ -6,7 +7,7 @@ import {
   type RecordedKeyValue,
 } from './change.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
-import type { FieldKey } from './field.ts';
+import type { Field, FieldKey } from './field.ts';
 import { type KubeObject, type StringMap, valueOfKey } from './object.ts';
 import type { ServerChange } from './server-changes.ts';
 
@@ -32,8 +33,13 @@ export interface PatchDetails {
   handsBack?: ApplierOwnedKey[];
   /** For an undo: the reverse of what the server changed by itself during the run. */
   restores?: ServerChange[];
-  /** For an undo: the writes that carry out `restores`, and that remove the empty maps which the run created. */
+  /**
+   * For an undo: the writes that carry out `restores`, and that remove the empty maps which the run created.
+   * For a nested map in a list: the whole list.
+   */
   extraPatchFields?: ExtraPatchField[];
+  /** How to find the edited maps that are in lists, if their items move. */
+  mapsInLists?: MapInList[];
 }
 
 /** What one rule did to an object that it selected. */
@@ -44,6 +50,12 @@ export interface RuleResult extends RuleInputs {
   changes: Change[];
   /** True if the rule has no edit, so that it only reports the object. */
   isFinding?: boolean;
+  /** For a nested rule on a whole object, which has one result for each map: the map that it selected. */
+  map?: Field;
+  /** With `map`: the annotations of that map that the rule's conditions name, before the edit. */
+  selectedAnnotations?: StringMap;
+  /** With `map`: why the rule failed on that map. */
+  reason?: Reason;
 }
 
 /** What a rule read for one object, besides what its selection reads. */

@@ -1,10 +1,14 @@
+import { parseValuePath } from './annotation-maps/path.ts';
+import type { ValuePath } from './annotation-maps/role.ts';
 import { getFieldByPath, isRecord, type KubeObject, type StringMap } from './object.ts';
 
 /** The maps that an edit can change: the annotations and labels of an object, and those of its pod template. */
 export const mapFields = ['annotations', 'labels', 'template.annotations', 'template.labels'] as const;
 /** An edit can also change one string below `spec`. Its key is then the path from `spec` to that string. */
 export const editableFields = [...mapFields, 'spec'] as const;
-export type Field = (typeof editableFields)[number];
+/** Any other annotation map of a whole object is named by its path, as in `.spec.infrastructure.annotations`. */
+export type NestedField = `.${string}` | `[${string}`;
+export type Field = (typeof editableFields)[number] | NestedField;
 
 /** One annotation, one label, or one field below `spec`. */
 export interface FieldKey {
@@ -14,7 +18,12 @@ export interface FieldKey {
 
 const workloadKinds = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'Job']);
 
-export function fieldPath(kind: string, field: Field): string[] {
+export function isNestedField(field: string): field is NestedField {
+  return field[0] === '.' || field[0] === '[';
+}
+
+export function fieldPath(kind: string, field: Field): ValuePath {
+  if (isNestedField(field)) return parseValuePath(field);
   if (field === 'spec') return ['spec'];
   const map = isLabels(field) ? 'labels' : 'annotations';
   return isPodTemplateField(field) ? [...podTemplatePath(kind), 'metadata', map] : ['metadata', map];
@@ -29,7 +38,7 @@ export function isPodTemplateField(field: Field): boolean {
 }
 
 export function isAnnotations(field: Field): boolean {
-  return field === 'annotations' || field === 'template.annotations';
+  return field === 'annotations' || field === 'template.annotations' || isNestedField(field);
 }
 
 export function isLabels(field: Field): boolean {
@@ -38,6 +47,7 @@ export function isLabels(field: Field): boolean {
 
 /** The annotations that are in the same metadata as `field`: the object's or the pod template's. */
 export function annotationsFieldFor(field: Field): Field {
+  if (isNestedField(field)) return field;
   return isPodTemplateField(field) ? 'template.annotations' : 'annotations';
 }
 
@@ -49,7 +59,15 @@ export function labelsFieldFor(field: Field): Field {
 /** The annotations or labels in `field`. Returns an empty map if the object has none. */
 export function readAnnotationsOrLabels(object: KubeObject, field: Field): StringMap {
   const strings = isInMetadata(field) ? object.metadata[field] : getFieldByPath(object, fieldPath(object.kind, field));
-  return isRecord(strings) ? (strings as StringMap) : {};
+  if (!isRecord(strings)) return {};
+  return isNestedField(field) ? scalarsAsText(strings) : (strings as StringMap);
+}
+
+/** In a custom resource, a nested map may hold any type. A number or a boolean becomes an annotation as its text. */
+function scalarsAsText(map: Record<string, unknown>): StringMap {
+  return Object.fromEntries(
+    Object.entries(map).flatMap(([key, value]) => (typeof value === 'object' ? [] : [[key, String(value)]])),
+  );
 }
 
 /** In a custom resource, `spec.template` may describe anything. It counts as a pod template only if it has containers. */

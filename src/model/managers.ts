@@ -1,5 +1,6 @@
+import { tryParseJson } from '../formats/json.ts';
 import { type ApplierOwnedKey, fieldKeyPath } from './change.ts';
-import type { FieldKey } from './field.ts';
+import { type FieldKey, isNestedField } from './field.ts';
 import { getFieldByPath, isRecord, type KubeObject, type ManagedFields } from './object.ts';
 import { specKey, specPath } from './spec.ts';
 
@@ -18,6 +19,7 @@ export function managedFieldsEntriesOf(object: KubeObject, fieldKey: FieldKey): 
  * atomic map, such as a selector, is owned as a whole.
  */
 function keyOwnedByManager(object: KubeObject, { fieldsV1 }: ManagedFields, fieldKey: FieldKey): string | undefined {
+  if (isNestedField(fieldKey.field)) return pathOwnedInNestedMap(object, fieldsV1, fieldKey) && fieldKey.key;
   const pathInFieldsV1 = fieldsV1Path(object, fieldKey);
   if (fieldKey.field !== 'spec') return getFieldByPath(fieldsV1, pathInFieldsV1) ? fieldKey.key : undefined;
   const path = specPath(fieldKey.key);
@@ -28,6 +30,40 @@ function keyOwnedByManager(object: KubeObject, { fieldsV1 }: ManagedFields, fiel
       return specKey(path.slice(1, depth));
   }
   return undefined;
+}
+
+/** The path in `fieldsV1` through which a manager owns a key of a nested map. It may end at an atomic list or map. */
+function pathOwnedInNestedMap(object: KubeObject, fieldsV1: unknown, fieldKey: FieldKey): string[] | undefined {
+  const path = fieldKeyPath(object.kind, fieldKey);
+  const members: string[] = [];
+  let fields = fieldsV1;
+  for (const [depth, segment] of path.entries()) {
+    if (!isRecord(fields)) return undefined;
+    const value = getFieldByPath(object, path.slice(0, depth + 1));
+    const member =
+      typeof segment === 'string' ? `f:${segment}` : Object.keys(fields).find((name) => namesItem(name, value));
+    if (member === undefined) return undefined;
+    members.push(member);
+    fields = getFieldByPath(fields, [member]);
+    const isAtomic = keyCount(fields) === 0 && (Array.isArray(value) || keyCount(value));
+    if (isAtomic) return members;
+  }
+  return fields ? members : undefined;
+}
+
+/** `fieldsV1` names an item of a list by the values of its keys, as in `k:{"name":"web"}`. */
+function namesItem(member: string, item: unknown): boolean {
+  const keys = member.startsWith('k:') && tryParseJson(member.slice('k:'.length));
+  return isRecord(keys) && Object.entries(keys).every(([name, value]) => getFieldByPath(item, [name]) === value);
+}
+
+/** An atomic list or map belongs to whoever last changed any part of it, so its owner may never have written the key. */
+export function isInAtomicField(object: KubeObject, fieldKey: FieldKey): boolean {
+  if (!isNestedField(fieldKey.field)) return false;
+  const { length } = fieldKeyPath(object.kind, fieldKey);
+  return (object.metadata.managedFields ?? []).some(
+    ({ fieldsV1 }) => (pathOwnedInNestedMap(object, fieldsV1, fieldKey)?.length ?? length) < length,
+  );
 }
 
 function keyCount(value: unknown): number | undefined {
@@ -57,6 +93,7 @@ export function findKeyOfOtherManager(
   fieldKeys: FieldKey[],
 ): (FieldKey & { manager: string }) | undefined {
   for (const { field, key } of fieldKeys) {
+    if (isInAtomicField(object, { field, key })) continue;
     const names = managerNamesOfKey(object, { field, key });
     // The merged managers may include this plugin.
     const mayBeOneOfManagers = names.some((name) => name === MERGED_MANAGERS || managers.includes(name));
@@ -90,7 +127,10 @@ export function managedFieldsAfterHandBack(
   if (keysToMove.length === 0) return undefined;
 
   for (const { field, key, manager, apiVersion } of keysToMove) {
-    const path = fieldsV1Path(object, { field, key });
+    const owner = managedFieldsEntriesOf(object, { field, key }).find(isCurrentManager);
+    const path = isNestedField(field)
+      ? (pathOwnedInNestedMap(object, owner?.fieldsV1, { field, key }) ?? [])
+      : fieldsV1Path(object, { field, key });
     for (const { fieldsV1 } of entries.filter(isCurrentManager)) removeFromFieldSet(fieldsV1, path);
     let applier = entries.find((entry) => entry.manager === manager && isApplier(entry));
     // The server drops an applier that has lost its last field.

@@ -1,3 +1,5 @@
+import { recordMapsInLists } from './annotation-maps/list-items.ts';
+import { editedLists } from './annotation-maps/list-patch.ts';
 import type { ApplierOwnedKey, Change } from './change.ts';
 import type { Evaluation, PatchDetails, Result } from './decision.ts';
 import type { Reason } from './diagnostics/diagnostic.ts';
@@ -39,9 +41,21 @@ export function objectEditFromEvaluation(ref: ObjectRef, evaluation: Evaluation,
     changes,
     ruleResults,
     selectedAnnotations,
-    patchDetails,
+    patchDetails: object ? withLists(patchDetails, evaluation, object) : patchDetails,
     takes,
     controlledBy: object && controllerUid(object),
+  };
+}
+
+/** Adds what the patch and the journal need for the maps that are in lists. */
+function withLists(details: PatchDetails, { changes }: Evaluation, object: KubeObject): PatchDetails {
+  const { alreadyMade = [], extraPatchFields = [] } = details;
+  const mapsInLists = recordMapsInLists(object, [...changes, ...alreadyMade]);
+  if (!mapsInLists) return details;
+  return {
+    ...details,
+    mapsInLists,
+    extraPatchFields: [...extraPatchFields, ...editedLists(object, changes, extraPatchFields)],
   };
 }
 

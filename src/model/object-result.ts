@@ -1,6 +1,7 @@
 import type { Change } from './change.ts';
 import type { Evaluation, Result, RuleResult } from './decision.ts';
 import type { Reason } from './diagnostics/diagnostic.ts';
+import type { Field } from './field.ts';
 import type { KubeObject, ObjectRef, StringMap } from './object.ts';
 import type { ServerChange } from './server-changes.ts';
 
@@ -27,6 +28,8 @@ export interface DisplayValues {
   selectedAnnotations: StringMap;
   selectedDeletions?: string[];
   shown?: ShownValues;
+  /** For a whole object that nested rules selected: `shown` for each of its maps. */
+  shownByMap?: Map<Field, ShownValues>;
   /** For `-o json`, `yaml` and `jsonpath`. */
   object?: KubeObject;
   /** For `-o wide`. */
@@ -46,7 +49,7 @@ export interface ServerRow {
 export type DisplayValuesPicker = (
   object: KubeObject,
   evaluation: Evaluation,
-) => Pick<DisplayValues, 'shown' | 'object'>;
+) => Pick<DisplayValues, 'shown' | 'shownByMap' | 'object'>;
 
 export function previewFromEvaluation(
   ref: ObjectRef,

@@ -41,7 +41,7 @@ export interface ObjectRef {
   uid?: string;
   file?: string;
   line?: number;
-  /** For `--nested`: the map's path in its document. If the map is in no object, the type and name are empty. */
+  /** For `--nested`: the map's path in its document or its live object. If the map is in no object, the type and name are empty. */
   path?: string;
 }
 
@@ -111,12 +111,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The value at a path. Inherited properties are ignored, because `constructor` is a valid annotation key. */
-export function getFieldByPath(value: unknown, path: readonly string[]): unknown {
+/** The value at a path. A number is a position in a list. Inherited properties are ignored, because `constructor` is a valid annotation key. */
+export function getFieldByPath(value: unknown, path: readonly (string | number)[]): unknown {
   let current = value;
   for (const key of path) {
-    if (!isRecord(current) || !Object.hasOwn(current, key)) return undefined;
-    current = current[key];
+    const isContainer = typeof key === 'number' ? Array.isArray(current) : isRecord(current);
+    if (!isContainer || !Object.hasOwn(current as object, key)) return undefined;
+    current = (current as Record<string | number, unknown>)[key];
   }
   return current;
 }

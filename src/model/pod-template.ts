@@ -3,6 +3,7 @@ import { type Reason, reason } from './diagnostics/diagnostic.ts';
 import {
   type FieldKey,
   hasPodTemplate,
+  isNestedField,
   isPodTemplateField,
   podTemplatePath,
   readAnnotationsOrLabels,
@@ -13,9 +14,19 @@ import { specPath } from './spec.ts';
 const PATH_TO_TEMPLATE_KEY = /^(?:jobTemplate\.spec\.)?template\.metadata\.(annotations|labels)\.(?:\\.|[^.\\])+$/s;
 
 export function isInPodTemplate(object: KubeObject, fieldKey: FieldKey): boolean {
-  if (fieldKey.field !== 'spec') return isPodTemplateField(fieldKey.field);
+  if (fieldKey.field !== 'spec' && !isNestedField(fieldKey.field)) return isPodTemplateField(fieldKey.field);
   const path = fieldKeyPath(object.kind, fieldKey);
   return hasPodTemplate(object) && podTemplatePath(object.kind).every((name, depth) => path[depth] === name);
+}
+
+/** Whether the key is in a map from which an operator or a chart makes a pod template, such as `podAnnotations`. */
+export function feedsPodTemplate(object: KubeObject, fieldKey: FieldKey): boolean {
+  if (!isNestedField(fieldKey.field)) return false;
+  const path = fieldKeyPath(object.kind, fieldKey);
+  const hasContainers = getFieldByPath(object, [...path.slice(0, -3), 'spec', 'containers']) !== undefined;
+  return (
+    /\.pod(Annotations$|(Metadata|Template)?\.)/.test(fieldKey.field) || (path.at(-3) === 'metadata' && hasContainers)
+  );
 }
 
 /** If a path below `spec` leads to an annotation or a label of the pod template, returns it as that annotation or label. */

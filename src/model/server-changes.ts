@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { pathOfFirstList } from './annotation-maps/path.ts';
 import { type Change, type ExtraPatchField, objectAfterChanges } from './change.ts';
 import type { CannotRestoreCause } from './diagnostics/codes/history.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
@@ -47,14 +48,11 @@ export function describeServerChangePath(path: ServerChange['path']): string {
 
 /** The path up to the first list. A merge patch can only replace a list as a whole. */
 export function pathUpToFirstList({ path }: ServerChange): string[] {
-  const firstIndex = path.findIndex((segment) => typeof segment === 'number');
-  return (firstIndex < 0 ? path : path.slice(0, firstIndex)) as string[];
+  return pathOfFirstList(path) ?? (path as string[]);
 }
 
 export function valueOfServerChangedField({ path }: ServerChange, object: unknown): unknown {
-  const childOf = (value: unknown, name: string | number) =>
-    typeof name === 'number' ? (Array.isArray(value) ? value[name] : undefined) : getFieldByPath(value, [name]);
-  return jsonCopy(path.reduce(childOf, object));
+  return jsonCopy(getFieldByPath(object, path));
 }
 
 export function isRestored(restore: ServerChange, object: KubeObject): boolean {

@@ -1,3 +1,4 @@
+import { resultsByMap } from '../model/annotation-maps/map-results.ts';
 import type { MatchLimitProblem } from '../model/diagnostics/codes/run.ts';
 import { hasErrors } from '../model/diagnostics/diagnostic.ts';
 import type { CompiledRule, MatchLimits } from '../rules/compiled-rule.ts';
@@ -12,12 +13,13 @@ export function checkMatchLimits(
   if (!hasLimit(commandLimits) && !rules.some(({ matchLimits }) => hasLimit(matchLimits))) return undefined;
   if (hasErrors(plan.diagnostics)) return { problem: 'search incomplete' };
 
-  const ruleResults = previewsInPlan(plan).flatMap((preview) => preview.ruleResults);
+  const matches = previewsInPlan(plan).flatMap(resultsByMap);
+  const ruleResults = matches.flatMap((preview) => preview.ruleResults);
   const ruleProblems = rules.map(({ name, matchLimits }, index) => {
     if (!hasLimit(matchLimits)) return undefined;
     return checkCount(ruleResults.filter(({ rule }) => rule === index).length, matchLimits, name);
   });
-  return checkCount(plan.items.length, commandLimits) ?? ruleProblems.find(Boolean);
+  return checkCount(matches.length, commandLimits) ?? ruleProblems.find(Boolean);
 }
 
 function hasLimit({ min, max }: MatchLimits): boolean {

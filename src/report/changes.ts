@@ -11,8 +11,7 @@ import { ABSENT_VALUE, DELETED_VALUE } from './values.ts';
 /** A change as a person thinks of it. A rename is one change, from the value of `oldKey`, and not a removal and an addition. */
 export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'line'> & { oldKey?: string };
 
-const FIELD_PREFIXES: Record<Field, string> = {
-  annotations: '',
+const FIELD_PREFIXES: Partial<Record<Field, string>> = {
   labels: 'label ',
   'template.annotations': 'pod template ',
   'template.labels': 'pod template label ',
@@ -50,7 +49,7 @@ export function changesForReaders(object: ObjectResult): ReadableChange[] {
 
 /** For example `pod template old.io/x → new.io/x`. */
 export function describeKey({ field, key, oldKey }: ReadableChange): string {
-  return escapeForTerminal(`${FIELD_PREFIXES[field]}${oldKey === undefined ? '' : `${oldKey} → `}${key}`);
+  return escapeForTerminal(`${FIELD_PREFIXES[field] ?? ''}${oldKey === undefined ? '' : `${oldKey} → `}${key}`);
 }
 
 /** One line for each field that changes besides the edited ones. */

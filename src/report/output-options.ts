@@ -1,4 +1,5 @@
 import type { outputFormats } from '../flags.ts';
+import { mapAsObject } from '../model/annotation-maps/object-maps.ts';
 import type { Field } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { DisplayValuesPicker } from '../model/object-result.ts';
@@ -57,14 +58,20 @@ export function printsObjects({ output }: OutputOptions): boolean {
 export function displayPickerFor(options: OutputOptions, field: Field = 'annotations'): DisplayValuesPicker {
   const { shown, template } = options;
   const keepsObject = printsObjects(options);
-  return (object, { changes }) => ({
+  const shownInMap = (object: KubeObject, map: Field) =>
+    [map, readShownValues(shown, 'annotations', mapAsObject(object, map))] as const;
+  return (object, { changes, ruleResults }) => ({
     shown: shown.length > 0 ? readShownValues(shown, field, object) : undefined,
+    shownByMap:
+      shown.length > 0 && ruleResults.some(({ map }) => map)
+        ? new Map(ruleResults.flatMap(({ map }) => (map ? [shownInMap(object, map)] : [])))
+        : undefined,
     // An object that will be edited stays complete, because its changes are applied to it before it is printed.
     object: !keepsObject ? undefined : template && changes.length === 0 ? template.trim(object) : object,
   });
 }
 
-/** How to request live objects so that they have all that the output prints. `readsValues` is true if an edit has a template. */
+/** How to request live objects so that they have all that the output prints. `readsValues` is true if an edit has a template, or may send a list back. */
 export async function responseFormatFor(options: OutputOptions, readsValues: boolean) {
   const needsWholeObjects =
     (printsObjects(options) && !options.template?.readsOnlyMetadata) || shownItemsNeedWholeObjects(options.shown);

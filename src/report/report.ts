@@ -2,6 +2,7 @@ import type { WriteObserver, WriteProgress } from '../apply/cluster-writer.ts';
 import type { ObjectResults } from '../apply/writer.ts';
 import type { ApiClientCallbacks } from '../cluster/client.ts';
 import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
+import { resultsByMap } from '../model/annotation-maps/map-results.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../model/diagnostics/diagnostic.ts';
 import { nounForMatch } from '../model/object.ts';
 import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
@@ -125,7 +126,7 @@ export class Report {
     leftovers: Diagnostic[],
   ): Promise<boolean> {
     const terminal = this.#terminal;
-    const previews = previewsInPlan(plan);
+    const previews = previewsInPlan(plan).flatMap(resultsByMap);
     const { formatPreview } = await import('./printers/preview.ts');
     for (const preview of previews)
       terminal.print(formatPreview(preview, plan.variesBy.namespaces, terminal.paint), 'stderr');
@@ -136,15 +137,17 @@ export class Report {
     return terminal.confirm(`Change ${count} in ${destination}?`, this.#signal);
   }
 
-  /** Prints the results as they arrive, and returns them all. */
+  /** Prints the results as they arrive, and returns them all. An object that nested rules selected becomes one result for each map. */
   async results(source: ObjectResults, layout: ResultLayout & { printer?: Printer }): Promise<ObjectResult[]> {
     const terminal = this.#terminal;
     this.#print(this.#outputWarnings(layout.variesBy));
     const printer = layout.printer ?? (await choosePrinter(this.#output, layout, terminal.paint));
     this.#results = [];
-    for await (const result of source) {
-      this.#results.push(result);
-      terminal.print(printer.each?.(result) ?? '');
+    for await (const whole of source) {
+      for (const result of resultsByMap(whole)) {
+        this.#results.push(result);
+        terminal.print(printer.each?.(result) ?? '');
+      }
     }
     terminal.stopProgress();
     this.#log.add(diagnosticsOfResults(this.#results));
@@ -175,7 +178,11 @@ export class Report {
     this.#printCountsAndReasons(results, rules, search.variesBy.namespaces);
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = results.length > 0 ? countResults(results) : 'Nothing matched';
-    this.note(`${interrupted}${counts}, of ${search.searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`);
+    // A search of files counts its maps itself.
+    const ofMaps = results.some(({ ref }) => ref.path && !ref.file) ? 'the annotation maps in ' : '';
+    this.note(
+      `${interrupted}${counts}, of ${ofMaps}${search.searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`,
+    );
   }
 
   savedState(state: SavedPlanOrJournal): void {

@@ -81,7 +81,7 @@ export function whyChangesCannotBeRecorded(object: KubeObject, changes: Change[]
   return key ? reason('secret-data-not-recordable', { key }) : undefined;
 }
 
-function whyLiveObjectCannotBePatched(object: KubeObject, changes: Change[]): Reason | undefined {
+export function whyLiveObjectCannotBePatched(object: KubeObject, changes: Change[]): Reason | undefined {
   if (!object.metadata.uid || !object.metadata.resourceVersion) return reason('no-resource-version', {});
   // The server lets the pod template of a Job change only while the Job is suspended.
   const hasImmutableTemplate =

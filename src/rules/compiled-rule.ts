@@ -26,7 +26,7 @@ export interface CompiledRule {
   inputs?: RuleInputs;
   /** For a sheet row with `was` cells: the changes of the row. The object must still have each `from` value. */
   expectedChanges?: Change[];
-  /** True for a sheet row that names its file and its annotation map. Such a row needs no condition to select the map. */
+  /** True for a sheet row that names its annotation map, and its file or live object. Such a row needs no condition to select the map. */
   namesAnnotationMap?: boolean;
   warnings: Diagnostic[];
 }

@@ -7,7 +7,7 @@ import {
   objectHasChangeValues,
 } from '../model/change.ts';
 import { type Evaluation, unchanged } from '../model/decision.ts';
-import { keysOwnedByAppliers, managedFieldsAfterHandBack } from '../model/managers.ts';
+import { isInAtomicField, keysOwnedByAppliers, managedFieldsAfterHandBack } from '../model/managers.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { Evaluator } from './evaluator.ts';
 
@@ -72,11 +72,11 @@ function withHandBacks(evaluation: Evaluation, ownedKeys: ApplierOwnedKey[]): Ev
   return { ...evaluation, patchDetails: { ...evaluation.patchDetails, handsBack } };
 }
 
-/** A renamed key goes to the appliers that owned it under its old name. A removed key cannot have an owner. */
+/** A renamed key goes to the appliers that owned it under its old name. A removed key has no owner, but an atomic list around it has. */
 function keysToHandBack(object: KubeObject, changes: Change[]): ApplierOwnedKey[] {
   const removals = changes.filter(({ to }) => to === null);
   return changes
-    .filter(({ to }) => to !== null)
+    .filter((change) => change.to !== null || isInAtomicField(object, change))
     .flatMap((change) => {
       const oldKey = findRemovalOfRenamedKey(change, removals);
       const ownedUnderOldName = oldKey ? keysOwnedByAppliers(object, [oldKey]) : [];

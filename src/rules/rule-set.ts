@@ -77,7 +77,8 @@ export async function compileRuleSet(
 /** Whether version 1 of the plan and journal formats can describe the rule. */
 function fitsFormatVersion1(rule: CompiledRule): boolean {
   const { lists, filters } = rule.selection;
-  if (rule.table || computesValues(rule) || lists.size > 0 || filters.some(hasNegatedRegex)) return false;
+  if (rule.nested || rule.table || computesValues(rule) || lists.size > 0 || filters.some(hasNegatedRegex))
+    return false;
   return !rule.edits.some(({ field }) => field === 'spec' || field === 'template.labels');
 }
 

@@ -1,9 +1,12 @@
+import { mapAsObject } from '../model/annotation-maps/object-maps.ts';
 import { type Change, objectBeforeChanges, objectHasChangeValues } from '../model/change.ts';
+import type { RuleResult } from '../model/decision.ts';
 import type { KubeObject, StringMap } from '../model/object.ts';
 import { changesCopiedFromOwner, controllerUid } from '../model/owner.ts';
 import { type Selection, selectedAnnotations } from '../select/selection.ts';
 import type { Candidate, Evaluator } from './evaluator.ts';
-import { decideStoredEdit } from './stored/decide.ts';
+import { decideStoredEdit, decideWithMissingMap } from './stored/decide.ts';
+import { withCurrentMapPaths } from './stored/moved-maps.ts';
 import type { StoredEdit } from './stored/stored-edit.ts';
 
 interface StoredEditOptions {
@@ -30,16 +33,30 @@ export function evaluatorForStoredEdits(edits: StoredEdit[], options: StoredEdit
   return {
     selectedAnnotations: selectedAnnotationsOf,
     evaluate(candidate) {
-      const edit = editsByRef.get(candidate.ref);
-      const ownerChanges = changesByUid.get(controllerUid(candidate.object)) ?? [];
-      if (!edit || !matchesStoredEditFilter(candidate.object, edit, ownerChanges, options)) return undefined;
+      const { ref, object } = candidate;
+      const stored = editsByRef.get(ref);
+      if (!stored) return undefined;
+      const editOrProblem = withCurrentMapPaths(stored, object);
+      const edit = 'code' in editOrProblem ? stored : editOrProblem;
+      const ownerChanges = changesByUid.get(controllerUid(object)) ?? [];
+      if (!matchesStoredEditFilter(object, edit, ownerChanges, options)) return undefined;
       return {
-        ...decideStoredEdit(candidate, edit, { fieldManager: options.fieldManager, ownerChanges }),
+        ...('code' in editOrProblem
+          ? decideWithMissingMap(edit, editOrProblem)
+          : decideStoredEdit(candidate, edit, { fieldManager: options.fieldManager, ownerChanges })),
         selectedAnnotations: selectedAnnotationsOf(candidate),
-        ruleResults: edit.ruleResults,
+        ruleResults: ruleResultsWithSelectedAnnotations(edit, object),
       };
     },
   };
+}
+
+function ruleResultsWithSelectedAnnotations({ ruleResults, selections }: StoredEdit, object: KubeObject): RuleResult[] {
+  return ruleResults.map((ruleResult, index) => {
+    const selection = selections[index];
+    if (!ruleResult.map || !selection) return ruleResult;
+    return { ...ruleResult, selectedAnnotations: selectedAnnotations(selection, mapAsObject(object, ruleResult.map)) };
+  });
 }
 
 /** An object stays selected if only the run's own change stops it from matching. Otherwise `--batch` would not wait for it. */

@@ -8,6 +8,8 @@ export class EditedRowTracker {
   /** For each table, the edited rows whose object has not been found yet. */
   readonly #missingRows: { table: RuleTable; rowsByLine: Map<number | undefined, EditedRow> }[];
   readonly #ignoreNotFound: boolean;
+  /** True if some rows name a nested map, so that the source must pass each map to `markFound`. */
+  readonly hasNestedSheet: boolean;
 
   constructor({ tables = [], ignoreNotFound }: CommandScope & { tables?: RuleTable[] }) {
     this.#missingRows = tables.map((table) => ({
@@ -15,6 +17,7 @@ export class EditedRowTracker {
       rowsByLine: new Map(table.sheet?.editedRows.map((row) => [row.line, row])),
     }));
     this.#ignoreNotFound = ignoreNotFound;
+    this.hasNestedSheet = tables.some(({ sheet }) => sheet?.mapKind === 'nested');
   }
 
   /** Records that the search found this object. */

@@ -42,8 +42,8 @@ export async function planStoredEdits(
   const selectedByWas = loaded.edits.filter(({ ref }) => oldValueSelection?.identities.has(liveObjectId(ref)) ?? true);
   const { edits, diagnostics: narrowingErrors } = await narrowStoredEdits(selectedByWas, clusters, narrowing);
 
-  const hasTemplates = edits.some(({ ruleResults }) => ruleResults.some(({ reads }) => reads?.length));
-  const view = await responseFormatFor(output, hasTemplates);
+  const readsValues = edits.some(({ ruleResults }) => ruleResults.some(({ reads, map }) => reads?.length || map));
+  const view = await responseFormatFor(output, readsValues);
   const source = storedEditsSource(clusters, {
     edits,
     selectors: loaded.selectors,

@@ -45,7 +45,7 @@ function checkParentsAreMaps(object: KubeObject, changes: Change[]): Reason | un
   for (const field of new Set(changes.map((change) => change.field))) {
     const path = fieldPath(object.kind, field);
     const name = path.find((_, depth) => !isRecord(getFieldByPath(object, path.slice(0, depth + 1)) ?? {}));
-    if (name) return reason('yaml-not-a-map', { name });
+    if (name) return reason('yaml-not-a-map', { name: String(name) });
   }
   return undefined;
 }

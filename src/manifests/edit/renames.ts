@@ -24,6 +24,6 @@ export function findInPlaceRenames(
     const oldId = fieldKeyId({ field, key: oldKey });
     if (!renamed || from !== null || !removedValues.has(oldId)) return [];
     const newValue = removedValues.get(oldId) === to && !unquotedIds.has(oldId) ? undefined : (to ?? undefined);
-    return { mapPath: fieldPath(object.kind, field), oldKey, newKey, newValue };
+    return { mapPath: fieldPath(object.kind, field) as string[], oldKey, newKey, newValue };
   });
 }

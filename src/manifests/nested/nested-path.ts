@@ -1,3 +1,4 @@
+import { describeValuePath } from '../../model/annotation-maps/path.ts';
 import type { YamlPath } from '../read/yaml-path.ts';
 
 /**
@@ -8,10 +9,5 @@ export type NestedPath = YamlPath[];
 
 /** Formats a nested path for the user, for example as `.patches[0].patch.metadata.annotations`. */
 export function describeNestedPath(paths: NestedPath): string {
-  const segments = paths.flatMap((path, depth) => (depth === 0 ? path : path.slice(1)));
-  return segments
-    .map((segment) =>
-      typeof segment === 'string' && /^[\w-]+$/.test(segment) ? `.${segment}` : `[${JSON.stringify(segment)}]`,
-    )
-    .join('');
+  return describeValuePath(paths.flatMap((path, depth) => (depth === 0 ? path : path.slice(1))));
 }

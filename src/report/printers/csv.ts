@@ -50,6 +50,8 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
   const { headers, isTerminal } = options;
   const contexts = options.contexts || rows[0]?.ref.context !== undefined;
   const inFiles = rows[0]?.ref.file !== undefined;
+  // In a file, the line tells the maps of an object apart.
+  const hasPaths = !inFiles && rows.some(({ ref }) => ref.path);
   const header = [
     ...(contexts ? ['context'] : []),
     'kind',
@@ -57,12 +59,14 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
     'name',
     ...headings,
     ...(inFiles ? ['# file'] : []),
+    ...(hasPaths ? ['# path'] : []),
   ];
   const cell = (text: string | undefined) => (text ? formatTableCell(text) : '');
   const body = rows.map(({ ref, cells }) => [
     ...[...(contexts ? [ref.context] : []), typeName(ref), ref.namespace, ref.name].map(cell),
     ...cells,
     ...(inFiles ? [cell(fileAndLine(ref))] : []),
+    ...(hasPaths ? [cell(ref.path)] : []),
   ]);
   // Without quotes, a spreadsheet may split a cell at a semicolon or a tab, and run the rest as a formula.
   const text = stringify(headers ? [header, ...body] : body, { quoted_match: /[\r\t;]/ });

@@ -1,4 +1,4 @@
-import { typeAndName } from '../../model/object.ts';
+import { liveObjectId, typeAndName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects, type ResultLayout } from '../output-options.ts';
@@ -57,10 +57,7 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
     case 'jsonl':
       return { each: formatJsonlRecord };
     case 'name':
-      return {
-        each: ({ result, ref }) =>
-          ['matched', 'planned', 'changed'].includes(result) ? `${escapeForTerminal(typeAndName(ref))}\n` : '',
-      };
+      return namePrinter();
     case 'wide':
       return { all: (results, screen) => formatWideTables(results, tableOptions(screen), mode !== 'query') };
   }
@@ -70,4 +67,18 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
   if (mode === 'write') return { each: (result) => formatResultLine(result, variesBy.namespaces) };
   const { formatPreview } = await import('./preview.ts');
   return { each: (result) => formatPreview(result, variesBy.namespaces, paint, isPast) };
+}
+
+/** A live object is named once, however many of its maps match, because the names are often piped to kubectl. */
+function namePrinter(): Printer {
+  let lastObject: string | undefined;
+  return {
+    each({ result, ref }) {
+      if (!['matched', 'planned', 'changed'].includes(result)) return '';
+      const object = ref.path && !ref.file ? liveObjectId(ref) : undefined;
+      if (object && object === lastObject) return '';
+      lastObject = object;
+      return `${escapeForTerminal(typeAndName(ref))}\n`;
+    },
+  };
 }

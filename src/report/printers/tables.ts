@@ -31,7 +31,7 @@ export function formatMatchTable(objects: ObjectResult[], options: TableOptions)
   const lastColumns: (Column | false)[] = [
     ruleResults?.[0]?.name !== undefined && ['RULES', (object) => ruleNames(object.ruleResults).join(', ')],
     ref?.file !== undefined && ['FILE', (object) => fileAndLine(object.ref) ?? ''],
-    ref?.path !== undefined && ['PATH', (object) => object.ref.path ?? ''],
+    ...pathColumns(objects),
   ];
   const tableWithoutPrefix = (prefix: string) =>
     formatColumns(
@@ -67,7 +67,8 @@ export function formatWideTables(objects: ObjectResult[], options: TableOptions,
     );
     const values = valueColumns(columnNames(ofKind, options.columns), options);
     const result: Column[] = withResults ? [['RESULT', (object) => object.result]] : [];
-    return formatColumns(ofKind, [...nameColumns(ofKind, options), ...serverColumns, ...values, ...result], options);
+    const columns = [...nameColumns(ofKind, options), ...serverColumns, ...values, ...pathColumns(ofKind), ...result];
+    return formatColumns(ofKind, columns, options);
   });
   return tables.join('\n');
 }
@@ -98,6 +99,10 @@ function nameColumns([first]: ObjectResult[], { namespaces, kinds }: VaryingName
     ['NAME', ({ ref }) => (kinds && ref.kind ? typeAndName(ref) : ref.name || ABSENT_VALUE)],
   ];
   return columns.filter((column) => column !== false);
+}
+
+function pathColumns(objects: ObjectResult[]): Column[] {
+  return objects.some(({ ref }) => ref.path) ? [['PATH', ({ ref }) => ref.path ?? '']] : [];
 }
 
 function valueColumns(names: string[], { width }: TableOptions, hiddenPrefix = ''): Column[] {

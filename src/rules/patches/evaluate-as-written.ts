@@ -98,7 +98,7 @@ function whyPatchIsNotEdited(
   const deletedMap = changes
     .map((change) => fieldKeyPath(patch.kind, change).slice(0, -1))
     .flatMap((path) => path.filter((_, depth) => getFieldByPath(patch, path.slice(0, depth + 1)) === null))[0];
-  return deletedMap ? failed(reason('patch-deletes-map', { name: deletedMap }), changes) : undefined;
+  return deletedMap ? failed(reason('patch-deletes-map', { name: String(deletedMap) }), changes) : undefined;
 }
 
 /** Whether the change sets a key that the patch does not mention, and the user has not said that this is wanted. */

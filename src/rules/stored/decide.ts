@@ -1,4 +1,5 @@
 import { whyServerWouldReject } from '../../edit/server-validation.ts';
+import { findListWithNull } from '../../model/annotation-maps/list-patch.ts';
 import {
   type Change,
   currentValue,
@@ -8,7 +9,7 @@ import {
   reverseChanges,
 } from '../../model/change.ts';
 import { type Decision, failed, noLongerMatches, skipped, unchanged } from '../../model/decision.ts';
-import { reason } from '../../model/diagnostics/diagnostic.ts';
+import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { managedFieldsAfterHandBack } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { changesCopiedFromOwner } from '../../model/owner.ts';
@@ -66,6 +67,7 @@ export function decideStoredEdit(
   const problem =
     whyChangesCannotBeRecorded(object, changes) ??
     whyServerWouldReject(object, changes) ??
+    findListWithNull(object, changes) ??
     restores.map((restore) => whyCannotRestore(restore, object)).find(Boolean);
   if (problem) return failed(problem, changes);
 
@@ -85,6 +87,10 @@ export function decideStoredEdit(
       restores: restores.length > 0 ? restores : undefined,
     },
   };
+}
+
+export function decideWithMissingMap({ isFinished, changes }: StoredEdit, why: Reason): Decision {
+  return isFinished ? skipped(reason('changed-after-run', {})) : failed(why, changes);
 }
 
 function decideWithNothingToChange(

@@ -1,7 +1,9 @@
 import { renderTemplate, templateForStoredPath } from '../../edit/template.ts';
+import { mapAsObject } from '../../model/annotation-maps/object-maps.ts';
 import { type Change, currentValue, objectAfterChanges, recordKeyValue } from '../../model/change.ts';
 import type { PatchDetails } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
+import { isNestedField } from '../../model/field.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { holdsSecretData, REDACTED } from '../../model/secrets.ts';
 import type { StoredEdit } from './stored-edit.ts';
@@ -16,7 +18,7 @@ export function findValueDrift(
   const drifted = expectedValues.find((expected) => currentValue(object, expected) !== expected.value);
   if (!drifted) return undefined;
   const { field, key, value } = drifted;
-  const isSecret = holdsSecretData(object, key);
+  const isSecret = holdsSecretData(isNestedField(field) ? mapAsObject(object, field) : object, key);
   const redact = (text: string | null) => (isSecret && text !== null ? REDACTED : text);
   const current = redact(currentValue(object, drifted));
   return reason('value-drifted', { field, key, current, recorded: redact(value), isSecret });
@@ -37,9 +39,9 @@ export function findTemplateInputDrift(edit: StoredEdit, original: KubeObject): 
 /** Whether each rule that changed the object still selects it, and would use the same table row. */
 export function isStillSelected(edit: StoredEdit, original: KubeObject): boolean {
   for (const { ruleResult, selection, object } of objectBeforeEachRule(edit, original)) {
-    const { changes, pins = [] } = ruleResult;
+    const { changes, pins = [], map = 'annotations' } = ruleResult;
     if (changes.length === 0) continue;
-    if (!selection?.matches(object)) return false;
+    if (!selection?.matches(mapAsObject(object, map))) return false;
     if (pins.some((recorded) => recordKeyValue(object, recorded).value !== recorded.value)) return false;
   }
   return true;
@@ -50,6 +52,12 @@ function* objectBeforeEachRule({ ruleResults, selections }: StoredEdit, original
   let object = original;
   for (const [index, ruleResult] of ruleResults.entries()) {
     yield { ruleResult, selection: selections[index], object };
-    if (index + 1 < ruleResults.length) object = objectAfterChanges(object, ruleResult.changes);
+    // A nested rule has one result for each map, and it saw the same object for all of them.
+    const { rule } = ruleResult;
+    if ((ruleResults[index + 1]?.rule ?? rule) === rule) continue;
+    object = objectAfterChanges(
+      object,
+      ruleResults.flatMap((other) => (other.rule === rule ? other.changes : [])),
+    );
   }
 }

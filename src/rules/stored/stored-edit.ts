@@ -9,7 +9,7 @@ import type { Selection } from '../../select/selection.ts';
 export interface StoredEdit {
   ref: ObjectRef;
   changes: Change[];
-  patchDetails: Pick<PatchDetails, 'requires' | 'handsBack' | 'restores'>;
+  patchDetails: Pick<PatchDetails, 'requires' | 'handsBack' | 'restores' | 'mapsInLists'>;
   ruleResults: RuleResult[];
   /** The selection of each rule in `ruleResults`, in the same order. */
   selections: (Selection | undefined)[];

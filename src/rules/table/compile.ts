@@ -102,7 +102,7 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], co
     selection,
     edits: [...rule.edits, ...rowEdits],
     expectedChanges,
-    namesAnnotationMap: row.file !== undefined && row.map !== undefined,
+    namesAnnotationMap: row.map !== undefined && (row.file !== undefined || (rule.nested && row.name !== undefined)),
   };
 }
 

@@ -8,6 +8,7 @@ import {
   warning,
 } from '../../model/diagnostics/diagnostic.ts';
 import type { EditedRow } from '../../rules/compiled-rule.ts';
+import { mapCandidates } from '../../rules/nested-evaluator.ts';
 import { countWithNoun } from '../../text/wording.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import type { Source } from '../source.ts';
@@ -29,7 +30,12 @@ export function clusterSource(
     async search(onPage) {
       const editedRows = new EditedRowTracker(search.commandScope);
       const trackAndEmitPage: typeof onPage = (page) => {
-        for (const item of page) if (item.is === 'present') editedRows.markFound(item);
+        for (const item of page) {
+          if (item.is !== 'present') continue;
+          editedRows.markFound(item);
+          if (editedRows.hasNestedSheet)
+            for (const { mapCandidate } of mapCandidates(item)) editedRows.markFound(mapCandidate);
+        }
         return onPage(page);
       };
       const scansOrErrors = await Promise.all(

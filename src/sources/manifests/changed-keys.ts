@@ -42,7 +42,9 @@ function locate(target: ManifestTarget, change: Change): KeyLocation {
   const pathTo = (mapPath: YamlPath) => [...mapPath.map(String), change.key];
   if (manifest && (!map || (map.nestedPath.length === 1 && !map.jsonPatchField))) {
     const root = manifest.object;
-    const path = map ? pathTo(map.nestedPath.flat().slice(manifest.path.length)) : fieldKeyPath(root.kind, change);
+    const path = map
+      ? pathTo(map.nestedPath.flat().slice(manifest.path.length))
+      : fieldKeyPath(root.kind, change).map(String);
     return manifest.isPatch
       ? { root, path, object: identityOf(root), writtenIn: 'patch' }
       : { root, path, object: identityOfObject(root), writtenIn: 'object' };

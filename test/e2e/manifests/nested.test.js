@@ -252,7 +252,6 @@ test.for([
   ['-f . --local --nested --match k --set-label k=v', /only annotations/],
   ['-f . --local --nested --match k --set-field .spec.a=v', /only annotations/],
   ['-f . --local --nested --match k --pod-template', /cannot be used with --pod-template/],
-  ['-f . --nested --match k', /is for files/],
 ])('%s is refused', async ([args, cause], { local }) => {
   expect(await local.run(args)).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
 });
