@@ -1,23 +1,20 @@
-import { editObjectsInFile } from '../manifests/edit/edit-file.ts';
+import { mapEditForAnnotations, mapEditsForObject } from '../manifests/edit/changes-as-edit.ts';
+import { editFile } from '../manifests/edit/edit-file.ts';
+import type { FileEdit } from '../manifests/edit/file-edit.ts';
+import { YamlLocator } from '../manifests/edit/yaml-locator.ts';
 import type { AnnotationMap } from '../manifests/nested/annotation-maps.ts';
-import { type AnnotationMapEdit, editAnnotationMaps } from '../manifests/nested/edit-maps.ts';
 import { isObjectAnnotationMap } from '../manifests/nested/enclosing-object.ts';
-import { YamlLocator } from '../manifests/nested/yaml-locator.ts';
-import { parseDocuments } from '../manifests/read/documents.ts';
-import { type Manifest, manifestsIn } from '../manifests/read/manifest.ts';
+import type { Manifest } from '../manifests/read/manifest.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
-import { breaksSopsSignature, sopsMetadataOf } from '../manifests/read/sops.ts';
-import { manifestAfterChanges } from '../model/change.ts';
-import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { FieldKey } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
-import type { AnnotationMapTarget, ManifestTarget, ObjectTarget } from '../sources/manifests/manifest-target.ts';
+import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { lineOfTarget } from '../sources/manifests/target-lines.ts';
 
 /** An object or an annotation map that a rule selected in a file. */
-export interface MatchInFile<Target extends ManifestTarget = ManifestTarget> {
-  target: Target;
+export interface MatchInFile {
+  target: ManifestTarget;
   preview: ObjectResult;
 }
 
@@ -37,82 +34,50 @@ interface RenderedFile {
   previews: ObjectResult[];
 }
 
-/** Makes the planned changes in a copy of the file. The matches of one run are all objects, or all annotation maps. */
+/** Makes the planned changes in a copy of the file. */
 export function renderEdits(file: ParsedFile, matches: MatchInFile[], options: RenderOptions): RenderedFile {
-  return matches[0]?.target.map
-    ? renderMapEdits(file, matches as MatchInFile<AnnotationMapTarget>[], options)
-    : renderObjectEdits(file, matches as MatchInFile<ObjectTarget>[], options);
-}
-
-function renderObjectEdits(
-  file: ParsedFile,
-  matches: MatchInFile<ObjectTarget>[],
-  { needsText, needsObjects }: RenderOptions,
-): RenderedFile {
-  const edits = new Map(matches.filter(isPlanned).map(({ target, preview }) => [target.manifest, preview.changes]));
-  const { text, failures } = editObjectsInFile(file, edits, needsText);
-  const editedObject = (manifest: Manifest) =>
-    manifestAfterChanges(manifest.object, (!failures.has(manifest) && edits.get(manifest)) || []);
   const locator = new YamlLocator(file.text);
-  return {
-    text,
-    objects: needsObjects ? manifestsOf(file).map(editedObject) : [],
-    previews: matches.map((match) =>
-      withFailure(withLines(match, mainKeyOfObject(match), locator), failures.get(match.target.manifest)),
-    ),
-  };
-}
+  const edits = matches.map((match) => (match.preview.result === 'planned' ? fileEditFor(match) : undefined));
+  const plannedEdits = edits.filter((edit) => edit !== undefined);
+  const { text, failures, editedValue } = editFile(file, plannedEdits, { onlyValues: !options.needsText, locator });
 
-function renderMapEdits(
-  file: ParsedFile,
-  matches: MatchInFile<AnnotationMapTarget>[],
-  { needsObjects }: RenderOptions,
-): RenderedFile {
-  const locator = new YamlLocator(file.text);
-  const failures = new Map<AnnotationMap, Reason>();
-  const seal = sopsMetadataOf(file.documents.map(({ source }) => source));
-  const edits = matches.filter(isPlanned).flatMap(({ target, preview: { changes } }): AnnotationMapEdit | [] => {
-    const { document, manifest, map } = target;
-    if (seal && breaksSopsSignature(seal, changes, ({ key }) => [...(map.nestedPath[0] ?? []), key])) {
-      failures.set(map, reason('sops-seal-broken', {}));
-      return [];
-    }
-    return {
-      source: document.source,
-      map,
-      nestedPath: map.nestedPath,
-      changes,
-      isObjectAnnotations: isObjectAnnotationMap(map, manifest),
-    };
-  });
-  const text = editAnnotationMaps(file.text, locator, edits, failures);
-
-  const editedManifests = needsObjects ? parseDocuments(text, file.path).flatMap(manifestsIn) : [];
-  const objects = editedManifests.map(({ object }) => object);
-  const editedObjectOf = new Map(manifestsOf(file).map((manifest, index) => [manifest, objects[index]]));
-  const previews = matches.map((match) => {
+  const objects = new Map<Manifest | undefined, KubeObject>();
+  for (const { source, manifests } of options.needsObjects ? file.documents : []) {
+    for (const manifest of manifests)
+      objects.set(manifest, editedValue(source, manifest.path, manifest.object) as KubeObject);
+  }
+  const previews = matches.map((match, index): ObjectResult => {
     const { manifest, map } = match.target;
-    const preview = withLines(match, mainKeyOfMap(match), locator);
-    const display = { ...preview.display, object: manifest && editedObjectOf.get(manifest) };
-    return withFailure({ ...preview, display }, failures.get(map));
+    const preview = withLines(match, map ? mainKeyOfMap(map, match.preview) : mainKeyOfObject(match.preview), locator);
+    // All the maps of one object are shown in one copy of it, which has all their changes.
+    if (map) preview.display = { ...preview.display, object: objects.get(manifest) };
+    const failure = failures.get(edits[index] as FileEdit);
+    return failure ? { ...preview, result: 'failed', reason: failure } : preview;
   });
-  return { text, objects, previews };
+  return { text, objects: [...objects.values()], previews };
+}
+
+function fileEditFor({ target: { document, manifest, map }, preview: { changes } }: MatchInFile): FileEdit {
+  const maps = map
+    ? [mapEditForAnnotations(map, changes, isObjectAnnotationMap(map, manifest))]
+    : mapEditsForObject(manifest, changes);
+  return { source: document.source, maps };
 }
 
 /** The key whose line is shown for an object. An existing key that changes is preferred, because it has a line. */
-function mainKeyOfObject({ preview: { changes, display } }: MatchInFile): FieldKey | undefined {
+function mainKeyOfObject({ changes, display }: ObjectResult): FieldKey | undefined {
   const change = changes.find(({ from, deletion }) => from !== null || deletion === 'removed') ?? changes[0];
   return change ?? annotationKey(Object.keys(display.selectedAnnotations)[0]);
 }
 
 /** The key whose line is shown for a map: its first changed key or, with no changes, the first that a condition names. */
-function mainKeyOfMap({ target, preview: { changes, display } }: MatchInFile<AnnotationMapTarget>) {
+function mainKeyOfMap(map: AnnotationMap, { changes, display }: ObjectResult): FieldKey | undefined {
   const keys = new Set(
     changes.length > 0
       ? changes.map(({ key }) => key)
       : [...Object.keys(display.selectedAnnotations), ...(display.selectedDeletions ?? [])],
   );
-  return annotationKey(target.map.keys.find((key) => keys.has(key)));
+  return annotationKey(map.keys.find((key) => keys.has(key)));
 }
 
 function annotationKey(key: string | undefined): FieldKey | undefined {
@@ -130,16 +95,4 @@ function withLines(
     return { ...change, line: isMainKey ? mainLine : lineOfTarget(target, change, locator) };
   });
   return { ...preview, ref: { ...preview.ref, line: mainLine }, changes };
-}
-
-function withFailure(preview: ObjectResult, failure: Reason | undefined): ObjectResult {
-  return failure ? { ...preview, result: 'failed', reason: failure } : preview;
-}
-
-function isPlanned({ preview }: MatchInFile): boolean {
-  return preview.result === 'planned';
-}
-
-function manifestsOf({ documents }: ParsedFile): Manifest[] {
-  return documents.flatMap(({ manifests }) => manifests);
 }

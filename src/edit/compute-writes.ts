@@ -14,6 +14,7 @@ interface KeyWrite {
   to: string | null;
   /** The annotation that the value is copied from. */
   source?: string;
+  renamedTo?: string;
 }
 
 /** A key that a rename or copy by prefix skips, because an edit of an exact key has priority. */
@@ -72,10 +73,11 @@ function whyEditCannotApply(object: KubeObject, edit: Edit): Reason | undefined 
   return edit.field === 'spec' ? whyFieldCannotBeString(object, edit.key) : undefined;
 }
 
-function changeFor(object: KubeObject, { edit, key, to, source }: KeyWrite): Change {
+function changeFor(object: KubeObject, { edit, key, to, source, renamedTo }: KeyWrite): Change {
   const { field } = edit;
   const from = currentValue(object, { field, key });
   const change: Change = { field, key, from, to, source, renamed: edit.action === 'rename' && to !== null };
+  if (renamedTo !== undefined) change.renamedTo = renamedTo;
   if (field === 'spec') change.newMaps = countMissingParentMaps(object, key) || undefined;
   return change;
 }
@@ -90,7 +92,7 @@ function writesOfExactEdit(edit: Edit, annotations: StringMap): KeyWrite[] {
   if (value === null) return [];
   if (edit.action === 'rewrite') return [{ edit, key, to: edit.rewrite(value) }];
   const copy = { edit, key, to: value, source: edit.source };
-  return edit.action === 'copy' ? [copy] : [copy, { edit, key: edit.source, to: null }];
+  return edit.action === 'copy' ? [copy] : [copy, { edit, key: edit.source, to: null, renamedTo: key }];
 }
 
 /**

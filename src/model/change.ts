@@ -19,6 +19,8 @@ export interface Change extends FieldKey {
   source?: string;
   /** True if `source` was renamed to this key, and not only copied. */
   renamed?: boolean;
+  /** For the removal that is one half of a rename: the new key. It has no change if it has the value already. */
+  renamedTo?: string;
   /** In a manifest: the line of the key. If the key is absent, the line of its nearest parent map. */
   line?: number;
   /** For a field below `spec`: how many parent maps had to be created for it. An undo removes those maps again. */

@@ -1,115 +1,105 @@
 import { isDeepStrictEqual } from 'node:util';
 import { YamlError } from '../../formats/yaml.ts';
-import { type Change, fieldKeyId, fieldKeyPath, manifestAfterChanges } from '../../model/change.ts';
-import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
-import { isRecord } from '../../model/object.ts';
-import { groupBy } from '../../util/group-by.ts';
+import { reason } from '../../model/diagnostics/diagnostic.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { type Manifest, manifestsIn } from '../read/manifest.ts';
-import { pathStartsWith, valueAtPath, type YamlPath } from '../read/yaml-path.ts';
-import { textEditsForObject } from './edit-map.ts';
-import { EditRefusedError } from './edit-refused.ts';
-import { type FragmentEdit, parseEditedDocument, smallestFragmentAround, type YamlFragment } from './fragment.ts';
-import { parseSyntaxTree, type SyntaxTree } from './syntax-tree.ts';
-import { applyTextEdits, shiftTextEdits } from './text-edits.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
+import { editAnchorDefinitions } from './anchor-definitions.ts';
+import { textEditsForTree } from './edit-nodes.ts';
+import { type EditTree, hasEntries, valueAfter } from './edit-tree.ts';
+import type { FileEdit, Refuse } from './file-edit.ts';
+import { fragmentAt, parseEditedFragment, type YamlFragment } from './fragment.ts';
+import { shiftTextEdits, type TextEdit } from './text-edits.ts';
+import { keepEndOfText, openBlockEnd } from './text-end.ts';
+import type { YamlLocator } from './yaml-locator.ts';
 
-/** The text after the edits that could be made, and the reason for each object that could not be edited. */
-export interface EditedManifestText {
-  text: string;
-  failures: Map<Manifest, Reason>;
+interface DocumentContext {
+  locator: YamlLocator;
+  refuse: Refuse;
+  /** True if the white space at the end of the document is removed before it is parsed. */
+  isTrimmed: boolean;
 }
 
-/** Edits the objects in one YAML document. `manifests` lists all of its objects, including those with no changes. */
-export function editObjectsInDocument(
-  source: SourceDocument,
-  manifests: Manifest[],
-  edits: Map<Manifest, Change[]>,
-): EditedManifestText {
-  const failures = new Map<Manifest, Reason>();
-  if (edits.size === 0) return { text: source.text, failures };
+/** The edits of the file's text that give a document the value that `root` asks for. They are void if any edit is refused. */
+export function textEditsForDocument(source: SourceDocument, root: EditTree, context: DocumentContext): TextEdit[] {
+  const fragments = root.children ? fragmentsToEdit(source, [], source.value, root) : [];
+  const { text, offset } = source;
+  const blockEnd = openBlockEnd(text, context.isTrimmed);
+  const edits =
+    fragments?.flatMap((fragment) =>
+      editFragment(source, fragment, root.at(fragment.path), { ...context, blockEnd }),
+    ) ?? [];
+  const hasUsualEnd = text === '' || (text.endsWith('\n') && !context.isTrimmed);
+  const reachesEnd = !hasUsualEnd && edits.some(({ end }) => end >= text.trimEnd().length);
+  return shiftTextEdits(reachesEnd ? [keepEndOfText(text, edits, context.isTrimmed)] : edits, offset);
+}
 
-  let wholeDocumentTree: SyntaxTree | undefined;
-  function treeOf(fragment: YamlFragment): SyntaxTree {
-    if (fragment.path.length > 0) return parseSyntaxTree(source, fragment);
-    wholeDocumentTree ??= parseSyntaxTree(source, fragment);
-    return wholeDocumentTree;
+/** The smallest fragments that hold all the edits of a value, or `undefined` if the edits need the text around it. */
+function fragmentsToEdit(
+  source: SourceDocument,
+  path: YamlPath,
+  before: unknown,
+  edit: EditTree,
+): YamlFragment[] | undefined {
+  const inner = [...(edit.children ?? [])].map(([key, child]) => {
+    const value = valueAtPath(before, [key]);
+    const staysInPlace = child.children && !child.copies && (Array.isArray(value) || hasEntries(value));
+    return staysInPlace ? fragmentsToEdit(source, [...path, key], value, child) : undefined;
+  });
+  if (!inner.includes(undefined)) return inner.flat() as YamlFragment[];
+  // A map that becomes empty may be removed from its parent.
+  const isEmptied = edit.isRemovedIfEmpty && valueAfter(before, edit) === undefined;
+  const fragment = isEmptied ? undefined : fragmentAt(source, path);
+  return fragment && [fragment];
+}
+
+function editFragment(
+  source: SourceDocument,
+  fragment: YamlFragment,
+  edit: EditTree,
+  context: DocumentContext & { blockEnd: number },
+): TextEdit[] {
+  let isRefused = false;
+  const refuse: Refuse = (owners, why) => {
+    isRefused ||= owners.length > 0;
+    context.refuse(owners, why);
+  };
+  const tree = context.locator.syntaxTreeOf(source, fragment);
+  const [syntaxError] = tree.document.errors;
+  if (syntaxError) {
+    refuse(edit.owners(), reason('yaml-not-strictly-valid', { cause: syntaxError.message.replace(/: .*/s, '') }));
+    return [];
   }
 
-  const fragmentEdits = [...edits].flatMap(([manifest, changes]): FragmentEdit[] => {
-    try {
-      return groupChangesByFragment(source, manifest, changes).map(([fragment, fragmentChanges]) => {
-        const tree = treeOf(fragment);
-        return {
-          fragment,
-          textEdits: shiftTextEdits(textEditsForObject(tree, manifest, fragmentChanges), tree.offset),
-        };
-      });
-    } catch (error) {
-      if (!(error instanceof EditRefusedError)) throw error;
-      failures.set(manifest, error.reason);
-      return [];
-    }
-  });
+  const before = valueAtPath(source.value, fragment.path);
+  if (tree.aliasTargets.size > 0) editAnchorDefinitions(tree, before, edit);
+  const after = valueAfter(before, edit);
+  const options = { refuse, blockEnd: context.blockEnd - tree.offset, isEntry: fragment.path.length > 0 };
+  const textEdits = shiftTextEdits(textEditsForTree(tree, { before, after, edit }, options), tree.offset);
+  if (isRefused) return [];
 
-  const allTextEdits = fragmentEdits.flatMap(({ textEdits }) => textEdits);
-  const text = applyTextEdits(source.text, allTextEdits);
-  const expected = manifests.map((manifest) =>
-    comparableContent(manifest, (!failures.has(manifest) && edits.get(manifest)) || []),
-  );
-  if (parsesAsExpected(source, text, fragmentEdits, expected)) return { text, failures };
-  for (const manifest of edits.keys()) {
-    if (!failures.has(manifest)) failures.set(manifest, reason('yaml-edit-unsafe', { why: 'changes too much' }));
+  // A second YAML parser reads the result. This catches any YAML feature that the editing code does not handle correctly.
+  const actual = readBack(source, fragment, textEdits);
+  if (!isDeepStrictEqual(actual, after)) {
+    const owners = ownersOfDifferences(actual, after, edit);
+    refuse(owners.length > 0 ? owners : edit.owners(), reason('yaml-edit-unsafe', { why: 'changes too much' }));
   }
-  return { text: source.text, failures };
+  return textEdits;
 }
 
-/** The changes in `metadata` share one fragment, and the changes in `spec` share another. */
-function groupChangesByFragment(
-  source: SourceDocument,
-  { object, path }: Manifest,
-  changes: Change[],
-): [YamlFragment, Change[]][] {
-  const editedObject = manifestAfterChanges(object, changes);
-  const groups = [...groupBy(changes, (change) => fieldKeyPath(object.kind, change)[0]).values()];
-  const fragments = groups.map((group): [YamlFragment, Change[]] => {
-    const [firstPath = [], ...otherPaths] = group.map((change) => fieldKeyPath(object.kind, change));
-    // The fragment must be a map that has entries before and after the edit. A map that becomes empty is removed
-    // from its parent, and a map that was empty copies its formatting from its parent, so both need the parent's text.
-    const canBeFragment = (mapPath: YamlPath) =>
-      otherPaths.every((otherPath) => pathStartsWith(otherPath, mapPath)) &&
-      hasEntries(valueAtPath(object, mapPath)) &&
-      hasEntries(valueAtPath(editedObject, mapPath));
-    const depth = firstPath.findIndex((_, index) => !canBeFragment(firstPath.slice(0, index + 1)));
-    return [smallestFragmentAround(source, [...path, ...firstPath.slice(0, depth)]), group];
-  });
-  const aroundWholeObject = fragments.find(([fragment]) => fragment.path.length <= path.length);
-  return aroundWholeObject ? [[aroundWholeObject[0], changes]] : fragments;
-}
-
-function hasEntries(value: unknown): boolean {
-  return isRecord(value) && Object.keys(value).length > 0;
-}
-
-/**
- * Parses the edited text with a second YAML parser, and checks that it holds exactly the expected objects.
- * This catches any YAML feature that the editing code does not handle correctly.
- */
-function parsesAsExpected(source: SourceDocument, text: string, edits: FragmentEdit[], expected: object[]): boolean {
+function readBack(source: SourceDocument, fragment: YamlFragment, textEdits: TextEdit[]): unknown {
   try {
-    const manifests = manifestsIn({ ...source, text, value: parseEditedDocument(source, edits) });
-    const actual = manifests.map((manifest) => comparableContent(manifest, []));
-    return isDeepStrictEqual(actual, expected);
+    return parseEditedFragment(source, fragment, textEdits);
   } catch (error) {
-    if (error instanceof YamlError) return false;
+    if (error instanceof YamlError) return undefined;
     throw error;
   }
 }
 
-/** The object after the changes, and the annotations and labels whose values are still not YAML strings. */
-function comparableContent({ object, nonStringEntries: unquoted }: Manifest, changes: Change[]): object {
-  const changedIds = new Set(changes.map(fieldKeyId));
-  return {
-    object: manifestAfterChanges(object, changes),
-    unquoted: new Set(unquoted.map(fieldKeyId).filter((id) => !changedIds.has(id))),
-  };
+/** The edits of the innermost values that are not as expected. */
+function ownersOfDifferences(actual: unknown, expected: unknown, edit: EditTree): FileEdit[] {
+  if (isDeepStrictEqual(actual, expected)) return [];
+  const inner = [...(edit.children ?? [])].flatMap(([key, child]) =>
+    ownersOfDifferences(valueAtPath(actual, [key]), valueAtPath(expected, [key]), child),
+  );
+  return inner.length > 0 ? inner : edit.owners();
 }

@@ -1,51 +1,145 @@
-import { type Change, fieldKeyPath } from '../../model/change.ts';
+import type { Change } from '../../model/change.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
-import { fieldPath } from '../../model/field.ts';
-import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
-import type { Manifest } from '../read/manifest.ts';
-import type { ParsedFile } from '../read/reader.ts';
-import { breaksSopsSignature, sopsMetadataOf } from '../read/sops.ts';
-import { type EditedManifestText, editObjectsInDocument } from './edit-document.ts';
-import { applyTextEdits, type TextEdit } from './text-edits.ts';
+import { groupBy } from '../../util/group-by.ts';
+import type { NestedPath } from '../nested/nested-path.ts';
+import { isTrimmedString } from '../nested/open-block.ts';
+import type { SourceDocument } from '../read/documents.ts';
+import { breaksSopsSignature, type SopsMetadata, sopsMetadataOf } from '../read/sops.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
+import { textEditsForDocument } from './edit-document.ts';
+import { addOperationEdits } from './edit-json-patch.ts';
+import { addMapEdit, EditTree, valueAfter } from './edit-tree.ts';
+import type { FileEdit, MapEdit, Refuse } from './file-edit.ts';
+import { applyTextEdits } from './text-edits.ts';
+import { YamlLocator } from './yaml-locator.ts';
 
-/**
- * Edits the objects in one file. If `needsText` is false, the text is returned unedited, and only the checks that
- * need no text edit are made.
- */
-export function editObjectsInFile(
-  { text, documents }: ParsedFile,
-  edits: Map<Manifest, Change[]>,
-  needsText: boolean,
-): EditedManifestText {
-  const failures = new Map<Manifest, Reason>();
-  const sopsMetadata = sopsMetadataOf(documents.map(({ source }) => source));
-  for (const [manifest, changes] of edits) {
-    const pathOf = (change: Change) => [...manifest.path, ...fieldKeyPath(manifest.object.kind, change)];
-    const failure =
-      sopsMetadata && breaksSopsSignature(sopsMetadata, changes, pathOf)
-        ? reason('sops-seal-broken', {})
-        : checkParentsAreMaps(manifest.object, changes);
-    if (failure) failures.set(manifest, failure);
-  }
-  if (!needsText) return { text, failures };
-
-  const documentEdits = documents.flatMap(({ source, manifests }): TextEdit | [] => {
-    const editable = manifests.filter((manifest) => edits.has(manifest) && !failures.has(manifest));
-    if (editable.length === 0) return [];
-    const changesByManifest = new Map(editable.map((manifest) => [manifest, edits.get(manifest) as Change[]]));
-    const edited = editObjectsInDocument(source, manifests, changesByManifest);
-    for (const [manifest, failure] of edited.failures) failures.set(manifest, failure);
-    return { start: source.offset, end: source.offset + source.text.length, text: edited.text };
-  });
-  return { text: applyTextEdits(text, documentEdits), failures };
+export interface EditedText {
+  /** The text with every edit that did not fail. */
+  text: string;
+  failures: Map<FileEdit, Reason>;
+  /** Makes the same edits in a copy of `value`, which stands at `path` of a document. */
+  editedValue: (source: SourceDocument, path: YamlPath, value: unknown) => unknown;
 }
 
-/** Returns a reason to fail if a change needs a map where the manifest has a list or a string, which it would destroy. */
-function checkParentsAreMaps(object: KubeObject, changes: Change[]): Reason | undefined {
-  for (const field of new Set(changes.map((change) => change.field))) {
-    const path = fieldPath(object.kind, field);
-    const name = path.find((_, depth) => !isRecord(getFieldByPath(object, path.slice(0, depth + 1)) ?? {}));
-    if (name) return reason('yaml-not-a-map', { name: String(name) });
+export interface EditFileOptions {
+  /** If true, the text is returned unedited. Then an edit cannot fail because of how the file is written. */
+  onlyValues?: boolean;
+  /** A locator of the same text, so that what it has parsed is not parsed again. */
+  locator?: YamlLocator;
+}
+
+/** One map of an edit. If `source` is YAML inside a string, `nestedPath` starts there, and not at the top of the file. */
+interface LocatedEdit {
+  source: SourceDocument;
+  nestedPath: NestedPath;
+  map: MapEdit;
+  owner: FileEdit;
+}
+
+/** Makes edits in the text of a file. Only the edited entries change, and the result is parsed again to check it. */
+export function editFile(
+  { text, documents }: { text: string; documents: { source: SourceDocument }[] },
+  edits: FileEdit[],
+  { onlyValues = false, locator = new YamlLocator(text) }: EditFileOptions = {},
+): EditedText {
+  const failures = new Map<FileEdit, Reason>();
+  const refuse: Refuse = (owners, why) => {
+    for (const owner of owners) if (!failures.has(owner)) failures.set(owner, why);
+  };
+  const seal = sopsMetadataOf(documents.map(({ source }) => source));
+  if (seal) {
+    refuse(
+      edits.filter((edit) => breaksSeal(seal, edit)),
+      reason('sops-seal-broken', {}),
+    );
   }
-  return undefined;
+
+  // A pass finds all the edits that cannot be made. It is repeated without them, as they may be partly done.
+  for (;;) {
+    const failureCount = failures.size;
+    const located = edits.flatMap((owner) =>
+      failures.has(owner)
+        ? []
+        : owner.maps.map((map) => ({ source: owner.source, nestedPath: map.nestedPath, map, owner })),
+    );
+    const trees = new Map<SourceDocument, EditTree>();
+    const textEdits = [...groupBy(located, ({ source }) => source)].flatMap(([source, group]) => {
+      const tree = buildEditTree(source, group, [], locator, refuse);
+      trees.set(source, tree);
+      return onlyValues ? [] : textEditsForDocument(source, tree, { locator, refuse, isTrimmed: false });
+    });
+    if (failures.size > failureCount) continue;
+    const editedValue: EditedText['editedValue'] = (source, path, value) =>
+      valueAfter(value, trees.get(source)?.find(path));
+    return { text: applyTextEdits(text, textEdits), failures, editedValue };
+  }
+}
+
+/** `stringPath` leads to the string that holds the document. It is empty for a document of the file itself. */
+function buildEditTree(
+  source: SourceDocument,
+  edits: LocatedEdit[],
+  stringPath: YamlPath,
+  locator: YamlLocator,
+  refuse: Refuse,
+): EditTree {
+  const root = new EditTree();
+  const byKind = groupBy(edits, ({ nestedPath, map }) =>
+    nestedPath.length > 1 ? 'in string' : map.jsonPatchField ? 'operation' : 'map',
+  );
+  const pathOf = (edit: LocatedEdit | undefined) => edit?.nestedPath[0] ?? [];
+  for (const edit of byKind.get('map') ?? []) {
+    const failure = addMapEdit(root, source.value, pathOf(edit), edit.map, edit.owner);
+    if (failure) refuse([edit.owner], failure);
+  }
+
+  for (const [tree, group] of groupBy(byKind.get('operation') ?? [], (edit) => root.at(pathOf(edit).slice(0, -1)))) {
+    const operations = valueAtPath(source.value, pathOf(group[0]).slice(0, -1)) as [];
+    const operationEdits = group.map((edit) => ({ ...edit, index: pathOf(edit).at(-1) as number }));
+    addOperationEdits(tree, operations, operationEdits, refuse);
+    // kustomize accepts `[]` under `patches`, but not under `patchesJson6902`. A patch file may be listed under either.
+    if (stringPath.at(-3) !== 'patches' && (valueAfter(operations, tree) as []).length === 0) {
+      refuse(tree.owners(), reason('json-patch-not-editable', { why: 'cannot remove the operation' }));
+    }
+  }
+
+  for (const group of groupBy(byKind.get('in string') ?? [], (edit) => root.at(pathOf(edit))).values()) {
+    const path = pathOf(group[0]);
+    const value = editString(valueAtPath(source.value, path), path, group, locator, refuse);
+    const owners = group.map(({ owner }) => owner);
+    root.at(path.slice(0, -1)).set(path.at(-1) as string | number, new EditTree({ value }, owners));
+  }
+  return root;
+}
+
+/** Edits the YAML inside a string, and returns the new string. */
+function editString(value: unknown, path: YamlPath, edits: LocatedEdit[], outer: YamlLocator, refuse: Refuse): string {
+  const { text, documents, locator, unmask } = outer.embeddedYamlOf(String(value ?? ''));
+  const textEdits = [...groupBy(edits, ({ nestedPath }) => nestedPath[1]?.[0])].flatMap(([index, group]) => {
+    const source = typeof (value ?? '') === 'string' && documents[index as number];
+    if (!source) {
+      const owners = group.map(({ owner }) => owner);
+      refuse(owners, reason('yaml-edit-unsafe', { why: 'value not found' }));
+      return [];
+    }
+    const innerEdits = group.map((edit) => {
+      const [, inString = [], ...deeperPaths] = edit.nestedPath;
+      return { ...edit, source, nestedPath: [inString.slice(1), ...deeperPaths] };
+    });
+    const tree = buildEditTree(source, innerEdits, path, locator, refuse);
+    const isTrimmed = isTrimmedString(path) && source === documents.at(-1);
+    return textEditsForDocument(source, tree, { locator, refuse, isTrimmed });
+  });
+  return unmask(applyTextEdits(text, textEdits));
+}
+
+function breaksSeal(seal: SopsMetadata, { source, maps }: FileEdit): boolean {
+  return maps.some(({ nestedPath: [path = []], keys }) => {
+    const changes = keys.map((keyEdit): Change => {
+      const { key, value } = { value: null, ...keyEdit };
+      const from = String(valueAtPath(source.value, [...path, key]));
+      return { field: 'annotations', key, from, to: String(value) };
+    });
+    return breaksSopsSignature(seal, changes, ({ key }) => [...path, key]);
+  });
 }

@@ -1,89 +1,123 @@
-import type { Scalar, YAMLMap } from 'yaml';
-import type { NewMapEntry, YamlMapEditor } from './map-editor.ts';
-import { formatScalar } from './scalars.ts';
-import type { YamlMapEntry } from './syntax-nodes.ts';
+import { isMap, isPair, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import { formatScalar, type NewMapEntry, type NewValue } from './scalars.ts';
 import { deleteText, insertText, type TextEdit } from './text-edits.ts';
 import {
+  type CollectionItem,
   endOfContent,
   indentBefore,
   lineBreakAt,
   matchAtPosition,
   positionAfterColon,
+  startOfContent,
   startOfLine,
 } from './text-positions.ts';
 
-/** Edits a map in braces, as in JSON, on one line or on several. New entries get the same spacing as the first entry. */
-export function flowMapEditor(text: string, map: YAMLMap.Parsed, quoting: Scalar.Type): YamlMapEditor {
-  const entries: YamlMapEntry[] = map.items;
-  const first = entries[0] as YamlMapEntry;
-  const entryIndent = indentBefore(text, first.key.range[0]);
-  const isMultiline = entryIndent !== undefined;
+export type Collection = YAMLMap.Parsed | YAMLSeq.Parsed;
+
+/** How the items of a map in braces, or of a list in brackets, are spaced. New text is spaced like the first item. */
+export interface FlowLayout {
+  quoting: Scalar.Type;
+  /** What follows a colon or a comma on the same line. */
+  space: string;
+  /** The line break and indentation before an item. Empty if the items are on one line. */
+  newLine: string;
+  indentUnit: string;
+}
+
+export function flowLayoutOf(text: string, collection: Collection | undefined, quoting: Scalar.Type): FlowLayout {
+  const first = collection?.flow ? collection.items[0] : undefined;
+  const entry = isMap(first) ? first.items[0] : first;
+  const space =
+    isPair<ParsedNode, ParsedNode | null>(entry) && text[positionAfterColon(text, entry)] !== ' ' ? '' : ' ';
+  const indent = first && indentBefore(text, startOfContent(text, first));
   // A one-line map does not search for the ends of its line. In minified JSON, each search would scan the whole file.
-  const braceIndent = (isMultiline && matchAtPosition(text, startOfLine(text, map.range[0]), /[ \t]*/y)) || '';
-  const lineBreak = isMultiline ? lineBreakAt(text, map.range[0]) : '';
-  const indentUnit = entryIndent?.slice(braceIndent.length) || '  ';
-  const space = text[positionAfterColon(text, first)] === ' ' ? ' ' : '';
-
-  const newLine = (depth: number) => (isMultiline ? lineBreak + entryIndent + indentUnit.repeat(depth) : '');
-  const separator = (depth: number) => `,${newLine(depth) || space}`;
-
-  function formatEntries(added: NewMapEntry[], depth: number): string {
-    const formatted = added.map(([key, value]) => {
-      const valueText = !Array.isArray(value) ? formatScalar(value, quoting, true) : formatMap(value, depth);
-      return `${formatScalar(key, quoting, true)}:${quoting === 'PLAIN' ? ' ' : space}${valueText}`;
-    });
-    return formatted.join(separator(depth));
-  }
-
-  function formatMap(added: NewMapEntry[], depth: number): string {
-    return `{${newLine(depth + 1)}${formatEntries(added, depth + 1)}${newLine(depth)}}`;
-  }
-
+  if (!collection || indent === undefined) return { quoting, space, newLine: '', indentUnit: '' };
+  const [start] = collection.range;
+  const outerIndent = matchAtPosition(text, startOfLine(text, start), /[ \t]*/y) ?? '';
   return {
-    removeAndAdd(removed, added) {
-      const addedText = formatEntries(added, 0);
-      const lastKept = entries.findLast((entry) => !removed.has(entry));
-      // If every entry is removed, the new entries replace the text of the first one.
-      const last = lastKept ?? first;
-      const lastEnd = endOfContent(text, last);
-      const edits = [...removed]
-        .filter((entry) => entry !== last)
-        .map((entry) => removeEntry(text, entry, entry.key.range[0] > lastEnd));
-      if (!lastKept) edits.push({ start: first.key.range[0], end: lastEnd, text: addedText });
-
-      const hadTrailingComma = positionAfterComma(text, entries.at(-1) as YamlMapEntry) !== undefined;
-      const afterComma = positionAfterComma(text, last);
-      if (afterComma !== undefined && !hadTrailingComma) edits.push(deleteText(afterComma - 1, afterComma));
-      if (!lastKept || !addedText) return edits;
-
-      const comment = matchAtPosition(text, lastEnd, /[ \t]*,?[ \t]+#[^\r\n]*/y);
-      if (!comment || !isMultiline) return [...edits, insertText(lastEnd, separator(0) + addedText)];
-      // The new entries go after the comment, so that the comment stays on the line of the entry that it describes.
-      const commas = hadTrailingComma ? [] : [insertText(lastEnd, ',')];
-      const newLines = `${newLine(0)}${addedText}${hadTrailingComma ? ',' : ''}`;
-      return [...edits, ...commas, insertText(lastEnd + comment.length, newLines)];
-    },
-    fillEmptyEntry(entry, added) {
-      const [start, end] = [positionAfterColon(text, entry), endOfContent(text, entry)];
-      return [{ start, end, text: space + formatMap(added, 0) }];
-    },
+    quoting,
+    space,
+    newLine: lineBreakAt(text, start) + indent,
+    indentUnit: indent.slice(outerIndent.length) || '  ',
   };
 }
 
-function positionAfterComma(text: string, entry: YamlMapEntry): number | undefined {
-  const end = endOfContent(text, entry);
+export function formatFlowEntry([key, value]: NewMapEntry, layout: FlowLayout): string {
+  const { quoting, space } = layout;
+  return `${formatScalar(key, quoting, true)}:${quoting === 'PLAIN' ? ' ' : space}${formatFlowValue(value, layout)}`;
+}
+
+export function formatFlowValue(value: NewValue, layout: FlowLayout): string {
+  if (!Array.isArray(value)) return formatScalar(value, layout.quoting, true);
+  const inner = { ...layout, newLine: layout.newLine + layout.indentUnit };
+  const entries = value.map((entry) => formatFlowEntry(entry, inner));
+  return `{${inner.newLine}${entries.join(separator(inner))}${layout.newLine}}`;
+}
+
+/**
+ * Removes items, and adds the text of new ones. `added` has them by the item that they follow.
+ * If every item is removed, those that follow `undefined` take the place of the first one.
+ */
+export function editFlowItems(
+  text: string,
+  collection: Collection,
+  layout: FlowLayout,
+  removed: Set<CollectionItem>,
+  added: Map<CollectionItem | undefined, string[]>,
+): TextEdit[] {
+  const items: CollectionItem[] = collection.items;
+  const [start, end] = collection.range;
+  const lastKept = items.findLast((item) => !removed.has(item));
+  if (!lastKept && added.size === 0) {
+    const edits = items.map((item) => removeItem(text, item, false));
+    const hasCommentLine = /\n\s*#|^.\s*#/.test(text.slice(start, end));
+    return hasCommentLine ? edits : [deleteText(start + 1, end - 1)];
+  }
+
+  const last = lastKept ?? (items[0] as CollectionItem);
+  const lastEnd = endOfContent(text, last);
+  const edits = [...removed].flatMap((item) =>
+    item === last ? [] : removeItem(text, item, startOfContent(text, item) > lastEnd),
+  );
+  const hasTrailingComma = positionAfterComma(text, items.at(-1) as CollectionItem) !== undefined;
+  const afterComma = positionAfterComma(text, last);
+  if (afterComma !== undefined && !hasTrailingComma) edits.push(deleteText(afterComma - 1, afterComma));
+
+  for (const [previous, newItems] of added) {
+    const newText = newItems.join(separator(layout));
+    const position = endOfContent(text, previous ?? last);
+    const comment = layout.newLine && matchAtPosition(text, position, /[ \t]*,?[ \t]+#[^\r\n]*/y);
+    if (!previous) edits.push({ start: startOfContent(text, last), end: lastEnd, text: newText });
+    else if (!comment) edits.push(insertText(position, separator(layout) + newText));
+    else {
+      // The new items go after the comment, so that the comment stays on the line of the item that it describes.
+      const hasComma = /^[ \t]*,/.test(comment) && (hasTrailingComma || previous !== last);
+      if (!hasComma) edits.push(insertText(position, ','));
+      edits.push(insertText(position + comment.length, `${layout.newLine}${newText}${hasComma ? ',' : ''}`));
+    }
+  }
+  return edits;
+}
+
+function separator({ newLine, space }: FlowLayout): string {
+  return `,${newLine || space}`;
+}
+
+function positionAfterComma(text: string, item: CollectionItem): number | undefined {
+  const end = endOfContent(text, item);
   const throughComma = matchAtPosition(text, end, /(?:\s|#[^\n]*\n)*,/y);
   return throughComma === undefined ? undefined : end + throughComma.length;
 }
 
-/** Removes an entry and its comma. If no other entry is on the same lines, the whole lines are removed. */
-function removeEntry(text: string, entry: YamlMapEntry, isAfterLastKept: boolean): TextEdit {
-  const start = entry.key.range[0];
-  const end = positionAfterComma(text, entry) ?? endOfContent(text, entry);
+/** Removes an item and its comma. If no other item is on the same lines, the whole lines are removed. */
+function removeItem(text: string, item: CollectionItem, isAfterLastKept: boolean): TextEdit {
+  const start = startOfContent(text, item);
+  const end = positionAfterComma(text, item) ?? endOfContent(text, item);
   const restOfLine = matchAtPosition(text, end, /[ \t]*(?:#[^\n]*)?\r?\n/y);
   if (restOfLine && indentBefore(text, start) !== undefined) {
     return deleteText(startOfLine(text, start), end + restOfLine.length);
   }
-  if (isAfterLastKept) return deleteText(text[start - 1] === ' ' ? start - 1 : start, end);
-  return deleteText(start, end + (matchAtPosition(text, end, / */y)?.length ?? 0));
+  if (isAfterLastKept)
+    return deleteText(text[start - 1] === ' ' && indentBefore(text, start) === undefined ? start - 1 : start, end);
+  return deleteText(start, end + (matchAtPosition(text, end, / *(?![ #])/y)?.length ?? 0));
 }

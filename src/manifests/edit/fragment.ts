@@ -1,9 +1,8 @@
 import { parseYaml } from '../../formats/yaml.ts';
 import { isRecord } from '../../model/object.ts';
-import { groupBy } from '../../util/group-by.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import type { MapSpan } from '../read/outline.ts';
-import { EditableCopy, valueAtPath, type YamlPath } from '../read/yaml-path.ts';
+import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { applyTextEdits, shiftTextEdits, type TextEdit } from './text-edits.ts';
 import { indentBefore, lineBreakAt, matchAtPosition, startOfLine, startOfNextLine } from './text-positions.ts';
 
@@ -21,32 +20,26 @@ export interface YamlFragment {
   suffix: string;
 }
 
-/** Text edits that are all inside one fragment. Their positions are counted from the start of the document. */
-export interface FragmentEdit {
-  fragment: YamlFragment;
-  textEdits: TextEdit[];
-}
-
 type FragmentBounds = Omit<YamlFragment, 'path'>;
 
 const OPENING_BRACE = /(?:\s|#.*\r?\n)*\{/y;
 const JSON_START = /(?:\s|#.*\r?\n|---)*\{(?:\s|#.*\r?\n)*"/y;
 
-/**
- * The smallest fragment whose value is a map and contains the path.
- * An edit of the fragment must not remove or rename the fragment's own key.
- */
+/** The smallest fragment whose value is a map and contains the path. */
 export function smallestFragmentAround(source: SourceDocument, path: YamlPath): YamlFragment {
-  const { text, value, outline } = source;
-  for (let depth = outline.canParseEntriesAlone && isRecord(value) ? path.length : 0; depth > 0; depth--) {
-    const parentSpan = outline.spans.get(valueAtPath(value, path.slice(0, depth - 1)));
-    const span = outline.spans.get(valueAtPath(value, path.slice(0, depth)));
-    if (!parentSpan || !span || typeof path[depth - 1] !== 'string') continue;
-    const isInFlowMap = matchAtPosition(text, parentSpan.start, OPENING_BRACE);
-    const bounds = isInFlowMap ? flowEntryBounds(text, span) : blockEntryBounds(text, span);
-    if (bounds) return { path: path.slice(0, depth), ...bounds };
-  }
-  return { path: [], start: 0, end: text.length, prefix: '', suffix: '' };
+  return fragmentAt(source, path) ?? smallestFragmentAround(source, path.slice(0, -1));
+}
+
+/** The fragment whose value is at the path, if that value can be parsed alone. */
+export function fragmentAt({ text, value, outline }: SourceDocument, path: YamlPath): YamlFragment | undefined {
+  if (path.length === 0) return { path, start: 0, end: text.length, prefix: '', suffix: '' };
+  if (!outline.canParseEntriesAlone || !isRecord(value) || typeof path.at(-1) !== 'string') return undefined;
+  const parentSpan = outline.spans.get(valueAtPath(value, path.slice(0, -1)));
+  const span = outline.spans.get(valueAtPath(value, path));
+  if (!parentSpan || !span) return undefined;
+  const isInFlowMap = matchAtPosition(text, parentSpan.start, OPENING_BRACE);
+  const bounds = isInFlowMap ? flowEntryBounds(text, span) : blockEntryBounds(text, span);
+  return bounds && { path, ...bounds };
 }
 
 export function fragmentText({ text }: SourceDocument, { start, end, prefix, suffix }: YamlFragment): string {
@@ -54,41 +47,19 @@ export function fragmentText({ text }: SourceDocument, { start, end, prefix, suf
 }
 
 /**
- * The value that the document has after the edits. Only the edited fragments are parsed again.
- * Returns `undefined` if a fragment is no longer one entry with the same key, because it could then change the meaning
+ * The value that a fragment has after the edits, whose positions are counted from the start of the document.
+ * Returns `undefined` if the fragment is no longer one entry with the same key, because it could then change the meaning
  * of the text around it.
  */
-export function parseEditedDocument(source: SourceDocument, edits: FragmentEdit[]): unknown {
-  const editedValue = new EditableCopy(source.value);
-  for (const { fragment, textEdits } of mergeNestedFragments(edits)) {
-    const { path, start, end, prefix, suffix } = fragment;
-    const edited = applyTextEdits(source.text.slice(start, end), shiftTextEdits(textEdits, -start));
-    if (path.length === 0) return parseYaml(edited);
+export function parseEditedFragment({ text }: SourceDocument, fragment: YamlFragment, edits: TextEdit[]): unknown {
+  const { path, start, end, prefix, suffix } = fragment;
+  const edited = applyTextEdits(text.slice(start, end), shiftTextEdits(edits, -start));
+  if (path.length === 0) return parseYaml(edited);
 
-    const staysInside = textEdits.every((edit) => edit.start > start && edit.end <= end);
-    const endsBeforeNextEntry = suffix !== '' || end === source.text.length || edited.endsWith('\n');
-    const key = String(path.at(-1));
-    const parsed = staysInside && endsBeforeNextEntry && parseYaml(prefix + edited + suffix);
-    if (!isRecord(parsed) || Object.keys(parsed).length !== 1 || !Object.hasOwn(parsed, key)) return undefined;
-    editedValue.editableAt(path.slice(0, -1))[key] = parsed[key];
-  }
-  return editedValue.finish();
-}
-
-/** If one fragment is inside another, its text edits are moved to the outer fragment. */
-function mergeNestedFragments(edits: FragmentEdit[]): FragmentEdit[] {
-  let outer: YamlFragment | undefined;
-  const byOuterFragment = groupBy(
-    edits.toSorted((a, b) => a.fragment.start - b.fragment.start || b.fragment.end - a.fragment.end),
-    ({ fragment }) => {
-      if (!outer || fragment.start >= outer.end) outer = fragment;
-      return outer;
-    },
-  );
-  return [...byOuterFragment].map(([fragment, group]) => ({
-    fragment,
-    textEdits: group.flatMap(({ textEdits }) => textEdits),
-  }));
+  const staysInside = edits.every((edit) => edit.start > start && edit.end <= end);
+  const endsBeforeNextEntry = suffix !== '' || end === text.length || edited.endsWith('\n');
+  const parsed = staysInside && endsBeforeNextEntry && parseYaml(prefix + edited + suffix);
+  return isRecord(parsed) && Object.keys(parsed).length === 1 ? valueAtPath(parsed, path.slice(-1)) : undefined;
 }
 
 /** An indented entry can be a fragment only if nothing but spaces and list dashes comes before its key on the line. */

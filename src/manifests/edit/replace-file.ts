@@ -3,14 +3,15 @@ import { encodeInSameEncoding } from '../../io/read-text.ts';
 import { writeFileAtomically } from '../../io/write-file.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError } from '../../util/errors.ts';
-import { EditRefusedError } from './edit-refused.ts';
+
+class FileChangedError extends Error {}
 
 /** Writes the edited text in the file's own encoding, if the file still has `originalText`. Returns the reason if it fails. */
 export function replaceFileIfUnchanged(file: string, originalText: string, editedText: string): Reason | undefined {
   function newContent(): Buffer {
     const current = readFileSync(file);
     if (current.equals(encodeInSameEncoding(current, originalText))) return encodeInSameEncoding(current, editedText);
-    throw new EditRefusedError(reason('file-changed', {}));
+    throw new FileChangedError();
   }
 
   try {
@@ -18,7 +19,7 @@ export function replaceFileIfUnchanged(file: string, originalText: string, edite
     writeFileAtomically(file, () => [newContent()], { durable: false });
     return undefined;
   } catch (error) {
-    if (error instanceof EditRefusedError) return error.reason;
+    if (error instanceof FileChangedError) return reason('file-changed', {});
     // `writeFileAtomically` throws a `RunError` only if another run has locked the file.
     if (error instanceof RunError) return reason('file-locked', { cause: errorMessage(error) });
     // After its first comma, Node's message only names the system call and the path.

@@ -2,13 +2,16 @@ import { isScalar, type Scalar } from 'yaml';
 import { isSafeAsUnquotedYaml } from '../../formats/yaml.ts';
 import { doubleQuoted, escapeForTerminal } from '../../text/printable.ts';
 
-/** The YAML value `null`, with which a patch or a Helm values file deletes a key. */
-export const YAML_NULL = Symbol('null');
-export type NewScalar = string | typeof YAML_NULL;
+/** A string, or YAML that is written as it is, such as `null`, `9090` or `*alias`. */
+export type NewScalar = string | { yaml: string };
 
-/** Writes a string on one line of YAML. It uses the preferred quoting if that is safe, and double quotes otherwise. */
+/** A value to write: a scalar, or the entries of a map that is not empty. */
+export type NewValue = NewScalar | NewMapEntry[];
+export type NewMapEntry = [key: NewScalar, value: NewValue];
+
+/** Writes a scalar on one line of YAML. It uses the preferred quoting if that is safe, and double quotes otherwise. */
 export function formatScalar(text: NewScalar, preferredStyle: Scalar.Type | undefined, isInFlowMap: boolean): string {
-  if (text === YAML_NULL) return 'null';
+  if (typeof text !== 'string') return text.yaml;
   if (preferredStyle === 'PLAIN' && isSafeAsUnquotedYaml(text, isInFlowMap)) return text;
   if (preferredStyle === 'QUOTE_SINGLE' && escapeForTerminal(text) === text) return `'${text.replaceAll("'", "''")}'`;
   return doubleQuoted(text);
@@ -27,14 +30,4 @@ export function isLiteralBlock(node: unknown): boolean {
 /** Whether the header of a block scalar has a `+`, as in `|+`. */
 export function keepsTrailingBlankLines(block: string): boolean {
   return /^[|>]\d?\+/.test(block);
-}
-
-/** Whether a `|` block can hold the text exactly, without an indentation indicator such as `|2`. */
-export function canWriteAsBlockScalar(text: string, allowsTrailingBlankLines: boolean): boolean {
-  const withoutBreaksAndTabs = text.replace(/[\n\t]/g, '');
-  return (
-    /^\n*\S/.test(text) &&
-    (allowsTrailingBlankLines || !text.endsWith('\n\n')) &&
-    escapeForTerminal(withoutBreaksAndTabs) === withoutBreaksAndTabs
-  );
 }

@@ -13,8 +13,6 @@ export interface SyntaxTree {
   offset: number;
   /** The path of the tree's top node in the whole document. */
   rootPath: YamlPath;
-  /** The nodes that have an anchor which at least one alias uses. */
-  aliasedNodes: Set<Node>;
   aliasTargets: Map<Alias, Node>;
 }
 
@@ -36,7 +34,6 @@ export function parseSyntaxTree(source: SourceDocument, fragment: YamlFragment):
     text,
     offset: fragment.start - fragment.prefix.length,
     rootPath: fragment.path.slice(0, -1),
-    aliasedNodes: new Set(aliasTargets.values()),
     aliasTargets,
   };
 }

@@ -28,17 +28,30 @@ export function lineBreakAt(text: string, position: number): string {
   return text[(next < 0 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
 }
 
+/** An entry of a map, or an item of a list. */
+export type CollectionItem = YamlMapEntry | ParsedNode;
+
+/** Where an entry or an item begins. An anchor or a tag before it belongs to it. */
+export function startOfContent(text: string, item: CollectionItem): number {
+  const node = isPair<ParsedNode, ParsedNode | null>(item) ? item.key : item;
+  const { anchor, tag } = node as { anchor?: string; tag?: string };
+  const [start] = node.range;
+  return Math.min(
+    anchor ? text.lastIndexOf(`&${anchor}`, start) : start,
+    tag ? text.lastIndexOf(' !', start) + 1 : start,
+  );
+}
+
 /**
  * Where the content of a map entry or a node ends. The parser's own range for a block node also includes the comments
  * and blank lines that follow the node.
  */
-export function endOfContent(text: string, node: YamlMapEntry | ParsedNode): number {
+export function endOfContent(text: string, node: CollectionItem): number {
   if (isPair<ParsedNode, ParsedNode | null>(node)) {
     const { value } = node;
     return value && value.range[0] < value.range[1] ? endOfContent(text, value) : positionAfterColon(text, node);
   }
-  const lastItem =
-    isCollection(node) && !node.flow ? (node.items.at(-1) as YamlMapEntry | ParsedNode | undefined) : undefined;
+  const lastItem = isCollection(node) && !node.flow ? (node.items.at(-1) as CollectionItem | undefined) : undefined;
   if (lastItem) return endOfContent(text, lastItem);
 
   const [start, end] = node.range;
@@ -55,8 +68,9 @@ function blockScalarLength(blockWithBlankLines: string): number {
   return lines.slice(0, last + 1).join('').length;
 }
 
+/** The position after the colon of an entry, and after an anchor or a tag that follows it on the same line. */
 export function positionAfterColon(text: string, { key }: YamlMapEntry): number {
-  return key.range[1] + (matchAtPosition(text, key.range[1], /\s*:/y)?.length ?? 0);
+  return key.range[1] + (matchAtPosition(text, key.range[1], /\s*:(?:[ \t]+[&!][^\s,\]}]*)*/y)?.length ?? 0);
 }
 
 /** The text that the pattern matches at exactly this position. The pattern must have the sticky flag, `y`. */

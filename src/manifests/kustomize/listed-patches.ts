@@ -1,8 +1,8 @@
 import { getFieldByPath } from '../../model/object.ts';
+import { YamlLocator } from '../edit/yaml-locator.ts';
 import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import { parseJsonPointer } from '../nested/json-pointer.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
-import { YamlLocator } from '../nested/yaml-locator.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
 import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';

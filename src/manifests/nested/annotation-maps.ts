@@ -8,6 +8,7 @@ import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { parseEmbeddedYaml } from './embedded.ts';
 import { parseJsonPointer } from './json-pointer.ts';
 import type { NestedPath } from './nested-path.ts';
+import { isTrimmedString, valueWithOpenBlock } from './open-block.ts';
 
 /** A map of annotations anywhere in a document: in an object's metadata, a pod template, Helm values or a patch. */
 export interface AnnotationMap {
@@ -92,7 +93,9 @@ function findMaps(
     const pathToString = nestedPathTo([...path]);
     const unmaskBoth = (part: string) => unmask(embedded.unmask(part));
     for (const [index, document] of embedded.documents.entries()) {
-      for (const map of findMaps(document, (inner) => [...pathToString, [index, ...inner]], unmaskBoth)) maps.push(map);
+      const isTrimmed = isTrimmedString(path) && index === embedded.documents.length - 1;
+      const content = { text: document.text, value: valueWithOpenBlock(document, isTrimmed) };
+      for (const map of findMaps(content, (inner) => [...pathToString, [index, ...inner]], unmaskBoth)) maps.push(map);
     }
   }
 

@@ -24,9 +24,9 @@ export const manifestEditsMessages: Messages<ManifestEditsCodes> = {
   'yaml-value-shared': {
     severity: 'error',
     meaning:
-      'A YAML anchor, alias or `<<` merge shares the value, so the edit would also change other parts of the file.',
+      'The value has a YAML anchor, so the edit would also change an alias that is not edited. Or a key is above a `<<` merge that also has it, and YAML parsers disagree on its value.',
     action:
-      'Replace the alias with a copy of its value. With `--nested`, you can instead select every use of the anchor.',
+      'Select every use of the anchor, or replace the alias with a copy of its value. Move a merge to the top of its map.',
     text: describeSharedValue,
   },
   'yaml-edit-unsafe': {
@@ -47,7 +47,8 @@ export const manifestEditsMessages: Messages<ManifestEditsCodes> = {
   },
   'json-patch-not-editable': {
     severity: 'error',
-    meaning: 'The edit would have to add, merge or remove operations of a JSON patch in a way that is not supported.',
+    meaning:
+      'The edit would leave a JSON patch empty, give it two different operations on one key, or do more than rename a key in a `move` or `copy` operation.',
     action: 'Edit the JSON patch by hand.',
     text: describeJsonPatchProblem,
   },
@@ -72,25 +73,18 @@ export const manifestEditsMessages: Messages<ManifestEditsCodes> = {
 };
 
 function describeSharedValue(details: ManifestEditsCodes['yaml-value-shared']): string {
-  switch (details.through) {
-    case 'alias':
-      return `${details.name ?? 'the object'} is an alias of *${details.anchor}, so the edit would change the anchored value too; replace the alias with a copy of the value first`;
-    case 'anchor':
-      return `${details.name ?? 'the object'} has the anchor &${details.anchor}, so the edit would change its aliases too; replace the aliases with copies of the value first`;
-    case 'merge':
-      return `${details.name} comes from an alias through a << merge; replace the merge with a copy of its keys first`;
-    case 'use that is not edited':
-      return 'a YAML anchor shares this value with another part of the file that does not get the same edit; select every use of the anchor, or replace the alias with a copy of the value first';
-  }
+  return details.through === 'anchor'
+    ? `a YAML anchor shares this value (&${details.anchor}) with a part of the file that is not edited; select every use of the anchor, or replace the alias with a copy of the value first`
+    : `${details.name} is above a << merge that also has it, and kubectl and kustomize would read different values; move the merge to the top of the map first`;
 }
 
 function describeJsonPatchProblem(details: ManifestEditsCodes['json-patch-not-editable']): string {
   switch (details.why) {
-    case 'needs another operation':
-      return `a JSON patch operation holds one key only; add an operation for ${details.key} by hand`;
+    case 'moves or copies a key':
+      return 'this JSON patch operation moves or copies a key, so its keys can only be renamed; edit it by hand';
     case 'has an operation already':
       return `the JSON patch already has an operation on ${details.key}; remove one of the two operations by hand`;
     case 'cannot remove the operation':
-      return 'this JSON patch operation cannot be removed automatically; remove it by hand, and remove the whole patch if it has no other operation';
+      return 'the last operation of this JSON patch cannot be removed automatically, as kustomize may reject an empty patch; remove the whole patch by hand';
   }
 }

@@ -1,4 +1,4 @@
-import { nestedPathToKey, YamlLocator } from '../../manifests/nested/yaml-locator.ts';
+import { nestedPathToKey, YamlLocator } from '../../manifests/edit/yaml-locator.ts';
 import { keyPosition } from '../../manifests/read/lines.ts';
 import type { ParsedFile } from '../../manifests/read/reader.ts';
 import { valueAtPath } from '../../manifests/read/yaml-path.ts';

@@ -145,7 +145,7 @@ test('an unquoted value gets quotes when it is set to the same text', async ({ l
 });
 
 test('an aliased map can be edited if the output format does not keep anchors', async ({ local }) => {
-  const input = `${HEAD}metadata:\n  name: a\n  labels: &l {owner: old}\n  annotations: *l\n`;
+  const input = `${HEAD}metadata:\n  name: a\n  annotations: &l {owner: old}\n  labels: *l\n`;
   const run = (format, text = input) => local.run(`-f - --local ${HANDOVER} ${format}`, { input: text });
   const results = await Promise.all(['-o json', '-o yaml', '-o name', ''].map((format) => run(format)));
   expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 1]);

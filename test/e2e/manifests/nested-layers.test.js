@@ -25,14 +25,14 @@ test.for([
 
 test.for([
   [
-    'a key that overrides a merged key, which is not renamed',
+    'a merged key whose override is not renamed',
     mergeWithOverride,
-    '--match old/a=z --rename old/a=new/a',
+    '--match old/a=x --rename old/a=new/a',
     /anchor shares/,
   ],
   [
     'the key of a JSON patch operation to the key of another operation',
-    addOperation('old~1a') + addOperation('new~1a'),
+    addOperation('old~1a') + addOperation('new~1a').replace('x}', 'z}'),
     RENAME,
     /already.*\n.*f\.yaml:1/,
   ],

@@ -96,6 +96,12 @@ test.for([
     operations(...add('k', '"1"')),
   ],
   [
+    'a key that is added next to a JSON patch operation gets its own operation',
+    '--match k --set j=1',
+    operations(...add('k', 'a')),
+    operations(...add('k', 'a'), ...add('j', '"1"')),
+  ],
+  [
     'removing a key removes its JSON patch operation',
     '--match k --remove k',
     operations(...add('k', 'a'), unrelatedOperation),
@@ -168,12 +174,6 @@ test.for([
 
 test.for([
   [
-    'adding a key to a JSON patch operation',
-    '--match k --set j=1',
-    operations(...add('k', 'a')),
-    /holds one key.*\n.*f\.yaml:3/,
-  ],
-  [
     'removing the only operation of a JSON patch',
     '--match k --remove k',
     operations(...add('k', 'a')),
@@ -182,7 +182,7 @@ test.for([
   [
     'editing a map that is also used as labels',
     RENAME,
-    'labels: &a\n  old/a: x\nannotations: *a\n',
+    'annotations: &a\n  old/a: x\nlabels: *a\n',
     /anchor shares.*\n.*f\.yaml:2/,
   ],
   [

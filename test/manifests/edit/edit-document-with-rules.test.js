@@ -1,9 +1,5 @@
 import { expect, test } from 'vitest';
-import { editObjectsInDocument } from '../../../src/manifests/edit/edit-document.ts';
-import { parseDocuments } from '../../../src/manifests/read/documents.ts';
-import { manifestsIn } from '../../../src/manifests/read/manifest.ts';
-import { evaluatorForRules } from '../../../src/rules/evaluator.ts';
-import { candidateOf, evaluatorOf } from '../../support/options.js';
+import { editText } from '../../support/manifests.js';
 
 const DEPLOYMENT = `apiVersion: apps/v1
 kind: Deployment
@@ -20,25 +16,13 @@ spec:
         z: last
 `;
 
-async function textAfterRules(commands) {
-  const evaluators = await Promise.all(commands.map((command) => evaluatorOf(`-f - --local --overwrite ${command}`)));
-  const { evaluate } = evaluatorForRules(
-    evaluators.flatMap(({ rules }) => rules),
-    {},
-  );
-  const [source] = parseDocuments(DEPLOYMENT, 'test');
-  const [manifest] = manifestsIn(source);
-  return editObjectsInDocument(
-    source,
-    [manifest],
-    new Map([[manifest, evaluate(candidateOf(manifest.object)).changes]]),
-  ).text;
-}
-
 test.for([
   [['--rename a=b', '--replace b=/$/s/'], [["a: '120'", "b: '120s'"]]],
   [['--rename a=b', '--rename b=c'], [["a: '120'", "c: '120'"]]],
-  [['--rename a=b', '--set a=new'], [["'120' # seconds\n    z: last", '\'new\' # seconds\n    z: last\n    b: "120"']]],
+  [
+    ['--rename a=b', '--set a=new'],
+    [["a: '120' # seconds\n    z: last", "b: '120' # seconds\n    z: last\n    a: new"]],
+  ],
   [
     ['--rename a=b', '--pod-template --rename a=c'],
     [
@@ -59,5 +43,17 @@ test.for([
     [[/$/, '        "y": x\n      labels:\n        l: x\n  a:\n    b.c: web\n']],
   ],
 ])('the rules %j, applied in order, change only the text that they must', async ([commands, replacements]) => {
-  expect(await textAfterRules(commands)).toBe(replacements.reduce((text, pair) => text.replace(...pair), DEPLOYMENT));
+  expect(await editText(DEPLOYMENT, ...commands)).toBe(
+    replacements.reduce((text, pair) => text.replace(...pair), DEPLOYMENT),
+  );
+});
+
+test.for([
+  ['a: 9090 # port\n  b: true # flag', 'c: 9090 # port\n  a: true # flag'],
+  ['a: 9090\n  b: "9090"', 'c: 9090\n  a: "9090"'],
+])('renames in two rules give what two commands give for %j', async ([before, after]) => {
+  const commands = ['--nested --match a --rename a=c', '--nested --match b --rename b=a'];
+  const values = (entries) => `podAnnotations:\n  ${entries}\n`;
+  expect(await editText(values(before), ...commands)).toBe(values(after));
+  expect(await editText(await editText(values(before), commands[0]), commands[1])).toBe(values(after));
 });

@@ -63,31 +63,15 @@ test('a pod template with no metadata gets it, indented like the rest of the fil
     'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n    name: a\nspec:\n    template:\n        spec: {}';
   const after = await editText(before, '--pod-template --set a=b');
   expect(after).toBe(`${before}\n        metadata:\n            annotations:\n                a: b`);
-  expect(await editText(after, '--pod-template --remove a')).toBe(`${before}\n`);
+  expect(await editText(after, '--pod-template --remove a')).toBe(before);
 });
 
 test.for([
-  [
-    '--set-label a=x',
-    '  labels: &l\n    a: b\n  annotations: *l\n',
-    sharedValue({ through: 'anchor', name: 'labels', anchor: 'l' }),
-  ],
-  [
-    '--set a=x',
-    '  labels: &l\n    a: b\n  annotations: *l\n',
-    sharedValue({ through: 'alias', name: 'annotations', anchor: 'l' }),
-  ],
-  [
-    '--set a=x',
-    '  annotations:\n    a: &v b\n  labels:\n    a: *v\n',
-    sharedValue({ through: 'anchor', name: 'a', anchor: 'v' }),
-  ],
-  [
-    '--remove a',
-    '  annotations:\n    a: &v b\n  labels:\n    a: *v\n',
-    sharedValue({ through: 'anchor', name: 'a', anchor: 'v' }),
-  ],
-  ['--remove a', '  labels: &l\n    a: b\n  annotations:\n    <<: *l\n', sharedValue({ through: 'merge', name: 'a' })],
+  ['--set-label a=x', '  labels: &l\n    a: b\n  annotations: *l\n', sharedValue({ through: 'anchor', anchor: 'l' })],
+  ['--set a=x', '  annotations:\n    a: &v b\n  labels:\n    a: *v\n', sharedValue({ through: 'anchor', anchor: 'v' })],
+  ['--set c=x', '  annotations: &m {a: b}\n  labels: {<<: *m}\n', sharedValue({ through: 'anchor', anchor: 'm' })],
+  ['--set a=x', '  labels: &l {a: b}\n  annotations: {a: c, <<: *l}\n', sharedValue({ through: 'merge', name: 'a' })],
+  ['--set a=x', '  annotations: &m {b: c}\n  labels: {a: z, <<: *m}\n', sharedValue({ through: 'merge', name: 'a' })],
   ['--set a=x', '  annotations: [a]\n', { code: 'yaml-not-a-map', details: { name: 'annotations' } }],
 ])('%s fails on %j', async ([args, lines, reason]) => {
   expect(await editText(withMetadata(lines), args)).toEqual(reason);
@@ -107,7 +91,7 @@ test('40 levels of merges that each use the previous level twice do not take exp
   const levels = Array.from({ length: 40 }, (_, n) => `l${n + 1}: &l${n + 1} {<<: [*l${n}, *l${n}]}\n`).join('');
   const text = `l0: &l0 {a: b}\n${levels}${withAnnotations('    <<: *l40\n')}`;
   expect(await editText(text, '--set c=d')).toBe(text.replace('data: {}', '    c: d\ndata: {}'));
-  expect(await editText(text, '--remove a')).toEqual(sharedValue({ through: 'merge', name: 'a' }));
+  expect(await editText(text, '--remove a')).toBe(`l0: &l0 {a: b}\n${levels}${withMetadata('')}`);
 });
 
 const keys = ['a', 'b', 'c', 'x.io/d'];

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { editObjectsInDocument } from '../../../src/manifests/edit/edit-document.ts';
-import { fragmentText, parseEditedDocument, smallestFragmentAround } from '../../../src/manifests/edit/fragment.ts';
+import { mapEditForAnnotations, mapEditsForObject } from '../../../src/manifests/edit/changes-as-edit.ts';
+import { editFile } from '../../../src/manifests/edit/edit-file.ts';
+import { fragmentText, parseEditedFragment, smallestFragmentAround } from '../../../src/manifests/edit/fragment.ts';
+import { YamlLocator } from '../../../src/manifests/edit/yaml-locator.ts';
 import { annotationMapsIn } from '../../../src/manifests/nested/annotation-maps.ts';
-import { editAnnotationMaps } from '../../../src/manifests/nested/edit-maps.ts';
-import { YamlLocator } from '../../../src/manifests/nested/yaml-locator.ts';
 import { parseDocuments } from '../../../src/manifests/read/documents.ts';
 import { manifestsIn } from '../../../src/manifests/read/manifest.ts';
 import { readAnnotationsOrLabels } from '../../../src/model/field.ts';
@@ -36,9 +36,7 @@ test.for([
   ['changes text after its end', { start: 10, end: 11, text: '' }],
 ])('an edit of a fragment is rejected if it %s', ([, textEdit]) => {
   const source = parseFirstDocument('m:\n  k: v\nz: 1\n');
-  expect(
-    parseEditedDocument(source, [{ fragment: smallestFragmentAround(source, ['m']), textEdits: [textEdit] }]),
-  ).toBeUndefined();
+  expect(parseEditedFragment(source, smallestFragmentAround(source, ['m']), [textEdit])).toBeUndefined();
 });
 
 const key = fc.constantFrom('a', 'b', 'x.io/c');
@@ -85,6 +83,13 @@ const changesTo = (entries, wanted, field) =>
     .map(([name, to]) => ({ field, key: name, from: entries[name] ?? null, to }))
     .filter(({ from, to }) => from !== to);
 
+/** Makes one edit for each list of map edits. */
+function editDocument(source, mapLists) {
+  const edits = mapLists.map((maps) => ({ source, maps }));
+  const { text, failures } = editFile({ text: source.text, documents: [{ source }] }, edits);
+  return [text, [...failures.values()]];
+}
+
 test('editing objects in fragments gives the same result as editing the whole document', () => {
   const fields = fc.subarray(['annotations', 'labels', 'template.annotations'], { minLength: 1 });
   fc.assert(
@@ -93,13 +98,9 @@ test('editing objects in fragments gives the same result as editing the whole do
       const manifests = manifestsIn(source);
       const changesOf = (manifest) =>
         chosenFields.flatMap((field) => changesTo(readAnnotationsOrLabels(manifest.object, field), wanted, field));
-      const edits = new Map(
-        manifests.map((manifest) => [manifest, changesOf(manifest)]).filter(([, changes]) => changes.length > 0),
-      );
+      const edits = manifests.map((manifest) => mapEditsForObject(manifest, changesOf(manifest)));
       expect(smallestFragmentAround(source, [...manifests[0].path, 'metadata']).path.at(-1)).toBe('metadata');
-      expect(editObjectsInDocument(source, manifests, edits)).toEqual(
-        editObjectsInDocument(withoutFragments(source), manifests, edits),
-      );
+      expect(editDocument(source, edits)).toEqual(editDocument(withoutFragments(source), edits));
     }),
     { numRuns: 150 },
   );
@@ -107,20 +108,14 @@ test('editing objects in fragments gives the same result as editing the whole do
 
 test('nested maps get the same edits and line numbers in fragments as in the whole document', () => {
   function edit(source, wanted) {
-    const [locator, failures, maps] = [new YamlLocator(source.text), new Map(), annotationMapsIn(source)];
-    const edits = maps
-      .filter(({ entries }) => Object.keys(entries).length > 0)
-      .map((found) => ({
-        source,
-        map: found,
-        nestedPath: found.nestedPath,
-        changes: changesTo(found.entries, wanted, 'annotations'),
-      }))
-      .filter(({ changes }) => changes.length > 0);
+    const [locator, maps] = [new YamlLocator(source.text), annotationMapsIn(source)];
+    const edits = maps.map((found) => [
+      mapEditForAnnotations(found, changesTo(found.entries, wanted, 'annotations'), false),
+    ]);
     const lines = maps.flatMap(({ nestedPath: [path], entries }) =>
       Object.keys(entries).map((name) => locator.lineOf(source, [[...path, name]])),
     );
-    return [editAnnotationMaps(source.text, locator, edits, failures), [...failures.values()], lines];
+    return [editDocument(source, edits), lines];
   }
   fc.assert(
     fc.property(document, wantedValues, (before, wanted) => {

@@ -1,32 +1,33 @@
-import { smallestFragmentAround, type YamlFragment } from '../edit/fragment.ts';
-import { isLiteralBlock } from '../edit/scalars.ts';
-import { parseSyntaxTree, type SyntaxTree } from '../edit/syntax-tree.ts';
+import type { AnnotationMap } from '../nested/annotation-maps.ts';
+import { type EmbeddedYaml, parseEmbeddedYaml } from '../nested/embedded.ts';
+import type { NestedPath } from '../nested/nested-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { keyPosition, lineFinder } from '../read/lines.ts';
 import { valueAtPath } from '../read/yaml-path.ts';
-import type { AnnotationMap } from './annotation-maps.ts';
-import { type EmbeddedYaml, parseEmbeddedYaml } from './embedded.ts';
 import { findNodeAtPath } from './find-node.ts';
-import type { NestedPath } from './nested-path.ts';
+import { smallestFragmentAround, type YamlFragment } from './fragment.ts';
+import { isLiteralBlock } from './scalars.ts';
+import { parseSyntaxTree, type SyntaxTree } from './syntax-tree.ts';
 
 type EmbeddedYamlWithLocator = EmbeddedYaml & { locator: YamlLocator };
 
 /** Finds the line numbers and syntax nodes of the values in one file. It parses only the parts that it is asked about. */
 export class YamlLocator {
   readonly lineAt: (position: number) => number;
-  readonly #wholeDocumentTrees = new Map<SourceDocument, SyntaxTree>();
   readonly #embeddedByText = new Map<string, EmbeddedYamlWithLocator>();
+  #lastParsed?: { source: SourceDocument; fragment: YamlFragment; tree: SyntaxTree };
 
   constructor(text: string) {
     this.lineAt = lineFinder(text);
   }
 
-  /** Only the trees of whole documents are cached. A List has thousands of fragments, whose trees would use too much memory. */
+  /** Only the last tree is kept. A List has thousands of fragments, whose trees would use too much memory. */
   syntaxTreeOf(source: SourceDocument, fragment: YamlFragment): SyntaxTree {
-    if (fragment.path.length > 0) return parseSyntaxTree(source, fragment);
-    const tree = this.#wholeDocumentTrees.get(source) ?? parseSyntaxTree(source, fragment);
-    this.#wholeDocumentTrees.set(source, tree);
-    return tree;
+    const last = this.#lastParsed;
+    if (last?.source === source && last.fragment.start === fragment.start && last.fragment.end === fragment.end)
+      return last.tree;
+    this.#lastParsed = { source, fragment, tree: parseSyntaxTree(source, fragment) };
+    return this.#lastParsed.tree;
   }
 
   /** Parses the YAML inside a string value of this file, and returns it with a locator for that string. */
@@ -44,7 +45,7 @@ export class YamlLocator {
 
     const tree = this.syntaxTreeOf(source, smallestFragmentAround(source, path));
     const found = findNodeAtPath(tree, path);
-    const node = isInsideString ? found?.node : (found?.entry?.key ?? found?.node);
+    const node = isInsideString ? found?.node : (found?.key ?? found?.node);
     const line = this.lineAt(source.offset + tree.offset + (node?.range[0] ?? 0));
     const [[documentIndex, ...pathInDocument] = [], ...deeperPaths] = embeddedPaths;
     if (documentIndex === undefined || !isLiteralBlock(found?.node)) return line;
