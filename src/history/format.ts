@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { formatJsonLine } from '../formats/json.ts';
-import type { Change } from '../model/change.ts';
+import { type Change, fieldKeyId } from '../model/change.ts';
 import { valuesSeenByRules } from '../model/decision.ts';
-import { isNestedField } from '../model/field.ts';
+import { annotationsFieldFor, isNestedField } from '../model/field.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import type { SelectionText } from '../select/selection.ts';
 import type { ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
@@ -155,12 +155,13 @@ function withOnlyUsedMapRows(selection: SelectionText, edits: ObjectEdit[]): Sel
 
 /** Keeps only those fields of each change that the file format has. */
 function changesToStore(changes: Change[]): Change[] {
-  const removedValues = new Map<string | undefined, string | null>(
-    changes.filter(({ to }) => to === null).map(({ key, from }) => [key, from]),
+  const removedValues = new Map(
+    changes.filter(({ to }) => to === null).map((change) => [fieldKeyId(change), change.from]),
   );
   return changes.map(({ field, key, from, to, newMaps, source, renamed }) => {
+    const removedValue = source && removedValues.get(fieldKeyId({ field: annotationsFieldFor(field), key: source }));
     // A reader recognises a rename by the equal values. It needs the old key only if the value changed too.
-    const isRenameWithNewValue = renamed !== false && removedValues.has(source) && removedValues.get(source) !== to;
+    const isRenameWithNewValue = renamed !== false && removedValue !== undefined && removedValue !== to;
     return { field, key, from, to, newMaps, source: isRenameWithNewValue ? source : undefined };
   });
 }

@@ -14,6 +14,8 @@ test.for([
   [1, 'journal', ['changed', 'failed']],
   [2, 'plan', [undefined, undefined, undefined]],
   [2, 'journal', ['changed', 'changed', 'changed']],
+  [3, 'plan', [undefined, undefined, undefined]],
+  [3, 'journal', ['changed', 'changed', 'changed']],
 ])('a version %i %s is read without losing a field', async ([version, type, results]) => {
   const text = fixture(`${type}-v${version}`);
   const { header, entries } = await readContent(text);
@@ -47,6 +49,11 @@ test('a journal can be read if a crash cut it off at any byte after its header',
 });
 
 test.for([
+  [
+    'a path that is not an annotation map',
+    fixture('plan-v3').replaceAll('.spec.infrastructure.annotations', '.spec.selector'),
+    /line 2 has a missing or invalid "changes.0.field"/,
+  ],
   ['a newer version', plan.replace('"version":1', '"version":99'), /version 99, which is newer/],
   ['another kind of file', 'apiVersion: v1\n', /not a plan or a journal/],
   ['an empty file', '', /not a plan or a journal/],
