@@ -38,6 +38,7 @@ export function commonAnnotationsAdvisor({ kustomizations }: PatchIndex): Adviso
 
   return {
     checkObject({ ref, writeTarget }, evaluation) {
+      if (!ref.path?.endsWith('.commonAnnotations')) return undefined;
       const change = evaluation?.result === 'planned' && evaluation.changes[0];
       if (change && isCommonAnnotations(writeTarget, ownerOfChange(writeTarget, change))) edited.push(ref);
       return undefined;

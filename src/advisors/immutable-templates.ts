@@ -3,6 +3,7 @@ import { identityOf, type MapOwner } from '../manifests/nested/map-owner.ts';
 import { realPathOf } from '../manifests/read/related-files.ts';
 import { immutableFieldAt } from '../model/annotation-maps/immutable.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
+import { isInMetadata } from '../model/field.ts';
 import type { ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { ownerOfChange } from '../sources/manifests/changed-maps.ts';
@@ -28,7 +29,11 @@ export function immutableTemplateAdvisor({ patches }: PatchIndex): Advisor<Manif
   return {
     checkObject({ ref, writeTarget }, evaluation) {
       if (evaluation?.result !== 'planned') return undefined;
-      for (const change of evaluation.changes) {
+      // The changes of a nested map all have one owner, and an object's own metadata can always be changed.
+      const { changes } = evaluation;
+      for (const change of writeTarget.map
+        ? changes.slice(0, 1)
+        : changes.filter(({ field }) => !isInMetadata(field))) {
         const owner = ownerOfChange(writeTarget, change);
         if (owner.path[0] !== 'spec') continue;
         for (const { apiVersion, kind: kinds = '' } of typesOf(owner, writeTarget.file.path)) {

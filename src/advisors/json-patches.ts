@@ -45,7 +45,7 @@ export class JsonPatchAdvisor implements Advisor<ManifestTarget> {
   /** Fails a match that is known to break an operation, and keeps an emptied map that an operation needs. */
   protect(file: ParsedFile, matches: PageMatch<ManifestTarget>[]): PageMatch<ManifestTarget>[] {
     const hasPatches = matches.length > 0 && this.#index.patches.length > 0;
-    const builds = hasPatches ? this.#index.buildsOf(realPathOf(file.path)) : [];
+    const builds = hasPatches ? this.#index.buildsOf(file.path) : [];
     return matches.map((match) => {
       const { item, target } = match;
       if (item.is !== 'pending') return match;

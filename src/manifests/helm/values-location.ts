@@ -16,11 +16,13 @@ export interface ValuesLocation {
 
 /**
  * Finds the map in the Helm values that hold it. Returns `undefined` if it is in none, or if it is in a list. Helm
- * replaces a list as a whole, so no default shows through it. A document with no `apiVersion` is taken to be values.
+ * replaces a list as a whole, so no default shows through it. A document with no `apiVersion` and no `spec` is taken
+ * to be values.
  */
 export function locateInValues(file: string, owner: MapOwner, isKustomization: boolean): ValuesLocation | undefined {
   const start = owner.path.findIndex((_, depth) => isTopOfValues(owner, depth)) + 1;
-  const isValuesFile = start === 0 && !owner.apiVersion && !owner.isPatch && !isKustomization;
+  const isLikeObject = owner.apiVersion !== undefined || valueAtPath(owner.value, ['spec']) !== undefined;
+  const isValuesFile = start === 0 && !isLikeObject && !owner.isPatch && !isKustomization;
   const keys = owner.path.slice(start);
   if ((start === 0 && !isValuesFile) || !keys.every((key) => typeof key === 'string')) return undefined;
   if (file === '-') return { path: keys };

@@ -24,8 +24,10 @@ export interface Kustomization {
 /** Reads the kustomizations in the folders of `files` and above them, and all those that they include. */
 export async function readKustomizations(files: ListedFile[]): Promise<Kustomization[]> {
   const byFolder = new Map<string, Kustomization>();
+  const knownFiles = new Set(files.map(({ realPath }) => realPath));
 
   async function readFolder(given: string): Promise<Kustomization | undefined> {
+    if (byFolder.has(given)) return byFolder.get(given);
     const name = KUSTOMIZATION_NAMES.find((candidate) => isRegularFile(path.join(given, candidate)));
     if (!name) return undefined;
     const folder = realpathSync.native(given);
@@ -53,8 +55,10 @@ export async function readKustomizations(files: ListedFile[]): Promise<Kustomiza
   }
 
   async function addEntry(parent: Kustomization, key: string, entry: string): Promise<void> {
-    const file = realFileIn(parent.folder, entry);
-    const child = file ? undefined : await readFolder(path.resolve(parent.folder, entry));
+    const entryPath = path.resolve(parent.folder, entry);
+    // Most entries are files of the run, and asking the disk about each of them would be slow.
+    const file = knownFiles.has(entryPath) ? entryPath : realFileIn(parent.folder, entry);
+    const child = file ? undefined : await readFolder(entryPath);
     if (file) parent.resourceFiles.push(file);
     else if (!child) parent.hasUnknownObjects = true;
     // Kustomize rejects a circle. Leaving out the entry that closes it lets every walk of the graph end.

@@ -1,5 +1,6 @@
 import { groupBy } from '../../util/group-by.ts';
 import type { ListedFile } from '../read/files.ts';
+import { realPathOf } from '../read/related-files.ts';
 import { type Kustomization, readKustomizations, transformOrders } from './kustomization-graph.ts';
 import { type ListedPatch, readListedPatches } from './listed-patches.ts';
 
@@ -10,7 +11,7 @@ export interface PatchInBuild {
   earlier: Kustomization[];
 }
 
-/** The kustomizations around the files of a run, and their patches. All paths are real paths. */
+/** The kustomizations around the files of a run, and their patches. */
 export interface PatchIndex {
   kustomizations: Kustomization[];
   patches: ListedPatch[];
@@ -31,6 +32,7 @@ export async function readPatchIndex(files: ListedFile[]): Promise<PatchIndex> {
     return [...listed].map((file) => ({ file, kustomization }));
   });
   const listingsByFile = groupBy(listings, ({ file }) => file);
+  const realPaths = new Map(files.map(({ path, realPath }) => [path, realPath]));
   const buildsByKustomization = new Map<Kustomization, PatchInBuild[][]>();
 
   function buildsFrom(first: Kustomization): PatchInBuild[][] {
@@ -51,6 +53,9 @@ export async function readPatchIndex(files: ListedFile[]): Promise<PatchIndex> {
   return {
     kustomizations,
     patches: [...patchesOf.values()].flat(),
-    buildsOf: (file) => (listingsByFile.get(file) ?? []).flatMap(({ kustomization }) => buildsFrom(kustomization)),
+    buildsOf: (file) =>
+      (listingsByFile.get(realPaths.get(file) ?? realPathOf(file)) ?? []).flatMap(({ kustomization }) =>
+        buildsFrom(kustomization),
+      ),
   };
 }

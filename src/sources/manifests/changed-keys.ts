@@ -68,6 +68,10 @@ function identityOfObject(object: KubeObject): ObjectIdentity {
 
 /** The maps that lose all their keys and get no new one, and the maps that hold nothing but those. */
 function emptiedMapsOf(located: (KeyLocation & { change: Change })[]): string[][] {
+  // Most edits set or rename a key, which empties nothing.
+  const writtenFields = located.filter(({ change }) => change.to !== null).map(({ change }) => change.field);
+  if (located.every(({ change: { field } }) => field !== 'spec' && writtenFields.includes(field))) return [];
+
   const idOf = (path: string[]) => path.join('\n');
   const removals = located.filter(({ change }) => change.to === null);
   const written = new Set(located.flatMap(({ change, path }) => (change.to === null ? [] : idOf(path.slice(0, -1)))));

@@ -56,6 +56,59 @@ const codesOf = ({ stderr }) =>
   ].map(([, code]) => code);
 const edit = (local, args) => local.run(`${args} -v 1`);
 
+describe('a map that an operation needs', () => {
+  const ADD = `op: add, path: ${POD_MAP}/x, value: z`;
+  const overlays = {
+    inline: [inline([ADD])],
+    'in a file': ['patches:\n- {path: p.patch, target: {name: w.*}}\n', { 'prod/p.patch': list([ADD]) }],
+    patchesJson6902: [inline([ADD], 'group: apps, version: v1, kind: Deployment, name: web', 'patchesJson6902')],
+    'in a component': [
+      'components: [../c]\n',
+      { 'c/kustomization.yaml': `apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n${inline([ADD])}` },
+    ],
+    'in a transformer': [
+      'transformers: [t.yaml]\n',
+      {
+        'prod/t.yaml': `apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: t}\ntarget: {kind: Deployment}\npatch: |\n${list([ADD], '  ')}`,
+      },
+    ],
+    'on the parent map': [
+      inline(['op: add, path: /spec/template/metadata/labels, value: {x: z}']),
+      { 'base/web.yaml': workload().replace('      labels: {app: web}\n', '') },
+    ],
+  };
+  const modes = [`${NESTED} ${REMOVE}`, `${IN_PLACE} --pod-template --match old.io/k ${REMOVE}`];
+
+  test.for(Object.keys(overlays).flatMap((name) => modes.map((args) => [name, args])))(
+    'stays as {}: %s, %s',
+    async ([name, args], { local, skip }) => {
+      const build = await writeOverlay(local, skip, ...overlays[name]);
+      const run = await edit(local, args);
+      expect([run.code, codesOf(run)]).toEqual([0, []]);
+      expect(parseYaml(local.read('repo/base/web.yaml')).spec.template.metadata.annotations).toEqual({});
+      expect(await build()).toMatchObject({ code: 0, stdout: expect.stringContaining('x: z') });
+    },
+  );
+
+  test('stays for labels too, also in printed objects', async ({ local, skip }) => {
+    const build = await writeOverlay(local, skip, inline(['op: add, path: /metadata/labels/x, value: z']));
+    const printed = await local.run('-f repo -R --local --all --remove-label tier -o json');
+    expect(JSON.parse(printed.stdout).items[0].metadata.labels).toEqual({});
+    expect(await edit(local, `${IN_PLACE} --all --remove-label tier`)).toMatchObject({ code: 0 });
+    expect(await build()).toMatchObject({ code: 0 });
+  });
+
+  test.for([
+    ['has another target', inline([ADD], 'kind: StatefulSet')],
+    ['adds the map first', inline([`op: add, path: ${POD_MAP}, value: {}`, ADD])],
+  ])('goes if the patch %s', async ([, overlay], { local, skip }) => {
+    const build = await writeOverlay(local, skip, overlay);
+    await edit(local, `${NESTED} ${REMOVE}`);
+    expect(local.read('repo/base/web.yaml')).not.toContain('annotations');
+    expect(await build()).toMatchObject({ code: 0 });
+  });
+});
+
 describe('a key that an operation needs', () => {
   const PLAIN = `${IN_PLACE} --match old.io/k`;
   const DROP = `op: remove, path: ${OWN_KEY}`;
@@ -214,6 +267,7 @@ describe('Helm values', () => {
       { ...chart('web', ''), 'a.yaml': app(`valuesObject: ${FLOW}`, 'path: web') },
       REMOVE,
     ],
+    ['an object with no type', { 'input.yaml': `spec: ${FLOW}\n` }, REMOVE],
     ['a map in a list', { 'prod.yaml': `ingresses:\n- ${FLOW}\n` }, REMOVE],
     ['a new value', { 'prod.yaml': VALUES }, '--set old.io/k=w'],
   ])('does not warn for %s', async ([, files, change], { local }) => {
