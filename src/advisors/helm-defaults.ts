@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type ChartDefault, ChartDefaults } from '../manifests/helm/chart-defaults.ts';
 import { locateInValues, type ValuesLocation } from '../manifests/helm/values-location.ts';
+import { manifestOfOwnMap } from '../manifests/nested/enclosing-object.ts';
 import { describeNestedPath } from '../manifests/nested/nested-path.ts';
 import { realPathOf } from '../manifests/read/related-files.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
@@ -17,7 +18,7 @@ export function helmDefaultsAdvisor(): Advisor<ManifestTarget> {
   const removals: { ref: ObjectRef; location: ValuesLocation; key: string }[] = [];
   return {
     checkObject({ ref, writeTarget }, evaluation) {
-      if (!writeTarget.map || evaluation?.result !== 'planned') return undefined;
+      if (evaluation?.result !== 'planned' || manifestOfOwnMap(writeTarget)) return undefined;
       const removed = evaluation.changes.filter(({ to, deletion }) => to === null && deletion !== 'added');
       if (!removed[0]) return undefined;
       const owner = ownerOfChange(writeTarget, removed[0]);

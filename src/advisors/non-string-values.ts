@@ -1,3 +1,4 @@
+import { manifestOfOwnMap } from '../manifests/nested/enclosing-object.ts';
 import { fieldKeyId } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { type FieldKey, isAnnotations } from '../model/field.ts';
@@ -7,9 +8,8 @@ import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 /** Warns of a matched manifest whose annotations or labels are not strings, unless the edit replaces those values. */
 export const nonStringValueAdvisor: Advisor<ManifestTarget> = {
   checkObject({ ref, writeTarget }, evaluation) {
-    if (!evaluation || writeTarget.map) return undefined;
-    const { nonStringEntries: unquoted } = writeTarget.manifest;
-    if (unquoted.length === 0) return undefined;
+    const unquoted = manifestOfOwnMap(writeTarget)?.nonStringEntries ?? [];
+    if (!evaluation || unquoted.length === 0) return undefined;
 
     const changes = evaluation.result === 'planned' ? evaluation.changes : [];
     const changedKeys = new Set(changes.map(fieldKeyId));

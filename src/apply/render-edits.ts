@@ -3,7 +3,7 @@ import { editFile } from '../manifests/edit/edit-file.ts';
 import type { FileEdit } from '../manifests/edit/file-edit.ts';
 import { YamlLocator } from '../manifests/edit/yaml-locator.ts';
 import type { AnnotationMap } from '../manifests/nested/annotation-maps.ts';
-import { isObjectAnnotationMap } from '../manifests/nested/enclosing-object.ts';
+import { manifestOfOwnMap } from '../manifests/nested/enclosing-object.ts';
 import type { Manifest } from '../manifests/read/manifest.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import type { FieldKey } from '../model/field.ts';
@@ -48,19 +48,23 @@ export function renderEdits(file: ParsedFile, matches: MatchInFile[], options: R
   }
   const previews = matches.map((match, index): ObjectResult => {
     const { manifest, map } = match.target;
-    const preview = withLines(match, map ? mainKeyOfMap(map, match.preview) : mainKeyOfObject(match.preview), locator);
+    const preview = withLines(
+      match,
+      match.preview.ref.path ? mainKeyOfMap(map, match.preview) : mainKeyOfObject(match.preview),
+      locator,
+    );
     // All the maps of one object are shown in one copy of it, which has all their changes.
-    if (map) preview.display = { ...preview.display, object: objects.get(manifest) };
+    preview.display = { ...preview.display, object: objects.get(manifest) };
     const failure = failures.get(edits[index] as FileEdit);
     return failure ? { ...preview, result: 'failed', reason: failure } : preview;
   });
   return { text, objects: [...objects.values()], previews };
 }
 
-function fileEditFor({ target: { document, manifest, map }, preview: { changes } }: MatchInFile): FileEdit {
-  const maps = map
-    ? [mapEditForAnnotations(map, changes, isObjectAnnotationMap(map, manifest))]
-    : mapEditsForObject(manifest, changes);
+function fileEditFor({ target, preview: { changes } }: MatchInFile): FileEdit {
+  const { document, map } = target;
+  const manifest = manifestOfOwnMap(target);
+  const maps = manifest ? mapEditsForObject(manifest, changes) : [mapEditForAnnotations(map, changes)];
   return { source: document.source, maps };
 }
 

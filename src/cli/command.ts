@@ -8,6 +8,7 @@ import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { checkNamespace } from '../model/keys.ts';
 import type { ResourceArgument } from '../model/resource.ts';
 import type { OutputOptions } from '../report/output-options.ts';
+import { checkPodTemplateRulesInFiles } from '../rules/check-nested.ts';
 import { compileRule } from '../rules/compile.ts';
 import { compileRuleSet, type RuleSet } from '../rules/rule-set.ts';
 import { parseResourceArguments } from '../select/resource-arguments.ts';
@@ -118,6 +119,7 @@ async function parseEditCommand(
     tables: ruleSet.rules.flatMap(({ table }) => table ?? []),
   };
   if (manifests && localFlag) {
+    checkPodTemplateRulesInFiles(ruleSet.rules);
     const nested = ruleSet.rules.some((rule) => rule.nested);
     return { is: 'edit manifests', ruleSet, commandScope, manifests, inPlace: flags['in-place'] ?? false, nested };
   }

@@ -51,6 +51,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     isCheck: runOptions.check,
     commandScope,
     inherits: ruleSet.readsNamespaces,
+    rules: ruleSet.rules,
     nested,
     readsOtherFiles: keySearch.wantedKeys.length > 0,
   };

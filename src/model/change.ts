@@ -152,15 +152,6 @@ export function removalsOfEmptiedMaps(object: KubeObject, changes: Change[]): Ex
   return removals;
 }
 
-/** Like `objectAfterChanges`, for an object as it stands in a file. There a patch has `null` for each key that it deletes. */
-export function manifestAfterChanges(object: KubeObject, changes: Change[]): KubeObject {
-  const deletions = changes.filter(({ deletion }) => deletion === 'added');
-  // The keys get a value first, which gives the copy its own maps. Those can then be changed.
-  const edited = objectAfterChanges(object, [...changes, ...deletions.map((change) => ({ ...change, to: '' }))]);
-  for (const change of deletions) setPath(edited, fieldKeyPath(object.kind, change), null);
-  return edited;
-}
-
 /**
  * A copy of the object with the changes made. Like the API server, this drops a map of annotations or labels that
  * becomes empty. An empty map below `spec` is kept, because it may have a meaning.

@@ -1,3 +1,4 @@
+import { patternMatchesKey } from '../model/keys.ts';
 import { UsageError } from '../util/errors.ts';
 import { type CompiledRule, requiredKeyConditions } from './compiled-rule.ts';
 import { flagAsWritten } from './rule.ts';
@@ -25,4 +26,30 @@ export function checkRuleSupportsNested(rule: CompiledRule): void {
       'A missing key is not enough, because a patch without the key may still get it from its base.',
     ).at(location);
   }
+}
+
+/**
+ * In files, a pod template's annotations are one match of a nested rule, and part of another match of an ordinary rule.
+ * Neither rule would see what the other changes, so they must not use the same key.
+ */
+export function checkPodTemplateRulesInFiles(rules: CompiledRule[]): void {
+  const nestedKeys = rules.filter(({ nested }) => nested).flatMap(keysUsedBy);
+  for (const rule of rules.filter(({ selection }) => selection.spec.podTemplate)) {
+    const key = keysUsedBy(rule).find((own) =>
+      nestedKeys.some((other) => patternMatchesKey(own, other) || patternMatchesKey(other, own)),
+    );
+    if (key === undefined) continue;
+    throw new UsageError(
+      `in files, a pod-template rule and a nested rule cannot both use ${key}`,
+      'Apply these rules with separate commands.',
+    ).at(rule.location);
+  }
+}
+
+function keysUsedBy({ selection, edits, table }: CompiledRule): string[] {
+  const allEdits = [...edits, ...(table?.edits ?? [])];
+  return [
+    ...selection.selectedKeys,
+    ...allEdits.flatMap((edit) => ('source' in edit ? [edit.key, edit.source] : edit.key)),
+  ];
 }

@@ -23,7 +23,7 @@ export async function editorOf(...commands) {
   const { evaluate } = evaluatorForRules(rules, {});
   return (text) => {
     const file = parseFile(text);
-    const matches = writeTargetsIn(file, argsOf(commands[0]).includes('--nested')).flatMap((target) => {
+    const matches = writeTargetsIn(file, [{ nested: argsOf(commands[0]).includes('--nested') }]).flatMap((target) => {
       const content = contentOfTarget(target);
       const evaluation = evaluate({ ...candidateOf(content.object), ...content });
       return evaluation ? { target, preview: { ...evaluation, ref: {}, display: { selectedAnnotations: {} } } } : [];

@@ -24,14 +24,14 @@ export function mapEditsForObject({ object, path }: Manifest, changes: Change[])
   });
 }
 
-/** `holdsOnlyStrings` is true for an object's own annotations. Elsewhere, a chart may render `9090` and `"9090"` differently. */
-export function mapEditForAnnotations(map: AnnotationMap, changes: Change[], holdsOnlyStrings: boolean): MapEdit {
+/** For a map that is not an object's own. A renamed value keeps its type, as a chart may render `9090` and `"9090"` differently. */
+export function mapEditForAnnotations(map: AnnotationMap, changes: Change[]): MapEdit {
   const { nestedPath, jsonPatchField, entries, deletedKeys } = map;
   const values = { ...entries, ...Object.fromEntries(deletedKeys.map((key) => [key, null])) };
   // Outside `metadata`, the parent could become null, and in Helm values a null deletes the chart's defaults.
   const isRemovedIfEmpty = nestedPath.at(-1)?.at(-2) === 'metadata' && !changes.some(({ keepsMap }) => keepsMap);
-  const keys = keyEditsFor(changes, values, holdsOnlyStrings);
-  return { nestedPath, keys, jsonPatchField, whenEmpty: isRemovedIfEmpty ? 'remove' : undefined, holdsOnlyStrings };
+  const keys = keyEditsFor(changes, values, false);
+  return { nestedPath, keys, jsonPatchField, whenEmpty: isRemovedIfEmpty ? 'remove' : undefined };
 }
 
 /** `values` are those of the map before the changes, as text. A key that the map deletes has the value `null`. */

@@ -1,3 +1,4 @@
+import { readAnnotationsOrLabels } from '../../model/field.ts';
 import type { Manifest } from '../read/manifest.ts';
 import { pathStartsWith } from '../read/yaml-path.ts';
 import type { AnnotationMap } from './annotation-maps.ts';
@@ -14,10 +15,22 @@ export function findEnclosingManifest(
   return manifests.find((manifest) => pathStartsWith(path, manifest.path));
 }
 
-/** Whether the map is the object's own `metadata.annotations`. */
-export function isObjectAnnotationMap(map: AnnotationMap, manifest: Manifest | undefined): boolean {
-  if (!manifest || map.nestedPath.length !== 1) return false;
-  return map.nestedPath[0]?.slice(manifest.path.length).join() === 'metadata,annotations';
+/** The object's own `metadata.annotations`. The file may not have that map yet. */
+export function ownMapOf({ object, path }: Manifest): AnnotationMap {
+  const values = readAnnotationsOrLabels(object, 'annotations');
+  const keys = Object.keys(values);
+  const deletedKeys = keys.filter((key) => values[key] === null);
+  const entries =
+    deletedKeys.length === 0
+      ? values
+      : Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
+  return { nestedPath: [[...path, 'metadata', 'annotations']], role: 'annotations', keys, entries, deletedKeys };
+}
+
+/** If the map is an object's own `metadata.annotations`, this returns that object. */
+export function manifestOfOwnMap({ map, manifest }: { map: AnnotationMap; manifest?: Manifest }): Manifest | undefined {
+  if (!manifest || map.nestedPath.length !== 1) return undefined;
+  return map.nestedPath[0]?.slice(manifest.path.length).join() === 'metadata,annotations' ? manifest : undefined;
 }
 
 /** Whether the map is in a JSON patch operation, a kustomize patch file or an inline patch. Helm values are not a patch. */

@@ -7,12 +7,10 @@ export const patchesMessages: Messages<PatchesCodes> = {
   'patch-deletes-key': {
     severity: 'error',
     meaning:
-      'A patch or a values file deletes a key that the edit copies or renames. After the edit, the base would supply the value under the new key.',
+      'A patch or a values file deletes a key that the edit may copy or rename, depending on what the base contains. The base could then supply the value under the new key.',
     action: 'Delete the new key in the same patch or values file, by hand.',
-    text: ({ key, newKey, isNested }) =>
-      isNested
-        ? `this map deletes ${key}, whatever its value, and the edit may give that value to ${newKey}; delete ${newKey} there too, by hand`
-        : `this kustomize patch deletes ${key}, and the edit may give its value to ${newKey} in the base; add "${newKey}: null" to the patch by hand`,
+    text: ({ key, newKey }) =>
+      `this map deletes ${key}, whatever its value, and the edit may give that value to ${newKey} in the base; add "${newKey}: null" here by hand`,
   },
   'patch-deletes-map': {
     severity: 'error',

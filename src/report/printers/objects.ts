@@ -10,8 +10,8 @@ import type { OutputOptions } from '../output-options.ts';
 export function objectsAsEdited(results: ObjectResult[]): KubeObject[] {
   const objects = results.flatMap(({ result, ref, changes, display: { object } }) => {
     if (!object || result === 'skipped' || result === 'failed') return [];
-    // All nested maps of one object share that object, and it has their changes already.
-    return ref.path ? object : objectAfterChanges(object, changes);
+    // An object in a file has its changes already. So has one with nested maps, and all its maps share it.
+    return ref.file || ref.path ? object : objectAfterChanges(object, changes);
   });
   return [...new Set(objects)];
 }

@@ -59,7 +59,7 @@ function decide(
     // Whether the base is edited depends on what it contains, so only the user knows if the new key must be deleted.
     const { source: key, key: newKey = '' } = deletionChanges.find(({ source }) => source) ?? {};
     if (key === undefined || !maySelectBase(selection, object, asWritten, key)) return undefined;
-    return failed(reason('patch-deletes-key', { key, newKey, isNested: nested === true }));
+    return failed(reason('patch-deletes-key', { key, newKey }));
   }
 
   const changes = [...valueChanges, ...deletionChanges];

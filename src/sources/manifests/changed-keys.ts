@@ -1,5 +1,6 @@
 import type { KeyEdit } from '../../manifests/kustomize/affected-operations.ts';
 import type { ObjectIdentity } from '../../manifests/kustomize/patch-target.ts';
+import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
 import { identityOf } from '../../manifests/nested/map-owner.ts';
 import { valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
@@ -40,11 +41,11 @@ interface KeyLocation extends Pick<ChangedKey, 'object' | 'writtenIn' | 'path'> 
 function locate(target: ManifestTarget, change: Change): KeyLocation {
   const { manifest, map } = target;
   const pathTo = (mapPath: YamlPath) => [...mapPath.map(String), change.key];
-  if (manifest && (!map || (map.nestedPath.length === 1 && !map.jsonPatchField))) {
+  if (manifest && map.nestedPath.length === 1 && !map.jsonPatchField) {
     const root = manifest.object;
-    const path = map
-      ? pathTo(map.nestedPath.flat().slice(manifest.path.length))
-      : fieldKeyPath(root.kind, change).map(String);
+    const path = manifestOfOwnMap(target)
+      ? fieldKeyPath(root.kind, change).map(String)
+      : pathTo(map.nestedPath.flat().slice(manifest.path.length));
     return manifest.isPatch
       ? { root, path, object: identityOf(root), writtenIn: 'patch' }
       : { root, path, object: identityOfObject(root), writtenIn: 'object' };

@@ -1,12 +1,15 @@
 import path from 'node:path';
+import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
 import { identityOf, type MapOwner, ownerOfMap } from '../../manifests/nested/map-owner.ts';
 import { KUSTOMIZATION_NAMES } from '../../manifests/read/kustomizations.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import type { ManifestTarget } from './manifest-target.ts';
 
-/** Where the map is that a change edits. Without `--nested`, the changes of one object can be in several maps. */
-export function ownerOfChange({ document, manifest, map }: ManifestTarget, change: Change): MapOwner {
-  if (map) return ownerOfMap(document.source, map.nestedPath, map.jsonPatchField);
+/** Where the map is that a change edits. The changes of one object can be in several maps. */
+export function ownerOfChange(target: ManifestTarget, change: Change): MapOwner {
+  const { document, map } = target;
+  const manifest = manifestOfOwnMap(target);
+  if (!manifest) return ownerOfMap(document.source, map.nestedPath, map.jsonPatchField);
   const { object, isPatch = false } = manifest;
   return { ...identityOf(object), value: object, path: fieldKeyPath(object.kind, change).slice(0, -1), isPatch };
 }

@@ -11,7 +11,7 @@ import {
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
 import { type Diagnostic, diagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
 import { type KubeObject, typeName } from '../../model/object.ts';
-import type { EditedRow } from '../../rules/compiled-rule.ts';
+import type { CompiledRule, EditedRow } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 import { canonicalFilePath, OCCURRENCE_IN_FILE, type RefWithOccurrence } from '../../rules/table/origin.ts';
 import { countWithNoun, listFirstFew } from '../../text/wording.ts';
@@ -27,7 +27,8 @@ export interface ManifestSearch extends ManifestReadOptions {
   commandScope: CommandScope;
   /** True if a rule inherits annotations from Namespaces. */
   inherits: boolean;
-  /** With `--nested`, the source yields each annotation map, and not each object. */
+  rules: Pick<CompiledRule, 'nested'>[];
+  /** True if any rule is nested. Each match is then named by the path of its map. */
   nested: boolean;
   /** Whether the source also yields the text files that are not manifests, such as `_helpers.tpl` and `main.tf`. */
   readsOtherFiles?: boolean;
@@ -57,7 +58,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
     occurrences: Map<string, number>,
   ): SourceItem<ManifestTarget> | [] {
     const { object, asWritten } = contentOfTarget(writeTarget);
-    const ref = numberedRef(object, writeTarget, occurrences);
+    const ref = numberedRef(object, writeTarget, search.nested, occurrences);
     const isInRuleScope = ruleScopeTestFor(ref, namespace);
     editedRows.markFound({ ref, object, matchesFieldSelector: true, isInRuleScope });
     if (hasEncryptedMetadata(object)) {
@@ -116,7 +117,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
     addLines,
     async search(onPage) {
       for await (const file of search.inherits ? await readAllAndFindNamespaces() : reader.read()) {
-        const writeTargets = writeTargetsIn(file, search.nested);
+        const writeTargets = writeTargetsIn(file, search.rules);
         if (!file.isUnreadable) {
           addToCounts(counts, file, writeTargets);
           realPathsRead.add(file.realPath);
@@ -151,9 +152,13 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
 function numberedRef(
   object: KubeObject,
   { file, map }: ManifestTarget,
+  nested: boolean,
   occurrences: Map<string, number>,
 ): RefWithOccurrence {
-  const ref: RefWithOccurrence = { ...manifestRef(object, file.path), path: map && describeNestedPath(map.nestedPath) };
+  const ref: RefWithOccurrence = {
+    ...manifestRef(object, file.path),
+    path: nested ? describeNestedPath(map.nestedPath) : undefined,
+  };
   const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
   const occurrence = (occurrences.get(id) ?? 0) + 1;
   occurrences.set(id, occurrence);

@@ -1,64 +1,61 @@
 import { type AnnotationMap, annotationMapsIn } from '../../manifests/nested/annotation-maps.ts';
-import { findEnclosingManifest, isMapInPatch, isObjectAnnotationMap } from '../../manifests/nested/enclosing-object.ts';
+import {
+  findEnclosingManifest,
+  isMapInPatch,
+  manifestOfOwnMap,
+  ownMapOf,
+} from '../../manifests/nested/enclosing-object.ts';
 import type { Manifest } from '../../manifests/read/manifest.ts';
 import type { ParsedFile } from '../../manifests/read/reader.ts';
 import { placeholderForMap } from '../../model/annotation-maps/placeholder.ts';
 import { objectAfterChanges } from '../../model/change.ts';
 import { type FieldKey, mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
 import type { KubeObject } from '../../model/object.ts';
+import type { CompiledRule } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 
-interface InDocument {
+/** One annotation map in a file. An object's own map also stands for the object's labels and fields. */
+export interface ManifestTarget {
   file: ParsedFile;
   document: ParsedFile['documents'][number];
-}
-
-/** The write target of a run without `--nested`: one object in a file. */
-export interface ObjectTarget extends InDocument {
-  manifest: Manifest;
-  map?: undefined;
-}
-
-/** The write target of a run with `--nested`: one annotation map, and the object around it if there is one. */
-export interface AnnotationMapTarget extends InDocument {
-  manifest?: Manifest;
   map: AnnotationMap;
+  /** The object around the map, if there is one. */
+  manifest?: Manifest;
 }
 
-export type ManifestTarget = ObjectTarget | AnnotationMapTarget;
-
-export function writeTargetsIn(file: ParsedFile, nested: boolean): ManifestTarget[] {
-  return file.documents.flatMap((document): ManifestTarget[] => {
+/** An ordinary rule needs the own map of every object, even if it is absent. A nested rule needs every map that is written. */
+export function writeTargetsIn(file: ParsedFile, rules: Pick<CompiledRule, 'nested'>[]): ManifestTarget[] {
+  const hasNestedRule = rules.some(({ nested }) => nested);
+  const hasOrdinaryRule = rules.some(({ nested }) => !nested);
+  return file.documents.flatMap((document) => {
     const { source, manifests } = document;
-    if (!nested) return manifests.map((manifest) => ({ file, document, manifest }));
-    return annotationMapsIn(source)
+    const ownMaps = hasOrdinaryRule
+      ? manifests.map((manifest) => ({ file, document, manifest, map: ownMapOf(manifest) }))
+      : [];
+    if (!hasNestedRule) return ownMaps;
+    const writtenMaps = annotationMapsIn(source)
       .filter(({ role }) => role === 'annotations')
-      .map((map) => ({
-        file,
-        document,
-        map,
-        manifest: findEnclosingManifest(map, manifests),
-      }));
+      .map((map) => ({ file, document, manifest: findEnclosingManifest(map, manifests), map }));
+    return hasOrdinaryRule ? [...ownMaps, ...writtenMaps.filter((target) => !manifestOfOwnMap(target))] : writtenMaps;
   });
 }
 
 /** What the rules see of a target. An ordinary object needs no `asWritten`. */
-export function contentOfTarget({ manifest, map }: ManifestTarget): Pick<Candidate, 'object' | 'asWritten'> {
-  if (map && !isObjectAnnotationMap(map, manifest)) {
-    const deletedKeys = map.deletedKeys.map((key): FieldKey => ({ field: 'annotations', key }));
-    return {
-      object: placeholderForMap(map.entries, manifest && contentOfManifest(manifest).object),
-      asWritten: { isPatch: isMapInPatch(map, manifest), deletedKeys, unquotedKeys: [] },
-    };
-  }
-  return contentOfManifest(manifest as Manifest);
+export function contentOfTarget(target: ManifestTarget): Pick<Candidate, 'object' | 'asWritten'> {
+  const { manifest, map } = target;
+  if (manifest && manifestOfOwnMap(target)) return contentOfManifest(manifest);
+  const deletedKeys = map.deletedKeys.map((key): FieldKey => ({ field: 'annotations', key }));
+  return {
+    object: placeholderForMap(map.entries, manifest && contentOfManifest(manifest).object),
+    asWritten: { isPatch: isMapInPatch(map, manifest), deletedKeys, unquotedKeys: [] },
+  };
 }
 
 export function contentOfManifest({
   object,
   isPatch = false,
   nonStringEntries: unquotedKeys,
-}: Pick<Manifest, 'object' | 'isPatch' | 'nonStringEntries'>): Pick<Candidate, 'object' | 'asWritten'> {
+}: Manifest): Pick<Candidate, 'object' | 'asWritten'> {
   if (!isPatch && unquotedKeys.length === 0) return { object };
   const deletedKeys = keysWithNull(object);
   const removals = deletedKeys.map((fieldKey) => ({ ...fieldKey, from: null, to: null }));

@@ -1,11 +1,14 @@
 import { nestedPathToKey, YamlLocator } from '../../manifests/edit/yaml-locator.ts';
+import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
+import type { SourceDocument } from '../../manifests/read/documents.ts';
 import { keyPosition } from '../../manifests/read/lines.ts';
+import type { Manifest } from '../../manifests/read/manifest.ts';
 import type { ParsedFile } from '../../manifests/read/reader.ts';
 import { valueAtPath } from '../../manifests/read/yaml-path.ts';
 import { currentValue, fieldKeyPath } from '../../model/change.ts';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, mapFields } from '../../model/field.ts';
-import type { ManifestTarget, ObjectTarget } from './manifest-target.ts';
+import type { ManifestTarget } from './manifest-target.ts';
 
 /**
  * The line of a key, or of the nearest map above it if the key is absent.
@@ -13,8 +16,9 @@ import type { ManifestTarget, ObjectTarget } from './manifest-target.ts';
  */
 export function lineOfTarget(target: ManifestTarget, fieldKey?: FieldKey, locator = locatorFor(target.file)): number {
   const { source } = target.document;
-  if (!target.map) return locator.lineAt(source.offset + positionInObject(target, fieldKey));
-  const key = fieldKey && target.map.keys.includes(fieldKey.key) ? fieldKey.key : undefined;
+  const key = fieldKey?.field === 'annotations' && target.map.keys.includes(fieldKey.key) ? fieldKey.key : undefined;
+  const manifest = key === undefined && manifestOfOwnMap(target);
+  if (manifest) return locator.lineAt(source.offset + positionInObject(source, manifest, fieldKey));
   return locator.lineOf(source, nestedPathToKey(target.map, key));
 }
 
@@ -26,14 +30,15 @@ export function addLines(diagnostic: Diagnostic, target: ManifestTarget): Diagno
 }
 
 /** Most diagnostics do not say which field their key is in, so this looks for the first field that has the key. */
-function fieldKeyOf({ details }: Diagnostic, { manifest }: ManifestTarget): FieldKey | undefined {
+function fieldKeyOf({ details }: Diagnostic, target: ManifestTarget): FieldKey | undefined {
   const { key, field } = details as { key?: unknown; field?: unknown };
   if (typeof key !== 'string') return undefined;
+  const manifest = manifestOfOwnMap(target);
   const hasKey = (field: Field) => manifest && currentValue(manifest.object, { field, key }) !== null;
   return { field: mapFields.find((name) => name === field) ?? mapFields.find(hasKey) ?? 'annotations', key };
 }
 
-function positionInObject({ document: { source }, manifest }: ObjectTarget, fieldKey: FieldKey | undefined): number {
+function positionInObject(source: SourceDocument, manifest: Manifest, fieldKey: FieldKey | undefined): number {
   const keyPath = fieldKey ? fieldKeyPath(manifest.object.kind, fieldKey) : ['metadata', 'annotations'];
   for (let depth = keyPath.length; depth > 0; depth--) {
     const position = keyPosition(source, [...manifest.path, ...keyPath.slice(0, depth)]);

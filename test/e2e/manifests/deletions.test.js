@@ -82,3 +82,20 @@ describe.for([
     expect(local.read(PATCH)).toBe(manifest(['old: null', 'tier: b']));
   });
 });
+
+test.for([
+  ['--rename', '- {op: remove, path: /metadata/annotations/old}'],
+  ['--copy', '- {op: remove, path: /metadata/annotations/old}'],
+  ['--rename', '{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {old: null}}}'],
+  ['--copy', '{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {old: null}}}'],
+])('after %s, an overlay with the inline patch %s builds as before', async ([edit, patch], { local, skip }) => {
+  useOracles(local, skip, 'kustomize');
+  writeRepository(local, ['old: v', 'kept: v'], ['unused: v']);
+  const target = patch.startsWith('-') ? '  target: {kind: ConfigMap}\n' : '';
+  const patches = `patches:\n- patch: |-\n    ${patch}\n${target}`;
+  local.write('repo/overlay/kustomization.yaml', `resources: [../base]\n${patches}`);
+  expect(await builtAnnotations(local)).toEqual({ kept: 'v' });
+  expect(await local.run(`-f repo -R --in-place --nested --match old ${edit} old=new`)).toMatchObject({ code: 0 });
+  expect(local.read('repo/base/a.yaml')).toContain('new: v');
+  expect(await builtAnnotations(local)).toEqual({ kept: 'v' });
+});

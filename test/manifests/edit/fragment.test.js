@@ -109,9 +109,7 @@ test('editing objects in fragments gives the same result as editing the whole do
 test('nested maps get the same edits and line numbers in fragments as in the whole document', () => {
   function edit(source, wanted) {
     const [locator, maps] = [new YamlLocator(source.text), annotationMapsIn(source)];
-    const edits = maps.map((found) => [
-      mapEditForAnnotations(found, changesTo(found.entries, wanted, 'annotations'), false),
-    ]);
+    const edits = maps.map((found) => [mapEditForAnnotations(found, changesTo(found.entries, wanted, 'annotations'))]);
     const lines = maps.flatMap(({ nestedPath: [path], entries }) =>
       Object.keys(entries).map((name) => locator.lineOf(source, [[...path, name]])),
     );

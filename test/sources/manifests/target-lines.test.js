@@ -37,12 +37,12 @@ describe('a diagnostic about an object', () => {
     ['the annotations, if the key is absent', { key: 'absent' }, 10],
     ['the annotations, if it names no key', {}, 10],
   ])('gets the line of %s', (_name, details, line) => {
-    expect(lineOfDiagnostic(details, writeTargetsIn(file, false)[0])).toBe(line);
+    expect(lineOfDiagnostic(details, writeTargetsIn(file, [{}])[0])).toBe(line);
   });
 });
 
 test('a diagnostic about a nested map gets the line of its key, or else of the map', () => {
-  const podTemplateMap = writeTargetsIn(file, true)[1];
+  const podTemplateMap = writeTargetsIn(file, [{ nested: true }])[1];
   expect(lineOfDiagnostic({ key: 'scrape' }, podTemplateMap)).toBe(16);
   expect(lineOfDiagnostic({ key: 'absent' }, podTemplateMap)).toBe(15);
 });

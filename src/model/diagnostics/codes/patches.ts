@@ -4,7 +4,7 @@ import type { NoDetails } from '../no-details.ts';
 /** What a patch or Helm values mean: each code, with the details that its message needs. */
 export interface PatchesCodes {
   /** `key` is the key that is deleted, and `newKey` is the name that the rule would copy or rename it to. */
-  'patch-deletes-key': { key: string; newKey: string; isNested: boolean };
+  'patch-deletes-key': { key: string; newKey: string };
   /** `name` is the YAML key of the deleted map, such as `annotations`. */
   'patch-deletes-map': { name: string };
   'patch-needs-overwrite': NoDetails;
