@@ -71,7 +71,8 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     // A nested rule selects a map only by a key that is present, or by its place. A table row may ask for neither.
     if (nested && !rule.namesAnnotationMap && rule.selection.conditions.every(({ negated }) => negated))
       return undefined;
-    if (!asWritten && !rule.selection.matches(object)) return undefined;
+    const isJudgedByValues = !asWritten || (!asWritten.isPatch && asWritten.deletedKeys.length === 0);
+    if (isJudgedByValues && !rule.selection.matches(object)) return undefined;
     if (!computesValues(rule)) return rule;
     const namespaceAnnotations = () =>
       'problem' in namespaceLookup
