@@ -34,17 +34,23 @@ export function editAnchorDefinitions(tree: SyntaxTree, document: unknown, root:
     const isMerged = uses.some(({ isMerge }) => isMerge);
     for (const [key, first] of editsOfUses[0]?.children ?? []) {
       const edits = editsOfUses.map((use) => use?.find([key]));
-      // A renamed number becomes a string in some uses only. The definition then keeps it as it is typed.
-      const isSameRename =
-        first.renamedFrom !== undefined && edits.every((edit) => edit?.renamedFrom === first.renamedFrom);
-      const asTyped = isSameRename ? edits.find((edit) => edit?.value === undefined) : undefined;
-      const isSameEverywhere = asTyped || edits.every((edit) => isDeepStrictEqual(edit, first));
+      const source = sourceOf(first) ?? key;
+      const definedValue = valueAtPath(document, [name, source]);
       // A map that merges the definition has keys of its own, and their edits stay there.
-      const isShared =
-        !isMerged || valueAtPath(document, [name, first.renamedFrom ?? first.copiedFrom ?? key]) !== undefined;
-      if (isShared && isSameEverywhere && !root.find([name, key])) root.at([name]).set(key, asTyped ?? first);
+      if ((isMerged && definedValue === undefined) || root.find([name, key])) continue;
+      // The uses of one rename or copy may get different values, as one may override the key or need a string.
+      const fromSource = source !== key && edits.every((edit) => sourceOf(edit) === source) ? edits : [];
+      const shared =
+        fromSource.find((edit) => edit?.value === undefined) ??
+        fromSource.find((edit) => edit?.value === String(definedValue)) ??
+        (edits.every((edit) => isDeepStrictEqual(edit, first)) ? first : undefined);
+      if (shared) root.at([name]).set(key, shared);
     }
   }
+}
+
+function sourceOf(edit: EditTree | undefined): string | undefined {
+  return edit?.renamedFrom ?? edit?.copiedFrom;
 }
 
 function usesIn(tree: SyntaxTree, node: ParsedNode | null, path: YamlPath, isMerge: boolean): AnchorUse[] {

@@ -15,6 +15,7 @@ import type { YamlLocator } from './yaml-locator.ts';
 interface DocumentContext {
   locator: YamlLocator;
   refuse: Refuse;
+  isInString: boolean;
   /** True if the white space at the end of the document is removed before it is parsed. */
   isTrimmed: boolean;
 }
@@ -28,8 +29,8 @@ export function textEditsForDocument(source: SourceDocument, root: EditTree, con
     fragments?.flatMap((fragment) =>
       editFragment(source, fragment, root.at(fragment.path), { ...context, blockEnd }),
     ) ?? [];
-  const hasUsualEnd = text === '' || (text.endsWith('\n') && !context.isTrimmed);
-  const reachesEnd = !hasUsualEnd && edits.some(({ end }) => end >= text.trimEnd().length);
+  const mustKeepEnd = text !== '' && (context.isInString || !text.endsWith('\n'));
+  const reachesEnd = mustKeepEnd && edits.some(({ end }) => end >= text.trimEnd().length);
   return shiftTextEdits(reachesEnd ? [keepEndOfText(text, edits, context.isTrimmed)] : edits, offset);
 }
 

@@ -66,7 +66,9 @@ export function editFile(
     const textEdits = [...groupBy(located, ({ source }) => source)].flatMap(([source, group]) => {
       const tree = buildEditTree(source, group, [], locator, refuse);
       trees.set(source, tree);
-      return onlyValues ? [] : textEditsForDocument(source, tree, { locator, refuse, isTrimmed: false });
+      return onlyValues
+        ? []
+        : textEditsForDocument(source, tree, { locator, refuse, isInString: false, isTrimmed: false });
     });
     if (failures.size > failureCount) continue;
     const editedValue: EditedText['editedValue'] = (source, path, value) =>
@@ -128,7 +130,7 @@ function editString(value: unknown, path: YamlPath, edits: LocatedEdit[], outer:
     });
     const tree = buildEditTree(source, innerEdits, path, locator, refuse);
     const isTrimmed = isTrimmedString(path) && source === documents.at(-1);
-    return textEditsForDocument(source, tree, { locator, refuse, isTrimmed });
+    return textEditsForDocument(source, tree, { locator, refuse, isInString: true, isTrimmed });
   });
   return unmask(applyTextEdits(text, textEdits));
 }

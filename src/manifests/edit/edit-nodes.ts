@@ -3,23 +3,17 @@ import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, visit, ty
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
 import { valueAtPath } from '../read/yaml-path.ts';
-import { EditTree, hasEntries, valueAfter } from './edit-tree.ts';
+import { EditTree, hasEntries, type ValueChange, valueAfter } from './edit-tree.ts';
 import type { Refuse } from './file-edit.ts';
-import { findNodeInMap, followAlias, mergedNodes } from './find-node.ts';
-import { flowLayoutOf, formatFlowValue } from './flow-style.ts';
-import type { NewMapEntry, NewValue } from './scalars.ts';
+import { findNodeInMap, mergedNodes } from './find-node.ts';
+import { newEntries, newValue } from './new-values.ts';
+import { renamesInPlace } from './renames.ts';
+import type { NewValue } from './scalars.ts';
 import { keyOfEntry, MERGE_KEY, type YamlMapEntry } from './syntax-nodes.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
 import type { TextEdit } from './text-edits.ts';
-import { columnInLine, endOfContent, matchAtPosition, startOfContent } from './text-positions.ts';
+import { columnInLine, startOfContent } from './text-positions.ts';
 import { type NodeInText, removeAndAddEntries, removeAndCopyItems, replaceNode } from './write-nodes.ts';
-
-/** What a node means before and after the edits. `after` is `undefined` if the node is removed. */
-export interface ValueChange {
-  before: unknown;
-  after: unknown;
-  edit?: EditTree;
-}
 
 interface Context {
   tree: SyntaxTree;
@@ -61,7 +55,7 @@ function editNode(context: Context, place: NodeInText, change: ValueChange): Tex
   if (!isEditedInside) forgetAnchors(context, node);
   if (node?.anchor) context.anchors.set(node, change);
   if (isEditedInside) return isSeq(node) ? editList(context, place, change) : editMap(context, place, change);
-  return isDeepStrictEqual(before, after) ? [] : replaceNode(place, before, newValue(context, node, change));
+  return isDeepStrictEqual(before, after) ? [] : replaceNode(place, before, newValue(context.tree, node, change));
 }
 
 function editAlias(context: Context, place: NodeInText, alias: Alias, change: ValueChange): TextEdit[] {
@@ -75,8 +69,8 @@ function editAlias(context: Context, place: NodeInText, alias: Alias, change: Va
   const canMerge = hasOnlyKeysOf(merged, change.after) && ownKeys.length < Object.keys(change.after ?? {}).length;
   const value: NewValue =
     canMerge && isRecord(change.after)
-      ? [[{ yaml: MERGE_KEY }, { yaml: `*${alias.source}` }], ...newEntries(context, place.node, change, ownKeys)]
-      : newValue(context, place.node, change);
+      ? [[{ yaml: MERGE_KEY }, { yaml: `*${alias.source}` }], ...newEntries(context.tree, place.node, change, ownKeys)]
+      : newValue(context.tree, place.node, change);
   return replaceNode(place, change.before, value);
 }
 
@@ -155,7 +149,7 @@ function editMap(context: Context, outer: NodeInText, change: ValueChange): Text
   if (!edit && !merges.some(({ isRemoved }) => isRemoved)) {
     for (const merge of merges) refuseSharedEdit(context, merge.edit, merge.node as Alias);
   }
-  return [...edits.flat(), ...removeAndAddEntries(place, removed, newEntries(context, map, change, addedKeys))];
+  return [...edits.flat(), ...removeAndAddEntries(place, removed, newEntries(context.tree, map, change, addedKeys))];
 }
 
 /** One map that a `<<` entry merges. `earlierKeys` are the entries above the `<<`, each with its key before the edit. */
@@ -196,82 +190,8 @@ function partOfChange({ tree }: Context, node: ParsedNode | null, change: ValueC
   return { before, after: valueAfter(before, edit), edit };
 }
 
-/**
- * The new key of each entry that is renamed where it stands. If the new key has an entry already, as it has after a
- * `--copy`, that entry is removed. But if it has a comment or an anchor of its own, it stays and the old one is removed.
- */
-function renamesInPlace(
-  text: string,
-  entries: Map<string, YamlMapEntry>,
-  edit: EditTree | undefined,
-): Map<string, string> {
-  const newKeys = new Map<string, string>();
-  const renames = [...(edit?.children ?? [])].filter(([, { renamedFrom }]) => renamedFrom !== undefined);
-  const renamedKeys = new Set(renames.map(([, { renamedFrom }]) => renamedFrom));
-  for (const [key, { renamedFrom: oldKey = '' }] of renames as [string, EditTree][]) {
-    const existing = renamedKeys.has(key) ? undefined : entries.get(key);
-    const isFree = edit?.children?.has(oldKey) && !newKeys.has(oldKey);
-    if (isFree && !(existing && hasCommentOrAnchor(text, existing))) newKeys.set(oldKey, key);
-  }
-  return newKeys;
-}
-
-function hasCommentOrAnchor(text: string, entry: YamlMapEntry): boolean {
-  const { value } = entry;
-  const comment = matchAtPosition(text, endOfContent(text, entry), /[ \t]*,?[ \t]+#/y);
-  const headerComment = value && matchAtPosition(text, value.range[0], /[|>]\S*[ \t]+#/y);
-  return Boolean(comment || headerComment || (!isAlias(value) && value?.anchor));
-}
-
 function isRemovedKey({ after, edit }: ValueChange, key: string): boolean {
   return edit?.children?.has(key) === true && valueAtPath(after, [key]) === undefined;
-}
-
-/** What to write for a value. A number or a boolean that is taken over from `original` keeps its spelling, such as `1.10`. */
-function newValue(context: Context, original: ParsedNode | null | undefined, change: ValueChange): NewValue {
-  const { after, edit } = change;
-  if (typeof after === 'string') return after;
-  if (hasEntries(after)) return newEntries(context, original, change, Object.keys(after));
-  const node = followAlias(context.tree, original);
-  if (Array.isArray(after)) {
-    const layout = flowLayoutOf('', undefined, 'PLAIN');
-    const items = after.map((item, index) => {
-      const itemEdit = edit?.children?.get(index);
-      return newValue(context, isSeq<ParsedNode>(node) ? node.items[index] : null, {
-        before: item,
-        after: item,
-        edit: itemEdit,
-      });
-    });
-    return { yaml: `[${items.map((item) => formatFlowValue(item, layout)).join(', ')}]` };
-  }
-  const spelling = edit?.value === undefined && isScalar(node) && node.source;
-  return { yaml: spelling || (typeof after === 'object' ? JSON.stringify(after) : String(after)) };
-}
-
-/** Entries that are copied from an anchor keep their order, also if they are renamed. */
-function newEntries(
-  context: Context,
-  map: ParsedNode | null | undefined,
-  change: ValueChange,
-  keys: string[],
-): NewMapEntry[] {
-  const places = new Map(Object.keys(change.before ?? {}).map((key, index) => [key, index]));
-  const placeOf = (key: string) => places.get(change.edit?.children?.get(key)?.renamedFrom ?? key) ?? places.size;
-  return keys
-    .toSorted((a, b) => placeOf(a) - placeOf(b))
-    .map((key) => {
-      const edit = change.edit?.children?.get(key);
-      const original = findNodeInMap(context.tree, map, edit?.renamedFrom ?? key)?.node;
-      return [
-        key,
-        newValue(context, original, {
-          before: valueAtPath(change.before, [key]),
-          after: valueAtPath(change.after, [key]),
-          edit,
-        }),
-      ];
-    });
 }
 
 /** `before` is used if the walk has not seen the anchor, as in an entry that a repeated key hides. */

@@ -48,6 +48,13 @@ export class EditTree {
   }
 }
 
+/** What a node means before and after the edits. `after` is `undefined` if the node is removed. */
+export interface ValueChange {
+  before: unknown;
+  after: unknown;
+  edit?: EditTree;
+}
+
 /** The value after the edits, or `undefined` if it is removed. It shares every part that is not edited with `before`. */
 export function valueAfter(before: unknown, edit: EditTree | undefined): unknown {
   if (edit?.isRemoved) return undefined;

@@ -40,6 +40,7 @@ test.for([
   ['set', 'patch: "annotations: {a: x}"\n', 'patch: "annotations: {a: new}"\n'],
   ['set', 'patch: >-\n  annotations:\n    a: x\n', 'patch: >-\n  annotations:\n    a: new\n'],
   ['remove', 'annotations:\n  a: x\n', 'annotations: {}\n'],
+  ['remove', 'helm:\n  values: |\n    annotations:\n\n      a: x\n', 'helm:\n  values: |\n    annotations: {}\n'],
   ['remove', 'annotations: { a: x, }\n', 'annotations: {}\n'],
   ['remove', 'annotations: {\n  # why\n  a: x,\n}\n', 'annotations: {\n  # why\n}\n'],
   ['remove', 'metadata:\n  name: web\n  annotations:\n    a: x\n', 'metadata:\n  name: web\n'],
