@@ -2,6 +2,7 @@ import { commonAnnotationsAdvisor } from '../advisors/common-annotations.ts';
 import { helmDefaultsAdvisor } from '../advisors/helm-defaults.ts';
 import { immutableTemplateAdvisor } from '../advisors/immutable-templates.ts';
 import { JsonPatchAdvisor } from '../advisors/json-patches.ts';
+import { renamedDeletionAdvisor } from '../advisors/renamed-deletions.ts';
 import { prepareFile } from '../apply/prepare-file.ts';
 import { readPatchIndex } from '../manifests/kustomize/patch-index.ts';
 import { isManifestByName, type ListedFile } from '../manifests/read/files.ts';
@@ -41,7 +42,13 @@ export async function breakageChecksFor(
 
   const jsonPatches = new JsonPatchAdvisor(index, patchMatches, search.nested);
   return {
-    advisors: [jsonPatches, helmDefaultsAdvisor(), immutableTemplateAdvisor(index), commonAnnotationsAdvisor(index)],
+    advisors: [
+      jsonPatches,
+      renamedDeletionAdvisor(),
+      helmDefaultsAdvisor(),
+      immutableTemplateAdvisor(index),
+      commonAnnotationsAdvisor(index),
+    ],
     protect: (file, matches) => jsonPatches.protect(file, matches),
   };
 }

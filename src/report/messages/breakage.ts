@@ -30,6 +30,7 @@ export const breakageMessages: Messages<BreakageCodes> = {
       suggestsNested
         ? 'Use --nested, which edits the operation in the same run, or first change or remove it by hand.'
         : 'Change or remove the operation by hand, and run the command again.',
+      'Its other patches are edited all the same if they are selected. Until the object has the edit too, overlays may build differently.',
     ],
   },
   'json-patch-may-break': {

@@ -11,6 +11,9 @@ export const patchesMessages: Messages<PatchesCodes> = {
     action: 'Delete the new key in the same patch or values file, by hand.',
     text: ({ key, newKey }) =>
       `this map deletes ${key}, whatever its value, and the edit may give that value to ${newKey} in the base; add "${newKey}: null" here by hand`,
+    hints: () => [
+      'The base is edited all the same if it is selected. Until you add that line, the built objects may have the new key.',
+    ],
   },
   'patch-deletes-map': {
     severity: 'error',
@@ -46,10 +49,18 @@ export const patchesMessages: Messages<PatchesCodes> = {
     meaning: 'A kustomize patch is edited, and the effect of the edit depends on what its base contains.',
     action: 'Compare the output of `kustomize build` before and after the edit.',
     text: ({ affects }) =>
-      affects === 'value'
-        ? "a key that is added to a kustomize patch overrides any value in its base, and removing a key lets the base's value apply again"
-        : 'a kustomize patch was looked up in the table by its own keys only, and with the keys of its base it may match an earlier row',
-    hints: () => [COMPARE_BUILDS],
+      ({
+        value:
+          "a key that is added to a kustomize patch overrides any value in its base, and removing a key lets the base's value apply again",
+        'table row':
+          'a kustomize patch was looked up in the table by its own keys only, and with the keys of its base it may match an earlier row',
+        deletion:
+          'a key that a kustomize patch deletes is renamed there, but this run renames it in no base; if the base has the old key, the overlay gets it back',
+      })[affects],
+    hints: ({ affects }) => [
+      affects === 'deletion' ? 'Run the same command on the base too.' : undefined,
+      COMPARE_BUILDS,
+    ],
   },
   'map-has-no-labels': {
     severity: 'warning',

@@ -111,7 +111,9 @@ function mayOverrideBase({ overwrite, namesAnnotationMap }: CompiledRule, { dele
 function warningsForEdit(rule: CompiledRule, asWritten: AsWritten, changes: Change[]): Reason[] {
   const sourceKeys = new Set(changes.map(({ source }) => source));
   const valueDependsOnBase = changes.some((change) =>
-    change.to === null && !change.source ? !sourceKeys.has(change.key) : mayOverrideBase(rule, asWritten, change),
+    change.to === null && !change.source
+      ? !change.renamedTo && !sourceKeys.has(change.key)
+      : mayOverrideBase(rule, asWritten, change),
   );
   const rowDependsOnBase = rule.inputs?.pins?.some(
     (pin) => pin.value === null && !includesKey(asWritten.deletedKeys, pin),

@@ -1,4 +1,5 @@
 import type { Edit } from '../../edit/edit.ts';
+import { isPlaceholder } from '../../model/annotation-maps/placeholder.ts';
 import { fieldKeyId, recordKeyValue } from '../../model/change.ts';
 import type { FieldKey } from '../../model/field.ts';
 import { type KeyCondition, valueInCondition } from '../../select/match.ts';
@@ -34,8 +35,12 @@ function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): 
   const conditionKeys = keysUsedInConditions(rows, matchKeys);
   const ruleByRow = new Map<TableRow, CompiledRule>();
 
-  const findRow = (...[object, ref, isInRuleScope]: Parameters<RuleTable['matchingRowRule']>) =>
-    index.find(object, ref, (row) => isInRuleScope(scopeByRow.get(row) as RuleScope));
+  const findRow = (...[object, ref, isInRuleScope]: Parameters<RuleTable['matchingRowRule']>) => {
+    // Beside a nested rule, an object's own map has a path too. The rows of an ordinary rule do not know it by that.
+    const isOwnMapWithPath = ref.path !== undefined && !rule.nested && !isPlaceholder(object);
+    const refForRows = isOwnMapWithPath ? { ...ref, path: undefined } : ref;
+    return index.find(object, refForRows, (row) => isInRuleScope(scopeByRow.get(row) as RuleScope));
+  };
   const ruleFor: RuleTable['matchingRowRule'] = (object, ref, isInRuleScope) => {
     const row = findRow(object, ref, isInRuleScope);
     if (!row) return undefined;

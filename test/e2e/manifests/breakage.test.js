@@ -125,6 +125,7 @@ describe('a key that an operation needs', () => {
     const refused = await edit(local, `${PLAIN} ${RENAME}`);
     expect([refused.code, codesOf(refused)]).toEqual([1, ['json-patch-would-break']]);
     expect(refused.stderr).toContain('at repo/prod/kustomization.yaml:5');
+    expect(refused.stderr).toContain('Its other patches are edited all the same');
     expect(local.read('repo/base/web.yaml')).toBe(workload());
 
     const nested = await edit(local, `${NESTED} ${RENAME}`);

@@ -32,7 +32,7 @@ describe.for([
     useOracles(local, skip, 'kustomize');
     writeRepository(local, ['old: v', 'kept: v'], before);
     const built = await builtAnnotations(local);
-    expect(await local.run(`-f repo -R --in-place ${args}${mode}`)).toMatchObject({ code: 0 });
+    expect(await local.run(`-f repo -R --in-place ${args}${mode} --warnings-as-errors`)).toMatchObject({ code: 0 });
     expect(local.read('repo/base/a.yaml')).toContain('new: v');
     expect(local.read(PATCH)).toBe(manifest(after));
     expect(await builtAnnotations(local)).toEqual(built);
@@ -43,6 +43,19 @@ describe.for([
     const { code, stderr } = await local.run(`-f repo -R --in-place --match old=v --rename old=new${mode}`);
     expect([code, local.read(PATCH)]).toEqual([1, manifest(['old: null'])]);
     expect(stderr).toContain('deletes old');
+    expect(stderr).toContain('The base is edited all the same');
+  });
+
+  test.for([
+    ['nothing else', ''],
+    ['another object', manifest(['old: v']).replace('name: a', 'name: other')],
+  ])('a deletion that is renamed with %s but not its base gets a warning', async ([, other], { local, skip }) => {
+    useOracles(local, skip, 'kustomize');
+    writeRepository(local, ['old: v', 'kept: v'], ['old: null']);
+    local.write('repo/overlay/other.yaml', other);
+    const { code, stderr } = await local.run(`-f repo/overlay --in-place --match old --rename old=new${mode}`);
+    expect([code, await builtAnnotations(local)]).toEqual([0, { old: 'v', kept: 'v' }]);
+    expect(stderr).toMatch(/renames it in no base.*\[patch-depends-on-base\]/);
   });
 
   test('-o jsonl prints a deletion as "null"', async ({ local }) => {
@@ -95,7 +108,9 @@ test.for([
   const patches = `patches:\n- patch: |-\n    ${patch}\n${target}`;
   local.write('repo/overlay/kustomization.yaml', `resources: [../base]\n${patches}`);
   expect(await builtAnnotations(local)).toEqual({ kept: 'v' });
-  expect(await local.run(`-f repo -R --in-place --nested --match old ${edit} old=new`)).toMatchObject({ code: 0 });
+  const args = `--in-place --nested --match old ${edit} old=new --warnings-as-errors`;
+  expect(await local.run(`-f repo/overlay ${args} --dry-run`)).toMatchObject({ code: edit === '--rename' ? 1 : 0 });
+  expect(await local.run(`-f repo -R ${args}`)).toMatchObject({ code: 0 });
   expect(local.read('repo/base/a.yaml')).toContain('new: v');
   expect(await builtAnnotations(local)).toEqual({ kept: 'v' });
 });

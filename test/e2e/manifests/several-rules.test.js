@@ -95,6 +95,21 @@ describe.for([
   });
 });
 
+test.for([
+  ['metadata', {}],
+  ['pod template', { 'pod-template': true }],
+])('beside a nested rule, a sheet row for the map "%s" does what it does alone', async ([map, keys], { local }) => {
+  local.write('sheet.csv', `kind,name,owner,was owner,in file,in map\ndeployment.apps,web,a,,f.yaml,${map} #2\n`);
+  const rules = [
+    { ...rename('old', 'new'), nested: true },
+    { table: 'sheet.csv', ...keys },
+  ];
+  const text = `${deployment('')}---\n${deployment('')}`;
+  const expected = await applyRules(local, await applyRules(local, text, [rules[0]]), [rules[1]]);
+  expect(expected.match(/owner: a/g)).toHaveLength(1);
+  expect(await applyRules(local, text, rules)).toBe(expected);
+});
+
 test('a pod-template rule and a nested rule that use the same key are refused', async ({ local }) => {
   const rules = [
     { ...rename('old', 'new'), nested: true },

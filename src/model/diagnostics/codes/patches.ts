@@ -9,7 +9,7 @@ export interface PatchesCodes {
   'patch-deletes-map': { name: string };
   'patch-needs-overwrite': NoDetails;
   'patch-not-selected': { hasKey: boolean };
-  'patch-depends-on-base': { affects: 'value' | 'table row' };
+  'patch-depends-on-base': { affects: 'value' | 'table row' | 'deletion' };
   'map-has-no-labels': NoDetails;
   'value-not-a-string': { field: Field; key: string };
   'null-copied-as-empty': { field: Field; key: string };
