@@ -63,9 +63,9 @@ function withUsersOfComponent(kustomization: Kustomization): Set<Kustomization> 
 }
 
 async function workloadsInFile(path: string): Promise<Workloads> {
-  const file = await readRelatedFile(path);
-  if (!file) return { mayHavePods: true };
-  const objects = file.documents.flatMap((document) => manifestsIn(document)).map(({ object }) => object);
+  const { documents } = await readRelatedFile(path);
+  if (documents.length === 0) return { mayHavePods: true };
+  const objects = documents.flatMap((document) => manifestsIn(document)).map(({ object }) => object);
   const job = objects.find(({ apiVersion, kind }) => immutableFieldAt(apiVersion, kind, podTemplatePath(kind)));
   return { mayHavePods: objects.some(hasPodTemplate), job: job && (job.metadata.name ?? job.metadata.generateName) };
 }

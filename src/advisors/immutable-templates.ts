@@ -1,6 +1,6 @@
 import type { PatchIndex } from '../manifests/kustomize/patch-index.ts';
-import { identityOf, type MapOwner } from '../manifests/nested/map-owner.ts';
-import { realPathOf } from '../manifests/read/related-files.ts';
+import { manifestOfOwnMap } from '../manifests/nested/enclosing-object.ts';
+import type { MapOwner } from '../manifests/nested/map-owner.ts';
 import { immutableFieldAt } from '../model/annotation-maps/immutable.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { isInMetadata } from '../model/field.ts';
@@ -11,19 +11,13 @@ import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { warningsForPlanned } from './planned-matches.ts';
 
 /** Warns when an edit of a file changes a template that cannot be changed in an object that exists. */
-export function immutableTemplateAdvisor({ patches }: PatchIndex): Advisor<ManifestTarget> {
+export function immutableTemplateAdvisor({ targetsOf }: PatchIndex): Advisor<ManifestTarget> {
   const notes: { ref: ObjectRef; cause: Reason }[] = [];
 
-  /** A JSON patch in a file of its own has its target in the kustomizations that list it. */
   function typesOf(owner: MapOwner, file: string): Pick<MapOwner, 'apiVersion' | 'kind'>[] {
     if (owner.kind || !owner.isPatch) return [owner];
     // Only a StatefulSet has claim templates, so a target may leave out the kind.
-    if (owner.path[1] === 'volumeClaimTemplates') return [{ kind: 'StatefulSet' }];
-    const realPath = realPathOf(file);
-    const isPatchFile = ({ nestedPath }: { nestedPath: unknown[] }) => nestedPath.length === 1;
-    return patches
-      .filter((patch) => patch.file === realPath && patch.operations.some(isPatchFile))
-      .map(({ target }) => identityOf(undefined, target));
+    return owner.path[1] === 'volumeClaimTemplates' ? [{ kind: 'StatefulSet' }] : targetsOf(file);
   }
 
   return {
@@ -31,9 +25,8 @@ export function immutableTemplateAdvisor({ patches }: PatchIndex): Advisor<Manif
       if (evaluation?.result !== 'planned') return undefined;
       // The changes of a nested map all have one owner, and an object's own metadata can always be changed.
       const { changes } = evaluation;
-      for (const change of writeTarget.map
-        ? changes.slice(0, 1)
-        : changes.filter(({ field }) => !isInMetadata(field))) {
+      const isObject = manifestOfOwnMap(writeTarget);
+      for (const change of isObject ? changes.filter(({ field }) => !isInMetadata(field)) : changes.slice(0, 1)) {
         const owner = ownerOfChange(writeTarget, change);
         if (owner.path[0] !== 'spec') continue;
         for (const { apiVersion, kind: kinds = '' } of typesOf(owner, writeTarget.file.path)) {

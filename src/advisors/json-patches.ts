@@ -52,7 +52,7 @@ export class JsonPatchAdvisor implements Advisor<ManifestTarget> {
       const { ref, changes } = item.preview;
       const needingMap = new Set<Change>();
       for (const key of changedKeysOf(target, changes)) {
-        if (key.change.from !== null) this.#changedKeys.push({ ref, key });
+        if (key.change.from !== null) this.#changedKeys.push({ ref, key: withOnlyTypeAndName(key) });
         const affected = builds.flatMap((build) => affectedOperations(key, build));
         const broken = affected.filter((one) => !followsEdit(one, key, this.#changesTo(one)));
         // An empty `commonAnnotations` adds no map to the objects, so keeping it would not help.
@@ -77,9 +77,7 @@ export class JsonPatchAdvisor implements Advisor<ManifestTarget> {
       const changesTo = changesToOperations(matches);
       const build = this.#toolPatches.map((patch) => ({ patch, earlier: [] }));
       for (const { ref, key } of this.#changedKeys) {
-        // The layers between the object and the patch are unknown, and may give it another namespace or other labels.
-        const { apiVersion, kind, name } = key.object;
-        const broken = affectedOperations({ ...key, object: { apiVersion, kind, name } }, build).filter(
+        const broken = affectedOperations(key, build).filter(
           (one) => !needsOnlyOwnAnnotations(one) && !followsEdit(one, key, changesTo(one)),
         );
         this.#note(ref, key, broken);
@@ -106,6 +104,12 @@ export class JsonPatchAdvisor implements Advisor<ManifestTarget> {
     const { needs } = affected[0] as AffectedOperation;
     return { field, key, needs, operations, suggestsNested: !this.#nested && isAnnotations(field) };
   }
+}
+
+/** The layers between an object and a patch of Flux or Argo CD are unknown, and may give it another namespace or other labels. */
+function withOnlyTypeAndName(key: ChangedKey): ChangedKey {
+  const { apiVersion, kind, name } = key.object;
+  return { ...key, object: { apiVersion, kind, name } };
 }
 
 /** While the operations under `patches` run, every object has annotations, as kustomize keeps its own notes there. */

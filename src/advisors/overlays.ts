@@ -1,3 +1,4 @@
+import type { PatchIndex } from '../manifests/kustomize/patch-index.ts';
 import type { ParsedFile } from '../manifests/read/reader.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import type { Evaluation } from '../model/decision.ts';
@@ -11,7 +12,7 @@ import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { lineOfTarget } from '../sources/manifests/target-lines.ts';
 import { groupBy } from '../util/group-by.ts';
-import { type KustomizePatch, PatchCollector } from './patch-collector.ts';
+import { type KustomizePatch, overlayPatchesIn } from './overlay-patches.ts';
 
 /** An edited object that is not a patch, so that it may be the base of an overlay. */
 type EditedBase = Pick<Candidate, 'ref' | 'isInRuleScope'> & { editingRules: CompiledRule[] };
@@ -25,10 +26,12 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
   readonly #evaluator: Evaluator;
   readonly #nested: boolean;
   readonly #isEnabled: boolean;
-  readonly #patches = new PatchCollector();
+  readonly #index: PatchIndex;
+  readonly #patches: KustomizePatch[] = [];
   readonly #bases: EditedBase[] = [];
 
-  constructor(rules: CompiledRule[], evaluator: Evaluator, nested: boolean) {
+  constructor(index: PatchIndex, rules: CompiledRule[], evaluator: Evaluator, nested: boolean) {
+    this.#index = index;
     this.#rules = rules;
     this.#evaluator = evaluator;
     this.#nested = nested;
@@ -36,7 +39,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
   }
 
   visitFile(file: ParsedFile): void {
-    if (this.#isEnabled) this.#patches.addFile(file);
+    if (this.#isEnabled) for (const patch of overlayPatchesIn(file, this.#index)) this.#patches.push(patch);
   }
 
   checkObject(
@@ -52,7 +55,7 @@ export class OverlayAdvisor implements Advisor<ManifestTarget> {
   }
 
   checkPlan(): Diagnostic[] {
-    const patchesByName = groupBy(this.#patches.all(), ({ object }) => `${object.kind}/${object.metadata.name}`);
+    const patchesByName = groupBy(this.#patches, ({ object }) => `${object.kind}/${object.metadata.name}`);
     return this.#bases.flatMap((base) => {
       const patches = patchesByName.get(`${base.ref.kind}/${base.ref.name}`) ?? [];
       const [details] = patches.flatMap((patch) => this.#whyPatchMatters(base, patch) ?? []);

@@ -6,8 +6,10 @@ import type { RuleEvaluator } from '../rules/evaluator.ts';
 export function patchAdvisor(evaluator: RuleEvaluator): Advisor {
   return {
     checkObject(candidate) {
+      const warnings = evaluator.warnings(candidate);
+      if (warnings.length === 0) return undefined;
       // Several rules can raise the same warning for one object, and it should be counted once.
-      const causes = new Map(evaluator.warnings(candidate).map((cause) => [JSON.stringify(cause), cause]));
+      const causes = new Map(warnings.map((cause) => [JSON.stringify(cause), cause]));
       return [...causes.values()].map((cause) => diagnostic('warning', cause, { objects: [candidate.ref] }));
     },
   };

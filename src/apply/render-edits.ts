@@ -54,7 +54,7 @@ export function renderEdits(file: ParsedFile, matches: MatchInFile[], options: R
       locator,
     );
     // All the maps of one object are shown in one copy of it, which has all their changes.
-    preview.display = { ...preview.display, object: objects.get(manifest) };
+    if (options.needsObjects) preview.display = { ...preview.display, object: objects.get(manifest) };
     const failure = failures.get(edits[index] as FileEdit);
     return failure ? { ...preview, result: 'failed', reason: failure } : preview;
   });
@@ -88,6 +88,11 @@ function annotationKey(key: string | undefined): FieldKey | undefined {
   return key === undefined ? undefined : { field: 'annotations', key };
 }
 
+/** With `{ ...value, line }`, V8 would make a hidden class for each copy, and the plan would keep them all in memory. */
+function withLine<Value extends object>(value: Value, line: number): Value {
+  return Object.assign({}, value, { line });
+}
+
 function withLines(
   { target, preview }: MatchInFile,
   mainKey: FieldKey | undefined,
@@ -96,7 +101,7 @@ function withLines(
   const mainLine = lineOfTarget(target, mainKey, locator);
   const changes = preview.changes.map((change) => {
     const isMainKey = change.key === mainKey?.key && change.field === mainKey.field;
-    return { ...change, line: isMainKey ? mainLine : lineOfTarget(target, change, locator) };
+    return withLine(change, isMainKey ? mainLine : lineOfTarget(target, change, locator));
   });
-  return { ...preview, ref: { ...preview.ref, line: mainLine }, changes };
+  return { ...preview, ref: withLine(preview.ref, mainLine), changes };
 }

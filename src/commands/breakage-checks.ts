@@ -2,10 +2,13 @@ import { commonAnnotationsAdvisor } from '../advisors/common-annotations.ts';
 import { helmDefaultsAdvisor } from '../advisors/helm-defaults.ts';
 import { immutableTemplateAdvisor } from '../advisors/immutable-templates.ts';
 import { JsonPatchAdvisor } from '../advisors/json-patches.ts';
+import { OverlayAdvisor } from '../advisors/overlays.ts';
 import { renamedDeletionAdvisor } from '../advisors/renamed-deletions.ts';
 import { prepareFile } from '../apply/prepare-file.ts';
+import type { ListedPatch } from '../manifests/kustomize/listed-patches.ts';
 import { readPatchIndex } from '../manifests/kustomize/patch-index.ts';
-import { isManifestByName, type ListedFile } from '../manifests/read/files.ts';
+import type { ManifestReader } from '../manifests/read/reader.ts';
+import { isAnnotationMapName } from '../model/annotation-maps/role.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -24,7 +27,7 @@ type FileOptions = Parameters<typeof prepareFile>[2];
 
 /** The checks for edits of files that would break a later build or apply. */
 export async function breakageChecksFor(
-  files: ListedFile[],
+  reader: ManifestReader,
   rules: CompiledRule[],
   evaluator: Evaluator,
   search: ManifestSearch,
@@ -33,16 +36,19 @@ export async function breakageChecksFor(
   if (rules.every(({ isQuery }) => isQuery)) return { advisors: [], protect: (_, matches) => matches };
 
   // A base is edited as soon as it is read, so the operations on it, and the run's edits of those, must be known before.
-  const index = await readPatchIndex(files.filter(isManifestByName));
-  const withOperations = new Set(index.patches.flatMap(({ file, operations }) => (operations.length > 0 ? file : [])));
-  const paths = search.nested
-    ? files.filter(({ realPath }) => withOperations.has(realPath)).map(({ path }) => path)
-    : [];
-  const patchMatches = paths.length > 0 ? await previewEdits({ ...search, paths }, evaluator, options) : [];
+  const kustomizations = await reader.kustomizations();
+  const index = await readPatchIndex(kustomizations, reader.files);
+  const editable = new Set(
+    search.nested ? index.patches.filter(hasOperationOnAnnotations).map(({ file }) => file) : [],
+  );
+  const paths = reader.files.filter(({ realPath }) => editable.has(realPath)).map(({ path }) => path);
+  const patchMatches =
+    paths.length > 0 ? await previewEdits({ ...search, paths, kustomizations }, evaluator, options) : [];
 
   const jsonPatches = new JsonPatchAdvisor(index, patchMatches, search.nested);
   return {
     advisors: [
+      new OverlayAdvisor(index, rules, evaluator, search.nested),
       jsonPatches,
       renamedDeletionAdvisor(),
       helmDefaultsAdvisor(),
@@ -51,6 +57,10 @@ export async function breakageChecksFor(
     ],
     protect: (file, matches) => jsonPatches.protect(file, matches),
   };
+}
+
+function hasOperationOnAnnotations({ operations }: ListedPatch): boolean {
+  return operations.some(({ path, from = [] }) => [...path, ...from].some(isAnnotationMapName));
 }
 
 async function previewEdits(

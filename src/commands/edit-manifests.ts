@@ -1,7 +1,6 @@
 import { advisorsForRules } from '../advisors/for-rules.ts';
 import { leftoverDiagnostics } from '../advisors/leftovers.ts';
 import { nonStringValueAdvisor } from '../advisors/non-string-values.ts';
-import { OverlayAdvisor } from '../advisors/overlays.ts';
 import { patchAdvisor } from '../advisors/patches.ts';
 import { FileWriter } from '../apply/file-writer.ts';
 import { type EditedFile, prepareFile } from '../apply/prepare-file.ts';
@@ -56,7 +55,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     readsOtherFiles: keySearch.wantedKeys.length > 0,
   };
   const source = manifestSource(search);
-  const breakage = await breakageChecksFor(source.files, ruleSet.rules, evaluator, search, renderOptions);
+  const breakage = await breakageChecksFor(source.reader, ruleSet.rules, evaluator, search, renderOptions);
   const { outputFiles, ...plan } = await makePlan({
     source,
     evaluator,
@@ -64,7 +63,6 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
       patchAdvisor(evaluator),
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
       nonStringValueAdvisor,
-      new OverlayAdvisor(ruleSet.rules, evaluator, nested),
       ...breakage.advisors,
       { visitFile: (file) => leftoverFinder.searchFile(file) },
     ],

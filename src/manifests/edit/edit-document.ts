@@ -26,9 +26,7 @@ export function textEditsForDocument(source: SourceDocument, root: EditTree, con
   const { text, offset } = source;
   const blockEnd = openBlockEnd(text, context.isTrimmed);
   const edits =
-    fragments?.flatMap((fragment) =>
-      editFragment(source, fragment, root.at(fragment.path), { ...context, blockEnd }),
-    ) ?? [];
+    fragments?.flatMap((fragment) => editFragment(source, fragment, root.at(fragment.path), context, blockEnd)) ?? [];
   const mustKeepEnd = text !== '' && (context.isInString || !text.endsWith('\n'));
   const reachesEnd = mustKeepEnd && edits.some(({ end }) => end >= text.trimEnd().length);
   return shiftTextEdits(reachesEnd ? [keepEndOfText(text, edits, context.isTrimmed)] : edits, offset);
@@ -57,7 +55,8 @@ function editFragment(
   source: SourceDocument,
   fragment: YamlFragment,
   edit: EditTree,
-  context: DocumentContext & { blockEnd: number },
+  context: DocumentContext,
+  blockEnd: number,
 ): TextEdit[] {
   let isRefused = false;
   const refuse: Refuse = (owners, why) => {
@@ -74,7 +73,7 @@ function editFragment(
   const before = valueAtPath(source.value, fragment.path);
   if (tree.aliasTargets.size > 0) editAnchorDefinitions(tree, before, edit);
   const after = valueAfter(before, edit);
-  const options = { refuse, blockEnd: context.blockEnd - tree.offset, isEntry: fragment.path.length > 0 };
+  const options = { refuse, blockEnd: blockEnd - tree.offset, isEntry: fragment.path.length > 0 };
   const textEdits = shiftTextEdits(textEditsForTree(tree, { before, after, edit }, options), tree.offset);
   if (isRefused) return [];
 

@@ -1,4 +1,3 @@
-import type { Change } from '../../model/change.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
@@ -47,12 +46,8 @@ export function editFile(
     for (const owner of owners) if (!failures.has(owner)) failures.set(owner, why);
   };
   const seal = sopsMetadataOf(documents.map(({ source }) => source));
-  if (seal) {
-    refuse(
-      edits.filter((edit) => breaksSeal(seal, edit)),
-      reason('sops-seal-broken', {}),
-    );
-  }
+  const breakingSeal = seal ? edits.filter((edit) => breaksSeal(seal, edit)) : [];
+  refuse(breakingSeal, reason('sops-seal-broken', {}));
 
   // A pass finds all the edits that cannot be made. It is repeated without them, as they may be partly done.
   for (;;) {
@@ -136,12 +131,7 @@ function editString(value: unknown, path: YamlPath, edits: LocatedEdit[], outer:
 }
 
 function breaksSeal(seal: SopsMetadata, { source, maps }: FileEdit): boolean {
-  return maps.some(({ nestedPath: [path = []], keys }) => {
-    const changes = keys.map((keyEdit): Change => {
-      const { key, value } = { value: null, ...keyEdit };
-      const from = String(valueAtPath(source.value, [...path, key]));
-      return { field: 'annotations', key, from, to: String(value) };
-    });
-    return breaksSopsSignature(seal, changes, ({ key }) => [...path, key]);
-  });
+  return maps.some(({ nestedPath: [path = []], keys }) =>
+    keys.some((edit) => breaksSopsSignature(seal, source.value, [...path, edit.key], edit.value)),
+  );
 }

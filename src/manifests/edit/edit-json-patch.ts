@@ -91,7 +91,7 @@ function editsOfFields(
   oldKey: string | undefined,
   owner: FileEdit,
 ): Map<string, EditTree> {
-  const { key, value, source = key } = { value: undefined, source: undefined, ...keyEdit };
+  const { key, value, source = key } = keyEdit;
   const hasValue = (operation.value ?? null) !== null;
   const fields: Operation = { [pointerField]: replaceLastPointerKey(String(operation[pointerField]), key) };
   // `replace`, `test` and `remove` fail if the key is absent, so they suit only a key that comes from the old key.

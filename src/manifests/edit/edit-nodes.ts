@@ -3,7 +3,7 @@ import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, visit, ty
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
 import { valueAtPath } from '../read/yaml-path.ts';
-import { EditTree, hasEntries, type ValueChange, valueAfter } from './edit-tree.ts';
+import { changeAt, EditTree, hasEntries, type ValueChange, valueAfter } from './edit-tree.ts';
 import type { Refuse } from './file-edit.ts';
 import { findNodeInMap, mergedNodes } from './find-node.ts';
 import { newEntries, newValue } from './new-values.ts';
@@ -40,7 +40,15 @@ export function textEditsForTree(
   const firstMap = isSeq(node) ? node.items[0] : node;
   const firstKey = isMap(firstMap) && firstMap.flow && firstMap.items[0]?.key;
   const quoting = isScalar(firstKey) && firstKey.type === 'QUOTE_DOUBLE' ? 'QUOTE_DOUBLE' : 'PLAIN';
-  const top: NodeInText = { text: tree.text, node, indentWidth: DEFAULT_INDENT_WIDTH, quoting, blockEnd };
+  const top: NodeInText = {
+    text: tree.text,
+    node,
+    parent: undefined,
+    entry: undefined,
+    indentWidth: DEFAULT_INDENT_WIDTH,
+    quoting,
+    blockEnd,
+  };
   const place = isEntry ? placeOfValue(top, (node as YAMLMap.Parsed).items[0] as YamlMapEntry) : top;
   return editNode({ tree, refuse, anchors: new Map() }, place, change);
 }
@@ -128,12 +136,7 @@ function editMap(context: Context, outer: NodeInText, change: ValueChange): Text
       oldKeys.set(key, oldKey);
       if (key !== oldKey)
         edits.push(replaceNode({ ...place, node: entry.key, parent: map, entry: undefined }, oldKey, key));
-      const inner = {
-        before: valueAtPath(change.before, [oldKey]),
-        after: valueAtPath(after, [key]),
-        edit: edit?.children?.get(key),
-      };
-      edits.push(editNode(context, placeOfValue(place, entry), inner));
+      edits.push(editNode(context, placeOfValue(place, entry), changeAt(change, key, oldKey)));
     }
   }
 

@@ -55,6 +55,11 @@ export interface ValueChange {
   edit?: EditTree;
 }
 
+/** What happens to one entry or item. `oldKey` is its key before the edits. */
+export function changeAt({ before, after, edit }: ValueChange, key: string | number, oldKey = key): ValueChange {
+  return { before: valueAtPath(before, [oldKey]), after: valueAtPath(after, [key]), edit: edit?.children?.get(key) };
+}
+
 /** The value after the edits, or `undefined` if it is removed. It shares every part that is not edited with `before`. */
 export function valueAfter(before: unknown, edit: EditTree | undefined): unknown {
   if (edit?.isRemoved) return undefined;
@@ -104,7 +109,7 @@ export function addMapEdit(
 
   const tree = root.at(path);
   for (const keyEdit of edit.keys) {
-    const { key, value, source = key } = { value: undefined, source: undefined, ...keyEdit };
+    const { key, value, source = key } = keyEdit;
     const oldValue = valueAtPath(map, [source]);
     if (value !== undefined && !edit.holdsOnlyStrings && typeof (oldValue ?? '') === 'object') {
       return reason('nested-value-not-text', { key: source });

@@ -28,7 +28,7 @@ export interface MapEdit {
 export type ScalarValue = string | number | boolean | null;
 
 export type KeyEdit =
-  | { action: 'remove'; key: string }
+  | { action: 'remove'; key: string; value?: never; source?: never }
   /** `source` is the key that the value is copied from. */
   | { action: 'set'; key: string; value: ScalarValue; source?: string }
   /**

@@ -1,6 +1,5 @@
 import { isScalar, isSeq, type ParsedNode } from 'yaml';
-import { valueAtPath } from '../read/yaml-path.ts';
-import { hasEntries, type ValueChange } from './edit-tree.ts';
+import { changeAt, hasEntries, type ValueChange } from './edit-tree.ts';
 import { findNodeInMap, followAlias } from './find-node.ts';
 import { flowLayoutOf, formatFlowValue } from './flow-style.ts';
 import type { NewMapEntry, NewValue } from './scalars.ts';
@@ -14,14 +13,8 @@ export function newValue(tree: SyntaxTree, original: ParsedNode | null | undefin
   const node = followAlias(tree, original);
   if (Array.isArray(after)) {
     const layout = flowLayoutOf('', undefined, 'PLAIN');
-    const items = after.map((item, index) => {
-      const itemEdit = edit?.children?.get(index);
-      return newValue(tree, isSeq<ParsedNode>(node) ? node.items[index] : null, {
-        before: item,
-        after: item,
-        edit: itemEdit,
-      });
-    });
+    const itemNodes = isSeq<ParsedNode>(node) ? node.items : [];
+    const items = after.map((_, index) => newValue(tree, itemNodes[index], changeAt(change, index)));
     return { yaml: `[${items.map((item) => formatFlowValue(item, layout)).join(', ')}]` };
   }
   const spelling = edit?.value === undefined && isScalar(node) && node.source;
@@ -40,15 +33,7 @@ export function newEntries(
   return keys
     .toSorted((a, b) => placeOf(a) - placeOf(b))
     .map((key) => {
-      const edit = change.edit?.children?.get(key);
-      const original = findNodeInMap(tree, map, edit?.renamedFrom ?? key)?.node;
-      return [
-        key,
-        newValue(tree, original, {
-          before: valueAtPath(change.before, [key]),
-          after: valueAtPath(change.after, [key]),
-          edit,
-        }),
-      ];
+      const inner = changeAt(change, key);
+      return [key, newValue(tree, findNodeInMap(tree, map, inner.edit?.renamedFrom ?? key)?.node, inner)];
     });
 }

@@ -22,11 +22,6 @@ export function isBlockScalar(node: unknown): boolean {
   return isScalar(node) && (node.type === 'BLOCK_LITERAL' || node.type === 'BLOCK_FOLDED');
 }
 
-/** Whether the node is a `|` block, in which each line of the value is one line of the file. */
-export function isLiteralBlock(node: unknown): boolean {
-  return isScalar(node) && node.type === 'BLOCK_LITERAL';
-}
-
 /** Whether the header of a block scalar has a `+`, as in `|+`. */
 export function keepsTrailingBlankLines(block: string): boolean {
   return /^[|>]\d?\+/.test(block);

@@ -1,3 +1,4 @@
+import { isScalar } from 'yaml';
 import type { AnnotationMap } from '../nested/annotation-maps.ts';
 import { type EmbeddedYaml, parseEmbeddedYaml } from '../nested/embedded.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
@@ -6,7 +7,6 @@ import { keyPosition, lineFinder } from '../read/lines.ts';
 import { valueAtPath } from '../read/yaml-path.ts';
 import { findNodeAtPath } from './find-node.ts';
 import { smallestFragmentAround, type YamlFragment } from './fragment.ts';
-import { isLiteralBlock } from './scalars.ts';
 import { parseSyntaxTree, type SyntaxTree } from './syntax-tree.ts';
 
 type EmbeddedYamlWithLocator = EmbeddedYaml & { locator: YamlLocator };
@@ -48,7 +48,7 @@ export class YamlLocator {
     const node = isInsideString ? found?.node : (found?.key ?? found?.node);
     const line = this.lineAt(source.offset + tree.offset + (node?.range[0] ?? 0));
     const [[documentIndex, ...pathInDocument] = [], ...deeperPaths] = embeddedPaths;
-    if (documentIndex === undefined || !isLiteralBlock(found?.node)) return line;
+    if (documentIndex === undefined || !isScalar(node) || node.type !== 'BLOCK_LITERAL') return line;
 
     const { locator, documents } = this.embeddedYamlOf(valueAtPath(source.value, path) as string);
     const document = documents[documentIndex as number] as SourceDocument;

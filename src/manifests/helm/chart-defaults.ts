@@ -65,8 +65,8 @@ export class ChartDefaults {
 
   async #read(file: string): Promise<unknown> {
     if (!this.#valueByFile.has(file)) {
-      const documents = (await readRelatedFile(file))?.documents;
-      this.#valueByFile.set(file, documents && (documents.find(({ value }) => value)?.value ?? null));
+      const { documents } = await readRelatedFile(file);
+      this.#valueByFile.set(file, documents[0] && (documents.find(({ value }) => value)?.value ?? null));
     }
     return this.#valueByFile.get(file);
   }

@@ -1,9 +1,10 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { getFieldByPath } from '../../model/object.ts';
-import { isRegularFile, type ListedFile } from '../read/files.ts';
-import { foldersAround, KUSTOMIZATION_NAMES } from '../read/kustomizations.ts';
+import { folderAndParents, isRegularFile, type ListedFile } from '../read/files.ts';
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
+
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 /** A kustomization or a component, and what it lists. All paths are real paths. */
 export interface Kustomization {
@@ -17,7 +18,7 @@ export interface Kustomization {
   components: Kustomization[];
   /** The kustomizations that list this one. */
   parents: Kustomization[];
-  /** True if it also gets objects that are in none of its files: from a URL, a Helm chart or a generator plugin. */
+  /** True if it does not parse, or also gets objects from a URL, a Helm chart or a generator plugin. */
   hasUnknownObjects: boolean;
 }
 
@@ -33,10 +34,9 @@ export async function readKustomizations(files: ListedFile[]): Promise<Kustomiza
     const folder = realpathSync.native(given);
     if (byFolder.has(folder)) return byFolder.get(folder);
     const file = await readRelatedFile(realpathSync.native(path.join(folder, name)));
-    if (!file) return undefined;
-
     const value = file.documents.find((document) => document.value)?.value;
-    const hasUnknownObjects = ['helmCharts', 'generators'].some((key) => getFieldByPath(value, [key]));
+    const hasUnknownObjects =
+      file.documents.length === 0 || ['helmCharts', 'generators'].some((key) => getFieldByPath(value, [key]));
     const kustomization: Kustomization = {
       file,
       folder,
@@ -72,6 +72,12 @@ export async function readKustomizations(files: ListedFile[]): Promise<Kustomiza
   return [...byFolder.values()];
 }
 
+/** The folders of the files, and all the folders above them. */
+function foldersAround(files: ListedFile[]): Set<string> {
+  const filePaths = files.filter((file) => file.path !== '-').flatMap((file) => [file.path, file.realPath]);
+  return new Set([...new Set(filePaths.map((file) => path.dirname(file)))].flatMap(folderAndParents));
+}
+
 /** The kustomization itself, and its bases and components at any depth. */
 export function includedKustomizations(kustomization: Kustomization): Set<Kustomization> {
   const included = new Set([kustomization]);
@@ -99,8 +105,9 @@ export function stringsListedUnder(value: unknown, key: string): string[] {
   return [getFieldByPath(value, [key])].flat().filter((entry) => typeof entry === 'string');
 }
 
-/** The real path of an entry, if the entry names a file. Other entries are folders, URLs or inline patches. */
+/** The real path of an entry, if it names a file, itself or under `path`. Other entries are folders, URLs or inline patches. */
 export function realFileIn(folder: string, entry: unknown): string | undefined {
-  const file = typeof entry === 'string' ? path.resolve(folder, entry) : undefined;
+  const name = getFieldByPath(entry, ['path']) ?? entry;
+  const file = typeof name === 'string' ? path.resolve(folder, name) : undefined;
   return file && isRegularFile(file) ? realpathSync.native(file) : undefined;
 }

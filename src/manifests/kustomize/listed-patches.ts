@@ -40,9 +40,9 @@ export async function readListedPatches({ file, folder, value }: Kustomization):
 
   async function addEntry(listedIn: RelatedFile, source: SourceDocument, entryPath: YamlPath, runsLast: boolean) {
     const entry = valueAtPath(source.value, entryPath);
-    const patchPath = realFileIn(folder, getFieldByPath(entry, ['path']) ?? entry);
-    const patchFile = patchPath && (await readRelatedFile(patchPath));
-    if (!patchFile) return patches.push({ ...inlinePatchAt(listedIn, source, entryPath), runsLast });
+    const patchPath = realFileIn(folder, entry);
+    if (!patchPath) return patches.push(inlinePatchAt(listedIn, source, entryPath, runsLast));
+    const patchFile = await readRelatedFile(patchPath);
     const { path, documents } = patchFile;
     const operations = documents.flatMap((document) => operationsIn(document.value, patchFile, document, [[]]));
     const bodies = documents.map((document) => document.value);
@@ -58,7 +58,7 @@ export async function readListedPatches({ file, folder, value }: Kustomization):
   }
   for (const entry of stringsListedUnder(value, 'transformers')) {
     const transformer = await readRelatedFile(realFileIn(folder, entry) ?? '');
-    if (transformer) for (const source of transformer.documents) await addEntry(transformer, source, [], true);
+    for (const source of transformer.documents) await addEntry(transformer, source, [], true);
   }
   return patches;
 }
@@ -73,7 +73,7 @@ export function deploymentToolPatchesIn(file: TextFile, source: SourceDocument):
       .flatMap((spec) => [[...spec, 'source'], ...pathsOfItems(source, [...spec, 'sources'])])
       .map((sourcePath) => [...sourcePath, 'kustomize', 'patches']);
   }
-  return lists.flatMap((list) => pathsOfItems(source, list)).map((entry) => inlinePatchAt(file, source, entry));
+  return lists.flatMap((list) => pathsOfItems(source, list)).map((entry) => inlinePatchAt(file, source, entry, false));
 }
 
 function pathsOfItems(source: SourceDocument, listPath: YamlPath): YamlPath[] {
@@ -81,7 +81,7 @@ function pathsOfItems(source: SourceDocument, listPath: YamlPath): YamlPath[] {
   return Array.isArray(list) ? list.map((_, index) => [...listPath, index]) : [];
 }
 
-function inlinePatchAt(file: TextFile, source: SourceDocument, entryPath: YamlPath): ListedPatch {
+function inlinePatchAt(file: TextFile, source: SourceDocument, entryPath: YamlPath, runsLast: boolean): ListedPatch {
   const textPath = [[...entryPath, 'patch'], [...entryPath, 'jsonOp'], entryPath].find(
     (candidate) => typeof valueAtPath(source.value, candidate) === 'string',
   );
@@ -92,7 +92,7 @@ function inlinePatchAt(file: TextFile, source: SourceDocument, entryPath: YamlPa
     target: valueAtPath(source.value, [...entryPath, 'target']),
     bodies,
     operations: bodies.flatMap((body, index) => operationsIn(body, file, source, [textPath ?? [], [index]])),
-    runsLast: false,
+    runsLast,
   };
 }
 

@@ -1,8 +1,10 @@
 import { groupBy } from '../../util/group-by.ts';
+import { identityOf } from '../nested/map-owner.ts';
 import type { ListedFile } from '../read/files.ts';
 import { realPathOf } from '../read/related-files.ts';
-import { type Kustomization, readKustomizations, transformOrders } from './kustomization-graph.ts';
+import { type Kustomization, transformOrders } from './kustomization-graph.ts';
 import { type ListedPatch, readListedPatches } from './listed-patches.ts';
+import type { ObjectIdentity } from './patch-target.ts';
 
 /** A patch, at its place in the build of one overlay. */
 export interface PatchInBuild {
@@ -17,10 +19,11 @@ export interface PatchIndex {
   patches: ListedPatch[];
   /** For each overlay that includes the file, the patches that may run on what the file says, in order. */
   buildsOf: (file: string) => PatchInBuild[][];
+  /** A JSON patch in a file of its own has its targets in the kustomizations that list it. */
+  targetsOf: (file: string) => ObjectIdentity[];
 }
 
-export async function readPatchIndex(files: ListedFile[]): Promise<PatchIndex> {
-  const kustomizations = await readKustomizations(files);
+export async function readPatchIndex(kustomizations: Kustomization[], files: ListedFile[]): Promise<PatchIndex> {
   const patchesOf = new Map<Kustomization, ListedPatch[]>();
   for (const kustomization of kustomizations) patchesOf.set(kustomization, await readListedPatches(kustomization));
   const listings = [...patchesOf].flatMap(([kustomization, patches]) => {
@@ -33,6 +36,12 @@ export async function readPatchIndex(files: ListedFile[]): Promise<PatchIndex> {
   });
   const listingsByFile = groupBy(listings, ({ file }) => file);
   const realPaths = new Map(files.map(({ path, realPath }) => [path, realPath]));
+  const realPathOfListed = (file: string) => realPaths.get(file) ?? realPathOf(file);
+  const patches = [...patchesOf.values()].flat();
+  const jsonPatchFiles = groupBy(
+    patches.filter(({ operations }) => operations[0]?.nestedPath.length === 1),
+    ({ file }) => file,
+  );
   const buildsByKustomization = new Map<Kustomization, PatchInBuild[][]>();
 
   function buildsFrom(first: Kustomization): PatchInBuild[][] {
@@ -52,10 +61,10 @@ export async function readPatchIndex(files: ListedFile[]): Promise<PatchIndex> {
 
   return {
     kustomizations,
-    patches: [...patchesOf.values()].flat(),
+    patches,
     buildsOf: (file) =>
-      (listingsByFile.get(realPaths.get(file) ?? realPathOf(file)) ?? []).flatMap(({ kustomization }) =>
-        buildsFrom(kustomization),
-      ),
+      (listingsByFile.get(realPathOfListed(file)) ?? []).flatMap(({ kustomization }) => buildsFrom(kustomization)),
+    targetsOf: (file) =>
+      (jsonPatchFiles.get(realPathOfListed(file)) ?? []).map(({ target }) => identityOf(undefined, target)),
   };
 }

@@ -1,10 +1,11 @@
-import { type Field, fieldPath, readAnnotationsOrLabels } from '../../model/field.ts';
+import { type Field, fieldPath } from '../../model/field.ts';
 import { patternMatchesKey } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { KeyCondition } from '../../select/match.ts';
 import { pauseForSignals } from '../../select/regex-time-limit.ts';
-import { findEnclosingManifest } from '../nested/enclosing-object.ts';
-import { parseDocuments } from '../read/documents.ts';
+import { type AnnotationMap, annotationMapsIn } from '../nested/annotation-maps.ts';
+import { findEnclosingManifest, ownMapOf } from '../nested/enclosing-object.ts';
+import { parseDocuments, type SourceDocument } from '../read/documents.ts';
 import { lineFinder } from '../read/lines.ts';
 import { type Manifest, manifestsIn } from '../read/manifest.ts';
 import type { ParsedFile } from '../read/reader.ts';
@@ -92,7 +93,7 @@ export class LeftoverFinder {
 
     return documents.flatMap(({ source, manifests }, documentIndex) => {
       const mentions = this.#keyFinder.mentionsIn(source.text);
-      if (mentions.length === 0 || this.#areAllMentionsInMetadata(mentions, source.text, manifests)) return [];
+      if (mentions.length === 0 || this.#areAllMentionsSearched(mentions, source, manifests)) return [];
       keysByObject[documentIndex] ??= manifests.map(({ object }) => wantedKeysFor(object, file));
       const keysOf = new Map(manifests.map((manifest, index) => [manifest, keysByObject[documentIndex]?.[index]]));
       const uses = usesInDocument(source, mentions);
@@ -124,14 +125,17 @@ export class LeftoverFinder {
     return keysInScope.some(isSearched) ? undefined : 'annotation-map';
   }
 
-  /** Whether every mention is a key of an object's `metadata.annotations`. This usual case needs no second parse. */
-  #areAllMentionsInMetadata(mentions: KeyMention[], text: string, manifests: Manifest[]): boolean {
-    if (this.#keySearch.wantedKeys.some(({ field }) => field !== 'annotations')) return false;
-    const mayHaveAlias = /[\s[,]\*[\w-]/.test(text);
-    if (mayHaveAlias) return false;
+  /** Whether every mention is a key of a map in an object that all rules search. This usual case needs no second parse. */
+  #areAllMentionsSearched(mentions: KeyMention[], source: SourceDocument, manifests: Manifest[]): boolean {
+    const { wantedKeys } = this.#keySearch;
+    const mayHaveAlias = /[\s[,]\*[\w-]/.test(source.text);
+    if (mayHaveAlias || wantedKeys.some(({ field }) => field !== 'annotations')) return false;
     const mentionedKeys = new Set(mentions.map(({ key }) => key));
-    const metadataKeys = manifests.flatMap(({ object }) => Object.keys(readAnnotationsOrLabels(object, 'annotations')));
-    return metadataKeys.filter((key) => mentionedKeys.has(key)).length === mentions.length;
+    const hasAllMentions = (maps: AnnotationMap[]) =>
+      maps.flatMap(({ keys }) => keys.filter((key) => mentionedKeys.has(key))).length === mentions.length;
+    if (hasAllMentions(manifests.map(ownMapOf))) return true;
+    const isInObject = (map: AnnotationMap) => map.role === 'annotations' && findEnclosingManifest(map, manifests);
+    return wantedKeys.every(({ nested }) => nested) && hasAllMentions(annotationMapsIn(source).filter(isInObject));
   }
 }
 

@@ -26,11 +26,11 @@ export function ownerOfMap(source: SourceDocument, nestedPath: NestedPath, point
   for (const [depth, path] of nestedPath.entries()) {
     if (depth > 0) {
       value = embeddedDocumentsOf(source, value as string)[path[0] as number]?.value;
-      if (owner.path.at(-1) !== 'values') owner = { ...identityOf(value, target), value, path: [], isPatch: true };
+      if (owner.path.at(-1) !== 'values') owner = { value, path: [], isPatch: true, ...identityOf(value, target) };
     }
     for (const segment of depth > 0 ? path.slice(1) : path) {
       if (isObject(value) && !(owner.isPatch && owner.kind)) {
-        owner = { ...identityOf(value), value, path: [], isPatch: owner.isPatch };
+        owner = { value, path: [], isPatch: owner.isPatch, ...identityOf(value) };
       }
       target = getFieldByPath(value, ['target']);
       if (isOperation(value) && segment === 'value') owner = ownerOfPointer(owner, value.path);

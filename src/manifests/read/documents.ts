@@ -63,7 +63,7 @@ export function parseDocuments(text: string, file: string): SourceDocument[] {
     if (outline.hasAnchors && expandedSize(value, new Map()) > part.text.length + MAX_ALIAS_MEBIBYTES * 2 ** 20) {
       throw errorAt(1, `the document's YAML aliases expand past the limit of ${MAX_ALIAS_MEBIBYTES} MiB`);
     }
-    return { ...part, value, outline };
+    return { text: part.text, offset: part.offset, value, outline };
   });
 }
 

@@ -10,12 +10,13 @@ import {
   toObjectRef,
 } from '../../model/object.ts';
 import type { SourceDocument } from './documents.ts';
+import type { YamlPath } from './yaml-path.ts';
 
 /** A Kubernetes object in a document. */
 export interface Manifest {
   object: KubeObject;
   /** The path to the object. It is empty for a whole document, and like `['items', 0]` for an item of a List. */
-  path: (string | number)[];
+  path: YamlPath;
   /** The annotations and labels whose YAML values are not strings. In `object` they are converted to strings. */
   nonStringEntries: { field: Field; key: string; value: unknown }[];
   /** True for a kustomize patch. There `null` deletes a key, so `object` keeps its `null` values. */
@@ -46,12 +47,15 @@ export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offs
 }
 
 export function manifestRef(object: KubeObject, file: string): ObjectRef {
-  const ref = toObjectRef(object);
   const { name, generateName, namespace } = object.metadata;
-  return { ...ref, name: name || (generateName ?? ''), namespace: namespace ? String(namespace) : undefined, file };
+  return Object.assign(toObjectRef(object), {
+    name: name || (generateName ?? ''),
+    namespace: namespace ? String(namespace) : undefined,
+    file,
+  });
 }
 
-function objectsIn(value: unknown, path: Manifest['path']): Pick<Manifest, 'object' | 'path'>[] {
+function objectsIn(value: unknown, path: YamlPath): Pick<Manifest, 'object' | 'path'>[] {
   if (!isRecord(value)) return [];
   const { apiVersion, kind, items, metadata } = value;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return [];

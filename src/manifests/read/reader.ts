@@ -2,11 +2,13 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { readTextUnlessBinary } from '../../io/read-text.ts';
 import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { UsageError } from '../../util/errors.ts';
+import { type Kustomization, readKustomizations } from '../kustomize/kustomization-graph.ts';
+import { filesListedBy } from '../kustomize/listed-files.ts';
 import { annotationMapsIn } from '../nested/annotation-maps.ts';
 import { MAX_FILE_MEBIBYTES, parseDocuments, readManifestText, type SourceDocument } from './documents.ts';
 import { isManifestByName, isRegularFile, isTemplateByName, type ListedFile, listFiles } from './files.ts';
-import { findKustomizeFiles } from './kustomizations.ts';
 import { type Manifest, manifestsIn } from './manifest.ts';
+import type { RelatedFile } from './related-files.ts';
 import { mayBeManifest } from './unreadable.ts';
 
 /** The values of `-f` and `-R`. */
@@ -22,6 +24,8 @@ export interface ManifestReadOptions extends ManifestPaths {
   nested?: boolean;
   /** Whether a file of any name is a manifest if a kustomization lists it. kubectl's `-f` does not read such files. */
   followsKustomizations?: boolean;
+  /** The kustomizations around the files, if they have been read already. */
+  kustomizations?: Kustomization[];
 }
 
 export interface ParsedFile {
@@ -46,17 +50,26 @@ export class ManifestReader {
   readonly #options: ManifestReadOptions;
   /** The files that `read` has passed by, because they are not YAML or JSON. */
   readonly #otherFiles: string[] = [];
+  #kustomizations?: Kustomization[];
 
   constructor(options: ManifestReadOptions) {
     const { files, caches } = listFiles(options.paths, options.recursive, options.isCheck);
     this.skippedCacheFolders = caches;
     this.#options = options;
     this.files = files;
+    this.#kustomizations = options.kustomizations;
+  }
+
+  async kustomizations(): Promise<Kustomization[]> {
+    this.#kustomizations ??= await readKustomizations(this.files.filter(isManifestByName));
+    return this.#kustomizations;
   }
 
   /** Yields one file at a time, to save memory. Throws if a file that the command line names does not parse. */
   async *read(): AsyncGenerator<ReadFile> {
-    const { yaml, patches } = await findKustomizeFiles(this.files.filter(isManifestByName));
+    const kustomizations = await this.kustomizations();
+    const { yaml, patches } = await filesListedBy(kustomizations);
+    const alreadyRead = new Map(kustomizations.map(({ file }) => [file.path, file]));
     const files: ListedFile[] = [];
     for (const file of this.files) {
       if (isManifestByName(file) || (this.#options.followsKustomizations && yaml.has(file.realPath))) files.push(file);
@@ -65,7 +78,7 @@ export class ManifestReader {
 
     const withoutManifests: string[] = [];
     for (const [index, file] of files.entries()) {
-      const parsed = await this.#readAndParseFile(file, patches.has(file.realPath));
+      const parsed = await this.#readAndParseFile(file, patches.has(file.realPath), alreadyRead.get(file.realPath));
       if (this.#options.isCheck && !this.#hasManifest(parsed)) withoutManifests.push(file.path);
       yield parsed;
       // Files are read synchronously, so pause to let the signal handlers and the spinner run.
@@ -109,16 +122,22 @@ export class ManifestReader {
     if (paths.length > 0) this.diagnostics.push(errorDiagnostic('no-manifest-read', { paths }));
   }
 
-  async #readAndParseFile(file: ListedFile, isPatch: boolean): Promise<ReadFile> {
-    const { path, isNamed } = file;
+  async #readAndParseFile(
+    { path, isNamed, realPath }: ListedFile,
+    isPatch: boolean,
+    alreadyRead?: RelatedFile,
+  ): Promise<ReadFile> {
     let text: string | undefined;
     try {
-      text = await readManifestText(path);
-      const documents = parseDocuments(text, path === '-' ? 'standard input' : path).map((document) => {
-        const source = { ...document, isPatch };
+      // A file that did not parse is read again, to get the error.
+      const known = alreadyRead?.documents.length ? alreadyRead : undefined;
+      text = known?.text ?? (await readManifestText(path));
+      const parsed = known?.documents ?? parseDocuments(text, path === '-' ? 'standard input' : path);
+      const documents = parsed.map((document) => {
+        const source = { isPatch, ...document };
         return { source, manifests: manifestsIn(source) };
       });
-      return { ...file, text, documents };
+      return { path, isNamed, realPath, text, documents };
     } catch (error) {
       if (isNamed || !(error instanceof UsageError)) throw error;
       const isUnreadable = await mayBeManifest(path, text, error);
@@ -127,7 +146,7 @@ export class ManifestReader {
         const locations = [error.location ?? { file: path }];
         this.diagnostics.push(errorDiagnostic('unreadable-manifest', details, { locations }));
       } else this.#warnOfFile('unparsed-file', path, error);
-      return { ...file, text: text ?? '', documents: [], isUnreadable };
+      return { path, isNamed, realPath, text: text ?? '', documents: [], isUnreadable };
     }
   }
 

@@ -6,22 +6,21 @@ import { isRegularFile } from './files.ts';
 export interface RelatedFile {
   path: string;
   text: string;
+  /** Empty if the file is missing or does not parse. If `-f` names the file too, the search reports that. */
   documents: SourceDocument[];
 }
 
-/**
- * Reads a file that tells how other files are used, such as a kustomization or a chart's values. Returns `undefined`
- * if it is missing or does not parse. If `-f` names the file too, the search reports that.
- */
-export async function readRelatedFile(path: string): Promise<RelatedFile | undefined> {
-  if (!isRegularFile(path)) return undefined;
+/** Reads a file that tells how other files are used, such as a kustomization or a chart's values. */
+export async function readRelatedFile(path: string): Promise<RelatedFile> {
+  const file: RelatedFile = { path, text: '', documents: [] };
+  if (!isRegularFile(path)) return file;
   try {
-    const text = await readManifestText(path);
-    return { path, text, documents: parseDocuments(text, path) };
+    file.text = await readManifestText(path);
+    file.documents = parseDocuments(file.text, path);
   } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
+    if (!(error instanceof UsageError)) throw error;
   }
+  return file;
 }
 
 /** The path with links resolved. Standard input and pipes keep their names. */

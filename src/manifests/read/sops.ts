@@ -1,9 +1,9 @@
-import type { Change } from '../../model/change.ts';
 import { mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
 import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
 import { compileRegex } from '../../select/regex.ts';
 import { UsageError } from '../../util/errors.ts';
 import type { SourceDocument } from './documents.ts';
+import { valueAtPath, type YamlPath } from './yaml-path.ts';
 
 /** The `sops` entry of an encrypted file. It has a signature (MAC) that covers every document of the file. */
 export type SopsMetadata = Record<string, unknown>;
@@ -16,20 +16,15 @@ export function sopsMetadataOf(documents: SourceDocument[]): SopsMetadata | unde
 }
 
 /**
- * Whether SOPS would refuse to decrypt the file after the changes.
+ * Whether SOPS would refuse to decrypt the file after the value at `path` of a document is removed or replaced.
  * SOPS also signs the values that it does not encrypt, unless `mac_only_encrypted` is set.
  */
-export function breaksSopsSignature(
-  seal: SopsMetadata,
-  changes: Change[],
-  pathOf: (change: Change) => (string | number)[],
-): boolean {
+export function breaksSopsSignature(seal: SopsMetadata, document: unknown, path: YamlPath, newValue: unknown): boolean {
   if (seal.mac_only_encrypted !== true || seal.encrypted_comment_regex || seal.unencrypted_comment_regex) return true;
-  const keysOnPath = (change: Change) => pathOf(change).filter((segment) => typeof segment === 'string');
+  if (isCiphertext(valueAtPath(document, path)) || String(newValue).includes('ENC[')) return true;
+  const keys = path.filter((segment) => typeof segment === 'string');
   try {
-    return changes.some(
-      (change) => isCiphertext(change.from) || change.to?.includes('ENC[') || isEncryptedPath(seal, keysOnPath(change)),
-    );
+    return isEncryptedPath(seal, keys);
   } catch (error) {
     // The file has a regular expression that only Go can compile, so assume that the key is encrypted.
     if (error instanceof UsageError) return true;

@@ -2,7 +2,7 @@ import type { KeyEdit } from '../../manifests/kustomize/affected-operations.ts';
 import type { ObjectIdentity } from '../../manifests/kustomize/patch-target.ts';
 import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
 import { identityOf } from '../../manifests/nested/map-owner.ts';
-import { valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
+import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { podTemplatePath, readAnnotationsOrLabels } from '../../model/field.ts';
 import { isRecord, type KubeObject } from '../../model/object.ts';
@@ -23,7 +23,7 @@ export function changedKeysOf(target: ManifestTarget, changes: Change[]): Change
   const emptied = emptiedMapsOf(located);
   return located.flatMap(({ change, object, writtenIn, path }): ChangedKey | ChangedKey[] => {
     const isRemoval = change.to === null;
-    const emptiedMaps = isRemoval ? emptied.filter((map) => map.every((name, depth) => name === path[depth])) : [];
+    const emptiedMaps = isRemoval ? emptied.filter((map) => pathStartsWith(path, map)) : [];
     if (writtenIn !== 'commonAnnotations') return { change, object, writtenIn, isRemoval, path, emptiedMaps };
     return COMMON_ANNOTATION_PARENTS.map((parent) => {
       const map = [...parent, 'metadata', 'annotations'];
@@ -60,10 +60,10 @@ function locate(target: ManifestTarget, change: Change): KeyLocation {
 
 function identityOfObject(object: KubeObject): ObjectIdentity {
   return {
-    ...identityOf(object),
     namespace: object.metadata.namespace || 'default',
     labels: readAnnotationsOrLabels(object, 'labels'),
     annotations: readAnnotationsOrLabels(object, 'annotations'),
+    ...identityOf(object),
   };
 }
 

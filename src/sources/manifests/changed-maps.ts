@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { KUSTOMIZATION_NAMES } from '../../manifests/kustomize/kustomization-graph.ts';
 import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
 import { identityOf, type MapOwner, ownerOfMap } from '../../manifests/nested/map-owner.ts';
-import { KUSTOMIZATION_NAMES } from '../../manifests/read/kustomizations.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import type { ManifestTarget } from './manifest-target.ts';
 
@@ -11,7 +11,7 @@ export function ownerOfChange(target: ManifestTarget, change: Change): MapOwner 
   const manifest = manifestOfOwnMap(target);
   if (!manifest) return ownerOfMap(document.source, map.nestedPath, map.jsonPatchField);
   const { object, isPatch = false } = manifest;
-  return { ...identityOf(object), value: object, path: fieldKeyPath(object.kind, change).slice(0, -1), isPatch };
+  return { value: object, path: fieldKeyPath(object.kind, change).slice(0, -1), isPatch, ...identityOf(object) };
 }
 
 export function isKustomization({ file }: ManifestTarget, { apiVersion }: MapOwner): boolean {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
-import type { ListedFile } from '../../manifests/read/files.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import {
   ManifestReader,
@@ -41,7 +40,7 @@ interface SearchCounts {
 }
 
 /** A source that yields the objects in manifest files, one file at a time. */
-export function manifestSource(search: ManifestSearch): Source<ManifestTarget> & { files: ListedFile[] } {
+export function manifestSource(search: ManifestSearch): Source<ManifestTarget> & { reader: ManifestReader } {
   const { targets: resourceArguments, allNamespaces, ignoreNotFound } = search.commandScope;
   const namespace = allNamespaces ? undefined : search.commandScope.namespace;
   const reader = new ManifestReader({ ...search, followsKustomizations: true });
@@ -113,7 +112,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
   }
 
   return {
-    files: reader.files,
+    reader,
     addLines,
     async search(onPage) {
       for await (const file of search.inherits ? await readAllAndFindNamespaces() : reader.read()) {
@@ -155,10 +154,8 @@ function numberedRef(
   nested: boolean,
   occurrences: Map<string, number>,
 ): RefWithOccurrence {
-  const ref: RefWithOccurrence = {
-    ...manifestRef(object, file.path),
-    path: nested ? describeNestedPath(map.nestedPath) : undefined,
-  };
+  const ref: RefWithOccurrence = manifestRef(object, file.path);
+  ref.path = nested ? describeNestedPath(map.nestedPath) : undefined;
   const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
   const occurrence = (occurrences.get(id) ?? 0) + 1;
   occurrences.set(id, occurrence);

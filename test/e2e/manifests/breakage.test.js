@@ -294,6 +294,15 @@ describe('templates that cannot be changed, and commonAnnotations', () => {
     ['a Job', { 'a.yaml': JOB }, SET, FAILS],
     ['a Job, with --pod-template', { 'a.yaml': JOB }, `${POD_TEMPLATE} --set a=b --set c=d`, FAILS],
     ["a label of a Job's pods", { 'a.yaml': JOB }, `${POD_TEMPLATE} --set-label a=b`, FAILS],
+    [
+      "a Job's pods, after its own annotations",
+      {
+        'a.yaml': JOB,
+        '.rules': 'rules:\n- {all: true, set: {a: b}}\n- {all: true, pod-template: true, set: {c: d}}\n',
+      },
+      `${IN_PLACE} --rules repo/.rules`,
+      FAILS,
+    ],
     ['a patch file', { 'p.yaml': CLAIMS, 'kustomization.yaml': 'patches: [{path: p.yaml}]\n' }, SET, FAILS],
     [
       'an inline patch',

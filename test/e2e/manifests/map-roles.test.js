@@ -178,7 +178,10 @@ test.for(Object.keys(unrelatedFiles))(
     const run = await editFile(local, unrelatedFiles[name], '--match description --rename description=new.io/about');
     const expected = unrelatedFiles[name].replace(/description(?=.*# ours)/g, 'new.io/about');
     expect([run.code, run.text]).toEqual([0, expected]);
-    expect(run.stderr).not.toContain('Warning');
+    // A rename in Helm values may uncover a default of the chart. That warning is about the map that is ours.
+    const codes = Array.from(run.stderr.matchAll(/\[([a-z-]+)\]$/gm), ([, code]) => code);
+    expect(codes).toEqual(name === 'Helm values with alerts' ? ['helm-default-uncovered'] : []);
+    expect(run.stderr.match(/Warning/g) ?? []).toHaveLength(codes.length);
   },
 );
 
