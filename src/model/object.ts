@@ -39,6 +39,8 @@ export interface ObjectRef {
   namespace?: string;
   name: string;
   uid?: string;
+  /** With `-k` or `--build`: the name of the build that printed the object. `file` and `line` are then its source. */
+  build?: string;
   file?: string;
   line?: number;
   /** For `--nested`: the map's path in its document or its live object. If the map is in no object, the type and name are empty. */

@@ -5,6 +5,8 @@ import { folderAndParents, isRegularFile, type ListedFile } from '../read/files.
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+/** An entry of these is the configuration of a plugin, which may list more files. */
+export const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 
 /** A kustomization or a component, and what it lists. All paths are real paths. */
 export interface Kustomization {
@@ -16,16 +18,25 @@ export interface Kustomization {
   /** The kustomizations under `resources` and `bases`. */
   bases: Kustomization[];
   components: Kustomization[];
-  /** The kustomizations that list this one. */
+  /** The kustomizations under `transformers`, `generators` and `validators`. They build the configuration of plugins. */
+  plugins: Kustomization[];
+  /** The kustomizations that list this one as a base or a component. */
   parents: Kustomization[];
   /** True if it does not parse, or also gets objects from a URL, a Helm chart or a generator plugin. */
   hasUnknownObjects: boolean;
 }
 
 /** Reads the kustomizations in the folders of `files` and above them, and all those that they include. */
-export async function readKustomizations(files: ListedFile[]): Promise<Kustomization[]> {
+export function readKustomizations(files: ListedFile[]): Promise<Kustomization[]> {
+  return readKustomizationsIn(foldersAround(files), new Set(files.map(({ realPath }) => realPath)));
+}
+
+/** Reads the kustomizations in `folders`, and all those that they include. `knownFiles` are real paths that exist. */
+export async function readKustomizationsIn(
+  folders: Iterable<string>,
+  knownFiles = new Set<string>(),
+): Promise<Kustomization[]> {
   const byFolder = new Map<string, Kustomization>();
-  const knownFiles = new Set(files.map(({ realPath }) => realPath));
 
   async function readFolder(given: string): Promise<Kustomization | undefined> {
     if (byFolder.has(given)) return byFolder.get(given);
@@ -44,12 +55,17 @@ export async function readKustomizations(files: ListedFile[]): Promise<Kustomiza
       resourceFiles: [],
       bases: [],
       components: [],
+      plugins: [],
       parents: [],
       hasUnknownObjects,
     };
     byFolder.set(folder, kustomization);
     for (const key of ['resources', 'bases', 'components']) {
       for (const entry of stringsListedUnder(value, key)) await addEntry(kustomization, key, entry);
+    }
+    for (const entry of PLUGIN_FIELDS.flatMap((key) => stringsListedUnder(value, key))) {
+      const plugin = await readFolder(path.resolve(folder, entry));
+      if (plugin) kustomization.plugins.push(plugin);
     }
     return kustomization;
   }
@@ -68,7 +84,7 @@ export async function readKustomizations(files: ListedFile[]): Promise<Kustomiza
     }
   }
 
-  for (const folder of foldersAround(files)) await readFolder(folder);
+  for (const folder of folders) await readFolder(folder);
   return [...byFolder.values()];
 }
 

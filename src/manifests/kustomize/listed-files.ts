@@ -1,12 +1,10 @@
 import { getFieldByPath } from '../../model/object.ts';
 import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
-import { type Kustomization, realFileIn } from './kustomization-graph.ts';
+import { type Kustomization, PLUGIN_FIELDS, realFileIn } from './kustomization-graph.ts';
 
 /** `path` and `paths` are the fields of kustomize's built-in patch transformers. */
 const PATCH_FIELDS = ['patches', 'patchesStrategicMerge', 'path', 'paths'];
-/** An entry of these is the configuration of a plugin, which may list more files. */
-const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 /** The `files` and `envs` of a ConfigMap or Secret generator are not here, because they hold the user's data. */
 const OTHER_FIELDS = ['patchesJson6902', 'replacements', 'configurations', 'crds', 'openapi'];
 const HELM_VALUES_FIELDS = ['valuesFile', 'additionalValuesFiles'];

@@ -76,7 +76,7 @@ export function isInChartTemplates(file: string): boolean {
   );
 }
 
-function filesAt(given: string, recursive: boolean, skippedCaches: Set<string>): ListedFile[] {
+export function filesAt(given: string, recursive: boolean, skippedCaches: Set<string>): ListedFile[] {
   if (/^https?:\/\//.test(given)) {
     throw new UsageError('-f does not fetch URLs', 'Download the file, or pipe it to -f -.');
   }

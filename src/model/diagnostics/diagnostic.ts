@@ -2,6 +2,7 @@ import type { FileLocation } from '../../util/errors.ts';
 import type { ObjectRef } from '../object.ts';
 import type { AdviceCodes } from './codes/advice.ts';
 import type { BreakageCodes } from './codes/breakage.ts';
+import type { BuildsCodes } from './codes/builds.ts';
 import type { CommandLineCodes } from './codes/command-line.ts';
 import type { HealthCodes } from './codes/health.ts';
 import type { HistoryCodes } from './codes/history.ts';
@@ -24,6 +25,7 @@ export interface DetailsByCode
     ManifestsCodes,
     PatchesCodes,
     BreakageCodes,
+    BuildsCodes,
     NestedMapsCodes,
     HistoryCodes,
     AdviceCodes,

@@ -1,6 +1,7 @@
 import type { DetailsByCode } from '../../model/diagnostics/diagnostic.ts';
 import { adviceMessages } from './advice.ts';
 import { breakageMessages } from './breakage.ts';
+import { buildsMessages } from './builds.ts';
 import { commandLineMessages } from './command-line.ts';
 import { healthMessages } from './health.ts';
 import { historyMessages } from './history.ts';
@@ -25,6 +26,7 @@ export const messagesByTopic = {
   'Editing manifests': manifestEditsMessages,
   'Patches and Helm values': patchesMessages,
   'Edits that break a build or an apply': breakageMessages,
+  'Running builds': buildsMessages,
   'Nested maps in a cluster': nestedMapsMessages,
   'Running and writing': runMessages,
   'Health in batches': healthMessages,
@@ -40,6 +42,7 @@ export const messages: Messages<DetailsByCode> = {
   ...manifestsMessages,
   ...patchesMessages,
   ...breakageMessages,
+  ...buildsMessages,
   ...nestedMapsMessages,
   ...historyMessages,
   ...adviceMessages,
