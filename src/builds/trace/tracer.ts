@@ -1,0 +1,131 @@
+import type { RelatedFile } from '../../manifests/read/related-files.ts';
+import { fieldKeyId, fieldKeyPath } from '../../model/change.ts';
+import type { FieldKey } from '../../model/field.ts';
+import { getFieldByPath, type KubeObject } from '../../model/object.ts';
+import type { Build, BuildOutput, BuiltObject } from '../build.ts';
+import type { PrivateCopy } from '../private-copy.ts';
+import type { BuildTrace } from './layer.ts';
+import { buildWithMarks, type MarkedBuild } from './marked-builds.ts';
+import { type Mark, SCALAR_SUFFIXES } from './markers.ts';
+import { TracedObject } from './read-markers.ts';
+import { sourceFilesOf } from './source-files.ts';
+import { SourceMarks } from './source-marks.ts';
+
+/** The keys of an object that are worth more work: a field below `spec`, or a value that no map explains. */
+export type WantedKeys = (object: BuiltObject) => FieldKey[];
+
+interface Tracing extends BuildTrace {
+  output: BuildOutput;
+  sources: SourceMarks[];
+  objects: TracedObject[];
+}
+
+/** Finds the sources of built objects. It marks the sources in the private copy, and builds them again. */
+export class Tracer {
+  readonly #copy: PrivateCopy;
+  readonly #sourcesByPath = new Map<string, SourceMarks>();
+  readonly #marksById = new Map<string, Mark>();
+  /** Later calls trace these too, so that they show which other builds the same field feeds. */
+  readonly #specKeys = new Set<string>();
+
+  constructor(copy: PrivateCopy) {
+    this.#copy = copy;
+  }
+
+  /** Takes what the builds printed in the repository. The builds of one call run in parallel. */
+  async trace(outputs: BuildOutput[], wantedKeys: WantedKeys = () => []): Promise<Map<Build, BuildTrace>> {
+    const keys = outputs.flatMap(({ objects }) => objects.flatMap(wantedKeys));
+    for (const { field, key } of keys) if (field === 'spec') this.#specKeys.add(key);
+
+    const first = await this.#traceMaps(outputs, false);
+    await this.#traceScalars(first, wantedKeys);
+    // A command may read files that it does not name, as a script does.
+    const incomplete = first.filter((tracing) => tracing.output.build.is === 'command' && hasGaps(tracing, wantedKeys));
+    const wider: BuildOutput[] = [];
+    for (const { output, sources } of incomplete) {
+      if ((await this.#sourcesOf(output.build, true)).some((source) => !sources.includes(source))) wider.push(output);
+    }
+    const second = await this.#traceMaps(wider, true);
+    await this.#traceScalars(second, wantedKeys);
+    return new Map([...first, ...second].map((tracing) => [tracing.output.build, tracing]));
+  }
+
+  async #traceMaps(outputs: BuildOutput[], everywhere: boolean): Promise<Tracing[]> {
+    const sourcesByOutput = new Map<BuildOutput, SourceMarks[]>();
+    for (const output of outputs) sourcesByOutput.set(output, await this.#sourcesOf(output.build, everywhere));
+    const marksOf = (source: SourceMarks) => [
+      ...source.ofMaps(),
+      ...[...this.#specKeys].flatMap((key) => source.ofSpecField(key)),
+    ];
+    const marked = await this.#build([...sourcesByOutput].map(([output, all]) => [output, all.flatMap(marksOf)]));
+    const context = { marksById: this.#marksById, helpersOf: (template: RelatedFile) => this.#helpersOf(template) };
+    return [...marked].map(([output, { objects, unmarked, failure }]) => ({
+      output,
+      sources: sourcesByOutput.get(output) ?? [],
+      objects: output.objects.map(({ object }, index) => new TracedObject(object, objects[index], context)),
+      unmarkedCount: unmarked.filter(({ layer }) => layer).length,
+      failure,
+    }));
+  }
+
+  async #traceScalars(tracings: Tracing[], wantedKeys: WantedKeys): Promise<void> {
+    const searches = tracings.map((tracing) => {
+      const keys = tracing.failure ? [] : unexplainedKeys(tracing, wantedKeys);
+      const texts = [...new Set(keys.map(({ text }) => text))];
+      const marks = tracing.sources.flatMap((source) => texts.flatMap((text) => source.ofScalars(text)));
+      return { tracing, keys, marks };
+    });
+    const marked = await this.#build(
+      searches.filter(({ marks }) => marks.length > 0).map(({ tracing, marks }) => [tracing.output, marks]),
+    );
+    for (const { tracing, keys } of searches) {
+      for (const { index, fieldKey, text } of keys) {
+        const value = textOfKey(marked.get(tracing.output)?.objects[index], fieldKey);
+        const [id = ''] = value?.match(SCALAR_SUFFIXES) ?? [];
+        const layer = value === text + id ? this.#marksById.get(id)?.layer : undefined;
+        if (layer) tracing.objects[index]?.scalars.set(fieldKeyId(fieldKey), layer);
+      }
+    }
+  }
+
+  #build(marksByOutput: [BuildOutput, Mark[]][]): Promise<Map<BuildOutput, MarkedBuild>> {
+    for (const [, marks] of marksByOutput) for (const mark of marks) this.#marksById.set(mark.id, mark);
+    return buildWithMarks(this.#copy, new Map(marksByOutput));
+  }
+
+  async #sourcesOf(build: Build, everywhere: boolean): Promise<SourceMarks[]> {
+    const sources: SourceMarks[] = [];
+    for (const [path, role] of await sourceFilesOf(build, this.#copy.context.repositoryRoot, everywhere)) {
+      const source = this.#sourcesByPath.get(path) ?? (await SourceMarks.read(path, role));
+      this.#sourcesByPath.set(path, source);
+      sources.push(source);
+    }
+    return sources;
+  }
+
+  #helpersOf(template: RelatedFile): RelatedFile[] {
+    const folder = this.#sourcesByPath.get(template.path)?.templatesFolder;
+    return [...this.#sourcesByPath.values()].flatMap(({ file, templatesFolder }) =>
+      templatesFolder === folder && file.path.endsWith('.tpl') ? file : [],
+    );
+  }
+}
+
+function unexplainedKeys({ output, objects }: Tracing, wantedKeys: WantedKeys) {
+  return output.objects.flatMap((built, index) =>
+    wantedKeys(built).flatMap((fieldKey) => {
+      const text = textOfKey(built.object, fieldKey);
+      return text && !objects[index]?.explains(fieldKey) ? { index, fieldKey, text } : [];
+    }),
+  );
+}
+
+function hasGaps(tracing: Tracing, wantedKeys: WantedKeys): boolean {
+  if (tracing.failure) return false;
+  return tracing.objects.some(({ isTraced }) => !isTraced) || unexplainedKeys(tracing, wantedKeys).length > 0;
+}
+
+function textOfKey(object: KubeObject | undefined, fieldKey: FieldKey): string | undefined {
+  const value = object && getFieldByPath(object, fieldKeyPath(object.kind, fieldKey));
+  return value === undefined || typeof value === 'object' ? undefined : String(value);
+}
