@@ -205,9 +205,26 @@ export const flagGroups = {
       description:
         'A manifest, a folder of them, or - for standard input. Without --local or --in-place, the live objects that the manifests name are used.',
     },
-    recursive: { short: 'R', description: 'Read subfolders too.' },
-    local: { description: 'Work on the manifests themselves, with no cluster, and print them as edited.' },
-    'in-place': { description: 'Like --local, but rewrite the files.' },
+    kustomize: {
+      short: 'k',
+      value: 'DIR',
+      repeats: true,
+      description: 'Like -f, for the objects that kubectl kustomize DIR builds.',
+    },
+    build: {
+      value: 'COMMAND',
+      repeats: true,
+      description: "Like -k, for the objects that a shell command prints, such as 'helm template shop charts/shop'.",
+    },
+    recursive: {
+      short: 'R',
+      description: 'Read subfolders too. With -k, build each kustomization below DIR that no other one there includes.',
+    },
+    local: { description: 'Work on the manifests or the built objects, with no cluster, and print them as edited.' },
+    'in-place': {
+      description:
+        'Like --local, but rewrite the files. With -k or --build, edit the source files, and prove the result with a second build.',
+    },
   },
   Output: {
     output: {

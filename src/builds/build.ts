@@ -1,4 +1,5 @@
 import type { Kustomization } from '../manifests/kustomize/kustomization-graph.ts';
+import type { Manifest } from '../manifests/read/manifest.ts';
 import type { Reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
 
@@ -27,6 +28,8 @@ export interface BuiltObject {
   /** Its position among the objects of the build, from 0. */
   index: number;
   object: KubeObject;
+  /** The annotations and labels that the build printed as numbers, booleans or `null`. In `object` they are strings. */
+  nonStringEntries: Manifest['nonStringEntries'];
 }
 
 export interface BuildOutput {
@@ -35,6 +38,8 @@ export interface BuildOutput {
   /** All that the build printed. It may hold Secrets. */
   text: string;
   objects: BuiltObject[];
+  /** How many documents are not empty and hold no Kubernetes object. */
+  otherDocumentCount: number;
 }
 
 /** A build that printed no object has failed too, with the code `build-empty`. */

@@ -8,6 +8,7 @@ import { manifestsIn } from '../manifests/read/manifest.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError, UsageError } from '../util/errors.ts';
 import type { Build, BuildContext, BuildResult } from './build.ts';
+import { withoutPasswordsOf } from './command-passwords.ts';
 import { pathInCopy } from './repository.ts';
 import { type Program, runProgram } from './run-program.ts';
 
@@ -39,7 +40,7 @@ async function runBuild(build: Build, root: string, { repositoryRoot, signal }: 
     runProgram(program, MAX_OUTPUT_MEBIBYTES * 2 ** 20, signal),
   );
   if (!output) return unreadable(`it is larger than the limit of ${MAX_OUTPUT_MEBIBYTES} MiB`);
-  const errorLines = errorText
+  const errorLines = (build.is === 'command' ? withoutPasswordsOf(build.command, errorText) : errorText)
     .replaceAll(root, () => repositoryRoot)
     .split(/\r?\n/)
     .filter((line) => line.trim() !== '');
@@ -49,11 +50,15 @@ async function runBuild(build: Build, root: string, { repositoryRoot, signal }: 
   }
   try {
     const text = decodeText(output, 'the output');
-    const objects = parseDocuments(text, 'the output')
-      .flatMap(manifestsIn)
-      .map(({ object }, index) => ({ build, index, object }));
+    const manifestsByDocument = parseDocuments(text, 'the output')
+      .filter(({ value }) => value !== null)
+      .map(manifestsIn);
+    const otherDocumentCount = manifestsByDocument.filter((manifests) => manifests.length === 0).length;
+    const objects = manifestsByDocument
+      .flat()
+      .map(({ object, nonStringEntries }, index) => ({ build, index, object, nonStringEntries }));
     if (objects.length === 0) return failure(reason('build-empty', { build: build.name, errorLines }));
-    return { is: 'built', build, text, objects };
+    return { is: 'built', build, text, objects, otherDocumentCount };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return unreadable(errorMessage(error));

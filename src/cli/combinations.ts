@@ -69,6 +69,11 @@ export function localModeFlag(flags: Flags): 'in-place' | 'local' | undefined {
   return (['in-place', 'local'] as const).find((name) => flags[name]);
 }
 
+export function needsManifestsError(flag: 'recursive' | 'local' | 'in-place'): UsageError {
+  const hint = flag === 'recursive' ? 'Add -f PATH or -k DIR.' : 'Add -f PATH, -k DIR or --build COMMAND.';
+  return new UsageError(`--${flag} needs manifests`, hint);
+}
+
 function checkConflictingPairs(flags: Flags, localFlag: FlagName | undefined): void {
   const refuse = (name: FlagName | undefined, conflictingFlags: FlagName[], hint: string) => {
     const conflictingFlag = name && flags[name] && conflictingFlags.find((other) => flags[other]);
@@ -85,7 +90,16 @@ function checkConflictingPairs(flags: Flags, localFlag: FlagName | undefined): v
   refuse('undo', ['apply-plan'], KEEP_ONE);
   refuse('journal', ['no-journal'], KEEP_ONE);
   refuse('count-by', ['output', 'show'], `--count-by prints its own table of counts. ${KEEP_ONE}`);
-  refuse('all-kinds', ['filename'], 'Leave out --all-kinds. Manifests of every kind are read unless a TYPE is given.');
+  refuse(
+    'filename',
+    ['kustomize', 'build'],
+    `-f judges files as they are written, and a build judges what they give. ${KEEP_ONE}`,
+  );
+  refuse(
+    'all-kinds',
+    ['filename', 'kustomize', 'build'],
+    'Leave out --all-kinds. Manifests of every kind are read unless a TYPE is given.',
+  );
   refuse('interactive', ['save-plan'], `Saving a plan changes nothing, so there is nothing to ask. ${KEEP_ONE}`);
   refuse('interactive', ['check'], `A check changes nothing, so there is nothing to ask. ${KEEP_ONE}`);
   refuse(localFlag, ['contexts'], `Leave out --contexts. --${localFlag} works on files, and uses no cluster.`);
@@ -189,12 +203,11 @@ function checkHistoryOrInspect(flags: Flags, commandFlag: 'history' | 'inspect',
 }
 
 function checkEditOrQuery(flags: Flags, targets: ResourceArgument[]): void {
-  const manifestFlag = (['recursive', 'local', 'in-place'] as const).find((name) => flags[name]);
-  // A table made by `-o sheet` can name its files in place of -f. That case is checked after the table has been read.
-  const sheetMayNameFiles = manifestFlag !== 'recursive' && (flags.table || flags.rules);
-  if (manifestFlag && !flags.filename && !sheetMayNameFiles) {
-    throw new UsageError(`--${manifestFlag} needs manifests`, 'Add -f PATH.');
-  }
+  if (flags.recursive && !flags.filename && !flags.kustomize) throw needsManifestsError('recursive');
+  const localFlag = (['local', 'in-place'] as const).find((name) => flags[name]);
+  // A table made by `-o sheet` can name its files or builds itself. That case is checked after the table has been read.
+  const mayHaveManifests = flags.filename || flags.kustomize || flags.build || flags.table || flags.rules;
+  if (localFlag && !mayHaveManifests) throw needsManifestsError(localFlag);
   if (targets.length > 0 && flags['all-kinds']) {
     throw new UsageError('--all-kinds cannot go with a type or name', KEEP_ONE);
   }

@@ -1,9 +1,12 @@
+import path from 'node:path';
 import type { ApplyStored } from '../commands/apply-stored.ts';
+import type { EditBuildsCommand } from '../commands/edit-builds.ts';
 import type { EditClusterCommand } from '../commands/edit-cluster.ts';
 import type { EditManifestsCommand } from '../commands/edit-manifests.ts';
 import type { InspectCommand } from '../commands/inspect.ts';
 import type { RunOptions } from '../commands/run-context.ts';
 import type { Flags } from '../flags.ts';
+import { hasKustomization } from '../manifests/kustomize/file-names.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { checkNamespace } from '../model/keys.ts';
 import type { ResourceArgument } from '../model/resource.ts';
@@ -15,7 +18,7 @@ import { parseResourceArguments } from '../select/resource-arguments.ts';
 import { parseWasConditions } from '../select/was.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
-import { checkFlagCombinations, checkFlagsFitMode } from './combinations.ts';
+import { checkFlagCombinations, checkFlagsFitMode, needsManifestsError } from './combinations.ts';
 import { parseConnectionOptions, parseContexts, singleContextFlags } from './connection-options.ts';
 import { parseOutputOptions } from './output-options.ts';
 import { ruleClausesFromFlags } from './rule-clauses.ts';
@@ -27,6 +30,7 @@ import { parseJournalOptions, parsePatchOptions } from './write-options.ts';
 export type Command =
   | ({ is: 'edit cluster' } & EditClusterCommand)
   | ({ is: 'edit manifests' } & EditManifestsCommand)
+  | ({ is: 'edit builds' } & EditBuildsCommand)
   /** `--apply-plan` or `--undo`. */
   | ({ is: 'replay' } & ApplyStored)
   | ({ is: 'inspect' } & InspectCommand)
@@ -45,6 +49,7 @@ type ClusterOptions = ReturnType<typeof parseClusterOptions>;
 /** Parses the command line and the input files that it names, and makes every check that needs no cluster. */
 export async function parseCommandLine(flags: Flags, positionals: string[]): Promise<ParsedCommandLine> {
   refuseSecondPathAfterFilename(flags, positionals);
+  refuseSecondFolderAfterKustomize(flags, positionals);
   const targets = parseResourceArguments(positionals);
   checkFlagCombinations(flags, targets);
   const output = await parseOutputOptions(flags);
@@ -64,6 +69,17 @@ function refuseSecondPathAfterFilename(flags: Flags, [firstPositional = '']: str
   throw new UsageError(
     `-f takes one path, and ${firstPositional} follows it`,
     'Give each file its own -f, or name their folder.',
+  );
+}
+
+/** A shell expands `-k overlays/*` in the same way. A second folder would be read as a type, and not be built. */
+function refuseSecondFolderAfterKustomize({ kustomize = [] }: Flags, positionals: string[]): void {
+  const isSibling = (word: string) => kustomize.some((folder) => path.dirname(folder) === path.dirname(word));
+  const second = positionals.find((word) => isSibling(word) && hasKustomization(word));
+  if (second === undefined) return;
+  throw new UsageError(
+    `-k takes one folder, and ${second} follows it`,
+    'Give each folder its own -k, or name the folder above them and add -R.',
   );
 }
 
@@ -104,11 +120,19 @@ async function parseEditCommand(
   const ruleSet = await parseRuleSet(flags, targets);
   const exportsSheet = flags.output === 'sheet';
   if (exportsSheet) checkSheetCanBeExported(ruleSet);
-  const { files: filesOfSheet, contexts: contextsOfSheet } = originOfSheets(ruleSet.rules, flags);
+  const {
+    files: filesOfSheet,
+    folders: foldersOfSheet,
+    contexts: contextsOfSheet,
+  } = originOfSheets(ruleSet.rules, flags);
   const paths = flags.filename ?? filesOfSheet;
-  const manifests = paths && { paths, recursive: flags.recursive ?? false };
+  const recursive = flags.recursive ?? false;
+  const manifests = paths && { paths, recursive };
+  const folders = flags.kustomize ?? foldersOfSheet;
+  const builds =
+    folders || flags.build ? { folders: folders ?? [], recursive, commands: flags.build ?? [] } : undefined;
   const localFlag = (['local', 'in-place'] as const).find((name) => flags[name]);
-  if (localFlag && !manifests) throw new UsageError(`--${localFlag} needs manifests`, 'Add -f PATH.');
+  if (localFlag && !manifests && !builds) throw needsManifestsError(localFlag);
 
   const commandScope = {
     targets,
@@ -118,16 +142,27 @@ async function parseEditCommand(
     ignoreNotFound: flags['ignore-not-found'] ?? false,
     tables: ruleSet.rules.flatMap(({ table }) => table ?? []),
   };
+  const inPlace = flags['in-place'] ?? false;
+  if (builds && localFlag) return { is: 'edit builds', ruleSet, commandScope, builds, inPlace };
   if (manifests && localFlag) {
     checkPodTemplateRulesInFiles(ruleSet.rules);
     const nested = ruleSet.rules.some((rule) => rule.nested);
-    return { is: 'edit manifests', ruleSet, commandScope, manifests, inPlace: flags['in-place'] ?? false, nested };
+    return { is: 'edit manifests', ruleSet, commandScope, manifests, inPlace, nested };
   }
-  return { is: 'edit cluster', ruleSet, commandScope, manifests, ...clusterOptions, contextsOfSheet, exportsSheet };
+  return {
+    is: 'edit cluster',
+    ruleSet,
+    commandScope,
+    manifests,
+    builds,
+    ...clusterOptions,
+    contextsOfSheet,
+    exportsSheet,
+  };
 }
 
 async function parseRuleSet(flags: Flags, targets: ResourceArgument[]): Promise<RuleSet> {
-  const hasManifests = flags.filename !== undefined;
+  const hasManifests = Boolean(flags.filename || flags.kustomize || flags.build);
   const fileRules = flags.rules ? await (await import('../rules/file/read.ts')).readRuleFiles(flags.rules) : [];
   return compileRuleSet({ clauses: ruleClausesFromFlags(flags) }, fileRules, {
     hasTypes: targets.length > 0 || Boolean(flags['all-kinds']) || hasManifests,

@@ -13,8 +13,8 @@ Examples:
   kubectl annotate-where svc -A --match owner=team-one
   kubectl annotate-where --all-kinds -A --count-by owner
 
-  # Make the same edit in a repository
-  kubectl annotate-where -f deploy/ --in-place --match owner=a --set owner=b
+  # Make the same edit in a kustomize repository. For plain manifests, use -f
+  kubectl annotate-where -k . -R --in-place --match owner=a --set owner=b
 
   # Export a spreadsheet, edit it, review and apply the changes, then undo them
   kubectl annotate-where svc,deploy -A --show owner -o sheet >owners.csv

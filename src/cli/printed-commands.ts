@@ -51,7 +51,8 @@ function givenValuesOfFlag(flags: Flags, name: FlagName): (string | boolean)[] {
 }
 
 function quoteWithoutCredentials(flagName: string, value: string): string {
-  if (flagName === 'token' || flagName === 'password') return `"$${flagName.toUpperCase()}"`;
+  // Any word of a build command may be a password.
+  if (['token', 'password', 'build'].includes(flagName)) return `"$${flagName.toUpperCase()}"`;
   // A URL can hold a credential before an `@`, or in its query.
   return quoteForShell(flagName === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
 }

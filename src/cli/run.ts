@@ -65,6 +65,8 @@ async function startCommand(command: Command, context: RunContext): Promise<numb
       return (await import('../commands/edit-cluster.ts')).editCluster(command, context);
     case 'edit manifests':
       return (await import('../commands/edit-manifests.ts')).editManifests(command, context);
+    case 'edit builds':
+      return (await import('../commands/edit-builds.ts')).editBuilds(command, context);
     case 'history':
       return (await import('../commands/history.ts')).printHistory(context);
     case 'inspect':

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Flags } from '../flags.ts';
+import { hasKustomization } from '../manifests/kustomize/file-names.ts';
 import type { CompiledRule, SheetInfo } from '../rules/compiled-rule.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
+import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import { localModeFlag } from './combinations.ts';
 
@@ -9,11 +11,13 @@ type NamedSheet = SheetInfo & { name: string };
 
 /**
  * Where the rows of a run's sheets were exported from. A sheet is a table that `-o sheet` made. The run looks for its
- * objects in these contexts or files, unless the command line names others.
+ * objects in these contexts, files or builds, unless the command line names others.
  */
 export interface SheetOrigin {
   contexts?: string[];
   files?: string[];
+  /** The folders to build, as if `-k` named them. */
+  folders?: string[];
 }
 
 /** Throws if a sheet from files would be applied to a cluster, or a sheet from a cluster to files. */
@@ -34,7 +38,10 @@ export function originOfSheets(rules: CompiledRule[], flags: Flags): SheetOrigin
     );
   }
   const usesFilesOfSheets = everyRuleIsSheet && !flags.filename && sheets.every(({ files }) => files);
+  const usesBuildsOfSheets =
+    everyRuleIsSheet && !flags.kustomize && !flags.build && sheets.every(({ builds }) => builds);
   return {
+    folders: usesBuildsOfSheets ? sheets.flatMap(existingFoldersOfSheet) : undefined,
     contexts: everyRowHasContext ? contextNames : undefined,
     files: usesFilesOfSheets ? sheets.flatMap(existingManifestFilesOfSheet) : undefined,
   };
@@ -52,8 +59,20 @@ export function checkSheetCanBeExported({ rules, field }: RuleSet): void {
   );
 }
 
-function checkSheetFitsCommand({ name, files, contexts, mapKind }: NamedSheet, flags: Flags): void {
+function checkSheetFitsCommand({ name, files, builds, contexts, mapKind }: NamedSheet, flags: Flags): void {
   const localFlag = localModeFlag(flags);
+  if (builds && (!localFlag || flags.filename)) {
+    throw new UsageError(
+      `${name} was exported from builds, and this command is for ${localFlag ? 'files' : 'a cluster'}`,
+      localFlag ? 'Leave out -f.' : 'Add --in-place to edit their sources, or --local to print them as edited.',
+    );
+  }
+  if (files && (flags.kustomize || flags.build)) {
+    throw new UsageError(
+      `${name} was exported from files, and this command is for builds`,
+      'Leave out -k and --build. To edit builds, export them with -k DIR --local -o sheet.',
+    );
+  }
   if ((files || (mapKind === 'nested' && !contexts)) && !localFlag) {
     throw new UsageError(
       `${name} was exported from files, and this command is for a cluster`,
@@ -80,5 +99,18 @@ function existingManifestFilesOfSheet({ name, files = [], editedRows }: NamedShe
   throw new UsageError(
     `${name} has rows for the file ${missingFile}, which does not exist`,
     'Run the command in the folder where the sheet was exported, or correct its "in file" cells.',
+  );
+}
+
+/** A sheet may come from anyone, so a command in it is never run. Only a folder with a kustomization is built. */
+function existingFoldersOfSheet({ name, builds = [], editedRows }: NamedSheet): string[] {
+  const folders = builds.filter(hasKustomization);
+  const missingBuild =
+    folders.length === 0 ? builds[0] : editedRows.find(({ build = '' }) => !folders.includes(build))?.build;
+  if (missingBuild === undefined) return folders;
+  throw new UsageError(
+    `${name} has rows for the build ${quoted(missingBuild)}, which is not a folder with a kustomization`,
+    'If it is a command, give it with --build. A command in a sheet is never run.',
+    'If it is a folder, run this where the sheet was exported, or correct its "in build" cells.',
   );
 }

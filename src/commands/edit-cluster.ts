@@ -3,6 +3,7 @@ import { advisorsForRules } from '../advisors/for-rules.ts';
 import { advisorPerMap } from '../advisors/per-map.ts';
 import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
 import { clusterWriter, type PatchOptions } from '../apply/cluster-writer.ts';
+import type { BuildFlags } from '../builds/named-builds.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { checkOutputFiles, type JournalOptions, RunRecorder } from '../history/run-recorder.ts';
 import type { ManifestPaths } from '../manifests/read/reader.ts';
@@ -30,6 +31,8 @@ export interface EditClusterCommand extends ClusterFlags {
   commandScope: CommandScope;
   /** With `-f`: the manifests that name the live objects. */
   manifests?: ManifestPaths;
+  /** With `-k` or `--build`: the builds that name the live objects. */
+  builds?: BuildFlags;
   chunkSize?: number;
   patchOptions: PatchOptions;
   journalOptions: JournalOptions;
@@ -45,13 +48,13 @@ async function preparePlan(
   context: RunContext,
 ): Promise<PreparedPlan<ClusterWriteTarget>> {
   const { runOptions, output, report, signal } = context;
-  const { ruleSet, commandScope, manifests, chunkSize, patchOptions, journalOptions } = command;
+  const { ruleSet, commandScope, chunkSize, patchOptions, journalOptions } = command;
   const { rules, selection, selectedKeys } = ruleSet;
   const { fieldManager, keepManagers, concurrency } = patchOptions;
 
   // A mistake in a file is reported before any problem with the kubeconfig.
   await checkOutputFiles(journalOptions, runOptions.mode === 'write');
-  const named = manifests && (await readNamedObjects(manifests, runOptions.check));
+  const named = await readNamedObjects(command, context);
   const { clusters, diagnostics: contextErrors } = clustersOfCommand(
     command,
     new ClusterFactory(command.connection, report.clientEvents, signal),
@@ -110,8 +113,14 @@ async function preparePlan(
   };
 }
 
-/** The YAML parser is large, so only a run with `-f` loads it. */
-async function readNamedObjects(manifests: ManifestPaths, isCheck: boolean) {
-  const { objectsNamedByManifests: namedObjects } = await import('../sources/manifests/named-objects.ts');
-  return namedObjects({ ...manifests, isCheck });
+/** The YAML parser is large, so only a run with manifests or builds loads it. */
+async function readNamedObjects({ manifests, builds }: EditClusterCommand, context: RunContext) {
+  if (builds) {
+    const { startBuildContext } = await import('./build-context.ts');
+    const { objectsNamedByBuilds } = await import('../sources/builds/named-objects.ts');
+    return objectsNamedByBuilds(builds, startBuildContext(context));
+  }
+  if (!manifests) return undefined;
+  const { objectsNamedByManifests } = await import('../sources/manifests/named-objects.ts');
+  return objectsNamedByManifests({ ...manifests, isCheck: context.runOptions.check });
 }

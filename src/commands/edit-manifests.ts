@@ -5,6 +5,7 @@ import { patchAdvisor } from '../advisors/patches.ts';
 import { FileWriter } from '../apply/file-writer.ts';
 import { type EditedFile, prepareFile } from '../apply/prepare-file.ts';
 import { LeftoverFinder } from '../manifests/leftovers/leftover-finder.ts';
+import { manifestOfOwnMap } from '../manifests/nested/enclosing-object.ts';
 import { isRegularFile } from '../manifests/read/files.ts';
 import type { ManifestPaths } from '../manifests/read/reader.ts';
 import type { ObjectResult } from '../model/object-result.ts';
@@ -17,6 +18,7 @@ import { evaluatorForRules } from '../rules/evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { keySearchFor } from '../sources/manifests/key-search.ts';
 import { manifestSource } from '../sources/manifests/manifest-source.ts';
+import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
@@ -62,7 +64,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     advisors: [
       patchAdvisor(evaluator),
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
-      nonStringValueAdvisor,
+      nonStringValueAdvisor<ManifestTarget>((target) => manifestOfOwnMap(target)?.nonStringEntries),
       ...breakage.advisors,
       { visitFile: (file) => leftoverFinder.searchFile(file) },
     ],

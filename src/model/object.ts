@@ -94,6 +94,7 @@ export function typeAndNameWithLocation(ref: ObjectRef, withNamespace = true): s
   const qualifiers = [
     ref.context && `context ${ref.context}`,
     withNamespace && ref.namespace && `namespace ${ref.namespace}`,
+    ref.build && `build ${ref.build}`,
     ref.kind && fileAndLine(ref),
     ref.path,
   ].filter(Boolean);
@@ -103,6 +104,11 @@ export function typeAndNameWithLocation(ref: ObjectRef, withNamespace = true): s
 /** What messages call a match: a `map` with `--nested`, and otherwise an `object`. */
 export function nounForMatch(ref: ObjectRef | undefined): string {
   return ref?.path ? 'map' : 'object';
+}
+
+/** Whether the rules judged the text of a file. Otherwise they judged a whole object, which is live or built. */
+export function isJudgedInFile({ file, build }: ObjectRef): boolean {
+  return file !== undefined && build === undefined;
 }
 
 export function fileAndLine({ file, line }: ObjectRef): string | undefined {

@@ -4,7 +4,7 @@ import type { ApiClientCallbacks } from '../cluster/client.ts';
 import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
 import { resultsByMap } from '../model/annotation-maps/map-results.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../model/diagnostics/diagnostic.ts';
-import { nounForMatch } from '../model/object.ts';
+import { isJudgedInFile, nounForMatch } from '../model/object.ts';
 import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
 import { type Plan, previewsInPlan } from '../plan/plan.ts';
 import type { VaryingNameParts } from '../sources/source.ts';
@@ -179,7 +179,7 @@ export class Report {
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = results.length > 0 ? countResults(results) : 'Nothing matched';
     // A search of files counts its maps itself.
-    const ofMaps = results.some(({ ref }) => ref.path && !ref.file) ? 'the annotation maps in ' : '';
+    const ofMaps = results.some(({ ref }) => ref.path && !isJudgedInFile(ref)) ? 'the annotation maps in ' : '';
     this.note(
       `${interrupted}${counts}, of ${ofMaps}${search.searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`,
     );

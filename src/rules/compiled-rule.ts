@@ -87,6 +87,8 @@ export interface SheetInfo {
   contexts?: (string | undefined)[];
   /** The values of the `in file` column, if there is one. */
   files?: string[];
+  /** The values of the `in build` column, if there is one. */
+  builds?: string[];
   mapKind?: AnnotationMapKind;
   /** The rows that name one object or annotation map, and have an edited cell. */
   editedRows: EditedRow[];
@@ -99,6 +101,7 @@ export interface EditedRow {
   namespace?: string | null;
   name?: string;
   file?: string;
+  build?: string;
   map?: string;
 }
 

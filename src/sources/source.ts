@@ -15,6 +15,11 @@ export interface CommandScope {
   ignoreNotFound: boolean;
 }
 
+/** The namespace to which `-n` limits a search of files or builds. */
+export function namespaceOfCommand({ namespace, allNamespaces }: CommandScope): string | undefined {
+  return allNamespaces ? undefined : namespace;
+}
+
 /** Where the objects of a run come from. `WriteTarget` is what a writer needs to store a change to one of them. */
 export interface Source<WriteTarget> {
   /**

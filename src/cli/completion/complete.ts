@@ -75,7 +75,7 @@ async function completeFlagValue(name: FlagName, word: string, cluster: ClusterC
     const last = name === 'undo' && 'last'.startsWith(word) ? ['last'] : [];
     return { suggestions: [...last, ...(await suggestRuns(word))], directive: shellCompletionDirectives.allowFiles };
   }
-  if (placeholder === 'FILE' || placeholder === 'PATH' || (name === 'map' && word.includes('='))) {
+  if (['FILE', 'PATH', 'DIR'].includes(placeholder) || (name === 'map' && word.includes('='))) {
     return { suggestions: [], directive: shellCompletionDirectives.allowFiles };
   }
   if (name === 'namespace') return suggest(word, await cluster.objectNames('namespaces'));

@@ -3,8 +3,10 @@ import path from 'node:path';
 import { getFieldByPath } from '../../model/object.ts';
 import { folderAndParents, isRegularFile, type ListedFile } from '../read/files.ts';
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
+import { KUSTOMIZATION_NAMES } from './file-names.ts';
 
-export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export { KUSTOMIZATION_NAMES };
+
 /** An entry of these is the configuration of a plugin, which may list more files. */
 export const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 

@@ -46,7 +46,7 @@ export function manifestsIn({ text, value, isPatch }: Omit<SourceDocument, 'offs
   });
 }
 
-export function manifestRef(object: KubeObject, file: string): ObjectRef {
+export function manifestRef(object: KubeObject, file?: string): ObjectRef {
   const { name, generateName, namespace } = object.metadata;
   return Object.assign(toObjectRef(object), {
     name: name || (generateName ?? ''),

@@ -22,4 +22,12 @@ export const buildsMessages: Messages<BuildsCodes> = {
     action: 'Run the build by itself, and look at its output. Messages belong on standard error.',
     text: ({ build, cause }) => `cannot read what the build ${build} printed: ${cause}`,
   },
+  'built-without-namespace': {
+    severity: 'warning',
+    meaning:
+      "A built object has no namespace, so it does not fit `-n` or a rule's `namespace`. It fits the rest of the selection.",
+    action: 'If the object gets its namespace when it is applied, select it without a namespace.',
+    text: () => 'left out, because the build gives no namespace and the selection asks for one',
+    hints: () => ['To select such objects, leave out the namespace, and name only the builds that you mean.'],
+  },
 };

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { fileAndLine, type ObjectRef, typeName } from '../../model/object.ts';
+import { fileAndLine, isJudgedInFile, type ObjectRef, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
 import { formatTableCell } from '../../rules/table/cell.ts';
@@ -49,15 +49,17 @@ export function formatChangesCsv(objects: ObjectResult[], options: CsvOptions): 
 function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] }[], options: CsvOptions): string {
   const { headers, isTerminal } = options;
   const contexts = options.contexts || rows[0]?.ref.context !== undefined;
-  const inFiles = rows[0]?.ref.file !== undefined;
+  const inBuilds = rows[0]?.ref.build !== undefined;
+  const inFiles = inBuilds || rows[0]?.ref.file !== undefined;
   // In a file, the line tells the maps of an object apart.
-  const hasPaths = !inFiles && rows.some(({ ref }) => ref.path);
+  const hasPaths = rows.some(({ ref }) => ref.path && !isJudgedInFile(ref));
   const header = [
     ...(contexts ? ['context'] : []),
     'kind',
     'namespace',
     'name',
     ...headings,
+    ...(inBuilds ? ['# build'] : []),
     ...(inFiles ? ['# file'] : []),
     ...(hasPaths ? ['# path'] : []),
   ];
@@ -65,6 +67,7 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
   const body = rows.map(({ ref, cells }) => [
     ...[...(contexts ? [ref.context] : []), typeName(ref), ref.namespace, ref.name].map(cell),
     ...cells,
+    ...(inBuilds ? [cell(ref.build)] : []),
     ...(inFiles ? [cell(fileAndLine(ref))] : []),
     ...(hasPaths ? [cell(ref.path)] : []),
   ]);

@@ -1,4 +1,4 @@
-import { liveObjectId, typeAndName } from '../../model/object.ts';
+import { isJudgedInFile, liveObjectId, typeAndName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects, type ResultLayout } from '../output-options.ts';
@@ -69,13 +69,13 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
   return { each: (result) => formatPreview(result, variesBy.namespaces, paint, isPast) };
 }
 
-/** A live object is named once, however many of its maps match, because the names are often piped to kubectl. */
+/** A live or built object is named once, however many of its maps match, because the names are often piped to kubectl. */
 function namePrinter(): Printer {
   let lastObject: string | undefined;
   return {
     each({ result, ref }) {
       if (!['matched', 'planned', 'changed'].includes(result)) return '';
-      const object = ref.path && !ref.file ? liveObjectId(ref) : undefined;
+      const object = ref.path && !isJudgedInFile(ref) ? `${liveObjectId(ref)} ${ref.kind} ${ref.build}` : undefined;
       if (object && object === lastObject) return '';
       lastObject = object;
       return `${escapeForTerminal(typeAndName(ref))}\n`;

@@ -19,24 +19,25 @@ export function formatSheet(
   { columns, podTemplate = false, isTerminal }: SheetOptions,
 ): string {
   const names = columnNames(objects, columns);
-  const inFiles = objects[0]?.ref.file !== undefined;
+  // A built object goes back to its build. Which file gets the edit is decided then.
+  const origin = (['build', 'file'] as const).find((key) => objects[0]?.ref[key] !== undefined);
   const header = [
-    ...(inFiles ? [] : ['context']),
+    ...(origin ? [] : ['context']),
     'kind',
     'namespace',
     'name',
     ...names.flatMap(headingsFor),
-    ...(inFiles ? ['in file'] : []),
+    ...(origin ? [`in ${origin}`] : []),
     'in map',
   ];
   const cellOrEmpty = (text: string | undefined) => (text ? formatSheetCell(text) : '');
   const rows = objects.map((object) => {
     const { ref } = object;
     return [
-      ...(inFiles ? [] : [cellOrEmpty(ref.context) || ANY_VALUE_CELL]),
+      ...(origin ? [] : [cellOrEmpty(ref.context) || ANY_VALUE_CELL]),
       ...[typeName(ref), ref.namespace, ref.name].map(cellOrEmpty),
       ...names.flatMap((name) => cellsFor(object, name)),
-      ...(inFiles ? [cellOrEmpty(ref.file)] : []),
+      ...(origin ? [cellOrEmpty(ref[origin])] : []),
       formatSheetCell(annotationMapName(ref, podTemplate)),
     ];
   });

@@ -30,7 +30,8 @@ export function formatMatchTable(objects: ObjectResult[], options: TableOptions)
   const { ref, ruleResults } = objects[0] ?? {};
   const lastColumns: (Column | false)[] = [
     ruleResults?.[0]?.name !== undefined && ['RULES', (object) => ruleNames(object.ruleResults).join(', ')],
-    ref?.file !== undefined && ['FILE', (object) => fileAndLine(object.ref) ?? ''],
+    ref?.build !== undefined && ['BUILD', (object) => object.ref.build ?? ''],
+    objects.some((object) => object.ref.file) && ['FILE', (object) => fileAndLine(object.ref) ?? ABSENT_VALUE],
     ...pathColumns(objects),
   ];
   const tableWithoutPrefix = (prefix: string) =>

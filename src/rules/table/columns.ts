@@ -14,6 +14,7 @@ export interface TableColumn {
     | 'was'
     | 'was label'
     | 'in file'
+    | 'in build'
     | 'in map'
     | 'ignored'
     | 'blank';
@@ -35,7 +36,12 @@ export function isOldValueColumn({ is }: TableColumn): boolean {
 
 /** Whether a table has a column that `-o sheet` writes. Only such a table can decide where a command searches. */
 export function isExportedSheet(columns: TableColumn[]): boolean {
-  return columns.some((column) => isOldValueColumn(column) || column.is === 'in file' || column.is === 'in map');
+  return columns.some((column) => isOldValueColumn(column) || isOrigin(column.is));
+}
+
+/** Whether a column of this type says where an exported row came from. */
+export function isOrigin(type: TableColumn['is']): type is 'in file' | 'in build' | 'in map' {
+  return type.startsWith('in ');
 }
 
 export function oldValueColumnFor(editColumn: TableColumn, columns: TableColumn[]): TableColumn | undefined {

@@ -71,6 +71,7 @@ function summarizeSheet({ columns, rows, mapKind }: TableFile): SheetInfo {
   return {
     contexts: hasColumn('context') ? [...new Set(rows.map(({ context }) => context))] : undefined,
     files: hasColumn('in file') ? [...new Set(rows.flatMap(({ file }) => file ?? []))] : undefined,
+    builds: hasColumn('in build') ? [...new Set(rows.flatMap(({ build }) => build ?? []))] : undefined,
     mapKind,
     editedRows: rows.filter((row) => row.name !== undefined && rowHasEdits(row)),
   };

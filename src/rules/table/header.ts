@@ -60,6 +60,7 @@ function parseHeading(cell: string): Omit<TableColumn, 'index'> {
   const condition = CONDITION_HEADINGS.find((heading) => heading === cell.toLowerCase());
   if (condition) return { is: condition, key: '' };
   if (/^in\s+file$/i.test(cell)) return { is: 'in file', key: '' };
+  if (/^in\s+build$/i.test(cell)) return { is: 'in build', key: '' };
   if (/^in\s+map$/i.test(cell)) return { is: 'in map', key: '' };
 
   const [, keyword, key = cell] = /^(match|set|label|was|was\s+label)\s+(\S+)$/i.exec(cell) ?? [];

@@ -125,8 +125,8 @@ function parseDistinctRows(dataRows: CsvRow[], columns: TableColumn[], file: str
 }
 
 /** A text that is equal for rows with the same conditions. */
-function conditionsId({ context, types, namespace, name, selector, file, map, matchValues }: TableRow): string {
-  const conditions = [context, types, namespace, name, selector?.id, file, map, ...matchValues];
+function conditionsId({ context, types, namespace, name, selector, file, build, map, matchValues }: TableRow): string {
+  const conditions = [context, types, namespace, name, selector?.id, file, build, map, ...matchValues];
   // JSON would write `undefined` (any value) as `null` (an absent key), so 0 stands for `undefined`.
   return JSON.stringify(conditions.map((condition) => (condition === undefined ? 0 : condition)));
 }

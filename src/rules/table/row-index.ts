@@ -11,7 +11,7 @@ const MAX_ENTRIES_PER_VALUE = 16;
 
 /** The rows that require exact values for the same columns and the same labels. */
 interface RowGroup {
-  /** The compared positions in the list of namespace, name, file, map and `match` values. */
+  /** The compared positions in the list of namespace, name, file, build, map and `match` values. */
   positions: number[];
   labelKeys: string[];
   firstLine: number;
@@ -23,7 +23,7 @@ interface RowGroup {
 export class RowIndex {
   readonly #groups: RowGroup[];
   readonly #matchKeys: FieldKey[];
-  readonly #hasFileColumn: boolean;
+  readonly #hasPathColumn: boolean;
   readonly #isForPodTemplate: boolean;
   readonly #fileIdentities = new Map<string, string>();
 
@@ -31,10 +31,17 @@ export class RowIndex {
   constructor(rows: TableRow[], matchKeys: FieldKey[], isForPodTemplate = false) {
     this.#matchKeys = matchKeys;
     this.#isForPodTemplate = isForPodTemplate;
-    this.#hasFileColumn = rows.some(({ file }) => file !== undefined);
+    this.#hasPathColumn = rows.some(({ file, build }) => (file ?? build) !== undefined);
     const groups = new Map<string, RowGroup>();
     for (const row of rows) {
-      const requiredValues = [row.namespace, row.name, this.#identityOf(row.file), row.map, ...row.matchValues];
+      const requiredValues = [
+        row.namespace,
+        row.name,
+        this.#identityOf(row.file),
+        this.#identityOf(row.build),
+        row.map,
+        ...row.matchValues,
+      ];
       const positions = [...requiredValues.keys()].filter((position) => requiredValues[position] !== undefined);
       const labelConditions = conditionsToIndex(row.selector?.conditions ?? []);
       const labelKeys = labelConditions.map(({ pattern }) => pattern);
@@ -57,6 +64,7 @@ export class RowIndex {
       ref.namespace ?? null,
       ref.name,
       this.#identityOf(ref.file),
+      this.#identityOf(ref.build),
       annotationMapName(ref, this.#isForPodTemplate),
       ...this.#matchKeys.map((fieldKey) => currentValue(object, fieldKey)),
     ];
@@ -74,7 +82,7 @@ export class RowIndex {
   }
 
   #identityOf(file: string | undefined): string | undefined {
-    if (file === undefined || !this.#hasFileColumn) return undefined;
+    if (file === undefined || !this.#hasPathColumn) return undefined;
     if (!this.#fileIdentities.has(file)) this.#fileIdentities.set(file, canonicalFilePath(file));
     return this.#fileIdentities.get(file);
   }

@@ -10,6 +10,7 @@ import {
   cellLocation,
   isEditColumn,
   isOldValueColumn,
+  isOrigin,
   oldValueColumnFor,
   type TableColumn,
   withCellLocation,
@@ -30,6 +31,8 @@ export interface TableRow {
   selector?: RowSelector;
   /** The `in file` cell. */
   file?: string;
+  /** The `in build` cell. */
+  build?: string;
   /** The `in map` cell. */
   map?: string;
   /** One value for each `match` column. */
@@ -106,7 +109,7 @@ export class TableRowParser {
     }
     if (isOldValueColumn(column)) return;
     if (isEditColumn(column)) this.#addEdit(row, column, cells);
-    else if (is === 'in file' || is === 'in map') addFileOrMapToRow(row, is, cell);
+    else if (isOrigin(is)) addOriginToRow(row, is, cell);
     else if (cell === '') this.#addEmptyCondition(row, is, cells);
     else if (is === 'match') row.matchValues.push(cell === ANY_VALUE_CELL ? undefined : parseTableCell(cell));
     else if (cell !== ANY_VALUE_CELL) this.#addCondition(row, is, cell);
@@ -116,7 +119,7 @@ export class TableRowParser {
     const text = parseTableCell(cell);
     if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, `Type a ${is}, or * for any ${is}.`);
     // A name or a namespace from a manifest is not validated, because it may be a placeholder such as $NAMESPACE.
-    const isFromManifest = this.#indexByType.has('in file');
+    const isFromManifest = this.#indexByType.has('in file') || this.#indexByType.has('in build');
     if (is === 'context') row.context = text;
     else if (is === 'kind') row.types = this.#parseTypes(text.toLowerCase());
     else if (is === 'namespace') row.namespace = isFromManifest ? text : this.#checkNamespace(text);
@@ -166,11 +169,11 @@ export class TableRowParser {
   }
 }
 
-function addFileOrMapToRow(row: TableRow, is: 'in file' | 'in map', cell: string): void {
+function addOriginToRow(row: TableRow, is: 'in file' | 'in build' | 'in map', cell: string): void {
   const text = parseSheetCell(cell);
   if (!text) throw new UsageError(`the "${is}" cell is empty`, `${MERGED_CELL_QUESTION} Give each row its own value.`);
-  if (is === 'in file') {
-    row.file = text;
+  if (is !== 'in map') {
+    row[is === 'in file' ? 'file' : 'build'] = text;
     return;
   }
   // The result is not needed here, but an invalid cell must fail while its location is known.

@@ -1,9 +1,11 @@
 import { guessResource } from '../../manifests/read/guess-resource.ts';
-import type { ObjectRef } from '../../model/object.ts';
+import { type Diagnostic, diagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
+import { type ObjectRef, typeName } from '../../model/object.ts';
 import type { ResourceArgument } from '../../model/resource.ts';
 import type { RuleScope } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 import { resolveResourceArgument } from '../../select/resources.ts';
+import { hasDifferentValues, type SearchSummary } from '../source.ts';
 
 /** Returns a test of whether a rule's scope includes the manifest. A rule that names a context includes no manifest. */
 export function ruleScopeTestFor(ref: ObjectRef, commandNamespace: string | undefined): Candidate['isInRuleScope'] {
@@ -39,4 +41,26 @@ export function fitsResourceArgument(target: ResourceArgument, ref: ObjectRef): 
     (target.name ?? ref.name) === ref.name &&
     resolveResourceArgument(target, [guessResource(ref)]).length > 0
   );
+}
+
+/** With no type and no name on the command line, every manifest fits. */
+export function fitsResourceArguments(targets: ResourceArgument[], ref: ObjectRef): boolean {
+  return targets.length === 0 || targets.some((target) => fitsResourceArgument(target, ref));
+}
+
+/** For a type or a name on the command line that no manifest fits. */
+export function unmatchedArgumentDiagnostic({ type, name }: ResourceArgument, ignoreNotFound: boolean): Diagnostic {
+  return name === undefined
+    ? warning('type-not-in-manifests', { type })
+    : diagnostic(ignoreNotFound ? 'warning' : 'error', reason('name-not-in-manifests', { type, name }));
+}
+
+/** Manifests are printed in the order in which they were read. */
+export function keepOrderOfMatches(targets: ResourceArgument[]): SearchSummary['sortMatches'] {
+  return (matches, refOf) => {
+    const refs = matches.map(refOf);
+    const namespaces = hasDifferentValues(refs.flatMap((ref) => ref.namespace ?? []));
+    const kinds = targets.length === 0 || hasDifferentValues(refs.map(typeName));
+    return { matches, variesBy: { namespaces, kinds } };
+  };
 }

@@ -8,17 +8,23 @@ import {
   type ReadFile,
 } from '../../manifests/read/reader.ts';
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
-import { type Diagnostic, diagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
-import { type KubeObject, typeName } from '../../model/object.ts';
+import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import type { CompiledRule, EditedRow } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
-import { canonicalFilePath, OCCURRENCE_IN_FILE, type RefWithOccurrence } from '../../rules/table/origin.ts';
+import { canonicalFilePath, numberRepeat } from '../../rules/table/origin.ts';
 import { countWithNoun, listFirstFew } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { isNamespaceKind } from '../cluster/namespace-cache.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
-import { type CommandScope, hasDifferentValues, type Source, type SourceItem } from '../source.ts';
-import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifest-scope.ts';
+import { type CommandScope, namespaceOfCommand, type Source, type SourceItem } from '../source.ts';
+import {
+  fitsNamespace,
+  fitsResourceArgument,
+  fitsResourceArguments,
+  keepOrderOfMatches,
+  ruleScopeTestFor,
+  unmatchedArgumentDiagnostic,
+} from './manifest-scope.ts';
 import { contentOfTarget, type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
 import { addLines } from './target-lines.ts';
 
@@ -41,8 +47,8 @@ interface SearchCounts {
 
 /** A source that yields the objects in manifest files, one file at a time. */
 export function manifestSource(search: ManifestSearch): Source<ManifestTarget> & { reader: ManifestReader } {
-  const { targets: resourceArguments, allNamespaces, ignoreNotFound } = search.commandScope;
-  const namespace = allNamespaces ? undefined : search.commandScope.namespace;
+  const { targets: resourceArguments, ignoreNotFound } = search.commandScope;
+  const namespace = namespaceOfCommand(search.commandScope);
   const reader = new ManifestReader({ ...search, followsKustomizations: true });
   const editedRows = new EditedRowTracker(search.commandScope);
   const objectWarnings: Diagnostic[] = [];
@@ -57,7 +63,9 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
     occurrences: Map<string, number>,
   ): SourceItem<ManifestTarget> | [] {
     const { object, asWritten } = contentOfTarget(writeTarget);
-    const ref = numberedRef(object, writeTarget, search.nested, occurrences);
+    const ref = manifestRef(object, writeTarget.file.path);
+    ref.path = search.nested ? describeNestedPath(writeTarget.map.nestedPath) : undefined;
+    numberRepeat(ref, occurrences);
     const isInRuleScope = ruleScopeTestFor(ref, namespace);
     editedRows.markFound({ ref, object, matchesFieldSelector: true, isInRuleScope });
     if (hasEncryptedMetadata(object)) {
@@ -94,21 +102,12 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
         .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespaceKind(object)))
         .map(({ object }): Candidate => {
           const ref = manifestRef(object, path);
-          const matchesFieldSelector =
-            resourceArguments.length === 0 || resourceArguments.some((argument) => fitsResourceArgument(argument, ref));
+          const matchesFieldSelector = fitsResourceArguments(resourceArguments, ref);
           return { ref, object, matchesFieldSelector, isInRuleScope: ruleScopeTestFor(ref, namespace) };
         }),
     );
     namespacesByName = groupBy(namespaces, ({ ref }) => ref.name);
     return files;
-  }
-
-  function unmatchedArgumentDiagnostics(): Diagnostic[] {
-    return [...unmatchedArguments].map(({ type, name }) =>
-      name === undefined
-        ? warning('type-not-in-manifests', { type })
-        : diagnostic(ignoreNotFound ? 'warning' : 'error', reason('name-not-in-manifests', { type, name })),
-    );
   }
 
   return {
@@ -133,34 +132,13 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
         diagnostics: [
           ...reader.diagnostics,
           ...objectWarnings,
-          ...unmatchedArgumentDiagnostics(),
+          ...[...unmatchedArguments].map((argument) => unmatchedArgumentDiagnostic(argument, ignoreNotFound)),
           ...editedRows.diagnostics(wasSearched),
         ],
-        sortMatches(matches, refOf) {
-          const refs = matches.map(refOf);
-          const namespaces = hasDifferentValues(refs.flatMap((ref) => ref.namespace ?? []));
-          const kinds = resourceArguments.length === 0 || hasDifferentValues(refs.map(typeName));
-          return { matches, variesBy: { namespaces, kinds } };
-        },
+        sortMatches: keepOrderOfMatches(resourceArguments),
       };
     },
   };
-}
-
-/** A file can have the same object twice. `occurrences` counts them, so that a sheet can tell them apart. */
-function numberedRef(
-  object: KubeObject,
-  { file, map }: ManifestTarget,
-  nested: boolean,
-  occurrences: Map<string, number>,
-): RefWithOccurrence {
-  const ref: RefWithOccurrence = manifestRef(object, file.path);
-  ref.path = nested ? describeNestedPath(map.nestedPath) : undefined;
-  const id = `${typeName(ref)} ${ref.namespace} ${ref.name} ${ref.path}`;
-  const occurrence = (occurrences.get(id) ?? 0) + 1;
-  occurrences.set(id, occurrence);
-  if (occurrence > 1) ref[OCCURRENCE_IN_FILE] = occurrence;
-  return ref;
 }
 
 function addToCounts(counts: SearchCounts, { documents }: ParsedFile, writeTargets: ManifestTarget[]): void {

@@ -1,0 +1,49 @@
+import type { BuiltObject } from '../builds/build.ts';
+import { immutableFieldAt } from '../model/annotation-maps/immutable.ts';
+import { fieldKeyPath } from '../model/change.ts';
+import { warning } from '../model/diagnostics/diagnostic.ts';
+import type { Advisor } from '../plan/advisor.ts';
+import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
+import type { Evaluator } from '../rules/evaluator.ts';
+import { ruleScopeTestFor } from '../sources/manifests/manifest-scope.ts';
+import { nonStringValueAdvisor } from './non-string-values.ts';
+
+/** The advisors for what builds print. `namespace` is the value of `-n`. */
+export function advisorsForBuilds(
+  rules: CompiledRule[],
+  evaluator: Evaluator,
+  namespace: string | undefined,
+): Advisor<BuiltObject>[] {
+  const selectsByNamespace = namespace !== undefined || scopesOfRules(rules).some(({ namespaces }) => namespaces);
+  return [
+    ...(selectsByNamespace ? [noNamespaceAdvisor(evaluator, namespace)] : []),
+    nonStringValueAdvisor<BuiltObject>(({ nonStringEntries }) => nonStringEntries),
+    immutableFieldAdvisor,
+  ];
+}
+
+/** Warns of each object that a rule would select if the object were in the namespace that the rule looks in. */
+function noNamespaceAdvisor(evaluator: Evaluator, namespace: string | undefined): Advisor {
+  return {
+    checkObject(candidate, evaluation) {
+      const { ref } = candidate;
+      if (ref.namespace) return undefined;
+      const isInRuleScope = ruleScopeTestFor(ref, namespace);
+      const inAnyNamespace = evaluator.evaluate({ ...candidate, matchesFieldSelector: true, isInRuleScope });
+      const selectingRules = new Set(evaluation?.ruleResults.map(({ rule }) => rule));
+      const isLeftOut = inAnyNamespace?.ruleResults.some(({ rule }) => !selectingRules.has(rule));
+      return isLeftOut ? [warning('built-without-namespace', {}, { objects: [ref] })] : undefined;
+    },
+  };
+}
+
+const immutableFieldAdvisor: Advisor = {
+  checkObject({ ref }, evaluation) {
+    if (evaluation?.result !== 'planned') return undefined;
+    const { apiVersion, kind } = ref;
+    return evaluation.changes.flatMap((change) => {
+      const immutableField = immutableFieldAt(apiVersion, kind, fieldKeyPath(kind, change));
+      return immutableField ? warning('next-apply-may-fail', { kind, immutableField }, { objects: [ref] }) : [];
+    });
+  },
+};

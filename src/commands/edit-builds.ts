@@ -1,0 +1,84 @@
+import { advisorsForBuilds } from '../advisors/built-objects.ts';
+import { advisorsForRules } from '../advisors/for-rules.ts';
+import { advisorPerMap } from '../advisors/per-map.ts';
+import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
+import { printingWriter, renderBuilds } from '../apply/render-builds.ts';
+import type { Build, BuildOutput, BuiltObject } from '../builds/build.ts';
+import { type BuildFlags, findNamedBuilds, runNamedBuilds } from '../builds/named-builds.ts';
+import { isInFolder } from '../builds/repository.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import type { Plan } from '../plan/plan.ts';
+import { displayPickerFor } from '../report/output-options.ts';
+import { documentPrinter } from '../report/printers/documents.ts';
+import { evaluatorForRules } from '../rules/evaluator.ts';
+import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
+import type { RuleSet } from '../rules/rule-set.ts';
+import { buildSource } from '../sources/builds/build-source.ts';
+import { type CommandScope, namespaceOfCommand } from '../sources/source.ts';
+import { UsageError } from '../util/errors.ts';
+import { startBuildContext } from './build-context.ts';
+import { prepareSourceEdits } from './edit-sources.ts';
+import type { PreparedPlan, RunContext } from './run-context.ts';
+import { runPreparedPlan } from './run-prepared-plan.ts';
+
+/** A command line with `-k` or `--build`, and with `--local` or `--in-place`. */
+export interface EditBuildsCommand {
+  ruleSet: RuleSet;
+  commandScope: CommandScope;
+  builds: BuildFlags;
+  inPlace: boolean;
+}
+
+/** Applies the rules to built objects, and then prints them or edits their sources. Returns the exit code. */
+export function editBuilds(command: EditBuildsCommand, context: RunContext): Promise<number> {
+  return runPreparedPlan(preparePlan(command, context), context);
+}
+
+async function preparePlan(command: EditBuildsCommand, context: RunContext): Promise<PreparedPlan<BuiltObject>> {
+  const { ruleSet, inPlace } = command;
+  const { rules, selectedKeys } = ruleSet;
+  const { builds, skippedCaches } = await findNamedBuilds(command.builds);
+  const buildContext = startBuildContext(context);
+  if (inPlace) refuseBuildsOutside(buildContext.repositoryRoot, builds);
+  const outputs = await runNamedBuilds(builds, buildContext);
+  const plan = await planChanges(outputs, skippedCaches, command, context);
+
+  if (inPlace) return { ...(await prepareSourceEdits(plan, outputs, buildContext, context)), selectedKeys, rules };
+
+  const rendered = renderBuilds(outputs, plan, !context.output.output);
+  const printer = documentPrinter(rendered, context.output);
+  return { plan: rendered.plan, writer: printingWriter, selectedKeys, rules, printer };
+}
+
+/** A built object is whole, so the rules judge it as they judge a live one. */
+function planChanges(
+  outputs: BuildOutput[],
+  skippedCaches: string[],
+  { ruleSet: { rules, field }, commandScope }: EditBuildsCommand,
+  { output }: RunContext,
+): Promise<Plan<BuiltObject>> {
+  const nested = rules.some((rule) => rule.nested);
+  const mapEvaluator = evaluatorForRules(rules, { isLive: false, isRecorded: false });
+  const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: false }) : mapEvaluator;
+  const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: false, shown: output.shown });
+  return makePlan({
+    source: buildSource(outputs, commandScope, skippedCaches),
+    evaluator,
+    advisors: [
+      ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
+      ...advisorsForBuilds(rules, evaluator, namespaceOfCommand(commandScope)),
+    ],
+    pickDisplayValues: displayPickerFor(output, field),
+    onProgress: () => {},
+  });
+}
+
+function refuseBuildsOutside(repositoryRoot: string, builds: Build[]): void {
+  for (const build of builds) {
+    if (build.is === 'command' || isInFolder(repositoryRoot, build.kustomization.folder)) continue;
+    throw new UsageError(
+      `--in-place writes only in the repository ${repositoryRoot}, and ${build.name} is outside it`,
+      'Run the command in the repository that has this kustomization.',
+    );
+  }
+}
