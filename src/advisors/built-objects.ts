@@ -2,6 +2,7 @@ import type { BuiltObject } from '../builds/build.ts';
 import { immutableFieldAt } from '../model/annotation-maps/immutable.ts';
 import { fieldKeyPath } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
+import { feedsPodTemplate, isInPodTemplate } from '../model/pod-template.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
@@ -18,7 +19,7 @@ export function advisorsForBuilds(
   return [
     ...(selectsByNamespace ? [noNamespaceAdvisor(evaluator, namespace)] : []),
     nonStringValueAdvisor<BuiltObject>(({ nonStringEntries }) => nonStringEntries),
-    immutableFieldAdvisor,
+    templateAdvisor,
   ];
 }
 
@@ -37,13 +38,17 @@ function noNamespaceAdvisor(evaluator: Evaluator, namespace: string | undefined)
   };
 }
 
-const immutableFieldAdvisor: Advisor = {
-  checkObject({ ref }, evaluation) {
+/** Warns when an edit changes a template, because the next apply then restarts pods, or fails. */
+const templateAdvisor: Advisor = {
+  checkObject({ ref, object }, evaluation) {
     if (evaluation?.result !== 'planned') return undefined;
     const { apiVersion, kind } = ref;
     return evaluation.changes.flatMap((change) => {
       const immutableField = immutableFieldAt(apiVersion, kind, fieldKeyPath(kind, change));
-      return immutableField ? warning('next-apply-may-fail', { kind, immutableField }, { objects: [ref] }) : [];
+      if (immutableField) return warning('next-apply-may-fail', { kind, immutableField }, { objects: [ref] });
+      // A CronJob starts new pods for each run anyway.
+      const restarts = kind !== 'CronJob' && (isInPodTemplate(object, change) || feedsPodTemplate(object, change));
+      return restarts ? warning('next-apply-restarts-pods', {}, { objects: [ref] }) : [];
     });
   },
 };

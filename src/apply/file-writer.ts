@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
-import { replaceFileIfUnchanged } from '../manifests/edit/replace-file.ts';
+import { replaceFilesIfUnchanged } from '../manifests/edit/replace-file.ts';
 import { skipped } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectResult } from '../model/object-result.ts';
@@ -52,8 +52,8 @@ export class FileWriter implements Writer<EditedFile> {
   }
 
   /** Returns the reason if the file could not be saved. */
-  async #save({ path, originalText, editedText }: EditedFile): Promise<Reason | undefined> {
-    const failure = replaceFileIfUnchanged(path, originalText, editedText);
+  async #save(file: EditedFile): Promise<Reason | undefined> {
+    const failure = replaceFilesIfUnchanged([file])?.reason;
     if (!failure) this.#rewrittenCount++;
     // Files are written synchronously, so pause to let a signal handler stop the run.
     await yieldToEventLoop();

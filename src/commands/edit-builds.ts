@@ -5,6 +5,7 @@ import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
 import { printingWriter, renderBuilds } from '../apply/render-builds.ts';
 import type { Build, BuildOutput, BuiltObject } from '../builds/build.ts';
 import { type BuildFlags, findNamedBuilds, runNamedBuilds } from '../builds/named-builds.ts';
+import { snapshotSources } from '../builds/proof/source-snapshot.ts';
 import { isInFolder } from '../builds/repository.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -40,10 +41,16 @@ async function preparePlan(command: EditBuildsCommand, context: RunContext): Pro
   const { builds, skippedCaches } = await findNamedBuilds(command.builds);
   const buildContext = startBuildContext(context);
   if (inPlace) refuseBuildsOutside(buildContext.repositoryRoot, builds);
+  // A command may itself write files in the repository, so with a command the snapshot is taken after the builds.
+  const snapshot = () => snapshotSources(builds, buildContext.repositoryRoot);
+  const earlySnapshot = inPlace && builds.every(({ is }) => is === 'kustomization') ? await snapshot() : undefined;
   const outputs = await runNamedBuilds(builds, buildContext);
   const plan = await planChanges(outputs, skippedCaches, command, context);
 
-  if (inPlace) return { ...(await prepareSourceEdits(plan, outputs, buildContext, context)), selectedKeys, rules };
+  if (inPlace) {
+    const findChangedSource = earlySnapshot ?? (await snapshot());
+    return { ...(await prepareSourceEdits(plan, outputs, findChangedSource, buildContext)), selectedKeys, rules };
+  }
 
   const rendered = renderBuilds(outputs, plan, !context.output.output);
   const printer = documentPrinter(rendered, context.output);

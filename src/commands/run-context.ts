@@ -3,6 +3,7 @@ import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { OutputOptions, RunMode } from '../report/output-options.ts';
+import type { ShownFileEdit } from '../report/printers/file-diff.ts';
 import type { Printer } from '../report/printers/printer.ts';
 import type { Report } from '../report/report.ts';
 import type { CompiledRule, MatchLimits } from '../rules/compiled-rule.ts';
@@ -32,6 +33,8 @@ export interface PreparedPlan<WriteTarget> {
   rules: Pick<CompiledRule, 'name' | 'matchLimits'>[];
   /** For an edit with `--local`: prints the edited documents in place of one line for each object. */
   printer?: Printer;
+  /** For `--in-place` on builds: a preview also shows how these files change. */
+  fileEdits?: ShownFileEdit[];
   /** Finds the places in files that still use a selected key. It needs the results, because an edit moves lines. */
   findLeftovers?: (results: ObjectResult[]) => Promise<Diagnostic[]>;
 }

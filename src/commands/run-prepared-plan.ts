@@ -37,7 +37,7 @@ export async function runPreparedPlan<WriteTarget>(
 
   if (runOptions.interactive && onlyPlanned(previewsInPlan(plan)).length > 0) {
     const leftovers = await findLeftovers(prepared, []);
-    if (!(await report.confirm(plan, rules, writer.destination(plan), leftovers))) {
+    if (!(await report.confirm(plan, rules, writer.destination(plan), leftovers, prepared.fileEdits))) {
       report.note('Nothing was written.');
       return hasErrors([...plan.diagnostics, ...leftovers]) ? exitCodes.failed : exitCodes.done;
     }
@@ -58,7 +58,10 @@ async function showOrWrite<WriteTarget>(
 
   const writeDiagnostics = writer.diagnostics?.() ?? [];
   report.diagnostics(writeDiagnostics);
-  if (mode === 'preview') await report.changeSummary(results);
+  if (mode === 'preview') {
+    await report.fileDiffs(prepared.fileEdits);
+    await report.changeSummary(results);
+  }
   report.summary(results, plan, mode, rules);
   report.savedState(await writer.finish(plan));
   const leftovers = await findLeftovers(prepared, results);

@@ -24,8 +24,28 @@ import { RunError, systemErrorCode } from '../util/errors.ts';
 export function writeFileAtomically(
   file: string,
   content: () => Iterable<string | Buffer>,
-  { durable }: { durable: boolean },
+  options: { durable: boolean },
 ): void {
+  const { temporaryFile, target } = stageFile(file, content, options);
+  try {
+    renameSync(temporaryFile, target);
+  } catch (error) {
+    rmSync(temporaryFile, { force: true });
+    throw error;
+  }
+}
+
+export interface StagedFile {
+  temporaryFile: string;
+  target: string;
+}
+
+/** The first half of `writeFileAtomically`. The caller must rename or remove the temporary file. */
+export function stageFile(
+  file: string,
+  content: () => Iterable<string | Buffer>,
+  { durable }: { durable: boolean },
+): StagedFile {
   const oldStats = statSync(file, { throwIfNoEntry: false });
   const target = oldStats ? realpathSync.native(file) : file;
   const temporaryFile = path.join(path.dirname(target), `.${path.basename(target)}.draft`);
@@ -39,7 +59,7 @@ export function writeFileAtomically(
     } finally {
       closeSync(descriptor);
     }
-    renameSync(temporaryFile, target);
+    return { temporaryFile, target };
   } catch (error) {
     rmSync(temporaryFile, { force: true });
     throw error;

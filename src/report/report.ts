@@ -16,6 +16,7 @@ import { DiagnosticLog, diagnosticsOfResults } from './diagnostic-log.ts';
 import { formatDiagnostics, formatReasons } from './diagnostics.ts';
 import { describeSavedPlanOrJournal } from './next-commands.ts';
 import type { OutputOptions, ResultLayout, RunMode } from './output-options.ts';
+import type { ShownFileEdit } from './printers/file-diff.ts';
 import { choosePrinter, type Printer } from './printers/printer.ts';
 import { countByContext, countByRule, countResults } from './summary.ts';
 import type { Terminal } from './terminal.ts';
@@ -124,12 +125,14 @@ export class Report {
     rules: NamedRule[],
     destination: string,
     leftovers: Diagnostic[],
+    fileEdits?: ShownFileEdit[],
   ): Promise<boolean> {
     const terminal = this.#terminal;
     const previews = previewsInPlan(plan).flatMap(resultsByMap);
     const { formatPreview } = await import('./printers/preview.ts');
     for (const preview of previews)
       terminal.print(formatPreview(preview, plan.variesBy.namespaces, terminal.paint), 'stderr');
+    await this.fileDiffs(fileEdits, 'stderr');
     await this.changeSummary(previews);
     this.#printCountsAndReasons(previews, rules, plan.variesBy.namespaces);
     this.leftovers(leftovers);
@@ -161,6 +164,16 @@ export class Report {
       terminal.failAtEnd(error);
     }
     return this.#results;
+  }
+
+  /** With `-o`, stdout is for a program, so the diffs go to stderr. */
+  async fileDiffs(
+    files: ShownFileEdit[] = [],
+    stream: 'stdout' | 'stderr' = this.#output.output ? 'stderr' : 'stdout',
+  ): Promise<void> {
+    if (files.length === 0) return;
+    const { formatFileDiff } = await import('./printers/file-diff.ts');
+    for (const file of files) this.#terminal.print(formatFileDiff(file, this.#terminal.paint), stream);
   }
 
   /** Prints the changes of all objects, with equal changes on one line. */

@@ -30,6 +30,7 @@ export interface AnnotationMap {
 type DocumentContent = Pick<SourceDocument, 'text' | 'value'>;
 
 const INLINE_PATCH_FIELDS = new Set<unknown>(['patch', 'patches', 'jsonOp']);
+const INLINE_LISTS = new Set<unknown>(['patchesStrategicMerge', 'transformers']);
 
 /**
  * Every map in a document that is named like annotations, in order and with any role.
@@ -111,5 +112,5 @@ function findMaps(
 /** Whether a string at this path contains YAML: an inline patch of kustomize, Flux or Argo CD, or Argo CD's Helm values. */
 export function isEmbeddedYamlPath(path: YamlPath): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
-  return INLINE_PATCH_FIELDS.has(key) || parent === 'patchesStrategicMerge' || (parent === 'helm' && key === 'values');
+  return INLINE_PATCH_FIELDS.has(key) || INLINE_LISTS.has(parent) || (parent === 'helm' && key === 'values');
 }

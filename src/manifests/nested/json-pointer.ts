@@ -5,5 +5,13 @@ export function parseJsonPointer(pointer: unknown): string[] {
 }
 
 export function replaceLastPointerKey(pointer: string, key: string): string {
-  return pointer.slice(0, pointer.lastIndexOf('/') + 1) + key.replaceAll('~', '~0').replaceAll('/', '~1');
+  return pointer.slice(0, pointer.lastIndexOf('/') + 1) + escapeKey(key);
+}
+
+export function formatJsonPointer(path: (string | number)[]): string {
+  return path.map((key) => `/${escapeKey(String(key))}`).join('');
+}
+
+function escapeKey(key: string): string {
+  return key.replaceAll('~', '~0').replaceAll('/', '~1');
 }

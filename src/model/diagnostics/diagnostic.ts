@@ -13,6 +13,7 @@ import type { PatchesCodes } from './codes/patches.ts';
 import type { RulesCodes } from './codes/rules.ts';
 import type { RunCodes } from './codes/run.ts';
 import type { SearchCodes } from './codes/search.ts';
+import type { SourceEditsCodes } from './codes/source-edits.ts';
 import type { TablesCodes } from './codes/tables.ts';
 
 /** Every code, with the details that its message needs. `report/messages/` has the words. */
@@ -22,6 +23,7 @@ export interface DetailsByCode
     CommandLineCodes,
     TablesCodes,
     SearchCodes,
+    SourceEditsCodes,
     ManifestsCodes,
     PatchesCodes,
     BreakageCodes,

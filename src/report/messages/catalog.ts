@@ -13,6 +13,7 @@ import { patchesMessages } from './patches.ts';
 import { rulesMessages } from './rules.ts';
 import { runMessages } from './run.ts';
 import { searchMessages } from './search.ts';
+import { sourceEditsMessages } from './source-edits.ts';
 import { tablesMessages } from './tables.ts';
 
 /** The manual lists the codes under these headings. */
@@ -27,6 +28,7 @@ export const messagesByTopic = {
   'Patches and Helm values': patchesMessages,
   'Edits that break a build or an apply': breakageMessages,
   'Running builds': buildsMessages,
+  'Editing the sources of builds': sourceEditsMessages,
   'Nested maps in a cluster': nestedMapsMessages,
   'Running and writing': runMessages,
   'Health in batches': healthMessages,
@@ -48,4 +50,5 @@ export const messages: Messages<DetailsByCode> = {
   ...adviceMessages,
   ...healthMessages,
   ...runMessages,
+  ...sourceEditsMessages,
 };

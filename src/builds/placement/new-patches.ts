@@ -1,0 +1,135 @@
+import { formatYaml } from '../../formats/yaml.ts';
+import { formatJsonPointer } from '../../manifests/nested/json-pointer.ts';
+import { pathOfFirstList } from '../../model/annotation-maps/path.ts';
+import { type Change, fieldKeyPath, objectAfterChanges, toMergePatch } from '../../model/change.ts';
+import { getFieldByPath, type KubeObject, type Metadata } from '../../model/object.ts';
+import type { PatchMethod } from './wanted-change.ts';
+
+/** The list of a kustomization that each method adds to. */
+export const LIST_OF_METHOD = { patch: 'patches', transformer: 'transformers' } as const;
+
+/** Kustomize keeps an object's earlier names in annotations that begin with this, until the build ends. */
+const INTERNAL = 'internal.config.kubernetes.io/';
+
+/**
+ * A patch must name an object as it is when the patch runs: before the kustomization's own prefix, namespace and hash.
+ * This entry makes kustomize itself tell that, by copying each object's metadata to a field of the output.
+ */
+export function probeEntry(method: PatchMethod): unknown {
+  const patch = JSON.stringify([{ op: 'copy', from: '/metadata', path: `/${probeField(method)}` }]);
+  return listEntry(method, probeField(method), { target: { name: '.*' }, patch });
+}
+
+/** An object of a build with the probe, with the metadata that a patch finds. */
+export function objectAsPatched(probed: KubeObject, method: PatchMethod): KubeObject {
+  return { ...probed, metadata: (probed[probeField(method)] as Metadata | undefined) ?? probed.metadata };
+}
+
+/**
+ * The entries that make the changes in one object. `object` and `others` are as the patch finds them.
+ *
+ * A strategic merge patch reads best. It gets no `target`, because kustomize then writes `key: null` as the string "null".
+ * A JSON patch is needed for a map in a list, and if the name alone also fits another object.
+ */
+export function patchEntries(
+  method: PatchMethod,
+  object: KubeObject,
+  others: KubeObject[],
+  changes: Change[],
+): unknown[] {
+  const { apiVersion, kind } = object;
+  const { name, namespace } = object.metadata;
+  const sameKind = others.filter((other) => other.kind === kind);
+  const isOwnId = (id: ObjectId) => id.name === name && id.namespace === (namespace ?? 'default');
+  const isAmbiguous = sameKind.some((other) => idsOf(other).some(isOwnId) && other.apiVersion === apiVersion);
+  const forJsonPatch = changes.filter((change) => isAmbiguous || pathOfFirstList(fieldKeyPath(kind, change)));
+  const forMergePatch = changes.filter((change) => !forJsonPatch.includes(change));
+
+  const patches: object[] = [];
+  if (forMergePatch.length > 0) {
+    const { metadata, ...rest } = toMergePatch(kind, forMergePatch);
+    patches.push({
+      patch: asText({ apiVersion, kind, metadata: { name, ...(namespace && { namespace }), ...metadata }, ...rest }),
+    });
+  }
+  if (forJsonPatch.length > 0)
+    patches.push({ target: targetOf(object, sameKind), patch: asText(operations(object, forJsonPatch)) });
+  const entryName = `${kind}-${name}`.toLowerCase();
+  return patches.map((patch) => listEntry(method, entryName, patch));
+}
+
+function probeField(method: PatchMethod): string {
+  return `annotate-where-${method}`;
+}
+
+function listEntry(method: PatchMethod, name: string, patch: object): unknown {
+  if (method === 'patch') return patch;
+  return asText({ apiVersion: 'builtin', kind: 'PatchTransformer', metadata: { name }, ...patch });
+}
+
+/** Kustomize trims a patch, so a value that ends in a line break must not be written as a `|` block. */
+function asText(value: object): string {
+  const text = formatYaml(value).trimEnd();
+  return /\\n"/.test(JSON.stringify(value)) ? JSON.stringify(value, null, 2) : text;
+}
+
+interface ObjectId {
+  name: string;
+  namespace: string;
+}
+
+/** Every name that the object has had in the build. A patch finds it by any of them. */
+function idsOf({ metadata: { name, namespace = 'default', annotations = {} } }: KubeObject): ObjectId[] {
+  const namespaces = annotations[`${INTERNAL}previousNamespaces`]?.split(',') ?? [];
+  const names = annotations[`${INTERNAL}previousNames`]?.split(',') ?? [];
+  return [
+    ...names.map((earlier, index) => ({ name: earlier, namespace: namespaces[index] ?? 'default' })),
+    { name, namespace },
+  ];
+}
+
+/** A target also fits an object by its first name, as when one base is included with and without a prefix. */
+function targetOf({ kind, metadata }: KubeObject, sameKind: KubeObject[]): object {
+  const { name, namespace } = metadata;
+  const rivals = sameKind.filter((other) => {
+    const ids = idsOf(other);
+    return ids.some((id) => id.name === name) && (!namespace || ids.some((id) => id.namespace === namespace));
+  });
+  const selectors = { labelSelector: new Set<string>(), annotationSelector: new Set<string>() };
+  for (const rival of rivals) {
+    const [label, annotation] = (['labels', 'annotations'] as const).map((map) =>
+      Object.keys(rival.metadata[map] ?? {}).find((key) => !Object.hasOwn(metadata[map] ?? {}, key)),
+    );
+    if (label) selectors.labelSelector.add(`!${label}`);
+    else if (annotation) selectors.annotationSelector.add(`!${annotation}`);
+  }
+  const isDefaultNeeded = rivals.some((rival) => rival.metadata.namespace);
+  return {
+    kind,
+    // The name is a regular expression.
+    name: name.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'),
+    ...((namespace || isDefaultNeeded) && { namespace: namespace ?? 'default' }),
+    ...Object.fromEntries(
+      Object.entries(selectors).flatMap(([field, terms]) => (terms.size > 0 ? [[field, [...terms].join()]] : [])),
+    ),
+  };
+}
+
+function operations(object: KubeObject, changes: Change[]): object[] {
+  return changes.map((change, index) => {
+    const path = fieldKeyPath(object.kind, change);
+    if (change.to === null) return { op: 'remove', path: formatJsonPointer(path) };
+    // `add` creates no parent maps, so it adds the first one that is missing.
+    const before = objectAfterChanges(
+      object,
+      changes.slice(0, index).filter(({ to }) => to !== null),
+    );
+    const missing = path.findIndex((_, depth) => getFieldByPath(before, path.slice(0, depth + 1)) === undefined);
+    const added = missing < 0 ? path : path.slice(0, missing + 1);
+    return {
+      op: 'add',
+      path: formatJsonPointer(added),
+      value: getFieldByPath(objectAfterChanges(before, [change]), added),
+    };
+  });
+}

@@ -1,0 +1,165 @@
+import type { Change } from '../../model/change.ts';
+import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
+import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
+import type { Build, BuildOutput, BuiltObject } from '../build.ts';
+import { buildsAffectedBy } from '../kustomizations.ts';
+import { type EditedSources, editLayers } from '../placement/edit-sources.ts';
+import { LayerIndex, layerId } from '../placement/layer-index.ts';
+import { layerKeyId, type Placement, placeChanges, type RuledOut } from '../placement/place-changes.ts';
+import type { ObjectWithSources, WantedChange } from '../placement/wanted-change.ts';
+import type { PrivateCopy } from '../private-copy.ts';
+import { displayPath } from '../repository.ts';
+import type { Tracer } from '../trace/tracer.ts';
+import { PatchAdder } from './add-patches.ts';
+import { type Cause, findCauses } from './find-causes.ts';
+import { filesIncludedBy, otherRootBuilds } from './other-builds.ts';
+import { type BuildWithEdits, type Mismatch, TrialBuilds } from './trial-builds.ts';
+
+/** How many times a trial may rule something out. Each change has only four methods, so few runs need more than two. */
+const MAX_FAILED_TRIALS = 8;
+
+/** What the rules want to change in one built object. */
+export interface WantedEdit extends Pick<WantedChange, 'selectedKeys' | 'isNested'> {
+  built: BuiltObject;
+  changes: Change[];
+}
+
+export interface Refusal {
+  wanted: WantedChange;
+  obstacle: Obstacle;
+}
+
+/** `files` is empty if there is a refusal. */
+export interface ProvenEdits {
+  files: EditedSources;
+  placements: Placement[];
+  refusals: Refusal[];
+  warnings: Diagnostic[];
+}
+
+/**
+ * Finds edits of the source files with which every build prints the wanted changes, and no others.
+ * `outputs` are what the named builds print now.
+ */
+export async function findProvenEdits(
+  wantedEdits: WantedEdit[],
+  outputs: BuildOutput[],
+  copy: PrivateCopy,
+  tracer: Tracer,
+): Promise<ProvenEdits> {
+  const build: BuildWithEdits = (builds, files) =>
+    copy.build(builds, new Map([...files].map(([path, { editedText }]) => [path, editedText])));
+  const editsByObject = new Map(wantedEdits.map((edit) => [edit.built, edit]));
+  const changesOf = (built: BuiltObject) => editsByObject.get(built)?.changes ?? [];
+  const trials = new TrialBuilds(outputs, changesOf, build);
+  const patchAdder = new PatchAdder(build);
+  const ruledOut: RuledOut = { layerKeys: new Map(), files: new Map(), methods: new Map() };
+  const traced = new Map<Build, ObjectWithSources[]>();
+  const wantedChanges: WantedChange[] = [];
+
+  async function trace(toTrace: BuildOutput[]): Promise<void> {
+    const traces = await tracer.trace(toTrace, changesOf);
+    for (const { build, objects } of toTrace) {
+      const targets = objects.map((built) => {
+        const target = {
+          ...built,
+          changes: changesOf(built),
+          trace: traces.get(build)?.objects[built.index],
+        } as ObjectWithSources;
+        const edit = editsByObject.get(built);
+        if (edit)
+          wantedChanges.push(
+            ...edit.changes.map((change) => ({
+              target,
+              change,
+              selectedKeys: edit.selectedKeys,
+              isNested: edit.isNested,
+            })),
+          );
+        return target;
+      });
+      traced.set(build, targets);
+    }
+  }
+
+  const changing = new Set(wantedEdits.map(({ built }) => built.build));
+  await trace(outputs.filter(({ build }) => changing.has(build)));
+  const named = outputs.map(({ build }) => build);
+  const builds = new Set([...named, ...(await otherRootBuilds(named, copy.context.repositoryRoot))]);
+  const refuse = (refusals: Refusal[]): ProvenEdits => ({
+    files: new Map(),
+    placements: [],
+    refusals,
+    warnings: trials.warnings,
+  });
+
+  for (let failedTrials = 0; ; ) {
+    const objects = [...traced.values()].flat();
+    const index = new LayerIndex(objects);
+    const placements = placeChanges(wantedChanges, index, ruledOut);
+    const refusals = placements.flatMap(({ wanted, obstacle }) => (obstacle ? { wanted, obstacle } : []));
+    if (refusals.length > 0) return refuse(refusals);
+
+    const needed = mapsThatJsonPatchesNeed(objects);
+    const { files, failures } = editLayers(placements, (layer) => needed.has(layerId(layer)));
+    for (const { layer, edit, reason } of failures) {
+      const file = displayPath(layer.file.path);
+      const obstacle: Obstacle =
+        reason.code === 'sops-seal-broken' ? { is: 'encrypted', file } : { is: 'not editable', file, reason };
+      ruledOut.layerKeys.set(layerKeyId(layer, edit.key), obstacle);
+    }
+    if (failures.length > 0) continue;
+
+    let causes = await patchAdder.add(placements, files);
+    if (causes.length === 0) {
+      // A build with no wanted change is the most likely to show a shared source, so those are tried first.
+      const affected = new Set([...(await buildsAffectedBy(files.keys(), [...builds])), ...changing]);
+      const ordered = [...affected].sort((a, b) => Number(traced.has(a)) - Number(traced.has(b)));
+      const { mismatches, broken } = await trials.run(ordered, files);
+      if (mismatches.length + broken.length === 0)
+        return { files, placements, refusals: [], warnings: trials.warnings };
+
+      for (const build of broken) {
+        builds.delete(build);
+        for (const file of build.is === 'kustomization' ? await filesIncludedBy(build) : [])
+          ruledOut.files.set(file, { is: 'used by broken build', file: displayPath(file), build: build.name });
+      }
+      // With the sources of these builds known, the next placement may avoid their mismatches by itself.
+      const untraced = mismatches.map(({ before }) => before).filter(({ build }) => !traced.has(build));
+      if (untraced.length > 0) await trace(untraced);
+      if (untraced.length + broken.length > 0) continue;
+      causes = (await Promise.all(mismatches.map((mismatch) => causesOf(mismatch, placements, files, index)))).flat();
+    }
+
+    if (++failedTrials > MAX_FAILED_TRIALS)
+      return refuse(causes.map(({ placement, obstacle }) => ({ wanted: placement.wanted, obstacle })));
+    for (const { placement, edit, obstacle } of causes) {
+      if (edit) ruledOut.layerKeys.set(layerKeyId(edit.layer, edit.edit.key), obstacle);
+      else ruledOut.methods.set(placement.wanted.change, { method: placement.method, obstacle });
+    }
+  }
+}
+
+async function causesOf(
+  mismatch: Mismatch,
+  placements: Placement[],
+  files: EditedSources,
+  index: LayerIndex,
+): Promise<Cause[]> {
+  const read = new Set<string>();
+  for (const file of files.keys())
+    if ((await buildsAffectedBy([file], [mismatch.before.build])).length > 0) read.add(file);
+  const causes = findCauses(mismatch, placements, read, index);
+  return causes.length > 0 ? causes : findCauses(mismatch, placements, new Set(files.keys()), index);
+}
+
+/** The `layerId` of each map that a JSON patch operation adds a key to. That operation fails if the map is absent. */
+function mapsThatJsonPatchesNeed(objects: ObjectWithSources[]): Set<string> {
+  const maps = objects.flatMap(({ trace }) => [...trace.layersByField.values()]);
+  return new Set(
+    maps
+      .filter((layers) => layers.some(({ jsonPatchField }) => jsonPatchField))
+      .flat()
+      .map(layerId),
+  );
+}

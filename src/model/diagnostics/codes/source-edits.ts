@@ -1,0 +1,38 @@
+import type { ValuePath } from '../../annotation-maps/role.ts';
+import type { FieldKey } from '../../field.ts';
+import type { ObjectRef } from '../../object.ts';
+import type { NoDetails } from '../no-details.ts';
+
+/** One value of one built object. The path is empty for the whole object. */
+export interface BuiltValue {
+  build: string;
+  object: ObjectRef;
+  path: ValuePath;
+}
+
+/** Why a change to a built object cannot be written in some place. */
+export type Obstacle =
+  /** The place also feeds this value, which must not change. */
+  | ({ is: 'shared' } & BuiltValue)
+  /** The place is `commonAnnotations`, and only pod templates must not change. */
+  | { is: 'pod templates' }
+  | { is: 'not found' }
+  | { is: 'encrypted'; file: string }
+  /** `reason` tells why the text of the file cannot be edited. */
+  | { is: 'not editable'; file: string; reason?: { code: string; details: unknown } }
+  /** A kustomization that does not build includes the file, so the effect on it cannot be checked. */
+  | { is: 'used by broken build'; file: string; build: string }
+  /** The values are absent if they may be secret, and `null` for a key that is absent. */
+  | ({ is: 'trial differs'; values?: { expected: string | null; actual: string | null } } & BuiltValue)
+  | { is: 'trial fails'; build: string; errorLines: string[] };
+
+/** Editing the sources of builds: each code, with the details that its message needs. */
+export interface SourceEditsCodes {
+  /** `source` is the file and line of the key, if they are known. */
+  'source-not-editable': FieldKey & { source?: string; obstacle: Obstacle };
+  'other-object-failed': NoDetails;
+  'source-changed': { file: string };
+  'source-not-written': { file: string; cause: string; notRestored: string[] };
+  'next-apply-restarts-pods': NoDetails;
+  'build-not-repeatable': { path: string };
+}
