@@ -16,11 +16,14 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findProgram } from '../cluster/connection/find-program.ts';
 import { folderAndParents } from '../manifests/read/files.ts';
-import { systemErrorCode } from '../util/errors.ts';
+import { RunError, systemErrorCode } from '../util/errors.ts';
 import { isInFolder, pathInCopy } from './repository.ts';
 
 /** Above either limit, an ignored file or folder is copied only if a build fails without it. */
 const MAX_IGNORED = { entries: 500, bytes: 20 * 2 ** 20 };
+
+/** Outside git, the repository is the current folder, which may be a whole home folder. */
+const MAX_FILES = 200_000;
 
 export interface CopyPaths {
   repositoryRoot: string;
@@ -29,41 +32,60 @@ export interface CopyPaths {
   copyRoot: string;
 }
 
-/**
- * Copies a file or a folder of the repository, and returns the big ignored paths that it left out.
- * Small ones are copied, because builds often need them: a chart's dependencies, or the `.env` file of a generator.
- */
-export async function copyTree(
-  top: string,
-  paths: CopyPaths,
-  isIgnored: (file: string) => boolean,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const inCopy = (file: string) => pathInCopy(file, paths.repositoryRoot, paths.copyRoot);
-  const omitted: string[] = [];
+/** Copies the parts of the repository that are asked for, each only once. */
+export class RepositoryCopier {
+  /** The big ignored paths that were left out. Small ones are copied, as builds often need them: a chart's dependencies, or an `.env` file. */
+  readonly omitted = new Set<string>();
+  readonly #paths: CopyPaths;
+  readonly #signal: AbortSignal;
+  readonly #isIgnored: (file: string) => boolean;
+  readonly #copiedFolders = new Set<string>();
+  #fileCount = 0;
 
-  async function copy(file: string, type: Pick<Dirent, 'isFile' | 'isDirectory' | 'isSymbolicLink'>): Promise<void> {
-    if (path.basename(file) === '.git' || file === paths.temporaryFolder) return;
-    if (type.isSymbolicLink()) {
-      // A link into the repository leads into the copy, even if it is absolute.
-      unlessUnreadable(() => symlinkSync(inCopy(realpathSync.native(file)), inCopy(file)));
-    } else if (isIgnored(file) && isBig(file)) omitted.push(file);
-    else if (type.isFile()) unlessUnreadable(() => copyFileSync(file, inCopy(file), constants.COPYFILE_FICLONE));
-    else if (type.isDirectory()) {
-      // This lets signal handlers and the spinner run.
-      await setImmediate();
-      signal.throwIfAborted();
-      mkdirSync(inCopy(file), { recursive: true });
-      for (const entry of entriesOf(file)) await copy(path.join(file, entry.name), entry);
-    }
+  constructor(paths: CopyPaths, signal: AbortSignal) {
+    this.#paths = paths;
+    this.#signal = signal;
+    this.#isIgnored = findIgnored(paths.repositoryRoot);
   }
 
-  await copy(top, statSync(top));
-  return omitted;
+  /** Returns false if the copy had it already. */
+  async add(top: string): Promise<boolean> {
+    if (this.#copiedFolders.has(top)) return false;
+    this.omitted.delete(top);
+    await this.#copy(top, statSync(top));
+    return true;
+  }
+
+  async #copy(file: string, type: Pick<Dirent, 'isFile' | 'isDirectory' | 'isSymbolicLink'>): Promise<void> {
+    const { repositoryRoot, copyRoot, temporaryFolder } = this.#paths;
+    const inCopy = (real: string) => pathInCopy(real, repositoryRoot, copyRoot);
+    if (++this.#fileCount > MAX_FILES) {
+      throw new RunError(
+        `cannot make a private copy of ${repositoryRoot}: it has more than ${MAX_FILES} files`,
+        'Run the command in the git repository or the folder that has the sources.',
+      );
+    }
+    // A link into the repository leads into the copy, even if it is absolute.
+    if (type.isSymbolicLink()) unlessUnreadable(() => symlinkSync(inCopy(realpathSync.native(file)), inCopy(file)));
+    if (type.isFile()) unlessUnreadable(() => copyFileSync(file, inCopy(file), constants.COPYFILE_FICLONE));
+    if (!type.isDirectory()) return;
+
+    // This lets signal handlers and the spinner run.
+    await setImmediate();
+    this.#signal.throwIfAborted();
+    mkdirSync(inCopy(file), { recursive: true });
+    this.#copiedFolders.add(file);
+    for (const entry of entriesOf(file)) {
+      const child = path.join(file, entry.name);
+      if (entry.name === '.git' || child === temporaryFolder || this.#copiedFolders.has(child)) continue;
+      if (!entry.isSymbolicLink() && this.#isIgnored(child) && isBig(child)) this.omitted.add(child);
+      else await this.#copy(child, entry);
+    }
+  }
 }
 
 /** Without git, hidden folders and `node_modules` count as ignored. */
-export function findIgnored(root: string): (file: string) => boolean {
+function findIgnored(root: string): (file: string) => boolean {
   const listed = git(root, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
   if (listed === undefined) return (file) => file !== root && /^(\.|node_modules$)/.test(path.basename(file));
   const ignored = new Set(listed.split('\0').flatMap((name) => (name ? path.resolve(root, name) : [])));

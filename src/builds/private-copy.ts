@@ -6,22 +6,24 @@ import { describeFileError } from '../io/file-error.ts';
 import { folderAndParents } from '../manifests/read/files.ts';
 import { RunError, systemErrorCode } from '../util/errors.ts';
 import type { Build, BuildContext, BuildResult } from './build.ts';
-import { type CopyPaths, copyGitFolder, copyTree, findIgnored, linkSurroundings } from './copy-repository.ts';
+import { type CopyPaths, copyGitFolder, linkSurroundings, RepositoryCopier } from './copy-repository.ts';
+import { kustomizationsReadBy } from './kustomizations.ts';
 import { isInFolder, pathInCopy } from './repository.ts';
 import { runBuilds } from './run-builds.ts';
 
 const SIGHUP_EXIT_CODE = 129;
 
-/** A copy of the repository for trial builds. It is made when it is first used, and removed when the process ends. */
+/**
+ * A copy of the repository for trial builds. It is made when it is first used, and removed when the process ends.
+ * It starts with what a build most likely reads, and gets more if that is not enough.
+ */
 export class PrivateCopy {
   readonly context: BuildContext;
   readonly #oneAtATime = pLimit(1);
   /** The builds that the copy is known to have every file for, or that fail in the repository too. */
   readonly #checked = new Set<Build>();
-  #paths?: CopyPaths;
-  #omitted: string[] = [];
-  #hasGitFolder = false;
-  #hasSurroundings = false;
+  #opened?: { paths: CopyPaths; copier: RepositoryCopier; hasGitFolder?: true; hasSurroundings?: true };
+  #temporaryFolder?: string;
 
   constructor(context: BuildContext) {
     this.context = context;
@@ -32,102 +34,130 @@ export class PrivateCopy {
    * repository, and may name new files.
    */
   build(builds: Build[], texts: ReadonlyMap<string, string> = new Map()): Promise<BuildResult[]> {
-    return this.#oneAtATime(async () => {
+    return this.#exclusively(async () => {
       if (builds.length === 0) return [];
+      await this.#addSourcesOf(builds, [...texts.keys()]);
       const results = await this.#buildWith(builds, texts);
-      const failed = results.flatMap(({ is, build }) => (is === 'failed' && !this.#checked.has(build) ? build : []));
+      const failed = buildsThat('failed', results).filter((build) => !this.#checked.has(build));
       return (await this.#addWhatIsMissing(failed, texts.size > 0)) ? this.#buildWith(builds, texts) : results;
     });
   }
 
   /** Adds all that the copy left out. Returns false if there was nothing. */
   complete(): Promise<boolean> {
-    return this.#oneAtATime(async () => [await this.#addSurroundings(), await this.#addOmitted()].includes(true));
+    return this.#exclusively(async () => [await this.#addRest(), await this.#addOmitted()].includes(true));
   }
 
   readonly remove = (): void => {
-    process.off('exit', this.remove).off('SIGHUP', exitOnHangUp);
     // A build that was just killed may still add a file.
-    if (this.#paths) rmSync(this.#paths.temporaryFolder, { recursive: true, force: true, maxRetries: 3 });
-    this.#paths = undefined;
+    if (this.#temporaryFolder) rmSync(this.#temporaryFolder, { recursive: true, force: true, maxRetries: 3 });
+    process.off('exit', this.remove).off('SIGHUP', exitOnHangUp);
+    this.#checked.clear();
+    this.#temporaryFolder = undefined;
+    this.#opened = undefined;
   };
 
-  async #buildWith(builds: Build[], texts: ReadonlyMap<string, string>): Promise<BuildResult[]> {
-    const paths = await this.#open();
-    if (!this.#hasGitFolder && builds.some(({ is }) => is === 'command')) {
-      this.#hasGitFolder = true;
-      await explainingErrors(async () => copyGitFolder(paths));
+  async #exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
+    try {
+      return await this.#oneAtATime(work);
+    } catch (error) {
+      if (!systemErrorCode(error) || this.context.signal.aborted) throw error;
+      throw new RunError(
+        `cannot build in a private copy of the repository in ${tmpdir()}: ${describeFileError(error)}`,
+        'To use another folder, set TMPDIR.',
+      );
     }
-    const files = [...texts.keys()];
-    await this.#addOmitted((omitted) => files.some((file) => isInFolder(omitted, file)));
+  }
+
+  async #buildWith(builds: Build[], texts: ReadonlyMap<string, string>): Promise<BuildResult[]> {
+    const { paths } = this.#open();
     const restores: (() => void)[] = [];
     try {
-      await explainingErrors(async () => {
-        for (const [file, text] of texts) replaceFile(paths, file, text, restores);
-      });
+      for (const [file, text] of texts) replaceFile(paths, file, text, restores);
       return await runBuilds(builds, paths.copyRoot, this.context);
     } finally {
       for (const restore of restores) restore();
     }
   }
 
+  /** Kustomize reads files only below the folders of its kustomizations. A command may read anything. */
+  async #addSourcesOf(builds: Build[], changedFiles: string[]): Promise<void> {
+    const opened = this.#open();
+    const { repositoryRoot } = this.context;
+    const folders = builds.flatMap((build) =>
+      build.is === 'command'
+        ? repositoryRoot
+        : [...kustomizationsReadBy(build.kustomization)].map(({ folder }) => folder),
+    );
+    for (const folder of new Set(folders)) {
+      if (isInFolder(repositoryRoot, folder)) await opened.copier.add(folder);
+      else this.#addSurroundings();
+    }
+    await this.#addOmitted((omitted) => changedFiles.some((file) => isInFolder(omitted, file)));
+    if (opened.hasGitFolder || builds.every(({ is }) => is !== 'command')) return;
+    opened.hasGitFolder = true;
+    copyGitFolder(opened.paths);
+  }
+
   /** If a build works in the repository and not in the unchanged copy, it needs something that the copy left out. */
   async #addWhatIsMissing(failed: Build[], hadChanges: boolean): Promise<boolean> {
-    if (this.#hasSurroundings && this.#omitted.length === 0) return false;
     for (const build of failed) this.#checked.add(build);
-    const withResult = (is: BuildResult['is'], results: BuildResult[]) =>
-      results.flatMap((result) => (result.is === is ? result.build : []));
-    const failingUnchanged = async (builds: Build[]) => withResult('failed', await this.#buildWith(builds, new Map()));
-
+    const failingUnchanged = async (builds: Build[]) => buildsThat('failed', await this.#buildWith(builds, new Map()));
     const suspects = hadChanges ? await failingUnchanged(failed) : failed;
-    const incomplete = withResult('built', await runBuilds(suspects, this.context.repositoryRoot, this.context));
+    const incomplete = buildsThat('built', await runBuilds(suspects, this.context.repositoryRoot, this.context));
     if (incomplete.length === 0) return false;
-    await this.#addSurroundings();
-    if (this.#omitted.length > 0 && (await failingUnchanged(incomplete)).length > 0) await this.#addOmitted();
+    await this.#addRest();
+    if (this.#open().copier.omitted.size > 0 && (await failingUnchanged(incomplete)).length > 0)
+      await this.#addOmitted();
     return true;
   }
 
-  async #addSurroundings(): Promise<boolean> {
-    if (this.#hasSurroundings) return false;
-    const paths = await this.#open();
-    this.#hasSurroundings = true;
-    await explainingErrors(async () => linkSurroundings(paths));
+  async #addRest(): Promise<boolean> {
+    return [await this.#open().copier.add(this.context.repositoryRoot), this.#addSurroundings()].includes(true);
+  }
+
+  #addSurroundings(): boolean {
+    const opened = this.#open();
+    if (opened.hasSurroundings) return false;
+    opened.hasSurroundings = true;
+    linkSurroundings(opened.paths);
     return true;
   }
 
   async #addOmitted(isNeeded = (_omitted: string) => true): Promise<boolean> {
-    const paths = await this.#open();
-    const needed = this.#omitted.filter(isNeeded);
-    this.#omitted = this.#omitted.filter((omitted) => !needed.includes(omitted));
-    for (const top of needed) await explainingErrors(() => copyTree(top, paths, () => false, this.context.signal));
-    return needed.length > 0;
+    const { copier } = this.#open();
+    let hasAdded = false;
+    // A folder may have another omitted one in it. The loop visits that too.
+    for (const omitted of copier.omitted) if (isNeeded(omitted) && (await copier.add(omitted))) hasAdded = true;
+    return hasAdded;
   }
 
-  async #open(): Promise<CopyPaths> {
-    if (this.#paths) return this.#paths;
+  #open() {
+    if (this.#opened) return this.#opened;
     const { repositoryRoot, signal } = this.context;
+    signal.throwIfAborted();
     // SIGINT and SIGTERM end in `process.exit` too.
     process.on('exit', this.remove).on('SIGHUP', exitOnHangUp);
-    try {
-      return await explainingErrors(async () => {
-        // `mkdtemp` gives the folder the mode 0700.
-        const temporaryFolder = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'annotate-where-')));
-        const fromTop = path.relative(path.parse(repositoryRoot).root, repositoryRoot);
-        const paths = { repositoryRoot, temporaryFolder, copyRoot: path.join(temporaryFolder, 'copy', fromTop) };
-        this.#paths = paths;
-        this.#omitted = await copyTree(repositoryRoot, paths, findIgnored(repositoryRoot), signal);
-        return paths;
-      });
-    } catch (error) {
-      this.remove();
-      throw error;
+    // `mkdtemp` gives the folder the mode 0700.
+    const temporaryFolder = mkdtempSync(path.join(realpathSync.native(tmpdir()), 'annotate-where-'));
+    this.#temporaryFolder = temporaryFolder;
+    const copyRoot = path.join(temporaryFolder, 'copy', path.relative(path.parse(repositoryRoot).root, repositoryRoot));
+    for (const folder of [repositoryRoot, realpathSync.native('.')]) {
+      mkdirSync(pathInCopy(folder, repositoryRoot, copyRoot), { recursive: true });
     }
+    const paths = { repositoryRoot, temporaryFolder, copyRoot };
+    this.#opened = { paths, copier: new RepositoryCopier(paths, signal) };
+    return this.#opened;
   }
+}
+
+function buildsThat(is: BuildResult['is'], results: BuildResult[]): Build[] {
+  return results.flatMap((result) => (result.is === is ? result.build : []));
 }
 
 /** By default, SIGHUP ends the process without an `exit` event. */
 function exitOnHangUp(): void {
-  if (process.listenerCount('SIGHUP') === 1) process.exit(SIGHUP_EXIT_CODE);
+  if (process.listeners('SIGHUP').every((listener) => listener === exitOnHangUp)) process.exit(SIGHUP_EXIT_CODE);
 }
 
 /** Moves the old file aside and writes a new one. So the text never goes through a link, symbolic or hard. */
@@ -143,16 +173,4 @@ function replaceFile(paths: CopyPaths, file: string, text: string, restores: (()
   if (mode !== undefined) renameSync(target, saved);
   restores.push(() => (mode === undefined ? rmSync(target, { force: true }) : renameSync(saved, target)));
   writeFileSync(target, text, { flag: 'wx', mode });
-}
-
-async function explainingErrors<Value>(work: () => Promise<Value>): Promise<Value> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!systemErrorCode(error)) throw error;
-    throw new RunError(
-      `cannot make a private copy of the repository in ${tmpdir()}: ${describeFileError(error)}`,
-      'To use another folder, set TMPDIR.',
-    );
-  }
 }

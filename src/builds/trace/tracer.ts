@@ -18,12 +18,16 @@ interface Tracing extends BuildTrace {
   output: BuildOutput;
   sources: SourceMarks[];
   objects: TracedObject[];
+  specKeyCount: number;
+  /** The scalars that a build has looked for already. */
+  searchedTexts: Set<string>;
 }
 
 /** Finds the sources of built objects. It marks the sources in the private copy, and builds them again. */
 export class Tracer {
   readonly #copy: PrivateCopy;
   readonly #sourcesByPath = new Map<string, SourceMarks>();
+  readonly #known = new Map<Build, Tracing>();
   readonly #marksById = new Map<string, Mark>();
   /** Later calls trace these too, so that they show which other builds the same field feeds. */
   readonly #specKeys = new Set<string>();
@@ -32,25 +36,32 @@ export class Tracer {
     this.#copy = copy;
   }
 
-  /** Takes what the builds printed in the repository. The builds of one call run in parallel. */
+  /** Takes what the builds printed in the repository. The builds of one call run in parallel. A build is traced only once. */
   async trace(outputs: BuildOutput[], wantedKeys: WantedKeys = () => []): Promise<Map<Build, BuildTrace>> {
     const keys = outputs.flatMap(({ objects }) => objects.flatMap(wantedKeys));
     for (const { field, key } of keys) if (field === 'spec') this.#specKeys.add(key);
 
-    const first = await this.#traceMaps(outputs, false);
-    await this.#traceScalars(first, wantedKeys);
+    const isKnown = ({ build }: BuildOutput) => this.#known.get(build)?.specKeyCount === this.#specKeys.size;
+    await this.#traceMaps(
+      outputs.filter((output) => !isKnown(output)),
+      false,
+    );
+    const tracingsOf = (some: BuildOutput[]) => some.map(({ build }) => this.#known.get(build) as Tracing);
+    await this.#traceScalars(tracingsOf(outputs), wantedKeys);
+
     // A command may read files that it does not name, as a script does.
-    const incomplete = first.filter((tracing) => tracing.output.build.is === 'command' && hasGaps(tracing, wantedKeys));
     const wider: BuildOutput[] = [];
-    for (const { output, sources } of incomplete) {
+    for (const tracing of tracingsOf(outputs)) {
+      const { output, sources } = tracing;
+      if (output.build.is !== 'command' || !hasGaps(tracing, wantedKeys)) continue;
       if ((await this.#sourcesOf(output.build, true)).some((source) => !sources.includes(source))) wider.push(output);
     }
-    const second = await this.#traceMaps(wider, true);
-    await this.#traceScalars(second, wantedKeys);
-    return new Map([...first, ...second].map((tracing) => [tracing.output.build, tracing]));
+    await this.#traceMaps(wider, true);
+    await this.#traceScalars(tracingsOf(wider), wantedKeys);
+    return new Map(tracingsOf(outputs).map((tracing) => [tracing.output.build, tracing]));
   }
 
-  async #traceMaps(outputs: BuildOutput[], everywhere: boolean): Promise<Tracing[]> {
+  async #traceMaps(outputs: BuildOutput[], everywhere: boolean): Promise<void> {
     const sourcesByOutput = new Map<BuildOutput, SourceMarks[]>();
     for (const output of outputs) sourcesByOutput.set(output, await this.#sourcesOf(output.build, everywhere));
     const marksOf = (source: SourceMarks) => [
@@ -59,19 +70,24 @@ export class Tracer {
     ];
     const marked = await this.#build([...sourcesByOutput].map(([output, all]) => [output, all.flatMap(marksOf)]));
     const context = { marksById: this.#marksById, helpersOf: (template: RelatedFile) => this.#helpersOf(template) };
-    return [...marked].map(([output, { objects, unmarked, failure }]) => ({
-      output,
-      sources: sourcesByOutput.get(output) ?? [],
-      objects: output.objects.map(({ object }, index) => new TracedObject(object, objects[index], context)),
-      unmarkedCount: unmarked.filter(({ layer }) => layer).length,
-      failure,
-    }));
+    for (const [output, { objects, unmarked, failure }] of marked) {
+      this.#known.set(output.build, {
+        output,
+        sources: sourcesByOutput.get(output) ?? [],
+        objects: output.objects.map(({ object }, index) => new TracedObject(object, objects[index], context)),
+        unmarkedCount: unmarked.filter(({ layer }) => layer).length,
+        failure,
+        specKeyCount: this.#specKeys.size,
+        searchedTexts: new Set(),
+      });
+    }
   }
 
   async #traceScalars(tracings: Tracing[], wantedKeys: WantedKeys): Promise<void> {
     const searches = tracings.map((tracing) => {
       const keys = tracing.failure ? [] : unexplainedKeys(tracing, wantedKeys);
-      const texts = [...new Set(keys.map(({ text }) => text))];
+      const texts = [...new Set(keys.map(({ text }) => text))].filter((text) => !tracing.searchedTexts.has(text));
+      for (const text of texts) tracing.searchedTexts.add(text);
       const marks = tracing.sources.flatMap((source) => texts.flatMap((text) => source.ofScalars(text)));
       return { tracing, keys, marks };
     });
