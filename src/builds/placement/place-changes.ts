@@ -24,8 +24,8 @@ export interface Placement {
 
 /** What earlier trials have ruled out, and why. */
 export interface RuledOut {
-  /** By `layerKeyId`. */
-  layerKeys: Map<string, Obstacle>;
+  /** By `layerEditId`. */
+  layerEdits: Map<string, Obstacle>;
   /** By real path. */
   files: Map<string, Obstacle>;
   /** The last method that has failed for a change. Those before it are ruled out too. */
@@ -40,8 +40,8 @@ interface Context {
 /** The edits that make a change, or what is in their way. */
 type Attempt = LayerEdit[] | Obstacle;
 
-export function layerKeyId(layer: Layer, key: string): string {
-  return `${layerId(layer)} ${key}`;
+export function layerEditId({ layer, edit }: LayerEdit): string {
+  return `${layerId(layer)} ${edit.action} ${edit.key}`;
 }
 
 export function isPatchMethod(method: Method): method is PatchMethod {
@@ -179,18 +179,15 @@ function overridingLayers({ target, change }: WantedChange, removals: LayerEdit[
   const canHold = (layer: Layer) =>
     layer.kind === 'strategic patch' ||
     (layer.kind === 'json patch' && (layer.jsonPatchField ? change.field !== 'spec' : change.to !== null));
-  const isTransformer = ({ nestedPath }: Layer) => nestedPath[0]?.[0] === 'transformers';
+  const { folder, file } = build.kustomization;
   const isLate = isSetAfterPatches({ target, change });
+  const runsLateEnough = ({ nestedPath }: Layer) => !isLate || nestedPath[0]?.[0] === 'transformers';
+  // The order of the patches is not known. One that an earlier run has added is the last one in the kustomization itself.
+  const rank = (layer: Layer) =>
+    layer === trace.winnerOf(change) ? 3 : layer.file.path === file.path ? 2 : Number(!layer.isAbsent);
   return layersFor(target, change)
-    .filter(
-      (layer) =>
-        canHold(layer) && isInFolder(build.kustomization.folder, layer.file.path) && (!isLate || isTransformer(layer)),
-    )
+    .filter((layer) => canHold(layer) && isInFolder(folder, layer.file.path) && runsLateEnough(layer))
     .sort((a, b) => rank(b) - rank(a) || layerId(b).localeCompare(layerId(a), 'en', { numeric: true }));
-
-  function rank(layer: Layer): number {
-    return Number(holdsKey(layer, change.key)) * 2 + Number(!layer.isAbsent);
-  }
 }
 
 /** A kustomization applies its `commonAnnotations` and `labels` after its `patches`. */
@@ -229,7 +226,7 @@ function obstacleOf(layer: Layer, objections: LayerUse[], isNested: boolean): Ob
   const byIsOwnMap = groupBy(objections, ({ fieldKey }) => isInMetadata(fieldKey.field));
   const use = byIsOwnMap.get(true)?.[0] ?? objections[0];
   if (!use) return undefined;
-  const isCommonAnnotations = layer.nestedPath.at(-1)?.at(-1) === 'commonAnnotations';
+  const isCommonAnnotations = layer.kind === 'common' && layer.nestedPath.at(-1)?.at(-1) === 'commonAnnotations';
   if (isCommonAnnotations && !isNested && !byIsOwnMap.has(true)) return { is: 'pod templates' };
   const { build, object } = use.target;
   return {
@@ -242,9 +239,7 @@ function obstacleOf(layer: Layer, objections: LayerUse[], isNested: boolean): Ob
 
 function findRuledOut(edits: LayerEdit[], { ruledOut }: Context): Obstacle | undefined {
   return edits
-    .map(
-      ({ layer, edit }) => ruledOut.files.get(layer.file.path) ?? ruledOut.layerKeys.get(layerKeyId(layer, edit.key)),
-    )
+    .map((edit) => ruledOut.files.get(edit.layer.file.path) ?? ruledOut.layerEdits.get(layerEditId(edit)))
     .find((obstacle) => obstacle !== undefined);
 }
 

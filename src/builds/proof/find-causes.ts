@@ -63,7 +63,10 @@ export function findCauses(
         target.index === difference.index &&
         isDeepStrictEqual(fieldKeyPath(target.object.kind, change), difference.path),
     );
-    if (unfulfilled) return [{ placement: unfulfilled, obstacle }];
+    // A patch with a `target` builds `key: null` as the string "null". Another patch of the build may still do.
+    const badDeletion =
+      difference.actual === 'null' ? unfulfilled?.edits.find(({ edit }) => edit.value === null) : undefined;
+    if (unfulfilled) return [{ placement: unfulfilled, edit: badDeletion, obstacle }];
     const hasValue = (text: unknown, value: string | null) => Boolean(value) && String(text).includes(String(value));
     return narrowDown(suspects, [
       (suspect) => {

@@ -5,7 +5,7 @@ import type { Build, BuildOutput, BuiltObject } from '../build.ts';
 import { buildsAffectedBy } from '../kustomizations.ts';
 import { type EditedSources, editLayers } from '../placement/edit-sources.ts';
 import { LayerIndex, layerId } from '../placement/layer-index.ts';
-import { layerKeyId, type Placement, placeChanges, type RuledOut } from '../placement/place-changes.ts';
+import { layerEditId, type Placement, placeChanges, type RuledOut } from '../placement/place-changes.ts';
 import type { ObjectWithSources, WantedChange } from '../placement/wanted-change.ts';
 import type { PrivateCopy } from '../private-copy.ts';
 import { displayPath } from '../repository.ts';
@@ -53,7 +53,7 @@ export async function findProvenEdits(
   const changesOf = (built: BuiltObject) => editsByObject.get(built)?.changes ?? [];
   const trials = new TrialBuilds(outputs, changesOf, build);
   const patchAdder = new PatchAdder(build);
-  const ruledOut: RuledOut = { layerKeys: new Map(), files: new Map(), methods: new Map() };
+  const ruledOut: RuledOut = { layerEdits: new Map(), files: new Map(), methods: new Map() };
   const traced = new Map<Build, ObjectWithSources[]>();
   const wantedChanges: WantedChange[] = [];
 
@@ -106,7 +106,7 @@ export async function findProvenEdits(
       const file = displayPath(layer.file.path);
       const obstacle: Obstacle =
         reason.code === 'sops-seal-broken' ? { is: 'encrypted', file } : { is: 'not editable', file, reason };
-      ruledOut.layerKeys.set(layerKeyId(layer, edit.key), obstacle);
+      ruledOut.layerEdits.set(layerEditId({ layer, edit }), obstacle);
     }
     if (failures.length > 0) continue;
 
@@ -134,7 +134,7 @@ export async function findProvenEdits(
     if (++failedTrials > MAX_FAILED_TRIALS)
       return refuse(causes.map(({ placement, obstacle }) => ({ wanted: placement.wanted, obstacle })));
     for (const { placement, edit, obstacle } of causes) {
-      if (edit) ruledOut.layerKeys.set(layerKeyId(edit.layer, edit.edit.key), obstacle);
+      if (edit) ruledOut.layerEdits.set(layerEditId(edit), obstacle);
       else ruledOut.methods.set(placement.wanted.change, { method: placement.method, obstacle });
     }
   }

@@ -41,7 +41,7 @@ function built(name, layers, ...changes) {
 function place(...objects) {
   const wanted = objects.flatMap((target) => target.changes.map((change) => ({ target, change, selectedKeys: [] })));
   const placements = placeChanges(wanted, new LayerIndex(objects), {
-    layerKeys: new Map(),
+    layerEdits: new Map(),
     files: new Map(),
     methods: new Map(),
   });

@@ -198,6 +198,37 @@ test.for(['a-', ''])(
   },
 );
 
+test('a deletion does not go into a patch with a target, and later deletions join the first', async ({ local }) => {
+  const text = `${PATCHED}  target:\n    kind: Service\n`;
+  const repository = repositoryIn(local, {
+    ...TWO_OVERLAYS,
+    'base/web.yaml': service('web', { owner: 'a', pager: 'a' }),
+    'prod/kustomization.yaml': text,
+    'prod/web.yaml': service('web', { owner: 'b', pager: 'b', tier: 'gold' }),
+  });
+  await edit(repository, '-k prod --remove owner');
+  expect(await edit(repository, '-k prod --remove pager')).toEqual({
+    'prod/kustomization.yaml': text + inlinePatch({ owner: null, pager: null }).replace('patches:\n', ''),
+    'prod/web.yaml': service('web', { tier: 'gold' }),
+  });
+});
+
+test('a value that a replacement copies to another field is changed after the replacement', async ({ local }) => {
+  const repository = repositoryIn(local, {
+    'kustomization.yaml':
+      'resources:\n- web.yaml\nreplacements:\n- source: {kind: Service, fieldPath: metadata.annotations.owner}\n  targets:\n  - select: {kind: Service}\n    fieldPaths: [metadata.annotations.copy]\n',
+    'web.yaml': service('web', { owner: 'a', copy: 'none' }),
+  });
+  await edit(repository, '-k . --match owner=a --set owner=b');
+  expect(await repository.annotations('kubectl kustomize')).toEqual({ web: { owner: 'b', copy: 'a' } });
+});
+
+test('a command that builds a kustomization may edit it', async ({ local }) => {
+  const repository = repositoryIn(local, { ...BASE, 'prod/kustomization.yaml': OVERLAY });
+  const { stderr } = await repository.run(['--build', 'kubectl kustomize prod', '--in-place', '--remove', 'owner']);
+  expect(repository.changedFiles(), stderr).toEqual({ 'base/web.yaml': service('web') });
+});
+
 test('a patch finds a generated ConfigMap before its hash', async ({ local }) => {
   const repository = repositoryIn(local, {
     ...TWO_OVERLAYS,
