@@ -65,5 +65,8 @@ function fileEditOf(group: LayerEdit[], keepsMap: KeepsMap): FileEdit {
   const isRemovedIfEmpty = (isMetadata || kind === 'common' || kind.startsWith('generator')) && !keepsMap(layer);
   const isOptional = isRemovedIfEmpty && nestedPath.at(-1)?.at(-1) !== 'pairs';
   const whenEmpty = kind === 'manifest' ? 'remove with parents' : 'remove';
-  return { source, maps: [{ nestedPath, keys, jsonPatchField, whenEmpty: isOptional ? whenEmpty : undefined }] };
+  return {
+    source,
+    maps: [{ nestedPath, keys, jsonPatchField, mayEmptyPatch: true, whenEmpty: isOptional ? whenEmpty : undefined }],
+  };
 }

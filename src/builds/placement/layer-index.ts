@@ -3,7 +3,7 @@ import { fieldKeyId, fieldKeyPath } from '../../model/change.ts';
 import type { FieldKey } from '../../model/field.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { Layer, SourcePlace } from '../trace/layer.ts';
-import type { ObjectWithSources } from './wanted-change.ts';
+import type { ObjectWithSources, WantedChange } from './wanted-change.ts';
 
 /** One key of a built object that a layer feeds, or would feed if the key were written there. */
 export interface LayerUse {
@@ -53,6 +53,19 @@ export function layersFor({ trace, object }: ObjectWithSources, fieldKey: FieldK
 
 export function holdsKey({ entries, deletedKeys }: Layer, key: string): boolean {
   return Object.hasOwn(entries, key) || deletedKeys.includes(key);
+}
+
+/**
+ * `commonAnnotations` and `labels` put one and the same YAML node into an object's metadata, selector and pod template.
+ * A strategic merge patch that gives one of them a new value then changes them all. A JSON patch does not.
+ */
+export function sharesValueWithOtherMaps({
+  target: { trace },
+  change,
+}: Pick<WantedChange, 'target' | 'change'>): boolean {
+  const feedsSeveralMaps = (layer: Layer) =>
+    [...trace.layersByField.values()].filter((layers) => layers.includes(layer)).length > 1;
+  return change.to !== null && trace.layersOf(change).some(feedsSeveralMaps);
 }
 
 function usesIn(target: ObjectWithSources, { field, key }: FieldKey): LayerUse[] {

@@ -3,7 +3,8 @@ import { formatJsonPointer } from '../../manifests/nested/json-pointer.ts';
 import { pathOfFirstList } from '../../model/annotation-maps/path.ts';
 import { type Change, fieldKeyPath, objectAfterChanges, toMergePatch } from '../../model/change.ts';
 import { getFieldByPath, type KubeObject, type Metadata } from '../../model/object.ts';
-import type { PatchMethod } from './wanted-change.ts';
+import { sharesValueWithOtherMaps } from './layer-index.ts';
+import type { PatchMethod, WantedChange } from './wanted-change.ts';
 
 /** The list of a kustomization that each method adds to. */
 export const LIST_OF_METHOD = { patch: 'patches', transformer: 'transformers' } as const;
@@ -29,21 +30,23 @@ export function objectAsPatched(probed: KubeObject, method: PatchMethod): KubeOb
  * The entries that make the changes in one object. `object` and `others` are as the patch finds them.
  *
  * A strategic merge patch reads best. It gets no `target`, because kustomize then writes `key: null` as the string "null".
- * A JSON patch is needed for a map in a list, and if the name alone also fits another object.
+ * A JSON patch is needed for a map in a list, for a value that other maps share, and if the name alone also fits another object.
  */
 export function patchEntries(
   method: PatchMethod,
   object: KubeObject,
   others: KubeObject[],
-  changes: Change[],
+  wantedChanges: WantedChange[],
 ): unknown[] {
   const { apiVersion, kind } = object;
   const { name, namespace } = object.metadata;
   const sameKind = others.filter((other) => other.kind === kind);
   const isOwnId = (id: ObjectId) => id.name === name && id.namespace === (namespace ?? 'default');
   const isAmbiguous = sameKind.some((other) => idsOf(other).some(isOwnId) && other.apiVersion === apiVersion);
-  const forJsonPatch = changes.filter((change) => isAmbiguous || pathOfFirstList(fieldKeyPath(kind, change)));
-  const forMergePatch = changes.filter((change) => !forJsonPatch.includes(change));
+  const needsJsonPatch = (wanted: WantedChange) =>
+    isAmbiguous || pathOfFirstList(fieldKeyPath(kind, wanted.change)) || sharesValueWithOtherMaps(wanted);
+  const forJsonPatch = wantedChanges.filter(needsJsonPatch).map(({ change }) => change);
+  const forMergePatch = wantedChanges.filter((wanted) => !needsJsonPatch(wanted)).map(({ change }) => change);
 
   const patches: object[] = [];
   if (forMergePatch.length > 0) {
@@ -67,10 +70,12 @@ function listEntry(method: PatchMethod, name: string, patch: object): unknown {
   return asText({ apiVersion: 'builtin', kind: 'PatchTransformer', metadata: { name }, ...patch });
 }
 
-/** Kustomize trims a patch, so a value that ends in a line break must not be written as a `|` block. */
+/** Kustomize trims a patch, so a `|` block at its end would lose its last line break. */
 function asText(value: object): string {
-  const text = formatYaml(value).trimEnd();
-  return /\\n"/.test(JSON.stringify(value)) ? JSON.stringify(value, null, 2) : text;
+  const lastValue = (inner: unknown): unknown =>
+    typeof inner === 'object' && inner ? lastValue(Object.values(inner).at(-1)) : inner;
+  const text = formatYaml(value);
+  return String(lastValue(value)).endsWith('\n') ? `${text}# This line keeps the line break above.` : text.trimEnd();
 }
 
 interface ObjectId {

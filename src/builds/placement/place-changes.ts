@@ -6,7 +6,14 @@ import { toObjectRef } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { isInFolder } from '../repository.ts';
 import type { Layer } from '../trace/layer.ts';
-import { holdsKey, type LayerIndex, type LayerUse, layerId, layersFor } from './layer-index.ts';
+import {
+  holdsKey,
+  type LayerIndex,
+  type LayerUse,
+  layerId,
+  layersFor,
+  sharesValueWithOtherMaps,
+} from './layer-index.ts';
 import { METHODS, type Method, type ObjectWithSources, type PatchMethod, type WantedChange } from './wanted-change.ts';
 
 export interface LayerEdit {
@@ -177,7 +184,7 @@ function overridingLayers({ target, change }: WantedChange, removals: LayerEdit[
     return winner?.kind === 'values' && removals.some(({ layer }) => layer === winner) ? [winner] : [];
   }
   const canHold = (layer: Layer) =>
-    layer.kind === 'strategic patch' ||
+    (layer.kind === 'strategic patch' && !sharesValueWithOtherMaps({ target, change })) ||
     (layer.kind === 'json patch' && (layer.jsonPatchField ? change.field !== 'spec' : change.to !== null));
   const { folder, file } = build.kustomization;
   const isLate = isSetAfterPatches({ target, change });

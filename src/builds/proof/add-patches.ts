@@ -33,7 +33,7 @@ export class PatchAdder {
       for (const [method, group] of groupBy(inBuild, (placement) => placement.method as PatchMethod)) {
         const objects = (this.#probed.get(build) ?? []).map((object) => objectAsPatched(object, method));
         const entries = [...groupBy(group, ({ wanted }) => wanted.target)].flatMap(([{ index, object }, ofObject]) => {
-          const changes = ofObject.map(({ wanted }) => wanted.change);
+          const changes = ofObject.map(({ wanted }) => wanted);
           return patchEntries(method, objects[index] ?? object, objects.toSpliced(index, 1), changes);
         });
         if (addToKustomization(files, file, LIST_OF_METHOD[method], entries)) continue;

@@ -1,6 +1,7 @@
 import type { Change } from '../../model/change.ts';
 import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
+import { groupBy } from '../../util/group-by.ts';
 import type { Build, BuildOutput, BuiltObject } from '../build.ts';
 import { buildsAffectedBy } from '../kustomizations.ts';
 import { type EditedSources, editLayers } from '../placement/edit-sources.ts';
@@ -9,6 +10,7 @@ import { layerEditId, type Placement, placeChanges, type RuledOut } from '../pla
 import type { ObjectWithSources, WantedChange } from '../placement/wanted-change.ts';
 import type { PrivateCopy } from '../private-copy.ts';
 import { displayPath } from '../repository.ts';
+import type { Layer } from '../trace/layer.ts';
 import type { Tracer } from '../trace/tracer.ts';
 import { PatchAdder } from './add-patches.ts';
 import { type Cause, findCauses } from './find-causes.ts';
@@ -100,7 +102,7 @@ export async function findProvenEdits(
     const refusals = placements.flatMap(({ wanted, obstacle }) => (obstacle ? { wanted, obstacle } : []));
     if (refusals.length > 0) return refuse(refusals);
 
-    const needed = mapsThatJsonPatchesNeed(objects);
+    const needed = mapsThatJsonPatchesNeed(objects, placements);
     const { files, failures } = editLayers(placements, (layer) => needed.has(layerId(layer)));
     for (const { layer, edit, reason } of failures) {
       const file = displayPath(layer.file.path);
@@ -154,11 +156,17 @@ async function causesOf(
 }
 
 /** The `layerId` of each map that a JSON patch operation adds a key to. That operation fails if the map is absent. */
-function mapsThatJsonPatchesNeed(objects: ObjectWithSources[]): Set<string> {
+function mapsThatJsonPatchesNeed(objects: ObjectWithSources[], placements: Placement[]): Set<string> {
+  const editsByLayer = groupBy(
+    placements.flatMap(({ edits }) => edits),
+    ({ layer }) => layer,
+  );
+  const staysAsOperation = (layer: Layer) =>
+    layer.jsonPatchField && !editsByLayer.get(layer)?.every(({ edit }) => edit.action === 'remove');
   const maps = objects.flatMap(({ trace }) => [...trace.layersByField.values()]);
   return new Set(
     maps
-      .filter((layers) => layers.some(({ jsonPatchField }) => jsonPatchField))
+      .filter((layers) => layers.some(staysAsOperation))
       .flat()
       .map(layerId),
   );

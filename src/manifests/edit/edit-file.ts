@@ -95,7 +95,8 @@ function buildEditTree(
     const operationEdits = group.map((edit) => ({ ...edit, index: pathOf(edit).at(-1) as number }));
     addOperationEdits(tree, operations, operationEdits, refuse);
     // kustomize accepts `[]` under `patches`, but not under `patchesJson6902`. A patch file may be listed under either.
-    if (stringPath.at(-3) !== 'patches' && (valueAfter(operations, tree) as []).length === 0) {
+    const mayBeEmpty = stringPath.at(-3) === 'patches' || group.every(({ map }) => map.mayEmptyPatch);
+    if (!mayBeEmpty && (valueAfter(operations, tree) as []).length === 0) {
       refuse(tree.owners(), reason('json-patch-not-editable', { why: 'cannot remove the operation' }));
     }
   }

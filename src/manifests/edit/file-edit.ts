@@ -20,6 +20,8 @@ export interface MapEdit {
    * - `remove with parents`: it is removed, and so is each parent that becomes empty.
    */
   whenEmpty?: 'remove' | 'remove with parents';
+  /** True if a JSON patch may lose its last operation, because the caller checks that kustomize still accepts it. */
+  mayEmptyPatch?: boolean;
   /** True if every value must be a string. Only then may a value that is a map or a list be written as text. */
   holdsOnlyStrings?: boolean;
 }

@@ -229,6 +229,44 @@ test('a command that builds a kustomization may edit it', async ({ local }) => {
   expect(repository.changedFiles(), stderr).toEqual({ 'base/web.yaml': service('web') });
 });
 
+test("a label of a base's commonLabels changes in the metadata, and not in the selector", async ({ local }) => {
+  const repository = repositoryIn(local, {
+    ...TWO_OVERLAYS,
+    'base/kustomization.yaml': 'resources:\n- web.yaml\ncommonLabels:\n  team: a\n',
+    'base/web.yaml': deployment('web'),
+  });
+  const first = await edit(repository, '-k prod --set-label team=b --overwrite');
+  expect(first).toEqual({
+    'prod/kustomization.yaml': expect.stringContaining('path: /metadata/labels/team\n      value: b'),
+  });
+  const second = await edit(repository, '-k prod --set-label team=c --overwrite');
+  expect(second['prod/kustomization.yaml']).toBe(first['prod/kustomization.yaml'].replace('value: b', 'value: c'));
+});
+
+test('a removal takes the last operation out of a patch file', async ({ local }) => {
+  const repository = repositoryIn(local, {
+    ...TWO_OVERLAYS,
+    'prod/kustomization.yaml': `${PATCHED}  target:\n    kind: Service\n`,
+    'prod/web.yaml': '- {op: replace, path: /metadata/annotations/owner, value: b}\n',
+  });
+  expect(await edit(repository, '-k . -R --remove owner')).toEqual({
+    'base/web.yaml': service('web'),
+    'prod/web.yaml': '[]\n',
+  });
+});
+
+test('values that look like other YAML are strings in a new patch', async ({ local }) => {
+  const values = { a: 'null', b: 'on', c: '0123', d: '2020-01-01', e: 'x\n y', f: 'x\ny\n' };
+  const repository = repositoryIn(local, TWO_OVERLAYS);
+  const { stderr } = await repository.run([
+    '-k',
+    'prod',
+    '--in-place',
+    ...Object.entries(values).map((pair) => `--set=${pair.join('=')}`),
+  ]);
+  expect(await repository.annotations('kubectl kustomize prod'), stderr).toEqual({ web: { owner: 'a', ...values } });
+});
+
 test('a patch finds a generated ConfigMap before its hash', async ({ local }) => {
   const repository = repositoryIn(local, {
     ...TWO_OVERLAYS,
