@@ -1,4 +1,15 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
@@ -49,8 +60,7 @@ export class PrivateCopy {
   }
 
   readonly remove = (): void => {
-    // A build that was just killed may still add a file.
-    if (this.#temporaryFolder) rmSync(this.#temporaryFolder, { recursive: true, force: true, maxRetries: 3 });
+    if (this.#temporaryFolder) removeFolder(this.#temporaryFolder);
     process.off('exit', this.remove).off('SIGHUP', exitOnHangUp);
     this.#checked.clear();
     this.#temporaryFolder = undefined;
@@ -155,6 +165,25 @@ function buildsThat(is: BuildResult['is'], results: BuildResult[]): Build[] {
   return results.flatMap((result) => (result.is === is ? result.build : []));
 }
 
+function removeFolder(folder: string): void {
+  // A build that was just killed may still add a file.
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    rmSync(folder, options);
+  } catch {
+    makeWritable(folder);
+    rmSync(folder, options);
+  }
+}
+
+/** A build may leave read-only folders, as Go does in its cache of modules. Links are not followed. */
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeWritable(path.join(folder, entry.name));
+  }
+}
+
 /** By default, SIGHUP ends the process without an `exit` event. */
 function exitOnHangUp(): void {
   if (process.listeners('SIGHUP').every((listener) => listener === exitOnHangUp)) process.exit(SIGHUP_EXIT_CODE);
@@ -171,6 +200,11 @@ function replaceFile(paths: CopyPaths, file: string, text: string, restores: (()
   const saved = path.join(paths.temporaryFolder, `saved-${restores.length}`);
   mkdirSync(path.dirname(target), { recursive: true });
   if (mode !== undefined) renameSync(target, saved);
-  restores.push(() => (mode === undefined ? rmSync(target, { force: true }) : renameSync(saved, target)));
+  restores.push(() => {
+    if (mode === undefined) return rmSync(target, { force: true });
+    // A command may have removed the folder, for example to fill it again.
+    mkdirSync(path.dirname(target), { recursive: true });
+    renameSync(saved, target);
+  });
   writeFileSync(target, text, { flag: 'wx', mode });
 }

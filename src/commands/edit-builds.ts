@@ -5,8 +5,10 @@ import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
 import { printingWriter, renderBuilds } from '../apply/render-builds.ts';
 import type { Build, BuildOutput, BuiltObject } from '../builds/build.ts';
 import { type BuildFlags, findNamedBuilds, runNamedBuilds } from '../builds/named-builds.ts';
+import { PrivateCopy } from '../builds/private-copy.ts';
 import { snapshotSources } from '../builds/proof/source-snapshot.ts';
 import { isInFolder } from '../builds/repository.ts';
+import { Tracer } from '../builds/trace/tracer.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { displayPickerFor } from '../report/output-options.ts';
@@ -17,6 +19,7 @@ import type { RuleSet } from '../rules/rule-set.ts';
 import { buildSource } from '../sources/builds/build-source.ts';
 import { type CommandScope, namespaceOfCommand } from '../sources/source.ts';
 import { UsageError } from '../util/errors.ts';
+import { addSourceLines } from './add-source-lines.ts';
 import { startBuildContext } from './build-context.ts';
 import { prepareSourceEdits } from './edit-sources.ts';
 import type { PreparedPlan, RunContext } from './run-context.ts';
@@ -45,13 +48,20 @@ async function preparePlan(command: EditBuildsCommand, context: RunContext): Pro
   const snapshot = () => snapshotSources(builds, buildContext.repositoryRoot);
   const earlySnapshot = inPlace && builds.every(({ is }) => is === 'kustomization') ? await snapshot() : undefined;
   const outputs = await runNamedBuilds(builds, buildContext);
-  const plan = await planChanges(outputs, skippedCaches, command, context);
+  const tracer = new Tracer(new PrivateCopy(buildContext));
+  const planned = await planChanges(outputs, skippedCaches, command, context);
+  const plan = await addSourceLines(planned, { outputs, rules, inPlace, tracer }, context);
 
   if (inPlace) {
     const findChangedSource = earlySnapshot ?? (await snapshot());
-    return { ...(await prepareSourceEdits(plan, outputs, findChangedSource, buildContext)), selectedKeys, rules };
+    return {
+      ...(await prepareSourceEdits(plan, outputs, findChangedSource, tracer).finally(tracer.copy.remove)),
+      selectedKeys,
+      rules,
+    };
   }
 
+  tracer.copy.remove();
   const rendered = renderBuilds(outputs, plan, !context.output.output);
   const printer = documentPrinter(rendered, context.output);
   return { plan: rendered.plan, writer: printingWriter, selectedKeys, rules, printer };

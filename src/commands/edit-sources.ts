@@ -1,11 +1,10 @@
 import { SourcesWriter } from '../apply/sources-writer.ts';
-import type { BuildContext, BuildOutput, BuiltObject } from '../builds/build.ts';
+import type { BuildOutput, BuiltObject } from '../builds/build.ts';
 import { isPatchMethod } from '../builds/placement/place-changes.ts';
-import { PrivateCopy } from '../builds/private-copy.ts';
 import { findProvenEdits, type ProvenEdits, type Refusal, type WantedEdit } from '../builds/proof/find-edits.ts';
 import type { FindChangedSource } from '../builds/proof/source-snapshot.ts';
 import { displayPath } from '../builds/repository.ts';
-import { Tracer } from '../builds/trace/tracer.ts';
+import type { Tracer } from '../builds/trace/tracer.ts';
 import { hasErrors, type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import {
@@ -29,8 +28,9 @@ export async function prepareSourceEdits(
   plan: Plan<BuiltObject>,
   outputs: BuildOutput[],
   findChangedSource: FindChangedSource,
-  context: BuildContext,
+  tracer: Tracer,
 ): Promise<Pick<PreparedPlan<BuiltObject>, 'plan' | 'writer' | 'fileEdits'>> {
+  const { context } = tracer.copy;
   const withNoFiles = { writer: new SourcesWriter([], findChangedSource, context.signal) };
   const skipAll = (failed: Plan<BuiltObject>) => ({
     ...withNoFiles,
@@ -41,8 +41,7 @@ export async function prepareSourceEdits(
     return skipAll(plan);
   if (wantedEdits.length === 0) return { ...withNoFiles, plan };
 
-  const copy = new PrivateCopy(context);
-  const proven = await findProvenEdits(wantedEdits, outputs, copy, new Tracer(copy)).finally(copy.remove);
+  const proven = await findProvenEdits(wantedEdits, outputs, tracer.copy, tracer);
   const withWarnings = withDiagnostics(plan, proven.warnings);
   if (proven.refusals.length > 0) {
     // A file that changed meanwhile can cause any mismatch.

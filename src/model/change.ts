@@ -23,6 +23,8 @@ export interface Change extends FieldKey {
   renamedTo?: string;
   /** In a manifest: the line of the key. If the key is absent, the line of its nearest parent map. */
   line?: number;
+  /** In a build: the file of `line`. Each key of an object may come from another one. */
+  file?: string;
   /** For a field below `spec`: how many parent maps had to be created for it. An undo removes those maps again. */
   newMaps?: number;
   /**

@@ -54,6 +54,8 @@ export interface RuleResult extends RuleInputs {
   map?: Field;
   /** With `map`: the annotations of that map that the rule's conditions name, before the edit. */
   selectedAnnotations?: StringMap;
+  /** In a build: where the key that the rule changes or selects by is written. */
+  location?: { file: string; line: number };
   /** With `map`: why the rule failed on that map. */
   reason?: Reason;
 }

@@ -9,7 +9,7 @@ import { cutToWidth, MAX_COLUMN_WIDTH } from './columns.ts';
 import { ABSENT_VALUE, DELETED_VALUE } from './values.ts';
 
 /** A change as a person thinks of it. A rename is one change, from the value of `oldKey`, and not a removal and an addition. */
-export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'line'> & { oldKey?: string };
+export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'file' | 'line'> & { oldKey?: string };
 
 const FIELD_PREFIXES: Partial<Record<Field, string>> = {
   labels: 'label ',
@@ -32,7 +32,7 @@ export function redactedChanges({ ref, changes }: ObjectResult): Change[] {
 
 export function changesForReaders(object: ObjectResult): ReadableChange[] {
   const changes = redactedChanges(object).map(
-    (change, index): Change => ({ ...change, line: object.changes[index]?.line }),
+    (change, index): Change => ({ ...change, file: object.changes[index]?.file, line: object.changes[index]?.line }),
   );
   const removals = new Set(changes.filter(({ to }) => to === null));
   const renamedAway = new Set<Change>();
@@ -42,7 +42,7 @@ export function changesForReaders(object: ObjectResult): ReadableChange[] {
     if (!source) return change;
     removals.delete(source);
     renamedAway.add(source);
-    return { ...change, oldKey: source.key, from: source.from, line: source.line };
+    return { ...change, oldKey: source.key, from: source.from, file: source.file, line: source.line };
   });
   return readable.filter((_, index) => !renamedAway.has(changes[index] as Change));
 }

@@ -17,6 +17,8 @@ export interface MarkerContext {
   marksById: Map<string, Mark>;
   /** The files with the named templates of a template's chart. */
   helpersOf: (template: RelatedFile) => RelatedFile[];
+  /** The line for an object that has no source in the repository. */
+  lineOfRemoteBase: () => SourceLine | undefined;
 }
 
 /** Reads the markers of an object's marked twin. */
@@ -104,7 +106,7 @@ export class TracedObject implements ObjectTrace {
       return typed || lineOfTemplate(template);
     }
     const place = this.origin ?? this.documents[0];
-    if (!place) return undefined;
+    if (!place) return this.#marked && this.#context.lineOfRemoteBase();
     const keyPath = fieldKey ? fieldKeyPath(this.#object.kind, fieldKey) : ['metadata', 'annotations'];
     const path = place.kind === 'generator' ? ['options', ...keyPath.slice(1)] : keyPath;
     const missingAt = path.findIndex((_, depth) => valueIn(place, ...path.slice(0, depth + 1)) === undefined);

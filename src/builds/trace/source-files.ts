@@ -22,7 +22,10 @@ const NEVER_MARKED = /^(Chart\.yaml|.*\.schema\.json|package(-lock)?\.json)$/;
  * `everywhere` all of the repository.
  */
 export async function sourceFilesOf(build: Build, root: string, everywhere: boolean): Promise<SourceFiles> {
-  const files = build.is === 'command' ? filesOfCommand(everywhere ? [root] : pathsNamedBy(build.command), root) : [];
+  const files =
+    build.is === 'command'
+      ? filesOfCommand(everywhere || hasExpansion(build.command) ? [root] : pathsNamedBy(build.command), root)
+      : [];
   const folders = groupBy(
     files.filter((file) => KUSTOMIZATION_NAMES.includes(path.basename(file))),
     path.dirname,
@@ -38,6 +41,11 @@ export async function sourceFilesOf(build: Build, root: string, everywhere: bool
     ...kustomizations.map(({ file }): [string, FileRole] => [file.path, 'kustomization']),
   ];
   return new Map(roles.filter(([file]) => isInFolder(root, file)));
+}
+
+/** The shell makes other words of these, such as the names of files. */
+function hasExpansion(command: string): boolean {
+  return /[$`*?[{~]|\bcd\s/.test(command.replace(/'[^']*'/g, ''));
 }
 
 function pathsNamedBy(command: string): string[] {

@@ -8,6 +8,7 @@ import type { BuildTrace } from './layer.ts';
 import { buildWithMarks, type MarkedBuild } from './marked-builds.ts';
 import { type Mark, SCALAR_SUFFIXES } from './markers.ts';
 import { TracedObject } from './read-markers.ts';
+import { lineOfRemoteBase } from './remote-bases.ts';
 import { sourceFilesOf } from './source-files.ts';
 import { SourceMarks } from './source-marks.ts';
 
@@ -25,7 +26,7 @@ interface Tracing extends BuildTrace {
 
 /** Finds the sources of built objects. It marks the sources in the private copy, and builds them again. */
 export class Tracer {
-  readonly #copy: PrivateCopy;
+  readonly copy: PrivateCopy;
   readonly #sourcesByPath = new Map<string, SourceMarks>();
   readonly #known = new Map<Build, Tracing>();
   readonly #marksById = new Map<string, Mark>();
@@ -33,7 +34,7 @@ export class Tracer {
   readonly #specKeys = new Set<string>();
 
   constructor(copy: PrivateCopy) {
-    this.#copy = copy;
+    this.copy = copy;
   }
 
   /** Takes what the builds printed in the repository. The builds of one call run in parallel. A build is traced only once. */
@@ -69,9 +70,14 @@ export class Tracer {
       ...[...this.#specKeys].flatMap((key) => source.ofSpecField(key)),
     ];
     const marked = await this.#build([...sourcesByOutput].map(([output, all]) => [output, all.flatMap(marksOf)]));
-    const context = { marksById: this.#marksById, helpersOf: (template: RelatedFile) => this.#helpersOf(template) };
     for (const [output, { objects, unmarked, failure }] of marked) {
-      this.#known.set(output.build, {
+      const { build } = output;
+      const context = {
+        marksById: this.#marksById,
+        helpersOf: (template: RelatedFile) => this.#helpersOf(template),
+        lineOfRemoteBase: () => (build.is === 'kustomization' ? lineOfRemoteBase(build) : undefined),
+      };
+      this.#known.set(build, {
         output,
         sources: sourcesByOutput.get(output) ?? [],
         objects: output.objects.map(({ object }, index) => new TracedObject(object, objects[index], context)),
@@ -106,12 +112,12 @@ export class Tracer {
 
   #build(marksByOutput: [BuildOutput, Mark[]][]): Promise<Map<BuildOutput, MarkedBuild>> {
     for (const [, marks] of marksByOutput) for (const mark of marks) this.#marksById.set(mark.id, mark);
-    return buildWithMarks(this.#copy, new Map(marksByOutput));
+    return buildWithMarks(this.copy, new Map(marksByOutput));
   }
 
   async #sourcesOf(build: Build, everywhere: boolean): Promise<SourceMarks[]> {
     const sources: SourceMarks[] = [];
-    for (const [path, role] of await sourceFilesOf(build, this.#copy.context.repositoryRoot, everywhere)) {
+    for (const [path, role] of await sourceFilesOf(build, this.copy.context.repositoryRoot, everywhere)) {
       const source = this.#sourcesByPath.get(path) ?? (await SourceMarks.read(path, role));
       this.#sourcesByPath.set(path, source);
       sources.push(source);

@@ -16,7 +16,7 @@ export function resultsByMap(whole: ObjectResult): ObjectResult[] {
   const object = display.object && objectAfterChanges(display.object, changes);
   return [...evaluationsByMap(whole, ref.kind)].map(([field, { selectedAnnotations, ...decision }], index) => ({
     ...decision,
-    ref: { ...ref, path: describeMapPath(ref.kind, field) },
+    ref: { ...ref, ...decision.ruleResults[0]?.location, path: describeMapPath(ref.kind, field) },
     indirectSpecChanges: index === 0 ? indirectSpecChanges : undefined,
     display: {
       selectedAnnotations: { ...(field === 'annotations' && display.selectedAnnotations), ...selectedAnnotations },

@@ -15,6 +15,7 @@ import type { RunCodes } from './codes/run.ts';
 import type { SearchCodes } from './codes/search.ts';
 import type { SourceEditsCodes } from './codes/source-edits.ts';
 import type { TablesCodes } from './codes/tables.ts';
+import type { TracesCodes } from './codes/traces.ts';
 
 /** Every code, with the details that its message needs. `report/messages/` has the words. */
 export interface DetailsByCode
@@ -28,6 +29,7 @@ export interface DetailsByCode
     PatchesCodes,
     BreakageCodes,
     BuildsCodes,
+    TracesCodes,
     NestedMapsCodes,
     HistoryCodes,
     AdviceCodes,

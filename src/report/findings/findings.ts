@@ -37,7 +37,7 @@ function matchFindings({ ref, result, ruleResults, display }: ObjectResult, leve
   const hasFinding = ruleResults.some(({ isFinding }) => isFinding);
   const matched = ruleResults.filter(({ isFinding }) => isFinding || (result === 'matched' && !hasFinding));
   const values = Object.entries(selectedEntries(display)).map(([key, value]) => `${key}: ${shortValue(value)}`);
-  return matched.map(({ name }) => ({
+  return matched.map(({ name, location }) => ({
     ruleId: name ?? 'match',
     description: 'The object matches a selection.',
     level,
@@ -45,7 +45,7 @@ function matchFindings({ ref, result, ruleResults, display }: ObjectResult, leve
       `${nameWithoutFile(ref)} matches ${name === undefined ? 'the selection' : `the rule "${name}"`}`,
       ...values,
     ],
-    location: fileLocationOfObject(ref),
+    location: location ?? fileLocationOfObject(ref),
     object: ref,
   }));
 }
@@ -54,7 +54,7 @@ function changeFindings(object: ObjectResult, level: Finding['level']): Finding[
   const { ref, result, ruleResults } = object;
   if (result !== 'planned') return [];
   return changesForReaders(object).map((change) => {
-    const { field, key, from, to, line = ref.line } = change;
+    const { field, key, from, to, file = ref.file, line = ref.line } = change;
     const rule = ruleResults.findLast(({ changes }) => changes.some((own) => own.field === field && own.key === key));
     const values = from === null || to === null ? [from, to] : from === to ? [to] : differingParts(from, to);
     return {
@@ -62,7 +62,7 @@ function changeFindings(object: ObjectResult, level: Finding['level']): Finding[
       description: 'The edit would change the object.',
       level,
       lines: [`${nameWithoutFile(ref)} would change: ${describeKey(change)}: ${values.map(shortValue).join(' → ')}`],
-      location: fileLocationOfObject({ ...ref, line }),
+      location: fileLocationOfObject({ ...ref, file, line }),
       object: ref,
     };
   });

@@ -15,6 +15,7 @@ import { runMessages } from './run.ts';
 import { searchMessages } from './search.ts';
 import { sourceEditsMessages } from './source-edits.ts';
 import { tablesMessages } from './tables.ts';
+import { tracesMessages } from './traces.ts';
 
 /** The manual lists the codes under these headings. */
 export const messagesByTopic = {
@@ -27,7 +28,7 @@ export const messagesByTopic = {
   'Editing manifests': manifestEditsMessages,
   'Patches and Helm values': patchesMessages,
   'Edits that break a build or an apply': breakageMessages,
-  'Running builds': buildsMessages,
+  'Running builds': { ...buildsMessages, ...tracesMessages },
   'Editing the sources of builds': sourceEditsMessages,
   'Nested maps in a cluster': nestedMapsMessages,
   'Running and writing': runMessages,
@@ -45,6 +46,7 @@ export const messages: Messages<DetailsByCode> = {
   ...patchesMessages,
   ...breakageMessages,
   ...buildsMessages,
+  ...tracesMessages,
   ...nestedMapsMessages,
   ...historyMessages,
   ...adviceMessages,
