@@ -1,6 +1,6 @@
 import { SourcesWriter } from '../apply/sources-writer.ts';
 import type { BuildOutput, BuiltObject } from '../builds/build.ts';
-import { isPatchMethod } from '../builds/placement/place-changes.ts';
+import { patchListOf } from '../builds/placement/wanted-change.ts';
 import { findProvenEdits, type ProvenEdits, type Refusal, type WantedEdit } from '../builds/proof/find-edits.ts';
 import type { FindChangedSource } from '../builds/proof/source-snapshot.ts';
 import { displayPath } from '../builds/repository.ts';
@@ -87,7 +87,7 @@ function shownFileEdits({ files, placements }: ProvenEdits): ShownFileEdit[] {
     )
     .flatMap(({ edits, method, wanted: { target } }) => [
       ...edits.map(({ layer }) => layer.file.path),
-      ...(isPatchMethod(method) && target.build.is === 'kustomization' ? [target.build.kustomization.file.path] : []),
+      ...(patchListOf(method) && target.build.is === 'kustomization' ? [target.build.kustomization.file.path] : []),
     ]);
   return [...files.values()]
     .map((file) => ({ ...file, path: displayPath(file.path), holdsSecretData: withSecretData.includes(file.path) }))

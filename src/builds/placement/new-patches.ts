@@ -4,10 +4,8 @@ import { pathOfFirstList } from '../../model/annotation-maps/path.ts';
 import { type Change, fieldKeyPath, objectAfterChanges, toMergePatch } from '../../model/change.ts';
 import { getFieldByPath, type KubeObject, type Metadata } from '../../model/object.ts';
 import { sharesValueWithOtherMaps } from './layer-index.ts';
-import type { PatchMethod, WantedChange } from './wanted-change.ts';
-
-/** The list of a kustomization that each method adds to. */
-export const LIST_OF_METHOD = { patch: 'patches', transformer: 'transformers' } as const;
+import type { Placement } from './place-changes.ts';
+import type { PatchList } from './wanted-change.ts';
 
 /** Kustomize keeps an object's earlier names in annotations that begin with this, until the build ends. */
 const INTERNAL = 'internal.config.kubernetes.io/';
@@ -16,14 +14,14 @@ const INTERNAL = 'internal.config.kubernetes.io/';
  * A patch must name an object as it is when the patch runs: before the kustomization's own prefix, namespace and hash.
  * This entry makes kustomize itself tell that, by copying each object's metadata to a field of the output.
  */
-export function probeEntry(method: PatchMethod): unknown {
-  const patch = JSON.stringify([{ op: 'copy', from: '/metadata', path: `/${probeField(method)}` }]);
-  return listEntry(method, probeField(method), { target: { name: '.*' }, patch });
+export function probeEntry(list: PatchList): unknown {
+  const patch = JSON.stringify([{ op: 'copy', from: '/metadata', path: `/${probeField(list)}` }]);
+  return listEntry(list, probeField(list), { target: { name: '.*' }, patch });
 }
 
 /** An object of a build with the probe, with the metadata that a patch finds. */
-export function objectAsPatched(probed: KubeObject, method: PatchMethod): KubeObject {
-  return { ...probed, metadata: (probed[probeField(method)] as Metadata | undefined) ?? probed.metadata };
+export function objectAsPatched(probed: KubeObject, list: PatchList): KubeObject {
+  return { ...probed, metadata: (probed[probeField(list)] as Metadata | undefined) ?? probed.metadata };
 }
 
 /**
@@ -33,20 +31,25 @@ export function objectAsPatched(probed: KubeObject, method: PatchMethod): KubeOb
  * A JSON patch is needed for a map in a list, for a value that other maps share, and if the name alone also fits another object.
  */
 export function patchEntries(
-  method: PatchMethod,
+  list: PatchList,
   object: KubeObject,
   others: KubeObject[],
-  wantedChanges: WantedChange[],
+  placements: Placement[],
 ): unknown[] {
   const { apiVersion, kind } = object;
   const { name, namespace } = object.metadata;
   const sameKind = others.filter((other) => other.kind === kind);
   const isOwnId = (id: ObjectId) => id.name === name && id.namespace === (namespace ?? 'default');
   const isAmbiguous = sameKind.some((other) => idsOf(other).some(isOwnId) && other.apiVersion === apiVersion);
-  const needsJsonPatch = (wanted: WantedChange) =>
-    isAmbiguous || pathOfFirstList(fieldKeyPath(kind, wanted.change)) || sharesValueWithOtherMaps(wanted);
-  const forJsonPatch = wantedChanges.filter(needsJsonPatch).map(({ change }) => change);
-  const forMergePatch = wantedChanges.filter((wanted) => !needsJsonPatch(wanted)).map(({ change }) => change);
+  const needsJsonPatch = ({ wanted, method }: Placement) =>
+    method.startsWith('json') ||
+    isAmbiguous ||
+    pathOfFirstList(fieldKeyPath(kind, wanted.change)) ||
+    sharesValueWithOtherMaps(wanted);
+  const forJsonPatch = placements.filter(needsJsonPatch).map(({ wanted }) => wanted.change);
+  const forMergePatch = placements
+    .map(({ wanted }) => wanted.change)
+    .filter((change) => !forJsonPatch.includes(change));
 
   const patches: object[] = [];
   if (forMergePatch.length > 0) {
@@ -58,15 +61,15 @@ export function patchEntries(
   if (forJsonPatch.length > 0)
     patches.push({ target: targetOf(object, sameKind), patch: asText(operations(object, forJsonPatch)) });
   const entryName = `${kind}-${name}`.toLowerCase();
-  return patches.map((patch) => listEntry(method, entryName, patch));
+  return patches.map((patch) => listEntry(list, entryName, patch));
 }
 
-function probeField(method: PatchMethod): string {
-  return `annotate-where-${method}`;
+function probeField(list: PatchList): string {
+  return `annotate-where-${list}`;
 }
 
-function listEntry(method: PatchMethod, name: string, patch: object): unknown {
-  if (method === 'patch') return patch;
+function listEntry(list: PatchList, name: string, patch: object): unknown {
+  if (list === 'patches') return patch;
   return asText({ apiVersion: 'builtin', kind: 'PatchTransformer', metadata: { name }, ...patch });
 }
 

@@ -1,10 +1,11 @@
 import type { KeyEdit } from '../../manifests/edit/file-edit.ts';
+import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
 import { type Change, currentValue, fieldKeyId, fieldKeyPath } from '../../model/change.ts';
 import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import { annotationsFieldFor, type FieldKey, isInMetadata } from '../../model/field.ts';
 import { toObjectRef } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { isInFolder } from '../repository.ts';
+import { displayPath, isInFolder } from '../repository.ts';
 import type { Layer } from '../trace/layer.ts';
 import {
   holdsKey,
@@ -14,7 +15,7 @@ import {
   layersFor,
   sharesValueWithOtherMaps,
 } from './layer-index.ts';
-import { METHODS, type Method, type ObjectWithSources, type PatchMethod, type WantedChange } from './wanted-change.ts';
+import { METHODS, type Method, type ObjectWithSources, patchListOf, type WantedChange } from './wanted-change.ts';
 
 export interface LayerEdit {
   layer: Layer;
@@ -51,10 +52,6 @@ export function layerEditId({ layer, edit }: LayerEdit): string {
   return `${layerId(layer)} ${edit.action} ${edit.key}`;
 }
 
-export function isPatchMethod(method: Method): method is PatchMethod {
-  return method === 'patch' || method === 'transformer';
-}
-
 /** Chooses the place of each change. This is only a prediction, which a trial build must confirm. */
 export function placeChanges(changes: WantedChange[], index: LayerIndex, ruledOut: RuledOut): Placement[] {
   return changes.map((wanted) => placeChange(wanted, { index, ruledOut }));
@@ -77,9 +74,8 @@ function placeChange(wanted: WantedChange, context: Context): Placement {
   const override = isAllowed('override') ? firstPossible(overridingLayers(wanted, edits), wanted, context) : obstacle;
   if (!isObstacle(override)) return { wanted, method: 'override', edits: [...edits, ...override] };
 
-  const method = (['patch', 'transformer'] as const).find(
-    (each) => isAllowed(each) && (each === 'transformer' || !isSetAfterPatches(wanted)),
-  );
+  const lists = isSetAfterPatches(wanted) ? ['transformers'] : ['patches', 'transformers'];
+  const method = METHODS.find((each) => isAllowed(each) && lists.includes(patchListOf(each) ?? ''));
   if (target.build.is === 'command' || !method) return { wanted, method: 'transformer', edits, obstacle };
   const blocked = context.ruledOut.files.get(target.build.kustomization.file.path);
   return { wanted, method, edits, obstacle: blocked };
@@ -108,7 +104,15 @@ function removeFromLayers({ target, change, isNested }: WantedChange, context: C
     }
     return findRuledOut(edits, context) ?? obstacleOf(layer, objections, isNested) ?? edits;
   });
-  return winner ? attempts : [...attempts, { is: 'not found' }];
+  return winner ? attempts : [...attempts, notFound({ target, change })];
+}
+
+function notFound({ target, change }: Pick<WantedChange, 'target' | 'change'>): Obstacle {
+  const values = layersFor(target, change).findLast(({ kind }) => kind === 'values');
+  return {
+    is: 'not found',
+    values: values && { file: displayPath(values.file.path), path: describeNestedPath(values.nestedPath) },
+  };
 }
 
 /** Renames the key in one layer, and each deletion of it. Returns nothing unless all that the layer feeds agrees. */
@@ -151,7 +155,7 @@ function setAtSource(wanted: WantedChange, context: Context): Attempt {
   const { trace } = target;
   const winner = trace.winnerOf(change);
   if (winner) return setInLayer(winner, wanted, context);
-  if (change.from !== null) return { is: 'not found' };
+  if (change.from !== null) return notFound(wanted);
 
   const sourceKey = change.source === undefined ? undefined : { field: change.field, key: change.source };
   const sourceLayer = sourceKey && trace.winnerOf(sourceKey);

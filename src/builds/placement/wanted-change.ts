@@ -24,7 +24,16 @@ export interface WantedChange {
  * - `override`: in a patch that the build has already, or with `key: null` in Helm values.
  * - `patch`: in a new entry of the kustomization's `patches`.
  * - `transformer`: in a new entry of its `transformers`, which run after its `commonAnnotations` and `labels`.
+ *
+ * A new entry is a strategic merge patch if that is expected to work. The methods with `json` force a JSON patch.
  */
-export const METHODS = ['source', 'override', 'patch', 'transformer'] as const;
+export const METHODS = ['source', 'override', 'patch', 'json patch', 'transformer', 'json transformer'] as const;
 export type Method = (typeof METHODS)[number];
-export type PatchMethod = Extract<Method, 'patch' | 'transformer'>;
+
+/** The lists of a kustomization that can take a new patch. */
+export type PatchList = 'patches' | 'transformers';
+
+export function patchListOf(method: Method): PatchList | undefined {
+  if (method.endsWith('transformer')) return 'transformers';
+  return method.endsWith('patch') ? 'patches' : undefined;
+}

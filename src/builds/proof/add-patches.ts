@@ -3,9 +3,9 @@ import type { KubeObject } from '../../model/object.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { Build, KustomizeBuild } from '../build.ts';
 import { addToKustomization, type EditedSources } from '../placement/edit-sources.ts';
-import { LIST_OF_METHOD, objectAsPatched, patchEntries, probeEntry } from '../placement/new-patches.ts';
-import { isPatchMethod, type Placement } from '../placement/place-changes.ts';
-import type { PatchMethod } from '../placement/wanted-change.ts';
+import { objectAsPatched, patchEntries, probeEntry } from '../placement/new-patches.ts';
+import type { Placement } from '../placement/place-changes.ts';
+import { type PatchList, patchListOf } from '../placement/wanted-change.ts';
 import { displayPath } from '../repository.ts';
 import type { Cause } from './find-causes.ts';
 import type { BuildWithEdits } from './trial-builds.ts';
@@ -22,7 +22,7 @@ export class PatchAdder {
   /** Adds the patches of the placements to `files`, and returns those that it cannot add. */
   async add(placements: Placement[], files: EditedSources): Promise<Cause[]> {
     const byBuild = groupBy(
-      placements.filter(({ method }) => isPatchMethod(method)),
+      placements.filter(({ method }) => patchListOf(method)),
       ({ wanted }) => wanted.target.build as KustomizeBuild,
     );
     await this.#probe([...byBuild.keys()].filter((build) => !this.#probed.has(build)));
@@ -30,13 +30,12 @@ export class PatchAdder {
     const causes: Cause[] = [];
     for (const [build, inBuild] of byBuild) {
       const { file } = build.kustomization;
-      for (const [method, group] of groupBy(inBuild, (placement) => placement.method as PatchMethod)) {
-        const objects = (this.#probed.get(build) ?? []).map((object) => objectAsPatched(object, method));
+      for (const [list, group] of groupBy(inBuild, ({ method }) => patchListOf(method) as PatchList)) {
+        const objects = (this.#probed.get(build) ?? []).map((object) => objectAsPatched(object, list));
         const entries = [...groupBy(group, ({ wanted }) => wanted.target)].flatMap(([{ index, object }, ofObject]) => {
-          const changes = ofObject.map(({ wanted }) => wanted);
-          return patchEntries(method, objects[index] ?? object, objects.toSpliced(index, 1), changes);
+          return patchEntries(list, objects[index] ?? object, objects.toSpliced(index, 1), ofObject);
         });
-        if (addToKustomization(files, file, LIST_OF_METHOD[method], entries)) continue;
+        if (addToKustomization(files, file, list, entries)) continue;
         const obstacle: Obstacle = { is: 'not editable', file: displayPath(file.path) };
         causes.push(...group.map((placement) => ({ placement, obstacle })));
       }
@@ -48,8 +47,8 @@ export class PatchAdder {
   async #probe(builds: KustomizeBuild[]): Promise<void> {
     const files: EditedSources = new Map();
     for (const { kustomization } of builds) {
-      for (const method of ['patch', 'transformer'] as const)
-        addToKustomization(files, kustomization.file, LIST_OF_METHOD[method], [probeEntry(method)]);
+      for (const list of ['patches', 'transformers'] as const)
+        addToKustomization(files, kustomization.file, list, [probeEntry(list)]);
     }
     for (const result of await this.#build(builds, files))
       this.#probed.set(result.build, result.is === 'built' ? result.objects.map(({ object }) => object) : []);

@@ -6,7 +6,8 @@ import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import { toObjectRef } from '../../model/object.ts';
 import { holdsSecretData, isSecret } from '../../model/secrets.ts';
 import type { LayerIndex } from '../placement/layer-index.ts';
-import { isPatchMethod, type LayerEdit, type Placement } from '../placement/place-changes.ts';
+import type { LayerEdit, Placement } from '../placement/place-changes.ts';
+import { patchListOf } from '../placement/wanted-change.ts';
 import type { Difference } from './compare-objects.ts';
 import type { Mismatch } from './trial-builds.ts';
 
@@ -33,7 +34,7 @@ export function findCauses(
   const suspects = placements.flatMap((placement): Suspect[] => {
     const own = placement.wanted.target.build;
     const addsPatch =
-      isPatchMethod(placement.method) && own.is === 'kustomization' && files.has(own.kustomization.file.path);
+      patchListOf(placement.method) && own.is === 'kustomization' && files.has(own.kustomization.file.path);
     const edits = placement.edits.filter(({ layer }) => files.has(layer.file.path));
     return [...edits.map((edit) => ({ placement, edit })), ...(addsPatch ? [{ placement }] : [])];
   });

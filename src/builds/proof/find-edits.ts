@@ -17,8 +17,8 @@ import { type Cause, findCauses } from './find-causes.ts';
 import { filesIncludedBy, otherRootBuilds } from './other-builds.ts';
 import { type BuildWithEdits, type Mismatch, TrialBuilds } from './trial-builds.ts';
 
-/** How many times a trial may rule something out. Each change has only four methods, so few runs need more than two. */
-const MAX_FAILED_TRIALS = 8;
+/** How many times a trial may rule something out. It is enough to try every method, and few runs need more than two. */
+const MAX_FAILED_TRIALS = 10;
 
 /** What the rules want to change in one built object. */
 export interface WantedEdit extends Pick<WantedChange, 'selectedKeys' | 'isNested'> {

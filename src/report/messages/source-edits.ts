@@ -21,7 +21,7 @@ function describeObstacle(obstacle: Obstacle): string {
     case 'pod templates':
       return 'it is in commonAnnotations, which kustomize also writes to pod templates and other nested maps';
     case 'not found':
-      return "no map in the repository's files feeds it; it may be typed in a template, or come from outside the repository";
+      return `no map in the repository's files ${obstacle.values ? 'has the key' : 'feeds it'}; it may be typed in a template, or come from outside the repository`;
     case 'encrypted':
       return `SOPS would no longer decrypt ${obstacle.file} after the edit`;
     case 'not editable':
@@ -50,7 +50,10 @@ function hintsForObstacle(obstacle: Obstacle): string[] {
     case 'pod templates':
       return ['Use --nested to change those too. Pods then restart at the next apply.'];
     case 'not found':
-      return ['Edit the template by hand, or let it take the key from a map in the values.'];
+      return [
+        'If it is typed in a template, edit that by hand, or let it take the key from a map in the values.',
+        `If it is a default of a chart, first write the key ${obstacle.values ? `under ${obstacle.values.path} in ${obstacle.values.file}` : 'in your values'}.`,
+      ];
     case 'encrypted':
       return [`Let SOPS run the edit: EDITOR='kubectl annotate-where --in-place EDITS -f' sops edit ${obstacle.file}`];
     case 'used by broken build':

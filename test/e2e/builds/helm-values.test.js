@@ -46,6 +46,25 @@ test.for([
   expect(await repository.annotations(build)).toEqual({ web: built });
 });
 
+test('a value that is only a default outside the repository fails, and names the map to write it in', async ({
+  local,
+  skip,
+}) => {
+  for (const [name, text] of Object.entries(CHART)) local.write(name, text);
+  const build = `helm template shop ${local.path('chart')} -f prod.yaml`;
+  const { code, changed, stderr } = await edit(
+    { local, skip },
+    { 'prod.yaml': CHART['prod.yaml'] },
+    '--match tier=free --set tier=gold',
+    build,
+  );
+  expect([code, changed, stderr]).toEqual([
+    1,
+    {},
+    expect.stringContaining('first write the key under .annotations in prod.yaml'),
+  ]);
+});
+
 test('a scalar of the values is changed where it is written', async ({ local, skip }) => {
   const files = {
     ...CHART,

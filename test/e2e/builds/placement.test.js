@@ -306,17 +306,19 @@ test('labels and fields are written in the base, or in a patch', async ({ local 
 });
 
 test('an object of a remote base gets a patch', async ({ local }) => {
-  local.write('remote/kustomization.yaml', BASE['base/kustomization.yaml']);
+  local.write('remote/kustomization.yaml', 'resources:\n- web.yaml\ncommonLabels:\n  team: a\n');
   local.write('remote/web.yaml', service('web', { owner: 'a', old: 'x' }));
   await local.shell(
     'cd remote && git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm base',
   );
   const text = `resources:\n- file://${local.path('remote')}\n`;
-  const changed = await edit(
-    repositoryIn(local, { 'kustomization.yaml': text }),
-    '-k . --match owner=a --set owner=b --remove old',
-  );
+  const repository = repositoryIn(local, { 'kustomization.yaml': text });
+  const changed = await edit(repository, '-k . --match owner=a --set owner=b --remove old');
   expect(changed).toEqual({ 'kustomization.yaml': text + inlinePatch({ old: null, owner: 'b' }) });
+  // Only a trial shows that a merge patch would change the selector too.
+  expect(await edit(repository, '-k . --set-label team=b --overwrite')).toEqual({
+    'kustomization.yaml': expect.stringContaining('path: /metadata/labels/team'),
+  });
 });
 
 test('a base that is named beside its overlay cannot change alone', async ({ local }) => {

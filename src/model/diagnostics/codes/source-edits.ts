@@ -16,7 +16,8 @@ export type Obstacle =
   | ({ is: 'shared' } & BuiltValue)
   /** The place is `commonAnnotations`, and only pod templates must not change. */
   | { is: 'pod templates' }
-  | { is: 'not found' }
+  /** `values` is a map of Helm values that feeds the same map of the object, but does not have the key. */
+  | { is: 'not found'; values?: { file: string; path: string } }
   | { is: 'encrypted'; file: string }
   /** `reason` tells why the text of the file cannot be edited. */
   | { is: 'not editable'; file: string; reason?: { code: string; details: unknown } }
