@@ -1,5 +1,5 @@
 import { parseJsonPointer } from '../../manifests/nested/json-pointer.ts';
-import { valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
+import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { isAnnotationMapName } from '../../model/annotation-maps/role.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { fieldPath, hasPodTemplate, isInMetadata, mapFields, podTemplatePath } from '../../model/field.ts';
@@ -7,7 +7,7 @@ import { isRecord, type KubeObject } from '../../model/object.ts';
 import { specPath } from '../../model/spec.ts';
 import type { Layer, LayerKind, SourcePlace } from './layer.ts';
 import { addEntries, addOperations, type Mark, markerEntries, newMarkId, rewriteAt } from './markers.ts';
-import { pathBelow, type SourcePart } from './source-documents.ts';
+import { isInInnerPart, pathBelow, type SourcePart } from './source-documents.ts';
 
 type Operation = Record<string, unknown>;
 
@@ -25,7 +25,7 @@ export function marksOfMaps(part: SourcePart): Mark[] {
   const generators = generatorsIn(part);
 
   function markMap(path: YamlPath): Mark {
-    const generator = generators.find((found) => found.path.every((segment, depth) => path[depth] === segment));
+    const generator = generators.find((found) => pathStartsWith(path, found.path));
     const kindInKustomization = place.kind === 'common' ? KINDS_IN_KUSTOMIZATION[String(path[0])] : undefined;
     const layer = { ...layerOfMap(part, path), kind: generator?.place.kind ?? kindInKustomization ?? place.kind };
     const id = newMarkId();
@@ -37,7 +37,7 @@ export function marksOfMaps(part: SourcePart): Mark[] {
     ...(place.kind === 'manifest' || place.kind === 'strategic patch' ? pathsOfObjectMaps(part) : []),
     ...generators.flatMap(({ path }) => ['annotations', 'labels'].map((name) => [...path, 'options', name])),
   ].filter((path) => isAbsent(part, path));
-  const marks = [...pathsOfMaps(part), ...absentMaps].map(markMap);
+  const marks = [...pathsOfMaps(part).filter((path) => !isInInnerPart(part, path)), ...absentMaps].map(markMap);
   if (document) marks.push(markTop(part, []));
   if (place.kind === 'json patch') marks.push(...(value as Operation[]).flatMap((_, at) => marksOfOperation(part, at)));
   return marks;
@@ -56,7 +56,7 @@ export function marksOfSpecField(part: SourcePart, specKey: string): Mark[] {
   if (place.kind === 'json patch') {
     layers = (value as Operation[]).flatMap((operation, index) => {
       const keys = parseJsonPointer(operation.path).slice(1);
-      if (operation.op === 'test' || !keys.every((key, depth) => key === path[depth])) return [];
+      if (operation.op === 'test' || !pathStartsWith(path, keys)) return [];
       if (keys.length === path.length) return layerOfOperation(part, index, 'path');
       return layerAt([index, 'value', ...path.slice(keys.length)]);
     });

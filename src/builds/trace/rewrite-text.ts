@@ -1,5 +1,5 @@
 import yaml from 'js-yaml';
-import { isSafeAsUnquotedYaml, YAML_NULL_PATTERN } from '../../formats/yaml.ts';
+import { isSafeAsUnquotedYaml, parseYaml, YAML_NULL_PATTERN } from '../../formats/yaml.ts';
 import { parseEmbeddedDocuments } from '../../manifests/nested/embedded.ts';
 import type { NestedPath } from '../../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../../manifests/read/documents.ts';
@@ -83,6 +83,14 @@ function rewriteValue(parsed: unknown, rewrites: Rewrite[]): unknown {
 function changeAt(value: unknown, [segment, ...rest]: YamlPath, change: Rewrite['change']): unknown {
   if (segment === undefined) return change(value);
   const parent = isRecord(value) || Array.isArray(value) ? value : {};
-  const key = Object.hasOwn(parent, AS_TYPED + segment) ? AS_TYPED + segment : segment;
+  const key = keyAsTyped(parent, segment);
   return Object.assign(parent, { [key]: changeAt(valueAtPath(parent, [key]), rest, change) });
+}
+
+/** A path has a key as kubectl reads it, so its `true` may be typed as `on`. `parent` has its keys as they are typed. */
+export function keyAsTyped(parent: unknown, segment: string | number): string | number {
+  if (!isRecord(parent) || Object.hasOwn(parent, segment) || !/^(true$|false$|-?\d)/.test(String(segment)))
+    return segment;
+  const readsAsSegment = (text: string) => /^[-+.]?\w[\w.+-]*$/.test(text) && String(parseYaml(text)) === segment;
+  return Object.keys(parent).find((key) => readsAsSegment(key.replace(AS_TYPED, ''))) ?? segment;
 }

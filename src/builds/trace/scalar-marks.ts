@@ -1,7 +1,7 @@
 import type { YamlPath } from '../../manifests/read/yaml-path.ts';
 import { layerOfMap } from './map-marks.ts';
 import { type Mark, newMarkId, rewriteAt } from './markers.ts';
-import { pathBelow, type SourcePart } from './source-documents.ts';
+import { isInInnerPart, pathBelow, type SourcePart } from './source-documents.ts';
 
 /** Each scalar in a map that is typed as `text` gets its ID as a suffix, which shows where the build copies it to. */
 export function marksOfScalars(part: SourcePart, text: string): Mark[] {
@@ -13,7 +13,7 @@ export function marksOfScalars(part: SourcePart, text: string): Mark[] {
       return;
     }
     const key = path.at(-1);
-    if (typeof key !== 'string' || part.textAt(path) !== text) return;
+    if (typeof key !== 'string' || part.textAt(path) !== text || isInInnerPart(part, path)) return;
     const id = newMarkId();
     const layer = { ...layerOfMap(part, path.slice(0, -1), [key]), kind: 'scalar' as const };
     const rewrite = rewriteAt({ ...layer, nestedPath: pathBelow(part.place, path) }, () => text + id);

@@ -4,10 +4,11 @@ import type { NestedPath } from '../../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../../manifests/read/documents.ts';
 import { isUnrenderedTemplate, manifestsIn } from '../../manifests/read/manifest.ts';
 import type { RelatedFile } from '../../manifests/read/related-files.ts';
-import { valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
+import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { getFieldByPath, isRecord } from '../../model/object.ts';
 import type { LayerKind, SourcePlace } from './layer.ts';
+import { keyAsTyped } from './rewrite-text.ts';
 
 /** How a build uses a file, as far as the file's content does not show it. */
 export type FileRole = 'kustomization' | 'patch' | 'other';
@@ -17,6 +18,8 @@ export interface SourcePart {
   /** A kustomization has the kind `common`. */
   place: SourcePlace;
   value: unknown;
+  /** The paths in `value` that are parts of their own. */
+  innerParts?: YamlPath[];
   /** The scalar at a path in `value`, as it is typed: `1.10` and not `1.1`. */
   textAt: (path: YamlPath) => string;
 }
@@ -45,7 +48,8 @@ function partsOfDocument(top: Omit<SourcePlace, 'kind'>, document: SourceDocumen
       if (typeof scalar === 'string') return scalar;
       if (typeof scalar === 'object') return JSON.stringify(scalar);
       asText ??= parseYaml(document.text, { asText: true });
-      return String(valueAtPath(asText, [...start, ...path]) ?? scalar);
+      const typed = [...start, ...path].reduce((parent, key) => valueAtPath(parent, [keyAsTyped(parent, key)]), asText);
+      return String(typed ?? scalar);
     },
   });
 
@@ -56,7 +60,9 @@ function partsOfDocument(top: Omit<SourcePlace, 'kind'>, document: SourceDocumen
   const kind = role === 'patch' ? 'strategic patch' : 'manifest';
   const manifests = manifestsIn(document);
   if (manifests.length > 0) return manifests.map(({ path }) => partAt(kind, path));
-  return [partAt(role === 'patch' ? kind : 'values')];
+  if (role === 'patch') return [partAt(kind)];
+  const objects = pathsOfListedObjects(value);
+  return [{ ...partAt('values'), innerParts: objects }, ...objects.map((path) => partAt('manifest', path))];
 }
 
 function partsInStrings(top: Omit<SourcePlace, 'kind'>, configuration: unknown): SourcePart[] {
@@ -71,6 +77,21 @@ function partsInStrings(top: Omit<SourcePlace, 'kind'>, configuration: unknown):
     }
   });
   return parts;
+}
+
+/** Many charts print a list of whole objects from their values, such as `extraObjects`. */
+function pathsOfListedObjects(values: unknown): YamlPath[] {
+  const paths: YamlPath[] = [];
+  walkValues(values, (item, path) => {
+    const isObject = isRecord(item) && typeof item.kind === 'string' && 'apiVersion' in item && isRecord(item.metadata);
+    const isInFound = paths.some((found) => pathStartsWith(path, found));
+    if (isObject && typeof path.at(-1) === 'number' && !isInFound) paths.push([...path]);
+  });
+  return paths;
+}
+
+export function isInInnerPart({ innerParts = [] }: SourcePart, path: YamlPath): boolean {
+  return innerParts.some((inner) => pathStartsWith(path, inner));
 }
 
 function isJsonPatch(items: unknown[]): boolean {

@@ -18,13 +18,13 @@ export type SourceFiles = Map<string, FileRole>;
 const NEVER_MARKED = /^(Chart\.yaml|.*\.schema\.json|package(-lock)?\.json)$/;
 
 /**
- * The files of a kustomization are known. A command may read any file: this gives those that its words name, or with
- * `everywhere` all of the repository.
+ * The files of a kustomization are known. A command may read any file: this gives those that its words name, or all of
+ * the repository if that may be too little. `hasGaps` says that a trace of the named files left something unexplained.
  */
-export async function sourceFilesOf(build: Build, root: string, everywhere: boolean): Promise<SourceFiles> {
+export async function sourceFilesOf(build: Build, root: string, hasGaps: boolean): Promise<SourceFiles> {
   const files =
     build.is === 'command'
-      ? filesOfCommand(everywhere || hasExpansion(build.command) ? [root] : pathsNamedBy(build.command), root)
+      ? filesOfCommand(namesTooLittle(build.command, hasGaps) ? [root] : pathsNamedBy(build.command), root)
       : [];
   const folders = groupBy(
     files.filter((file) => KUSTOMIZATION_NAMES.includes(path.basename(file))),
@@ -43,9 +43,12 @@ export async function sourceFilesOf(build: Build, root: string, everywhere: bool
   return new Map(roles.filter(([file]) => isInFolder(root, file)));
 }
 
-/** The shell makes other words of these, such as the names of files. */
-function hasExpansion(command: string): boolean {
-  return /[$`*?[{~]|\bcd\s/.test(command.replace(/'[^']*'/g, ''));
+function namesTooLittle(command: string, hasGaps: boolean): boolean {
+  const unquoted = command.replace(/'[^']*'/g, '');
+  // The shell makes other words of these, such as the names of files.
+  if (/[$`*?[{~]|\bcd\s/.test(unquoted)) return true;
+  // Helm by itself reads only the chart and the values that it is given.
+  return hasGaps && !/^helm\s[^;|&\n]*$/.test(unquoted);
 }
 
 function pathsNamedBy(command: string): string[] {

@@ -62,9 +62,9 @@ export class Tracer {
     return new Map(tracingsOf(outputs).map((tracing) => [tracing.output.build, tracing]));
   }
 
-  async #traceMaps(outputs: BuildOutput[], everywhere: boolean): Promise<void> {
+  async #traceMaps(outputs: BuildOutput[], hadGaps: boolean): Promise<void> {
     const sourcesByOutput = new Map<BuildOutput, SourceMarks[]>();
-    for (const output of outputs) sourcesByOutput.set(output, await this.#sourcesOf(output.build, everywhere));
+    for (const output of outputs) sourcesByOutput.set(output, await this.#sourcesOf(output.build, hadGaps));
     const marksOf = (source: SourceMarks) => [
       ...source.ofMaps(),
       ...[...this.#specKeys].flatMap((key) => source.ofSpecField(key)),
@@ -115,9 +115,9 @@ export class Tracer {
     return buildWithMarks(this.copy, new Map(marksByOutput));
   }
 
-  async #sourcesOf(build: Build, everywhere: boolean): Promise<SourceMarks[]> {
+  async #sourcesOf(build: Build, hadGaps: boolean): Promise<SourceMarks[]> {
     const sources: SourceMarks[] = [];
-    for (const [path, role] of await sourceFilesOf(build, this.copy.context.repositoryRoot, everywhere)) {
+    for (const [path, role] of await sourceFilesOf(build, this.copy.context.repositoryRoot, hadGaps)) {
       const source = this.#sourcesByPath.get(path) ?? (await SourceMarks.read(path, role));
       this.#sourcesByPath.set(path, source);
       sources.push(source);

@@ -186,6 +186,11 @@ describe('Helm', () => {
         }),
       },
     },
+    'an object in the values, for an absent key': {
+      template: '{{ range .Values.extraObjects }}\n{{ toYaml . }}\n{{ end }}\n',
+      values: `extraObjects:\n- apiVersion: v1\n  kind: Service\n  metadata: ${HERE}\n    name: web\n`,
+      job: '--match !owner',
+    },
     'values that only a script names': {
       values: `service:\n  annotations:\n    owner: a ${HERE}\n`,
       files: { 'render.sh': 'helm template shop chart -f prod.yaml\n' },
