@@ -1,13 +1,16 @@
 # Moves Ingresses from ingress-nginx (class nginx) to HAProxy Technologies' controller (class haproxy).
 #
-#   kubectl annotate-where -A --rules haproxy.yaml --dry-run
+#   kubectl annotate-where -A --rules haproxy.yaml --dry-run                      # in a cluster
+#   kubectl annotate-where -k shop -R --in-place --rules haproxy.yaml --dry-run   # in a kustomize repository
 #
 # An Ingress moves whole or not at all. With a key that is not handled here, such as auth-url, it stays as it is and is
 # listed: moved, it would lose what that key does. One with another class, or none, never moves.
 #
-# Each Ingress, and each manifest, is judged alone. Before you apply, compare those that move with those that are listed:
-# - Ingresses that share a host, such as a canary and its main one, or a site and its login path, must move together.
-# - A kustomize base moves even if a patch adds auth-url to it, and the overlay then has no login. The patch is listed.
+# With -k, each built Ingress is judged with its patches. In shop/, a patch adds auth-url in production, so only staging
+# moves. Do not use -f on such a tree: it would move the base, and production would lose its login.
+#
+# Each Ingress is judged alone. Those that share a host, such as a canary and its main one, or a site and its login path,
+# must move together. So before you apply, compare those that move with those that are listed.
 #
 # The keys were compared in the annotations.md of kubernetes/ingress-nginx and of haproxytech/kubernetes-ingress. The
 # tests check the objects that result. No controller was run, so try your traffic on one Ingress first. Defaults and

@@ -8,6 +8,7 @@ import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 import { ruleScopeTestFor } from '../sources/manifests/manifest-scope.ts';
 import { nonStringValueAdvisor } from './non-string-values.ts';
+import { unsearchedKeyAdvisor } from './unsearched-keys.ts';
 
 /** The advisors for what builds print. `namespace` is the value of `-n`. */
 export function advisorsForBuilds(
@@ -20,6 +21,7 @@ export function advisorsForBuilds(
     ...(selectsByNamespace ? [noNamespaceAdvisor(evaluator, namespace)] : []),
     nonStringValueAdvisor<BuiltObject>(({ nonStringEntries }) => nonStringEntries),
     templateAdvisor,
+    unsearchedKeyAdvisor(rules, { isLive: false }),
   ];
 }
 

@@ -1,8 +1,8 @@
-import { isCopyOfOwnersTemplate } from '../model/annotation-maps/object-maps.ts';
+import { isCopyOfOwnersTemplate, mapsOfObject } from '../model/annotation-maps/object-maps.ts';
 import { describeValuePath } from '../model/annotation-maps/path.ts';
 import { isAnnotationMapName, roleOfMap, type ValuePath } from '../model/annotation-maps/role.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { podTemplatePath, readAnnotationsOrLabels } from '../model/field.ts';
+import { hasPodTemplate, podTemplatePath, readAnnotationsOrLabels } from '../model/field.ts';
 import { getFieldByPath, type KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
@@ -10,8 +10,8 @@ import type { Candidate } from '../rules/evaluator.ts';
 import { conditionHolds } from '../select/match.ts';
 import { selectionNamesKey } from '../select/selection.ts';
 
-/** A map as `managedFields` shows it. It does not show positions in lists, so each is 0 here. */
-interface ManagedMap {
+/** A nested map. `managedFields` does not show positions in lists, so for a live object each is 0. */
+interface MapWithKeys {
   path: ValuePath;
   keys: string[];
 }
@@ -22,9 +22,9 @@ const SKIPPED_FIELDS = new Set(['f:containers', 'f:initContainers', 'f:labels'])
 
 /**
  * Warns when a rule looks for an annotation on objects, and a pod template or another nested map has that annotation.
- * The keys are read from `managedFields`, because most searches fetch only the metadata of each object.
+ * For a live object, the keys are read from `managedFields`, because most searches fetch only its metadata.
  */
-export function unsearchedKeyAdvisor(rules: CompiledRule[]): Advisor {
+export function unsearchedKeyAdvisor(rules: CompiledRule[], { isLive = true } = {}): Advisor {
   const objectRules = rules.filter(
     ({ nested, selection }) => !nested && !selection.spec.podTemplate && selection.selectedKeys.length > 0,
   );
@@ -32,7 +32,7 @@ export function unsearchedKeyAdvisor(rules: CompiledRule[]): Advisor {
   const templateRules = rules.filter(({ nested, selection }) => nested || selection.spec.podTemplate);
   if (objectRules.length === 0) return {};
 
-  function checkMap({ path, keys }: ManagedMap, candidate: Candidate): Diagnostic | [] {
+  function checkMap({ path, keys }: MapWithKeys, candidate: Candidate): Diagnostic | [] {
     const { ref, object } = candidate;
     const wantedKeys = keys.filter((key) => anyRuleLooksFor(objectRules, key, candidate));
     if (wantedKeys.length === 0 || roleOfMap(object, path) !== 'annotations') return [];
@@ -54,7 +54,7 @@ export function unsearchedKeyAdvisor(rules: CompiledRule[]): Advisor {
       const { object, matchesFieldSelector } = candidate;
       // One warning, for the owner of a copied template, is enough.
       if (!matchesFieldSelector || isCopyOfOwnersTemplate(object)) return undefined;
-      const maps = managedMaps(object);
+      const maps = isLive ? managedMaps(object) : nestedMaps(object);
       if (maps.length === 0) return undefined;
       // An object gets each of the two warnings once, however many maps and managers it has.
       const warnings = maps.flatMap((map) => checkMap(map, candidate));
@@ -74,8 +74,14 @@ export function anyRuleLooksFor(rules: CompiledRule[], key: string, { object, is
   );
 }
 
-function managedMaps({ metadata: { managedFields = [] } }: KubeObject): ManagedMap[] {
-  const maps: ManagedMap[] = [];
+function nestedMaps(object: KubeObject): MapWithKeys[] {
+  return mapsOfObject(object)
+    .filter(({ field }) => field !== 'annotations')
+    .map(({ path }) => ({ path, keys: Object.keys(getFieldByPath(object, path) as object) }));
+}
+
+function managedMaps({ metadata: { managedFields = [] } }: KubeObject): MapWithKeys[] {
+  const maps: MapWithKeys[] = [];
   const members: string[] = [];
   function search(fields: Record<string, unknown>, skipped: Set<string>): void {
     for (const member in fields) {
@@ -104,9 +110,11 @@ function nameOf(member: string): string | 0 {
 }
 
 /** A custom resource's `spec.template` is a pod template only if it has containers. */
-function isPodTemplateMap({ kind, metadata: { managedFields = [] } }: KubeObject, path: ValuePath): boolean {
-  const templatePath = podTemplatePath(kind);
+function isPodTemplateMap(object: KubeObject, path: ValuePath): boolean {
+  const { managedFields } = object.metadata;
+  const templatePath = podTemplatePath(object.kind);
   if (path.join() !== [...templatePath, 'metadata', 'annotations'].join()) return false;
+  if (!managedFields) return hasPodTemplate(object);
   const containersPath = [...templatePath, 'spec', 'containers'].map((name) => `f:${name}`);
   return managedFields.some(({ fieldsV1 }) => getFieldByPath(fieldsV1, containersPath));
 }

@@ -2,8 +2,6 @@ import { commonAnnotationsAdvisor } from '../advisors/common-annotations.ts';
 import { helmDefaultsAdvisor } from '../advisors/helm-defaults.ts';
 import { immutableTemplateAdvisor } from '../advisors/immutable-templates.ts';
 import { JsonPatchAdvisor } from '../advisors/json-patches.ts';
-import { OverlayAdvisor } from '../advisors/overlays.ts';
-import { renamedDeletionAdvisor } from '../advisors/renamed-deletions.ts';
 import { prepareFile } from '../apply/prepare-file.ts';
 import type { ListedPatch } from '../manifests/kustomize/listed-patches.ts';
 import { readPatchIndex } from '../manifests/kustomize/patch-index.ts';
@@ -47,14 +45,7 @@ export async function breakageChecksFor(
 
   const jsonPatches = new JsonPatchAdvisor(index, patchMatches, search.nested);
   return {
-    advisors: [
-      new OverlayAdvisor(index, rules, evaluator, search.nested),
-      jsonPatches,
-      renamedDeletionAdvisor(),
-      helmDefaultsAdvisor(),
-      immutableTemplateAdvisor(index),
-      commonAnnotationsAdvisor(index),
-    ],
+    advisors: [jsonPatches, helmDefaultsAdvisor(), immutableTemplateAdvisor(index), commonAnnotationsAdvisor(index)],
     protect: (file, matches) => jsonPatches.protect(file, matches),
   };
 }

@@ -55,6 +55,7 @@ async function preparePlan(
   // A mistake in a file is reported before any problem with the kubeconfig.
   await checkOutputFiles(journalOptions, runOptions.mode === 'write');
   const named = await readNamedObjects(command, context);
+  if (named?.isKustomizeTree) report.suggestBuilds();
   const { clusters, diagnostics: contextErrors } = clustersOfCommand(
     command,
     new ClusterFactory(command.connection, report.clientEvents, signal),

@@ -75,6 +75,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
       ? () => {}
       : report.showSearchProgress((count) => `Read ${countWithNoun(count, nested ? 'map' : 'object')}`),
   });
+  if (source.reader.isKustomizeTree) report.suggestBuilds();
 
   const texts = outputFiles.map(({ editedText }) => editedText);
   const objects = outputFiles.flatMap((file) => file.objects);

@@ -75,6 +75,13 @@ export class Report {
     this.#terminal.note(line);
   }
 
+  /** For `-f` on a kustomize tree. It is no warning, because judging the files may be just what the user wants. */
+  suggestBuilds(): void {
+    this.#terminal.advise(
+      'Note: -f judges each file alone, without what kustomize adds to it. In its place, -k would judge the builds.',
+    );
+  }
+
   /** For `--inspect`, where the notes are a part of the result. Warnings are printed at the end. */
   useStdoutForNotes(): void {
     if (!this.#output.output) this.#terminal.notesTo = 'stdout';

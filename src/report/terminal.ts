@@ -97,7 +97,15 @@ export class Terminal {
       `${label} ${this.#escape(message)}${code ? ` [${code}]` : ''}`,
       ...hints.map((hint) => `  ${this.#escape(hint)}`),
     ];
-    const text = `${lines.join('\n')}\n`;
+    this.#printOrHold(`${lines.join('\n')}\n`);
+  }
+
+  /** A note that is delayed with the warnings. */
+  advise(line: string): void {
+    this.#printOrHold(`${this.#escape(line)}\n`);
+  }
+
+  #printOrHold(text: string): void {
     if (this.#heldDiagnostics) this.#heldDiagnostics.push(text);
     else this.print(text, this.notesTo);
   }

@@ -47,6 +47,8 @@ export class ManifestReader {
   readonly diagnostics: Diagnostic[] = [];
   readonly skippedCacheFolders: string[];
   readonly files: ListedFile[];
+  /** After `read`: whether one of the files is a kustomization, or is listed by one. */
+  isKustomizeTree = false;
   readonly #options: ManifestReadOptions;
   /** The files that `read` has passed by, because they are not YAML or JSON. */
   readonly #otherFiles: string[] = [];
@@ -75,6 +77,7 @@ export class ManifestReader {
       if (isManifestByName(file) || (this.#options.followsKustomizations && yaml.has(file.realPath))) files.push(file);
       else this.#otherFiles.push(file.path);
     }
+    this.isKustomizeTree = files.some(({ realPath }) => yaml.has(realPath) || alreadyRead.has(realPath));
 
     const withoutManifests: string[] = [];
     for (const [index, file] of files.entries()) {

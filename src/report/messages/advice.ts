@@ -3,7 +3,8 @@ import type { NoDetails } from '../../model/diagnostics/no-details.ts';
 import { quoteForShell } from '../../text/wording.ts';
 import type { Message, Messages } from './message.ts';
 
-const EDIT_THE_MANIFESTS = 'Make the change in the manifests instead: the same flags work with -f PATH --in-place.';
+const EDIT_THE_MANIFESTS =
+  'Make the change in the manifests instead: the same flags work with --in-place and -k DIR or -f PATH.';
 
 const keyDetail = ({ key }: { key: string }) => `key ${key}`;
 
@@ -92,7 +93,7 @@ export const adviceMessages: Messages<AdviceCodes> = {
     ...managedByMessage('Helm'),
     action: 'Make the change in the chart or in its values.',
     hints: () => [
-      "Change the chart or its values instead. To edit a chart's rendered output, use -f - --local. To edit plain manifests, use -f PATH --in-place.",
+      "Change the chart or its values instead. To edit the values, use --build 'helm template …' --in-place. To edit plain manifests, use -f PATH --in-place.",
     ],
   },
   'argocd-managed': managedByMessage('Argo CD'),

@@ -7,7 +7,12 @@ export const buildsMessages: Messages<BuildsCodes> = {
     meaning: 'A build of `-k` or `--build` failed. Its own message follows. Nothing is written.',
     action: 'Correct the build, or name only the builds that work.',
     text: ({ build, ending }) => `the build ${build} failed with ${ending}`,
-    hints: ({ errorLines }) => errorLines,
+    hints: ({ errorLines }) => [
+      ...errorLines,
+      errorLines.some((line) => /--enable-helm|security; file|plugins disabled/.test(line))
+        ? "To give kustomize a flag such as --enable-helm or --load-restrictor, use --build 'kubectl kustomize FLAGS DIR'."
+        : undefined,
+    ],
   },
   'build-empty': {
     severity: 'error',

@@ -27,7 +27,7 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
   'unparsed-file': {
     severity: 'warning',
     meaning: 'A file cannot be parsed as YAML or JSON. It seems to be a template, or the file of another tool.',
-    action: 'Usually nothing. To search what a chart renders, pipe `helm template` to `-f - --local`.',
+    action: 'Usually nothing. To search what a chart renders, give `helm template` to `--build`.',
     text: (_, count) =>
       `left alone ${countWithNoun(count, 'template or other file', 'templates or other files')} that cannot be parsed`,
     detail: ({ cause }) => cause,
@@ -56,9 +56,9 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
   'cache-folder-not-read': {
     severity: 'warning',
     meaning: '`-R` does not read folders that other tools download into, such as `node_modules` and `.terraform`.',
-    action: 'To read such a folder, name it with `-f`.',
+    action: 'To read such a folder, name it with `-f` or `-k`.',
     text: ({ folders }) => `the cache folders of other tools were not read: ${listFirstFew(folders, 3)}`,
-    hints: () => ['To read such a folder, name it with -f.'],
+    hints: () => ['To read such a folder, name it with -f or -k.'],
   },
   'name-not-in-manifests': {
     severity: 'warning or error',
@@ -126,10 +126,10 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
     severity: 'warning or error',
     meaning:
       'A key that you select by is in a template, or in another file that cannot be parsed. With `--nested`, this is an error.',
-    action: 'Edit those lines by hand. To search what a chart renders, pipe `helm template` to `-f - --local`.',
+    action: 'Edit those lines by hand. To search what a chart renders, give `helm template` to `--build`.',
     ...leftoverWords(
       'in templates or other files that do not parse',
-      'Edit those lines by hand. To search what a chart renders, pipe helm template to -f - --local.',
+      'Edit those lines by hand. To search what a chart renders, give helm template to --build.',
     ),
   },
   'left-in-text-file': {

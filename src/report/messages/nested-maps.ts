@@ -42,12 +42,13 @@ export const nestedMapsMessages: Messages<NestedMapsCodes> = {
   'key-in-live-patch': {
     severity: 'error',
     meaning:
-      "A selected key is in a patch or in Helm values inside a live object: in a string such as Argo CD's `helm.values`, in a JSON patch, or as `null`. On a cluster, `--nested` does not count or edit these.",
-    action: "Edit the object's manifest with `--nested --in-place`, or pipe the object through `--nested --local`.",
+      "A selected key is in a patch or in Helm values inside a live or built object: in a string such as Argo CD's `helm.values`, in a JSON patch, or as `null`. On a cluster or a build, `--nested` does not count or edit these.",
+    action:
+      "Edit the object's manifest with `-f PATH --nested --in-place`, or pipe the object through `--nested --local`.",
     text: (_, count) =>
-      `a selected key is in ${count === 1 ? 'a patch or in Helm values' : `${count} patches or Helm values`}, which --nested cannot count or edit on a cluster`,
+      `a selected key is in ${count === 1 ? 'a patch or in Helm values' : `${count} patches or Helm values`}, which --nested cannot count or edit on a cluster or a build`,
     hints: () => [
-      'Edit the manifest with --nested --in-place. Or pipe "kubectl get -o yaml" through -f - --local --nested, and on to "kubectl replace -f -".',
+      'Edit the manifest with -f PATH --nested --in-place. Or pipe "kubectl get -o yaml" through -f - --local --nested, and on to "kubectl replace -f -".',
     ],
     detail: keyDetail,
     listsAll: true,

@@ -1,8 +1,6 @@
 import type { PatchesCodes } from '../../model/diagnostics/codes/patches.ts';
 import type { Messages } from './message.ts';
 
-const COMPARE_BUILDS = 'Compare the output of kustomize build before and after the edit.';
-
 export const patchesMessages: Messages<PatchesCodes> = {
   'patch-deletes-key': {
     severity: 'error',
@@ -32,35 +30,21 @@ export const patchesMessages: Messages<PatchesCodes> = {
   'patch-not-selected': {
     severity: 'warning',
     meaning: 'A patch was not selected, because whether it matches depends on its base.',
-    action:
-      'Search or compare the output of `kustomize build`, and edit the patch in a separate run if it needs the edit.',
+    action: 'Use `-k`, which judges the built objects. Or edit the patch in a separate run.',
     text: ({ hasKey }) =>
       hasKey
         ? 'a patch has the key but was not selected, although its base may be selected and edited'
         : 'left out for being a kustomize patch that does not have the keys or fields that you select by',
-    hints: ({ hasKey }) => [
-      hasKey
-        ? 'Compare the output of kustomize build before and after the edit, or edit the patch in a separate run.'
-        : 'To search what an overlay builds, pipe kustomize build to -f - --local.',
-    ],
+    hints: ({ hasKey }) => [hasKey ? 'If the patch needs the edit too, edit it in a separate run.' : undefined],
   },
   'patch-depends-on-base': {
     severity: 'warning',
-    meaning: 'A kustomize patch is edited, and the effect of the edit depends on what its base contains.',
-    action: 'Compare the output of `kustomize build` before and after the edit.',
-    text: ({ affects }) =>
-      ({
-        value:
-          "a key that is added to a kustomize patch overrides any value in its base, and removing a key lets the base's value apply again",
-        'table row':
-          'a kustomize patch was looked up in the table by its own keys only, and with the keys of its base it may match an earlier row',
-        deletion:
-          'a key that a kustomize patch deletes is renamed there, but this run renames it in no base; if the base has the old key, the overlay gets it back',
-      })[affects],
-    hints: ({ affects }) => [
-      affects === 'deletion' ? 'Run the same command on the base too.' : undefined,
-      COMPARE_BUILDS,
-    ],
+    meaning:
+      'A patch inside an object, such as a Flux Kustomization or an Argo CD Application, gains or loses a key. The effect depends on what its base contains.',
+    action: 'Compare what Flux or Argo CD builds before and after the edit.',
+    text: () =>
+      "a key that is added to a patch overrides any value in its base, and removing a key lets the base's value apply again",
+    hints: () => ['Compare what Flux or Argo CD builds before and after the edit.'],
   },
   'map-has-no-labels': {
     severity: 'warning',
@@ -85,19 +69,5 @@ export const patchesMessages: Messages<PatchesCodes> = {
     text: () => 'an annotation that is null is carried over as an empty string',
     detail: ({ key }) => `key ${key}`,
     hints: () => ['If the file is a patch that uses null to delete the key, set the new key to null by hand.'],
-  },
-  'overlay-not-considered': {
-    severity: 'warning',
-    meaning:
-      'The rules edit an object that a kustomize patch also changes. They read the object without the patch, and might decide differently with it.',
-    action: 'Compare the output of `kustomize build` before and after the edit.',
-    text: () =>
-      'edited without regard to a kustomize patch, although the rules might decide differently with the patch',
-    detail: ({ patchFile, patchPath, key, reportingRule }) => {
-      const patch = `whose patch in ${patchFile}${patchPath ? ` at ${patchPath}` : ''}`;
-      if (key !== undefined) return `${patch} has ${key}`;
-      return `${patch} is a finding${reportingRule ? ` of "${reportingRule}"` : ''}`;
-    },
-    hints: () => ['Compare the output of kustomize build before and after the edit.'],
   },
 };

@@ -61,7 +61,7 @@ export const searchMessages: Messages<SearchCodes> = {
   },
   'kind-not-served': {
     severity: 'warning or error',
-    meaning: 'A manifest given with `-f` has a kind that the server does not list.',
+    meaning: 'An object of `-f`, `-k` or `--build` has a kind that the server does not list.',
     action: 'Install the CustomResourceDefinition, correct the manifest, or add `--ignore-not-found`.',
     text: ({ kind, apiVersion }) => `the server has no kind ${kind} in ${apiVersion}`,
   },

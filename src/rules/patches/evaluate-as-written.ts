@@ -115,13 +115,7 @@ function warningsForEdit(rule: CompiledRule, asWritten: AsWritten, changes: Chan
       ? !change.renamedTo && !sourceKeys.has(change.key)
       : mayOverrideBase(rule, asWritten, change),
   );
-  const rowDependsOnBase = rule.inputs?.pins?.some(
-    (pin) => pin.value === null && !includesKey(asWritten.deletedKeys, pin),
-  );
-  return [
-    ...(valueDependsOnBase ? [reason('patch-depends-on-base', { affects: 'value' })] : []),
-    ...(rowDependsOnBase ? [reason('patch-depends-on-base', { affects: 'table row' })] : []),
-  ];
+  return valueDependsOnBase ? [reason('patch-depends-on-base', {})] : [];
 }
 
 /** A patch rarely repeats the labels, fields or values that select its base, so the base may be edited without it. */

@@ -8,6 +8,8 @@ import { UsageError } from '../../util/errors.ts';
 export interface NamedObjects {
   refs: ObjectRef[];
   diagnostics: Diagnostic[];
+  /** True if `-f` names files that a kustomization builds. */
+  isKustomizeTree?: boolean;
 }
 
 /** For `-f` without `--local` or `--in-place`: reads the manifests only to learn which live objects they name. */
@@ -19,7 +21,8 @@ export async function objectsNamedByManifests(options: ManifestReadOptions): Pro
       refs.push(checkNamesLiveObject(object, manifestRef(object, path)));
     }
   }
-  return { refs, diagnostics: [...reader.diagnostics, ...cacheFolderWarnings(reader.skippedCacheFolders)] };
+  const diagnostics = [...reader.diagnostics, ...cacheFolderWarnings(reader.skippedCacheFolders)];
+  return { refs, diagnostics, isKustomizeTree: reader.isKustomizeTree };
 }
 
 /** Returns `ref`, if a cluster can be asked for it. */

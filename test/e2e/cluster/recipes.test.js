@@ -97,7 +97,15 @@ const checksByTitle = {
   async 'Run another command on the matches'(cluster) {
     expect((await cluster.get('deploy web')).spec.replicas).toBe(2);
   },
+  async 'Leave ingress-nginx in a repository'(cluster) {
+    expect(await cluster.kubectl('kustomize shop/staging')).toContain('ingressClassName: haproxy');
+    expect(await cluster.kubectl('kustomize shop/prod')).toMatch(/auth-url.*ingressClassName: nginx/s);
+  },
   'Migrate a repository'(cluster) {
+    expect(cluster.read('shop/base/service.yaml')).toContain('owner: platform');
+    expect(cluster.read('shop/prod/pager.yaml')).toContain('pager: platform@example.com');
+  },
+  'Migrate plain manifests'(cluster) {
     expect(cluster.read('deploy/services.yaml')).toContain('owner: "new-team"');
   },
 };

@@ -46,18 +46,6 @@ describe.for([
     expect(stderr).toContain('The base is edited all the same');
   });
 
-  test.for([
-    ['nothing else', ''],
-    ['another object', manifest(['old: v']).replace('name: a', 'name: other')],
-  ])('a deletion that is renamed with %s but not its base gets a warning', async ([, other], { local, skip }) => {
-    useOracles(local, skip, 'kustomize');
-    writeRepository(local, ['old: v', 'kept: v'], ['old: null']);
-    local.write('repo/overlay/other.yaml', other);
-    const { code, stderr } = await local.run(`-f repo/overlay --in-place --match old --rename old=new${mode}`);
-    expect([code, await builtAnnotations(local)]).toEqual([0, { old: 'v', kept: 'v' }]);
-    expect(stderr).toMatch(/renames it in no base.*\[patch-depends-on-base\]/);
-  });
-
   test('-o jsonl prints a deletion as "null"', async ({ local }) => {
     writeRepository(local, ['kept: v'], ['old: null']);
     const { stdout } = await local.run(`-f ${PATCH} --in-place --match old --rename old=new -o jsonl${mode}`);

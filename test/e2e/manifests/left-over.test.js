@@ -1,6 +1,4 @@
-import path from 'node:path';
 import { expect, vi } from 'vitest';
-import { root } from '../../../scripts/lib/paths.js';
 import { test } from '../../support/fixtures.js';
 import { HEAD } from '../../support/manifests.js';
 
@@ -133,46 +131,6 @@ test.skipIf(process.platform === 'win32')(
     await vi.waitUntil(() => output.stdout.includes('[y/N]'), 30_000);
     child.stdin.write('y\n');
     expect((await done).stdout).toMatch(/a\.yaml:12[\s\S]*\[y\/N\][\s\S]*a\.yaml:10/);
-  },
-);
-
-const ingress = (name, rest) =>
-  `apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata:\n  name: ${name}\n${rest}\n`;
-const ingressWithAuthUrl = (name) => ingress(name, '  annotations: {nginx.ingress.kubernetes.io/auth-url: a}');
-const operation = { op: 'add', path: '/metadata/annotations/nginx.ingress.kubernetes.io~1auth-url', value: 'a' };
-
-test.for([
-  ['a file', (name) => ({ path: `${name}.yaml` }), 'web.yaml'],
-  ['a file of operations', (name) => ({ path: 'add.json', target: { kind: 'Ingress', name } }), 'add.json'],
-  ['an inline patch', (name) => ({ patch: ingressWithAuthUrl(name) }), 'kustomization.yaml at .patches[0].patch'],
-  [
-    'an inline operation',
-    (name) => ({ patch: JSON.stringify([operation]), target: { kind: 'Ingress', name } }),
-    '.patches[0]',
-  ],
-])(
-  'editing a base gives a warning if an overlay uses %s to add a key that the rules check',
-  async ([, entry, patchLocation], { local }) => {
-    local.write('r/base/a.yaml', ingress('web', 'spec: {ingressClassName: nginx}'));
-    const run = (name) => {
-      const file = entry(name).path;
-      if (file)
-        local.write(`r/prod/${file}`, file.endsWith('.json') ? JSON.stringify([operation]) : ingressWithAuthUrl(name));
-      local.write('r/prod/kustomization.yaml', JSON.stringify({ patches: [entry(name)] }));
-      return local.run([
-        '-f',
-        'r',
-        '-R',
-        '--in-place',
-        '--dry-run',
-        '--rules',
-        path.join(root, 'examples/haproxy.yaml'),
-      ]);
-    };
-    expect((await run('other')).stderr).not.toContain('[overlay-not-considered]');
-    const [example] = /(?<=\[overlay-not-considered\]\n).*/.exec((await run('web')).stderr);
-    expect(example).toMatch(/web .*a\.yaml.*auth-url/);
-    expect(example).toContain(patchLocation);
   },
 );
 

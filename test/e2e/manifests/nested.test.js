@@ -257,24 +257,21 @@ test.for([
 });
 
 test.for([
-  ['--table t.csv', 'may match an earlier row'],
   ['--match owner=x --set channel=c', 'overrides any value in its base'],
   ['--match owner=x --remove owner', "lets the base's value apply again"],
   ['--match owner=x --set owner=z', undefined],
   ['--match owner --rename owner=team', undefined],
-])(
-  '%s warns only if the result depends on the base, for a patch file and an inline patch',
-  async ([args, warning], { local }) => {
-    const patch = JSON.stringify({
-      apiVersion: 'v1',
-      kind: 'Service',
-      metadata: { name: 's', annotations: { owner: 'x' } },
-    });
-    local.write('t.csv', 'match owner,selector,owner\nx,app=tax,tax\nx,,money\n');
-    local.write('overlay/patch.yaml', patch);
-    local.write('overlay/kustomization.yaml', `patches:\n- path: patch.yaml\n- patch: |\n    ${patch}\n`);
-    const { code, stderr } = await local.run(`-f overlay --in-place --nested ${args}`);
-    expect([code, stderr]).toEqual([0, expect.stringContaining('2 changed')]);
-    expect(stderr).toMatch(warning ? new RegExp(`Warning: 2 maps: .*${warning}`) : /^(?!.*Warning)/s);
-  },
-);
+])('%s warns only if the result depends on the base, and no build can show it', async ([args, warning], { local }) => {
+  const patch = JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 's', annotations: { owner: 'x' } },
+  });
+  const flux = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization', metadata: { name: 'f' } };
+  local.write('overlay/flux.yaml', { ...flux, spec: { patches: [{ patch }] } });
+  local.write('overlay/patch.yaml', patch);
+  local.write('overlay/kustomization.yaml', `patches:\n- path: patch.yaml\n- patch: |\n    ${patch}\n`);
+  const { code, stderr } = await local.run(`-f overlay --in-place --nested ${args}`);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('3 changed')]);
+  expect(stderr).toMatch(warning ? new RegExp(`Warning: 1 map: .*${warning}.*\\n.*flux.yaml`) : /^(?!.*Warning)/s);
+});

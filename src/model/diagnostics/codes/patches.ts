@@ -9,16 +9,8 @@ export interface PatchesCodes {
   'patch-deletes-map': { name: string };
   'patch-needs-overwrite': NoDetails;
   'patch-not-selected': { hasKey: boolean };
-  'patch-depends-on-base': { affects: 'value' | 'table row' | 'deletion' };
+  'patch-depends-on-base': NoDetails;
   'map-has-no-labels': NoDetails;
   'value-not-a-string': { field: Field; key: string };
   'null-copied-as-empty': { field: Field; key: string };
-  /** The patch either has the annotation `key`, or is reported by a rule that has no edit. */
-  'overlay-not-considered': {
-    patchFile: string;
-    /** For an inline patch: where it is in its kustomization, such as `.patches[0].patch`. */
-    patchPath?: string;
-    key?: string;
-    reportingRule?: string;
-  };
 }

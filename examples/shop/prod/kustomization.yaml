@@ -1,0 +1,6 @@
+namespace: shop
+resources:
+  - ../base
+patches:
+  - path: login.yaml
+  - path: pager.yaml
