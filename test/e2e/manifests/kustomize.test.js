@@ -89,7 +89,7 @@ test.for([
   expect(local.read(PATCH)).toBe(manifest(patch));
 });
 
-test('removing a key from a patch gives a warning, and -o json keeps the null values of the patch', async ({
+test('removing a key from a patch suggests -k, and -o json keeps the null values of the patch', async ({
   local,
   skip,
 }) => {
@@ -97,6 +97,6 @@ test('removing a key from a patch gives a warning, and -o json keeps the null va
   const { stdout, stderr } = await local.run(`-f ${PATCH} --local --remove owner -o json`);
   expect([JSON.parse(stdout).items[0].metadata.annotations, stderr]).toEqual([
     { gone: null },
-    expect.stringContaining("lets the base's value apply again"),
+    expect.stringContaining('-k would judge the builds'),
   ]);
 });
