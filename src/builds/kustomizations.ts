@@ -1,10 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import {
-  KUSTOMIZATION_NAMES,
-  type Kustomization,
-  readKustomizationsIn,
-} from '../manifests/kustomize/kustomization-graph.ts';
+import { KUSTOMIZATION_NAMES } from '../manifests/kustomize/file-names.ts';
+import { type Kustomization, readKustomizationsIn } from '../manifests/kustomize/kustomization-graph.ts';
 import { filesListedBy } from '../manifests/kustomize/listed-files.ts';
 import { filesAt } from '../manifests/read/files.ts';
 import { apiGroupOf, getFieldByPath } from '../model/object.ts';

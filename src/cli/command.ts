@@ -73,10 +73,10 @@ function refuseSecondPathAfterFilename(flags: Flags, [firstPositional = '']: str
 }
 
 /** A shell expands `-k overlays/*` in the same way. A second folder would be read as a type, and not be built. */
-function refuseSecondFolderAfterKustomize({ kustomize = [] }: Flags, positionals: string[]): void {
-  const isSibling = (word: string) => kustomize.some((folder) => path.dirname(folder) === path.dirname(word));
-  const second = positionals.find((word) => isSibling(word) && hasKustomization(word));
-  if (second === undefined) return;
+function refuseSecondFolderAfterKustomize({ kustomize = [] }: Flags, [second = '']: string[]): void {
+  // A type such as `deploy` is also a common name for a folder, so a word with no slash is taken as a type.
+  const isSibling = kustomize.some((folder) => folder !== second && path.dirname(folder) === path.dirname(second));
+  if (!second.includes('/') || !isSibling || !hasKustomization(second)) return;
   throw new UsageError(
     `-k takes one folder, and ${second} follows it`,
     'Give each folder its own -k, or name the folder above them and add -R.',

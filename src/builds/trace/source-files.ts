@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { KUSTOMIZATION_NAMES, readKustomizationsIn } from '../../manifests/kustomize/kustomization-graph.ts';
+import { KUSTOMIZATION_NAMES } from '../../manifests/kustomize/file-names.ts';
+import { readKustomizationsIn } from '../../manifests/kustomize/kustomization-graph.ts';
 import { filesListedBy } from '../../manifests/kustomize/listed-files.ts';
 import { isRegularFile } from '../../manifests/read/files.ts';
 import { groupBy } from '../../util/group-by.ts';

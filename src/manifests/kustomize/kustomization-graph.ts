@@ -5,8 +5,6 @@ import { folderAndParents, isRegularFile, type ListedFile } from '../read/files.
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
 import { KUSTOMIZATION_NAMES } from './file-names.ts';
 
-export { KUSTOMIZATION_NAMES };
-
 /** An entry of these is the configuration of a plugin, which may list more files. */
 export const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 

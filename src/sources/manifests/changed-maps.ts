@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { KUSTOMIZATION_NAMES } from '../../manifests/kustomize/kustomization-graph.ts';
+import { KUSTOMIZATION_NAMES } from '../../manifests/kustomize/file-names.ts';
 import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
 import { identityOf, type MapOwner, ownerOfMap } from '../../manifests/nested/map-owner.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';

@@ -34,6 +34,7 @@ const namespace = (name, owner) => ({
 describe('selecting built objects', () => {
   test.for([
     ['-k . -R --match owner=old', ['overlays/dev a', 'overlays/prod a']],
+    ['-k overlays -R cm base a --ignore-not-found', ['overlays/dev a', 'overlays/prod a']],
     ['-k . -R -l team=accounts', ['overlays/prod a', 'overlays/prod b']],
     ['-k overlays/prod/ -k ./overlays/prod -k base cm b', ['overlays/prod b', 'base b']],
   ])('%s finds %j', async ([args, matches], { local }) => {

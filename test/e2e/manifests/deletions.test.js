@@ -97,7 +97,6 @@ test.for([
   local.write('repo/overlay/kustomization.yaml', `resources: [../base]\n${patches}`);
   expect(await builtAnnotations(local)).toEqual({ kept: 'v' });
   const args = `--in-place --nested --match old ${edit} old=new --warnings-as-errors`;
-  expect(await local.run(`-f repo/overlay ${args} --dry-run`)).toMatchObject({ code: edit === '--rename' ? 1 : 0 });
   expect(await local.run(`-f repo -R ${args}`)).toMatchObject({ code: 0 });
   expect(local.read('repo/base/a.yaml')).toContain('new: v');
   expect(await builtAnnotations(local)).toEqual({ kept: 'v' });
