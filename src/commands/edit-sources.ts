@@ -41,7 +41,7 @@ export async function prepareSourceEdits(
     return skipAll(plan);
   if (wantedEdits.length === 0) return { ...withNoFiles, plan };
 
-  const proven = await findProvenEdits(wantedEdits, outputs, tracer.copy, tracer);
+  const proven = await findProvenEdits(wantedEdits, outputs, tracer);
   const withWarnings = withDiagnostics(plan, proven.warnings);
   if (proven.refusals.length > 0) {
     // A file that changed meanwhile can cause any mismatch.

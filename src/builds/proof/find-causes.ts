@@ -31,13 +31,15 @@ export function findCauses(
   index: LayerIndex,
 ): Cause[] {
   const { build } = mismatch.before;
-  const suspects = placements.flatMap((placement): Suspect[] => {
+  const inFiles = placements.flatMap((placement): Suspect[] => {
     const own = placement.wanted.target.build;
     const addsPatch =
       patchListOf(placement.method) && own.is === 'kustomization' && files.has(own.kustomization.file.path);
     const edits = placement.edits.filter(({ layer }) => files.has(layer.file.path));
     return [...edits.map((edit) => ({ placement, edit })), ...(addsPatch ? [{ placement }] : [])];
   });
+  // A mismatch must always have a cause, or the run would end with no failed object.
+  const suspects: Suspect[] = inFiles.length > 0 ? inFiles : placements.map((placement) => ({ placement }));
   const feeds = ({ placement: { wanted }, edit }: Suspect, position?: number) =>
     (edit ? index.usesOf(edit.layer, wanted.change).map(({ target }) => target) : [wanted.target]).some(
       (target) => target.build === build && (position === undefined || target.index === position),
@@ -80,7 +82,11 @@ export function findCauses(
       },
       (suspect) => feeds(suspect, difference.index),
       (suspect) => keyOf(suspect) === difference.path.at(-1),
-    ]).map((suspect) => ({ ...suspect, obstacle }));
+    ]).map((suspect) => {
+      const own = suspect.placement.wanted.target.build;
+      const isIncluded = !suspect.edit && own !== build && own.is === 'kustomization' && build.is === 'kustomization';
+      return { ...suspect, obstacle: isIncluded ? { is: 'included', build: own.name, by: build.name } : obstacle };
+    });
   });
 }
 

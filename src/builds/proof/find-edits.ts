@@ -8,7 +8,6 @@ import { type EditedSources, editLayers } from '../placement/edit-sources.ts';
 import { LayerIndex, layerId } from '../placement/layer-index.ts';
 import { layerEditId, type Placement, placeChanges, type RuledOut } from '../placement/place-changes.ts';
 import type { ObjectWithSources, WantedChange } from '../placement/wanted-change.ts';
-import type { PrivateCopy } from '../private-copy.ts';
 import { displayPath } from '../repository.ts';
 import type { Layer } from '../trace/layer.ts';
 import type { Tracer } from '../trace/tracer.ts';
@@ -46,9 +45,9 @@ export interface ProvenEdits {
 export async function findProvenEdits(
   wantedEdits: WantedEdit[],
   outputs: BuildOutput[],
-  copy: PrivateCopy,
   tracer: Tracer,
 ): Promise<ProvenEdits> {
+  const { copy } = tracer;
   const build: BuildWithEdits = (builds, files) =>
     copy.build(builds, new Map([...files].map(([path, { editedText }]) => [path, editedText])));
   const editsByObject = new Map(wantedEdits.map((edit) => [edit.built, edit]));
@@ -68,16 +67,8 @@ export async function findProvenEdits(
           changes: changesOf(built),
           trace: traces.get(build)?.objects[built.index],
         } as ObjectWithSources;
-        const edit = editsByObject.get(built);
-        if (edit)
-          wantedChanges.push(
-            ...edit.changes.map((change) => ({
-              target,
-              change,
-              selectedKeys: edit.selectedKeys,
-              isNested: edit.isNested,
-            })),
-          );
+        const { selectedKeys = [], isNested = false } = editsByObject.get(built) ?? {};
+        for (const change of target.changes) wantedChanges.push({ target, change, selectedKeys, isNested });
         return target;
       });
       traced.set(build, targets);
@@ -151,8 +142,7 @@ async function causesOf(
   const read = new Set<string>();
   for (const file of files.keys())
     if ((await buildsAffectedBy([file], [mismatch.before.build])).length > 0) read.add(file);
-  const causes = findCauses(mismatch, placements, read, index);
-  return causes.length > 0 ? causes : findCauses(mismatch, placements, new Set(files.keys()), index);
+  return findCauses(mismatch, placements, read, index);
 }
 
 /** The `layerId` of each map that a JSON patch operation adds a key to. That operation fails if the map is absent. */

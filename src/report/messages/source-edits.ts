@@ -22,6 +22,8 @@ function describeObstacle(obstacle: Obstacle): string {
       return 'it is in commonAnnotations, which kustomize also writes to pod templates and other nested maps';
     case 'not found':
       return `no map in the repository's files ${obstacle.values ? 'has the key' : 'feeds it'}; it may be typed in a template, or come from outside the repository`;
+    case 'included':
+      return `${obstacle.by} includes ${obstacle.build}, so the edit would change that build too`;
     case 'encrypted':
       return `SOPS would no longer decrypt ${obstacle.file} after the edit`;
     case 'not editable':
@@ -54,6 +56,8 @@ function hintsForObstacle(obstacle: Obstacle): string[] {
         'If it is typed in a template, edit that by hand, or let it take the key from a map in the values.',
         `If it is a default of a chart, first write the key ${obstacle.values ? `under ${obstacle.values.path} in ${obstacle.values.file}` : 'in your values'}.`,
       ];
+    case 'included':
+      return ['Name the kustomizations that include it, as -k . -R does, and select the object in them.'];
     case 'encrypted':
       return [`Let SOPS run the edit: EDITOR='kubectl annotate-where --in-place EDITS -f' sops edit ${obstacle.file}`];
     case 'used by broken build':

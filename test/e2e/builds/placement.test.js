@@ -321,9 +321,9 @@ test('an object of a remote base gets a patch', async ({ local }) => {
   });
 });
 
-test('a base that is named beside its overlay cannot change alone', async ({ local }) => {
+test('a named base cannot change if an overlay that is not named includes it', async ({ local }) => {
   const repository = repositoryIn(local, TWO_OVERLAYS);
   const { code, stderr } = await repository.run('-k base --in-place --match owner=a --set owner=b');
   expect([code, repository.changedFiles()]).toEqual([1, {}]);
-  expect(stderr).toMatch(/annotation owner at base\/web.yaml:6: .*service\/web \(.*(dev|prod)/);
+  expect(stderr).toMatch(/annotation owner at base\/web.yaml:6: (dev|prod) includes base.*service\/web.*-k \. -R/s);
 });

@@ -18,6 +18,8 @@ export type Obstacle =
   | { is: 'pod templates' }
   /** `values` is a map of Helm values that feeds the same map of the object, but does not have the key. */
   | { is: 'not found'; values?: { file: string; path: string } }
+  /** A patch in `build` also changes the build `by`. */
+  | { is: 'included'; build: string; by: string }
   | { is: 'encrypted'; file: string }
   /** `reason` tells why the text of the file cannot be edited. */
   | { is: 'not editable'; file: string; reason?: { code: string; details: unknown } }
