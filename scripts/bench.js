@@ -1,5 +1,6 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
+import { buildsSuite } from './bench/builds-suite.js';
 import { clusterSuites } from './bench/cluster-suites.js';
 import { fleetSuite } from './bench/fleet-suite.js';
 import { manifestSuite } from './bench/manifest-suite.js';
@@ -7,8 +8,17 @@ import { findBinaries } from './lib/binaries.js';
 import { runScript } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
 
-const defaultSizes = { objects: 10_000, matches: 1000, bytes: 4096, rtt: 30, scale: 10, manifests: 5000, runs: 3 };
-const suites = { ...clusterSuites, fleet: fleetSuite, manifests: manifestSuite };
+const defaultSizes = {
+  objects: 10_000,
+  matches: 1000,
+  bytes: 4096,
+  rtt: 30,
+  scale: 10,
+  manifests: 5000,
+  overlays: 100,
+  runs: 3,
+};
+const suites = { ...clusterSuites, fleet: fleetSuite, manifests: manifestSuite, builds: buildsSuite };
 
 await runScript(async () => {
   const { values, positionals } = parseArgs({
