@@ -1,4 +1,5 @@
 import type { BuiltObject } from '../builds/build.ts';
+import { isKnownClusterScoped } from '../manifests/read/guess-resource.ts';
 import { immutableFieldAt } from '../model/annotation-maps/immutable.ts';
 import { fieldKeyPath } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
@@ -7,18 +8,20 @@ import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 import { ruleScopeTestFor } from '../sources/manifests/manifest-scope.ts';
+import { type CommandScope, namespaceOfCommand } from '../sources/source.ts';
 import { nonStringValueAdvisor } from './non-string-values.ts';
 import { unsearchedKeyAdvisor } from './unsearched-keys.ts';
 
-/** The advisors for what builds print. `namespace` is the value of `-n`. */
+/** The advisors for what builds print. */
 export function advisorsForBuilds(
   rules: CompiledRule[],
   evaluator: Evaluator,
-  namespace: string | undefined,
+  commandScope: CommandScope,
 ): Advisor<BuiltObject>[] {
-  const selectsByNamespace = namespace !== undefined || scopesOfRules(rules).some(({ namespaces }) => namespaces);
+  const selectsByNamespace =
+    namespaceOfCommand(commandScope) !== undefined || scopesOfRules(rules).some(({ namespaces }) => namespaces);
   return [
-    ...(selectsByNamespace ? [noNamespaceAdvisor(evaluator, namespace)] : []),
+    ...(selectsByNamespace ? [noNamespaceAdvisor(rules, evaluator, commandScope)] : []),
     nonStringValueAdvisor<BuiltObject>(({ nonStringEntries }) => nonStringEntries),
     templateAdvisor,
     unsearchedKeyAdvisor(rules, { isLive: false }),
@@ -26,12 +29,17 @@ export function advisorsForBuilds(
 }
 
 /** Warns of each object that a rule would select if the object were in the namespace that the rule looks in. */
-function noNamespaceAdvisor(evaluator: Evaluator, namespace: string | undefined): Advisor {
+function noNamespaceAdvisor(rules: CompiledRule[], evaluator: Evaluator, commandScope: CommandScope): Advisor {
+  const namespace = namespaceOfCommand(commandScope);
+  const scopesWithTypes = scopesOfRules(rules).filter(({ types }) => types.length > 0);
   return {
     checkObject(candidate, evaluation) {
       const { ref } = candidate;
       if (ref.namespace) return undefined;
       const isInRuleScope = ruleScopeTestFor(ref, namespace);
+      // On a cluster too, a namespace leaves out a cluster-scoped object, unless its type is named.
+      const isTypeNamed = commandScope.targets.length > 0 || scopesWithTypes.some(isInRuleScope);
+      if (isKnownClusterScoped(ref) && !isTypeNamed) return undefined;
       const inAnyNamespace = evaluator.evaluate({ ...candidate, matchesFieldSelector: true, isInRuleScope });
       const selectingRules = new Set(evaluation?.ruleResults.map(({ rule }) => rule));
       const isLeftOut = inAnyNamespace?.ruleResults.some(({ rule }) => !selectingRules.has(rule));

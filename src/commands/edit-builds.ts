@@ -17,7 +17,7 @@ import { evaluatorForRules } from '../rules/evaluator.ts';
 import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { buildSource } from '../sources/builds/build-source.ts';
-import { type CommandScope, namespaceOfCommand } from '../sources/source.ts';
+import type { CommandScope } from '../sources/source.ts';
 import { UsageError } from '../util/errors.ts';
 import { addSourceLines } from './add-source-lines.ts';
 import { startBuildContext } from './build-context.ts';
@@ -83,7 +83,7 @@ function planChanges(
     evaluator,
     advisors: [
       ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
-      ...advisorsForBuilds(rules, evaluator, namespaceOfCommand(commandScope)),
+      ...advisorsForBuilds(rules, evaluator, commandScope),
     ],
     pickDisplayValues: displayPickerFor(output, field),
     onProgress: () => {},

@@ -34,10 +34,43 @@ const shortNames = new Map(
 /** The types that `kubectl get all` lists. Job is listed too, but has no short name. */
 const shortNamesInCategoryAll = ['po', 'rc', 'svc', 'ds', 'deploy', 'rs', 'sts', 'hpa', 'cj'];
 
+const clusterScopedKinds = new Set([
+  'APIService',
+  'CertificateSigningRequest',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'CSIDriver',
+  'CustomResourceDefinition',
+  'FlowSchema',
+  'GatewayClass',
+  'IngressClass',
+  'MutatingWebhookConfiguration',
+  'Namespace',
+  'Node',
+  'PersistentVolume',
+  'PriorityClass',
+  'PriorityLevelConfiguration',
+  'RuntimeClass',
+  'StorageClass',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
+  'ValidatingWebhookConfiguration',
+  'VolumeSnapshotClass',
+]);
+
+/** Whether Kubernetes itself defines the kind as cluster-scoped. For other kinds only a cluster can tell. */
+export function isKnownClusterScoped({ apiVersion, kind }: ObjectRef): boolean {
+  return isInBuiltInGroup(apiVersion) && clusterScopedKinds.has(kind);
+}
+
+function isInBuiltInGroup(apiVersion: string): boolean {
+  return /^[^.]*$|\.k8s\.io$/.test(apiGroupOf(apiVersion));
+}
+
 /** Guesses the plural, short names and categories of a manifest's kind, because there is no cluster to ask. */
 export function guessResource({ apiVersion, kind }: ObjectRef): Resource {
   const singular = kind.toLowerCase();
-  const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(apiGroupOf(apiVersion));
+  const isBuiltIn = isInBuiltInGroup(apiVersion);
   const names = (isBuiltIn && shortNames.get(kind)) || [];
   const isInCategoryAll = names.some((name) => shortNamesInCategoryAll.includes(name)) || (isBuiltIn && kind === 'Job');
   return {
