@@ -6,6 +6,7 @@ import type { RelatedFile } from '../../manifests/read/related-files.ts';
 import type { Reason } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { Layer } from '../trace/layer.ts';
+import { removeEmptiedPatches } from './empty-patches.ts';
 import { layerId } from './layer-index.ts';
 import type { LayerEdit, Placement } from './place-changes.ts';
 
@@ -31,7 +32,9 @@ export function editLayers(
     const edited = editFile({ text, documents: documents.map((source) => ({ source })) }, [...groups.keys()]);
     for (const [fileEdit, reason] of edited.failures)
       for (const edit of groups.get(fileEdit) ?? []) failures.push({ ...edit, reason });
-    if (edited.text !== text) files.set(path, { path, originalText: text, editedText: edited.text });
+    const layers = inFile.map(({ layer }) => layer);
+    if (edited.text !== text)
+      files.set(path, { path, originalText: text, editedText: removeEmptiedPatches(edited.text, layers) });
   }
   return { files, failures };
 }

@@ -10,6 +10,8 @@ import type { PatchList } from './wanted-change.ts';
 /** Kustomize keeps an object's earlier names in annotations that begin with this, until the build ends. */
 const INTERNAL = 'internal.config.kubernetes.io/';
 
+export const LINE_BREAK_COMMENT = '# This line keeps the line break above.';
+
 /**
  * A patch must name an object as it is when the patch runs: before the kustomization's own prefix, namespace and hash.
  * This entry makes kustomize itself tell that, by copying each object's metadata to a field of the output.
@@ -78,7 +80,7 @@ function asText(value: object): string {
   const lastValue = (inner: unknown): unknown =>
     typeof inner === 'object' && inner ? lastValue(Object.values(inner).at(-1)) : inner;
   const text = formatYaml(value);
-  return String(lastValue(value)).endsWith('\n') ? `${text}# This line keeps the line break above.` : text.trimEnd();
+  return String(lastValue(value)).endsWith('\n') ? `${text}${LINE_BREAK_COMMENT}` : text.trimEnd();
 }
 
 interface ObjectId {

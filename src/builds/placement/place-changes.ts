@@ -61,17 +61,22 @@ function placeChange(wanted: WantedChange, context: Context): Placement {
   const { target, change } = wanted;
   const failed = context.ruledOut.methods.get(change);
   const isAllowed = (method: Method) => !failed || METHODS.indexOf(method) > METHODS.indexOf(failed.method);
-  // A key leaves the layers that it can leave, also if a patch has to delete it from the others.
   const removals = change.to === null ? removeFromLayers(wanted, context) : [];
-  const edits = removals.filter((attempt) => Array.isArray(attempt)).flat();
+  const possible = removals.filter((attempt) => Array.isArray(attempt));
 
-  const atSource = change.to === null ? (removals.find(isObstacle) ?? edits) : setAtSource(wanted, context);
+  const atSource = change.to === null ? (removals.find(isObstacle) ?? possible.flat()) : setAtSource(wanted, context);
   if (isAllowed('source') && !isObstacle(atSource)) return { wanted, method: 'source', edits: atSource };
+  // A deletion will hide the key, so it leaves only the layers that feed nothing that keeps it.
+  const isUnwanted = ({ layer }: LayerEdit) =>
+    context.index.usesOf(layer, change).every((use) => valueWanted(use) === null);
+  const edits = possible.filter((attempt) => attempt.every(isUnwanted)).flat();
   const obstacle = (failed?.obstacle ?? atSource) as Obstacle;
   if (obstacle.is === 'pod templates' || obstacle.is === 'encrypted')
     return { wanted, method: 'source', edits, obstacle };
 
-  const override = isAllowed('override') ? firstPossible(overridingLayers(wanted, edits), wanted, context) : obstacle;
+  const override = isAllowed('override')
+    ? firstPossible(overridingLayers(wanted, possible.flat()), wanted, context)
+    : obstacle;
   if (!isObstacle(override)) return { wanted, method: 'override', edits: [...edits, ...override] };
 
   const lists = isSetAfterPatches(wanted) ? ['transformers'] : ['patches', 'transformers'];
@@ -138,9 +143,16 @@ function renameInLayer(
   if (!uses.every(agrees)) return undefined;
 
   const value = isWinner && addition.to !== layer.entries[source] ? addition.to : undefined;
+  // `op: replace` needs the key in a lower layer. Unless one is renamed too, `set` makes it an `op: add`.
+  const isRenamedMap = (other: Layer) =>
+    !other.jsonPatchField && Object.hasOwn(other.entries, source) && renameInLayer(other, target, removal, context);
+  const mustAdd = layer.jsonPatchField === 'path' && !target.trace.layersOf(removal).some(isRenamedMap);
+  const added = mustAdd ? (value ?? layer.entries[source]) : undefined;
   const edits = [layer, ...uses.flatMap(deletionsOf)].flatMap((each): LayerEdit[] => [
     { layer: each, edit: { action: 'remove', key: source } },
-    { layer: each, edit: { action: 'rename', key, source, value: each === layer ? value : undefined } },
+    each === layer && added !== undefined
+      ? { layer, edit: { action: 'set', key, value: added } }
+      : { layer: each, edit: { action: 'rename', key, source, value: each === layer ? value : undefined } },
   ]);
   return findRuledOut(edits, context) ? undefined : edits;
 }
@@ -228,7 +240,9 @@ function setInLayer(layer: Layer, { target, change, isNested }: WantedChange, co
       (source === undefined ? undefined : trace.winnerOf({ ...use.fieldKey, key: source }));
     return !(isOrigin(layer) && laterLayer && layerId(laterLayer) !== layerId(layer));
   });
-  const source = change.source !== undefined && Object.hasOwn(layer.entries, change.source) ? change.source : undefined;
+  // With a `source`, a copy of `op: replace` would keep that `op`, although the lower layers lack the new key.
+  const hasSource = !layer.jsonPatchField && change.source !== undefined && Object.hasOwn(layer.entries, change.source);
+  const source = hasSource ? change.source : undefined;
   const edits: LayerEdit[] = [{ layer, edit: { action: 'set', key, value: change.to, source } }];
   return findRuledOut(edits, context) ?? obstacleOf(layer, objections, isNested) ?? edits;
 }

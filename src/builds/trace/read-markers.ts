@@ -88,12 +88,14 @@ export class TracedObject implements ObjectTrace {
     const map = getFieldByPath(this.#marked, field === 'spec' ? [] : fieldPath(this.#object.kind, field));
     const id = String(getFieldByPath(map, [winnerKey(key)]));
     const winner = this.scalars.get(fieldKeyId(fieldKey)) ?? this.#context.marksById.get(id)?.layer;
+    const value = currentValue(this.#object, fieldKey);
+    // A `null` in Helm values deletes the key only from its own map. A template may merge that with another one.
+    if (value !== null && winner?.kind === 'values' && winner.deletedKeys.includes(key)) {
+      const isOtherMap = ({ nestedPath }: Layer) => String(nestedPath) !== String(winner.nestedPath);
+      return this.layersOf(fieldKey).find((layer) => isOtherMap(layer) && layer.entries[key] === value) ?? winner;
+    }
     // A template may leave out a key of the map that it prints.
-    return currentValue(this.#object, fieldKey) === null &&
-      winner &&
-      !winner.deletedKeys.includes(keyIn(winner, fieldKey))
-      ? undefined
-      : winner;
+    return value === null && winner && !winner.deletedKeys.includes(keyIn(winner, fieldKey)) ? undefined : winner;
   }
 
   lineOf(fieldKey?: FieldKey): SourceLine | undefined {

@@ -142,3 +142,38 @@ test.for([
   expect(stdout).toMatch(/\+ owner: "?b.*\+\+\+ prod.yaml\n@@.*\n\+.*pager/s);
   expect(stdout + stderr).not.toContain('hunter2');
 });
+
+test("a chart's checksum of an edited ConfigMap fails the edit, and is named as the reason", async ({
+  local,
+  skip,
+}) => {
+  const files = {
+    ...CHART,
+    'chart/templates/settings.yaml': template('settings').replace('Service', 'ConfigMap'),
+    'chart/templates/web.yaml': `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    metadata:\n      annotations:\n        checksum/config: {{ include (print $.Template.BasePath "/settings.yaml") . | sha256sum }}\n`,
+  };
+  const { code, changed, stderr } = await edit({ local, skip }, files, '--match owner=a --set owner=b');
+  expect([code, changed], stderr).toEqual([1, {}]);
+  expect(stderr).toMatch(
+    /owner at prod.yaml:2: in a trial build with the edit, .*checksum\/config.* of deployment.apps\/web.* is "\w{64}", and should be "\w{64}"/,
+  );
+});
+
+test('a value that shows through a null in a merged map is edited, or fails as shared', async ({ local, skip }) => {
+  const ownMaps = (owner) => `web:\n  annotations: {owner: ${owner}}\napi:\n  annotations: {owner: ${owner}}\n`;
+  const merging = (name) =>
+    `${service(name)}  annotations: {{ merge (dict) .Values.${name}.annotations .Values.annotations | toJson }}\n`;
+  const files = {
+    ...CHART,
+    'chart/templates/web.yaml': merging('web'),
+    'chart/templates/api.yaml': merging('api'),
+    'chart/values.yaml': ownMaps('x'),
+    'prod.yaml': values({ owner: 'a' }) + ownMaps(null),
+  };
+  const { code, changed, stderr, repository } = await edit({ local, skip }, files, 'service web --rename owner=team');
+  expect([code, changed], stderr).toEqual([1, {}]);
+  expect(stderr).toMatch(/owner at prod.yaml:2: that place also feeds .* of service\/api/);
+
+  const both = await repository.run(['--build', BUILD, '--in-place', '--rename', 'owner=team']);
+  expect(await repository.annotations(BUILD), both.stderr).toEqual({ web: { team: 'a' }, api: { team: 'a' } });
+});

@@ -327,3 +327,53 @@ test('a named base cannot change if an overlay that is not named includes it', a
   expect([code, repository.changedFiles()]).toEqual([1, {}]);
   expect(stderr).toMatch(/annotation owner at base\/web.yaml:6: (dev|prod) includes base.*service\/web.*-k \. -R/s);
 });
+
+test('a hidden entry of a shared base stays if a patch deletes the key anyway', async ({ local }) => {
+  const repository = repositoryIn(local, {
+    ...TWO_OVERLAYS,
+    'base/kustomization.yaml': BASE['base/kustomization.yaml'] + inlinePatch({ owner: 'a' }),
+  });
+  expect(await edit(repository, '-k prod --rename owner=team')).toEqual({
+    'prod/kustomization.yaml': TWO_OVERLAYS['prod/kustomization.yaml'] + inlinePatch({ owner: null, team: 'a' }),
+  });
+});
+
+test.for(['--rename', '--copy'])('%s of an `op: replace` adds a key that the base lacks', async (flag, { local }) => {
+  const repository = repositoryIn(local, {
+    ...TWO_OVERLAYS,
+    'prod/kustomization.yaml': `${PATCHED}  target:\n    kind: Service\n`,
+    'prod/web.yaml': '- {op: replace, path: /metadata/annotations/owner, value: b}\n',
+  });
+  const changed = await edit(repository, `-k prod ${flag} owner=team`);
+  expect(changed['prod/web.yaml']).toContain('- {op: add, path: /metadata/annotations/team, value: b}\n');
+});
+
+test.for([
+  ['a merge patch', TWO_OVERLAYS],
+  [
+    'a merge patch after another patch',
+    { ...TWO_OVERLAYS, 'prod/kustomization.yaml': `${OVERLAY}patches:\n- target: {kind: Job}\n  patch: '[]'\n` },
+  ],
+])('%s that loses its last key is removed', async ([, files], { local }) => {
+  const repository = repositoryIn(local, files);
+  await edit(repository, '-k prod --set pager=p --set-label tier=gold');
+  expect(await edit(repository, '-k prod --remove pager')).toEqual({
+    'prod/kustomization.yaml': expect.stringContaining('tier: gold'),
+  });
+  expect(await edit(repository, '-k prod --remove-label tier')).toEqual({});
+});
+
+test('an emptied JSON patch and an emptied transformer are removed, but not a patch with a comment', async ({
+  local,
+}) => {
+  const transformer = `transformers:\n- |-\n  apiVersion: builtin\n  kind: PatchTransformer\n  metadata:\n    name: web\n  ${inlinePatch({ pager: 'q' }).replace('patches:\n- ', '')}`;
+  const repository = repositoryIn(local, {
+    ...BASE,
+    'dev/kustomization.yaml': `${OVERLAY}patches:\n- target: {kind: Service}\n  patch: |-\n    - {op: add, path: /metadata/annotations/pager, value: p}\n${transformer}`,
+    'prod/kustomization.yaml': `${OVERLAY}${inlinePatch({ pager: 'p' })}    # Ask before you change this.\n`,
+  });
+  expect(await edit(repository, '-k . -R --remove pager')).toEqual({
+    'dev/kustomization.yaml': OVERLAY,
+    'prod/kustomization.yaml': expect.stringContaining('# Ask before'),
+  });
+});
