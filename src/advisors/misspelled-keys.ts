@@ -3,7 +3,7 @@ import type { RuleResult } from '../model/decision.ts';
 import type { HowKeyIsUsed } from '../model/diagnostics/codes/advice.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { type Field, isAnnotations, isLabels, readAnnotationsOrLabels } from '../model/field.ts';
-import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
+import { hasWildcard, patternMatchesKey } from '../model/keys.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { ShownItem } from '../select/shown-items.ts';
@@ -20,7 +20,7 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
   const edits = rules.flatMap((rule) => rule.edits);
   const searchedFields = [...new Set(rules.map(({ selection }) => selection.field))];
   const missing = expectedAnnotationKeys(rules, shown);
-  const prefixes = [...missing.keys()].filter(isPrefixPattern);
+  const prefixes = [...missing.keys()].filter(hasWildcard);
   const foundAnnotations = new Set<string>();
   const foundAsLabels = new Set<string>();
 
@@ -71,7 +71,7 @@ function findSimilarKey(pattern: string, foundKeys: string[], edits: Edit[]): st
     .flatMap(requiredAnnotation)
     .some((required) => patternMatchesKey(required, pattern) || patternMatchesKey(pattern, required));
   const keys = isEdited ? foundKeys.filter((key) => !createsKey(edits, key, isAnnotations)) : foundKeys;
-  if (!isPrefixPattern(pattern)) {
+  if (!hasWildcard(pattern)) {
     return closestSpelling(pattern, keys) ?? keys.find((key) => key.endsWith(`/${pattern}`));
   }
   const prefixes = keys.filter((key) => key.includes('/')).map((key) => key.replace(/\/.*/, '/*'));

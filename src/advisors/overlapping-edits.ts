@@ -1,7 +1,7 @@
 import { computeWrites } from '../edit/compute-writes.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { isPrefixPattern } from '../model/keys.ts';
+import { hasWildcard } from '../model/keys.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
@@ -22,7 +22,7 @@ export function overlappingEditsAdvisor(rules: CompiledRule[]): Advisor {
 }
 
 function hasExactAndPrefixEdits({ edits }: CompiledRule): boolean {
-  return edits.some(({ key }) => isPrefixPattern(key)) && edits.some(({ key }) => !isPrefixPattern(key));
+  return edits.some(({ key }) => hasWildcard(key)) && edits.some(({ key }) => !hasWildcard(key));
 }
 
 function overlappingEditWarnings(ref: ObjectRef, object: KubeObject, { edits, selection }: CompiledRule): Diagnostic[] {

@@ -111,7 +111,7 @@ function writesOfPrefixEdit(
   const oldPattern = 'source' in edit ? edit.source : edit.key;
 
   return Object.entries(annotations).flatMap(([oldKey, value]): KeyWrite[] => {
-    const newKey = edit.key.slice(0, -1) + oldKey.slice(oldPattern.length - 1);
+    const newKey = !('source' in edit) ? oldKey : edit.key.slice(0, -1) + oldKey.slice(oldPattern.length - 1);
     if (!patternMatchesKey(oldPattern, oldKey) || !patternMatchesKey(edit.key, newKey)) return [];
     const writeToOldKey = exactWritesByKey.get(oldKey);
     if (!('source' in edit)) return writeToOldKey ? [] : writesOfExactEdit({ ...edit, key: newKey }, annotations);

@@ -1,7 +1,7 @@
 import type { RuleInputs } from '../model/decision.ts';
 import type { Diagnostic, Reason } from '../model/diagnostics/diagnostic.ts';
 import type { Field } from '../model/field.ts';
-import { isPrefixPattern } from '../model/keys.ts';
+import { hasWildcard } from '../model/keys.ts';
 import type { KubeObject, StringMap } from '../model/object.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
@@ -73,5 +73,5 @@ export function splitAtEquals(text: string, flag: string, expectedForm: string):
 
 /** Whether the edit applies to every key with a prefix. In a field name below `spec`, `*` is an ordinary character. */
 export function isPrefixEdit({ field, key }: Edit): boolean {
-  return field !== 'spec' && isPrefixPattern(key);
+  return field !== 'spec' && hasWildcard(key);
 }

@@ -1,5 +1,11 @@
 import { type Field, isLabels } from '../model/field.ts';
-import { checkKey, checkKeyPattern, describeLabelValueProblem, isPrefixPattern } from '../model/keys.ts';
+import {
+  checkKey,
+  checkKeyOrPrefix,
+  checkKeyPattern,
+  describeLabelValueProblem,
+  isPrefixPattern,
+} from '../model/keys.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import { type Edit, splitAtEquals } from './edit.ts';
@@ -29,7 +35,7 @@ export function parseRemove(text: string, flag: string, field: Field): Edit {
 
 export function parseCopyOrRename(action: 'copy' | 'rename', text: string, flag: string, field: Field): Edit {
   const [source, key] = splitAtEquals(text, flag, 'OLD=NEW');
-  checkKeyPattern(source, flag);
+  checkKeyOrPrefix(source, flag);
   if (key.startsWith('.spec.')) {
     const setFieldValue = `'${key}={.metadata.annotations.${source}}'`;
     throw new UsageError(`${flag} writes an annotation, not a field`, {
@@ -37,7 +43,7 @@ export function parseCopyOrRename(action: 'copy' | 'rename', text: string, flag:
       rulesFile: `To set a field, use set-field ${setFieldValue}.`,
     });
   }
-  checkKeyPattern(key, flag);
+  checkKeyOrPrefix(key, flag);
   if (isPrefixPattern(source) !== isPrefixPattern(key)) {
     throw new UsageError(
       `${flag} ${quoted(text)} has a prefix on one side only`,

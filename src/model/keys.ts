@@ -1,3 +1,4 @@
+import { matchesWildcards } from '../text/wildcards.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import type { KeySyntaxError } from './diagnostics/codes/rules.ts';
@@ -12,14 +13,19 @@ export const INVALID_LABEL_VALUE = `the value is not valid for a label, which ca
 
 type KeyType = 'annotation' | 'label';
 
-/** A pattern is a key, or a prefix of keys followed by `*`. */
-export function isPrefixPattern(pattern: string): boolean {
-  return pattern.endsWith('*');
+/** A pattern is a key in which each `*` stands for any run of characters. */
+export function hasWildcard(pattern: string): boolean {
+  return pattern.includes('*');
 }
 
-/** A prefix never matches kubectl's last-applied annotation, so that `kubectl*` cannot edit it by accident. */
+/** Whether the pattern's only `*` is at its end. */
+export function isPrefixPattern(pattern: string): boolean {
+  return /^[^*]*\*$/.test(pattern);
+}
+
+/** A wildcard never matches kubectl's last-applied annotation, so that `kubectl*` cannot edit it by accident. */
 export function patternMatchesKey(pattern: string, key: string): boolean {
-  return isPrefixPattern(pattern) ? key !== LAST_APPLIED && key.startsWith(pattern.slice(0, -1)) : key === pattern;
+  return hasWildcard(pattern) ? key !== LAST_APPLIED && matchesWildcards(pattern, key) : key === pattern;
 }
 
 /** Checks a key as the API server does. */
@@ -88,23 +94,36 @@ export function checkKey(key: string, inputName: string, keyType: KeyType = 'ann
       rulesFile: 'Type a key.',
     });
   }
-  if (isPrefixPattern(key)) throw new UsageError(`${inputName} takes one exact key, not the prefix ${quoted(key)}`);
+  if (hasWildcard(key)) throw new UsageError(`${inputName} takes one exact key, not the pattern ${quoted(key)}`);
   const problem = describeKeyProblem(key, keyType);
   if (problem) throw new UsageError(`${inputName}: ${problem}`);
   return key;
 }
 
-/** Like `checkKey`, but also accepts a prefix followed by `*`. */
+/** Like `checkKey`, but also accepts `*` anywhere in the key. */
 export function checkKeyPattern(pattern: string, inputName: string): string {
-  if (!isPrefixPattern(pattern)) return checkKey(pattern, inputName);
-  if (pattern === '*') {
-    throw new UsageError(`${inputName}: the prefix before '*' is empty`, "Type a prefix, as in 'example.com/*'.");
-  }
-  if (!/^[A-Za-z0-9][\w.-]*(\/[\w.-]*)?\*$/.test(pattern)) {
+  if (!hasWildcard(pattern)) return checkKey(pattern, inputName);
+  // An unset shell variable turns "$PREFIX*" into a pattern for every key.
+  if (/^\*[*./_-]*$/.test(pattern)) {
     throw new UsageError(
-      `${inputName}: no key can begin with ${quoted(pattern.slice(0, -1))}`,
-      "Type the start of a key and then one '*', with no other wildcards or escapes, as in 'example.com/*'.",
+      `${inputName}: ${quoted(pattern)} is too wide, because the prefix before '*' is empty and no name follows`,
+      "Type a part of the key, as in 'example.com/*' or '*.logs'.",
+    );
+  }
+  if (!/^[A-Za-z0-9*][\w.*-]*(\/[\w.*-]*)?$/.test(pattern) || !/[A-Za-z0-9*]$/.test(pattern)) {
+    throw new UsageError(
+      `${inputName}: no key can match ${quoted(pattern)}`,
+      "Type a key with '*' for any run of characters, and no other wildcards or escapes, as in 'example.com/*'.",
     );
   }
   return pattern;
+}
+
+/** Like `checkKey`, but also accepts a prefix followed by `*`. */
+export function checkKeyOrPrefix(pattern: string, inputName: string): string {
+  if (!hasWildcard(pattern) || isPrefixPattern(pattern)) return checkKeyPattern(pattern, inputName);
+  throw new UsageError(
+    `${inputName} takes a key or a prefix, not the pattern ${quoted(pattern)}`,
+    "Type '*' only at the end, as in 'old.io/*=new.io/*'.",
+  );
 }

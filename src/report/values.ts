@@ -1,4 +1,4 @@
-import { isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
+import { hasWildcard, patternMatchesKey } from '../model/keys.ts';
 import { getFieldByPath, type StringMap } from '../model/object.ts';
 import type { DisplayValues, ObjectResult } from '../model/object-result.ts';
 import { doubleQuoted, escapeForTerminal } from '../text/printable.ts';
@@ -27,7 +27,7 @@ export function isPathColumn(name: string): boolean {
 
 /** One column for each key and each path. A prefix pattern gets one column for each matching key of any object. */
 export function columnNames(objects: ObjectResult[], patterns: string[]): string[] {
-  const isPrefix = (pattern: string) => isPrefixPattern(pattern) && !isPathColumn(pattern);
+  const isPrefix = (pattern: string) => hasWildcard(pattern) && !isPathColumn(pattern);
   const allKeys = patterns.some(isPrefix)
     ? objects.flatMap(({ display }) => Object.keys({ ...selectedEntries(display), ...display.shown }))
     : [];

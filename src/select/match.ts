@@ -1,5 +1,5 @@
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
-import { checkKeyPattern, isPrefixPattern, patternMatchesKey } from '../model/keys.ts';
+import { checkKeyPattern, hasWildcard, patternMatchesKey } from '../model/keys.ts';
 import { type StringMap, valueOfKey } from '../model/object.ts';
 import { quoted } from '../text/wording.ts';
 import { type Hint, UsageError } from '../util/errors.ts';
@@ -64,7 +64,7 @@ export function conditionHolds(
   { pattern, negated, acceptsValue: accepts }: KeyCondition,
   annotationsOrLabels: StringMap,
 ): boolean {
-  if (isPrefixPattern(pattern)) {
+  if (hasWildcard(pattern)) {
     return (
       Object.entries(annotationsOrLabels).some(([key, value]) => patternMatchesKey(pattern, key) && accepts(value)) !==
       negated

@@ -1,3 +1,4 @@
+import { matchesWildcards } from '../../text/wildcards.ts';
 import { didYouMean, quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 
@@ -8,7 +9,7 @@ import { UsageError } from '../../util/errors.ts';
 export function matchContexts(patterns: string[], contextNames: string[], sourceOfNames: string): string[] {
   const chosen = patterns.flatMap((pattern) => {
     if (contextNames.includes(pattern)) return [pattern];
-    const matching = contextNames.filter((name) => matchesWildcardPattern(pattern, name));
+    const matching = contextNames.filter((name) => matchesWildcards(pattern, name));
     if (matching.length > 0) return matching;
     throw new UsageError(
       `--contexts: ${quoted(pattern)} matches no context in ${sourceOfNames}`,
@@ -16,18 +17,4 @@ export function matchContexts(patterns: string[], contextNames: string[], source
     );
   });
   return [...new Set(chosen)];
-}
-
-/** In the pattern, `*` matches any text. A pattern without `*` matches nothing here. */
-function matchesWildcardPattern(pattern: string, name: string): boolean {
-  const [prefix = '', ...middleParts] = pattern.split('*');
-  const suffix = middleParts.pop();
-  if (suffix === undefined || !name.startsWith(prefix)) return false;
-  let position = prefix.length;
-  for (const part of middleParts) {
-    const index = name.indexOf(part, position);
-    if (index < 0) return false;
-    position = index + part.length;
-  }
-  return name.slice(position).endsWith(suffix);
 }

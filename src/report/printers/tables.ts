@@ -1,6 +1,6 @@
 import { ruleNames } from '../../model/decision.ts';
 import { isAnnotations } from '../../model/field.ts';
-import { isPrefixPattern } from '../../model/keys.ts';
+import { hasWildcard } from '../../model/keys.ts';
 import { fileAndLine, typeAndName, typeAndNameWithLocation, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import type { VaryingNameParts } from '../../sources/source.ts';
@@ -77,7 +77,7 @@ export function formatWideTables(objects: ObjectResult[], options: TableOptions,
 /** `--count-by`: counts the matches by their values. A single prefix pattern counts the keys that match it. */
 export function formatCounts(objects: ObjectResult[], patterns: string[], options: { headers: boolean }): string {
   const [first = ''] = patterns;
-  const countsKeys = patterns.length === 1 && isPrefixPattern(first) && !isPathColumn(first);
+  const countsKeys = patterns.length === 1 && hasWildcard(first) && !isPathColumn(first);
   const names = countsKeys ? ['key'] : columnNames(objects, patterns);
   const rows = objects.flatMap((object) =>
     countsKeys
