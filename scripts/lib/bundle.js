@@ -24,8 +24,6 @@ const replacements = [
   { name: 'jsonpath-plus', by: path.join(root, 'scripts/lib/lazy-jsonpath.cjs') },
   // The browser build of `yaml` is faster, because the Node build reads process.env for every token that it parses.
   { name: 'yaml', by: path.join(root, 'node_modules/yaml/browser/index.js') },
-  // The main build of jsonc-parser passes `require` around as an argument, which no bundler can follow.
-  { name: 'jsonc-parser', by: path.join(root, 'node_modules/jsonc-parser/lib/esm/main.js') },
 ];
 
 /** Bundles the plugin into dist/, together with its V8 bytecode and the licences of the bundled packages. */
@@ -36,6 +34,8 @@ export async function bundle() {
     input: 'src/main.ts',
     platform: 'node',
     transform: { target: 'node20', define: { 'import.meta.url': 'bundleUrl', 'import.meta': '{}' } },
+    // The main build of jsonc-parser passes `require` around as an argument, which no bundler can follow.
+    resolve: { alias: { 'jsonc-parser': path.join(root, 'node_modules/jsonc-parser/lib/esm/main.js') } },
     plugins: [replaceImports(replacements)],
     output: {
       // Each dynamic import() becomes a separate file in parts/, so that a run reads only the code that it needs.
