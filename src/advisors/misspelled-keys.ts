@@ -3,7 +3,7 @@ import type { RuleResult } from '../model/decision.ts';
 import type { HowKeyIsUsed } from '../model/diagnostics/codes/advice.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { type Field, isAnnotations, isLabels, readAnnotationsOrLabels } from '../model/field.ts';
-import { hasWildcard, patternMatchesKey } from '../model/keys.ts';
+import { hasWildcard, isPrefixPattern, patternMatchesKey, patternsOverlap } from '../model/keys.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { ShownItem } from '../select/shown-items.ts';
@@ -20,7 +20,7 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
   const edits = rules.flatMap((rule) => rule.edits);
   const searchedFields = [...new Set(rules.map(({ selection }) => selection.field))];
   const missing = expectedAnnotationKeys(rules, shown);
-  const prefixes = [...missing.keys()].filter(hasWildcard);
+  const patterns = [...missing.keys()].filter(hasWildcard);
   const foundAnnotations = new Set<string>();
   const foundAsLabels = new Set<string>();
 
@@ -28,7 +28,7 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
     if (foundAnnotations.has(key)) return;
     if (foundAnnotations.size < MAX_REMEMBERED_KEYS) foundAnnotations.add(key);
     missing.delete(key);
-    for (const prefix of prefixes) if (patternMatchesKey(prefix, key)) missing.delete(prefix);
+    for (const pattern of patterns) if (patternMatchesKey(pattern, key)) missing.delete(pattern);
   }
 
   return {
@@ -49,12 +49,12 @@ export function misspelledKeyAdvisor(rules: CompiledRule[], shown: ShownItem[]):
   };
 }
 
-/** Each key or prefix that the command expects objects to have, and how the command uses it. */
+/** Each key or pattern that the command expects objects to have, and how the command uses it. */
 function expectedAnnotationKeys(rules: CompiledRule[], shown: ShownItem[]): Map<string, HowKeyIsUsed> {
   const edits = rules.flatMap((rule) => rule.edits);
   const uses = new Map<string, HowKeyIsUsed>();
-  for (const { text: typed, path } of shown)
-    if (!path && !createsKey(edits, typed, isAnnotations)) uses.set(typed, 'shown');
+  for (const { pattern } of shown)
+    if (pattern && !createsKey(edits, pattern, isAnnotations)) uses.set(pattern, 'shown');
   for (const key of edits.flatMap(requiredAnnotation)) uses.set(key, 'edited');
   for (const key of rules.flatMap(({ selection }) => selection.selectedKeys)) uses.set(key, 'selected');
   return uses;
@@ -67,17 +67,27 @@ function keysWrittenForLaterRules(ruleResults: RuleResult[]): string[] {
 
 function findSimilarKey(pattern: string, foundKeys: string[], edits: Edit[]): string | undefined {
   // After a rename has finished, the old key is gone. The new key must not be suggested as its correct spelling.
-  const isEdited = edits
-    .flatMap(requiredAnnotation)
-    .some((required) => patternMatchesKey(required, pattern) || patternMatchesKey(pattern, required));
+  const isEdited = edits.flatMap(requiredAnnotation).some((required) => patternsOverlap(required, pattern));
   const keys = isEdited ? foundKeys.filter((key) => !createsKey(edits, key, isAnnotations)) : foundKeys;
   if (!hasWildcard(pattern)) {
     return closestSpelling(pattern, keys) ?? keys.find((key) => key.endsWith(`/${pattern}`));
   }
+  if (!isPrefixPattern(pattern))
+    return closestSpelling(
+      pattern,
+      keys.flatMap((key) => variantsThatMatch(pattern, key)),
+    );
   const prefixes = keys.filter((key) => key.includes('/')).map((key) => key.replace(/\/.*/, '/*'));
   // A prefix that includes the typed one is not suggested, because it would make the edit change more keys.
   const otherPrefixes = prefixes.filter((prefix) => !patternMatchesKey(prefix, pattern));
   return closestSpelling(pattern, otherPrefixes);
+}
+
+/** The pattern with the key's prefix, or with the key's last word, if it then matches the key. */
+function variantsThatMatch(pattern: string, key: string): string[] {
+  const withPrefix = key.slice(0, key.indexOf('/') + 1) + pattern.slice(pattern.indexOf('/') + 1);
+  const withLastWord = pattern.replace(/[^./*]+$/, () => key.split(/[./]/).at(-1) ?? '');
+  return [withPrefix, withLastWord].filter((variant) => patternMatchesKey(variant, key));
 }
 
 /** Whether one of the edits can add the key to a field that `isWantedField` accepts. */
@@ -91,7 +101,7 @@ function createsKey(edits: Edit[], key: string, isWantedField: (field: Field) =>
   );
 }
 
-/** The annotation or prefix that an object must have for the edit to do anything. */
+/** The annotation or pattern that an object must have for the edit to do anything. */
 function requiredAnnotation(edit: Edit): string | [] {
   if ('source' in edit) return edit.source;
   return edit.action === 'remove' && isAnnotations(edit.field) ? edit.key : [];

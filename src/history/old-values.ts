@@ -1,9 +1,8 @@
 import { describeMapPath } from '../model/annotation-maps/object-maps.ts';
 import { type Diagnostic, errorDiagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { type Field, isAnnotations } from '../model/field.ts';
-import { patternMatchesKey } from '../model/keys.ts';
 import { liveObjectId, type StringMap } from '../model/object.ts';
-import { conditionHolds, type KeyCondition } from '../select/match.ts';
+import { conditionHolds, conditionNamesKey, type KeyCondition } from '../select/match.ts';
 import { didYouMean, listFirstFew } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
@@ -73,8 +72,8 @@ function refuseUnrecordedKeys(conditions: KeyCondition[], recordedKeys: string[]
   );
 }
 
-function namesAnyKey({ pattern }: KeyCondition, keys: string[]): boolean {
-  return keys.some((key) => patternMatchesKey(pattern, key));
+function namesAnyKey(condition: KeyCondition, keys: string[]): boolean {
+  return keys.some((key) => conditionNamesKey(condition, key));
 }
 
 /**

@@ -28,6 +28,20 @@ export function patternMatchesKey(pattern: string, key: string): boolean {
   return hasWildcard(pattern) ? key !== LAST_APPLIED && matchesWildcards(pattern, key) : key === pattern;
 }
 
+/** Whether some key could match both patterns. */
+export function patternsOverlap(a: string, b: string): boolean {
+  if (!hasWildcard(a) || !hasWildcard(b)) return patternMatchesKey(a, b) || patternMatchesKey(b, a);
+  // The wildcards of one pattern can take in the middle of the other, so only the starts and the ends must agree.
+  const startOf = (pattern: string) => pattern.slice(0, pattern.indexOf('*'));
+  const endOf = (pattern: string) => pattern.slice(pattern.lastIndexOf('*') + 1);
+  return (a.startsWith(startOf(b)) || b.startsWith(startOf(a))) && (a.endsWith(endOf(b)) || b.endsWith(endOf(a)));
+}
+
+/** Whether a pattern has no letter or digit, as `*` has. An unset shell variable turns `$PREFIX*` into that. */
+export function isPatternWithoutName(pattern: string): boolean {
+  return /^\*[*./_-]*$/.test(pattern);
+}
+
 /** Checks a key as the API server does. */
 export function findKeySyntaxError(key: string, keyType: KeyType): KeySyntaxError | undefined {
   const slash = key.indexOf('/');
@@ -103,8 +117,7 @@ export function checkKey(key: string, inputName: string, keyType: KeyType = 'ann
 /** Like `checkKey`, but also accepts `*` anywhere in the key. */
 export function checkKeyPattern(pattern: string, inputName: string): string {
   if (!hasWildcard(pattern)) return checkKey(pattern, inputName);
-  // An unset shell variable turns "$PREFIX*" into a pattern for every key.
-  if (/^\*[*./_-]*$/.test(pattern)) {
+  if (isPatternWithoutName(pattern)) {
     throw new UsageError(
       `${inputName}: ${quoted(pattern)} is too wide, because the prefix before '*' is empty and no name follows`,
       "Type a part of the key, as in 'example.com/*' or '*.logs'.",

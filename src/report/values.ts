@@ -25,15 +25,30 @@ export function isPathColumn(name: string): boolean {
   return name.startsWith('.');
 }
 
-/** One column for each key and each path. A prefix pattern gets one column for each matching key of any object. */
+/** Divides the name of a column such as `config:.timeout`. `member` is the text after the key, and is empty for a key. */
+export function splitColumnName(name: string): { key: string; member: string } {
+  const [, key = name, member = ''] = /^([^.:][^:]*)(:[.[].*)$/s.exec(name) ?? [];
+  return { key, member };
+}
+
+/** Whether the name stands for the columns of several keys. */
+export function isPatternColumn(name: string): boolean {
+  return !isPathColumn(name) && hasWildcard(splitColumnName(name).key);
+}
+
+function patternMatchesColumn(pattern: string, name: string): boolean {
+  const [wanted, found] = [splitColumnName(pattern), splitColumnName(name)];
+  return !isPathColumn(name) && wanted.member === found.member && patternMatchesKey(wanted.key, found.key);
+}
+
+/** One column for each key and each path. A pattern gets one column for each matching key of any object. */
 export function columnNames(objects: ObjectResult[], patterns: string[]): string[] {
-  const isPrefix = (pattern: string) => hasWildcard(pattern) && !isPathColumn(pattern);
-  const allKeys = patterns.some(isPrefix)
+  const allKeys = patterns.some(isPatternColumn)
     ? objects.flatMap(({ display }) => Object.keys({ ...selectedEntries(display), ...display.shown }))
     : [];
   const keys = [...new Set(allKeys)].sort(compareText);
   const names = patterns.flatMap((pattern) =>
-    isPrefix(pattern) ? keys.filter((key) => patternMatchesKey(pattern, key)) : pattern,
+    isPatternColumn(pattern) ? keys.filter((key) => patternMatchesColumn(pattern, key)) : pattern,
   );
   return [...new Set(names)];
 }

@@ -1,4 +1,4 @@
-import { patternMatchesKey } from '../model/keys.ts';
+import { patternsOverlap } from '../model/keys.ts';
 import { UsageError } from '../util/errors.ts';
 import { type CompiledRule, requiredKeyConditions } from './compiled-rule.ts';
 import { flagAsWritten } from './rule.ts';
@@ -35,9 +35,7 @@ export function checkRuleSupportsNested(rule: CompiledRule): void {
 export function checkPodTemplateRulesInFiles(rules: CompiledRule[]): void {
   const nestedKeys = rules.filter(({ nested }) => nested).flatMap(keysUsedBy);
   for (const rule of rules.filter(({ selection }) => selection.spec.podTemplate)) {
-    const key = keysUsedBy(rule).find((own) =>
-      nestedKeys.some((other) => patternMatchesKey(own, other) || patternMatchesKey(other, own)),
-    );
+    const key = keysUsedBy(rule).find((own) => nestedKeys.some((other) => patternsOverlap(own, other)));
     if (key === undefined) continue;
     throw new UsageError(
       `in files, a pod-template rule and a nested rule cannot both use ${key}`,

@@ -17,7 +17,7 @@ export class ListFileReader {
     flagName: string,
     pathOf: (file: string) => string,
   ): Promise<KeyCondition & { text: string }> {
-    const typedFile = listFileOfCondition(typed);
+    const typedFile = listFileOfCondition(typed, flagName);
     if (typedFile === undefined) return { ...parseMatch(typed, flagName), text: typed };
     if (typedFile === '' || typedFile === '-') {
       throw new UsageError(`${flagName} needs a file's name after @`, {
@@ -30,7 +30,7 @@ export class ListFileReader {
       const { parseListFile } = await import('./list-file.ts');
       this.#lists.set(file, parseListFile(await readText(file, MAX_LIST_MEBIBYTES), file));
     }
-    const text = typed.slice(0, typed.indexOf('@') + 1) + file;
+    const text = typed.slice(0, typed.lastIndexOf(typedFile)).trimEnd() + file;
     return { ...parseMatch(text, flagName, this.#lists), text };
   }
 }

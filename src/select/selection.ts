@@ -1,5 +1,6 @@
 import { type Field, hasPodTemplate, readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
+import type { MemberPath } from '../model/member-path.ts';
 import { enclosingObject, type KubeObject, type StringMap } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { conditionHolds, type KeyCondition, type ListFileValues, parseMatch, valueInCondition } from './match.ts';
@@ -31,7 +32,7 @@ export interface Selection {
   lists: ListFileValues;
   filters: WhereFilter[];
   labelConditions: KeyCondition[];
-  /** The annotation keys and prefixes that the selection names, in the order in which they were typed. */
+  /** The annotation keys and patterns that the selection names, in the order in which they were typed. */
   selectedKeys: string[];
   /** The first one or two keys of each path in `--where`. They are used to warn about a misspelled path. */
   leadingPathKeys: string[][];
@@ -83,7 +84,7 @@ export function assembleSelection({
     matches(object) {
       if (spec.podTemplate && !hasPodTemplate(object)) return false;
       const annotations = readAnnotationsOrLabels(object, field);
-      if (!conditions.every((condition) => conditionHolds(condition, annotations))) return false;
+      if (!conditions.every((condition) => conditionHolds(condition, annotations, object))) return false;
       const wholeObject = enclosingObject(object);
       return (
         labelConditions.every(
@@ -96,6 +97,16 @@ export function assembleSelection({
 
 export function selectionNamesKey(selection: Selection, key: string): boolean {
   return selection.selectedKeys.some((pattern) => patternMatchesKey(pattern, key));
+}
+
+/** Whether the selection names this member of a key's value, or a value around it. An empty path is the whole value. */
+export function selectionNamesMember(selection: Selection, key: string, path: MemberPath = []): boolean {
+  const conditions = selection.conditions.filter(({ pattern }) => patternMatchesKey(pattern, key));
+  if (conditions.length === 0) return selectionNamesKey(selection, key);
+  return (
+    conditions.some(({ member = [] }) => member.every((step, index) => step === path[index])) ||
+    selection.filters.some((filter) => annotationKeysInFilter(filter, selection.field).includes(key))
+  );
 }
 
 /** The object's annotations whose keys the selection names, with Secret data hidden. */

@@ -1,5 +1,7 @@
 import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
-import { checkKeyPattern, patternMatchesKey } from '../model/keys.ts';
+import { readMember } from '../model/json-member.ts';
+import { checkKeyPattern, isPatternWithoutName, patternMatchesKey } from '../model/keys.ts';
+import { type MemberPath, parseKeyAndPath } from '../model/member-path.ts';
 import { enclosingObject, type KubeObject } from '../model/object.ts';
 import type { ShownValues } from '../model/object-result.ts';
 import { holdsSecretData, REDACTED, withSecretDataRedacted } from '../model/secrets.ts';
@@ -10,12 +12,20 @@ import { parseObjectPath } from './where/parse.ts';
 import { TextScanner } from './where/scanner.ts';
 import type { FieldPath } from './where/syntax.ts';
 
-/** One item of `--show` or `--count-by`: an annotation key, a key prefix or a field path. */
+/** One item of `--show` or `--count-by`: an annotation key or pattern, a member of its value, or a field path. */
 export interface ShownItem {
   /** The item as the user typed it. */
   text: string;
   path?: FieldPath;
+  /** The key or pattern of an item that is not a field path. */
+  pattern?: string;
+  member?: MemberPath;
 }
+
+/** All up to the next comma that is not in a quoted name, such as `["a,b"]`. */
+const ANNOTATION_ITEM = /(?:\[(?:'[^']*'|"(?:[^"\\]|\\.)*")\]|[^,])*/y;
+/** How `kubectl get -o custom-columns` names a column. It would be read as a member of an annotation that nothing has. */
+const CUSTOM_COLUMN = /^[A-Z][A-Z_-]*:\.(metadata|spec|status|kind)\b/;
 
 /**
  * Parses a list such as `owner,a8r.io/*,.spec.replicas`. A comma inside the brackets of a path does not end the item.
@@ -25,19 +35,23 @@ export function parseShownItems(text: string, flag: string): ShownItem[] {
   const items: ShownItem[] = [];
   do {
     const start = scanner.token(/(?=\.)/y)?.index;
-    if (start === undefined) items.push({ text: checkKeyOrPrefix(scanner.take(/[^,]*/y)?.[0].trim() ?? '', flag) });
+    if (start === undefined) items.push(parseAnnotationItem(scanner.take(ANNOTATION_ITEM)?.[0].trim() ?? '', flag));
     else items.push({ path: parseObjectPath(scanner), text: text.slice(start, scanner.position) });
   } while (scanner.token(/,/y));
   scanner.expect(/$/y, 'a comma or the end');
   return items;
 }
 
-function checkKeyOrPrefix(item: string, flag: string): string {
-  if (!/^[{@$]|:\./.test(item)) return checkKeyPattern(item, flag);
-  throw new UsageError(
-    `${flag} takes a plain path, with no heading, braces or @`,
-    `Type it as in ${flag} owner,.spec.replicas.`,
-  );
+function parseAnnotationItem(text: string, flag: string): ShownItem {
+  if (/^[{@$]/.test(text) || CUSTOM_COLUMN.test(text)) {
+    throw new UsageError(
+      `${flag} takes a plain path, with no heading, braces or @`,
+      `Type it as in ${flag} owner,.spec.replicas.`,
+    );
+  }
+  const { key, path: member } = parseKeyAndPath(text, flag);
+  // These flags select and edit nothing, so a pattern may match every key.
+  return { text, pattern: isPatternWithoutName(key) ? key : checkKeyPattern(key, flag), member };
 }
 
 export function shownItemsNeedWholeObjects(items: ShownItem[]): boolean {
@@ -51,10 +65,15 @@ export function readShownValues(items: ShownItem[], field: Field, object: KubeOb
   const annotations = Object.entries(readAnnotationsOrLabels(object, field));
   let wholeObject: KubeObject | undefined;
   return Object.fromEntries(
-    items.flatMap(({ text: typed, path }): [string, unknown][] => {
+    items.flatMap(({ text: typed, path, pattern = '', member }): [string, unknown][] => {
       if (!path) {
-        const shown = annotations.filter(([key]) => patternMatchesKey(typed, key));
-        return shown.map(([key, value]) => [key, holdsSecretData(object, key, value) ? REDACTED : value]);
+        const shown = annotations.filter(([key]) => patternMatchesKey(pattern, key));
+        return shown.flatMap(([key, value]): [string, string][] => {
+          const column = key + typed.slice(pattern.length);
+          if (holdsSecretData(object, key, value)) return [[column, REDACTED]];
+          const text = member ? readMember(value, member) : value;
+          return text === null ? [] : [[column, text]];
+        });
       }
       // A path reads a copy without Secret data, so that a filter in the path cannot reveal that data either.
       wholeObject ??= withSecretDataRedacted(enclosingObject(object) ?? object);

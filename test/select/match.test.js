@@ -44,7 +44,7 @@ test.for([
   ['owner>3', /not a condition/],
   ['=x', /key is empty/],
   ['*', /prefix before '\*' is empty/],
-  ['a*b', /not a valid annotation key/],
+  ['a?b*', /no key can match/],
   [String.raw`a8r\.io/owner`, /no backslashes/],
   ['owner=~', /regular expression is empty/],
   ['owner=~(', /Invalid regular expression/],

@@ -1,7 +1,6 @@
 import { type Field, fieldPath } from '../../model/field.ts';
-import { patternMatchesKey } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
-import type { KeyCondition } from '../../select/match.ts';
+import { conditionAcceptsValue, conditionNamesKey, type KeyCondition } from '../../select/match.ts';
 import { pauseForSignals } from '../../select/regex-time-limit.ts';
 import { type AnnotationMap, annotationMapsIn } from '../nested/annotation-maps.ts';
 import { findEnclosingManifest, ownMapOf } from '../nested/enclosing-object.ts';
@@ -32,7 +31,7 @@ export interface KeySearch {
 export interface Leftover {
   file: string;
   line: number;
-  /** The key or prefix, as the rule has it. */
+  /** The key or pattern, as the rule has it. */
   keyPattern: string;
   /** True if a rule that looks in every annotation map selects by the key. */
   nested: boolean;
@@ -146,7 +145,8 @@ function isInMap({ foundIn }: AnnotationUse): boolean {
 /** A use whose value is unknown matches any condition on its key. */
 function keysMatching({ mention, values }: AnnotationUse, keys: WantedKey[]): WantedKey[] {
   return keys.filter(
-    ({ condition: { pattern, acceptsValue: accepts } }) =>
-      patternMatchesKey(pattern, mention.key) && (values.length === 0 || values.some((value) => accepts(value))),
+    ({ condition }) =>
+      conditionNamesKey(condition, mention.key) &&
+      (values.length === 0 || values.some((value) => conditionAcceptsValue(condition, mention.key, value))),
   );
 }

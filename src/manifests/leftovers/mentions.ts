@@ -1,4 +1,5 @@
-import { isPrefixPattern } from '../../model/keys.ts';
+import { hasWildcard } from '../../model/keys.ts';
+import { matchesWildcards } from '../../text/wildcards.ts';
 
 /** One occurrence of a key in a text. The key may or may not be used as an annotation there. */
 export interface KeyMention {
@@ -14,20 +15,25 @@ const SLASH = String.raw`(?:\\?/|~1)`;
 const KEY_CHARACTER = String.raw`(?:\w|-(?![\s"';)\x60]|$)|(?:${DOT}|${SLASH})(?=\w))`;
 /** This is tested only where a key was found. At the start of the key's own regex, it would make the search much slower. */
 const START_OF_KEY = /(?<![\w./&*~-])|(?<=nnotations[./]|\\[nt]|\*\*|:-)/y;
+/** A pattern that begins with `*` has no first letters to search for. Its key starts after a path to the annotations. */
+const START_OF_ANY_KEY = String.raw`(?=[A-Za-z0-9])(?<!\\)(?:${START_OF_KEY.source})(?![\w./-]{0,320}nnotations[./])`;
 
 /** Finds whole keys in a text, including keys whose dots and slashes are escaped. */
 export class KeyFinder {
   /** The longest word of each key. Escaping never changes a word, so a plain substring search finds it. */
   readonly #longestWords: string[];
+  /** Finds a key by what comes before the first `*`. With a repetition for each `*`, it could be very slow. */
   readonly #keyRegex: RegExp;
+  readonly #patterns: string[];
 
   constructor(patterns: string[]) {
     const distinct = [...new Set(patterns)];
+    this.#patterns = distinct;
     const longestWordOf = (words: string[]) => words.reduce((a, b) => (b.length > a.length ? b : a));
     this.#longestWords = [...new Set(distinct.map((pattern) => longestWordOf(pattern.split(/[./*]/))))];
     const alternatives = distinct.map((pattern) => {
-      const literal = pattern.replace('*', '').replace(/[./]/g, (sign) => (sign === '.' ? DOT : SLASH));
-      return isPrefixPattern(pattern) ? `${literal}${KEY_CHARACTER}{0,320}` : literal;
+      const literal = pattern.replace(/\*.*/, '').replace(/[./]/g, (sign) => (sign === '.' ? DOT : SLASH));
+      return hasWildcard(pattern) ? `${literal || START_OF_ANY_KEY}${KEY_CHARACTER}{0,320}` : literal;
     });
     this.#keyRegex = new RegExp(`(?:${alternatives.join('|')})(?!${KEY_CHARACTER})`, 'g');
   }
@@ -43,8 +49,10 @@ export class KeyFinder {
     for (let match = this.#keyRegex.exec(text); match; match = this.#keyRegex.exec(text)) {
       const { 0: found, index: start } = match;
       START_OF_KEY.lastIndex = start;
-      if (!START_OF_KEY.test(text)) this.#keyRegex.lastIndex = start + 1;
-      else mentions.push({ key: found.replaceAll('\\', '').replaceAll('~1', '/'), start, end: start + found.length });
+      const key = found.replaceAll('\\', '').replaceAll('~1', '/');
+      const isWanted = START_OF_KEY.test(text) && this.#patterns.some((pattern) => matchesWildcards(pattern, key));
+      if (isWanted) mentions.push({ key, start, end: start + found.length });
+      else this.#keyRegex.lastIndex = start + 1;
     }
     return mentions;
   }

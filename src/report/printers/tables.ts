@@ -1,18 +1,28 @@
 import { ruleNames } from '../../model/decision.ts';
 import { isAnnotations } from '../../model/field.ts';
-import { hasWildcard } from '../../model/keys.ts';
+import { readMember } from '../../model/json-member.ts';
+import { parseKeyAndPath } from '../../model/member-path.ts';
 import { fileAndLine, typeAndName, typeAndNameWithLocation, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
+import { REDACTED } from '../../model/secrets.ts';
 import type { VaryingNameParts } from '../../sources/source.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { describeFindings, redactedChanges } from '../changes.ts';
 import { cutToWidth, fitsWidth, formatTable, MAX_COLUMN_WIDTH } from '../columns.ts';
-import { ABSENT_VALUE, columnNames, formatValue, isPathColumn, valueAsWritten, valueBeforeEdit } from '../values.ts';
+import {
+  ABSENT_VALUE,
+  columnNames,
+  formatValue,
+  isPatternColumn,
+  splitColumnName,
+  valueAsWritten,
+  valueBeforeEdit,
+} from '../values.ts';
 
 interface TableOptions extends VaryingNameParts {
-  /** The keys, prefixes and paths to print. */
+  /** The keys, patterns and paths to print. */
   columns: string[];
   headers: boolean;
   /** Absent unless stdout is a terminal. */
@@ -74,16 +84,17 @@ export function formatWideTables(objects: ObjectResult[], options: TableOptions,
   return tables.join('\n');
 }
 
-/** `--count-by`: counts the matches by their values. A single prefix pattern counts the keys that match it. */
+/** `--count-by`: counts the matches by their values. A single pattern counts its keys, or the values of their member. */
 export function formatCounts(objects: ObjectResult[], patterns: string[], options: { headers: boolean }): string {
   const [first = ''] = patterns;
-  const countsKeys = patterns.length === 1 && hasWildcard(first) && !isPathColumn(first);
-  const names = countsKeys ? ['key'] : columnNames(objects, patterns);
-  const rows = objects.flatMap((object) =>
-    countsKeys
-      ? Object.keys(object.display.shown ?? {}).map((key) => [key])
-      : [names.map((name) => formatValue(valueBeforeEdit(object, name)))],
-  );
+  const isSinglePattern = patterns.length === 1 && isPatternColumn(first);
+  const countsMembers = splitColumnName(first).member !== '';
+  const names = isSinglePattern ? [countsMembers ? first : 'key'] : columnNames(objects, patterns);
+  const rows = objects.flatMap((object) => {
+    const cellOf = (name: string) => formatValue(valueBeforeEdit(object, name));
+    if (!isSinglePattern) return [names.map(cellOf)];
+    return Object.keys(object.display.shown ?? {}).map((name) => [countsMembers ? cellOf(name) : name]);
+  });
   const groups = [...groupBy(rows, (cells) => cells.join('\0'))];
   groups.sort(([textA, rowsA], [textB, rowsB]) => rowsB.length - rowsA.length || compareText(textA, textB));
   return formatTable(
@@ -127,8 +138,12 @@ function formatBlock(object: ObjectResult, names: string[], withNamespace: boole
 
 function valueAfterEdit(object: ObjectResult, name: string): string | null {
   const isEdited = object.result === 'planned' || object.result === 'changed';
-  const change = isEdited && redactedChanges(object).find(({ key, field }) => key === name && isAnnotations(field));
-  return change ? change.to : valueAsWritten(object, name);
+  const column = splitColumnName(name);
+  const change =
+    isEdited && redactedChanges(object).find(({ key, field }) => key === column.key && isAnnotations(field));
+  if (!change) return valueAsWritten(object, name);
+  const path = column.member && parseKeyAndPath(name, '--show').path;
+  return path && change.to !== null && change.to !== REDACTED ? readMember(change.to, path) : change.to;
 }
 
 function formatServerCell(cell: unknown): string {

@@ -3,9 +3,8 @@ import { isPlaceholder } from '../../model/annotation-maps/placeholder.ts';
 import { type AsWritten, includesKey } from '../../model/as-written.ts';
 import { fieldKeyPath } from '../../model/change.ts';
 import { type Field, type FieldKey, readAnnotationsOrLabels } from '../../model/field.ts';
-import { patternMatchesKey } from '../../model/keys.ts';
 import { getFieldByPath, isRecord, type KubeObject, valueOfKey } from '../../model/object.ts';
-import { conditionHolds, type KeyCondition } from '../../select/match.ts';
+import { conditionHolds, conditionNamesKey, type KeyCondition } from '../../select/match.ts';
 import { assembleSelection, type Selection } from '../../select/selection.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
 import { type FilterOperand, isFieldPath, type WhereFilter } from '../../select/where/syntax.ts';
@@ -21,7 +20,7 @@ export function selectsPatchedObject(
 ): BooleanOrUnknown {
   function meetsCondition(condition: KeyCondition, field: Field): BooleanOrUnknown {
     const values = readAnnotationsOrLabels(patch, field);
-    const holds = conditionHolds(condition, values);
+    const holds = conditionHolds(condition, values, patch);
     const key = condition.pattern;
     const setsOrDeletesKey = valueOfKey(values, key) !== null || includesKey(deletedKeys, { field, key });
     return holds !== condition.negated || setsOrDeletesKey ? holds : undefined;
@@ -69,8 +68,10 @@ export function selectsWithDeletedKeys(selection: Selection, object: KubeObject,
   const keys = deletedKeys.filter(({ field }) => field === selection.field);
   const values = readAnnotationsOrLabels(object, selection.field);
   const meetsCondition = (condition: KeyCondition) => {
-    const namesDeletedKey = keys.some(({ key }) => patternMatchesKey(condition.pattern, key));
-    return namesDeletedKey && condition.acceptsAnyValue ? !condition.negated : conditionHolds(condition, values);
+    const namesDeletedKey = keys.some(({ key }) => conditionNamesKey(condition, key));
+    return namesDeletedKey && condition.acceptsAnyValue
+      ? !condition.negated
+      : conditionHolds(condition, values, object);
   };
   return (
     deletedKeys.length > 0 &&
@@ -92,7 +93,7 @@ export function maySelectBase(
 }
 
 export function isRequiredKey({ conditions }: Selection, key: string): boolean {
-  return conditions.some(({ negated, pattern }) => !negated && patternMatchesKey(pattern, key));
+  return conditions.some((condition) => !condition.negated && conditionNamesKey(condition, key));
 }
 
 function matchesWithoutKeyConditions(selection: Selection, object: KubeObject): boolean {

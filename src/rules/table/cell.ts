@@ -6,7 +6,7 @@ export const ANY_VALUE_CELL = '*';
 export const ABSENT_KEY_CELL = '<none>';
 
 /** The heading `match KEY`, which makes a column a condition on an annotation. */
-export const MATCH_HEADING_PATTERN = /^match\s+[\w./*-]+$/i;
+export const MATCH_HEADING_PATTERN = /^match\s+[\w./*-]+(:[.[]\S*)?$/i;
 
 /** The value that a filled cell means. `null` is an absent key. After a leading apostrophe, the text is literal. */
 export function parseTableCell(cell: string): string | null {

@@ -1,4 +1,5 @@
 import { columnLetters } from '../../formats/csv.ts';
+import type { MemberPath } from '../../model/member-path.ts';
 import { type FileLocation, UsageError } from '../../util/errors.ts';
 
 /** The headings of one word. Each of these columns is a condition that an object must meet. */
@@ -20,6 +21,8 @@ export interface TableColumn {
     | 'blank';
   /** The annotation or label key of a `match`, `set`, `label`, `was` or `was label` column. Otherwise it is empty. */
   key: string;
+  /** The path of a `match KEY:PATH` column. */
+  member?: MemberPath;
   /** The position of the column in the file, from 0. */
   index: number;
 }

@@ -8,7 +8,7 @@ import type { CompiledRule, RuleScope, RuleTable, SheetInfo } from '../compiled-
 import { isExportedSheet, type TableColumn } from './columns.ts';
 import type { TableFile } from './read.ts';
 import type { CellValue, TableRow } from './row.ts';
-import { RowIndex } from './row-index.ts';
+import { type MatchKey, RowIndex } from './row-index.ts';
 
 /** Adds a table to a rule, which then selects only objects that match a row. `columnEdits` has one edit for each edit column. */
 export function addTableToRule(baseRule: CompiledRule, tableFile: TableFile, columnEdits: Edit[]): CompiledRule {
@@ -29,7 +29,9 @@ export function addTableToRule(baseRule: CompiledRule, tableFile: TableFile, col
 
 function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): RuleTable {
   const { file, columns, rows } = tableFile;
-  const matchKeys = columns.filter(({ is }) => is === 'match').map(({ key }) => ({ field: rule.selection.field, key }));
+  const matchKeys = columns
+    .filter(({ is }) => is === 'match')
+    .map(({ key, member }) => ({ field: rule.selection.field, key, member }));
   const index = new RowIndex(rows, matchKeys, rule.selection.spec.podTemplate);
   const scopeByRow = scopesOfRows(rule.ruleScope, tableFile);
   const conditionKeys = keysUsedInConditions(rows, matchKeys);
@@ -55,9 +57,9 @@ function compileTable(rule: CompiledRule, tableFile: TableFile, edits: Edit[]): 
     file,
     lines: rows.map(({ line }) => line),
     edits,
-    matchConditions: matchKeys.flatMap(({ key }, column) => {
+    matchConditions: matchKeys.flatMap(({ key, member }, column) => {
       const values = rows.flatMap(({ matchValues }) => matchValues[column] ?? []);
-      return values.length > 0 ? valueInCondition(key, values) : [];
+      return values.length > 0 ? { ...valueInCondition(key, values), member } : [];
     }),
     ruleScopes: [...new Set(scopeByRow.values())],
     sheet: isExportedSheet(columns) ? summarizeSheet(tableFile) : undefined,
@@ -82,14 +84,14 @@ function rowHasEdits({ newValues }: TableRow): boolean {
 }
 
 /** Returns the rule with the conditions and the edits of one row added. */
-function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], columnEdits: Edit[]): CompiledRule {
+function compileRow(rule: CompiledRule, row: TableRow, matchKeys: MatchKey[], columnEdits: Edit[]): CompiledRule {
   const { spec, conditions, filters, labelConditions, selectedKeys } = rule.selection;
   const rowEdits = columnEdits.flatMap((edit, column): Edit | [] => {
     const value = row.newValues[column];
     if (value === undefined) return [];
     return value === null ? { ...edit, action: 'remove' } : { ...edit, action: 'set', value };
   });
-  const rowConditions = matchKeys.flatMap(({ key }, column) => conditionForCell(key, row.matchValues[column]));
+  const rowConditions = matchKeys.flatMap((matchKey, column) => conditionForCell(matchKey, row.matchValues[column]));
   const selection = assembleSelection({
     // `conditions` already has the conditions that come from `--map`, so they must not be added again.
     spec: { ...spec, mapped: [] },
@@ -112,11 +114,11 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: FieldKey[], co
   };
 }
 
-function conditionForCell(key: string, value: CellValue): KeyCondition | [] {
+function conditionForCell({ key, member }: MatchKey, value: CellValue): KeyCondition | [] {
   if (value === undefined) return [];
   return value === null
-    ? { pattern: key, negated: true, acceptsValue: () => true, acceptsAnyValue: true, values: [] }
-    : valueInCondition(key, [value]);
+    ? { pattern: key, member, negated: true, acceptsValue: () => true, acceptsAnyValue: !member, values: [] }
+    : { ...valueInCondition(key, [value]), member };
 }
 
 /** Rows with the same types, namespace and context share one scope object, so that a source resolves it only once. */
@@ -152,7 +154,7 @@ interface ConditionKey {
   firstLine: number;
 }
 
-function keysUsedInConditions(rows: TableRow[], matchKeys: FieldKey[]): ConditionKey[] {
+function keysUsedInConditions(rows: TableRow[], matchKeys: MatchKey[]): ConditionKey[] {
   const keysById = new Map<string, ConditionKey>();
   for (const { line, matchValues, selector } of rows) {
     const annotationKeys = matchKeys.filter((_, column) => matchValues[column] !== undefined);

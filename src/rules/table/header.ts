@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { type CsvRow, columnLetters, isSpreadsheetError } from '../../formats/csv.ts';
 import { checkKey } from '../../model/keys.ts';
+import { formatMemberPath, parseKeyAndPath } from '../../model/member-path.ts';
 import { quoted } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 import {
@@ -31,7 +32,7 @@ export function parseTableHeader({ cells, line }: CsvRow, file: string): TableCo
   const columns = cells.map((cell, index) => {
     const column = { ...withCellLocation(file, line, index, () => parseHeading(cell)), index };
     if (column.is === 'ignored' || column.is === 'blank') return column;
-    const heading = `${column.is} ${column.key}`;
+    const heading = `${column.is} ${column.key} ${formatMemberPath(column.member ?? [])}`;
     const earlierIndex = indexByHeading.get(heading);
     if (earlierIndex !== undefined) {
       throw new UsageError(
@@ -80,6 +81,10 @@ function parseHeading(cell: string): Omit<TableColumn, 'index'> {
     );
   }
   const is = (keyword?.toLowerCase().replace(/\s+/, ' ') ?? 'set') as TableColumn['is'];
+  if (is === 'match') {
+    const { key: annotation, path } = parseKeyAndPath(key, is);
+    return { is, key: checkKey(annotation, is), member: path };
+  }
   return { is, key: checkKey(key, keyword ?? 'the heading', is.endsWith('label') ? 'label' : 'annotation') };
 }
 

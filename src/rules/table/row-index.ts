@@ -1,6 +1,8 @@
 import { currentValue } from '../../model/change.ts';
 import { type FieldKey, readAnnotationsOrLabels } from '../../model/field.ts';
+import type { MemberPath } from '../../model/member-path.ts';
 import { type KubeObject, type ObjectRef, valueOfKey } from '../../model/object.ts';
+import { textToCompare } from '../../select/compared-text.ts';
 import { conditionHolds, type KeyCondition } from '../../select/match.ts';
 import { compareText } from '../../text/wording.ts';
 import { annotationMapName, canonicalFilePath } from './origin.ts';
@@ -8,6 +10,11 @@ import type { CellValue, TableRow } from './row.ts';
 
 /** A selector with several `in` lists needs an index entry for each combination of values. This limits their number. */
 const MAX_ENTRIES_PER_VALUE = 16;
+
+/** What a `match` column reads. */
+export interface MatchKey extends FieldKey {
+  member?: MemberPath;
+}
 
 /** The rows that require exact values for the same columns and the same labels. */
 interface RowGroup {
@@ -22,13 +29,13 @@ interface RowGroup {
 /** Finds the first row of a table that matches an object. It needs one lookup for each group of rows, not for each row. */
 export class RowIndex {
   readonly #groups: RowGroup[];
-  readonly #matchKeys: FieldKey[];
+  readonly #matchKeys: MatchKey[];
   readonly #hasPathColumn: boolean;
   readonly #isForPodTemplate: boolean;
   readonly #fileIdentities = new Map<string, string>();
 
   /** `matchKeys` has the key of each `match` column. */
-  constructor(rows: TableRow[], matchKeys: FieldKey[], isForPodTemplate = false) {
+  constructor(rows: TableRow[], matchKeys: MatchKey[], isForPodTemplate = false) {
     this.#matchKeys = matchKeys;
     this.#isForPodTemplate = isForPodTemplate;
     this.#hasPathColumn = rows.some(({ file, build }) => (file ?? build) !== undefined);
@@ -66,7 +73,7 @@ export class RowIndex {
       this.#identityOf(ref.file),
       this.#identityOf(ref.build),
       annotationMapName(ref, this.#isForPodTemplate),
-      ...this.#matchKeys.map((fieldKey) => currentValue(object, fieldKey)),
+      ...this.#matchKeys.map((matchKey) => textToCompare(matchKey, currentValue(object, matchKey), object)),
     ];
     const labels = readAnnotationsOrLabels(object, 'labels');
     const matchesObject = (row: TableRow) =>
