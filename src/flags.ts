@@ -36,7 +36,7 @@ export const flagGroups = {
       value: 'CONDITION',
       repeats: true,
       description:
-        "Select by annotation: KEY=V, KEY!=V, KEY, '!KEY', 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin @FILE'. KEY may be 'PREFIX*'.",
+        "Select by annotation: KEY=V, KEY!=V, KEY, '!KEY', 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin @FILE', 'KEY has V', 'KEY lacks V', '!PREFIX* except (KEY,KEY)'. KEY may have '*' anywhere, and a JSON path as in KEY:.a.b.",
     },
     where: {
       value: 'FILTER',
@@ -236,12 +236,13 @@ export const flagGroups = {
     show: {
       value: 'KEY,.PATH',
       repeats: true,
-      description: 'Add columns for annotation keys, key prefixes and field paths, as in owner,.spec.replicas.',
+      description:
+        "Add columns for annotation keys, JSON members and field paths, as in owner,config:.timeout,.spec.replicas. '*' shows every key.",
     },
     'count-by': {
       value: 'KEY,.PATH',
       description:
-        "Count the matching objects by the values of annotation keys and field paths. A single 'PREFIX*' counts the keys with that prefix.",
+        "Count the matching objects by the values of annotation keys and field paths. A single pattern, such as 'PREFIX*' or '*', counts the keys that match it.",
     },
     'no-headers': { description: 'Leave out the header row of a table.' },
     v: {

@@ -53,7 +53,7 @@ export function newRunFileHeader(
   }));
   return {
     format: 'kubectl-annotate-where',
-    version: edits.some(needsVersion3) ? 3 : needsVersion2 ? 2 : 1,
+    version: edits.some(needsVersion3) || hasConditionOfVersion3(runInfo) ? 3 : needsVersion2 ? 2 : 1,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
@@ -77,6 +77,15 @@ function needsVersion3({ changes, ruleResults, patchDetails: { alreadyMade = [] 
     fields.some(isNestedField) ||
     ruleResults.some(({ map = 'annotations', changes }) => map !== 'annotations' && changes.length > 0)
   );
+}
+
+/** A release that reads version 2 knows only a key or a prefix, alone or before a comparison, `in` or `notin`. */
+const CONDITION_OF_VERSION_2 = /^!?[\w./-]*\*?($|[=!]|\s+(in|notin)\b)/;
+
+/** An undo does not check the conditions, so any release can finish one. */
+function hasConditionOfVersion3({ undo, selection, rules = [] }: Omit<RunHeaderFields, 'clusters'>): boolean {
+  const conditions = [selection, ...rules.map((rule) => rule.selection)].flatMap(({ match }) => match);
+  return !undo && !conditions.every((condition) => CONDITION_OF_VERSION_2.test(condition));
 }
 
 /** The line that a plan or a journal stores for the edit of one object. */
