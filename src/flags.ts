@@ -51,6 +51,11 @@ export const flagGroups = {
       description: "The namespace to look in, instead of the context's namespace.",
     },
     'all-namespaces': { short: 'A', description: 'Look in every namespace.' },
+    'namespace-selector': {
+      value: 'SELECTOR',
+      repeats: true,
+      description: 'Look in every namespace whose labels fit this label selector, and at no cluster-scoped object.',
+    },
     all: { description: 'Allow an edit with no condition, which changes every object of the given types.' },
     'all-kinds': {
       description: 'Look at every kind that can be listed and patched, except Events. Cluster-scoped kinds need -A.',

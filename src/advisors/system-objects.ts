@@ -30,9 +30,12 @@ export function systemObjectAdvisor(
   rules: CompiledRule[],
   { allKinds, allNamespaces, targets }: CommandScope,
 ): Advisor {
-  if (!allNamespaces || targets.length > 0) return {};
+  const coversManyNamespaces = (scope: RuleScope) => allNamespaces || scope.namespaceSelector !== undefined;
+  if (targets.length > 0 || !scopesOfRules(rules).some(coversManyNamespaces)) return {};
   const coversAllKinds = (scope: RuleScope) => scope.types.length === 0 && (allKinds || scope.allKinds);
-  const allKindsScopesByRule = rules.map((rule) => scopesOfRules([rule]).filter(coversAllKinds));
+  const allKindsScopesByRule = rules.map((rule) =>
+    scopesOfRules([rule]).filter(coversAllKinds).filter(coversManyNamespaces),
+  );
 
   return {
     checkObject({ ref, object, isInRuleScope }, evaluation) {

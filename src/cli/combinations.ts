@@ -87,6 +87,7 @@ function checkConflictingPairs(flags: Flags, localFlag: FlagName | undefined): v
       `Leave out --${singleContextFlag}. Each context has its own cluster and user in the kubeconfig.`,
     );
   }
+  refuse('namespace-selector', ['namespace'], 'Keep -n for one namespace, or the selector for all that fit it.');
   refuse('undo', ['apply-plan'], KEEP_ONE);
   refuse('journal', ['no-journal'], KEEP_ONE);
   refuse('count-by', ['output', 'show'], `--count-by prints its own table of counts. ${KEEP_ONE}`);
@@ -168,7 +169,7 @@ function checkDryRunFlags(flags: Flags): void {
 }
 
 function checkApplyPlanOrUndo(flags: Flags, commandFlag: 'apply-plan' | 'undo'): void {
-  const allowedFlags: FlagName[] = ['match', 'where', 'selector', 'namespace', 'allow-empty'];
+  const allowedFlags: FlagName[] = ['match', 'where', 'selector', 'namespace', 'namespace-selector', 'allow-empty'];
   if (flags.match) allowedFlags.push('pod-template');
   const refusedFlag = (['Selection', 'Edits', 'Manifests'] as const)
     .flatMap((group) => givenFlagsInGroup(flags, group))
@@ -177,7 +178,7 @@ function checkApplyPlanOrUndo(flags: Flags, commandFlag: 'apply-plan' | 'undo'):
   throw new UsageError(
     `--${commandFlag} cannot go with --${refusedFlag}`,
     `Leave out --${refusedFlag}: the plan or journal already says which objects change, and how.`,
-    'To take only some of those objects, use a type, a name, -n, -l, --match, --where or --contexts.',
+    'To take only some of those objects, use a type, a name, -n, --namespace-selector, -l, --match, --where or --contexts.',
   );
 }
 

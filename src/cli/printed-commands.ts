@@ -39,10 +39,11 @@ export function followUpFlags(flags: Flags): string[] {
  */
 export function narrowingFlags(flags: Flags): string[] {
   if (!flags['apply-plan'] && !flags.undo) return [];
-  return (['match', 'where', 'selector', 'pod-template', 'allow-empty'] as const).flatMap((name) =>
-    givenValuesOfFlag(flags, name).map((value) =>
-      value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`,
-    ),
+  return (['match', 'where', 'selector', 'namespace-selector', 'pod-template', 'allow-empty'] as const).flatMap(
+    (name) =>
+      givenValuesOfFlag(flags, name).map((value) =>
+        value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`,
+      ),
   );
 }
 

@@ -2,6 +2,7 @@ import { advisorsForBuilds } from '../advisors/built-objects.ts';
 import { advisorsForRules } from '../advisors/for-rules.ts';
 import { advisorPerMap } from '../advisors/per-map.ts';
 import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
+import { unjudgedNamespaceAdvisor } from '../advisors/unjudged-namespaces.ts';
 import { printingWriter, renderBuilds } from '../apply/render-builds.ts';
 import type { Build, BuildOutput, BuiltObject } from '../builds/build.ts';
 import { type BuildFlags, findNamedBuilds, runNamedBuilds } from '../builds/named-builds.ts';
@@ -13,10 +14,12 @@ import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { displayPickerFor } from '../report/output-options.ts';
 import { documentPrinter } from '../report/printers/documents.ts';
+import { scopesOfRules } from '../rules/compiled-rule.ts';
 import { evaluatorForRules } from '../rules/evaluator.ts';
 import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { buildSource } from '../sources/builds/build-source.ts';
+import { ManifestNamespaceJudge } from '../sources/manifests/namespace-manifests.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { UsageError } from '../util/errors.ts';
 import { addSourceLines } from './add-source-lines.ts';
@@ -72,18 +75,24 @@ function planChanges(
   outputs: BuildOutput[],
   skippedCaches: string[],
   { ruleSet: { rules, field }, commandScope }: EditBuildsCommand,
-  { output }: RunContext,
+  { output, runOptions }: RunContext,
 ): Promise<Plan<BuiltObject>> {
   const nested = rules.some((rule) => rule.nested);
   const mapEvaluator = evaluatorForRules(rules, { isLive: false, isRecorded: false });
   const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: false }) : mapEvaluator;
   const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: false, shown: output.shown });
+  const namespaceJudge = new ManifestNamespaceJudge(
+    scopesOfRules(rules),
+    mapEvaluator.namespaceLabelsForRule,
+    runOptions.check,
+  );
   return makePlan({
-    source: buildSource(outputs, commandScope, skippedCaches),
+    source: buildSource(outputs, commandScope, skippedCaches, namespaceJudge),
     evaluator,
     advisors: [
       ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
       ...advisorsForBuilds(rules, evaluator, commandScope),
+      unjudgedNamespaceAdvisor(namespaceJudge, evaluator, commandScope),
     ],
     pickDisplayValues: displayPickerFor(output, field),
     onProgress: () => {},

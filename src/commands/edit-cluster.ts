@@ -62,6 +62,8 @@ async function preparePlan(
   );
 
   const nested = rules.some((rule) => rule.nested);
+  const isRecorded = journalOptions.journal !== undefined || journalOptions.planFile !== undefined;
+  const mapEvaluator = evaluatorForRules(rules, { isLive: true, isRecorded });
   const source = clusterSource(clusters, contextErrors, {
     commandScope,
     manifestObjects: named,
@@ -69,7 +71,8 @@ async function preparePlan(
     typeNamesFromUser: [...commandScope.targets, ...rules.flatMap(({ ruleScope }) => ruleScope.types.flat())].map(
       ({ type }) => type,
     ),
-    usesInherit: ruleSet.readsNamespaces,
+    readsNamespaces: ruleSet.readsNamespaces,
+    namespaceLabelsForRule: mapEvaluator.namespaceLabelsForRule,
     labelSelector: selection.labelSelector,
     fieldSelector: selection.fieldSelector,
     isEdit: runOptions.mode !== 'query',
@@ -78,8 +81,6 @@ async function preparePlan(
     concurrency,
     chunkSize,
   });
-  const isRecorded = journalOptions.journal !== undefined || journalOptions.planFile !== undefined;
-  const mapEvaluator = evaluatorForRules(rules, { isLive: true, isRecorded });
   const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: true }) : mapEvaluator;
   const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: true, shown: output.shown });
   const plan = await makePlan({

@@ -2,6 +2,7 @@ import { advisorsForRules } from '../advisors/for-rules.ts';
 import { leftoverDiagnostics } from '../advisors/leftovers.ts';
 import { nonStringValueAdvisor } from '../advisors/non-string-values.ts';
 import { patchAdvisor } from '../advisors/patches.ts';
+import { unjudgedNamespaceAdvisor } from '../advisors/unjudged-namespaces.ts';
 import { FileWriter } from '../apply/file-writer.ts';
 import { type EditedFile, prepareFile } from '../apply/prepare-file.ts';
 import { LeftoverFinder } from '../manifests/leftovers/leftover-finder.ts';
@@ -14,11 +15,13 @@ import { type Plan, pendingItems } from '../plan/plan.ts';
 import { displayPickerFor, printsObjects } from '../report/output-options.ts';
 import { documentPrinter } from '../report/printers/documents.ts';
 import type { Report } from '../report/report.ts';
+import { scopesOfRules } from '../rules/compiled-rule.ts';
 import { evaluatorForRules } from '../rules/evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { keySearchFor } from '../sources/manifests/key-search.ts';
 import { manifestSource } from '../sources/manifests/manifest-source.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
+import { ManifestNamespaceJudge } from '../sources/manifests/namespace-manifests.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
@@ -45,13 +48,21 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
   const { runOptions, output, report, signal } = context;
   const renderOptions = { inPlace, needsText: inPlace || !output.output, needsObjects: printsObjects(output) };
   const evaluator = evaluatorForRules(ruleSet.rules, { isLive: false, isRecorded: false });
-  const keySearch = keySearchFor(ruleSet.rules, commandScope);
+  const namespaceJudge = new ManifestNamespaceJudge(
+    scopesOfRules(ruleSet.rules),
+    evaluator.namespaceLabelsForRule,
+    runOptions.check,
+  );
+  const keySearch = keySearchFor(ruleSet.rules, commandScope, (scope, ref): boolean =>
+    source.mayFitNamespaceSelector(scope, ref),
+  );
   const leftoverFinder = new LeftoverFinder(keySearch);
   const search = {
     ...manifests,
     isCheck: runOptions.check,
     commandScope,
-    inherits: ruleSet.readsNamespaces,
+    readsNamespaces: ruleSet.readsNamespaces,
+    namespaceJudge,
     rules: ruleSet.rules,
     nested,
     readsOtherFiles: keySearch.wantedKeys.length > 0,
@@ -63,6 +74,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     evaluator,
     advisors: [
       patchAdvisor(evaluator),
+      unjudgedNamespaceAdvisor(namespaceJudge, evaluator, commandScope),
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
       nonStringValueAdvisor<ManifestTarget>((target) => manifestOfOwnMap(target)?.nonStringEntries),
       ...breakage.advisors,

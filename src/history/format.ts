@@ -53,7 +53,12 @@ export function newRunFileHeader(
   }));
   return {
     format: 'kubectl-annotate-where',
-    version: edits.some(needsVersion3) || hasConditionOfVersion3(runInfo) ? 3 : needsVersion2 ? 2 : 1,
+    version:
+      edits.some(needsVersion3) || dependsOnNamespaceLabels(runInfo) || hasConditionOfVersion3(runInfo)
+        ? 3
+        : needsVersion2
+          ? 2
+          : 1,
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
@@ -86,6 +91,11 @@ const CONDITION_OF_VERSION_2 = /^!?[\w./-]*\*?($|[=!]|\s+(in|notin)\b)/;
 function hasConditionOfVersion3({ undo, selection, rules = [] }: Omit<RunHeaderFields, 'clusters'>): boolean {
   const conditions = [selection, ...rules.map((rule) => rule.selection)].flatMap(({ match }) => match);
   return !undo && !conditions.every((condition) => CONDITION_OF_VERSION_2.test(condition));
+}
+
+/** A release that reads version 2 would not check a namespace selector again. An undo checks no selection. */
+function dependsOnNamespaceLabels({ undo, selection, rules = [] }: Omit<RunHeaderFields, 'clusters'>): boolean {
+  return !undo && [{ selection }, ...rules].some((rule) => rule.selection.namespaceSelector !== undefined);
 }
 
 /** The line that a plan or a journal stores for the edit of one object. */

@@ -57,6 +57,7 @@ const selection = v.object({
   where: v.array(text),
   labelSelector: v.optional(text),
   fieldSelector: v.optional(text),
+  namespaceSelector: v.optional(text),
   podTemplate: v.boolean(),
   mapped: v.array(v.object({ key: text, values: v.array(v.string()) })),
 });

@@ -10,7 +10,7 @@ import { Clauses, type ParsedClause, parsedValues } from './clauses.ts';
 import type { CompiledRule } from './compiled-rule.ts';
 import { checkNoEmptyValues, warningsForLikelyMistakes } from './likely-mistakes.ts';
 import { type Clause, flagAsWritten, type Rule, withErrorLocation } from './rule.ts';
-import { parseMatchLimits, parseRuleScope } from './rule-scope.ts';
+import { parseMatchLimits, parseNamespaceSelector, parseRuleScope } from './rule-scope.ts';
 import type { TableFile } from './table/read.ts';
 
 /**
@@ -43,6 +43,7 @@ export async function compileRule(
   const leadsToWrites = selectsStoredEdits || allEdits.length > 0;
   if (leadsToWrites && !clauses.booleanValue('allow-empty')) checkNoEmptyValues(parsed);
 
+  const namespaceSelector = await parseNamespaceSelector(clauses);
   const selection = assembleSelection({
     spec: {
       match: parsed.conditions.map(({ value }) => value.text),
@@ -50,6 +51,7 @@ export async function compileRule(
       // All selectors must match. kubectl uses only the last one, but that could select more than the user meant.
       labelSelector: clauses.rawValues('selector').join(',') || undefined,
       fieldSelector: clauses.rawValues('field-selector').join(',') || undefined,
+      namespaceSelector: namespaceSelector?.text,
       podTemplate,
       mapped: edits.flatMap(({ key, map }) => (map ? { key, values: [...map.rows.keys()] } : [])),
     },
@@ -62,7 +64,7 @@ export async function compileRule(
   const compiled = {
     name,
     location,
-    ruleScope: await parseRuleScope(clauses, needsWholeObjects),
+    ruleScope: { ...(await parseRuleScope(clauses, needsWholeObjects)), namespaceSelector },
     selection,
     edits,
     nested,

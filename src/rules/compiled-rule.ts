@@ -4,6 +4,7 @@ import type { RuleInputs } from '../model/decision.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject, ObjectRef } from '../model/object.ts';
 import type { KeyCondition } from '../select/match.ts';
+import type { NamespaceSelector } from '../select/namespace-selector.ts';
 import type { Selection } from '../select/selection.ts';
 import type { FileLocation } from '../util/errors.ts';
 import type { AnnotationMapKind } from './table/origin.ts';
@@ -37,6 +38,8 @@ export interface RuleScope {
   types: TypeInRule[][];
   allKinds: boolean;
   namespaces?: string[];
+  /** With a selector, the rule looks in every namespace that fits it, and at no cluster-scoped object. */
+  namespaceSelector?: NamespaceSelector;
   context?: string;
   ignoreNotFound: boolean;
   /** True if the rule reads more of an object than its metadata. */

@@ -8,7 +8,7 @@ import type { KubeObject, ObjectRef, StringMap } from '../model/object.ts';
 import { selectedAnnotations, selectionNamesKey } from '../select/selection.ts';
 import { applyRule, type EvaluationOptions } from './apply-rule.ts';
 import { combineDecisions } from './combine-decisions.ts';
-import type { CompiledRule, RuleScope } from './compiled-rule.ts';
+import { type CompiledRule, type RuleScope, scopesOfRules } from './compiled-rule.ts';
 import { computesValues, withComputedValues } from './computed-values.ts';
 import { evaluateAsWritten } from './patches/evaluate-as-written.ts';
 
@@ -21,7 +21,7 @@ export interface Candidate {
   isInRuleScope: (ruleScope: RuleScope) => boolean;
   /** Present for a patch, a nested map in a file, and a manifest with unquoted values. */
   asWritten?: AsWritten;
-  /** The object's Namespace, or why it could not be read. Present only if a rule uses `--inherit`. */
+  /** The object's Namespace, or why it could not be read. Present only if a rule needs it. */
   namespaceLookup?: NamespaceLookup;
 }
 
@@ -36,7 +36,11 @@ export interface Evaluator {
   selectedAnnotations: (candidate: Candidate) => StringMap;
 }
 
+/** The labels that a Namespace has when the rule with this scope begins. An earlier rule may have changed them. */
+export type NamespaceLabelsForRule = (ruleScope: RuleScope, namespace: Candidate) => StringMap;
+
 export interface RuleEvaluator extends Evaluator {
+  namespaceLabelsForRule: NamespaceLabelsForRule;
   /** Why the rules may judge a patch or Helm values wrongly. There can be warnings even if no rule selects them. */
   warnings: (candidate: Candidate) => Reason[];
 }
@@ -44,6 +48,7 @@ export interface RuleEvaluator extends Evaluator {
 /** Applies the rules in order, each to the result of the earlier ones, and combines their changes. */
 export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOptions): RuleEvaluator {
   const ruleResultsByNamespace = new WeakMap<Candidate, RuleResult[]>();
+  const indexByScope = new Map(rules.flatMap((rule, index) => scopesOfRules([rule]).map((scope) => [scope, index])));
 
   function evaluate(candidate: Candidate): Evaluation | undefined {
     if (!candidate.matchesFieldSelector) return undefined;
@@ -77,12 +82,14 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     const namespaceAnnotations = () =>
       'problem' in namespaceLookup
         ? namespaceLookup
-        : namespaceLookup.map((namespace) => annotationsBeforeRule(index, namespace));
+        : namespaceLookup.map((namespace) =>
+            readAnnotationsOrLabels(namespaceBeforeRule(index, namespace), 'annotations'),
+          );
     return withComputedValues(rule, { object, namespaceAnnotations });
   }
 
-  /** `--inherit` sees what earlier rules changed in the Namespace, as it would if each rule were a separate command. */
-  function annotationsBeforeRule(index: number, namespace: Candidate): StringMap {
+  /** A rule sees what earlier rules changed in the Namespace, as it would if each rule were a separate command. */
+  function namespaceBeforeRule(index: number, namespace: Candidate): KubeObject {
     let ruleResults = ruleResultsByNamespace.get(namespace);
     if (!ruleResults) {
       const evaluation = evaluate(namespace);
@@ -90,7 +97,11 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
       ruleResultsByNamespace.set(namespace, ruleResults);
     }
     const earlierChanges = ruleResults.flatMap(({ rule, changes }) => (rule < index ? changes : []));
-    return readAnnotationsOrLabels(objectAfterChanges(namespace.object, earlierChanges), 'annotations');
+    return objectAfterChanges(namespace.object, earlierChanges);
+  }
+
+  function namespaceLabelsForRule(ruleScope: RuleScope, namespace: Candidate): StringMap {
+    return readAnnotationsOrLabels(namespaceBeforeRule(indexByScope.get(ruleScope) ?? 0, namespace), 'labels');
   }
 
   function applyRulesFrom(
@@ -131,7 +142,12 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     return { evaluation, warnings };
   }
 
-  return { evaluate, warnings, selectedAnnotations: ({ object }) => annotationsNamedBy(rules, object) };
+  return {
+    evaluate,
+    warnings,
+    namespaceLabelsForRule,
+    selectedAnnotations: ({ object }) => annotationsNamedBy(rules, object),
+  };
 }
 
 function deletionsNamedBy(rules: CompiledRule[], deletedKeys: FieldKey[]): string[] {

@@ -18,11 +18,14 @@ type LiteralValue = ParsedClause<string> & { key: string };
 /** An empty value usually comes from a shell variable that is not set, so it needs `--allow-empty`. */
 export function checkNoEmptyValues(clauses: ClausesToCheck): void {
   const empty = [...literalValues(clauses), ...valuesExcludedBySelectors(clauses)].find(({ value }) => value === '');
-  if (!empty) return;
-  throw new UsageError(`${empty.flag} has an empty value for ${empty.key}`, {
+  if (empty) throw emptyValueError(empty.flag, empty.key).at(empty.location);
+}
+
+export function emptyValueError(flag: string, key: string): UsageError {
+  return new UsageError(`${flag} has an empty value for ${key}`, {
     commandLine: 'Is a shell variable unset? If the value is meant to be empty, add --allow-empty.',
     rulesFile: 'If the value is meant to be empty, add "allow-empty: true" to the rule.',
-  }).at(empty.location);
+  });
 }
 
 /** Warnings about clauses that are valid, but probably do not do what the user meant. */

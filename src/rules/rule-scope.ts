@@ -1,10 +1,13 @@
 import { checkNamespace } from '../model/keys.ts';
+import { compileNamespaceSelector, type NamespaceSelector } from '../select/namespace-selector.ts';
 import { parseResourceArguments } from '../select/resource-arguments.ts';
+import { parseLabelSelector } from '../select/selectors.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
 import { type Clauses, parsedValues } from './clauses.ts';
 import type { MatchLimits, RuleScope } from './compiled-rule.ts';
+import { emptyValueError } from './likely-mistakes.ts';
 
 export async function parseRuleScope(clauses: Clauses, needsWholeObjects: boolean): Promise<RuleScope> {
   const typeClauses = await clauses.parse('types', parseTypes);
@@ -17,6 +20,16 @@ export async function parseRuleScope(clauses: Clauses, needsWholeObjects: boolea
     ignoreNotFound: clauses.booleanValue('ignore-not-found') ?? false,
     needsWholeObjects,
   };
+}
+
+/** All of a rule's namespace selectors must fit. An empty value is refused in a query too, because it moves the search. */
+export async function parseNamespaceSelector(clauses: Clauses): Promise<NamespaceSelector | undefined> {
+  const selectors = await clauses.parse('namespace-selector', (text, flag) => {
+    const empty = parseLabelSelector(text, flag).find(({ values }) => values.includes(''));
+    if (empty && !clauses.booleanValue('allow-empty')) throw emptyValueError(flag, empty.pattern);
+    return text;
+  });
+  return selectors.length > 0 ? compileNamespaceSelector(parsedValues(selectors).join(',')) : undefined;
 }
 
 /** Parses a list of resource types, such as `deploy,sts`. */

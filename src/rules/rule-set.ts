@@ -24,7 +24,7 @@ export interface RuleSet {
   /** Whether the command line's keys are annotations of the object or of its pod template. */
   field: Field;
   hasEdits: boolean;
-  /** True if an edit reads each object's Namespace. */
+  /** True if an edit or a namespace selector reads each object's Namespace. */
   readsNamespaces: boolean;
   warnings: Diagnostic[];
 }
@@ -69,7 +69,9 @@ export async function compileRuleSet(
     selectedKeys: [...new Set(rules.flatMap(({ selection }) => selection.selectedKeys))],
     field: commandLineRule.selection.field,
     hasEdits: rules.some(({ isQuery }) => !isQuery),
-    readsNamespaces: rules.some(({ edits }) => edits.some(({ readsNamespace: inherits }) => inherits)),
+    readsNamespaces: rules.some(
+      ({ edits, ruleScope }) => ruleScope.namespaceSelector || edits.some((edit) => edit.readsNamespace),
+    ),
     warnings: rules.flatMap(({ warnings }) => warnings),
   };
 }

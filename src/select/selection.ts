@@ -16,6 +16,8 @@ export interface SelectionText {
   where: string[];
   labelSelector?: string;
   fieldSelector?: string;
+  /** `matches` does not check this. It is part of a rule's scope, because only a source can read Namespaces. */
+  namespaceSelector?: string;
   podTemplate: boolean;
   /** For each `--map`, the old values that it selects. */
   mapped: { key: string; values: string[] }[];

@@ -42,6 +42,13 @@ export class ClusterCompletions {
     return (await this.#listFirstPages(types, false)).map(({ metadata }) => metadata.name);
   }
 
+  /** The labels of the Namespaces, each as `KEY=V`. */
+  async namespaceLabels(): Promise<string[]> {
+    return (await this.#listFirstPages('namespaces', false)).flatMap((namespace) =>
+      Object.entries(readAnnotationsOrLabels(namespace, 'labels')).map(([key, value]) => `${key}=${value}`),
+    );
+  }
+
   /** The annotation keys on objects of the given types, each with the values that it has. */
   async annotations(
     types = this.#positionals[0]?.split('/')[0] ?? 'all',
@@ -63,9 +70,10 @@ export class ClusterCompletions {
   async #listFirstPages(types: string, needsWholeObjects: boolean): Promise<KubeObject[]> {
     const cluster = this.#connect();
     const { resources } = await cluster.discover();
-    const namespace = this.#flags?.['all-namespaces']
-      ? undefined
-      : (this.#flags?.namespace ?? cluster.connection.namespace);
+    const namespace =
+      this.#flags?.['all-namespaces'] || this.#flags?.['namespace-selector']
+        ? undefined
+        : (this.#flags?.namespace ?? cluster.connection.namespace);
     const pages = await Promise.allSettled(
       types
         .split(',')

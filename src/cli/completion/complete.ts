@@ -79,6 +79,7 @@ async function completeFlagValue(name: FlagName, word: string, cluster: ClusterC
     return { suggestions: [], directive: shellCompletionDirectives.allowFiles };
   }
   if (name === 'namespace') return suggest(word, await cluster.objectNames('namespaces'));
+  if (name === 'namespace-selector') return suggestListItem(word, await cluster.namespaceLabels());
   if (name === 'contexts') return suggestListItem(word, cluster.kubeconfigNames('context'));
   if (name === 'show' || name === 'count-by') return suggestListItem(word, [...(await cluster.annotations()).keys()]);
   if (name === 'context' || name === 'cluster' || name === 'user') return suggest(word, cluster.kubeconfigNames(name));

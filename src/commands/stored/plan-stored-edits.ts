@@ -46,6 +46,7 @@ export async function planStoredEdits(
   const view = await responseFormatFor(output, readsValues);
   const source = storedEditsSource(clusters, {
     edits,
+    allEdits: loaded.edits,
     selectors: loaded.selectors,
     searched: describeSearch(input),
     file: opened.file,

@@ -8,6 +8,7 @@ import type { HealthCodes } from './codes/health.ts';
 import type { HistoryCodes } from './codes/history.ts';
 import type { ManifestEditsCodes } from './codes/manifest-edits.ts';
 import type { ManifestsCodes } from './codes/manifests.ts';
+import type { NamespacesCodes } from './codes/namespaces.ts';
 import type { NestedMapsCodes } from './codes/nested-maps.ts';
 import type { PatchesCodes } from './codes/patches.ts';
 import type { RulesCodes } from './codes/rules.ts';
@@ -24,6 +25,7 @@ export interface DetailsByCode
     CommandLineCodes,
     TablesCodes,
     SearchCodes,
+    NamespacesCodes,
     SourceEditsCodes,
     ManifestsCodes,
     PatchesCodes,

@@ -8,6 +8,7 @@ import { historyMessages } from './history.ts';
 import { manifestEditsMessages } from './manifest-edits.ts';
 import { manifestsMessages } from './manifests.ts';
 import type { Messages } from './message.ts';
+import { namespacesMessages } from './namespaces.ts';
 import { nestedMapsMessages } from './nested-maps.ts';
 import { patchesMessages } from './patches.ts';
 import { rulesMessages } from './rules.ts';
@@ -24,6 +25,7 @@ export const messagesByTopic = {
   'Tables and other input files': tablesMessages,
   'Edits that may not do what you meant': adviceMessages,
   'Searching clusters': searchMessages,
+  'Namespace selectors': namespacesMessages,
   'Reading manifests': manifestsMessages,
   'Editing manifests': manifestEditsMessages,
   'Patches and Helm values': patchesMessages,
@@ -42,6 +44,7 @@ export const messages: Messages<DetailsByCode> = {
   ...commandLineMessages,
   ...tablesMessages,
   ...searchMessages,
+  ...namespacesMessages,
   ...manifestsMessages,
   ...patchesMessages,
   ...breakageMessages,

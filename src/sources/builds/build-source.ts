@@ -17,6 +17,7 @@ import {
   ruleScopeTestFor,
   unmatchedArgumentDiagnostic,
 } from '../manifests/manifest-scope.ts';
+import type { ManifestNamespaceJudge } from '../manifests/namespace-manifests.ts';
 import { type CommandScope, namespaceOfCommand, type Source } from '../source.ts';
 
 type BuiltItem = Candidate & { is: 'present'; writeTarget: BuiltObject };
@@ -26,6 +27,7 @@ export function buildSource(
   outputs: BuildOutput[],
   commandScope: CommandScope,
   skippedCaches: string[],
+  namespaceJudge: ManifestNamespaceJudge,
 ): Source<BuiltObject> {
   const { targets: resourceArguments, ignoreNotFound } = commandScope;
   const namespace = namespaceOfCommand(commandScope);
@@ -60,6 +62,8 @@ export function buildSource(
         editedRows.markFound(item);
         if (editedRows.hasNestedSheet)
           for (const { mapCandidate } of mapCandidates(item)) editedRows.markFound(mapCandidate);
+        // This comes last, because the object of a row is not missing if a namespace selector leaves it out.
+        namespaceJudge.narrowScope(item);
       }
       // An object that `-n` leaves out for its missing namespace is not selected, but an advisor counts it.
       const isYielded = ({ ref }: BuiltItem) => fitsCommand({ ...ref, namespace: ref.namespace ?? namespace });
@@ -73,6 +77,7 @@ export function buildSource(
         diagnostics: [
           ...encrypted.map(({ ref }) => warning('sops-encrypted-metadata', {}, { objects: [ref] })),
           ...unmatched.map((argument) => unmatchedArgumentDiagnostic(argument, ignoreNotFound)),
+          ...namespaceJudge.checkSelectors(items.filter(({ object }) => isNamespaceKind(object))),
           ...editedRows.diagnostics(wasSearched),
         ],
         sortMatches: keepOrderOfMatches(resourceArguments),
@@ -82,7 +87,7 @@ export function buildSource(
 }
 
 /**
- * For `--inherit`, an object gets the Namespace of its own build. Many repositories keep their Namespaces in a build of
+ * For `--inherit` and namespace selectors, an object gets the Namespace of its own build. Many repositories keep their Namespaces in a build of
  * their own, so without one it gets those of the other builds, which must then agree.
  */
 function addNamespaceLookups(pages: BuiltItem[][]): void {

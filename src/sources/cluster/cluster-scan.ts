@@ -8,16 +8,21 @@ import { type Diagnostic, diagnostic, errorDiagnostic, reason, warning } from '.
 import type { ObjectRef } from '../../model/object.ts';
 import { resourceName } from '../../model/resource.ts';
 import type { RuleScope } from '../../rules/compiled-rule.ts';
+import type { NamespaceLabelsForRule } from '../../rules/evaluator.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { CommandScope, SourceItem } from '../source.ts';
 import { type ClusterWriteTarget, type ReadRequestOptions, toClusterSourceItem } from './cluster-target.ts';
 import { type ListRequest, requestedObjectsOf, requestsForManifests, requestsForScopes } from './list-requests.ts';
 import { isNamespaceKind, NamespaceCache } from './namespace-cache.ts';
 import { ScopeResolver } from './scope-resolver.ts';
+import { selectNamespaces } from './select-namespaces.ts';
 import { TypeFinder } from './type-finder.ts';
 
 /** This limit is low because each running list keeps one page of objects in memory. */
 const MAX_CONCURRENT_LISTS = 6;
+
+/** If a selector fits no more namespaces than this, a list in each is cheaper than reading those that do not fit. */
+const MAX_SEPARATE_LISTS = 10;
 
 /** Says which objects to search for. The same options are used for every cluster of a run. */
 export interface ClusterSearchOptions extends ReadRequestOptions {
@@ -35,8 +40,9 @@ export interface ClusterSearchOptions extends ReadRequestOptions {
   fieldSelector?: string;
   /** True if the run edits objects or previews an edit. */
   isEdit: boolean;
-  /** True if a rule uses `--inherit`, and so needs the Namespace of each object. */
-  usesInherit: boolean;
+  /** True if a rule uses `--inherit` or a namespace selector, and so needs the Namespace of each object. */
+  readsNamespaces: boolean;
+  namespaceLabelsForRule: NamespaceLabelsForRule;
   /** True with `--check`. It is then an error if there is nothing to search, as in a namespace that does not exist. */
   isCheck: boolean;
 }
@@ -48,23 +54,26 @@ export class ClusterScan {
   readonly cluster: Cluster;
   readonly discovery: DiscoveredResources;
   readonly typeFinder: TypeFinder;
-  readonly requests: ListRequest[];
+  requests: ListRequest[];
   /** These diagnostics do not name the cluster's context yet. */
   diagnostics: Diagnostic[];
   objectCount = 0;
+  #usesNamespaceSelector = false;
   readonly #search: ClusterSearchOptions;
   readonly #onPage: PageHandler;
   readonly #scopeResolver: ScopeResolver;
   readonly #namespaceCache?: NamespaceCache;
-  readonly #namespacesWithObjects = new Set<string | undefined>();
+  /** The namespaces that have an object, or that a selector has found. */
+  readonly #existingNamespaces = new Set<string | undefined>();
   /** These are reported in the order of the requests, so that the output does not depend on timing. */
   readonly #diagnosticsByRequest = new Map<ListRequest, Diagnostic>();
 
   static async run(cluster: Cluster, search: ClusterSearchOptions, onPage: PageHandler): Promise<ClusterScan> {
     const scan = new ClusterScan(cluster, await cluster.discover(), search, onPage);
-    // With --inherit, Namespaces are fetched first, because other objects inherit the values that the run gives them.
-    const mustGoFirst = ({ resource }: ListRequest) => search.usesInherit && isNamespaceKind(resource);
+    // Namespaces are fetched first, because later rules see the annotations and labels that the run gives them.
+    const mustGoFirst = ({ resource }: ListRequest) => search.readsNamespaces && isNamespaceKind(resource);
     await scan.#sendRequests(scan.requests.filter(mustGoFirst));
+    await scan.#applyNamespaceSelectors();
     await scan.#sendRequests(scan.requests.filter((request) => !mustGoFirst(request)));
     scan.diagnostics = [
       ...scan.diagnostics,
@@ -89,21 +98,52 @@ export class ClusterScan {
     this.discovery = discovery;
     this.#search = search;
     this.#onPage = onPage;
-    this.#namespaceCache = search.usesInherit ? new NamespaceCache(cluster) : undefined;
+    this.#namespaceCache = search.readsNamespaces ? new NamespaceCache(cluster) : undefined;
     this.typeFinder = new TypeFinder(discovery, cluster.context === undefined);
     this.#scopeResolver = new ScopeResolver(commandScope, ruleScopes, this.typeFinder, { context, defaultNamespace });
 
-    const scopes = this.#scopeResolver.resolvedScopes;
-    const { requests, diagnostics } = named
-      ? requestsForManifests(named.refs, scopes, discovery, commandScope, contextNamespace)
-      : { requests: requestsForScopes(scopes), diagnostics: this.#checkAllKindsAreKnown() };
+    const { requests, diagnostics } = this.#requestsForRules();
+    const leftOut = [...this.#scopeResolver.leftOutTypes].map((type) => warning('cluster-scoped-left-out', { type }));
     this.requests = requests;
-    this.diagnostics = [...this.typeFinder.diagnostics, ...diagnostics];
+    this.diagnostics = [...this.typeFinder.diagnostics, ...diagnostics, ...leftOut];
   }
 
   /** True if no rule applies to this cluster, so that nothing was requested from it. */
   get hasNoApplicableRule(): boolean {
+    if (this.#usesNamespaceSelector) return false;
     return this.requests.length === 0 && !this.#search.manifestObjects && this.typeFinder.diagnostics.length === 0;
+  }
+
+  #requestsForRules(): { requests: ListRequest[]; diagnostics: Diagnostic[] } {
+    const { commandScope, manifestObjects: named } = this.#search;
+    const scopes = this.#scopeResolver.resolvedScopes;
+    return named
+      ? requestsForManifests(named.refs, scopes, this.discovery, commandScope, this.cluster.connection.namespace)
+      : { requests: requestsForScopes(scopes), diagnostics: this.#checkAllKindsAreKnown() };
+  }
+
+  /** Limits each rule that has a namespace selector to the namespaces that fit, and makes the requests again. */
+  async #applyNamespaceSelectors(): Promise<void> {
+    const { manifestObjects, namespaceLabelsForRule } = this.#search;
+    const namespacesOfManifests = manifestObjects && [
+      ...new Set(this.requests.flatMap(({ namespace }) => namespace ?? [])),
+    ];
+    const limits = this.#scopeResolver.limitsOfSelectors(namespacesOfManifests);
+    if (limits.size === 0 || !this.#namespaceCache) return;
+    this.#usesNamespaceSelector = true;
+
+    const { namesByScope, diagnostics } = await selectNamespaces(limits, this.#namespaceCache, namespaceLabelsForRule);
+    this.diagnostics.push(...diagnostics);
+    for (const [ruleScope, names] of namesByScope ?? []) {
+      this.#scopeResolver.setNamespaces(ruleScope, names);
+      for (const name of names) this.#existingNamespaces.add(name);
+    }
+    // Without the labels, the other rules must not edit objects in namespaces either. They would skip an earlier rule.
+    const inNamespaces = namesByScope ? this.#requestsForRules().requests : [];
+    this.requests = [
+      ...inNamespaces.filter(({ resource }) => resource.namespaced),
+      ...this.requests.filter(({ resource }) => !resource.namespaced),
+    ];
   }
 
   async #sendRequests(requests: ListRequest[]): Promise<void> {
@@ -152,9 +192,11 @@ export class ClusterScan {
 
   /**
    * Lists one resource type. For several namespaces, it lists all namespaces at once and filters the result.
-   * If the user is not allowed to do that, it lists each namespace separately.
+   * If the user is not allowed to do that, or if a selector fits only a few namespaces, it lists each namespace separately.
    */
   async #listType(requests: ListRequest[]): Promise<void> {
+    const areFew = requests.length > 1 && requests.length <= MAX_SEPARATE_LISTS;
+    if (areFew && this.#usesNamespaceSelector) return this.#listSeparately(requests);
     const firstRequest = requests[0] as ListRequest;
     const client = this.#clientFor(firstRequest);
     const namespaceFilter = requests.length > 1 ? new Set(requests.map(({ namespace }) => namespace)) : undefined;
@@ -169,12 +211,16 @@ export class ClusterScan {
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (namespaceFilter && error.status === 403 && !hasReceivedPage) {
-        await pLimit(MAX_CONCURRENT_LISTS).map(requests, (request) => this.#listType([request]));
+        await this.#listSeparately(requests);
       } else {
         const details = { ...requestedObjectsOf(firstRequest), namespace, cause: error.message };
         this.#diagnosticsByRequest.set(firstRequest, errorDiagnostic('list-failed', details));
       }
     }
+  }
+
+  async #listSeparately(requests: ListRequest[]): Promise<void> {
+    await pLimit(MAX_CONCURRENT_LISTS).map(requests, (request) => this.#listType([request]));
   }
 
   #clientFor({ resource, needsWholeObjects }: ListRequest): ResourceClient {
@@ -203,7 +249,7 @@ export class ClusterScan {
       const { namespace } = item.object.metadata;
       if (!current || current.namespace !== namespace) {
         current = { namespace, isInRuleScope: this.#scopeResolver.scopeFilterFor(client.resource, namespace) };
-        this.#namespacesWithObjects.add(namespace);
+        this.#existingNamespaces.add(namespace);
       }
       return toClusterSourceItem(client, item, current.isInRuleScope);
     });
@@ -233,7 +279,7 @@ export class ClusterScan {
       ...this.requests.map(({ namespace }) => namespace),
       ...this.#scopeResolver.namespacesNamedByRules,
     ];
-    const empty = searched.flatMap((name) => (name && !this.#namespacesWithObjects.has(name) ? name : []));
+    const empty = searched.flatMap((name) => (name && !this.#existingNamespaces.has(name) ? name : []));
     const missing = await findMissingNamespaces(this.cluster.client, empty);
     const severity = this.#search.isCheck ? 'error' : 'warning';
     return missing.map((namespace) => diagnostic(severity, reason('namespace-not-found', { namespace })));

@@ -58,7 +58,7 @@ export function clusterSource(
         diagnostics: [
           ...(search.manifestObjects?.diagnostics ?? []),
           ...connectionErrors,
-          ...scans.flatMap((scan) => scan.diagnostics.map((found) => addContextToDiagnostic(scan.cluster, found))),
+          ...diagnosticsOfScans(scans, search),
           ...(hasSelector ? [] : editedRows.diagnostics(wasSearched)),
           ...checkTableContexts(clusters, search),
           ...checkSomethingWasSearched(scans, search),
@@ -118,6 +118,14 @@ function checkTableContexts(clusters: Cluster[], { ruleScopes }: ClusterSearchOp
   const tableContexts = new Set(ruleScopes.flatMap(({ context }) => context ?? []));
   const contexts = [...tableContexts].filter((name) => !clusters.some(({ connection }) => connection.context === name));
   return contexts.length > 0 ? [warning('table-contexts-not-searched', { contexts })] : [];
+}
+
+/** It is normal for a namespace selector to fit in only some clusters, so --check fails only if nothing was searched. */
+function diagnosticsOfScans(scans: ClusterScan[], { isCheck }: ClusterSearchOptions): Diagnostic[] {
+  const isEmptyCheck = isCheck && scans.every(({ requests }) => requests.length === 0);
+  return scans
+    .flatMap(({ cluster, diagnostics }) => diagnostics.map((found) => addContextToDiagnostic(cluster, found)))
+    .map((found) => (isEmptyCheck && found.code === 'no-namespace-selected' ? { ...found, severity: 'error' } : found));
 }
 
 function checkSomethingWasSearched(scans: ClusterScan[], { isCheck }: ClusterSearchOptions): Diagnostic[] {

@@ -17,12 +17,16 @@ export interface ResolvedScope {
   types?: Map<string, ResourceAndName[]>;
   /** The namespaces that the rule applies to. Absent for all namespaces. */
   namespaces?: string[];
+  /** True if the rule has a namespace selector, and so leaves out cluster-scoped objects. */
+  hasNamespaceSelector: boolean;
   /** True if the rule reads more than the metadata of an object. */
   needsWholeObjects: boolean;
 }
 
 /** Works out which resource types and namespaces each rule searches in one cluster. */
 export class ScopeResolver {
+  /** The cluster-scoped types that are named, but that a namespace selector leaves out. */
+  readonly leftOutTypes = new Set<string>();
   readonly #resolvedScopes = new Map<RuleScope, ResolvedScope>();
   readonly #commandScope: CommandScope;
   readonly #typeFinder: TypeFinder;
@@ -44,9 +48,13 @@ export class ScopeResolver {
         (namespace) => namespaceFlag === undefined || namespace === namespaceFlag,
       );
       const ruleTypes = ruleNamespaces?.length === 0 ? [] : this.#typesOfRule(ruleScope, commandTypes);
+      const hasNamespaceSelector = ruleScope.namespaceSelector !== undefined;
+      const types = ruleTypes && hasNamespaceSelector ? this.#withoutClusterScoped(ruleTypes, ruleScope) : ruleTypes;
+      const onlyNamespace = hasNamespaceSelector ? namespaceFlag : defaultNamespace;
       this.#resolvedScopes.set(ruleScope, {
-        types: ruleTypes && groupBy(ruleTypes, ({ resource }) => resourceName(resource)),
-        namespaces: ruleNamespaces ?? (defaultNamespace === undefined ? undefined : [defaultNamespace]),
+        types: types && groupBy(types, ({ resource }) => resourceName(resource)),
+        namespaces: ruleNamespaces ?? (onlyNamespace === undefined ? undefined : [onlyNamespace]),
+        hasNamespaceSelector,
         needsWholeObjects: ruleScope.needsWholeObjects,
       });
     }
@@ -54,6 +62,20 @@ export class ScopeResolver {
 
   get resolvedScopes(): ResolvedScope[] {
     return [...this.#resolvedScopes.values()];
+  }
+
+  /** The rules that have a namespace selector and something to search, each with the namespaces that it is limited to. */
+  limitsOfSelectors(defaultLimit: string[] | undefined): Map<RuleScope, string[] | undefined> {
+    return new Map(
+      [...this.#resolvedScopes]
+        .filter(([, { hasNamespaceSelector, types }]) => hasNamespaceSelector && types?.size !== 0)
+        .map(([ruleScope, { namespaces }]) => [ruleScope, namespaces ?? defaultLimit]),
+    );
+  }
+
+  setNamespaces(ruleScope: RuleScope, namespaces: string[]): void {
+    const scope = this.#resolvedScopes.get(ruleScope);
+    if (scope) scope.namespaces = namespaces;
   }
 
   get namespacesNamedByRules(): string[] {
@@ -100,6 +122,13 @@ export class ScopeResolver {
     return namespaces && types.length === 0 ? commonTypes?.filter(({ resource }) => resource.namespaced) : commonTypes;
   }
 
+  #withoutClusterScoped(types: ResourceAndName[], ruleScope: RuleScope): ResourceAndName[] {
+    const areNamed = this.#commandScope.targets.length > 0 || ruleScope.types.length > 0;
+    for (const { resource } of types)
+      if (areNamed && !resource.namespaced) this.leftOutTypes.add(resourceName(resource));
+    return types.filter(({ resource }) => resource.namespaced);
+  }
+
   #allEditableResources(): Resource[] {
     return editableResources(this.#typeFinder.discovery.resources).filter(
       ({ namespaced }) => namespaced || this.#commandScope.allNamespaces,
@@ -108,9 +137,9 @@ export class ScopeResolver {
 }
 
 export function scopeIncludes(
-  { types, namespaces }: ResolvedScope,
+  { types, namespaces, hasNamespaceSelector }: ResolvedScope,
   type: string,
   namespace: string | undefined,
 ): boolean {
-  return (types?.has(type) ?? true) && (!namespace || (namespaces?.includes(namespace) ?? true));
+  return (types?.has(type) ?? true) && (namespace ? (namespaces?.includes(namespace) ?? true) : !hasNamespaceSelector);
 }

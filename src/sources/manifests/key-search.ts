@@ -1,7 +1,8 @@
 import type { KeySearch } from '../../manifests/leftovers/leftover-finder.ts';
 import { manifestRef } from '../../manifests/read/manifest.ts';
 import { readAnnotationsOrLabels } from '../../model/field.ts';
-import { type CompiledRule, requiredKeyConditions, scopesOfRules } from '../../rules/compiled-rule.ts';
+import type { ObjectRef } from '../../model/object.ts';
+import { type CompiledRule, type RuleScope, requiredKeyConditions, scopesOfRules } from '../../rules/compiled-rule.ts';
 import { conditionHolds } from '../../select/match.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
 import type { CommandScope } from '../source.ts';
@@ -10,7 +11,11 @@ import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifes
 const NO_OBJECT = { apiVersion: '', kind: '', metadata: { name: '' } };
 
 /** The keys that the rules select by. An object that TYPE, -n, -l or --where excludes is not searched for leftovers. */
-export function keySearchFor(rules: CompiledRule[], commandScope: CommandScope): KeySearch {
+export function keySearchFor(
+  rules: CompiledRule[],
+  commandScope: CommandScope,
+  mayFitNamespaceSelector: (scope: RuleScope, ref: ObjectRef) => boolean,
+): KeySearch {
   const { targets } = commandScope;
   const namespace = commandScope.allNamespaces ? undefined : commandScope.namespace;
   const selections = rules
@@ -36,7 +41,7 @@ export function keySearchFor(rules: CompiledRule[], commandScope: CommandScope):
       return selections
         .filter(
           ({ ruleScopes, labelConditions, filters }) =>
-            ruleScopes.some(isInRuleScope) &&
+            ruleScopes.some((scope) => isInRuleScope(scope) && mayFitNamespaceSelector(scope, ref)) &&
             labelConditions.every(
               (condition) => object && conditionHolds(condition, readAnnotationsOrLabels(object, 'labels')),
             ) &&

@@ -9,7 +9,8 @@ import {
 } from '../../manifests/read/reader.ts';
 import { hasEncryptedMetadata } from '../../manifests/read/sops.ts';
 import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
-import type { CompiledRule, EditedRow } from '../../rules/compiled-rule.ts';
+import type { ObjectRef } from '../../model/object.ts';
+import type { CompiledRule, EditedRow, RuleScope } from '../../rules/compiled-rule.ts';
 import type { Candidate } from '../../rules/evaluator.ts';
 import { canonicalFilePath, numberRepeat } from '../../rules/table/origin.ts';
 import { countWithNoun, listFirstFew } from '../../text/wording.ts';
@@ -25,18 +26,26 @@ import {
   ruleScopeTestFor,
   unmatchedArgumentDiagnostic,
 } from './manifest-scope.ts';
-import { contentOfTarget, type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
+import { contentOfManifest, contentOfTarget, type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
+import type { ManifestNamespaceJudge } from './namespace-manifests.ts';
 import { addLines } from './target-lines.ts';
 
 export interface ManifestSearch extends ManifestReadOptions {
   commandScope: CommandScope;
-  /** True if a rule inherits annotations from Namespaces. */
-  inherits: boolean;
+  /** True if a rule inherits annotations from Namespaces, or selects by their labels. */
+  readsNamespaces: boolean;
+  namespaceJudge: ManifestNamespaceJudge;
   rules: Pick<CompiledRule, 'nested'>[];
   /** True if any rule is nested. Each match is then named by the path of its map. */
   nested: boolean;
   /** Whether the source also yields the text files that are not manifests, such as `_helpers.tpl` and `main.tf`. */
   readsOtherFiles?: boolean;
+}
+
+interface ManifestSource extends Source<ManifestTarget> {
+  reader: ManifestReader;
+  /** False if the manifests show that the rule's namespace selector leaves the object out. For use during the search. */
+  mayFitNamespaceSelector: (scope: RuleScope, ref: ObjectRef) => boolean;
 }
 
 interface SearchCounts {
@@ -46,7 +55,7 @@ interface SearchCounts {
 }
 
 /** A source that yields the objects in manifest files, one file at a time. */
-export function manifestSource(search: ManifestSearch): Source<ManifestTarget> & { reader: ManifestReader } {
+export function manifestSource(search: ManifestSearch): ManifestSource {
   const { targets: resourceArguments, ignoreNotFound } = search.commandScope;
   const namespace = namespaceOfCommand(search.commandScope);
   const reader = new ManifestReader({ ...search, followsKustomizations: true });
@@ -75,8 +84,8 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
     const matchingArguments = resourceArguments.filter((argument) => fitsResourceArgument(argument, ref));
     if (!fitsNamespace(namespace, ref) || (resourceArguments.length > 0 && matchingArguments.length === 0)) return [];
     for (const argument of matchingArguments) unmatchedArguments.delete(argument);
-    return {
-      is: 'present',
+    const item = {
+      is: 'present' as const,
       ref,
       object,
       matchesFieldSelector: true,
@@ -85,6 +94,8 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
       writeTarget,
       namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
     };
+    search.namespaceJudge.narrowScope(item);
+    return item;
   }
 
   /** Whether the run searched the namespace and the file of a sheet's row. A deleted file counts as searched. */
@@ -93,17 +104,26 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
     return row.file === undefined || realPathsRead.has(canonicalFilePath(row.file)) || !existsSync(row.file);
   }
 
-  /** A Namespace may come after the objects that inherit from it, so a run that inherits reads every file first. */
+  /** A Namespace may come after the objects in it, so a run that needs Namespaces reads every file first. */
   async function readAllAndFindNamespaces(): Promise<ReadFile[]> {
     const files = [];
     for await (const file of reader.read()) files.push(file);
     const namespaces = files.flatMap(({ path, documents }) =>
       documents
         .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespaceKind(object)))
-        .map(({ object }): Candidate => {
+        .map((manifest): Candidate => {
+          const { object, asWritten } = contentOfManifest(manifest);
           const ref = manifestRef(object, path);
           const matchesFieldSelector = fitsResourceArguments(resourceArguments, ref);
-          return { ref, object, matchesFieldSelector, isInRuleScope: ruleScopeTestFor(ref, namespace) };
+          const candidate = {
+            ref,
+            object,
+            asWritten,
+            matchesFieldSelector,
+            isInRuleScope: ruleScopeTestFor(ref, namespace),
+          };
+          search.namespaceJudge.narrowScope(candidate);
+          return candidate;
         }),
     );
     namespacesByName = groupBy(namespaces, ({ ref }) => ref.name);
@@ -113,8 +133,15 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
   return {
     reader,
     addLines,
+    mayFitNamespaceSelector(scope, ref) {
+      const fit = search.namespaceJudge.fitOf(scope, {
+        ref,
+        namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
+      });
+      return fit !== 'does not fit' && fit !== 'cluster-scoped';
+    },
     async search(onPage) {
-      for await (const file of search.inherits ? await readAllAndFindNamespaces() : reader.read()) {
+      for await (const file of search.readsNamespaces ? await readAllAndFindNamespaces() : reader.read()) {
         const writeTargets = writeTargetsIn(file, search.rules);
         if (!file.isUnreadable) {
           addToCounts(counts, file, writeTargets);
@@ -132,6 +159,7 @@ export function manifestSource(search: ManifestSearch): Source<ManifestTarget> &
         diagnostics: [
           ...reader.diagnostics,
           ...objectWarnings,
+          ...search.namespaceJudge.checkSelectors([...(namespacesByName?.values() ?? [])].flat()),
           ...[...unmatchedArguments].map((argument) => unmatchedArgumentDiagnostic(argument, ignoreNotFound)),
           ...editedRows.diagnostics(wasSearched),
         ],

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import { guessResource } from '../../manifests/read/guess-resource.ts';
-import { type Diagnostic, errorDiagnostic } from '../../model/diagnostics/diagnostic.ts';
+import { type Diagnostic, diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { type ObjectRef, typeName } from '../../model/object.ts';
 import type { ResourceArgument } from '../../model/resource.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
@@ -8,6 +8,7 @@ import { resolveResourceArgument } from '../../select/resources.ts';
 import type { Selection } from '../../select/selection.ts';
 import { RunError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
+import { checkNarrowingNamespaceSelector } from './stored-namespaces.ts';
 
 /** Which objects of a plan or a journal the command line asks for. */
 export interface StoredEditFilter {
@@ -17,11 +18,11 @@ export interface StoredEditFilter {
   selection?: Selection;
 }
 
-/** Keeps the edits that are in these clusters and have the wanted types, names and namespace. It reads no objects. */
+/** Keeps the edits that are in these clusters and have the wanted types, names and namespace. It reads only Namespaces. */
 export async function narrowStoredEdits(
   edits: StoredEdit[],
   clusters: Cluster[],
-  { targets, namespace }: StoredEditFilter,
+  { targets, namespace, selection }: StoredEditFilter,
 ): Promise<{ edits: StoredEdit[]; diagnostics: Diagnostic[] }> {
   const inNamespace = edits.filter(({ ref }) => !namespace || ref.namespace === namespace);
   const editsByContext = groupBy(inNamespace, ({ ref }) => ref.context);
@@ -46,12 +47,37 @@ export async function narrowStoredEdits(
   const missingTargets = [...unmatchedTargets].filter(
     ({ name }) => name !== undefined || unmatchedTargets.size === targets.length,
   );
+  const selected = await narrowByNamespaceSelector(keptEdits, clusters, selection?.spec.namespaceSelector);
   return {
-    edits: keptEdits,
-    diagnostics: missingTargets.map(({ type, name }) =>
-      errorDiagnostic('not-in-plan-or-journal', { type, name, namespace }),
-    ),
+    edits: selected.edits,
+    diagnostics: [
+      ...missingTargets.map(({ type, name }) => errorDiagnostic('not-in-plan-or-journal', { type, name, namespace })),
+      ...selected.diagnostics,
+    ],
   };
+}
+
+async function narrowByNamespaceSelector(
+  edits: StoredEdit[],
+  clusters: Cluster[],
+  selector: string | undefined,
+): Promise<{ edits: StoredEdit[]; diagnostics: Diagnostic[] }> {
+  if (selector === undefined || edits.length === 0) return { edits, diagnostics: [] };
+  const answersOfEachCluster = await Promise.all(
+    [...groupBy(edits, ({ ref }) => ref.context)].map(async ([context, clusterEdits]) => {
+      const cluster = clusters.find((one) => one.context === context) as Cluster;
+      // The edits of a cluster that cannot be reached are kept, so that they are reported as failed.
+      if (await cluster.tryConnect()) return clusterEdits.map((edit) => [edit, true] as const);
+      return [...(await checkNarrowingNamespaceSelector(cluster, clusterEdits, selector))];
+    }),
+  );
+  const answers = answersOfEachCluster.flat();
+  const kept = answers.flatMap(([edit, answer]) => (answer === true ? edit : []));
+  const errors = answers.flatMap(([{ ref }, answer]) =>
+    typeof answer === 'boolean' ? [] : diagnostic('error', answer, { objects: [ref] }),
+  );
+  const fitsNothing = kept.length === 0 && errors.length === 0;
+  return { edits: kept, diagnostics: fitsNothing ? [warning('no-namespace-selected', { selector })] : errors };
 }
 
 /** Resolves each TYPE argument. If discovery fails, it guesses from the stored kinds, so the objects are reported as failed. */

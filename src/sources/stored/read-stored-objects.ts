@@ -11,9 +11,12 @@ import { findResourceForKind } from '../../select/resources.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { type ClusterWriteTarget, type ReadRequestOptions, toClusterSourceItem } from '../cluster/cluster-target.ts';
 import type { SourceItem } from '../source.ts';
+import { checkStoredNamespaceSelectors } from './stored-namespaces.ts';
 
 export interface StoredReadOptions extends ReadRequestOptions {
   selectors: Pick<ResourceClientOptions, 'labelSelector' | 'fieldSelector'>;
+  /** All the edits of the file, even those that the command line leaves out. */
+  allEdits: StoredEdit[];
 }
 
 type ClusterSourceItem = SourceItem<ClusterWriteTarget>;
@@ -22,7 +25,7 @@ type ClusterSourceItem = SourceItem<ClusterWriteTarget>;
 export async function readStoredObjects(
   cluster: Cluster,
   edits: StoredEdit[],
-  { responseFormat: view, selectors, concurrency, chunkSize }: StoredReadOptions,
+  { responseFormat: view, selectors, allEdits, concurrency, chunkSize }: StoredReadOptions,
   onPage: (page: ClusterSourceItem[]) => Promise<void>,
 ): Promise<{ areAllDeleted: boolean }> {
   const outage = await cluster.tryConnect();
@@ -32,12 +35,19 @@ export async function readStoredObjects(
     return { areAllDeleted: false };
   }
   const discovery = await cluster.discover();
+  const namespaceAnswers = await checkStoredNamespaceSelectors(cluster, edits, allEdits);
   const limit = pLimit(concurrency);
   let deletedCount = 0;
 
-  function itemFor({ ref }: StoredEdit, client?: ResourceClient, found?: FetchedObject): ClusterSourceItem {
-    if (client && found && found.object.metadata.uid === ref.uid)
-      return toClusterSourceItem(client, found, () => true, ref);
+  function itemFor(edit: StoredEdit, client?: ResourceClient, found?: FetchedObject): ClusterSourceItem {
+    const { ref } = edit;
+    if (client && found && found.object.metadata.uid === ref.uid) {
+      const namespaceFits = namespaceAnswers.get(edit) ?? true;
+      if (typeof namespaceFits !== 'boolean') return unreadableItem(edit, namespaceFits);
+      // A namespace selector is like a field selector: the object alone does not show whether it fits.
+      const matchesFieldSelector = found.matchesFieldSelector && namespaceFits;
+      return toClusterSourceItem(client, { ...found, matchesFieldSelector }, () => true, ref);
+    }
     deletedCount++;
     const evaluation = { ...skippedAsDeleted(found !== undefined), ruleResults: [], selectedAnnotations: {} };
     return { is: 'absent', ref, evaluation };

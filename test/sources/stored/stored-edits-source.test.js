@@ -28,7 +28,14 @@ function fakeCluster(uidsByName, connectionError) {
 
 async function itemsFound(cluster, edits) {
   const items = [];
-  const source = storedEditsSource([cluster], { edits, responseFormat: {}, concurrency: 1, file: 'plan', madeIn: [] });
+  const source = storedEditsSource([cluster], {
+    edits,
+    allEdits: edits,
+    responseFormat: {},
+    concurrency: 1,
+    file: 'plan',
+    madeIn: [],
+  });
   await source.search(async (page) => items.push(...page));
   return items;
 }
