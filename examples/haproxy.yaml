@@ -16,52 +16,46 @@
 # tests check the objects that result. No controller was run, so try your traffic on one Ingress first. Defaults and
 # each controller's ConfigMap are not covered: the redirect to HTTPS, for one, is a 308 before and a 302 after.
 rules:
-  # Set the known keys aside, to see whether any others are left. No aside/ key is ever written: an Ingress gets one
-  # patch, with the outcome of all the rules.
-  - name: known keys
-    types: ing
-    match: nginx.ingress.kubernetes.io/*
-    rename:
-      - nginx.ingress.kubernetes.io/whitelist-source-range=aside/whitelist-source-range
-      - nginx.ingress.kubernetes.io/denylist-source-range=aside/denylist-source-range
-      - nginx.ingress.kubernetes.io/client-body-buffer-size=aside/client-body-buffer-size
-      - nginx.ingress.kubernetes.io/proxy-buffers-number=aside/proxy-buffers-number
-  - name: known timeout
-    types: ing
-    match: nginx.ingress.kubernetes.io/proxy-read-timeout=~^\d+$
-    rename: nginx.ingress.kubernetes.io/proxy-read-timeout=aside/proxy-read-timeout
-
-  # ingress-nginx counts in seconds, and HAProxy wants the unit.
-  - name: seconds
+  - name: move
     types: ing
     # The field wins over the annotation, which counts only where the field is absent.
     where: &has-class-nginx >-
       @.spec.ingressClassName == 'nginx' ||
       (!@.spec.ingressClassName && @.metadata.annotations.kubernetes.io/ingress.class == 'nginx')
-    match: ['!nginx.ingress.kubernetes.io/*', aside/proxy-read-timeout]
-    replace: aside/proxy-read-timeout=/$/s/
-
-  - name: move
-    types: ing
-    where: *has-class-nginx
-    match: '!nginx.ingress.kubernetes.io/*'
-    set-field: .spec.ingressClassName=haproxy
-    rename:
-      # Both take addresses and CIDR ranges, with commas between.
-      - aside/whitelist-source-range=haproxy.org/allow-list
-      - aside/denylist-source-range=haproxy.org/deny-list
-      # Both limit how long the backend may be silent. HAProxy's is not for reads alone.
-      - aside/proxy-read-timeout=haproxy.org/timeout-server
-    remove:
+    match: &only-known-keys >-
+      !nginx.ingress.kubernetes.io/* except
+      (*/whitelist-source-range, */denylist-source-range, */client-body-buffer-size, */proxy-buffers-number)
+    set-field: &class .spec.ingressClassName=haproxy
+    # Both take addresses and CIDR ranges, with commas between.
+    rename: &renamed
+      - nginx.ingress.kubernetes.io/whitelist-source-range=haproxy.org/allow-list
+      - nginx.ingress.kubernetes.io/denylist-source-range=haproxy.org/deny-list
+    remove: &removed
       - kubernetes.io/ingress.class
       # These size NGINX's own buffers, and HAProxy has no such annotations.
-      - aside/client-body-buffer-size
-      - aside/proxy-buffers-number
+      - nginx.ingress.kubernetes.io/client-body-buffer-size
+      - nginx.ingress.kubernetes.io/proxy-buffers-number
 
-  - name: put back
+  # A timeout needs a new key and a new value, so it takes two rules. An Ingress gets one patch, with the outcome of both.
+  # Both keys limit how long the backend may be silent. HAProxy's is not for reads alone.
+  - name: timeout
     types: ing
-    match: aside/*
-    rename: aside/*=nginx.ingress.kubernetes.io/*
+    where: *has-class-nginx
+    match:
+      - nginx.ingress.kubernetes.io/proxy-read-timeout=~^\d+$
+      - >-
+        !nginx.ingress.kubernetes.io/* except (*/proxy-read-timeout,
+        */whitelist-source-range, */denylist-source-range, */client-body-buffer-size, */proxy-buffers-number)
+    rename: nginx.ingress.kubernetes.io/proxy-read-timeout=haproxy.org/timeout-server
+  - name: move with timeout
+    types: ing
+    where: *has-class-nginx
+    match: *only-known-keys
+    # ingress-nginx counts in seconds, and HAProxy wants the unit.
+    replace: haproxy.org/timeout-server=/$/s/
+    set-field: *class
+    rename: *renamed
+    remove: *removed
 
   # Some keys only look alike. An Ingress cannot set HAProxy's timeout-connect, and its ssl-redirect-code has no 308.
   - name: needs a person

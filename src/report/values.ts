@@ -31,6 +31,12 @@ export function splitColumnName(name: string): { key: string; member: string } {
   return { key, member };
 }
 
+/** The heading of a column that `--table` ignores, because it shows a field or a JSON member. A key has none. */
+export function readOnlyHeading(name: string): string | undefined {
+  if (isPathColumn(name)) return name;
+  return splitColumnName(name).member ? `# ${name}` : undefined;
+}
+
 /** Whether the name stands for the columns of several keys. */
 export function isPatternColumn(name: string): boolean {
   return !isPathColumn(name) && hasWildcard(splitColumnName(name).key);

@@ -6,7 +6,7 @@ import { formatTableCell } from '../../rules/table/cell.ts';
 import { headingForAnnotation } from '../../rules/table/header.ts';
 import { escapeLinesForTerminal } from '../../text/printable.ts';
 import { redactedChanges } from '../changes.ts';
-import { columnNames, isPathColumn, valueBeforeEdit } from '../values.ts';
+import { columnNames, readOnlyHeading, valueBeforeEdit } from '../values.ts';
 
 interface CsvOptions {
   columns: string[];
@@ -26,7 +26,7 @@ export function formatMatchesCsv(objects: ObjectResult[], options: CsvOptions): 
     return { ref: object.ref, cells: values.map((value) => (value === null ? '' : formatTableCell(value))) };
   });
   return formatRows(
-    names.map((name) => (isPathColumn(name) ? name : headingForAnnotation(name))),
+    names.map((name) => readOnlyHeading(name) ?? headingForAnnotation(name)),
     rows,
     options,
   );

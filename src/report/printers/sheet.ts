@@ -5,7 +5,7 @@ import { ANY_VALUE_CELL } from '../../rules/table/cell.ts';
 import { headingForAnnotation } from '../../rules/table/header.ts';
 import { annotationMapName } from '../../rules/table/origin.ts';
 import { formatSheetCell, spreadsheetReadsAsText } from '../../rules/table/sheet-cell.ts';
-import { columnNames, isPathColumn, valueBeforeEdit } from '../values.ts';
+import { columnNames, readOnlyHeading, valueBeforeEdit } from '../values.ts';
 
 interface SheetOptions {
   columns: string[];
@@ -48,12 +48,13 @@ export function formatSheet(
 }
 
 function headingsFor(name: string): string[] {
-  if (isPathColumn(name)) return [name];
+  const heading = readOnlyHeading(name);
+  if (heading) return [heading];
   return [spreadsheetReadsAsText(name) ? headingForAnnotation(name) : `set ${name}`, `was ${name}`];
 }
 
 function cellsFor(object: ObjectResult, name: string): string[] {
   const value = valueBeforeEdit(object, name);
   const cell = value === null ? '' : formatSheetCell(value);
-  return isPathColumn(name) ? [cell] : [cell, cell];
+  return readOnlyHeading(name) ? [cell] : [cell, cell];
 }

@@ -85,6 +85,12 @@ function parseHeading(cell: string): Omit<TableColumn, 'index'> {
     const { key: annotation, path } = parseKeyAndPath(key, is);
     return { is, key: checkKey(annotation, is), member: path };
   }
+  if (/:[.[]/.test(key)) {
+    throw new UsageError(
+      `the heading ${quoted(cell)} has a JSON path, which only a "match" column takes`,
+      'To edit a member, use --set KEY:PATH=VALUE. To have a column ignored, begin its heading with #.',
+    );
+  }
   return { is, key: checkKey(key, keyword ?? 'the heading', is.endsWith('label') ? 'label' : 'annotation') };
 }
 
