@@ -65,11 +65,17 @@ export const flagGroups = {
     'max-matches': { value: 'N', description: 'If more than N objects match, write nothing and exit 3.' },
   },
   Edits: {
-    set: { value: 'KEY=V', repeats: true, description: 'Set an annotation.' },
+    set: {
+      value: 'KEY=V',
+      repeats: true,
+      description:
+        'Set an annotation. KEY:PATH=V sets a member of a JSON value to a string, and KEY:PATH:=JSON to any JSON.',
+    },
     remove: {
       value: 'KEY',
       repeats: true,
-      description: "Remove an annotation. 'PREFIX*' removes every key with that prefix.",
+      description:
+        'Remove an annotation, or with KEY:PATH a member of a JSON value. A * in KEY is any run of characters.',
     },
     rename: {
       value: 'OLD=NEW',
@@ -84,7 +90,19 @@ export const flagGroups = {
     replace: {
       value: 'KEY=/RE/TEXT/FLAGS',
       repeats: true,
-      description: 'Replace what a regular expression matches in a value. TEXT may use $1. FLAGS are g and i.',
+      description:
+        'Replace what a regular expression matches in a value. TEXT may use $1. FLAGS are g and i. KEY may have * and :PATH.',
+    },
+    'add-item': {
+      value: 'KEY=TEMPLATE',
+      repeats: true,
+      description:
+        'Add an item to a comma-separated list, unless it is there. A {.path} adds each value that it finds.',
+    },
+    'remove-item': {
+      value: 'KEY=TEMPLATE',
+      repeats: true,
+      description: 'Remove an item from a comma-separated list. The last item needs --allow-empty.',
     },
     map: {
       value: 'KEY=FILE',
@@ -126,11 +144,11 @@ export const flagGroups = {
     },
     overwrite: {
       description:
-        'Allow replacing the value of a label, or of an annotation that the selection does not name. With =false, only --replace and --map may change an existing value.',
+        'Allow replacing the value of a label, or of an annotation that the selection does not name. With =false, only --replace, --map and the item edits may change an existing value.',
     },
     'allow-empty': {
       description:
-        'Allow an empty value in an edit or in its --match. Without this flag, an empty value is treated as a mistake.',
+        'Allow an empty value in an edit or in its --match. Without this flag, an empty value is treated as a mistake. Also lets --remove-item remove a key with its last item.',
     },
   },
   Running: {

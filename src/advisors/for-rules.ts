@@ -2,8 +2,10 @@ import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 import type { ShownItem } from '../select/shown-items.ts';
+import { brokenJsonAdvisor } from './broken-json.ts';
 import { misspelledKeyAdvisor } from './misspelled-keys.ts';
 import { misspelledPathAdvisor } from './misspelled-paths.ts';
+import { noItemsFoundAdvisor } from './no-items-found.ts';
 import { noPodTemplateAdvisor } from './no-pod-template.ts';
 import { nothingToInheritAdvisor } from './nothing-to-inherit.ts';
 import { overlappingEditsAdvisor } from './overlapping-edits.ts';
@@ -34,6 +36,8 @@ export function advisorsForRules(
     reformattedValueAdvisor(),
     noPodTemplateAdvisor(rules),
     nothingToInheritAdvisor(),
+    noItemsFoundAdvisor(),
+    brokenJsonAdvisor(),
     unsafeToRepeatAdvisor(rules, evaluator, { isLive }),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Edit } from '../edit/edit.ts';
+import { type Edit, isRemoval, isRewrite } from '../edit/edit.ts';
 import type { RuleResult } from '../model/decision.ts';
 import type { HowKeyIsUsed } from '../model/diagnostics/codes/advice.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
@@ -93,16 +93,12 @@ function variantsThatMatch(pattern: string, key: string): string[] {
 /** Whether one of the edits can add the key to a field that `isWantedField` accepts. */
 function createsKey(edits: Edit[], key: string, isWantedField: (field: Field) => boolean): boolean {
   return edits.some(
-    (edit) =>
-      edit.action !== 'remove' &&
-      edit.action !== 'rewrite' &&
-      isWantedField(edit.field) &&
-      patternMatchesKey(edit.key, key),
+    (edit) => !isRemoval(edit) && !isRewrite(edit) && isWantedField(edit.field) && patternMatchesKey(edit.key, key),
   );
 }
 
 /** The annotation or pattern that an object must have for the edit to do anything. */
 function requiredAnnotation(edit: Edit): string | [] {
   if ('source' in edit) return edit.source;
-  return edit.action === 'remove' && isAnnotations(edit.field) ? edit.key : [];
+  return isRemoval(edit) && isAnnotations(edit.field) ? edit.key : [];
 }

@@ -2,10 +2,12 @@ import { type Change, currentValue, fieldKeyId } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
+import type { MemberPath } from '../model/member-path.ts';
 import { type KubeObject, type StringMap, valueOfKey } from '../model/object.ts';
 import { countMissingParentMaps, whyFieldCannotBeString } from '../model/spec.ts';
 import { compareText } from '../text/wording.ts';
 import { type Edit, isPrefixEdit } from './edit.ts';
+import { editParts } from './parts/edit-parts.ts';
 
 /** The value that an edit gives to one key. `null` removes the key. */
 interface KeyWrite {
@@ -15,6 +17,15 @@ interface KeyWrite {
   /** The annotation that the value is copied from. */
   source?: string;
   renamedTo?: string;
+  replacedMembers?: MemberPath[];
+}
+
+/** A change with the edit that asks for it. If several edits work on parts of the value, `edit` is one of them. */
+export interface ComputedWrite {
+  change: Change;
+  edit: Edit;
+  /** For edits of parts: the JSON members that had another value, and that a `--set` replaces. */
+  replacedMembers?: MemberPath[];
 }
 
 /** A key that a rename or copy by prefix skips, because an edit of an exact key has priority. */
@@ -29,8 +40,8 @@ export interface OverriddenKey {
 }
 
 export interface ComputedWrites {
-  /** Each change with the edit that asks for it, sorted by key. The object may have the new value already. */
-  writes: { change: Change; edit: Edit }[];
+  /** Sorted by key. The object may have the new value already. */
+  writes: ComputedWrite[];
   overriddenKeys: OverriddenKey[];
   /** Why the edits cannot be applied to this object. If it is set, the two lists are empty. */
   problem?: Reason;
@@ -43,16 +54,19 @@ export function computeWrites(object: KubeObject, edits: Edit[], field: Field): 
     if (problem) return { writes: [], overriddenKeys: [], problem };
   }
   const annotations = readAnnotationsOrLabels(object, field);
-  const exactWrites = edits
+  const wholeValueWrites = edits
     .filter((edit) => !isPrefixEdit(edit))
     .flatMap((edit) => writesOfExactEdit(edit, annotations));
+  const partWrites = writesOfPartEdits(object, edits, annotations, wholeValueWrites);
+  if (!Array.isArray(partWrites)) return { writes: [], overriddenKeys: [], problem: partWrites };
+  const exactWrites = [...wholeValueWrites, ...partWrites.filter(({ edit }) => !isPrefixEdit(edit))];
   const overriddenKeys: OverriddenKey[] = [];
   const prefixWrites = edits
     .filter(isPrefixEdit)
     .flatMap((edit) => writesOfPrefixEdit(edit, annotations, exactWrites, overriddenKeys));
 
   const writesByKey = new Map<string, KeyWrite>();
-  for (const write of [...exactWrites, ...prefixWrites]) {
+  for (const write of [...wholeValueWrites, ...prefixWrites, ...partWrites]) {
     const id = fieldKeyId({ field: write.edit.field, key: write.key });
     const earlier = writesByKey.get(id);
     if (earlier && earlier.to !== write.to) {
@@ -64,7 +78,11 @@ export function computeWrites(object: KubeObject, edits: Edit[], field: Field): 
 
   const writes = [...writesByKey]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([, write]) => ({ edit: write.edit, change: changeFor(object, write) }));
+    .map(([, write]) => ({
+      edit: write.edit,
+      change: changeFor(object, write),
+      replacedMembers: write.replacedMembers,
+    }));
   return { writes, overriddenKeys };
 }
 
@@ -86,13 +104,40 @@ function writesOfExactEdit(edit: Edit, annotations: StringMap): KeyWrite[] {
   const { key } = edit;
   if (edit.action === 'set') return [{ edit, key, to: edit.value }];
   if (edit.action === 'remove') return [{ edit, key, to: null }];
-  if (edit.action === 'compute' || edit.action === 'fail') return [];
+  if (edit.action === 'compute' || edit.action === 'fail' || edit.action === 'edit-part') return [];
 
   const value = valueOfKey(annotations, edit.action === 'rewrite' ? key : edit.source);
   if (value === null) return [];
   if (edit.action === 'rewrite') return [{ edit, key, to: edit.rewrite(value) }];
   const copy = { edit, key, to: value, source: edit.source };
   return edit.action === 'copy' ? [copy] : [copy, { edit, key: edit.source, to: null, renamedTo: key }];
+}
+
+/**
+ * One write for each key whose items or members are edited. A pattern edits only keys that exist, and leaves out a key
+ * whose whole value an exact edit writes.
+ */
+function writesOfPartEdits(
+  object: KubeObject,
+  edits: Edit[],
+  annotations: StringMap,
+  wholeValueWrites: KeyWrite[],
+): KeyWrite[] | Reason {
+  const partEdits = edits.filter((edit) => edit.action === 'edit-part');
+  if (partEdits.length === 0) return [];
+  const exactEdits = partEdits.filter((edit) => !isPrefixEdit(edit));
+  const writes: KeyWrite[] = [];
+  for (const key of new Set([...exactEdits.map(({ key }) => key), ...Object.keys(annotations)])) {
+    const keyEdits = partEdits.filter((edit) => patternMatchesKey(edit.key, key));
+    const edit = exactEdits.find((exact) => exact.key === key) ?? keyEdits[0];
+    if (!edit || wholeValueWrites.some((write) => write.key === key && write.edit.field === edit.field)) continue;
+    const value = valueOfKey(annotations, key);
+    const edited = editParts(object, key, value, keyEdits);
+    if ('problem' in edited) return edited.problem;
+    if (value !== null || edited.value !== null)
+      writes.push({ edit, key, to: edited.value, replacedMembers: edited.replacedMembers });
+  }
+  return writes;
 }
 
 /**

@@ -1,6 +1,7 @@
 import { fieldKeyId } from '../model/change.ts';
 import { type Hint, UsageError } from '../util/errors.ts';
-import { type Edit, isPrefixEdit } from './edit.ts';
+import { type Edit, isPrefixEdit, partOf } from './edit.ts';
+import { partEditsConflict } from './parts/part-edit.ts';
 
 const KEEP_ONE = 'Keep only one of the two edits.';
 const USE_COPY: Hint = {
@@ -12,6 +13,18 @@ const USE_COPY: Hint = {
 export function checkEditsDoNotConflict(edits: Edit[]): void {
   checkNoFieldContainsAnother(edits.filter(({ field }) => field === 'spec'));
   checkNoKeyIsWrittenTwice(edits.filter((edit) => !isPrefixEdit(edit)));
+  checkPartEditsAgree(edits);
+}
+
+function checkPartEditsAgree(edits: Edit[]): void {
+  const partEdits = edits.flatMap((edit) => {
+    const part = partOf(edit);
+    return part ? { ...edit, part } : [];
+  });
+  for (const [index, { key, part, asWritten }] of partEdits.entries()) {
+    const earlier = partEdits.slice(0, index).find((other) => other.key === key && partEditsConflict(other.part, part));
+    if (earlier) throw new UsageError(`${earlier.asWritten} and ${asWritten} both write ${key}`, KEEP_ONE);
+  }
 }
 
 function checkNoFieldContainsAnother(specEdits: Edit[]): void {
@@ -21,7 +34,7 @@ function checkNoFieldContainsAnother(specEdits: Edit[]): void {
   }
 }
 
-/** Two edits may remove the same key, because their order does not matter. */
+/** Two edits may remove the same key, because their order does not matter. They may also edit parts of one value. */
 function checkNoKeyIsWrittenTwice(exactEdits: Edit[]): void {
   const writesByKey = new Map<string, { edit: Edit; isRemoval: boolean }>();
   for (const edit of exactEdits) {
@@ -31,7 +44,7 @@ function checkNoKeyIsWrittenTwice(exactEdits: Edit[]): void {
     for (const { key, isRemoval } of writes) {
       const id = fieldKeyId({ field: edit.field, key });
       const earlier = writesByKey.get(id);
-      if (earlier && !(earlier.isRemoval && isRemoval)) {
+      if (earlier && !(earlier.isRemoval && isRemoval) && !(partOf(earlier.edit) && partOf(edit))) {
         const hint = renamesKey(earlier.edit, key) || renamesKey(edit, key) ? USE_COPY : KEEP_ONE;
         throw new UsageError(`${earlier.edit.asWritten} and ${edit.asWritten} both write ${key}`, hint);
       }

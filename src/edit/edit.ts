@@ -5,6 +5,7 @@ import { hasWildcard } from '../model/keys.ts';
 import type { KubeObject, StringMap } from '../model/object.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
+import type { PartEdit } from './parts/part-edit.ts';
 import type { ValueMap } from './value-map.ts';
 
 /** One parsed edit flag, such as `--set owner=team-one`. */
@@ -14,7 +15,7 @@ interface EditProperties {
   /** The flag and its value as the user wrote them, for messages. */
   asWritten: string;
   field: Field;
-  /** The key that the edit writes, or a prefix of keys followed by `*`. */
+  /** The key that the edit writes, or a pattern of keys. */
   key: string;
   /** For `--map`: the old and new values. The rule selects only objects that have one of the old values. */
   map?: { file: string; rows: ValueMap };
@@ -32,9 +33,15 @@ type EditAction =
   | { action: 'remove' }
   | { action: 'copy' | 'rename'; source: string }
   | { action: 'rewrite'; rewrite: (value: string) => string }
-  /** The value depends on the object. For each object, the edit is replaced by a `set` or a `fail`, or is dropped. */
-  | { action: 'compute'; compute: (context: ComputedValueInputs) => ComputedValue }
+  | { action: 'edit-part'; part: PartEdit }
+  /**
+   * The value depends on the object. For each object, the edit is replaced by a `set`, an `edit-part` or a `fail`, or is
+   * dropped. An edit that computes items has a `part` with none.
+   */
+  | { action: 'compute'; part?: PartEdit; compute: (context: ComputedValueInputs) => ComputedValue }
   | { action: 'fail'; reason: Reason };
+
+export type EditOfPart = Extract<Edit, { action: 'edit-part' }>;
 
 /** What an edit can read to compute its value. */
 export interface ComputedValueInputs {
@@ -48,6 +55,7 @@ export type NamespaceAnnotations = StringMap[] | { problem: Reason };
 /** The value that an edit computed for one object. If there is no value and no problem, the key is not changed. */
 export interface ComputedValue {
   value?: string;
+  part?: PartEdit;
   problem?: Reason;
   inputs?: RuleInputs;
 }
@@ -58,6 +66,8 @@ export interface EditParseContext {
   flag: string;
   /** Whether the rule edits the annotations of the object or those of its pod template. */
   annotationsField: Field;
+  /** True if the rule has `--allow-empty`. */
+  allowsEmpty: boolean;
   /** Resolves the name of a file. In a rules file, a name is relative to the folder of that rules file. */
   resolvePath: (file: string) => string;
 }
@@ -74,4 +84,20 @@ export function splitAtEquals(text: string, flag: string, expectedForm: string):
 /** Whether the edit applies to every key with a prefix. In a field name below `spec`, `*` is an ordinary character. */
 export function isPrefixEdit({ field, key }: Edit): boolean {
   return field !== 'spec' && hasWildcard(key);
+}
+
+/** The item or member edit, if the edit does not work on the whole value. */
+export function partOf(edit: Edit): PartEdit | undefined {
+  return 'part' in edit ? edit.part : undefined;
+}
+
+/** Whether the edit only removes a key, an item or a member. */
+export function isRemoval(edit: Edit): boolean {
+  const type = partOf(edit)?.type ?? edit.action;
+  return type === 'remove' || type === 'remove-item' || type === 'remove-member';
+}
+
+/** Whether the edit computes a value or a member from its old text, as `--replace` and `--map` do. */
+export function isRewrite(edit: Edit): boolean {
+  return edit.action === 'rewrite' || partOf(edit)?.type === 'rewrite-member';
 }

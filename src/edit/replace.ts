@@ -1,5 +1,6 @@
 import type { Field } from '../model/field.ts';
-import { checkKey } from '../model/keys.ts';
+import { checkKeyPattern } from '../model/keys.ts';
+import { takeKeyAndPath } from '../model/member-path.ts';
 import { captureGroupsOf, compileRegex } from '../select/regex.ts';
 import { withRegexTimeLimit } from '../select/regex-time-limit.ts';
 import { quoted } from '../text/wording.ts';
@@ -9,11 +10,15 @@ import { warningsForUnexpandedTemplates } from './likely-mistakes.ts';
 
 const EXPECTED_FORM = "'KEY=/RE/TEXT/FLAGS'";
 
-/** Parses `--replace`, which applies a regular expression to the value of one annotation. */
+/** Parses `--replace`, which applies a regular expression to a value, or to one member of a JSON value. */
 export function parseReplace(text: string, flag: string, field: Field): Edit {
   const asWritten = `${flag} ${quoted(text)}`;
-  const [key, expression] = splitAtEquals(text, flag, EXPECTED_FORM);
-  checkKey(key, flag);
+  const member = takeKeyAndPath(text, flag);
+  if (member && !member.rest.startsWith('=')) {
+    throw new UsageError(`${asWritten} has no plain '=' after the path`, "Use 'KEY:PATH=/RE/TEXT/FLAGS'.");
+  }
+  const [key, expression] = member ? [member.key, member.rest.slice(1)] : splitAtEquals(text, flag, EXPECTED_FORM);
+  checkKeyPattern(key, flag);
 
   const [delimiter = '', ...body] = expression;
   const parts = splitAtUnescapedDelimiter(body.join(''), delimiter);
@@ -37,14 +42,10 @@ export function parseReplace(text: string, flag: string, field: Field): Edit {
   const replacementText = unescapeReplacement(replacement, delimiter, flag);
   checkGroupReferences(replacementText, regex, flag);
   const rewrite = withRegexTimeLimit(regex, asWritten, (value) => value.replace(regex, replacementText));
-  return {
-    asWritten,
-    action: 'rewrite',
-    field,
-    key,
-    rewrite,
-    warnings: warningsForUnexpandedTemplates(flag, key, [replacementText]),
-  };
+  const edit = { asWritten, field, key, warnings: warningsForUnexpandedTemplates(flag, key, [replacementText]) };
+  return member
+    ? { ...edit, action: 'edit-part', part: { type: 'rewrite-member', path: member.path, rewrite } }
+    : { ...edit, action: 'rewrite', rewrite };
 }
 
 function splitAtUnescapedDelimiter(text: string, delimiter: string): string[] {

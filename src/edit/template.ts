@@ -12,7 +12,7 @@ import type { FieldPath } from '../select/where/syntax.ts';
 import { UsageError } from '../util/errors.ts';
 import type { ComputedValue } from './edit.ts';
 
-/** The value of `--set-from` or `--set-field`: plain text mixed with placeholders such as `{.metadata.name}`. */
+/** The value of `--set-from`, `--set-field` or an item edit: plain text mixed with placeholders such as `{.metadata.name}`. */
 export type Template = (string | Placeholder)[];
 
 interface Placeholder {
@@ -62,12 +62,60 @@ export function renderTemplate(template: Template, object: KubeObject): Computed
       text += part;
       continue;
     }
-    const value = readPlaceholder(part, object);
-    if (typeof value !== 'string') return { problem: value };
-    reads.push({ path: part.pathText, value });
-    text += value;
+    const values = readPlaceholderValues(part, object, false);
+    if (!Array.isArray(values)) return { problem: values };
+    reads.push(toPlaceholderValue(part, values));
+    text += values.join('');
   }
   return { value: text, inputs: { reads } };
+}
+
+/**
+ * The items that a template gives: one for each value of the path that finds several. A path with a wildcard, a filter or
+ * a slice may find none, and then there is no item. Any other path must find its value.
+ */
+export function renderItems(
+  template: Template,
+  object: KubeObject,
+): Omit<ComputedValue, 'value'> & { items?: string[] } {
+  const reads: PlaceholderValue[] = [];
+  let items = [''];
+  for (const part of template) {
+    if (typeof part === 'string') {
+      items = items.map((item) => item + part);
+      continue;
+    }
+    const values = readPlaceholderValues(part, object, mayFindSeveral(part.path));
+    if (!Array.isArray(values)) return { problem: values };
+    const why = whyValuesAreNotItems(values, items.length);
+    if (why) return { problem: reason('item-unusable', { path: part.pathText, why }) };
+    reads.push(toPlaceholderValue(part, values));
+    items = items.flatMap((item) => values.map((value) => item + value));
+  }
+  return { items: items.map((item) => item.trim()), inputs: { reads } };
+}
+
+function mayFindSeveral(path: FieldPath): boolean {
+  return path.some((step) => (step.type === 'items' ? /[:,]/.test(step.subscript) : step.type !== 'key'));
+}
+
+function whyValuesAreNotItems(values: string[], itemsSoFar: number) {
+  if (values.some((value) => value.trim() === '')) return 'empty';
+  if (values.some((value) => value.includes(','))) return 'comma';
+  // Every pairing of two lists is rarely what the user wants.
+  return values.length > 1 && itemsSoFar > 1 ? 'several lists' : undefined;
+}
+
+function toPlaceholderValue({ pathText }: Placeholder, values: string[]): PlaceholderValue {
+  return { path: pathText, value: values.join(','), valueCount: values.length === 1 ? undefined : values.length };
+}
+
+/** What a path that a plan or a journal stored finds now. Returns nothing if no template could use that. */
+export function readStoredPathAgain(stored: PlaceholderValue, object: KubeObject): PlaceholderValue | undefined {
+  const [part = ''] = templateForStoredPath(stored);
+  if (typeof part === 'string') return undefined;
+  const values = readPlaceholderValues(part, object, true);
+  return Array.isArray(values) ? toPlaceholderValue(part, values) : undefined;
 }
 
 const templatesByStoredPath = new Map<string, Template>();
@@ -83,16 +131,21 @@ export function templateForStoredPath({ path }: PlaceholderValue): Template {
   return template;
 }
 
-function readPlaceholder({ pathText, path }: Placeholder, object: KubeObject): string | Reason {
+function readPlaceholderValues(
+  { pathText, path }: Placeholder,
+  object: KubeObject,
+  allowsAnyCount: boolean,
+): string[] | Reason {
   if (isSecret(object) && mayReadSecretData(path, object)) return reason('template-reads-secret', { path: pathText });
   // Any other object may wrap a Secret.
   const values = readPath(path, withSecretDataRedacted(object));
   if (values.includes(REDACTED) && !readPath(path, object).includes(REDACTED))
     return reason('template-reads-secret', { path: pathText });
-  if (values.length !== 1) return reason('template-value-unusable', { path: pathText, valueCount: values.length });
-  const [value] = values;
-  if (typeof value === 'object') return reason('template-value-unusable', { path: pathText, type: jsonTypeOf(value) });
-  return String(value);
+  if (values.length !== 1 && !allowsAnyCount)
+    return reason('template-value-unusable', { path: pathText, valueCount: values.length });
+  const unusable = values.find((value) => typeof value === 'object');
+  if (unusable !== undefined) return reason('template-value-unusable', { path: pathText, type: jsonTypeOf(unusable) });
+  return values.map(String);
 }
 
 /** Looks only at the path and never evaluates it, because even the result of a filter can reveal a Secret's data. */

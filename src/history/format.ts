@@ -80,6 +80,7 @@ function needsVersion3({ changes, ruleResults, patchDetails: { alreadyMade = [] 
   );
   return (
     fields.some(isNestedField) ||
+    ruleResults.some(({ reads = [] }) => reads.some(({ valueCount }) => valueCount !== undefined)) ||
     ruleResults.some(({ map = 'annotations', changes }) => map !== 'annotations' && changes.length > 0)
   );
 }

@@ -26,7 +26,9 @@ const change = v.object({
 const changes = v.pipe(v.array(change), v.nonEmpty());
 const ownedKeys = v.array(v.object({ ...fieldKey, manager: v.string(), apiVersion: text }));
 /** The values that a template read from the object. */
-const placeholderValuesSchema = v.optional(v.array(v.object({ path: text, value: v.string() })));
+const placeholderValuesSchema = v.optional(
+  v.array(v.object({ path: text, value: v.string(), valueCount: v.optional(count) })),
+);
 /** The values that decided which row of a table matched. */
 const rowMatchValuesSchema = v.optional(v.array(v.object({ ...fieldKey, value: v.nullable(v.string()) })));
 const ruleResult = v.object({

@@ -75,6 +75,8 @@ export interface RuleInputs {
 export interface PlaceholderValue {
   path: string;
   value: string;
+  /** Set if the path of an item template found no value or several. `value` has them with commas between. */
+  valueCount?: number;
 }
 
 /** The decision of all the rules together. */

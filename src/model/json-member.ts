@@ -39,3 +39,7 @@ export function readMember(value: string, path: MemberPath): string | null {
   const node = path.reduce((parent, step) => parent && childrenAt(parent, step).at(-1), parseJsonTree(value));
   return node ? textOfNode(value, node) : null;
 }
+
+export function isJsonObjectOrArray(text: string): boolean {
+  return /^\s*[[{]/.test(text) && tryParseJson(text) !== undefined;
+}

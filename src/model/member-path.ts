@@ -54,3 +54,13 @@ export function formatMemberPath(path: MemberPath): string {
     .map((step) => (typeof step === 'string' && PLAIN_NAME.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`))
     .join('');
 }
+
+/** Whether `inner` is the member `outer` or lies inside it. The empty path is the whole value. */
+export function pathContains(outer: MemberPath, inner: MemberPath): boolean {
+  return outer.every((step, depth) => step === inner[depth]);
+}
+
+/** `KEY:PATH`, or only the key if the path is empty. */
+export function formatKeyAndPath(key: string, path: MemberPath): string {
+  return path.length > 0 ? `${key}:${formatMemberPath(path)}` : key;
+}

@@ -1,10 +1,9 @@
 import type { ObjectResult } from '../model/object-result.ts';
 import { compareText, countWithNoun } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
-import { changesForReaders, describeKey, type ReadableChange } from './changes.ts';
+import { changesForReaders, describeKey, formatChangedValue, type ReadableChange } from './changes.ts';
 import { cutToWidth } from './columns.ts';
 import { differingParts } from './excerpts.ts';
-import { formatValue } from './values.ts';
 
 /** This many rows fit on one screen, together with the counts and the warnings. */
 const MAX_BRIEF_ROWS = 16;
@@ -25,7 +24,7 @@ export function summarizeChanges(objects: ObjectResult[], isComplete: boolean): 
       const key = describeKey(change);
       const values = valuesToShow(change);
       const id = JSON.stringify([key, values]);
-      const formatted = values.map((value) => cutToWidth(formatValue(value), MAX_VALUE_WIDTH));
+      const formatted = values.map((value) => cutToWidth(formatChangedValue(change, value), MAX_VALUE_WIDTH));
       const row = rowsByChange.get(id) ?? {
         key,
         text: values.length > 0 ? `${key}: ${formatted.join(' → ')}` : key,

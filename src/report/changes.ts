@@ -1,15 +1,21 @@
 import { type Change, findRemovalOfRenamedKey } from '../model/change.ts';
 import { ruleNames } from '../model/decision.ts';
-import type { Field } from '../model/field.ts';
+import { type Field, isAnnotations } from '../model/field.ts';
+import { formatKeyAndPath } from '../model/member-path.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { describeServerChangePath } from '../model/server-changes.ts';
 import { escapeForTerminal } from '../text/printable.ts';
+import { type ChangedPart, changedParts } from './changed-parts.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from './columns.ts';
-import { ABSENT_VALUE, DELETED_VALUE } from './values.ts';
+import { ABSENT_VALUE, DELETED_VALUE, formatValue } from './values.ts';
 
 /** A change as a person thinks of it. A rename is one change, from the value of `oldKey`, and not a removal and an addition. */
-export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'file' | 'line'> & { oldKey?: string };
+export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'file' | 'line'> & {
+  oldKey?: string;
+  /** Set if `from` and `to` are one item or one member of the value. */
+  part?: ChangedPart['part'];
+};
 
 const FIELD_PREFIXES: Partial<Record<Field, string>> = {
   labels: 'label ',
@@ -44,12 +50,24 @@ export function changesForReaders(object: ObjectResult): ReadableChange[] {
     renamedAway.add(source);
     return { ...change, oldKey: source.key, from: source.from, file: source.file, line: source.line };
   });
-  return readable.filter((_, index) => !renamedAway.has(changes[index] as Change));
+  return readable.filter((_, index) => !renamedAway.has(changes[index] as Change)).flatMap(splitIntoParts);
+}
+
+function splitIntoParts(change: ReadableChange): ReadableChange[] {
+  const { field, from, to, oldKey } = change;
+  const parts = isAnnotations(field) && oldKey === undefined && from !== null && to !== null && changedParts(from, to);
+  return parts ? parts.map((part) => ({ ...change, ...part })) : [change];
+}
+
+/** A member is shown as JSON, so that the number 5 and the string "5" look different. */
+export function formatChangedValue({ part }: ReadableChange, value: string | null): string {
+  return Array.isArray(part) && value !== null ? escapeForTerminal(value) : formatValue(value);
 }
 
 /** For example `pod template old.io/x → new.io/x`. */
-export function describeKey({ field, key, oldKey }: ReadableChange): string {
-  return escapeForTerminal(`${FIELD_PREFIXES[field] ?? ''}${oldKey === undefined ? '' : `${oldKey} → `}${key}`);
+export function describeKey({ field, key, oldKey, part = [] }: ReadableChange): string {
+  const name = part === 'item' ? `${key} item` : formatKeyAndPath(key, part);
+  return escapeForTerminal(`${FIELD_PREFIXES[field] ?? ''}${oldKey === undefined ? '' : `${oldKey} → `}${name}`);
 }
 
 /** One line for each field that changes besides the edited ones. */

@@ -1,4 +1,4 @@
-import { computeWrites } from '../edit/compute-writes.ts';
+import { type ComputedWrite, computeWrites } from '../edit/compute-writes.ts';
 import type { Edit } from '../edit/edit.ts';
 import { whyServerWouldReject } from '../edit/server-validation.ts';
 import { type Change, currentValue } from '../model/change.ts';
@@ -6,11 +6,13 @@ import { type Decision, failed, plannedOrFailed, unchanged } from '../model/deci
 import type { OutdatedSheetCell } from '../model/diagnostics/codes/rules.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations } from '../model/field.ts';
+import { patternMatchesKey } from '../model/keys.ts';
+import { formatKeyAndPath, type MemberPath } from '../model/member-path.ts';
 import { getFieldByPath, type KubeObject } from '../model/object.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { specPath } from '../model/spec.ts';
-import { selectionNamesKey } from '../select/selection.ts';
+import { selectionNamesMember } from '../select/selection.ts';
 import { filterHasPath } from '../select/where/analyze-filter.ts';
 import type { CompiledRule } from './compiled-rule.ts';
 
@@ -59,20 +61,32 @@ function findChangesSinceExport({ expectedChanges = [] }: CompiledRule, object: 
   return cells.length > 0 ? reason('changed-since-export', { cells }) : undefined;
 }
 
-function findForbiddenOverwrite(rule: CompiledRule, writes: { change: Change; edit: Edit }[]): Reason | undefined {
-  const forbidden = writes.find(({ change, edit }) => !mayOverwrite(change, edit, rule));
-  if (!forbidden) return undefined;
-  const { field, key } = forbidden.change;
-  return reason('overwrite-needed', { field, key, isInRulesFile: rule.location !== undefined });
+function findForbiddenOverwrite(rule: CompiledRule, writes: ComputedWrite[]): Reason | undefined {
+  for (const { change, edit, replacedMembers = [] } of writes) {
+    // The empty path stands for the whole value. An item edit replaces nothing.
+    const replaced = edit.action === 'edit-part' ? replacedMembers : [[]];
+    const forbidden = replaced.find((path) => !mayOverwrite(change, path, edit, rule));
+    if (!forbidden) continue;
+    const key = formatKeyAndPath(change.key, forbidden);
+    return reason('overwrite-needed', { field: change.field, key, isInRulesFile: rule.location !== undefined });
+  }
+  return undefined;
 }
 
-/** Whether a rule may replace an existing value. Without `--overwrite`, one of its conditions must name that key. */
-function mayOverwrite({ field, key, from, to }: Change, edit: Edit, { selection, overwrite }: CompiledRule): boolean {
+/** Whether a rule may replace an existing value. Without `--overwrite`, one of its conditions must name that key or member. */
+function mayOverwrite(
+  { field, key, from, to }: Change,
+  member: MemberPath,
+  edit: Edit,
+  { selection, edits, overwrite }: CompiledRule,
+): boolean {
   if (from === null || to === null || edit.action === 'rewrite') return true;
   if (overwrite !== undefined) return overwrite;
   if (edit.overwritesByDefault) return true;
   if (field === 'spec') return selection.filters.some((filter) => filterHasPath(filter, specPath(key)));
-  return isAnnotations(field) && selectionNamesKey(selection, key);
+  if (!isAnnotations(field)) return false;
+  const isNamedByReplace = edits.some((other) => other.action === 'rewrite' && patternMatchesKey(other.key, key));
+  return isNamedByReplace || selectionNamesMember(selection, key, member);
 }
 
 /** Fails changes that would put a Secret's data into a plan file or a journal. */

@@ -1,5 +1,5 @@
 import { checkEditsDoNotConflict } from '../edit/conflicts.ts';
-import type { Edit } from '../edit/edit.ts';
+import { type Edit, isRewrite } from '../edit/edit.ts';
 import { editParsers } from '../edit/kinds.ts';
 import { ListFileReader } from '../select/lists.ts';
 import { assembleSelection } from '../select/selection.ts';
@@ -58,7 +58,7 @@ export async function compileRule(
     conditions: parsedValues(parsed.conditions),
     filters: parsedValues(parsed.filters),
     labelConditions: parsedValues(parsed.labelSelectors).flat(),
-    extraSelectedKeys: edits.filter(({ action }) => action === 'rewrite').map(({ key }) => key),
+    extraSelectedKeys: edits.filter(isRewrite).map(({ key }) => key),
   });
   const needsWholeObjects = nested || selection.needsWholeObjects || edits.some((edit) => edit.needsWholeObject);
   const compiled = {
@@ -132,10 +132,11 @@ async function parseColumnEdits(tableFile: TableFile, podTemplate: boolean): Pro
 
 async function parseEdits(clauses: Clauses, podTemplate: boolean): Promise<ParsedClause<Edit>[]> {
   const annotations = podTemplate ? 'template.annotations' : 'annotations';
+  const allowsEmpty = clauses.booleanValue('allow-empty') ?? false;
   const edits: ParsedClause<Edit>[] = [];
   for (const [key, parseEdit] of Object.entries(editParsers)) {
     const parsed = await clauses.parse(key as Clause['key'], (text, flag, resolvePath) =>
-      parseEdit(text, { flag, annotationsField: annotations, resolvePath }),
+      parseEdit(text, { flag, annotationsField: annotations, allowsEmpty, resolvePath }),
     );
     edits.push(...parsed);
   }

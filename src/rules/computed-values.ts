@@ -7,14 +7,15 @@ export function computesValues({ edits }: CompiledRule): boolean {
   return edits.some(({ action }) => action === 'compute');
 }
 
-/** A copy of the rule for one object, in which each computed edit is replaced by a `set` of the computed value. */
+/** A copy of the rule for one object, in which each computed edit is replaced by an edit with the computed value or items. */
 export function withComputedValues(rule: CompiledRule, context: ComputedValueInputs): CompiledRule {
   let inputs = rule.inputs ?? {};
   const edits = rule.edits.flatMap((edit): Edit | [] => {
     if (edit.action !== 'compute') return edit;
-    const { value, problem, inputs: editInputs } = edit.compute(context);
+    const { value, part, problem, inputs: editInputs } = edit.compute(context);
     inputs = mergeInputs(inputs, editInputs);
     if (problem) return { ...edit, action: 'fail', reason: problem };
+    if (part) return { ...edit, action: 'edit-part', part };
     return value === undefined ? [] : { ...edit, action: 'set', value };
   });
   return { ...rule, edits, inputs };

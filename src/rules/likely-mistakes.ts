@@ -1,5 +1,6 @@
-import type { Edit } from '../edit/edit.ts';
+import { type Edit, partOf } from '../edit/edit.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import { formatKeyAndPath } from '../model/member-path.ts';
 import { type KeyCondition, looksLikeSeveralConditions } from '../select/match.ts';
 import { type FileLocation, UsageError } from '../util/errors.ts';
 import type { ParsedClause } from './clauses.ts';
@@ -55,9 +56,12 @@ function withLocation(warnings: Diagnostic[], location: FileLocation | undefined
 function literalValues({ conditions, edits }: ClausesToCheck): LiteralValue[] {
   return [
     ...conditions.flatMap(comparedValues),
-    ...edits.flatMap(({ value: edit, ...clause }) =>
-      edit.action === 'set' ? { ...clause, key: edit.key, value: edit.value } : [],
-    ),
+    ...edits.flatMap(({ value: edit, ...clause }) => {
+      if (edit.action === 'set') return { ...clause, key: edit.key, value: edit.value };
+      const part = partOf(edit);
+      if (part?.type !== 'set-member' || part.text === undefined) return [];
+      return { ...clause, key: formatKeyAndPath(edit.key, part.path), value: part.text };
+    }),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { type Field, hasPodTemplate, readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
-import type { MemberPath } from '../model/member-path.ts';
+import { type MemberPath, pathContains } from '../model/member-path.ts';
 import { enclosingObject, type KubeObject, type StringMap } from '../model/object.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { conditionHolds, type KeyCondition, type ListFileValues, parseMatch, valueInCondition } from './match.ts';
@@ -104,9 +104,8 @@ export function selectionNamesKey(selection: Selection, key: string): boolean {
 /** Whether the selection names this member of a key's value, or a value around it. An empty path is the whole value. */
 export function selectionNamesMember(selection: Selection, key: string, path: MemberPath = []): boolean {
   const conditions = selection.conditions.filter(({ pattern }) => patternMatchesKey(pattern, key));
-  if (conditions.length === 0) return selectionNamesKey(selection, key);
   return (
-    conditions.some(({ member = [] }) => member.every((step, index) => step === path[index])) ||
+    conditions.some(({ member = [] }) => pathContains(member, path)) ||
     selection.filters.some((filter) => annotationKeysInFilter(filter, selection.field).includes(key))
   );
 }

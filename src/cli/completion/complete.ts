@@ -20,6 +20,8 @@ const FLAGS_THAT_BEGIN_WITH_KEY: FlagName[] = [
   'rename',
   'copy',
   'replace',
+  'add-item',
+  'remove-item',
   'map',
   'to-label',
   'set-from',

@@ -17,6 +17,7 @@ import type { SearchCodes } from './codes/search.ts';
 import type { SourceEditsCodes } from './codes/source-edits.ts';
 import type { TablesCodes } from './codes/tables.ts';
 import type { TracesCodes } from './codes/traces.ts';
+import type { ValuePartsCodes } from './codes/value-parts.ts';
 
 /** Every code, with the details that its message needs. `report/messages/` has the words. */
 export interface DetailsByCode
@@ -32,6 +33,7 @@ export interface DetailsByCode
     BreakageCodes,
     BuildsCodes,
     TracesCodes,
+    ValuePartsCodes,
     NestedMapsCodes,
     HistoryCodes,
     AdviceCodes,

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { type ObjectRef, typeAndNameWithLocation } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import type { FileLocation } from '../../util/errors.ts';
-import { changesForReaders, describeKey } from '../changes.ts';
+import { changesForReaders, describeKey, formatChangedValue } from '../changes.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
 import { hintsForReason, reasonDetailText, reasonText } from '../diagnostics.ts';
 import { differingParts } from '../excerpts.ts';
@@ -57,11 +57,12 @@ function changeFindings(object: ObjectResult, level: Finding['level']): Finding[
     const { field, key, from, to, file = ref.file, line = ref.line } = change;
     const rule = ruleResults.findLast(({ changes }) => changes.some((own) => own.field === field && own.key === key));
     const values = from === null || to === null ? [from, to] : from === to ? [to] : differingParts(from, to);
+    const shownValues = values.map((value) => cutToWidth(formatChangedValue(change, value), MAX_COLUMN_WIDTH));
     return {
       ruleId: rule?.name ?? 'pending-change',
       description: 'The edit would change the object.',
       level,
-      lines: [`${nameWithoutFile(ref)} would change: ${describeKey(change)}: ${values.map(shortValue).join(' → ')}`],
+      lines: [`${nameWithoutFile(ref)} would change: ${describeKey(change)}: ${shownValues.join(' → ')}`],
       location: fileLocationOfObject({ ...ref, file, line }),
       object: ref,
     };

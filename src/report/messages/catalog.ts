@@ -17,11 +17,13 @@ import { searchMessages } from './search.ts';
 import { sourceEditsMessages } from './source-edits.ts';
 import { tablesMessages } from './tables.ts';
 import { tracesMessages } from './traces.ts';
+import { valuePartsMessages } from './value-parts.ts';
 
 /** The manual lists the codes under these headings. */
 export const messagesByTopic = {
   'The command line': commandLineMessages,
   'Rules and edits': rulesMessages,
+  'Items of lists and members of JSON values': valuePartsMessages,
   'Tables and other input files': tablesMessages,
   'Edits that may not do what you meant': adviceMessages,
   'Searching clusters': searchMessages,
@@ -43,6 +45,7 @@ export const messages: Messages<DetailsByCode> = {
   ...manifestEditsMessages,
   ...commandLineMessages,
   ...tablesMessages,
+  ...valuePartsMessages,
   ...searchMessages,
   ...namespacesMessages,
   ...manifestsMessages,

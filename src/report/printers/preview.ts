@@ -6,6 +6,7 @@ import {
   describeFindings,
   describeIndirectSpecChanges,
   describeKey,
+  formatChangedValue,
   isBeyondLimit,
   type ReadableChange,
 } from '../changes.ts';
@@ -52,8 +53,8 @@ function diffLinesOf(change: ReadableChange, paint: StyleText): string[] {
       ? differingParts(removed.join(), added.join()).map((part) => [part])
       : [removed, added];
     return [
-      ...before.map((value) => paint('red', `  - ${label}: ${formatValue(value)}`)),
-      ...after.map((value) => paint('green', `  + ${label}: ${formatValue(value)}`)),
+      ...before.map((value) => paint('red', `  - ${label}: ${formatChangedValue(change, value)}`)),
+      ...after.map((value) => paint('green', `  + ${label}: ${formatChangedValue(change, value)}`)),
     ];
   }
 

@@ -24,7 +24,8 @@ export const ruleKeyDefinitions: ReadonlyMap<string, RuleKeyDefinition> = new Ma
 function definitionFromFlag(key: string): RuleKeyDefinition {
   const { description, value, repeats } = flagsByName.get(key) as Flag;
   if (!value) return { description, shape: 'switch' };
-  if (['set', 'set-label', 'set-from'].includes(key)) return { description, value, shape: 'pairs' };
+  if (['set', 'set-label', 'set-from', 'add-item', 'remove-item'].includes(key))
+    return { description, value, shape: 'pairs' };
   return { description, value, shape: repeats || key === 'namespace' ? 'several' : 'one' };
 }
 

@@ -20,7 +20,8 @@ export function changesToDeletions(
     deletedKeys.map(({ field, key }) => ({ field, key, from: null, to: '' })),
   );
   // A template that reads a deleted key fails. That is about the values, and must not hide the other edits.
-  const possibleEdits = edits.filter(({ action }) => action !== 'fail');
+  // The same holds for an edit of items or members.
+  const possibleEdits = edits.filter(({ action }) => action !== 'fail' && action !== 'edit-part');
   return computeWrites(withDeletedKeys, possibleEdits, selection.field).writes.flatMap(({ change, edit }): Change[] => {
     if (change.to === null) {
       // To an ordinary rule the key is absent already, so there is nothing to remove.

@@ -1,4 +1,5 @@
 import { computeWrites } from '../../edit/compute-writes.ts';
+import { isRemoval, isRewrite } from '../../edit/edit.ts';
 import { type AsWritten, includesKey } from '../../model/as-written.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
@@ -79,7 +80,9 @@ function quotingChanges(
 ): Change[] {
   if (!decision || unquotedKeys.length === 0) return [];
   return computeWrites(object, edits, selection.field).writes.flatMap(({ change, edit }) =>
-    change.from === change.to && edit.action !== 'rewrite' && includesKey(unquotedKeys, change) ? change : [],
+    change.from === change.to && !isRewrite(edit) && !isRemoval(edit) && includesKey(unquotedKeys, change)
+      ? change
+      : [],
   );
 }
 

@@ -1,4 +1,4 @@
-import { renderTemplate, templateForStoredPath } from '../../edit/template.ts';
+import { readStoredPathAgain } from '../../edit/template.ts';
 import { mapAsObject } from '../../model/annotation-maps/object-maps.ts';
 import { type Change, currentValue, objectAfterChanges, recordKeyValue } from '../../model/change.ts';
 import type { PatchDetails } from '../../model/decision.ts';
@@ -28,8 +28,9 @@ export function findValueDrift(
 export function findTemplateInputDrift(edit: StoredEdit, original: KubeObject): Reason | undefined {
   for (const { ruleResult, object } of objectBeforeEachRule(edit, original)) {
     for (const read of ruleResult.reads ?? []) {
-      const current = renderTemplate(templateForStoredPath(read), object).value ?? null;
-      if (current === read.value) continue;
+      const readAgain = readStoredPathAgain(read, object);
+      if (readAgain?.value === read.value && readAgain.valueCount === read.valueCount) continue;
+      const current = readAgain && readAgain.valueCount !== 0 ? readAgain.value : null;
       return reason('template-input-drifted', { path: read.path, current, recorded: read.value });
     }
   }

@@ -18,6 +18,33 @@ const CHECK_RECIPE_TITLE = 'Check owners from CI or a CronJob';
 
 const replicaSetOwners = async (cluster) => Object.values(await cluster.owners('rs'));
 
+const ALLOW_LIST = 'nginx.ingress.kubernetes.io/whitelist-source-range';
+const claim = (name) => ({ name, persistentVolumeClaim: { claimName: name } });
+
+/** The objects that only one recipe needs. */
+const extraObjectsByTitle = {
+  'Replace an address range in every allow-list': [
+    ingress('only', { [ALLOW_LIST]: '10.1.0.0/16' }),
+    ingress('several', { [ALLOW_LIST]: '10.1.0.0/16, 110.1.0.0/16' }),
+    ingress('similar', { [ALLOW_LIST]: '110.1.0.0/16' }),
+  ],
+  "List each pod's claimed volumes for Velero": [
+    {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'db' },
+      spec: {
+        containers: [{ name: 'db', image: 'db' }],
+        volumes: [claim('data'), { name: 'cache', emptyDir: {} }, claim('wal')],
+      },
+    },
+  ],
+  'Change a timeout in a JSON value': [
+    service('fast', { 'example.com/retry': '{ "timeout": 5, "id": 12345678901234567890 }' }),
+    service('slow', { 'example.com/retry': '{"timeout":50}' }),
+  ],
+};
+
 /** For each heading in docs/recipes.md, a function that checks the result of that recipe. */
 const checksByTitle = {
   async 'Reorganise from a spreadsheet'(cluster) {
@@ -72,6 +99,23 @@ const checksByTitle = {
   async 'Change a mail domain'(cluster) {
     expect(await cluster.owners(TYPES)).toMatchObject({ api: 'team-one', mail: 'ops@new.example.com' });
   },
+  async 'Replace an address range in every allow-list'(cluster) {
+    expect(await cluster.annotations('ing')).toMatchObject({
+      only: { [ALLOW_LIST]: '10.2.0.0/16' },
+      several: { [ALLOW_LIST]: '110.1.0.0/16, 10.2.0.0/16' },
+      similar: { [ALLOW_LIST]: '110.1.0.0/16' },
+    });
+  },
+  async "List each pod's claimed volumes for Velero"(cluster) {
+    const annotated = Object.entries(await cluster.annotations('pods')).filter(([, keys]) => Object.keys(keys).length);
+    expect(annotated).toEqual([['db', { 'backup.velero.io/backup-volumes': 'data,wal' }]]);
+  },
+  async 'Change a timeout in a JSON value'(cluster) {
+    expect(await cluster.annotations('svc')).toMatchObject({
+      fast: { 'example.com/retry': '{ "timeout": 10, "id": 12345678901234567890 }' },
+      slow: { 'example.com/retry': '{"timeout":50}' },
+    });
+  },
   async 'Change a key prefix'(cluster) {
     expect(await cluster.annotations('svc')).toEqual({
       api: { owner: 'team-one', 'new.io/tier': '1' },
@@ -123,6 +167,7 @@ test.for(recipes)('the recipe "%s" works while the controllers are running', asy
   // A second revision leaves an old ReplicaSet, to which the controller copies nothing.
   await cluster.kubectl('set image deploy/web app=example.com/app:2');
   await untilRolledOut(cluster);
+  for (const object of extraObjectsByTitle[title] ?? []) await cluster.create(object);
   await cluster.kubectl(`annotate namespace ${cluster.namespace} owner=payments`);
   cluster.write(
     'rendered.yaml',
