@@ -58,7 +58,7 @@ export class ClusterScan {
   /** These diagnostics do not name the cluster's context yet. */
   diagnostics: Diagnostic[];
   objectCount = 0;
-  #usesNamespaceSelector = false;
+  usesNamespaceSelector = false;
   readonly #search: ClusterSearchOptions;
   readonly #onPage: PageHandler;
   readonly #scopeResolver: ScopeResolver;
@@ -110,7 +110,7 @@ export class ClusterScan {
 
   /** True if no rule applies to this cluster, so that nothing was requested from it. */
   get hasNoApplicableRule(): boolean {
-    if (this.#usesNamespaceSelector) return false;
+    if (this.usesNamespaceSelector) return false;
     return this.requests.length === 0 && !this.#search.manifestObjects && this.typeFinder.diagnostics.length === 0;
   }
 
@@ -130,7 +130,7 @@ export class ClusterScan {
     ];
     const limits = this.#scopeResolver.limitsOfSelectors(namespacesOfManifests);
     if (limits.size === 0 || !this.#namespaceCache) return;
-    this.#usesNamespaceSelector = true;
+    this.usesNamespaceSelector = true;
 
     const { namesByScope, diagnostics } = await selectNamespaces(limits, this.#namespaceCache, namespaceLabelsForRule);
     this.diagnostics.push(...diagnostics);
@@ -196,7 +196,7 @@ export class ClusterScan {
    */
   async #listType(requests: ListRequest[]): Promise<void> {
     const areFew = requests.length > 1 && requests.length <= MAX_SEPARATE_LISTS;
-    if (areFew && this.#usesNamespaceSelector) return this.#listSeparately(requests);
+    if (areFew && this.usesNamespaceSelector) return this.#listSeparately(requests);
     const firstRequest = requests[0] as ListRequest;
     const client = this.#clientFor(firstRequest);
     const namespaceFilter = requests.length > 1 ? new Set(requests.map(({ namespace }) => namespace)) : undefined;

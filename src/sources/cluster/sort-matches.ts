@@ -60,7 +60,10 @@ function findWhatVaries(scans: ClusterScan[]): VaryingNameParts {
   const namespaces = requests.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace);
   return {
     contexts: scans.length > 1,
-    namespaces: namespaces.includes(undefined) || hasDifferentValues(namespaces),
+    namespaces:
+      scans.some((scan) => scan.usesNamespaceSelector) ||
+      namespaces.includes(undefined) ||
+      hasDifferentValues(namespaces),
     kinds: hasDifferentValues(requests.map(({ resource }) => resourceName(resource))),
   };
 }

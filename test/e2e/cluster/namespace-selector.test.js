@@ -128,3 +128,8 @@ test('completion offers the labels of Namespaces', async ({ cluster }) => {
   const { stdout } = await cluster.exec(`kubectl __complete annotate-where cm --namespace-selector ${key}=`);
   expect(stdout).toContain(`${key}=pay\n${key}=tax\n`);
 });
+
+test('the output names the namespace, even if only one fits', async ({ cluster }) => {
+  const { pay, namespaceOf } = await seedTeams(cluster, { a: 'pay' });
+  expect((await cluster.run(`cm ${pay} ${HANDOVER}`)).stdout).toContain(`(namespace ${namespaceOf('a')})`);
+});
