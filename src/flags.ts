@@ -115,7 +115,11 @@ export const flagGroups = {
       repeats: true,
       description: "Set an annotation from the object's fields, as in 'app={.metadata.name}'.",
     },
-    'set-field': { value: '.spec.PATH=TEMPLATE', repeats: true, description: 'Set one string field below spec.' },
+    'set-field': {
+      value: '.spec.PATH=TEMPLATE',
+      repeats: true,
+      description: 'Set a field below spec to a string, or with PATH:=JSON to any value. PATH:=null removes it.',
+    },
     inherit: {
       value: 'KEY',
       repeats: true,

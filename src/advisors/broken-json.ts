@@ -17,8 +17,8 @@ export function brokenJsonAdvisor(): Advisor {
 }
 
 function breaksJson(change: Change, changes: Change[]): boolean {
-  if (change.to === null) return false;
+  if (typeof change.to !== 'string') return false;
   // One rule may rename a key, and the next one edit it.
   const from = change.from ?? (change.renamed ? findRemovalOfRenamedKey(change, changes)?.from : undefined);
-  return isJsonObjectOrArray(from ?? '') && tryParseJson(change.to) === undefined;
+  return typeof from === 'string' && isJsonObjectOrArray(from) && tryParseJson(change.to) === undefined;
 }

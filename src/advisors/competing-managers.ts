@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { tryParseJson } from '../formats/json.ts';
-import { type ApplierOwnedKey, type Change, fieldKeyPath } from '../model/change.ts';
+import { type ApplierOwnedKey, type Change, changesOfMembers, fieldKeyPath } from '../model/change.ts';
 import { diagnostic, type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
 import { keysOwnedByAppliers, managedFieldsEntriesOf } from '../model/managers.ts';
 import { getFieldByPath, type KubeObject } from '../model/object.ts';
+import { toKeyValue } from '../model/typed-value.ts';
 import type { Advisor } from '../plan/advisor.ts';
 
 /** Warns when an object's metadata shows that another client also writes an edited key. */
@@ -12,7 +13,8 @@ export function competingManagerAdvisor(fieldManager: string): Advisor {
   return {
     checkObject({ ref, object }, evaluation) {
       if (evaluation?.result !== 'planned') return undefined;
-      const { changes, patchDetails } = evaluation;
+      const { patchDetails } = evaluation;
+      const changes = evaluation.changes.flatMap(changesOfMembers);
       const handedBack = changes.filter((change) => isHandedBack(object, change, patchDetails?.handsBack));
       const notHandedBack = changes.filter((change) => !handedBack.includes(change));
       const reasons = [
@@ -63,7 +65,7 @@ function checkLastApplied(object: KubeObject, changes: Change[]): Reason[] {
   const lastApplied = tryParseJson(text);
   const reverted = changes.find((change) => {
     const appliedValue = getFieldByPath(lastApplied, fieldKeyPath(object.kind, change));
-    return appliedValue !== undefined && appliedValue !== change.to;
+    return appliedValue !== undefined && toKeyValue(appliedValue) !== change.to;
   });
   return reverted ? [reason('key-in-last-applied', { key: reverted.key })] : [];
 }

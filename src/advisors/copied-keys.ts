@@ -6,6 +6,7 @@ import { type Change, currentValue, fieldKeyPath, includesChange } from '../mode
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isInMetadata, podTemplatePath } from '../model/field.ts';
 import { getFieldByPath, type KubeObject, type ObjectRef } from '../model/object.ts';
+import { toKeyValue } from '../model/typed-value.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { findResourceForKind } from '../select/resources.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
@@ -79,7 +80,9 @@ function isCopiedFromOwner(change: Change, kind: string, ownerKind: string, owne
   const isReplicaSetOfDeployment = kind === 'ReplicaSet' && ownerKind === 'Deployment';
   if (!owner) return isReplicaSetOfDeployment && change.field === 'annotations';
   if (kind === 'Pod') {
-    return getFieldByPath(owner, [...podTemplatePath(owner.kind), ...fieldKeyPath(kind, change)]) === change.from;
+    return (
+      toKeyValue(getFieldByPath(owner, [...podTemplatePath(owner.kind), ...fieldKeyPath(kind, change)])) === change.from
+    );
   }
   // An object and its owner often have equal labels even when no controller keeps them equal.
   if (change.field === 'labels') return false;

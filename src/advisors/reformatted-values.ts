@@ -12,7 +12,12 @@ export function reformattedValueAdvisor(): Advisor {
       const changes = evaluation.ruleResults
         .flatMap(({ row, changes }) => (row === undefined ? [] : changes))
         .flatMap(({ key, from, to }) =>
-          from && to && !holdsSecretData(ref, key, from) && looksReformatted(from, to) ? { key, from, to } : [],
+          typeof from === 'string' &&
+          typeof to === 'string' &&
+          !holdsSecretData(ref, key, from) &&
+          looksReformatted(from, to)
+            ? { key, from, to }
+            : [],
         );
       return changes.length > 0 ? [warning('respelled-value', { changes }, { objects: [ref] })] : undefined;
     },

@@ -1,4 +1,5 @@
 import { type Change, currentValue } from '../model/change.ts';
+import type { PatchDetails } from '../model/decision.ts';
 import { findKeyOfOtherManager } from '../model/managers.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectEdit } from '../model/object-edit.ts';
@@ -10,6 +11,7 @@ import {
   serverChangesBetween,
 } from '../model/server-changes.ts';
 import { specKey } from '../model/spec.ts';
+import { differsOnlyByDefaults, fromKeyValue } from '../model/typed-value.ts';
 import type { StateBeforePatch } from '../plan/plan.ts';
 
 /** What a patch really did. The server or a mutating webhook may have altered it. */
@@ -29,12 +31,24 @@ export function comparePatchWithResponse(
   const changes = sent
     .map((change) => ({ ...change, to: currentValue(object, change) }))
     .filter(({ from, to }) => from !== to);
+  // A default that the server adds to an edited field is shown as the server's own change.
+  const explained = sent.map((change) => {
+    const stored = { ...change, to: currentValue(object, change) };
+    return stored.to !== null && isStoredAsSent(change, object, patchDetails) ? change : stored;
+  });
   const notRestored = patchDetails.restores?.find((restore) => !isRestored(restore, object));
   return {
     changes,
-    serverChanges: spec === undefined ? [] : serverChangesBetween({ ...object, spec }, changes, object),
+    serverChanges:
+      spec === undefined
+        ? []
+        : serverChangesBetween(
+            { ...object, spec },
+            explained.filter(({ from, to }) => from !== to),
+            object,
+          ),
     alteredKey:
-      sent.find((change) => !isStoredAsSent(change, object))?.key ??
+      sent.find((change) => !isStoredAsSent(change, object, patchDetails))?.key ??
       (notRestored && describeServerChangePath(notRestored.path)),
   };
 }
@@ -44,8 +58,9 @@ export function isSetByOtherManager(change: ServerChange, object: KubeObject, fi
   return change.to !== null && findKeyOfOtherManager([fieldManager], object, [fieldKey]) !== undefined;
 }
 
-/** For a built-in kind, the server stores an empty string below `spec` as an absent field. */
-function isStoredAsSent(change: Change, object: KubeObject): boolean {
+function isStoredAsSent(change: Change, object: KubeObject, { mustBeExact }: PatchDetails): boolean {
   const stored = currentValue(object, change);
-  return stored === change.to || (change.field === 'spec' && change.to === '' && stored === null);
+  if (stored === change.to) return true;
+  if (change.field !== 'spec' || (mustBeExact && stored !== null)) return false;
+  return differsOnlyByDefaults(fromKeyValue(change.to), fromKeyValue(stored));
 }

@@ -6,6 +6,7 @@ import {
   currentValue,
   objectBeforeChanges,
   objectHasChangeValues,
+  removalsOfAliases,
   toMergePatch,
 } from '../model/change.ts';
 import { skipped, skippedAsDeleted, unchanged, withoutMadeChanges } from '../model/decision.ts';
@@ -118,7 +119,10 @@ class ObjectWrite implements FinishedWrite {
       isRetry || this.#conflicts === 0 ? this.#options.waitForRateLimit?.(isRetry, isCancelled) : undefined;
     const rejectsUnknownFields = changes.some(({ field }) => field === 'spec' || isNestedField(field));
     const options = { fieldManager, dryRun, signal, waitForRateLimit, rejectsUnknownFields };
-    const patch = toMergePatch(ref.kind, changes, patchDetails.extraPatchFields);
+    const patch = toMergePatch(ref.kind, changes, [
+      ...removalsOfAliases(changes),
+      ...(patchDetails.extraPatchFields ?? []),
+    ]);
 
     const reply = await catchApiError(this.#client.patch(ref, this.#resourceVersion, patch, options));
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };

@@ -10,6 +10,9 @@ export interface OpenApiSchema {
   additionalProperties?: OpenApiSchema | boolean;
   items?: OpenApiSchema;
   pattern?: string;
+  format?: string;
+  required?: string[];
+  default?: unknown;
   /** The schema of a built-in kind uses `$ref` and `allOf` to refer to the schemas of its fields. */
   $ref?: string;
   allOf?: OpenApiSchema[];

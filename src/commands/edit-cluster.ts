@@ -77,7 +77,10 @@ async function preparePlan(
     fieldSelector: selection.fieldSelector,
     isEdit: runOptions.mode !== 'query',
     isCheck: runOptions.check,
-    responseFormat: await responseFormatFor(output, nested || rules.some(computesValues)),
+    responseFormat: await responseFormatFor(
+      output,
+      nested || rules.some((rule) => computesValues(rule) || rule.edits.some(({ field }) => field === 'spec')),
+    ),
     concurrency,
     chunkSize,
   });

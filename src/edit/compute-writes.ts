@@ -4,7 +4,8 @@ import { type Field, readAnnotationsOrLabels } from '../model/field.ts';
 import { patternMatchesKey } from '../model/keys.ts';
 import type { MemberPath } from '../model/member-path.ts';
 import { type KubeObject, type StringMap, valueOfKey } from '../model/object.ts';
-import { countMissingParentMaps, whyFieldCannotBeString } from '../model/spec.ts';
+import { countMissingParentMaps, whyFieldCannotBeSet } from '../model/spec.ts';
+import type { KeyValue } from '../model/typed-value.ts';
 import { compareText } from '../text/wording.ts';
 import { type Edit, isPrefixEdit } from './edit.ts';
 import { editParts } from './parts/edit-parts.ts';
@@ -13,7 +14,7 @@ import { editParts } from './parts/edit-parts.ts';
 interface KeyWrite {
   edit: Edit;
   key: string;
-  to: string | null;
+  to: KeyValue;
   /** The annotation that the value is copied from. */
   source?: string;
   renamedTo?: string;
@@ -88,7 +89,8 @@ export function computeWrites(object: KubeObject, edits: Edit[], field: Field): 
 
 function whyEditCannotApply(object: KubeObject, edit: Edit): Reason | undefined {
   if (edit.action === 'fail') return edit.reason;
-  return edit.field === 'spec' ? whyFieldCannotBeString(object, edit.key) : undefined;
+  if (edit.field !== 'spec') return undefined;
+  return whyFieldCannotBeSet(object, edit.key, edit.mayChangeType ?? edit.action === 'remove');
 }
 
 function changeFor(object: KubeObject, { edit, key, to, source, renamedTo }: KeyWrite): Change {

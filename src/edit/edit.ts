@@ -3,6 +3,7 @@ import type { Diagnostic, Reason } from '../model/diagnostics/diagnostic.ts';
 import type { Field } from '../model/field.ts';
 import { hasWildcard } from '../model/keys.ts';
 import type { KubeObject, StringMap } from '../model/object.ts';
+import type { TypedValue } from '../model/typed-value.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
 import type { PartEdit } from './parts/part-edit.ts';
@@ -21,6 +22,8 @@ interface EditProperties {
   map?: { file: string; rows: ValueMap };
   /** True if the edit may replace an existing value without `--overwrite`, as the cell of a table may. */
   overwritesByDefault?: boolean;
+  /** For `--set-field` with `:=`, which may replace a value of any type. */
+  mayChangeType?: boolean;
   warnings?: Diagnostic[];
   /** True if the edit reads the object's Namespace. */
   readsNamespace?: boolean;
@@ -29,7 +32,7 @@ interface EditProperties {
 }
 
 type EditAction =
-  | { action: 'set'; value: string }
+  | { action: 'set'; value: string | TypedValue }
   | { action: 'remove' }
   | { action: 'copy' | 'rename'; source: string }
   | { action: 'rewrite'; rewrite: (value: string) => string }

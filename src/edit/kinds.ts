@@ -7,7 +7,8 @@ import { parseCopyOrRename, parseRemove, parseSet, parseToLabel } from './parse-
 import { parseItemEdit } from './parts/parse-item-edits.ts';
 import { parseRemoveMember, parseSetMember } from './parts/parse-member-edits.ts';
 import { parseReplace } from './replace.ts';
-import { parseSetField, parseSetFrom } from './set-from.ts';
+import { parseSetField } from './set-field.ts';
+import { parseSetFrom } from './set-from.ts';
 
 /** The parser of each edit, by the name of its flag. */
 const parsers: Partial<Record<FlagName, EditParser>> = {

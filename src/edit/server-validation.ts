@@ -1,10 +1,11 @@
-import { type Change, objectAfterChanges } from '../model/change.ts';
+import { type Change, changesOfMembers, objectAfterChanges } from '../model/change.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, isAnnotations, isLabels, readAnnotationsOrLabels } from '../model/field.ts';
 import { findKeySyntaxError, isValidLabelValue } from '../model/keys.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
 import { canonicalFieldKey, findFieldEditedTwice, isInPodTemplate, selectorUsesLabel } from '../model/pod-template.ts';
-import { whyFieldCannotBeString } from '../model/spec.ts';
+import { whyFieldCannotBeReached } from '../model/spec.ts';
+import { isTyped } from '../model/typed-value.ts';
 
 const MAX_ANNOTATION_BYTES = 262_144;
 
@@ -17,12 +18,12 @@ const PERCENTAGE_FIELDS = new Map([
 /** Why the API server would reject the changes. This lets a preview show the failure without sending a request. */
 export function whyServerWouldReject(object: KubeObject, changes: Change[]): Reason | undefined {
   const annotationFieldsWithNewValues = new Set<Field>();
-  for (const change of changes) {
+  for (const change of changes.flatMap(changesOfMembers)) {
     const fieldKey = isInPodTemplate(object, change) ? canonicalFieldKey(change) : change;
     const problem =
       specFieldProblem(object, change) ??
       templateLabelInSelectorProblem(object, fieldKey) ??
-      keyOrValueProblem(fieldKey, change.to);
+      (isTyped(change.to) ? typedValueProblem(fieldKey, change) : keyOrValueProblem(fieldKey, change.to));
     if (problem) return problem;
     if (change.to !== null && isAnnotations(fieldKey.field)) annotationFieldsWithNewValues.add(fieldKey.field);
   }
@@ -31,12 +32,12 @@ export function whyServerWouldReject(object: KubeObject, changes: Change[]): Rea
 
 function specFieldProblem(object: KubeObject, change: Change): Reason | undefined {
   if (change.field !== 'spec') return undefined;
-  return whyFieldCannotBeString(object, change.key) ?? percentageProblem(object, change);
+  return whyFieldCannotBeReached(object, change.key) ?? percentageProblem(object, change);
 }
 
 /** In a field such as `maxSurge`, the server accepts the number 1 and the string "1%", but not the string "1". */
 function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): Reason | undefined {
-  if (to === null || /^\d+%$/.test(to)) return undefined;
+  if (typeof to !== 'string' || /^\d+%$/.test(to)) return undefined;
   const isPercentageField = PERCENTAGE_FIELDS.get(apiGroupOf(apiVersion))?.test(key);
   return isPercentageField ? reason('percentage-expected', { path: `.spec.${key}` }) : undefined;
 }
@@ -44,6 +45,10 @@ function percentageProblem({ apiVersion }: KubeObject, { key, to }: Change): Rea
 function templateLabelInSelectorProblem(object: KubeObject, { field, key }: FieldKey): Reason | undefined {
   if (field !== 'template.labels' || !selectorUsesLabel(object, key)) return undefined;
   return reason('label-used-by-selector', { label: key });
+}
+
+function typedValueProblem({ field }: FieldKey, { key }: Change): Reason | undefined {
+  return field === 'spec' ? undefined : reason('string-expected', { path: `.spec.${key}` });
 }
 
 function keyOrValueProblem({ field, key }: FieldKey, value: string | null): Reason | undefined {

@@ -2,7 +2,7 @@ import type { PlaceholderValue } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { KubeObject } from '../model/object.ts';
 import { holdsSecretData, isSecret, REDACTED, withSecretDataRedacted } from '../model/secrets.ts';
-import { jsonTypeOf } from '../model/spec.ts';
+import { jsonTypeOf } from '../model/typed-value.ts';
 import { filterReadsOnlyMetadata } from '../select/where/analyze-filter.ts';
 import { readPath } from '../select/where/evaluate.ts';
 import { MAX_FILTER_LENGTH, parseObjectPath } from '../select/where/parse.ts';

@@ -4,6 +4,7 @@ import { type Change, fieldKeyId } from '../model/change.ts';
 import { valuesSeenByRules } from '../model/decision.ts';
 import { annotationsFieldFor, isNestedField } from '../model/field.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
+import { isTyped } from '../model/typed-value.ts';
 import type { SelectionText } from '../select/selection.ts';
 import type { ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
 
@@ -73,12 +74,15 @@ export function newRunFileHeader(
   };
 }
 
-/** A release that reads version 2 knows no nested field, and would check a nested rule against the object's own map. */
+/** A release that reads version 2 knows no typed value and no nested field, and would check a nested rule against the object's own map. */
 function needsVersion3({ changes, ruleResults, patchDetails: { alreadyMade = [] } }: ObjectEdit): boolean {
   const fields = [...changes, ...alreadyMade, ...ruleResults.flatMap(({ pins = [] }) => pins)].map(
     ({ field }) => field,
   );
   return (
+    [...changes, ...alreadyMade, ...ruleResults.flatMap(({ changes }) => changes)].some(
+      ({ from, to }) => isTyped(from) || isTyped(to),
+    ) ||
     fields.some(isNestedField) ||
     ruleResults.some(({ reads = [] }) => reads.some(({ valueCount }) => valueCount !== undefined)) ||
     ruleResults.some(({ map = 'annotations', changes }) => map !== 'annotations' && changes.length > 0)

@@ -4,6 +4,7 @@ import type { RuleResult } from '../model/decision.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { isAnnotations, isInMetadata } from '../model/field.ts';
 import { liveObjectId } from '../model/object.ts';
+import { textOfValue } from '../model/typed-value.ts';
 import type { StoredEdit } from '../rules/stored/stored-edit.ts';
 import { fromStoredLists } from '../select/lists.ts';
 import { compileSelection, type Selection, type SelectionText } from '../select/selection.ts';
@@ -139,7 +140,7 @@ function allChangesInEntry({ changes, steps = [], alreadyMade = [] }: EntryWithR
 function withOldValuesAsMapRows(spec: SelectionText, changes: Change[]): SelectionText {
   const mapped = spec.mapped.map(({ key, values }) => {
     const changesOfKey = changes.filter((change) => change.key === key && isAnnotations(change.field));
-    return { key, values: [...values, ...changesOfKey.flatMap(({ from }) => from ?? [])] };
+    return { key, values: [...values, ...changesOfKey.flatMap(({ from }) => textOfValue(from) ?? [])] };
   });
   return { ...spec, mapped };
 }

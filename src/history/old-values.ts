@@ -2,6 +2,7 @@ import { describeMapPath } from '../model/annotation-maps/object-maps.ts';
 import { type Diagnostic, errorDiagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { type Field, isAnnotations } from '../model/field.ts';
 import { liveObjectId, type StringMap } from '../model/object.ts';
+import { textOfValue } from '../model/typed-value.ts';
 import { conditionHolds, conditionNamesKey, type KeyCondition } from '../select/match.ts';
 import { didYouMean, listFirstFew } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
@@ -84,7 +85,11 @@ function oldAnnotationsByMap(entry: EntryWithResult): { field: Field; values: Ol
   const { changes, alreadyMade = [], requires = [], steps = [] } = entry;
   // In the map, a later value replaces an earlier one. The first rule saw the oldest values, so its values go last.
   const readValues = [...steps.flatMap(({ pins = [] }) => pins).reverse(), ...requires];
-  const replacedValues = [...changes, ...alreadyMade].map(({ field, key, from }) => ({ field, key, value: from }));
+  const replacedValues = [...changes, ...alreadyMade].map(({ field, key, from }) => ({
+    field,
+    key,
+    value: textOfValue(from),
+  }));
   const values = [...readValues, ...replacedValues].filter(({ field }) => isAnnotations(field));
   const toMap = (some: typeof values) => new Map(some.map(({ key, value }) => [key, value]));
   if (steps.some(({ map }) => map) && values.length > 0) {

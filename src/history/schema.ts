@@ -1,8 +1,11 @@
 import * as v from 'valibot';
+import { parseJsonExactly } from '../formats/exact-json.ts';
+import { tryParseJson } from '../formats/json.ts';
 import { describeValuePath, parseValuePath } from '../model/annotation-maps/path.ts';
 import { isAnnotationMapName } from '../model/annotation-maps/role.ts';
 import { editableFields, type NestedField } from '../model/field.ts';
 import { isNamespaceName, isObjectName } from '../model/keys.ts';
+import { isTyped, toKeyValue } from '../model/typed-value.ts';
 
 /**
  * Plans and journals are JSON Lines: a header, then an entry for each object, and in a journal a result for each object.
@@ -16,13 +19,21 @@ const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const nestedField = v.custom<NestedField>(isPathOfNestedMap);
 const field = v.union([v.picklist(editableFields), nestedField]);
 const fieldKey = { field, key: text };
-const change = v.object({
-  ...fieldKey,
-  from: v.nullable(v.string()),
-  to: v.nullable(v.string()),
-  newMaps: v.optional(count),
-  source: v.optional(text),
-});
+/** A typed value is stored as text, so that a reader which rounds large numbers cannot change it. */
+const typedValue = v.pipe(
+  v.object({
+    json: v.pipe(
+      v.string(),
+      v.check((json) => isTyped(toKeyValue(tryParseJson(json)))),
+    ),
+  }),
+  v.transform(({ json }) => toKeyValue(parseJsonExactly(json))),
+);
+const keyValue = v.nullable(v.union([v.string(), typedValue]));
+const change = v.pipe(
+  v.object({ ...fieldKey, from: keyValue, to: keyValue, newMaps: v.optional(count), source: v.optional(text) }),
+  v.check(({ field, from, to }) => field === 'spec' || ![from, to].some(isTyped)),
+);
 const changes = v.pipe(v.array(change), v.nonEmpty());
 const ownedKeys = v.array(v.object({ ...fieldKey, manager: v.string(), apiVersion: text }));
 /** The values that a template read from the object. */

@@ -3,7 +3,8 @@ import type { ValuePath } from './annotation-maps/role.ts';
 import { type FieldKey, fieldPath, isLabels, isNestedField, readAnnotationsOrLabels } from './field.ts';
 import { getFieldByPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
 import { holdsSecretData, REDACTED } from './secrets.ts';
-import { jsonTypeOf, specPath, specValue } from './spec.ts';
+import { specKey, specPath, specValue } from './spec.ts';
+import { fromKeyValue, jsonTypeOf, type KeyValue, textOfValue, toKeyValue } from './typed-value.ts';
 
 /** A key that a field manager owns through server-side apply. The manager loses it when anyone else changes the key. */
 export interface ApplierOwnedKey extends FieldKey {
@@ -11,10 +12,10 @@ export interface ApplierOwnedKey extends FieldKey {
   apiVersion: string;
 }
 
-/** The old and the new value of one key. `null` means that the key is absent. */
+/** The old and the new value of one key. `null` means that the key is absent. Only a field below `spec` has typed values. */
 export interface Change extends FieldKey {
-  from: string | null;
-  to: string | null;
+  from: KeyValue;
+  to: KeyValue;
   /** The annotation that the value was copied or renamed from. */
   source?: string;
   /** True if `source` was renamed to this key, and not only copied. */
@@ -60,7 +61,18 @@ export function reverseChanges(changes: Change[]): Change[] {
   return changes.map(({ field, key, from, to, newMaps }) => ({ field, key, from: to, to: from, newMaps }));
 }
 
-export function currentValue(object: KubeObject, { field, key }: FieldKey): string | null {
+/** Divides the change of a map below `spec` into the changes of the values in it. Any other change stays as it is. */
+export function changesOfMembers(change: Change): Change[] {
+  const sides = [change.from, change.to].map(fromKeyValue);
+  const names = new Set(sides.filter(isRecord).flatMap(Object.keys));
+  if (names.size === 0 || !sides.every((side) => side === null || isRecord(side))) return [change];
+  return [...names].flatMap((name) => {
+    const [from = null, to = null] = sides.map((side) => toKeyValue(getFieldByPath(side, [name])));
+    return from === to ? [] : changesOfMembers({ field: 'spec', key: `${change.key}.${specKey([name])}`, from, to });
+  });
+}
+
+export function currentValue(object: KubeObject, { field, key }: FieldKey): KeyValue {
   if (isNestedField(field)) {
     const value = getFieldByPath(object, fieldKeyPath(object.kind, { field, key }));
     // The number 1 must not be mistaken for the string "1", nor `null` for an absent key.
@@ -71,7 +83,7 @@ export function currentValue(object: KubeObject, { field, key }: FieldKey): stri
 
 /** If the key holds a Secret's data, this records only that the key is present. */
 export function recordKeyValue(object: KubeObject, { field, key }: FieldKey): RecordedKeyValue {
-  const value = currentValue(object, { field, key });
+  const value = textOfValue(currentValue(object, { field, key }));
   return { field, key, value: value !== null && holdsSecretData(object, key) ? REDACTED : value };
 }
 
@@ -94,10 +106,10 @@ export function includesChange(changes: Change[], { field, key, to }: Change): b
  * If the change is one half of a rename, finds the other half: the removal of the old key. A stored plan may not say
  * which changes are renames. Then a removal of the same value counts, preferably one with the same name after the `/`.
  */
-export function findRemovalOfRenamedKey(
+export function findRemovalOfRenamedKey<Removal extends Change>(
   { field, key, to, source, renamed }: Change,
-  removals: Change[],
-): Change | undefined {
+  removals: Removal[],
+): Removal | undefined {
   if (renamed === false) return undefined;
   const inSameField = removals.filter((removal) => removal.field === field);
   if (source !== undefined) return inSameField.find((removal) => removal.key === source);
@@ -121,10 +133,22 @@ export function toMergePatch(
   const patch = {};
   for (const change of changes) {
     const path = fieldKeyPath(kind, change);
-    if (!pathOfFirstList(path)) setPath(patch, path, change.to);
+    if (!pathOfFirstList(path))
+      setPath(patch, path, patchToReplace(fromKeyValue(change.from), fromKeyValue(change.to)));
   }
   for (const { path, value } of extraPatchFields) setPath(patch, path, value);
   return patch;
+}
+
+/** A merge patch adds to a map. To replace the map, it must also remove each old key that the new map lacks. */
+function patchToReplace(from: unknown, to: unknown): unknown {
+  if (!isRecord(from) || !isRecord(to)) return to;
+  return Object.fromEntries(
+    Object.keys({ ...from, ...to }).map((name) => [
+      name,
+      patchToReplace(getFieldByPath(from, [name]), getFieldByPath(to, [name]) ?? null),
+    ]),
+  );
 }
 
 function setPath(patch: Record<string, unknown>, path: ValuePath, value: unknown): void {
@@ -134,6 +158,13 @@ function setPath(patch: Record<string, unknown>, path: ValuePath, value: unknown
     parent = parent[name] as Record<string, unknown>;
   }
   parent[path.at(-1) as string] = value;
+}
+
+/** The server fills an absent `serviceAccountName` from the deprecated `serviceAccount`, so both must be removed. */
+export function removalsOfAliases(changes: Change[]): ExtraPatchField[] {
+  return changes
+    .filter(({ field, key, to }) => field === 'spec' && to === null && /template\.spec\.serviceAccountName$/.test(key))
+    .map(({ key }) => ({ path: specPath(key).with(-1, 'serviceAccount'), value: null }));
 }
 
 /**
@@ -182,7 +213,7 @@ export function objectAfterPatchFields(object: KubeObject, fields: ExtraPatchFie
 }
 
 /** Copies the maps and lists on the path. `null` removes the last key, and leaves its map even if that is empty. */
-function withValueAt(parent: unknown, [name, ...rest]: ValuePath, value: string | null): unknown {
+function withValueAt(parent: unknown, [name, ...rest]: ValuePath, value: KeyValue): unknown {
   if (name === undefined) return value;
   const child = withValueAt(getFieldByPath(parent, [name]), rest, value);
   if (typeof name === 'number')

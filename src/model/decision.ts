@@ -10,6 +10,7 @@ import { type Reason, reason } from './diagnostics/diagnostic.ts';
 import type { Field, FieldKey } from './field.ts';
 import { type KubeObject, type StringMap, valueOfKey } from './object.ts';
 import type { ServerChange } from './server-changes.ts';
+import { textOfValue } from './typed-value.ts';
 
 export const results = ['matched', 'planned', 'changed', 'unchanged', 'skipped', 'failed'] as const;
 export type Result = (typeof results)[number];
@@ -38,6 +39,8 @@ export interface PatchDetails {
    * For a nested map in a list: the whole list.
    */
   extraPatchFields?: ExtraPatchField[];
+  /** For an undo: a default that the server adds to a value counts as a failure to store it. */
+  mustBeExact?: boolean;
   /** How to find the edited maps that are in lists, if their items move. */
   mapsInLists?: MapInList[];
 }
@@ -127,7 +130,7 @@ export function valuesSeenByRules(
 ): Set<string | null> {
   const values = objects.flatMap(({ selectedAnnotations, ruleResults }) => {
     const changes = ruleResults.slice(0, -1).flatMap(({ changes }) => changes.filter((change) => change.key === key));
-    return [valueOfKey(selectedAnnotations, key), ...changes.map(({ to }) => to)];
+    return [valueOfKey(selectedAnnotations, key), ...changes.map(({ to }) => textOfValue(to))];
   });
   return new Set(values);
 }

@@ -4,7 +4,7 @@ import { getFieldByPath, isRecord, type KubeObject, type StringMap } from './obj
 
 /** The maps that an edit can change: the annotations and labels of an object, and those of its pod template. */
 export const mapFields = ['annotations', 'labels', 'template.annotations', 'template.labels'] as const;
-/** An edit can also change one string below `spec`. Its key is then the path from `spec` to that string. */
+/** An edit can also change one field below `spec`. Its key is then the path from `spec` to that field. */
 export const editableFields = [...mapFields, 'spec'] as const;
 /** Any other annotation map of a whole object is named by its path, as in `.spec.infrastructure.annotations`. */
 export type NestedField = `.${string}` | `[${string}`;

@@ -1,6 +1,6 @@
 import { recordMapsInLists } from './annotation-maps/list-items.ts';
 import { editedLists } from './annotation-maps/list-patch.ts';
-import type { ApplierOwnedKey, Change } from './change.ts';
+import { type ApplierOwnedKey, type Change, changesOfMembers } from './change.ts';
 import type { Evaluation, PatchDetails, Result } from './decision.ts';
 import type { Reason } from './diagnostics/diagnostic.ts';
 import { keysOwnedByAppliers } from './managers.ts';
@@ -35,7 +35,7 @@ export interface WriteResult {
 /** Without the object, as when it could not be read, its field managers and its owner are unknown. */
 export function objectEditFromEvaluation(ref: ObjectRef, evaluation: Evaluation, object?: KubeObject): ObjectEdit {
   const { changes, ruleResults, selectedAnnotations, patchDetails = {} } = evaluation;
-  const takes = object ? keysOwnedByAppliers(object, changes) : [];
+  const takes = object ? keysOwnedByAppliers(object, changes.flatMap(changesOfMembers)) : [];
   return {
     ref,
     changes,

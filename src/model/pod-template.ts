@@ -45,7 +45,17 @@ export function findFieldEditedTwice(fieldKeys: FieldKey[]): Reason | undefined 
     const canonical = canonicalFieldKey(fieldKey);
     return canonical !== fieldKey && fieldKeys.some((other) => fieldKeyId(other) === fieldKeyId(canonical));
   });
-  return duplicate && reason('field-edited-twice', { path: `.spec.${duplicate.key}` });
+  if (duplicate) return reason('field-edited-twice', { path: `.spec.${duplicate.key}` });
+  const outer = fieldKeys.find(({ field, key }) => field === 'spec' && fieldKeys.some((other) => isInside(key, other)));
+  return outer && reason('fields-overlap', { path: `.spec.${outer.key}` });
+}
+
+/** The kind is not known here, so this tries both places of a pod template. */
+function isInside(outerSpecKey: string, inner: FieldKey): boolean {
+  const outerPath = specPath(outerSpecKey);
+  return ['Deployment', 'CronJob']
+    .map((kind) => fieldKeyPath(kind, inner))
+    .some((path) => path.length > outerPath.length && outerPath.every((name, depth) => path[depth] === name));
 }
 
 /** Whether the workload finds its pods by this label. */

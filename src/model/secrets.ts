@@ -1,5 +1,6 @@
 import { isPlaceholder } from './annotation-maps/placeholder.ts';
 import { getFieldByPath, isRecord, type KubeObject, type ObjectRef } from './object.ts';
+import type { KeyValue } from './typed-value.ts';
 
 export const REDACTED = '<redacted>';
 
@@ -30,11 +31,7 @@ export function isSecret({ apiVersion, kind }: { apiVersion: string; kind: strin
  * Whether an annotation may contain a copy of a Secret's data. That Secret is the object itself, or one that the object
  * wraps, as an OpenShift Template does. With a reference in place of the object, pass the annotation's value too.
  */
-export function holdsSecretData(
-  owner: KubeObject | ObjectRef,
-  key: string | undefined,
-  value?: string | null,
-): boolean {
+export function holdsSecretData(owner: KubeObject | ObjectRef, key: string | undefined, value?: KeyValue): boolean {
   if (key === undefined || !holdsCopyOfObject(key)) return false;
   if (isSecret(owner)) return true;
   if (!('metadata' in owner)) {

@@ -1,6 +1,7 @@
-import type { JsonType } from './diagnostics/codes/rules.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
 import { apiGroupOf, getFieldByPath, isRecord, type KubeObject } from './object.ts';
+import { withSecretDataRedacted } from './secrets.ts';
+import { isTyped, jsonTypeOf, type KeyValue, toKeyValue, typeOfValue } from './typed-value.ts';
 
 const BUILT_IN_GROUP =
   /^([^.]*|(admissionregistration|discovery|events|node|rbac\.authorization|scheduling|storage)\.k8s\.io)$/;
@@ -18,13 +19,13 @@ export function specPath(key: string): string[] {
   return ['spec', ...names.map((name) => name.replace(/\\(.)/gs, '$1'))];
 }
 
-/**
- * The string in a field below `spec`, or `null` if the field is absent. Another type gives a text such as `<a number>`,
- * so that the number 1 is not mistaken for the string "1" or for an absent field.
- */
-export function specValue(object: KubeObject, key: string): string | null {
-  const value = getFieldByPath(object, specPath(key)) ?? null;
-  return value === null || typeof value === 'string' ? value : `<a ${jsonTypeOf(value)}>`;
+export function specValue(object: KubeObject, key: string): KeyValue {
+  return toKeyValue(getFieldByPath(object, specPath(key)));
+}
+
+/** Whether the field is a part of the data of a Secret that the object wraps, or contains such data. */
+export function fieldHoldsSecretData(object: KubeObject, key: string): boolean {
+  return specValue(withSecretDataRedacted(object), key) !== specValue(object, key);
 }
 
 export function countMissingParentMaps(object: KubeObject, key: string): number {
@@ -32,26 +33,30 @@ export function countMissingParentMaps(object: KubeObject, key: string): number 
   return parents.filter((_, depth) => !isRecord(getFieldByPath(object, parents.slice(0, depth + 1)))).length;
 }
 
-/** Why the field below `spec` cannot be set to a string. This looks only at the object, and not at its schema. */
-export function whyFieldCannotBeString(object: KubeObject, key: string): Reason | undefined {
+/** Why the object has no place for the field. This looks only at the object, and not at its schema. */
+export function whyFieldCannotBeReached(object: KubeObject, key: string): Reason | undefined {
   if (KIND_WITHOUT_SPEC.test(object.kind) && BUILT_IN_GROUP.test(apiGroupOf(object.apiVersion))) {
     return reason('kind-has-no-spec', { kind: object.kind });
   }
   const path = specPath(key);
-  for (let depth = 1; depth <= path.length; depth++) {
+  for (let depth = 1; depth < path.length; depth++) {
     const partialPath = path.slice(0, depth);
     const actual = jsonTypeOf(getFieldByPath(object, partialPath) ?? null);
-    const expected = depth === path.length ? 'string' : 'map';
-    if (actual !== 'null' && actual !== expected) {
-      return reason('wrong-field-type', { path: `.${specKey(partialPath)}`, actual, expected });
+    if (actual !== 'null' && actual !== 'map') {
+      return reason('wrong-field-type', { path: `.${specKey(partialPath)}`, actual, expected: 'map' });
     }
   }
   return undefined;
 }
 
-export function jsonTypeOf(value: unknown): JsonType {
-  if (value === null) return 'null';
-  if (typeof value === 'object') return Array.isArray(value) ? 'list' : 'map';
-  if (typeof value === 'string') return 'string';
-  return typeof value === 'boolean' ? 'boolean' : 'number';
+/** `mayChangeType` is true for `:=`. A plain `=` replaces only a string. */
+export function whyFieldCannotBeSet(object: KubeObject, key: string, mayChangeType: boolean): Reason | undefined {
+  const unreachable = whyFieldCannotBeReached(object, key);
+  if (unreachable) return unreachable;
+  const path = `.spec.${key}`;
+  if (mayChangeType) return fieldHoldsSecretData(object, key) ? reason('field-holds-secret-data', { path }) : undefined;
+  const value = specValue(object, key);
+  return isTyped(value)
+    ? reason('wrong-field-type', { path, actual: typeOfValue(value), expected: 'string' })
+    : undefined;
 }

@@ -5,9 +5,14 @@ import {
   type OpenApiSchema,
   readOpenApiSchemas,
 } from '../cluster/openapi-schemas.ts';
+import type { ValuePath } from '../model/annotation-maps/role.ts';
 import type { Change } from '../model/change.ts';
+import type { SchemaProblem } from '../model/diagnostics/codes/run.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
-import { specKey, specPath } from '../model/spec.ts';
+import { isRecord } from '../model/object.ts';
+import { describeServerChangePath } from '../model/server-changes.ts';
+import { specPath } from '../model/spec.ts';
+import { fromKeyValue, jsonTypeOf } from '../model/typed-value.ts';
 import { compileRegexTest } from '../select/regex.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { closestSpelling } from '../text/wording.ts';
@@ -15,7 +20,7 @@ import { UsageError } from '../util/errors.ts';
 import type { Plan, PlanItem } from './plan.ts';
 
 /**
- * Fails each object that would get a field which its kind does not have, or a string where its kind takes a number.
+ * Fails each object that would get a field which its kind does not have, or a value of the wrong type.
  * The server would refuse that patch, and the preview should say so.
  */
 export async function checkSpecAgainstSchemas(plan: Plan<ClusterWriteTarget>): Promise<Plan<ClusterWriteTarget>> {
@@ -23,7 +28,7 @@ export async function checkSpecAgainstSchemas(plan: Plan<ClusterWriteTarget>): P
   const items: PlanItem<ClusterWriteTarget>[] = [];
   for (const item of plan.items) {
     const { ref, changes } = item.preview;
-    const toCheck = changes.filter(({ field, from, to }) => field === 'spec' && (from === null || isIntegerText(to)));
+    const toCheck = changes.filter(needsCheck);
     if (item.is !== 'pending' || toCheck.length === 0) {
       items.push(item);
       continue;
@@ -38,30 +43,65 @@ export async function checkSpecAgainstSchemas(plan: Plan<ClusterWriteTarget>): P
   return { ...plan, items };
 }
 
-function schemaProblem({ byKind, resolve }: ApiVersionSchemas, kind: string, { key, to }: Change): Reason | undefined {
-  const names = specPath(key);
-  const pathTo = (depth: number) => `.${specKey(names.slice(0, depth))}`;
-  let schema = byKind.get(kind) ?? {};
-  for (const [depth, name] of names.entries()) {
-    const { type = 'object', properties = {}, additionalProperties } = schema;
-    if (type !== 'object') return reason('schema-mismatch', { problem: 'not a map', kind, path: pathTo(depth), type });
-    const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
-    if (typeof declared === 'object') schema = resolve(declared);
-    else if (keepsUnknownFields(schema) || !schema.properties) return undefined;
-    else {
-      const closestField = closestSpelling(name, Object.keys(properties));
-      return reason('schema-mismatch', { problem: 'no such field', kind, path: pathTo(depth + 1), closestField });
-    }
-  }
-  const path = pathTo(names.length);
-  if (isIntegerText(to) && schemaRejectsNumericString(schema, to))
-    return reason('schema-mismatch', { problem: 'digits not allowed', kind, path });
-  const { type = 'string' } = schema;
-  return type === 'string' ? undefined : reason('schema-mismatch', { problem: 'not a string', kind, path, type });
+/** A string that replaces a string fits the schema, unless the field also takes numbers. */
+function needsCheck({ field, from, to }: Change): boolean {
+  return field === 'spec' && (typeof from !== 'string' || typeof to !== 'string' || isIntegerText(to));
 }
 
-function isIntegerText(value: string | null): value is string {
-  return value !== null && /^[-+]?\d{1,19}$/.test(value);
+function schemaProblem(schemas: ApiVersionSchemas, kind: string, { key, to }: Change): Reason | undefined {
+  const names = specPath(key);
+  const value = names.reduceRight((inner, name) => ({ [name]: inner }), fromKeyValue(to));
+  const mismatch = (path: ValuePath, problem: SchemaProblem) =>
+    reason('schema-mismatch', { kind, path: describeServerChangePath(path), ...problem });
+
+  function check(value: unknown, schema: OpenApiSchema, path: ValuePath): Reason | undefined {
+    const problem = typeProblem(value, schema, path.length < names.length);
+    if (problem) return mismatch(path, problem);
+    if (Array.isArray(value)) {
+      const itemSchema = schemas.resolve(schema.items ?? {});
+      return value.map((item, index) => check(item, itemSchema, [...path, index])).find(Boolean);
+    }
+    const members = isRecord(value) ? Object.entries(value) : [];
+    return members.map(([name, member]) => checkMember(member, name, schema, [...path, name])).find(Boolean);
+  }
+
+  function checkMember(value: unknown, name: string, parent: OpenApiSchema, path: ValuePath): Reason | undefined {
+    const { properties = {}, additionalProperties, required = [] } = parent;
+    const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
+    if (typeof declared !== 'object') {
+      if (keepsUnknownFields(parent) || !parent.properties) return undefined;
+      return mismatch(path, { problem: 'no such field', closestField: closestSpelling(name, Object.keys(properties)) });
+    }
+    if (value !== null) return check(value, schemas.resolve(declared), path);
+    return required.includes(name) && !declared.default ? mismatch(path, { problem: 'required' }) : undefined;
+  }
+
+  return check(value, schemas.byKind.get(kind) ?? {}, []);
+}
+
+/** `isParent` is true for a map on the way to the field. */
+function typeProblem(value: unknown, schema: OpenApiSchema, isParent: boolean): SchemaProblem | undefined {
+  const { type, format } = schema;
+  if (isParent) return type && type !== 'object' ? { problem: 'not a map', type } : undefined;
+  if (typeof value === 'string') {
+    if (isIntegerText(value) && schemaRejectsNumericString(schema, value)) return { problem: 'digits not allowed' };
+    return type && type !== 'string' ? { problem: 'not a string', type } : undefined;
+  }
+  const actual = jsonTypeOf(value);
+  const isIntOrString = schema['x-kubernetes-int-or-string'] || format === 'int-or-string';
+  const described = typeof value === 'object' ? `a ${actual}` : String(value);
+  if (isIntOrString || type === 'integer') {
+    const bits = format === 'int32' ? 32 : 64;
+    const isInteger = typeof value === 'bigint' || Number.isInteger(value);
+    if (isInteger && BigInt.asIntN(bits, BigInt(value as number)) === BigInt(value as number)) return undefined;
+    return { problem: 'wrong type', type: isInteger ? `int${bits}` : (type ?? 'integer or string'), value: described };
+  }
+  const openApiType = actual === 'list' ? 'array' : actual === 'map' ? 'object' : actual;
+  return type && type !== openApiType ? { problem: 'wrong type', type, value: described } : undefined;
+}
+
+function isIntegerText(value: string): boolean {
+  return /^[-+]?\d{1,19}$/.test(value);
 }
 
 /** An int-or-string field of a custom resource accepts any string, unless its schema has a pattern. */

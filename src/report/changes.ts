@@ -1,21 +1,33 @@
+import { tryParseJson } from '../formats/json.ts';
 import { type Change, findRemovalOfRenamedKey } from '../model/change.ts';
 import { ruleNames } from '../model/decision.ts';
+import type { JsonType } from '../model/diagnostics/codes/rules.ts';
 import { type Field, isAnnotations } from '../model/field.ts';
 import { formatKeyAndPath } from '../model/member-path.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { holdsSecretData, REDACTED } from '../model/secrets.ts';
 import { describeServerChangePath } from '../model/server-changes.ts';
+import { isTyped, type KeyValue, textOfValue, typeOfValue } from '../model/typed-value.ts';
 import { escapeForTerminal } from '../text/printable.ts';
 import { type ChangedPart, changedParts } from './changed-parts.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from './columns.ts';
 import { ABSENT_VALUE, DELETED_VALUE, formatValue } from './values.ts';
 
+/** A change as a record has it. Scripts expect text, so a value of another type is JSON, with its type beside it. */
+export interface RecordedChange extends Pick<Change, 'field' | 'key'> {
+  from: string | null;
+  to: string | null;
+  fromType?: JsonType;
+  toType?: JsonType;
+}
+
 /** A change as a person thinks of it. A rename is one change, from the value of `oldKey`, and not a removal and an addition. */
-export type ReadableChange = Pick<Change, 'field' | 'key' | 'from' | 'to' | 'file' | 'line'> & {
-  oldKey?: string;
-  /** Set if `from` and `to` are one item or one member of the value. */
-  part?: ChangedPart['part'];
-};
+export type ReadableChange = RecordedChange &
+  Pick<Change, 'file' | 'line'> & {
+    oldKey?: string;
+    /** Set if `from` and `to` are one item or one member of the value. */
+    part?: ChangedPart['part'];
+  };
 
 const FIELD_PREFIXES: Partial<Record<Field, string>> = {
   labels: 'label ',
@@ -25,26 +37,33 @@ const FIELD_PREFIXES: Partial<Record<Field, string>> = {
 };
 
 /** The changes of an object without Secret data, and with only the fields that `-o jsonl` prints. */
-export function redactedChanges({ ref, changes }: ObjectResult): Change[] {
+export function redactedChanges({ ref, changes }: ObjectResult): RecordedChange[] {
   return changes.map(({ field, key, from, to, source, deletion }) => {
-    if (deletion === 'removed') return { field, key, from: DELETED_VALUE, to };
+    if (deletion === 'removed') return { field, key, from: DELETED_VALUE, to: textOfValue(to) };
     const isSecret = [from, to].some(
       (value) => holdsSecretData(ref, key, value) || holdsSecretData(ref, source, value),
     );
-    const shown = (value: string | null) => (isSecret ? value && REDACTED : value);
-    return { field, key, from: shown(from), to: deletion === 'added' ? DELETED_VALUE : shown(to) };
+    const shown = (value: KeyValue) => (isSecret ? textOfValue(value) && REDACTED : textOfValue(value));
+    const [fromType, toType] = [from, to].map((value) => (isTyped(value) ? typeOfValue(value) : undefined));
+    return { field, key, from: shown(from), to: deletion === 'added' ? DELETED_VALUE : shown(to), fromType, toType };
   });
 }
 
 export function changesForReaders(object: ObjectResult): ReadableChange[] {
   const changes = redactedChanges(object).map(
-    (change, index): Change => ({ ...change, file: object.changes[index]?.file, line: object.changes[index]?.line }),
+    (change, index): ReadableChange => ({
+      ...change,
+      file: object.changes[index]?.file,
+      line: object.changes[index]?.line,
+    }),
   );
   const removals = new Set(changes.filter(({ to }) => to === null));
   const renamedAway = new Set<Change>();
   const readable = changes.map((change, index): ReadableChange => {
     const source =
-      change.from === null ? findRemovalOfRenamedKey(object.changes[index] as Change, [...removals]) : undefined;
+      change.from === null && change.field !== 'spec'
+        ? findRemovalOfRenamedKey(object.changes[index] as Change, [...removals])
+        : undefined;
     if (!source) return change;
     removals.delete(source);
     renamedAway.add(source);
@@ -55,8 +74,17 @@ export function changesForReaders(object: ObjectResult): ReadableChange[] {
 
 function splitIntoParts(change: ReadableChange): ReadableChange[] {
   const { field, from, to, oldKey } = change;
+  if (field === 'spec') return [asJsonIfAmbiguous(change)];
   const parts = isAnnotations(field) && oldKey === undefined && from !== null && to !== null && changedParts(from, to);
   return parts ? parts.map((part) => ({ ...change, ...part })) : [change];
+}
+
+/** If a value of a field is typed or looks so, both sides are shown like a member: as JSON, with quotes around a string. */
+function asJsonIfAmbiguous(change: ReadableChange): ReadableChange {
+  const { from, to, fromType, toType } = change;
+  if (![from, to].some((text) => text !== null && tryParseJson(text) !== undefined)) return change;
+  const asJson = (text: string | null, type?: JsonType) => (text === null || type ? text : JSON.stringify(text));
+  return { ...change, from: asJson(from, fromType), to: asJson(to, toType), part: [] };
 }
 
 /** A member is shown as JSON, so that the number 5 and the string "5" look different. */

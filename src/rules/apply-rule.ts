@@ -12,6 +12,7 @@ import { getFieldByPath, type KubeObject } from '../model/object.ts';
 import { isInPodTemplate } from '../model/pod-template.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import { specPath } from '../model/spec.ts';
+import { fromKeyValue, hasNullInside, textOfValue } from '../model/typed-value.ts';
 import { selectionNamesMember } from '../select/selection.ts';
 import { filterHasPath } from '../select/where/analyze-filter.ts';
 import type { CompiledRule } from './compiled-rule.ts';
@@ -45,7 +46,7 @@ export function applyRule(rule: CompiledRule, object: KubeObject, { isRecorded, 
 
   // If the new key of a rename has the value already, removing the old key is safe only while that stays true.
   const requires = requestedChanges.flatMap(({ field, key, from, to, renamed }) =>
-    renamed && to !== null && from === to ? { field, key, value: to } : [],
+    renamed && typeof to === 'string' && from === to ? { field, key, value: to } : [],
   );
   return requires.length > 0 ? { ...decision, patchDetails: { requires } } : decision;
 }
@@ -56,7 +57,7 @@ function findChangesSinceExport({ expectedChanges = [] }: CompiledRule, object: 
     const current = currentValue(object, { field, key });
     if (current === from || current === to) return [];
     if (holdsSecretData(object, key)) return { field, key, holdsSecretData: true };
-    return { field, key, holdsSecretData: false, exported: from, current };
+    return { field, key, holdsSecretData: false, exported: textOfValue(from), current: textOfValue(current) };
   });
   return cells.length > 0 ? reason('changed-since-export', { cells }) : undefined;
 }
@@ -83,6 +84,8 @@ function mayOverwrite(
   if (from === null || to === null || edit.action === 'rewrite') return true;
   if (overwrite !== undefined) return overwrite;
   if (edit.overwritesByDefault) return true;
+  // To Kubernetes, false is the same as not set, and the server writes it as the default of fields such as `suspend`.
+  if (fromKeyValue(from) === false && fromKeyValue(to) === true) return true;
   if (field === 'spec') return selection.filters.some((filter) => filterHasPath(filter, specPath(key)));
   if (!isAnnotations(field)) return false;
   const isNamedByReplace = edits.some((other) => other.action === 'rewrite' && patternMatchesKey(other.key, key));
@@ -97,6 +100,8 @@ export function whyChangesCannotBeRecorded(object: KubeObject, changes: Change[]
 
 export function whyLiveObjectCannotBePatched(object: KubeObject, changes: Change[]): Reason | undefined {
   if (!object.metadata.uid || !object.metadata.resourceVersion) return reason('no-resource-version', {});
+  const withNull = changes.find(({ from }) => hasNullInside(fromKeyValue(from)));
+  if (withNull) return reason('field-holds-null', { path: `.spec.${withNull.key}` });
   // The server lets the pod template of a Job change only while the Job is suspended.
   const hasImmutableTemplate =
     object.apiVersion === 'batch/v1' && object.kind === 'Job' && getFieldByPath(object, ['spec', 'suspend']) !== true;

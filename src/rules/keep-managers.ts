@@ -1,6 +1,7 @@
 import {
   type ApplierOwnedKey,
   type Change,
+  changesOfMembers,
   fieldKeyId,
   findRemovalOfRenamedKey,
   objectBeforeChanges,
@@ -76,6 +77,7 @@ function withHandBacks(evaluation: Evaluation, ownedKeys: ApplierOwnedKey[]): Ev
 function keysToHandBack(object: KubeObject, changes: Change[]): ApplierOwnedKey[] {
   const removals = changes.filter(({ to }) => to === null);
   return changes
+    .flatMap(changesOfMembers)
     .filter((change) => change.to !== null || isInAtomicField(object, change))
     .flatMap((change) => {
       const oldKey = findRemovalOfRenamedKey(change, removals);

@@ -57,7 +57,8 @@ function literalValues({ conditions, edits }: ClausesToCheck): LiteralValue[] {
   return [
     ...conditions.flatMap(comparedValues),
     ...edits.flatMap(({ value: edit, ...clause }) => {
-      if (edit.action === 'set') return { ...clause, key: edit.key, value: edit.value };
+      if (edit.action === 'set' && typeof edit.value === 'string' && !edit.mayChangeType)
+        return { ...clause, key: edit.key, value: edit.value };
       const part = partOf(edit);
       if (part?.type !== 'set-member' || part.text === undefined) return [];
       return { ...clause, key: formatKeyAndPath(edit.key, part.path), value: part.text };

@@ -6,7 +6,7 @@ import { type Evaluation, failed } from '../model/decision.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, fieldPath } from '../model/field.ts';
 import { getFieldByPath, type KubeObject } from '../model/object.ts';
-import { jsonTypeOf } from '../model/spec.ts';
+import { jsonTypeOf } from '../model/typed-value.ts';
 import { selectedAnnotations } from '../select/selection.ts';
 import { type EvaluationOptions, whyLiveObjectCannotBePatched } from './apply-rule.ts';
 import { combineDecisions } from './combine-decisions.ts';

@@ -12,7 +12,7 @@ test.for([
     /--replace writes "\{.metadata.namespace\}" into a as plain text.*--set-from/s,
   ],
   ['--set a={$.metadata.name}', /as plain text/],
-  ['--remove spec.x', /--remove removes an annotation called spec.x, not a field.*kubectl patch/s],
+  ['--remove spec.x', /--remove removes an annotation called spec.x, not a field.*--set-field .spec.x:=null/s],
   ['--remove spec.*', /called spec.\*, not a field/],
   ['--remove-label spec.x', /removes a label called spec.x/],
   ['--remove metadata.annotations.owner', /not a field.*without its path: owner/s],

@@ -68,8 +68,11 @@ describe('--set-from', () => {
 
 describe('--set-field', () => {
   test.for([
-    [['.spec.on=true', '--overwrite'], '.spec.on is a boolean, not a string'],
-    [['.spec.ports.name=x'], '.spec.ports is a list, not a map'],
+    [['.spec.on=true', '--overwrite'], '.spec.on is a boolean, not a string; use .spec.on:=JSON to set a boolean'],
+    [
+      ['.spec.ports.name=x'],
+      '.spec.ports is a list, not a map; for a field inside a list, use kubectl set or kubectl patch',
+    ],
     [['.spec.type=x'], 'field .spec.type already has another value; use --overwrite to replace it'],
     [['.spec.type=x', '--match', '!type'], 'field .spec.type already has another value; use --overwrite to replace it'],
     [

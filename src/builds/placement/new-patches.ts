@@ -3,6 +3,7 @@ import { formatJsonPointer } from '../../manifests/nested/json-pointer.ts';
 import { pathOfFirstList } from '../../model/annotation-maps/path.ts';
 import { type Change, fieldKeyPath, objectAfterChanges, toMergePatch } from '../../model/change.ts';
 import { getFieldByPath, type KubeObject, type Metadata } from '../../model/object.ts';
+import { typeOfValue } from '../../model/typed-value.ts';
 import { sharesValueWithOtherMaps } from './layer-index.ts';
 import type { Placement } from './place-changes.ts';
 import type { PatchList } from './wanted-change.ts';
@@ -30,7 +31,7 @@ export function objectAsPatched(probed: KubeObject, list: PatchList): KubeObject
  * The entries that make the changes in one object. `object` and `others` are as the patch finds them.
  *
  * A strategic merge patch reads best. It gets no `target`, because kustomize then writes `key: null` as the string "null".
- * A JSON patch is needed for a map in a list, for a value that other maps share, and if the name alone also fits another object.
+ * A JSON patch is needed for a map in a list, for a list that is replaced, for a value that other maps share, and if the name alone also fits another object.
  */
 export function patchEntries(
   list: PatchList,
@@ -46,6 +47,7 @@ export function patchEntries(
   const needsJsonPatch = ({ wanted, method }: Placement) =>
     method.startsWith('json') ||
     isAmbiguous ||
+    typeOfValue(wanted.change.from) === 'list' ||
     pathOfFirstList(fieldKeyPath(kind, wanted.change)) ||
     sharesValueWithOtherMaps(wanted);
   const forJsonPatch = placements.filter(needsJsonPatch).map(({ wanted }) => wanted.change);

@@ -1,9 +1,11 @@
+import { setField } from '../../manifests/edit/changes-as-edit.ts';
 import type { KeyEdit } from '../../manifests/edit/file-edit.ts';
 import { describeNestedPath } from '../../manifests/nested/nested-path.ts';
 import { type Change, currentValue, fieldKeyId, fieldKeyPath } from '../../model/change.ts';
 import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import { annotationsFieldFor, type FieldKey, isInMetadata } from '../../model/field.ts';
 import { toObjectRef } from '../../model/object.ts';
+import { type KeyValue, textOfValue } from '../../model/typed-value.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { displayPath, isInFolder } from '../repository.ts';
 import type { Layer } from '../trace/layer.ts';
@@ -142,7 +144,7 @@ function renameInLayer(
   };
   if (!uses.every(agrees)) return undefined;
 
-  const value = isWinner && addition.to !== layer.entries[source] ? addition.to : undefined;
+  const value = isWinner && addition.to !== layer.entries[source] ? textOfValue(addition.to) : undefined;
   // `op: replace` needs the key in a lower layer. Unless one is renamed too, `set` makes it an `op: add`.
   const isRenamedMap = (other: Layer) =>
     !other.jsonPatchField && Object.hasOwn(other.entries, source) && renameInLayer(other, target, removal, context);
@@ -243,7 +245,15 @@ function setInLayer(layer: Layer, { target, change, isNested }: WantedChange, co
   // With a `source`, a copy of `op: replace` would keep that `op`, although the lower layers lack the new key.
   const hasSource = !layer.jsonPatchField && change.source !== undefined && Object.hasOwn(layer.entries, change.source);
   const source = hasSource ? change.source : undefined;
-  const edits: LayerEdit[] = [{ layer, edit: { action: 'set', key, value: change.to, source } }];
+  const edits: LayerEdit[] = [
+    {
+      layer,
+      edit:
+        change.field === 'spec'
+          ? setField(key, change.to)
+          : { action: 'set', key, value: textOfValue(change.to), source },
+    },
+  ];
   return findRuledOut(edits, context) ?? obstacleOf(layer, objections, isNested) ?? edits;
 }
 
@@ -286,14 +296,16 @@ function wins(layer: Layer, { target, fieldKey }: LayerUse): boolean {
 }
 
 function deletionsOf({ target, fieldKey }: LayerUse): Layer[] {
-  return target.trace.layersOf(fieldKey).filter(({ deletedKeys }) => deletedKeys.includes(fieldKey.key));
+  return target.trace
+    .layersOf(fieldKey)
+    .filter((layer) => layer.deletedKeys.includes(keyInLayer(layer, target, fieldKey)));
 }
 
 function changeOf({ target, fieldKey }: Omit<LayerUse, 'layer'>): Change | undefined {
   return target.changes.find((change) => fieldKeyId(change) === fieldKeyId(fieldKey));
 }
 
-function valueWanted(use: LayerUse): string | null {
+function valueWanted(use: LayerUse): KeyValue {
   const change = changeOf(use);
   return change ? change.to : currentValue(use.target.object, use.fieldKey);
 }

@@ -1,10 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import { formatJsonPointer } from '../../manifests/nested/json-pointer.ts';
+import { pathStartsWith } from '../../manifests/read/yaml-path.ts';
 import { isAnnotationMapName } from '../../model/annotation-maps/role.ts';
 import { fieldKeyPath } from '../../model/change.ts';
 import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import { toObjectRef } from '../../model/object.ts';
 import { holdsSecretData, isSecret } from '../../model/secrets.ts';
+import { type KeyValue, textOfValue, toKeyValue } from '../../model/typed-value.ts';
 import type { LayerIndex } from '../placement/layer-index.ts';
 import type { LayerEdit, Placement } from '../placement/place-changes.ts';
 import { patchListOf } from '../placement/wanted-change.ts';
@@ -63,14 +64,14 @@ export function findCauses(
     const obstacle = obstacleOf(difference, build.name);
     const unfulfilled = ownPlacements.find(
       ({ wanted: { target, change } }) =>
-        target.index === difference.index &&
-        isDeepStrictEqual(fieldKeyPath(target.object.kind, change), difference.path),
+        target.index === difference.index && pathStartsWith(difference.path, fieldKeyPath(target.object.kind, change)),
     );
     // A patch with a `target` builds `key: null` as the string "null". Another patch of the build may still do.
     const badDeletion =
       difference.actual === 'null' ? unfulfilled?.edits.find(({ edit }) => edit.value === null) : undefined;
     if (unfulfilled) return [{ placement: unfulfilled, edit: badDeletion, obstacle }];
-    const hasValue = (text: unknown, value: string | null) => Boolean(value) && String(text).includes(String(value));
+    const hasValue = (text: unknown, value: KeyValue) =>
+      Boolean(value) && String(text).includes(String(textOfValue(value)));
     return narrowDown(suspects, [
       (suspect) => {
         const { from, to } = suspect.placement.wanted.change;
@@ -101,8 +102,7 @@ function narrowDown(suspects: Suspect[], tests: ((suspect: Suspect) => boolean)[
 /** Only annotations and labels are shown with their values, as any other field may hold a password. */
 function obstacleOf({ object, path, expected, actual }: Difference, build: string): Obstacle {
   const isMetadata = isAnnotationMapName(path.at(-2)) || path.at(-2) === 'labels';
-  const asText = (value: unknown) =>
-    value === undefined ? null : typeof value === 'object' ? JSON.stringify(value) : String(value);
+  const asText = (value: unknown) => (value === null ? 'null' : textOfValue(toKeyValue(value)));
   const values = { expected: asText(expected), actual: asText(actual) };
   const isShown =
     isMetadata &&

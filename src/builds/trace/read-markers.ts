@@ -7,6 +7,7 @@ import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { currentValue, fieldKeyId, fieldKeyPath } from '../../model/change.ts';
 import { type Field, type FieldKey, fieldPath, hasPodTemplate, isInMetadata, mapFields } from '../../model/field.ts';
 import { getFieldByPath, type KubeObject } from '../../model/object.ts';
+import { textOfValue } from '../../model/typed-value.ts';
 import type { Layer, ObjectTrace, SourceLine, SourcePlace } from './layer.ts';
 import { keysOf } from './map-marks.ts';
 import { type Mark, markIdsIn, winnerKey } from './markers.ts';
@@ -71,7 +72,7 @@ export class TracedObject implements ObjectTrace {
   explains(fieldKey: FieldKey): boolean {
     const value = currentValue(this.#object, fieldKey);
     const winner = this.winnerOf(fieldKey);
-    return value === null || winner?.entries[keyIn(winner, fieldKey)] === value;
+    return value === null || winner?.entries[keyIn(winner, fieldKey)] === textOfValue(value);
   }
 
   layersOf(fieldKey: FieldKey): Layer[] {

@@ -7,6 +7,7 @@ import type { RelatedFile } from '../../manifests/read/related-files.ts';
 import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { getFieldByPath, isRecord } from '../../model/object.ts';
+import { textOfValue, toKeyValue } from '../../model/typed-value.ts';
 import type { LayerKind, SourcePlace } from './layer.ts';
 import { keyAsTyped } from './rewrite-text.ts';
 
@@ -46,7 +47,7 @@ function partsOfDocument(top: Omit<SourcePlace, 'kind'>, document: SourceDocumen
     textAt(path) {
       const scalar = valueAtPath(value, [...start, ...path]);
       if (typeof scalar === 'string') return scalar;
-      if (typeof scalar === 'object') return JSON.stringify(scalar);
+      if (typeof scalar === 'object') return textOfValue(toKeyValue(scalar)) ?? 'null';
       asText ??= parseYaml(document.text, { asText: true });
       const typed = [...start, ...path].reduce((parent, key) => valueAtPath(parent, [keyAsTyped(parent, key)]), asText);
       return String(typed ?? scalar);

@@ -42,7 +42,10 @@ export async function planStoredEdits(
   const selectedByWas = loaded.edits.filter(({ ref }) => oldValueSelection?.identities.has(liveObjectId(ref)) ?? true);
   const { edits, diagnostics: narrowingErrors } = await narrowStoredEdits(selectedByWas, clusters, narrowing);
 
-  const readsValues = edits.some(({ ruleResults }) => ruleResults.some(({ reads, map }) => reads?.length || map));
+  const readsValues = edits.some(
+    ({ changes, ruleResults }) =>
+      changes.some(({ field }) => field === 'spec') || ruleResults.some(({ reads, map }) => reads?.length || map),
+  );
   const view = await responseFormatFor(output, readsValues);
   const source = storedEditsSource(clusters, {
     edits,

@@ -1,9 +1,10 @@
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { readAnnotationsOrLabels } from '../../model/field.ts';
+import { fromKeyValue, type KeyValue, textOfValue } from '../../model/typed-value.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { AnnotationMap } from '../nested/annotation-maps.ts';
 import type { Manifest } from '../read/manifest.ts';
-import type { KeyEdit, MapEdit } from './file-edit.ts';
+import type { KeyEdit, MapEdit, NewKeyValue } from './file-edit.ts';
 
 /** The edits of the maps that the changes of an object are in. */
 export function mapEditsForObject({ object, path }: Manifest, changes: Change[]): MapEdit[] {
@@ -13,15 +14,18 @@ export function mapEditsForObject({ object, path }: Manifest, changes: Change[])
     const first = group[0] as Change;
     const nestedPath = [[...path, ...mapPathOf(first)]];
     if (first.field === 'spec') {
-      return {
-        nestedPath,
-        keys: keyEditsFor([{ ...first, key: fieldKeyPath(object.kind, first).at(-1) as string }], {}, true),
-      };
+      const key = fieldKeyPath(object.kind, first).at(-1) as string;
+      return { nestedPath, keys: [first.to === null ? { action: 'remove', key } : setField(key, first.to)] };
     }
     const keys = keyEditsFor(group, readAnnotationsOrLabels(object, first.field), true);
     const whenEmpty = group.some(({ keepsMap }) => keepsMap) ? undefined : 'remove with parents';
     return { nestedPath, keys, whenEmpty, holdsOnlyStrings: true };
   });
+}
+
+/** Sets a field below `spec`. `key` is its name in its map. */
+export function setField(key: string, value: KeyValue): KeyEdit {
+  return { action: 'set', key, value: fromKeyValue(value) as NewKeyValue, mayChangeType: true };
 }
 
 /** For a map that is not an object's own. A renamed value keeps its type, as a chart may render `9090` and `"9090"` differently. */
@@ -40,7 +44,9 @@ function keyEditsFor(changes: Change[], values: Record<string, string | null>, w
   function rename(source: string, key: string, value: string | null): KeyEdit {
     return { action: 'rename', key, source, value: !writesStrings && value === values[source] ? undefined : value };
   }
-  return changes.flatMap(({ key, from, to, source, renamed, renamedTo, deletion }): KeyEdit | KeyEdit[] => {
+  return changes.flatMap((change): KeyEdit | KeyEdit[] => {
+    const { key, source, renamed, renamedTo, deletion } = change;
+    const [from, to] = [textOfValue(change.from), textOfValue(change.to)];
     if (to !== null || deletion === 'added') {
       return renamed && source !== undefined ? rename(source, key, to) : { action: 'set', key, value: to, source };
     }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
 import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
@@ -111,6 +112,10 @@ export function addMapEdit(
   for (const keyEdit of edit.keys) {
     const { key, value, source = key } = keyEdit;
     const oldValue = valueAtPath(map, [source]);
+    if (keyEdit.action === 'set' && keyEdit.mayChangeType) {
+      tree.set(key, treeToReplace(oldValue, value, owner));
+      continue;
+    }
     if (value !== undefined && !edit.holdsOnlyStrings && typeof (oldValue ?? '') === 'object') {
       return reason('nested-value-not-text', { key: source });
     }
@@ -127,4 +132,16 @@ export function addMapEdit(
     for (let depth = 1; depth <= path.length; depth++) root.at(path.slice(0, depth)).isRemovedIfEmpty = true;
   }
   return undefined;
+}
+
+/** A map is changed key by key, so that the entries which stay keep their order, spelling and comments. */
+function treeToReplace(before: unknown, after: unknown, owner: FileEdit): EditTree {
+  if (!hasEntries(before) || !hasEntries(after))
+    return new EditTree({ value: after, isRemoved: after === undefined }, [owner]);
+  const tree = new EditTree({}, [owner]);
+  for (const key of Object.keys({ ...before, ...after })) {
+    const [oldValue, value] = [valueAtPath(before, [key]), valueAtPath(after, [key])];
+    if (!isDeepStrictEqual(oldValue, value)) tree.set(key, treeToReplace(oldValue, value, owner));
+  }
+  return tree;
 }

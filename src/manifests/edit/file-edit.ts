@@ -27,17 +27,17 @@ export interface MapEdit {
 }
 
 /** `null` writes `key: null`, or a `remove` operation in a JSON patch. */
-export type ScalarValue = string | number | boolean | null;
+export type NewKeyValue = string | number | bigint | boolean | object | null;
 
 export type KeyEdit =
   | { action: 'remove'; key: string; value?: never; source?: never }
-  /** `source` is the key that the value is copied from. */
-  | { action: 'set'; key: string; value: ScalarValue; source?: string }
+  /** `source` is the key that the value is copied from. Without `mayChangeType`, a map or a list is not replaced. */
+  | { action: 'set'; key: string; value: NewKeyValue; source?: string; mayChangeType?: boolean }
   /**
    * Without a `value`, the key gets the value of `source` as it is typed. If another edit removes or replaces `source`,
    * the key also takes over its entry, with the place, style, anchor and comment.
    */
-  | { action: 'rename'; key: string; value?: ScalarValue; source: string };
+  | { action: 'rename'; key: string; value?: NewKeyValue; source: string };
 
 /** Records that some edits of a file cannot be made. The others are still made. */
 export type Refuse = (edits: FileEdit[], reason: Reason) => void;

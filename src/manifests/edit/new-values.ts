@@ -1,3 +1,4 @@
+import { stringify } from 'lossless-json';
 import { isScalar, isSeq, type ParsedNode } from 'yaml';
 import { changeAt, hasEntries, type ValueChange } from './edit-tree.ts';
 import { findNodeInMap, followAlias } from './find-node.ts';
@@ -9,15 +10,15 @@ import type { SyntaxTree } from './syntax-tree.ts';
 export function newValue(tree: SyntaxTree, original: ParsedNode | null | undefined, change: ValueChange): NewValue {
   const { after, edit } = change;
   if (typeof after === 'string') return after;
-  if (hasEntries(after)) return newEntries(tree, original, change, Object.keys(after));
-  const node = followAlias(tree, original);
+  const node = edit?.value === undefined ? followAlias(tree, original) : undefined;
+  if (hasEntries(after)) return newEntries(tree, node, change, Object.keys(after));
   if (Array.isArray(after)) {
     const layout = flowLayoutOf('', undefined, 'PLAIN');
     const itemNodes = isSeq<ParsedNode>(node) ? node.items : [];
     const items = after.map((_, index) => newValue(tree, itemNodes[index], changeAt(change, index)));
-    return { yaml: `[${items.map((item) => formatFlowValue(item, layout)).join(', ')}]` };
+    return { yaml: `[${items.map((item) => formatFlowValue(item, layout)).join(', ')}]`, json: stringify(after) };
   }
-  const spelling = edit?.value === undefined && isScalar(node) && node.source;
+  const spelling = isScalar(node) && node.source;
   return { yaml: spelling || (typeof after === 'object' ? JSON.stringify(after) : String(after)) };
 }
 

@@ -4,6 +4,7 @@ import type { AdviceCodes } from './codes/advice.ts';
 import type { BreakageCodes } from './codes/breakage.ts';
 import type { BuildsCodes } from './codes/builds.ts';
 import type { CommandLineCodes } from './codes/command-line.ts';
+import type { FieldsCodes } from './codes/fields.ts';
 import type { HealthCodes } from './codes/health.ts';
 import type { HistoryCodes } from './codes/history.ts';
 import type { ManifestEditsCodes } from './codes/manifest-edits.ts';
@@ -25,6 +26,7 @@ export interface DetailsByCode
     ManifestEditsCodes,
     CommandLineCodes,
     TablesCodes,
+    FieldsCodes,
     SearchCodes,
     NamespacesCodes,
     SourceEditsCodes,

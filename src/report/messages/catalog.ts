@@ -3,6 +3,7 @@ import { adviceMessages } from './advice.ts';
 import { breakageMessages } from './breakage.ts';
 import { buildsMessages } from './builds.ts';
 import { commandLineMessages } from './command-line.ts';
+import { fieldsMessages } from './fields.ts';
 import { healthMessages } from './health.ts';
 import { historyMessages } from './history.ts';
 import { manifestEditsMessages } from './manifest-edits.ts';
@@ -24,6 +25,7 @@ export const messagesByTopic = {
   'The command line': commandLineMessages,
   'Rules and edits': rulesMessages,
   'Items of lists and members of JSON values': valuePartsMessages,
+  'Typed fields': fieldsMessages,
   'Tables and other input files': tablesMessages,
   'Edits that may not do what you meant': adviceMessages,
   'Searching clusters': searchMessages,
@@ -42,6 +44,7 @@ export const messagesByTopic = {
 
 export const messages: Messages<DetailsByCode> = {
   ...rulesMessages,
+  ...fieldsMessages,
   ...manifestEditsMessages,
   ...commandLineMessages,
   ...tablesMessages,

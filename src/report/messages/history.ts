@@ -1,6 +1,8 @@
 import { describeFieldKey } from '../../model/change.ts';
 import type { HistoryCodes } from '../../model/diagnostics/codes/history.ts';
+import { isTyped, type KeyValue, typeOfValue } from '../../model/typed-value.ts';
 import { countWithNoun, listFirstFew, quoted } from '../../text/wording.ts';
+import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
 import type { Messages } from './message.ts';
 
 export const historyMessages: Messages<HistoryCodes> = {
@@ -9,7 +11,10 @@ export const historyMessages: Messages<HistoryCodes> = {
     meaning: 'A key no longer has the value that the plan or the journal recorded, so the object was not changed.',
     action: 'Find out who changed the key. Then make a new plan, or edit the object by hand.',
     text({ field, key, current, recorded, isSecret }) {
-      const show = (value: string | null) => (value === null ? 'absent' : isSecret ? value : quoted(value));
+      const show = (value: KeyValue) => {
+        if (isTyped(value)) return `the ${typeOfValue(value)} ${cutToWidth(value.json, MAX_COLUMN_WIDTH)}`;
+        return value === null ? 'absent' : isSecret ? value : quoted(value);
+      };
       return `${describeFieldKey({ field, key })} has drifted: it is ${show(current)}, and was recorded as ${show(recorded)}`;
     },
   },

@@ -75,16 +75,21 @@ export const rulesMessages: Messages<RulesCodes> = {
   },
   'wrong-field-type': {
     severity: 'error',
-    meaning: '`--set-field` writes a string inside maps, but the field or one of its parents has another type.',
-    action: 'Check the path. To set a value that is not a string, use `kubectl patch` or edit the manifest.',
-    text: ({ path, actual, expected }) => `${path} is ${withArticle(actual)}, not ${withArticle(expected)}`,
+    meaning: 'A parent of the field in `--set-field` is not a map, or a plain `=` would turn the field into a string.',
+    action:
+      'Use `:=` for a value that is not a string. For a field inside a list, use `kubectl set` or `kubectl patch`.',
+    text({ path, actual, expected }) {
+      const problem = `${path} is ${withArticle(actual)}, not ${withArticle(expected)}`;
+      if (expected === 'string') return `${problem}; use ${path}:=JSON to set ${withArticle(actual)}`;
+      return actual === 'list' ? `${problem}; for a field inside a list, use kubectl set or kubectl patch` : problem;
+    },
   },
   'percentage-expected': {
     severity: 'error',
-    meaning: 'The field takes a number or a percentage, and `--set-field` always writes a string.',
-    action: 'Give a percentage such as `25%`. To set a number, use `kubectl patch` or edit the manifest.',
+    meaning: 'The field takes a number or a percentage, and `--set-field` would write another string.',
+    action: 'Give a percentage such as `25%`. To set a number, use `:=`.',
     text: ({ path }) =>
-      `${path} would be set to a string, and a string there must be a percentage such as 25%; to set a number, use kubectl patch or edit the manifest`,
+      `${path} would be set to a string, and a string there must be a percentage such as 25%; to set a number, use :=`,
   },
   'label-used-by-selector': {
     severity: 'error',
@@ -167,7 +172,7 @@ function withArticle(jsonType: string): string {
 
 function hintForPathAsKey({ access, key, bareKey, source }: RulesCodes['key-looks-like-path']): Hint {
   if (bareKey) return `Type the key without its path: ${bareKey}`;
-  if (access === 'removes') return 'To remove a field, use kubectl patch.';
+  if (access === 'removes') return hintWithFlag('set-field', (flag) => `To remove a field, use ${flag} .${key}:=null.`);
   if (access === 'reads') return hintWithFlag('set-from', (flag) => `To read a field, use ${flag} 'KEY={.${key}}'.`);
   const value = source === undefined ? 'VALUE' : `{.metadata.annotations.${source}}`;
   return hintWithFlag('set-field', (flag) => `To set a field, use ${flag} '.${key}=${value}'.`);

@@ -46,8 +46,8 @@ export const runMessages: Messages<RunCodes> = {
   },
   'schema-mismatch': {
     severity: 'error',
-    meaning: "The server's schema does not allow a string at the path of `--set-field`.",
-    action: 'Correct the path. `kubectl explain` lists the fields.',
+    meaning: "The server's schema does not allow the value or the removal at the path of `--set-field`.",
+    action: 'Correct the path or the value. `kubectl explain` lists the fields.',
     text: describeSchemaMismatch,
   },
   'no-longer-matches': {
@@ -135,7 +135,8 @@ export const runMessages: Messages<RunCodes> = {
   },
   'server-changed-field': {
     severity: 'warning',
-    meaning: 'The server changed a field below `spec` that the patch did not name.',
+    meaning:
+      'The server changed a field below `spec` that the patch did not name, or gave a removed field its default.',
     action: 'Check the old and new values in the output. Undo restores the field.',
     text: ({ path }) => `with this patch, the server also changes ${path}`,
   },
@@ -156,11 +157,15 @@ function describeSchemaMismatch(details: RunCodes['schema-mismatch']): string {
     case 'no such field':
       return `the kind ${kind} has no field ${path}${details.closestField ? `. Did you mean ${details.closestField}?` : ''}`;
     case 'not a map':
-      return `${path} is ${{ array: 'a list', integer: 'a number' }[details.type] ?? `a ${details.type}`}, not a map`;
+      return `${path} is ${{ array: 'a list', integer: 'a number' }[details.type] ?? `a ${details.type}`}, not a map${details.type === 'array' ? '; for a field inside a list, use kubectl set or kubectl patch' : ''}`;
     case 'not a string':
-      return `${path} has the type ${details.type}, not string`;
+      return `${path} has the type ${details.type}, not string; use := and JSON to set another type`;
+    case 'wrong type':
+      return `${path} has the type ${details.type}, so it cannot be ${details.value}`;
+    case 'required':
+      return `the kind ${kind} requires ${path}, so it cannot be removed`;
     case 'digits not allowed':
-      return `${path} would be a string of digits, which the schema of ${kind} does not allow; to set a number, use kubectl patch`;
+      return `${path} would be a string of digits, which the schema of ${kind} does not allow; to set a number, use :=`;
   }
 }
 

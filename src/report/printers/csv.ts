@@ -2,10 +2,11 @@ import { stringify } from 'csv-stringify/sync';
 import { fileAndLine, isJudgedInFile, type ObjectRef, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
+import { isTyped } from '../../model/typed-value.ts';
 import { formatTableCell } from '../../rules/table/cell.ts';
 import { headingForAnnotation } from '../../rules/table/header.ts';
 import { escapeLinesForTerminal } from '../../text/printable.ts';
-import { redactedChanges } from '../changes.ts';
+import { type RecordedChange, redactedChanges } from '../changes.ts';
 import { columnNames, readOnlyHeading, valueBeforeEdit } from '../values.ts';
 
 interface CsvOptions {
@@ -35,15 +36,28 @@ export function formatMatchesCsv(objects: ObjectResult[], options: CsvOptions): 
 /** `-o csv` for an edit: one row for each change. */
 export function formatChangesCsv(objects: ObjectResult[], options: CsvOptions): string {
   const names = columnNames(objects, options.columns);
+  const hasTypes = objects.some(({ changes }) => changes.some(({ from, to }) => isTyped(from) || isTyped(to)));
+  const typesOf = ({ from, to, fromType = 'string', toType = 'string' }: RecordedChange) =>
+    hasTypes ? [from === null ? null : fromType, to === null ? null : toType] : [];
   const rows = objects.flatMap((object) =>
-    redactedChanges(object).map(({ field, key, from, to }) => ({
+    redactedChanges(object).map((change) => ({
       ref: object.ref,
-      cells: [object.result, field, key, from, to, ...names.map((name) => valueBeforeEdit(object, name))].map(
-        formatTableCell,
-      ),
+      cells: [
+        object.result,
+        change.field,
+        change.key,
+        change.from,
+        change.to,
+        ...typesOf(change),
+        ...names.map((name) => valueBeforeEdit(object, name)),
+      ].map(formatTableCell),
     })),
   );
-  return formatRows(['result', 'field', 'key', 'from', 'to', ...names], rows, options);
+  return formatRows(
+    ['result', 'field', 'key', 'from', 'to', ...(hasTypes ? ['from type', 'to type'] : []), ...names],
+    rows,
+    options,
+  );
 }
 
 function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] }[], options: CsvOptions): string {

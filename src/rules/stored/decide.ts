@@ -3,7 +3,6 @@ import { findListWithNull } from '../../model/annotation-maps/list-patch.ts';
 import {
   type Change,
   currentValue,
-  type ExtraPatchField,
   objectBeforeChanges,
   removalsOfEmptiedMaps,
   reverseChanges,
@@ -20,7 +19,7 @@ import {
   type ServerChange,
   whyCannotRestore,
 } from '../../model/server-changes.ts';
-import { specPath } from '../../model/spec.ts';
+import { differsOnlyByDefaults, fromKeyValue } from '../../model/typed-value.ts';
 import { whyChangesCannotBeRecorded } from '../apply-rule.ts';
 import type { Candidate } from '../evaluator.ts';
 import { refuseUndoOfOthersValues, shouldUndoKey } from './authorship.ts';
@@ -44,7 +43,7 @@ export function decideStoredEdit(
     // The changes of an undo are reversed, so reversing them again gives the changes of the run.
     copiedChanges: changesCopiedFromOwner(object, reverseChanges(edit.changes), reverseChanges(ownerChanges)),
   };
-  const made = edit.changes.filter((change) => currentValue(object, change) === change.to);
+  const made = edit.changes.filter((change) => isMade(change, object, edit));
   const changes = edit.changes.filter((change) => !made.includes(change) && (!undo || shouldUndoKey(change, undo)));
   const alreadyMade = made.length > 0 ? made : undefined;
   const restores = edit.patchDetails.restores?.filter((restore) => !isRestored(restore, object)) ?? [];
@@ -71,11 +70,7 @@ export function decideStoredEdit(
     restores.map((restore) => whyCannotRestore(restore, object)).find(Boolean);
   if (problem) return failed(problem, changes);
 
-  const extraPatchFields = [
-    ...serviceAccountAliasRemovals(changes),
-    ...patchFieldsToRestore(restores, object),
-    ...removalsOfEmptiedMaps(object, changes),
-  ];
+  const extraPatchFields = [...patchFieldsToRestore(restores, object), ...removalsOfEmptiedMaps(object, changes)];
   return {
     result: 'planned',
     changes,
@@ -84,9 +79,23 @@ export function decideStoredEdit(
       handsBack,
       alreadyMade,
       extraPatchFields,
+      mustBeExact: !mustStillMatch,
       restores: restores.length > 0 ? restores : undefined,
     },
   };
+}
+
+/** If an earlier step of the run wrote a field, the server may have added its defaults to the planned value. */
+function isMade(
+  change: Change,
+  object: KubeObject,
+  { isFinished, wasChangedEarlier, mustStillMatch }: StoredEdit,
+): boolean {
+  const current = currentValue(object, change);
+  if (current === change.to) return true;
+  const wasWritten = mustStillMatch && (isFinished || wasChangedEarlier) && current !== change.from;
+  if (change.field !== 'spec' || !wasWritten) return false;
+  return differsOnlyByDefaults(fromKeyValue(change.to), fromKeyValue(current));
 }
 
 export function decideWithMissingMap({ isFinished, changes }: StoredEdit, why: Reason): Decision {
@@ -106,11 +115,4 @@ function decideWithNothingToChange(
   // An earlier undo may have been interrupted after it restored the values and before it handed the keys back.
   const needsHandBack = handsBack && managedFieldsAfterHandBack(object, handsBack, fieldManager);
   return { ...unchanged, patchDetails: { alreadyMade, handsBack: needsHandBack ? handsBack : undefined } };
-}
-
-/** The server fills an absent `serviceAccountName` from the deprecated `serviceAccount`, so both must be removed. */
-function serviceAccountAliasRemovals(changes: Change[]): ExtraPatchField[] {
-  return changes
-    .filter(({ field, key, to }) => field === 'spec' && to === null && /template\.spec\.serviceAccountName$/.test(key))
-    .map(({ key }) => ({ path: [...specPath(key).slice(0, -1), 'serviceAccount'], value: null }));
 }

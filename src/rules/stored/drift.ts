@@ -6,6 +6,8 @@ import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isNestedField } from '../../model/field.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { holdsSecretData, REDACTED } from '../../model/secrets.ts';
+import { fieldHoldsSecretData } from '../../model/spec.ts';
+import type { KeyValue } from '../../model/typed-value.ts';
 import type { StoredEdit } from './stored-edit.ts';
 
 /** Finds the first key that no longer has the value which the stored edit expects. */
@@ -18,8 +20,11 @@ export function findValueDrift(
   const drifted = expectedValues.find((expected) => currentValue(object, expected) !== expected.value);
   if (!drifted) return undefined;
   const { field, key, value } = drifted;
-  const isSecret = holdsSecretData(isNestedField(field) ? mapAsObject(object, field) : object, key);
-  const redact = (text: string | null) => (isSecret && text !== null ? REDACTED : text);
+  const isSecret =
+    field === 'spec'
+      ? fieldHoldsSecretData(object, key)
+      : holdsSecretData(isNestedField(field) ? mapAsObject(object, field) : object, key);
+  const redact = (text: KeyValue) => (isSecret && text !== null ? REDACTED : text);
   const current = redact(currentValue(object, drifted));
   return reason('value-drifted', { field, key, current, recorded: redact(value), isSecret });
 }

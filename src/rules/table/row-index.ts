@@ -2,6 +2,7 @@ import { currentValue } from '../../model/change.ts';
 import { type FieldKey, readAnnotationsOrLabels } from '../../model/field.ts';
 import type { MemberPath } from '../../model/member-path.ts';
 import { type KubeObject, type ObjectRef, valueOfKey } from '../../model/object.ts';
+import { textOfValue } from '../../model/typed-value.ts';
 import { textToCompare } from '../../select/compared-text.ts';
 import { conditionHolds, type KeyCondition } from '../../select/match.ts';
 import { compareText } from '../../text/wording.ts';
@@ -73,7 +74,9 @@ export class RowIndex {
       this.#identityOf(ref.file),
       this.#identityOf(ref.build),
       annotationMapName(ref, this.#isForPodTemplate),
-      ...this.#matchKeys.map((matchKey) => textToCompare(matchKey, currentValue(object, matchKey), object)),
+      ...this.#matchKeys.map((matchKey) =>
+        textToCompare(matchKey, textOfValue(currentValue(object, matchKey)), object),
+      ),
     ];
     const labels = readAnnotationsOrLabels(object, 'labels');
     const matchesObject = (row: TableRow) =>

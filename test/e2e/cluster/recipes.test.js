@@ -122,6 +122,25 @@ const checksByTitle = {
       mail: { owner: OLD_MAIL_ADDRESS },
     });
   },
+  async "Suspend a team's CronJobs for a maintenance window"(cluster, _stdout, script) {
+    const cronJob = (name, owner, suspend) => workload('CronJob', name, { annotations: { owner }, spec: { suspend } });
+    await cluster.create(cronJob('a', 'team-one'), cronJob('b', 'team-one', true), cronJob('c', 'other'));
+    const suspended = async (command) => {
+      const { code, stderr } = await cluster.shell(command.replace('window', 'second'));
+      expect(code, stderr).toBe(0);
+      return (await cluster.get('cronjob')).items.map(({ spec }) => spec.suspend);
+    };
+    const [suspend, resume] = script.split('\n');
+    expect(await suspended(suspend)).toEqual([true, true, false, true]);
+    expect(await suspended(resume)).toEqual([false, true, false, false]);
+  },
+  async "Move a load balancer's address to MetalLB's annotation"(cluster) {
+    const { metadata, spec } = await cluster.get('svc lb');
+    expect([metadata.annotations, spec.loadBalancerIP]).toEqual([
+      { 'metallb.io/loadBalancerIPs': '192.0.2.1' },
+      undefined,
+    ]);
+  },
   async 'Let Helm adopt objects'(cluster) {
     expect(await cluster.annotations(`${TYPES} -l app.kubernetes.io/managed-by=Helm`)).toEqual({
       api: expect.objectContaining({ 'meta.helm.sh/release-name': 'shop' }),
@@ -163,6 +182,13 @@ test.for(recipes)('the recipe "%s" works while the controllers are running', asy
     workload('Deployment', 'web', { annotations, template: { 'sidecar.istio.io/inject': 'false' } }),
     configMap('settings', { owner: 'team-one' }),
   );
+  if (script.includes('cronjob --match')) await cluster.create(workload('CronJob', 'd', { annotations }));
+  if (script.includes('loadBalancerIP')) {
+    await cluster.create({
+      ...service('lb'),
+      spec: { type: 'LoadBalancer', loadBalancerIP: '192.0.2.1', ports: [{ port: 80 }] },
+    });
+  }
   await untilRolledOut(cluster);
   // A second revision leaves an old ReplicaSet, to which the controller copies nothing.
   await cluster.kubectl('set image deploy/web app=example.com/app:2');

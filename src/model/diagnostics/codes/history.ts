@@ -1,4 +1,5 @@
 import type { FieldKey } from '../../field.ts';
+import type { KeyValue } from '../../typed-value.ts';
 import type { NoDetails } from '../no-details.ts';
 
 /** Why a journal that the history lists cannot be read. */
@@ -14,7 +15,7 @@ export type CannotRestoreCause =
 /** Plans, journals and undo: each code, with the details that its message needs. */
 export interface HistoryCodes {
   /** `null` is an absent key. If `isSecret` is set, each value that is present is a placeholder. */
-  'value-drifted': FieldKey & { current: string | null; recorded: string | null; isSecret: boolean };
+  'value-drifted': FieldKey & { current: KeyValue; recorded: KeyValue; isSecret: boolean };
   /** `current` is `null` if the template can no longer read the path. */
   'template-input-drifted': { path: string; current: string | null; recorded: string };
   'same-value-set-again':

@@ -13,11 +13,7 @@ export interface RunCodes {
     isEdit: boolean;
     hidesDocuments: boolean;
   };
-  'schema-mismatch': { kind: string; path: string } & (
-    | { problem: 'no such field'; closestField?: string }
-    | { problem: 'not a map' | 'not a string'; type: string }
-    | { problem: 'digits not allowed' }
-  );
+  'schema-mismatch': { kind: string; path: string } & SchemaProblem;
   'no-longer-matches': NoDetails;
   'object-deleted': { isRecreated: boolean };
   interrupted: NoDetails;
@@ -40,3 +36,9 @@ export interface RunCodes {
 
 export type MatchLimitProblem =
   { problem: 'search incomplete' } | { problem: 'too few' | 'too many'; matches: number; limit: number; rule?: string };
+
+export type SchemaProblem =
+  | { problem: 'no such field'; closestField?: string }
+  | { problem: 'not a map' | 'not a string'; type: string }
+  | { problem: 'wrong type'; type: string; value: string }
+  | { problem: 'digits not allowed' | 'required' };

@@ -1,0 +1,7 @@
+/** Typed fields below `spec`: each code, with the details that its message needs. */
+export interface FieldsCodes {
+  'fields-overlap': { path: string };
+  'field-holds-secret-data': { path: string };
+  'field-holds-null': { path: string };
+  'string-expected': { path: string };
+}
