@@ -62,6 +62,13 @@ export const valuePartsMessages: Messages<ValuePartsCodes> = {
     action: 'Leave this key or the Secrets out of the edit.',
     text: ({ key }) => `${key} holds a Secret's data, so no item or member of it can be read or edited`,
   },
+  'patch-lacks-value': {
+    severity: 'error',
+    meaning: "An item or a member would create a key in a patch. That key would replace the base's whole value.",
+    action: 'Use `-k`, which edits the built value, or select only what has the key with `--match KEY`.',
+    text: ({ key }) =>
+      `the patch has no ${key}, and a new one would replace all items or members in its base; use -k, or add --match ${key}`,
+  },
   'json-broken': {
     severity: 'warning',
     meaning: 'A value is a JSON object or array, and the edit turns it into text that is not JSON.',

@@ -97,11 +97,22 @@ function whyPatchIsNotEdited(
   if (selectsEverything && changes.every((change) => mayOverrideBase(rule, asWritten, change))) {
     return skipped(reason('patch-needs-overwrite', {}));
   }
+  const hidingChange = changes.find((change) => createsKeyFromParts(rule, asWritten, change));
+  if (hidingChange) return failed(reason('patch-lacks-value', { key: hidingChange.key }), changes);
   // With `annotations: null`, for example, the patch deletes a whole map above the changed key.
   const deletedMap = changes
     .map((change) => fieldKeyPath(patch.kind, change).slice(0, -1))
     .flatMap((path) => path.filter((_, depth) => getFieldByPath(patch, path.slice(0, depth + 1)) === null))[0];
   return deletedMap ? failed(reason('patch-deletes-map', { name: String(deletedMap) }), changes) : undefined;
+}
+
+/** A new list or JSON value in a patch replaces the base's whole value, so the base's items or members would be lost. */
+function createsKeyFromParts({ edits }: CompiledRule, { deletedKeys }: AsWritten, change: Change): boolean {
+  const isNewKey = change.from === null && !includesKey(deletedKeys, change);
+  return (
+    isNewKey &&
+    edits.some(({ action, field, key }) => action === 'edit-part' && field === change.field && key === change.key)
+  );
 }
 
 /** Whether the change sets a key that the patch does not mention, and the user has not said that this is wanted. */

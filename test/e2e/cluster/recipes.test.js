@@ -107,7 +107,9 @@ const checksByTitle = {
     });
   },
   async "List each pod's claimed volumes for Velero"(cluster) {
-    const annotated = Object.entries(await cluster.annotations('pods')).filter(([, keys]) => Object.keys(keys).length);
+    const annotated = Object.entries(await cluster.annotations('pods')).filter(
+      ([, keys]) => 'backup.velero.io/backup-volumes' in keys,
+    );
     expect(annotated).toEqual([['db', { 'backup.velero.io/backup-volumes': 'data,wal' }]]);
   },
   async 'Change a timeout in a JSON value'(cluster) {

@@ -44,9 +44,13 @@ test('a rule that renames JSON and a later one that breaks it are warned of', as
   expect((await local.run('-f a.yaml --local --rules rules.yaml --dry-run')).stderr).toContain('[json-broken]');
 });
 
-test("an item edit warns that a key which it adds to a patch hides the base's list", async ({ local }) => {
-  local.write('kustomization.yaml', 'patches:\n- path: a.yaml\n');
-  local.write('a.yaml', manifest('old', 5));
-  const { stderr } = await local.run('-f . --local --match config --add-item deny=a --dry-run');
-  expect(stderr).toContain('[patch-depends-on-base]');
-});
+test.for(['--add-item deny=a', '--set other:.a=1 --overwrite', '--nested --add-item deny=a'])(
+  "%s does not create a key in a patch, where it would hide the base's value",
+  async (edit, { local }) => {
+    local.write('kustomization.yaml', 'patches:\n- path: a.yaml\n');
+    local.write('a.yaml', manifest('old', 5));
+    const { code, stderr } = await local.run(`-f . --in-place --match config ${edit}`);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('[patch-lacks-value]')]);
+    expect(local.read('a.yaml')).toBe(manifest('old', 5));
+  },
+);

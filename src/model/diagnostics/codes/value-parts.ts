@@ -9,5 +9,6 @@ export interface ValuePartsCodes {
   /** Without `parent`, the path has an index that does not exist. */
   'member-not-creatable': { member: string; parent?: { member: string; type: string } };
   'part-of-secret-data': { key: string };
+  'patch-lacks-value': { key: string };
   'json-broken': { key: string };
 }
