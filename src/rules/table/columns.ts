@@ -21,7 +21,7 @@ export interface TableColumn {
     | 'blank';
   /** The annotation or label key of a `match`, `set`, `label`, `was` or `was label` column. Otherwise it is empty. */
   key: string;
-  /** The path of a `match KEY:PATH` column. */
+  /** The path of a `match KEY:PATH` or `set KEY:PATH` column. */
   member?: MemberPath;
   /** The position of the column in the file, from 0. */
   index: number;
@@ -48,6 +48,7 @@ export function isOrigin(type: TableColumn['is']): type is 'in file' | 'in build
 }
 
 export function oldValueColumnFor(editColumn: TableColumn, columns: TableColumn[]): TableColumn | undefined {
+  if (editColumn.member) return undefined;
   const wantedType = editColumn.is === 'label' ? 'was label' : 'was';
   return columns.find(({ is, key }) => key === editColumn.key && is === wantedType);
 }

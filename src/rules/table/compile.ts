@@ -1,4 +1,5 @@
 import type { Edit } from '../../edit/edit.ts';
+import type { MemberEdit } from '../../edit/parts/part-edit.ts';
 import { isPlaceholder } from '../../model/annotation-maps/placeholder.ts';
 import { fieldKeyId, recordKeyValue } from '../../model/change.ts';
 import type { FieldKey } from '../../model/field.ts';
@@ -88,8 +89,7 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: MatchKey[], co
   const { spec, conditions, filters, labelConditions, selectedKeys } = rule.selection;
   const rowEdits = columnEdits.flatMap((edit, column): Edit | [] => {
     const value = row.newValues[column];
-    if (value === undefined) return [];
-    return value === null ? { ...edit, action: 'remove' } : { ...edit, action: 'set', value };
+    return value === undefined ? [] : editForCell(edit, value);
   });
   const rowConditions = matchKeys.flatMap((matchKey, column) => conditionForCell(matchKey, row.matchValues[column]));
   const selection = assembleSelection({
@@ -112,6 +112,18 @@ function compileRow(rule: CompiledRule, row: TableRow, matchKeys: MatchKey[], co
     expectedChanges,
     namesAnnotationMap: row.map !== undefined && (row.file !== undefined || (rule.nested && row.name !== undefined)),
   };
+}
+
+function editForCell(columnEdit: Edit, value: string | null): Edit {
+  if (columnEdit.action === 'edit-part' && 'path' in columnEdit.part) {
+    const { path } = columnEdit.part;
+    const part: MemberEdit =
+      value === null
+        ? { type: 'remove-member', path }
+        : { type: 'set-member', path, json: JSON.stringify(value), text: value };
+    return { ...columnEdit, part };
+  }
+  return value === null ? { ...columnEdit, action: 'remove' } : { ...columnEdit, action: 'set', value };
 }
 
 function conditionForCell({ key, member }: MatchKey, value: CellValue): KeyCondition | [] {

@@ -81,14 +81,14 @@ function parseHeading(cell: string): Omit<TableColumn, 'index'> {
     );
   }
   const is = (keyword?.toLowerCase().replace(/\s+/, ' ') ?? 'set') as TableColumn['is'];
-  if (is === 'match') {
-    const { key: annotation, path } = parseKeyAndPath(key, is);
-    return { is, key: checkKey(annotation, is), member: path };
+  if (is === 'match' || is === 'set') {
+    const { key: annotation, path } = parseKeyAndPath(key, keyword ?? 'the heading');
+    return { is, key: checkKey(annotation, keyword ?? 'the heading'), member: path };
   }
   if (/:[.[]/.test(key)) {
     throw new UsageError(
-      `the heading ${quoted(cell)} has a JSON path, which only a "match" column takes`,
-      'To edit a member, use --set KEY:PATH=VALUE. To have a column ignored, begin its heading with #.',
+      `the heading ${quoted(cell)} has a JSON path, which a "${is}" column cannot have`,
+      'Remove the path. To have a column ignored, begin its heading with #.',
     );
   }
   return { is, key: checkKey(key, keyword ?? 'the heading', is.endsWith('label') ? 'label' : 'annotation') };

@@ -1,6 +1,7 @@
 import { type CsvRow, MAX_CSV_MEBIBYTES, readCsv } from '../../formats/csv.ts';
 import { readText } from '../../io/read-text.ts';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
+import { formatKeyAndPath } from '../../model/member-path.ts';
 import { UsageError } from '../../util/errors.ts';
 import type { Clause } from '../rule.ts';
 import { cellLocation, isEditColumn, isExportedSheet, type TableColumn } from './columns.ts';
@@ -57,9 +58,13 @@ export function parseTable(text: string, file: string): TableFile {
   if (rows.length === 0) throw new UsageError(`${file} has no row under its header`, 'Was the right sheet saved?');
 
   const location = { file, line: header.line };
-  const edits = columns
-    .filter(isEditColumn)
-    .map(({ is, key }): Clause => ({ key: is === 'label' ? 'set-label' : 'set', value: `${key}=`, location }));
+  const edits = columns.filter(isEditColumn).map(
+    ({ is, key, member }): Clause => ({
+      key: is === 'label' ? 'set-label' : 'set',
+      value: `${formatKeyAndPath(key, member ?? [])}=`,
+      location,
+    }),
+  );
   const warnings = tableCellWarnings({ file, header, columns, dataRows });
   return { file, columns, rows, mapKind: mapKindOfAllRows(rows, file), editClauses: edits, warnings };
 }

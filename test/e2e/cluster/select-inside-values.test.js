@@ -56,7 +56,7 @@ test('a table chooses its row by a member', async ({ cluster }) => {
   expect((await cluster.run('cm --table t.csv')).code).toBe(0);
   expect(await cluster.owners()).toEqual({ a: 'sales', b: 'net', c: 'nobody' });
 
-  cluster.write('t.csv', 'name,dd.io/web.logs:[0].service\na,b\n');
+  cluster.write('t.csv', 'name,label dd.io/web.logs:[0].service\na,b\n');
   expect(await cluster.run('cm --table t.csv')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('JSON path'),
