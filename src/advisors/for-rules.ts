@@ -3,6 +3,7 @@ import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 import type { ShownItem } from '../select/shown-items.ts';
 import { brokenJsonAdvisor } from './broken-json.ts';
+import { misspelledFieldAdvisor } from './misspelled-fields.ts';
 import { misspelledKeyAdvisor } from './misspelled-keys.ts';
 import { misspelledPathAdvisor } from './misspelled-paths.ts';
 import { noItemsFoundAdvisor } from './no-items-found.ts';
@@ -30,6 +31,7 @@ export function advisorsForRules(
   return [
     misspelledKeyAdvisor(rules, shown),
     misspelledPathAdvisor(rules),
+    misspelledFieldAdvisor(rules),
     unusedRowsAdvisor(rules),
     overlappingEditsAdvisor(rules),
     partlyMappedAdvisor(rules),

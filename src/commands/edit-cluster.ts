@@ -77,7 +77,7 @@ async function preparePlan(
     fieldSelector: selection.fieldSelector,
     isEdit: runOptions.mode !== 'query',
     isCheck: runOptions.check,
-    responseFormat: await responseFormatFor(
+    responseFormat: responseFormatFor(
       output,
       nested || rules.some((rule) => computesValues(rule) || rule.edits.some(({ field }) => field === 'spec')),
     ),

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { formatJsonLine } from '../formats/json.ts';
 import { type Change, fieldKeyId } from '../model/change.ts';
 import { valuesSeenByRules } from '../model/decision.ts';
-import { annotationsFieldFor, isNestedField } from '../model/field.ts';
+import { annotationsFieldFor } from '../model/field.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
-import { isTyped } from '../model/typed-value.ts';
 import type { SelectionText } from '../select/selection.ts';
 import type { ResultLine, RunFileEntry, RunFileHeader } from './schema.ts';
+import { formatVersionFor } from './version.ts';
 
 /** The part of a header that is known before the objects are. `schema.ts` describes each field. */
 export interface RunHeaderFields
@@ -44,9 +44,7 @@ export function newRunFileHeader(
     context ? { context, server: connection.server } : [],
   );
   const { server, context } = clusters[0]?.connection ?? {};
-  const hasSharedUids = new Set(edits.map(({ ref }) => ref.uid)).size < edits.length;
-  // A file gets version 2 only if an older release, which reads version 1, would misunderstand it.
-  const needsVersion2 = contexts.length > 0 || runInfo.rules || runInfo.keepManagers || hasSharedUids;
+  const addresses = contexts.length > 0 ? { contexts } : { server, context };
   const warnings = runInfo.warnings?.map(({ code, message, hints }) => ({
     message,
     hints: hints?.length ? hints : undefined,
@@ -54,16 +52,11 @@ export function newRunFileHeader(
   }));
   return {
     format: 'kubectl-annotate-where',
-    version:
-      edits.some(needsVersion3) || dependsOnNamespaceLabels(runInfo) || hasConditionOfVersion3(runInfo)
-        ? 3
-        : needsVersion2
-          ? 2
-          : 1,
+    version: formatVersionFor({ ...runInfo, ...addresses }, edits),
     type,
     id: randomUUID(),
     created: new Date().toISOString(),
-    ...(contexts.length > 0 ? { contexts } : { server, context }),
+    ...addresses,
     ...runInfo,
     warnings: type === 'plan' && warnings?.length ? warnings : undefined,
     fieldManager: type === 'journal' ? runInfo.fieldManager : undefined,
@@ -72,35 +65,6 @@ export function newRunFileHeader(
     rules: runInfo.rules?.map((rule) => ({ ...rule, selection: withOnlyUsedMapRows(rule.selection, edits) })),
     objects: edits.length,
   };
-}
-
-/** A release that reads version 2 knows no typed value and no nested field, and would check a nested rule against the object's own map. */
-function needsVersion3({ changes, ruleResults, patchDetails: { alreadyMade = [] } }: ObjectEdit): boolean {
-  const fields = [...changes, ...alreadyMade, ...ruleResults.flatMap(({ pins = [] }) => pins)].map(
-    ({ field }) => field,
-  );
-  return (
-    [...changes, ...alreadyMade, ...ruleResults.flatMap(({ changes }) => changes)].some(
-      ({ from, to }) => isTyped(from) || isTyped(to),
-    ) ||
-    fields.some(isNestedField) ||
-    ruleResults.some(({ reads = [] }) => reads.some(({ valueCount }) => valueCount !== undefined)) ||
-    ruleResults.some(({ map = 'annotations', changes }) => map !== 'annotations' && changes.length > 0)
-  );
-}
-
-/** A release that reads version 2 knows only a key or a prefix, alone or before a comparison, `in` or `notin`. */
-const CONDITION_OF_VERSION_2 = /^!?[\w./-]*\*?($|[=!]|\s+(in|notin)\b)/;
-
-/** An undo does not check the conditions, so any release can finish one. */
-function hasConditionOfVersion3({ undo, selection, rules = [] }: Omit<RunHeaderFields, 'clusters'>): boolean {
-  const conditions = [selection, ...rules.map((rule) => rule.selection)].flatMap(({ match }) => match);
-  return !undo && !conditions.every((condition) => CONDITION_OF_VERSION_2.test(condition));
-}
-
-/** A release that reads version 2 would not check a namespace selector again. An undo checks no selection. */
-function dependsOnNamespaceLabels({ undo, selection, rules = [] }: Omit<RunHeaderFields, 'clusters'>): boolean {
-  return !undo && [{ selection }, ...rules].some((rule) => rule.selection.namespaceSelector !== undefined);
 }
 
 /** The line that a plan or a journal stores for the edit of one object. */
@@ -133,7 +97,9 @@ export function toRunFileEntry(header: RunFileHeader, edit: ObjectEdit): RunFile
 
 /** The line that a journal stores for the result of one write. */
 export function toJournalResultLine({ version }: RunFileHeader, writeResult: WriteResult): ResultLine {
-  const { ref, result, reason, isStored, changes, serverChanges } = writeResult;
+  const { ref, result, reason, isStored, changes } = writeResult;
+  const toRestore = writeResult.serverChanges?.filter(({ isInEditedField }) => !isInEditedField);
+  const serverChanges = toRestore?.length ? toRestore : undefined;
   const { context, namespace, name, uid = '' } = ref;
   const identity = version === 1 ? { uid } : { context, namespace, name, uid };
   if (isStored) return { ...identity, result: 'changed', stored: changesToStore(changes), serverChanges };

@@ -2,7 +2,6 @@ import { type Change, fieldKeyId, includesChange, reverseChanges } from '../mode
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { liveObjectId } from '../model/object.ts';
 import { describeServerChangePath, type ServerChange } from '../model/server-changes.ts';
-import { specPath } from '../model/spec.ts';
 import type { ValueAuthors } from '../rules/stored/stored-edit.ts';
 import { groupBy } from '../util/group-by.ts';
 import { entryMayHaveChanged, identityOnServer } from './entries.ts';
@@ -82,13 +81,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
 
   const { entry: newestEntry } = objectEntries.at(-1) as StepEntry;
   const takenKeys = writes.flatMap(({ entry }) => entry.takes ?? []);
-  // A default inside an edited field is a part of that field's recorded value.
-  const restores = reversedServerChanges(writes).filter(
-    ({ path }) =>
-      !writtenChanges.some(
-        ({ field, key }) => field === 'spec' && specPath(key).every((name, depth) => path[depth] === name),
-      ),
-  );
+  const restores = reversedServerChanges(writes);
   return {
     ...newestEntry,
     changes: reverseChanges([...writtenChanges, ...possiblyCopied]),

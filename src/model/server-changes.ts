@@ -5,7 +5,7 @@ import { type Change, type ExtraPatchField, objectAfterChanges } from './change.
 import type { CannotRestoreCause } from './diagnostics/codes/history.ts';
 import { type Reason, reason } from './diagnostics/diagnostic.ts';
 import { getFieldByPath, isRecord, type KubeObject } from './object.ts';
-import { specKey } from './spec.ts';
+import { specKey, specPath } from './spec.ts';
 
 /**
  * A field below `spec` that a patch changed without naming it. For example, the server drops each `nodePort` of a
@@ -18,12 +18,19 @@ export interface ServerChange {
   to: unknown;
   /** For a field in a list: a hash of that list after the patch. If the list changes, the position may mean another item. */
   listHash?: string;
+  /** True for a default in an edited field. It is a part of that field's new value, so an undo needs no record of it. */
+  isInEditedField?: boolean;
 }
 
 /** Finds the fields below `spec` that differ between `before` and `after`, other than those that `changes` explain. */
 export function serverChangesBetween(before: KubeObject, changes: Change[], after: KubeObject): ServerChange[] {
   const found = differences(['spec'], objectAfterChanges(before, changes).spec, after.spec);
-  return found.map((change) => ({ ...change, listHash: hashOfList(after, change) }));
+  const editedPaths = changes.filter(({ field }) => field === 'spec').map(({ key }) => specPath(key));
+  return found.map((change) => ({
+    ...change,
+    listHash: hashOfList(after, change),
+    isInEditedField: editedPaths.some((path) => path.every((name, depth) => change.path[depth] === name)) || undefined,
+  }));
 }
 
 function differences(path: ServerChange['path'], from: unknown, to: unknown): ServerChange[] {

@@ -1,4 +1,5 @@
 import type { outputFormats } from '../flags.ts';
+import { parseJsonExactly } from '../formats/exact-json.ts';
 import { mapAsObject } from '../model/annotation-maps/object-maps.ts';
 import type { Field } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -71,13 +72,13 @@ export function displayPickerFor(options: OutputOptions, field: Field = 'annotat
   });
 }
 
-/** How to request live objects so that they have all that the output prints. `readsValues` is true if an edit has a template, or may send a list back. */
-export async function responseFormatFor(options: OutputOptions, readsValues: boolean) {
+/** How to request live objects so that they have all that the output prints. `readsValues` is true if an edit has a template, sets a field, or may send a list back. */
+export function responseFormatFor(options: OutputOptions, readsValues: boolean) {
   const needsWholeObjects =
     (printsObjects(options) && !options.template?.readsOnlyMetadata) || shownItemsNeedWholeObjects(options.shown);
   return {
     needsWholeObjects,
     needsTableColumns: options.output === 'wide',
-    parse: needsWholeObjects || readsValues ? (await import('../formats/exact-json.ts')).parseJsonExactly : undefined,
+    parse: needsWholeObjects || readsValues ? parseJsonExactly : undefined,
   };
 }

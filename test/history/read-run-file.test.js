@@ -10,14 +10,18 @@ const fixture = (name) => readFileSync(new URL(`../fixtures/${name}.jsonl`, impo
 const [plan, journal] = ['plan-v1', 'journal-v1'].map(fixture);
 
 test.for([
-  [1, 'plan', [undefined, undefined]],
-  [1, 'journal', ['changed', 'failed']],
-  [2, 'plan', [undefined, undefined, undefined]],
-  [2, 'journal', ['changed', 'changed', 'changed']],
-  [3, 'plan', [undefined, undefined, undefined]],
-  [3, 'journal', ['changed', 'changed', 'changed']],
-])('a version %i %s is read without losing a field', async ([version, type, results]) => {
-  const text = fixture(`${type}-v${version}`);
+  [1, 'plan', '', [undefined, undefined]],
+  [1, 'journal', '', ['changed', 'failed']],
+  [2, 'plan', '', [undefined, undefined, undefined]],
+  [2, 'journal', '', ['changed', 'changed', 'changed']],
+  [3, 'plan', '', [undefined, undefined, undefined]],
+  [3, 'journal', '', ['changed', 'changed', 'changed']],
+  ...['-conditions', '-items', '-namespace-selector', '-typed-fields'].flatMap((form) => [
+    [3, 'plan', form, [undefined]],
+    [3, 'journal', form, ['changed']],
+  ]),
+])('a version %i %s%s is read without losing a field', async ([version, type, form, results]) => {
+  const text = fixture(`${type}-v${version}${form}`);
   const { header, entries } = await readContent(text);
   const [storedHeader, ...storedEntries] = text
     .split('\n')
@@ -25,6 +29,14 @@ test.for([
     .map((line) => JSON.parse(line));
   expect([header.version, header.type, header]).toEqual([version, type, storedHeader]);
   expect(entries).toEqual(storedEntries.map((entry, index) => ({ ...entry, result: results[index] })));
+});
+
+test.for([
+  ['broken JSON', fixture('plan-v3-typed-fields').replace('{"json":"true"}', '{"json":"tru"}')],
+  ['a string', fixture('plan-v3-typed-fields').replace('{"json":"true"}', '{"json":"\\"a\\""}')],
+  ['in an annotation', fixture('plan-v3-typed-fields').replace('"field":"spec"', '"field":"annotations"')],
+])('a typed value that is %s is damage', async ([, text]) => {
+  await expect(readContent(text)).rejects.toThrow(/is damaged: line 2 .*"changes/);
 });
 
 test('a plan that went through Windows or an editor reads the same', async () => {

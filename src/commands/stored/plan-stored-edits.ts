@@ -46,7 +46,7 @@ export async function planStoredEdits(
     ({ changes, ruleResults }) =>
       changes.some(({ field }) => field === 'spec') || ruleResults.some(({ reads, map }) => reads?.length || map),
   );
-  const view = await responseFormatFor(output, readsValues);
+  const view = responseFormatFor(output, readsValues);
   const source = storedEditsSource(clusters, {
     edits,
     allEdits: loaded.edits,

@@ -20,6 +20,13 @@ export const fieldsMessages: Messages<FieldsCodes> = {
     action: 'Set the fields inside the map one by one, or use `kubectl patch`.',
     text: ({ path }) => `${path} contains a null, which an undo could not restore; use kubectl patch`,
   },
+  'removed-field-not-found': {
+    severity: 'warning',
+    meaning: 'No object has the field that `:=null` removes, but one has a field with a similar name.',
+    action: 'Correct the name, if it is misspelled.',
+    text: ({ path }) => `no object has the field ${path}, so there is nothing to remove`,
+    hints: ({ similarName }) => [`Did you mean ${similarName}?`],
+  },
   'string-expected': {
     severity: 'error',
     meaning: '`--set-field` would give an annotation or a label of the pod template a value that is not a string.',

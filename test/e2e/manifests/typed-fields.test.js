@@ -92,3 +92,10 @@ test('rules may set typed fields, but not a field and also a part of it', async 
   local.write('rules.yaml', rules('.spec.suspend:=true', '.spec.a.c:=2'));
   expect([(await run()).code, local.read('a.yaml')]).toEqual([0, widget('  suspend: true\n  a:\n    c: 2\n')]);
 });
+
+test('the removal of a misspelled field gets a warning', async ({ local }) => {
+  local.write('a.yaml', widget('  loadBalancerIP: 192.0.2.1\n'));
+  const stderrOf = async (name) => (await edit(local, 'a.yaml', '--set-field', `.spec.${name}:=null`)).stderr;
+  expect(await stderrOf('loadBalancerIp')).toContain('Did you mean loadBalancerIP?');
+  expect(await stderrOf('loadBalancerIP')).not.toContain('Warning');
+});

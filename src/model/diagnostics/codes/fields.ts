@@ -3,5 +3,6 @@ export interface FieldsCodes {
   'fields-overlap': { path: string };
   'field-holds-secret-data': { path: string };
   'field-holds-null': { path: string };
+  'removed-field-not-found': { path: string; similarName: string };
   'string-expected': { path: string };
 }
