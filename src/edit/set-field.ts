@@ -21,7 +21,7 @@ export function parseSetField(text: string, { flag }: EditParseContext): Edit {
 
   const scanner: TextScanner = new TextScanner(text, flag);
   scanner.position = pathScanner.position;
-  if (scanner.take(/=/y)) return { ...edit, ...parseTemplateAction(scanner) };
+  if (scanner.take(/=/y)) return { ...parseTemplateAction(scanner), ...edit };
   if (!scanner.take(/:=/y)) scanner.fail("expected '=' or ':='", usageHint);
   const value = parseJsonValue(scanner);
   return value === null ? { ...edit, action: 'remove' } : { ...edit, action: 'set', value, mayChangeType: true };
