@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { test as base } from 'vitest';
 import { apiOf } from '../../scripts/lib/api.js';
 import { kubeconfigFor } from '../../scripts/lib/workspace.js';
@@ -18,6 +19,8 @@ export const HANDOVER = '--match owner=old --set owner=new';
 export const test = base.extend({
   local: async ({ task: _ }, use) => {
     const sandbox = createSandbox();
+    // -k runs kubectl, and the machine's own may have another version of kustomize.
+    if (plane) sandbox.env.PATH = [plane.binaries, sandbox.env.PATH].join(path.delimiter);
     await use(sandbox);
     sandbox.close();
   },

@@ -1,13 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import path from 'node:path';
 import { describe, expect } from 'vitest';
 import { choicesOf } from '../../support/builds/choices.js';
 import { generateHelmTree } from '../../support/builds/helm-tree.js';
 import { followUpOf, generateJob } from '../../support/builds/jobs.js';
 import { generateKustomizeTree } from '../../support/builds/kustomize-tree.js';
 import { HELM_REFUSALS, KUSTOMIZE_REFUSALS } from '../../support/builds/refusals.js';
-import { plane, test } from '../../support/fixtures.js';
+import { test } from '../../support/fixtures.js';
 import { useOracles } from '../../support/oracles.js';
 import { judgeJob, openRepository, predict } from './law-judge.js';
 
@@ -24,7 +23,6 @@ const builders = [
     refusals: KUSTOMIZE_REFUSALS,
     mostRefused: 0.2,
     install({ env }, skip) {
-      if (plane) env.PATH = [plane.binaries, env.PATH].join(path.delimiter);
       if (spawnSync('kubectl', ['kustomize', '--help'], { env }).error) skip('there is no kubectl');
     },
   },
