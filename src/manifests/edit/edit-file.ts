@@ -94,8 +94,8 @@ function buildEditTree(
     const operations = valueAtPath(source.value, pathOf(group[0]).slice(0, -1)) as [];
     const operationEdits = group.map((edit) => ({ ...edit, index: pathOf(edit).at(-1) as number }));
     addOperationEdits(tree, operations, operationEdits, refuse);
-    // kustomize accepts `[]` under `patches`, but not under `patchesJson6902`. A patch file may be listed under either.
-    const mayBeEmpty = stringPath.at(-3) === 'patches' || group.every(({ map }) => map.mayEmptyPatch);
+    // Not every version of kustomize accepts a patch with no operation. An entry of `patches` is then removed whole.
+    const mayBeEmpty = isEntryOfPatches(stringPath) || group.every(({ map }) => map.mayEmptyPatch);
     if (!mayBeEmpty && (valueAfter(operations, tree) as []).length === 0) {
       refuse(tree.owners(), reason('json-patch-not-editable', { why: 'cannot remove the operation' }));
     }
@@ -105,9 +105,23 @@ function buildEditTree(
     const path = pathOf(group[0]);
     const value = editString(valueAtPath(source.value, path), path, group, locator, refuse);
     const owners = group.map(({ owner }) => owner);
-    root.at(path.slice(0, -1)).set(path.at(-1) as string | number, new EditTree({ value }, owners));
+    const isEmptied =
+      isEntryOfPatches(path) && !group.some(({ map }) => map.mayEmptyPatch) && hasNoOperation(value, locator);
+    const editedPath = isEmptied ? path.slice(0, -1) : path;
+    const tree = new EditTree(isEmptied ? { isRemoved: true } : { value }, owners);
+    root.at(editedPath.slice(0, -1)).set(editedPath.at(-1) as string | number, tree);
   }
   return root;
+}
+
+function isEntryOfPatches(stringPath: YamlPath): boolean {
+  return stringPath.at(-3) === 'patches';
+}
+
+function hasNoOperation(patch: string, locator: YamlLocator): boolean {
+  if (!/\[\s*\]/.test(patch)) return false;
+  const { documents } = locator.embeddedYamlOf(patch);
+  return documents.length > 0 && documents.every(({ value }) => Array.isArray(value) && value.length === 0);
 }
 
 /** Edits the YAML inside a string, and returns the new string. */

@@ -56,7 +56,8 @@ test.for([
   ['add', operation('a', 'x', 'replace'), operation('a', 'x', 'replace') + operation('b', 'new')],
   ['remove', operation('a') + operation('c'), operation('c')],
   ['remove', listedPatch(operation('c') + operation('a')), listedPatch(operation('c'))],
-  ['remove', listedPatch(operation('a')), listedPatch('[]\n')],
+  ['remove', listedPatch(operation('a')), 'patches: []\n'],
+  ['remove', `${listedPatch(operation('a'))}  target: {kind: Job}\n- path: p.yaml\n`, 'patches:\n- path: p.yaml\n'],
 ])('%s the key in the JSON patch %j', async ([editName, before, after]) => {
   expect(await editKeyA(editName, before)).toBe(after);
 });

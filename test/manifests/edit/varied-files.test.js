@@ -67,7 +67,11 @@ function expectedValue(value, path, context) {
   if (Array.isArray(value)) {
     return value.flatMap((item, index) => {
       const [, prefix, key] = /^(\/metadata\/annotations\/)(.*)/.exec(item.path) ?? [];
-      if (!prefix || !nested || isRefused([...path, index])) return [expectedValue(item, [...path, index], context)];
+      if (!prefix || !nested || isRefused([...path, index])) {
+        const expected = expectedValue(item, [...path, index], context);
+        // A patch that loses its last operation is removed.
+        return expected.patch?.inString[0]?.length === 0 ? [] : [expected];
+      }
       return edit(key.replace('~1', '/'), item.value ?? null, false).map(([name, newValue]) => ({
         op: name === 'added' ? 'add' : item.op,
         path: prefix + name.replace('/', '~1'),
@@ -111,6 +115,7 @@ function firstMissingLine(part, whole) {
 }
 
 const comments = (text, kind) => text.match(new RegExp(`# ${kind} \\d+`, 'g')) ?? [];
+const patchCount = (text) => text.split('patch: ').length;
 const commands = Object.keys(EDITS).flatMap((command) => [command, `--nested ${command}`]);
 
 test.for(commands)('%s makes exactly the intended change in varied files', { timeout: 600_000 }, async (command) => {
@@ -123,8 +128,10 @@ test.for(commands)('%s makes exactly the intended change in varied files', { tim
     const isRefused = (path) => refusedPaths.includes(path.filter((key) => key !== 'inString').join());
     expect(read(text), text).toEqual(expectedValue(read(before), [], { edit, nested, isRefused }));
 
-    expect(firstMissingLine(untouchedLines(before), linesOf(text)), text).toEqual([]);
-    expect(comments(text, 'above'), text).toEqual(comments(before, 'above'));
+    const hasLostPatch = patchCount(text) < patchCount(before);
+    const keptLines = untouchedLines(before).filter((line) => !hasLostPatch || !/patch|target|# above/.test(line));
+    expect(firstMissingLine(keptLines, linesOf(text)), text).toEqual([]);
+    if (!hasLostPatch) expect(comments(text, 'above'), text).toEqual(comments(before, 'above'));
     if (!/--remove/.test(command) && !before.includes('<<')) {
       expect(comments(text, 'note'), text).toEqual(expect.arrayContaining(comments(before, 'note')));
     }
