@@ -223,6 +223,11 @@ export const flagGroups = {
       description: 'Write the journal (the record that --undo needs) to this file instead of the state folder.',
     },
     'no-journal': { description: 'Keep no journal. The run cannot be undone.' },
+    'history-namespace': {
+      value: 'NS',
+      description:
+        'Also keep journals in each cluster, as Secrets in this namespace, and read past runs from there. The default is $KUBECTL_ANNOTATE_WHERE_HISTORY_NAMESPACE.',
+    },
   },
   Manifests: {
     filename: {

@@ -106,7 +106,7 @@ function checkConflictingPairs(flags: Flags, localFlag: FlagName | undefined): v
   refuse(localFlag, ['contexts'], `Leave out --contexts. --${localFlag} works on files, and uses no cluster.`);
   refuse(
     localFlag,
-    ['save-plan', 'journal', 'message'],
+    ['save-plan', 'journal', 'message', 'history-namespace'],
     'Edits to manifests have no plan or journal. To review or undo them, use version control.',
   );
   refuse(localFlag, ['field-selector'], 'Only an API server can evaluate a field selector. Use --where.');

@@ -27,7 +27,7 @@ export function followUpFlags(flags: Flags): string[] {
   // --contexts is not needed, because a plan or a journal records its contexts.
   const connectionFlags = givenFlagsInGroup(flags, 'Connection').filter((name) => name !== 'contexts');
   const patchFlags: FlagName[] = ['field-manager', 'qps', 'concurrency', 'batch', 'timeout', 'wait-for'];
-  const words = [...connectionFlags, ...patchFlags].flatMap((name) =>
+  const words = [...connectionFlags, 'history-namespace' as const, ...patchFlags].flatMap((name) =>
     givenValuesOfFlag(flags, name).map((value) => `--${name}=${quoteWithoutCredentials(name, String(value))}`),
   );
   return flags['keep-managers'] ? [...words, '--keep-managers'] : words;

@@ -1,6 +1,7 @@
 import type { PatchOptions } from '../apply/cluster-writer.ts';
 import type { Flags } from '../flags.ts';
 import type { JournalOptions } from '../history/run-recorder.ts';
+import { isNamespaceName } from '../model/keys.ts';
 import { parseWhere } from '../select/where/parse.ts';
 import { quoted } from '../text/wording.ts';
 import { UsageError } from '../util/errors.ts';
@@ -29,9 +30,22 @@ export function parseJournalOptions(flags: Flags, positionals: string[]): Journa
   return {
     planFile: flags['save-plan'],
     journal: flags['no-journal'] ? undefined : { file: flags.journal },
+    historyNamespace: parseHistoryNamespace(flags),
     command: commandLineForHistory(flags, positionals),
     message: flags.message,
   };
+}
+
+/** The namespace in which each cluster keeps its part of the journals. An empty variable is the same as none. */
+export function parseHistoryNamespace(flags: Flags): string | undefined {
+  const variable = 'KUBECTL_ANNOTATE_WHERE_HISTORY_NAMESPACE';
+  const flag = flags['history-namespace'];
+  const namespace = flag ?? (process.env[variable] || undefined);
+  if (namespace === undefined || isNamespaceName(namespace)) return namespace;
+  throw new UsageError(
+    `${flag === undefined ? variable : '--history-namespace'} cannot be ${quoted(namespace)}`,
+    'Give the name of a namespace: at most 63 lowercase letters, digits and hyphens.',
+  );
 }
 
 function parseBatchOptions(flags: Flags): PatchOptions['batching'] {

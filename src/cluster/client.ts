@@ -33,6 +33,8 @@ export interface ApiRequest {
   accept?: string;
   /** A JSON merge patch. It must include a precondition, because a retry sends the same patch again. */
   patch?: object;
+  /** A request that creates or deletes an object. A retry sends it again, so the caller may get a 409 or a 404. */
+  send?: { method: 'POST' | 'DELETE'; body: object };
   /** The resource type and the namespace of the request. The circuit breaker counts failures for each of them. */
   target?: { type: string; namespace?: string };
   /** True if the run can continue without the response. Such a request has a short timeout and is not retried. */
@@ -170,6 +172,7 @@ export class ApiClient {
     query = {},
     accept = 'application/json',
     patch,
+    send,
     isOptional: optional,
   }: ApiRequest): HttpRequest {
     const queryString = Object.entries(query)
@@ -177,11 +180,11 @@ export class ApiClient {
       .join('&');
     const { requestTimeoutMs } = this.connection.options;
     return {
-      method: patch ? 'PATCH' : 'GET',
+      method: methodOf({ patch, send }),
       path: `/${path.map(encodeURIComponent).join('/')}${queryString && `?${queryString}`}`,
       accept,
       // A list that is sent as a whole may hold an integer that was read as a bigint.
-      body: patch && stringify(patch),
+      body: patch ? stringify(patch) : send && JSON.stringify(send.body),
       timeout: requestTimeoutMs
         ? { ms: requestTimeoutMs, kind: 'total' }
         : { ms: optional ? OPTIONAL_REQUEST_TIMEOUT_MS : (requestTimeoutMs ?? IDLE_TIMEOUT_MS), kind: 'idle' },
@@ -203,9 +206,13 @@ export class ApiClient {
   }
 }
 
-function circuitBreakerGroupForRequest({ patch, target, path }: ApiRequest): CircuitBreakerGroup {
+function methodOf({ patch, send }: Pick<ApiRequest, 'patch' | 'send'>): HttpRequest['method'] {
+  return patch ? 'PATCH' : (send?.method ?? 'GET');
+}
+
+function circuitBreakerGroupForRequest({ patch, send, target, path }: ApiRequest): CircuitBreakerGroup {
   return {
-    methodAndType: `${patch ? 'PATCH' : 'GET'} ${target?.type ?? path.join('/')}`,
+    methodAndType: `${methodOf({ patch, send })} ${target?.type ?? path.join('/')}`,
     namespace: target?.namespace,
   };
 }

@@ -16,7 +16,7 @@ import { tlsOptionsForProxy, tlsOptionsForServer } from './connection/tls.ts';
 const CONNECT_TIMEOUT_PER_ADDRESS_MS = 2000;
 
 export interface HttpRequest {
-  method: 'GET' | 'PATCH';
+  method: 'GET' | 'PATCH' | 'POST' | 'DELETE';
   /** The escaped URL path, including the query string. */
   path: string;
   accept: string;
@@ -56,7 +56,10 @@ export class Transport {
     const pool = await this.#poolFor(credential);
     const headers: http.OutgoingHttpHeaders = { accept, ...this.#headers };
     if (credential.authorization) headers.authorization = credential.authorization;
-    if (body !== undefined) headers['content-type'] = 'application/merge-patch+json';
+    if (body !== undefined)
+      headers['content-type'] = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    // Node sends the body of a DELETE without saying how long it is.
+    if (body !== undefined) headers['content-length'] = Buffer.byteLength(body);
 
     let timer: NodeJS.Timeout | undefined;
     return new Promise<HttpResponse>((resolve, reject) => {

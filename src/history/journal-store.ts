@@ -39,6 +39,31 @@ export interface JournalRef {
   /** What `--undo` and `--apply-plan` take to open this journal. */
   file: string;
   header: RunFileHeader;
+  /** Set if this is one cluster's part of a journal. `cluster-store/store.ts` says how the parts make one journal. */
+  part?: JournalPart;
+}
+
+export interface JournalPart {
+  /** The `context` of this part's entries. Absent if the run did not name its contexts. */
+  context?: string;
+  /** The contexts in which the step stored a part, including this one. Empty if the run did not name its contexts. */
+  storedContexts: string[];
+  /** The contexts that had objects to change but could not store their part. The step patched nothing in them. */
+  unpatchedContexts: string[];
+  /** The types of the entries. Absent if there are too many to list. */
+  types?: { apiVersion: string; kind: string }[];
+  /** The namespaces of the entries, with '' for none. Absent if there are too many to list. */
+  namespaces?: string[];
+}
+
+/** False only if the journal certainly has no entry of such a type in that namespace. It reads no entries. */
+export function mayHaveEntries(
+  { part }: JournalRef,
+  wanted: { isType?: (type: { apiVersion: string; kind: string }) => boolean; namespace?: string },
+): boolean {
+  const { isType, namespace } = wanted;
+  if (isType && part?.types?.some(isType) === false) return false;
+  return namespace === undefined || (part?.namespaces?.includes(namespace) ?? true);
 }
 
 /** A journal that has moved or is damaged, with the fields of its header that the store still knows. */

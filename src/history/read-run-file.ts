@@ -26,13 +26,18 @@ export async function readRunFileHeader(file: string): Promise<RunFileHeader> {
 }
 
 /** Reads a plan or a journal. It reads line by line, because the file may be too large for one string. */
-export async function readRunFile(file: string): Promise<RunFile> {
+export function readRunFile(file: string): Promise<RunFile> {
+  return parseRunFile(readLines(file), file);
+}
+
+/** `file` says where the lines come from, for messages. */
+export async function parseRunFile(lines: AsyncIterable<string>, file: string): Promise<RunFile> {
   const entries = new Map<string, EntryWithResult>();
   let header: RunFileHeader | undefined;
   let brokenLineError: UsageError | undefined;
   let lineNumber = 0;
 
-  for await (const line of readLines(file)) {
+  for await (const line of lines) {
     lineNumber++;
     if (line.trim() === '') continue;
     // A crash can cut off only the last line. A broken line with another line after it means that the file is damaged.
@@ -92,7 +97,7 @@ function checkEntryCount({ header, entries }: RunFile, file: string): void {
   );
 }
 
-function parseHeader(line: string, file: string): RunFileHeader {
+export function parseHeader(line: string, file: string): RunFileHeader {
   const value = tryParseJson(line);
   if (!isRecord(value) || value.format !== RUN_FILE_FORMAT) {
     throw new UsageError(

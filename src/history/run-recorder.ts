@@ -12,6 +12,8 @@ export interface JournalOptions {
   planFile?: string;
   /** Where to write the journal. Absent with `--no-journal`. */
   journal?: { file?: string };
+  /** The namespace in which each cluster also keeps its own part of the journal. */
+  historyNamespace?: string;
   /** The command line, with placeholders instead of credentials. */
   command: string;
   message?: string;

@@ -1,0 +1,37 @@
+import { type Cluster, describeCluster } from '../../cluster/cluster.ts';
+import type { JournalStore } from '../journal-store.ts';
+import { secretsIn } from './objects.ts';
+import type { PartReader } from './read-parts.ts';
+
+/**
+ * Keeps one cluster's parts of journals, as Secrets in one namespace.
+ *
+ * A step has one part for each context in which it had objects. All its parts have the same header, except that
+ * `objects` counts only the part's own entries, and that `user` is the name that this cluster gives. So the parts with
+ * one `header.id` make one journal: join their entries, and add up `objects` and the final counts. The journal is whole
+ * if there is a part for each of `part.storedContexts`. Context names and server URLs are those of the machine that
+ * made the run. `part.context` says which of them is this cluster, so `list` ignores the filter's `servers`.
+ *
+ * `list` downloads only metadata. Its headers have an empty `selection` and no `narrowing`, `rules` or `lists`, which
+ * only `read` returns. `readFinalCounts` and `mayHaveEntries` send no request. A `file` is only a name for messages.
+ * Each method throws an `ApiError` if the cluster is down or refuses.
+ */
+export function clusterStore(cluster: Cluster, namespace: string): JournalStore {
+  const secrets = secretsIn(cluster, namespace);
+  // The code that reads is loaded on demand, because a plain edit only writes and the schemas are slow to load.
+  let reader: Promise<PartReader> | undefined;
+  const loadReader = () => (reader ??= import('./read-parts.ts').then(({ PartReader }) => new PartReader(secrets)));
+  return {
+    location: `the namespace ${namespace} of ${describeCluster(cluster.connection)}`,
+    async *list(filter = {}) {
+      yield* await (await loadReader()).list(filter);
+    },
+    read: async (journal) => (await loadReader()).read(journal),
+    readFinalCounts: async (journal) => (await loadReader()).finalCountsOf(journal),
+    create: () => Promise.reject(new Error('not implemented')),
+    markRunWithoutJournal: () => Promise.reject(new Error('not implemented')),
+    lockRun: async () => true,
+    // A run that cannot store its part patches nothing, so no newer run is missing here.
+    whyNotWritable: async () => undefined,
+  };
+}
