@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
+import { collectLicences, createSbom, findBundledPackages } from './bundled-packages.js';
 import { dist, root } from './paths.js';
 import { replaceImports, stub } from './replacements.js';
 
@@ -26,7 +27,7 @@ const replacements = [
   { name: 'yaml', by: path.join(root, 'node_modules/yaml/browser/index.js') },
 ];
 
-/** Bundles the plugin into dist/, together with its V8 bytecode and the licences of the bundled packages. */
+/** Bundles the plugin into dist/, together with its V8 bytecode, and the licences and the list of the bundled packages. */
 export async function bundle() {
   rmSync(dist, { recursive: true, force: true });
   const { output } = await build({
@@ -53,8 +54,10 @@ export async function bundle() {
   });
   writeExecutables();
   writeBytecode(process.execPath, dist);
-  const bundledFiles = output.flatMap((part) => (part.type === 'chunk' ? part.moduleIds : []));
-  writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), collectLicences(bundledFiles));
+  const packages = findBundledPackages(output.flatMap((part) => (part.type === 'chunk' ? part.moduleIds : [])));
+  const plugin = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
+  writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES'), collectLicences(packages));
+  writeFileSync(path.join(dist, 'sbom.cdx.json'), `${JSON.stringify(createSbom(plugin, packages), null, 2)}\n`);
 }
 
 /**
@@ -77,20 +80,4 @@ function writeExecutables() {
   for (const [name, code] of Object.entries(executables)) {
     writeFileSync(path.join(dist, name), `#!/usr/bin/env node\n${code}\n`, { mode: 0o755 });
   }
-}
-
-/** @param {string[]} bundledFiles */
-function collectLicences(bundledFiles) {
-  const folders = new Set(
-    bundledFiles.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input.replaceAll(path.sep, '/')) ?? []),
-  );
-  const notices = [...folders].map((folder) => {
-    const read = (name) => readFileSync(path.join(folder, name), 'utf8');
-    const { name, version, license } = JSON.parse(read('package.json'));
-    const files = readdirSync(path.join(folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    if (files.length === 0 && !license)
-      throw new Error(`the bundled package ${name} has no licence file and no "license" field`);
-    return `${name} ${version} (${license})\n\n${files.map(read).join('\n').trim()}\n`;
-  });
-  return [...new Set(notices)].sort().join(`\n${'-'.repeat(80)}\n\n`);
 }
