@@ -107,6 +107,24 @@ export const clusterSuites = {
     }
   },
 
+  async history(sizes, binaries) {
+    const { objects, runs } = sizes;
+    const cluster = await startBenchCluster(binaries, 'configmaps', sizes);
+    await cluster.addObjects(objects, objects);
+    const editWithHistory = (from, to) => `${pluginEdit('cm')(from, to)} --history-namespace default`;
+    const results = await runBenchmarks(
+      {
+        edit: cluster.editBenchmark(pluginEdit('cm'), cluster.loopbackEnv),
+        '--history-namespace': cluster.editBenchmark(editWithHistory, cluster.loopbackEnv),
+      },
+      runs,
+    );
+    printTable(`Editing ${objects} ConfigMaps, with the journal in the cluster too, loopback`, results, {
+      '--history-namespace ÷ edit': results['--history-namespace'].seconds / results.edit.seconds,
+    });
+    await cluster.stop();
+  },
+
   async rules(sizes, binaries) {
     const cluster = await startBenchCluster(binaries, 'configmaps', sizes);
     await cluster.addObjects(sizes.objects, sizes.matches);

@@ -1,5 +1,5 @@
+import { setMaxListeners } from 'node:events';
 import { type Cluster, describeClusters } from '../cluster/cluster.ts';
-import type { Journal } from '../history/journal.ts';
 import type { RunRecorder } from '../history/run-recorder.ts';
 import { type Decision, failed, skipped } from '../model/decision.ts';
 import { type Diagnostic, hasErrors, reason, warning } from '../model/diagnostics/diagnostic.ts';
@@ -77,31 +77,45 @@ export function clusterWriter(
     });
   const finishedWrites = new Map<PlanItem<ClusterWriteTarget>, FinishedWrite>();
 
-  function sendPatches(
-    { items }: Plan<ClusterWriteTarget>,
-    dryRun: boolean,
-    journal?: Journal,
-  ): AsyncIterable<ObjectResult> {
+  function sendPatches({ items }: Plan<ClusterWriteTarget>, dryRun: boolean): AsyncIterable<ObjectResult> {
     const pending = pendingItems(items);
     const owners = findOwners(pending);
     const progress = {
       dryRun,
       total: pending.length,
       done: 0,
-      journalFile: journal?.file,
+      journalFile: recorder.journalName,
       currentWait: () => batches?.currentEvent,
     };
-    const options: WriteOptions = {
-      fieldManager,
-      dryRun,
-      signal: scheduler.signal,
-      waitForRateLimit: scheduler.waitForRateLimit,
-      sameUidTracker: new SameUidTracker(),
-      onRevisedEdit: (edit) => journal?.recordRevisedEdit(edit),
-      onStoredPatch: (result) => journal?.recordStoredPatch(result),
-    };
+    const sameUidTracker = new SameUidTracker();
+    const optionsByContext = new Map(clusters.map(({ context }) => [context, writeOptionsFor(context)]));
+
+    function writeOptionsFor(context: string | undefined): WriteOptions {
+      const journals = recorder.journalsFor(context);
+      const clusterSignal = recorder.stopSignalFor(context);
+      const signal = clusterSignal ? AbortSignal.any([scheduler.signal, clusterSignal]) : scheduler.signal;
+      setMaxListeners(0, signal, ...(clusterSignal ? [clusterSignal] : []));
+      return {
+        fieldManager,
+        dryRun,
+        signal,
+        clusterSignal,
+        waitForRateLimit: scheduler.waitForRateLimit,
+        sameUidTracker,
+        async onRevisedEdit(edit) {
+          await Promise.all(journals.map((journal) => journal.recordRevisedEdit(edit)));
+        },
+        onStoredPatch(result) {
+          for (const journal of journals) journal.recordStoredPatch(result);
+        },
+      };
+    }
 
     async function write(item: ClusterItem): Promise<FinishedWrite> {
+      const { context } = item.edit.ref;
+      const clusterSignal = recorder.stopSignalFor(context);
+      if (clusterSignal?.aborted) return finishWithoutPatching(item, failed(clusterSignal.reason, item.edit.changes));
+      const options = optionsByContext.get(context) as WriteOptions;
       const owner = owners.get(item);
       if (owner && finishedWrites.get(owner)?.result.result === 'failed') {
         return finishWithoutPatching(item, failed(reason('owner-failed', {}), item.edit.changes));
@@ -116,7 +130,7 @@ export function clusterWriter(
     }
 
     function record(item: ClusterItem, finished: FinishedWrite) {
-      if (item.preview.result === 'planned') journal?.recordResult(finished.result);
+      if (item.preview.result === 'planned') recordResult(recorder, finished.result);
       finishedWrites.set(item, finished);
       progress.done++;
       return { result: objectResultFromWrite(finished), edit: finished.edit };
@@ -158,13 +172,17 @@ export function clusterWriter(
     dryRun: (plan) => (patchOptions.serverDryRun ? sendPatches(plan, true) : previewsInPlan(plan)),
 
     async *write(plan) {
-      const journal = await startJournal(recorder, plan);
+      await startJournal(recorder, plan, clusters);
       // Starting the journal can cause a warning, and that is still before the first write.
       if (observer.hasFailingWarnings()) scheduler.stop(reason('stopped-by-warning', {}));
-      yield* sendPatches(plan, false, journal);
+      yield* sendPatches(plan, false);
     },
 
-    diagnostics: () => [...[...finishedWrites.values()].flatMap(serverChangeWarnings), ...(batches?.diagnostics ?? [])],
+    diagnostics: () => [
+      ...[...finishedWrites.values()].flatMap(serverChangeWarnings),
+      ...(batches?.diagnostics ?? []),
+      ...recorder.diagnostics,
+    ],
 
     finish({ items, diagnostics }) {
       const resultOf = (item: PlanItem<ClusterWriteTarget>) =>
@@ -185,7 +203,11 @@ export function clusterWriter(
 }
 
 /** Stores every edit that this step or a later one may send, before the first patch. */
-async function startJournal(recorder: RunRecorder, { items }: Plan<ClusterWriteTarget>): Promise<Journal | undefined> {
+async function startJournal(
+  recorder: RunRecorder,
+  { items }: Plan<ClusterWriteTarget>,
+  clusters: Cluster[],
+): Promise<void> {
   const edits: ObjectEdit[] = [];
   const knownResults: WriteResult[] = [];
   for (const { is, preview, edit } of items) {
@@ -199,9 +221,12 @@ async function startJournal(recorder: RunRecorder, { items }: Plan<ClusterWriteT
     if (is === 'unreadable' || preview.result === 'unchanged') knownResults.push(preview);
   }
   const hasWork = items.some(({ edit, preview }) => edit && preview.result !== 'unchanged');
-  const journal = await (hasWork ? recorder.startJournal(edits, knownResults) : recorder.startJournal([], []));
-  for (const { is, preview } of items) if (is === 'deferred') journal?.recordResult(preview);
-  return journal;
+  await (hasWork ? recorder.startJournal(edits, knownResults, clusters) : recorder.startJournal([], []));
+  for (const { is, preview } of items) if (is === 'deferred') recordResult(recorder, preview);
+}
+
+function recordResult(recorder: RunRecorder, result: WriteResult): void {
+  for (const journal of recorder.journalsFor(result.ref.context)) journal.recordResult(result);
 }
 
 function finishWithoutPatching({ edit, preview }: ClusterItem, { result, changes, reason }: Decision): FinishedWrite {

@@ -16,7 +16,7 @@ export async function handBackKeys(
   ref: ObjectRef,
   patched: KubeObject | undefined,
   keys: ApplierOwnedKey[],
-  { fieldManager, waitForRateLimit }: PatchRequestOptions,
+  { fieldManager, waitForRateLimit, signal }: PatchRequestOptions,
 ): Promise<ApiError | undefined> {
   for (let tries = 1; ; tries++) {
     try {
@@ -27,7 +27,7 @@ export async function handBackKeys(
         object && object.metadata.uid === ref.uid && managedFieldsAfterHandBack(object, keys, fieldManager);
       if (!managedFields) return undefined;
       const patch = { metadata: { managedFields } };
-      await client.patch(ref, object.metadata.resourceVersion, patch, { fieldManager, dryRun: false });
+      await client.patch(ref, object.metadata.resourceVersion, patch, { fieldManager, dryRun: false, signal });
       return undefined;
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

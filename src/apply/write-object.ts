@@ -28,6 +28,8 @@ const MAX_CONFLICTS = 5;
 
 export interface WriteOptions extends PatchRequestOptions {
   sameUidTracker: SameUidTracker;
+  /** Aborts when the run may no longer write to this cluster. Unlike Ctrl-C, it also stops the patch that hands keys back. */
+  clusterSignal?: AbortSignal;
   /** Is called when the edit differs from the planned one. If it throws, no further patch is sent. */
   onRevisedEdit?: (edit: ObjectEdit) => void | Promise<void>;
   /** Is called before the patch that hands keys back, because after it `managedFields` no longer show who wrote them. */
@@ -113,7 +115,7 @@ class ObjectWrite implements FinishedWrite {
 
   async #sendPatch(): Promise<ObjectWriteState> {
     const { ref, changes, patchDetails } = this.edit;
-    const { dryRun, signal, fieldManager } = this.#options;
+    const { dryRun, signal, clusterSignal, fieldManager } = this.#options;
     // After a conflict, the first attempt has already waited for the rate limit, before it read the object.
     const waitForRateLimit: WaitForRateLimit = (isRetry, isCancelled) =>
       isRetry || this.#conflicts === 0 ? this.#options.waitForRateLimit?.(isRetry, isCancelled) : undefined;
@@ -126,7 +128,9 @@ class ObjectWrite implements FinishedWrite {
 
     const reply = await catchApiError(this.#client.patch(ref, this.#resourceVersion, patch, options));
     if (!(reply instanceof ApiError)) return { is: 'stored', object: reply };
-    if (reply instanceof RequestInterruptedError) return this.#end(skipped(signal?.reason));
+    if (reply instanceof RequestInterruptedError) {
+      return clusterSignal?.aborted ? this.#fail(clusterSignal.reason) : this.#end(skipped(signal?.reason));
+    }
     if (reply instanceof RequestNotAttemptedError) return this.#fail(reason('not-attempted', { cause: reply.message }));
     return reply.mayHaveBeenApplied && !dryRun ? { is: 'unanswered', error: reply } : this.#afterRefusal(reply);
   }
@@ -236,7 +240,8 @@ class ObjectWrite implements FinishedWrite {
     if (!objectHasChangeValues('to', object, this.edit.changes)) {
       this.edit = { ...this.edit, changes };
       this.result = { ...this.result, changes };
-      await this.#options.onRevisedEdit?.(this.edit);
+      // The patch is stored, so a journal that cannot be written must not make this a failure. The journal has warned.
+      await Promise.resolve(this.#options.onRevisedEdit?.(this.edit)).catch(() => {});
     }
     return { is: 'written', object };
   }
@@ -246,7 +251,10 @@ class ObjectWrite implements FinishedWrite {
     if (!patchDetails.handsBack || this.#options.dryRun) return { is: 'done' };
     const isStored = this.result.result === 'changed';
     if (isStored) this.#options.onStoredPatch?.(this.result);
-    const error = await handBackKeys(this.#client, ref, object, patchDetails.handsBack, this.#options);
+    const error = await handBackKeys(this.#client, ref, object, patchDetails.handsBack, {
+      ...this.#options,
+      signal: this.#options.clusterSignal,
+    });
     if (!error) return { is: 'done' };
     return this.#end({ result: 'failed', reason: reason('hand-back-failed', { cause: error.message }), isStored });
   }

@@ -1,6 +1,7 @@
 import type { RunContext } from '../commands/run-context.ts';
 import { Report } from '../report/report.ts';
 import type { Terminal } from '../report/terminal.ts';
+import { cleanUpAfterCommand } from '../util/end-of-command.ts';
 import { exitCodes, UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
 import { type StopSignal, unlessInterrupted } from '../util/signals.ts';
@@ -12,6 +13,7 @@ import { parseOutputOptions } from './output-options.ts';
 /** Runs one command line, and returns its exit code. */
 export async function runCommandLine(argv: string[], terminal: Terminal, signal: AbortSignal): Promise<number> {
   const exitCode = await parseAndRun(argv, terminal, signal).catch((error) => terminal.fatalError(error));
+  await cleanUpAfterCommand();
   return signal.aborted ? exitCodes[signal.reason as StopSignal] : exitCode;
 }
 

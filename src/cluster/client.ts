@@ -51,6 +51,8 @@ export interface ApiRequest {
 /** The callbacks through which a client prints warnings and logs, and lets a credential plugin use the terminal. */
 export interface ApiClientCallbacks {
   warn: (diagnostic: Diagnostic) => void;
+  /** Tells the user what the run is waiting for. */
+  note?: (line: string) => void;
   log?: (line: string) => void;
   withTerminal: WithTerminal;
 }

@@ -18,6 +18,7 @@ export class Cluster {
   readonly context?: string;
   readonly connection: Connection;
   readonly client: ApiClient;
+  readonly note: (line: string) => void;
   readonly #kubeconfigError?: RunError;
   #discovery?: Promise<DiscoveredResources>;
 
@@ -31,6 +32,7 @@ export class Cluster {
     this.context = context;
     this.connection = connection;
     this.#kubeconfigError = kubeconfigError;
+    this.note = (line) => events.note?.(context === undefined ? line : `context ${context}: ${line}`);
     this.client = new ApiClient(
       connection,
       context === undefined ? events : callbacksWithContextName(events, context),

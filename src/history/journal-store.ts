@@ -85,6 +85,8 @@ export interface FinalCounts {
 export interface NewJournalOptions {
   /** The value of `--journal`. Without it, the store chooses where the journal goes. */
   file?: string;
+  /** For a store that keeps one cluster's part of the journal. */
+  part?: JournalPart;
   warn: (warning: Diagnostic) => void;
 }
 
@@ -95,6 +97,8 @@ export interface JournalWriter {
   append: (line: object) => void;
   /** Resolves when all lines so far are stored durably. */
   flush: () => Promise<void>;
+  /** Durably changes what a part says about itself. Only the writer of a part has it. */
+  updatePart?: (changes: Partial<JournalPart>) => Promise<void>;
   close: () => Promise<void>;
 }
 

@@ -2,7 +2,7 @@ import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import { errorMessage, RunError } from '../util/errors.ts';
 import { toJournalResultLine, toRunFileEntry } from './format.ts';
-import type { JournalStore, JournalWriter, NewJournalOptions } from './journal-store.ts';
+import type { JournalPart, JournalStore, JournalWriter, NewJournalOptions } from './journal-store.ts';
 import type { RunFileHeader } from './schema.ts';
 
 interface JournalStart extends NewJournalOptions {
@@ -25,12 +25,12 @@ export class Journal {
   #writeError?: string;
 
   static async start(store: JournalStore, start: JournalStart): Promise<Journal> {
-    const { header, edits, knownResults, file, warn } = start;
+    const { header, edits, knownResults, file, part, warn } = start;
     const lines = [
       ...edits.map((edit) => toRunFileEntry(header, edit)),
       ...knownResults.map((result) => toJournalResultLine(header, result)),
     ];
-    return new Journal(await store.create(header, lines, { file, warn }), start);
+    return new Journal(await store.create(header, lines, { file, part, warn }), start);
   }
 
   private constructor(writer: JournalWriter, { header, edits, knownResults, warn }: JournalStart) {
@@ -62,6 +62,10 @@ export class Journal {
     this.#append(isLast ? { ...line, changed: this.#changedCount, unknown: this.#unknownCount || undefined } : line);
     // An undo works even if a result is lost. But the fields that the server changed are recorded nowhere else.
     if (line.serverChanges) void this.#flush();
+  }
+
+  async updatePart(changes: Partial<JournalPart>): Promise<void> {
+    await this.#writer.updatePart?.(changes);
   }
 
   async close(): Promise<void> {

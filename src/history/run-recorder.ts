@@ -1,6 +1,9 @@
+import type { Cluster } from '../cluster/cluster.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import { countWithNoun } from '../text/wording.ts';
+import { UsageError } from '../util/errors.ts';
+import type { StepInCluster } from './cluster-store/step-in-cluster.ts';
 import { defaultJournalStore } from './default-store.ts';
 import { newRunFileHeader, type RunHeaderFields, runIdOf, shortId } from './format.ts';
 import { Journal } from './journal.ts';
@@ -31,6 +34,7 @@ export type SavedPlanOrJournal =
 export interface SavedJournal
   extends Pick<RunEnding, 'hasChanged' | 'isUnfinished' | 'isSearchIncomplete' | 'finishWith'> {
   is: 'journal';
+  /** The journal's file, or its id if clusters keep it. */
   file: string;
   shortRunId: string;
   /** The earlier steps of the run that this step continues. Absent for the first step. */
@@ -70,8 +74,9 @@ export class RunRecorder {
   readonly #runInfo: RunHeaderFields;
   readonly #warn: (warning: Diagnostic) => void;
   readonly #earlierSteps?: EarlierStepsUndoTarget;
-  #journal?: Journal;
-  #noJournalMarker?: NoJournalMarker;
+  readonly #stepsInClusters = new Map<string | undefined, StepInCluster>();
+  #localJournal?: Journal;
+  #noJournalMarkers: NoJournalMarker[] = [];
 
   constructor(
     options: JournalOptions,
@@ -85,20 +90,67 @@ export class RunRecorder {
     this.#earlierSteps = earlierSteps;
   }
 
-  /** `knownResults` belong to those `edits` that will not be attempted. Returns nothing if no journal is kept. */
-  async startJournal(edits: ObjectEdit[], knownResults: WriteResult[]): Promise<Journal | undefined> {
-    const { journal } = this.#options;
+  /** What `--apply-plan` and `--undo` take to open this step. Absent if no journal is kept. */
+  get journalName(): string | undefined {
+    const steps = [...this.#stepsInClusters.values()];
+    const part = steps.find(({ journal }) => journal)?.journal;
+    // An id works on every machine. But only the file has the objects of a cluster that could not store its part.
+    const prefersFile = this.#options.journal?.file !== undefined || steps.some(({ journal }) => !journal);
+    return part && !(prefersFile && this.#localJournal) ? shortId(part.header.id) : this.#localJournal?.file;
+  }
+
+  /** Why clusters were not patched, or not to the end. */
+  get diagnostics(): Diagnostic[] {
+    return [...this.#stepsInClusters.values()].flatMap((step) => step.diagnostics);
+  }
+
+  /** The journals that record the objects of a context. */
+  journalsFor(context: string | undefined): Journal[] {
+    return [this.#localJournal, this.#stepsInClusters.get(context)?.journal].filter((journal) => journal !== undefined);
+  }
+
+  /** With a history namespace: aborts when no more patches may be sent to a context. Its `reason` is a `Reason`. */
+  stopSignalFor(context: string | undefined): AbortSignal | undefined {
+    return this.#stepsInClusters.get(context)?.stopSignal;
+  }
+
+  /** `knownResults` belong to those `edits` that will not be attempted. */
+  async startJournal(edits: ObjectEdit[], knownResults: WriteResult[], clusters: Cluster[] = []): Promise<void> {
+    const { journal, historyNamespace } = this.#options;
     const warn = this.#warn;
     const header = newRunFileHeader('journal', this.#runInfo, edits);
     // A script that names its journal will look for that file, even if there was nothing to change.
-    if (journal && (edits.length > 0 || journal.file)) {
-      // A later step locked its run when it opened the earlier journal.
-      if (!header.run) await this.#store.lockRun(header.id);
-      this.#journal = await Journal.start(this.#store, { header, edits, knownResults, file: journal.file, warn });
-    } else if (edits.length > 0) {
-      this.#noJournalMarker = await this.#store.markRunWithoutJournal(header, warn);
+    if (edits.length === 0 && !journal?.file) return;
+
+    const parts = historyNamespace === undefined ? undefined : await import('./cluster-store/start-parts.ts');
+    if (parts && historyNamespace) {
+      const editedContexts = new Set(edits.map(({ ref }) => ref.context));
+      for (const cluster of clusters.filter(({ context }) => editedContexts.has(context))) {
+        this.#stepsInClusters.set(cluster.context, new parts.StepInCluster(cluster, historyNamespace, warn));
+      }
     }
-    return this.#journal;
+    const steps = [...this.#stepsInClusters.values()];
+
+    if (!journal) {
+      await Promise.all(steps.map((step) => step.watchLeases()));
+      this.#noJournalMarkers = await Promise.all([
+        this.#store.markRunWithoutJournal(header, warn),
+        ...steps.map((step) => step.markRunWithoutJournal(header)),
+      ]);
+      return;
+    }
+    // A later step locked its run on this machine when it opened the earlier journal.
+    if (!header.run) await this.#store.lockRun(header.id);
+    await Promise.all(steps.map((step) => step.lock(header)));
+    const user = steps.find((step) => step.user)?.user;
+    try {
+      const start = { header: { ...header, user }, edits, knownResults, file: journal.file, warn };
+      this.#localJournal = await Journal.start(this.#store, start);
+    } catch (error) {
+      // A container often has no folder that it can write to, and the clusters' parts are enough.
+      if (!(error instanceof UsageError) || journal.file || steps.length === 0) throw error;
+    }
+    await parts?.startParts(steps, header, edits, knownResults);
   }
 
   async finish(ending: RunEnding): Promise<SavedPlanOrJournal> {
@@ -106,13 +158,16 @@ export class RunRecorder {
     if (planFile) return ending.isInterrupted ? { is: 'no plan' } : this.#savePlan(planFile, ending);
 
     const { hasChanged, isUnfinished, isSearchIncomplete, finishWith } = ending;
-    if (!hasChanged) await this.#noJournalMarker?.remove();
-    if (!this.#journal) return { is: 'nothing' };
-    await this.#journal.close();
+    if (!hasChanged) await Promise.all(this.#noJournalMarkers.map((marker) => marker.remove()));
+    const parts = [...this.#stepsInClusters.values()].map(({ journal }) => journal);
+    const journals = [this.#localJournal, ...parts].filter((journal) => journal !== undefined);
+    const file = this.journalName;
+    if (!journals[0] || file === undefined) return { is: 'nothing' };
+    await Promise.all(journals.map((journal) => journal.close()));
     return {
       is: 'journal',
-      file: this.#journal.file,
-      shortRunId: shortId(runIdOf(this.#journal.header)),
+      file,
+      shortRunId: shortId(runIdOf(journals[0].header)),
       hasChanged,
       isUnfinished,
       isSearchIncomplete,

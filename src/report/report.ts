@@ -45,6 +45,7 @@ export class Report {
     const terminal = this.#terminal;
     return {
       warn: (diagnostic) => this.#print([diagnostic]),
+      note: (line) => this.note(line),
       log: terminal.verbose ? (line) => terminal.note(line) : undefined,
       withTerminal: terminal.withoutSpinner.bind(terminal),
     };

@@ -1,3 +1,4 @@
+import { RUN_LABEL } from '../../model/history-objects.ts';
 import type { FinalCounts, JournalPart } from '../journal-store.ts';
 
 /**
@@ -14,8 +15,7 @@ export const SECRET_TYPE = `${PREFIX}/journal`;
 export const DATA_KEY = 'journal.gz';
 
 export const LABELS = {
-  /** The id of the run. Every Secret and Lease of the history has it. */
-  run: `${PREFIX}/run`,
+  run: RUN_LABEL,
   /** The day in UTC, as a number such as 20260131, because a label selector can compare numbers. */
   date: `${PREFIX}/date`,
 };
@@ -54,4 +54,8 @@ export function parseSecretName(name: string): { head: string; journalId: string
 
 export function labelsFor(runId: string, isoTime: string): Record<string, string> {
   return { [LABELS.run]: runId, [LABELS.date]: isoTime.slice(0, 10).replaceAll('-', '') };
+}
+
+export function leaseName(runId: string): string {
+  return `annotate-where.${runId}`;
 }

@@ -1,7 +1,11 @@
 import { type Cluster, describeCluster } from '../../cluster/cluster.ts';
+import { warning } from '../../model/diagnostics/diagnostic.ts';
+import { RunError } from '../../util/errors.ts';
 import type { JournalStore } from '../journal-store.ts';
+import { takeLease } from './held-leases.ts';
 import { secretsIn } from './objects.ts';
 import type { PartReader } from './read-parts.ts';
+import { PartWriter } from './write-part.ts';
 
 /**
  * Keeps one cluster's parts of journals, as Secrets in one namespace.
@@ -21,6 +25,7 @@ export function clusterStore(cluster: Cluster, namespace: string): JournalStore 
   // The code that reads is loaded on demand, because a plain edit only writes and the schemas are slow to load.
   let reader: Promise<PartReader> | undefined;
   const loadReader = () => (reader ??= import('./read-parts.ts').then(({ PartReader }) => new PartReader(secrets)));
+  const onlyPart = { context: cluster.context, storedContexts: [], unpatchedContexts: [] };
   return {
     location: `the namespace ${namespace} of ${describeCluster(cluster.connection)}`,
     async *list(filter = {}) {
@@ -28,9 +33,28 @@ export function clusterStore(cluster: Cluster, namespace: string): JournalStore 
     },
     read: async (journal) => (await loadReader()).read(journal),
     readFinalCounts: async (journal) => (await loadReader()).finalCountsOf(journal),
-    create: () => Promise.reject(new Error('not implemented')),
-    markRunWithoutJournal: () => Promise.reject(new Error('not implemented')),
-    lockRun: async () => true,
+    async create(header, lines, { part = onlyPart }) {
+      const writer = new PartWriter(secrets, header, part);
+      await writer.start(lines);
+      return writer;
+    },
+    async markRunWithoutJournal(header, warn) {
+      // `--undo last` ignores undos, so an undo needs no marker.
+      if (header.undo) return { remove: async () => {} };
+      // The user asked for no record, so the marker has neither the command nor the message.
+      const marker = new PartWriter(secrets, { ...header, command: undefined, message: undefined }, onlyPart);
+      try {
+        await cluster.discover();
+        await marker.updatePart({ withoutJournal: 'may have changed' });
+      } catch (error) {
+        if (!(error instanceof RunError)) throw error;
+        warn(warning('run-not-in-cluster-history', { namespace, cause: error.message }));
+        return { remove: async () => {} };
+      }
+      // A writer may not delete Secrets. A marker that stays as it is only makes `--undo last` ask for an id.
+      return { remove: () => marker.updatePart({ withoutJournal: 'changed nothing' }).catch(() => {}) };
+    },
+    lockRun: (runId) => takeLease(cluster, namespace, runId),
     // A run that cannot store its part patches nothing, so no newer run is missing here.
     whyNotWritable: async () => undefined,
   };

@@ -3,6 +3,7 @@ import type { ObjectRef } from '../object.ts';
 import type { AdviceCodes } from './codes/advice.ts';
 import type { BreakageCodes } from './codes/breakage.ts';
 import type { BuildsCodes } from './codes/builds.ts';
+import type { ClusterStoreCodes } from './codes/cluster-store.ts';
 import type { CommandLineCodes } from './codes/command-line.ts';
 import type { FieldsCodes } from './codes/fields.ts';
 import type { HealthCodes } from './codes/health.ts';
@@ -38,6 +39,7 @@ export interface DetailsByCode
     ValuePartsCodes,
     NestedMapsCodes,
     HistoryCodes,
+    ClusterStoreCodes,
     AdviceCodes,
     HealthCodes,
     RunCodes {}

@@ -2,6 +2,7 @@ import type { DetailsByCode } from '../../model/diagnostics/diagnostic.ts';
 import { adviceMessages } from './advice.ts';
 import { breakageMessages } from './breakage.ts';
 import { buildsMessages } from './builds.ts';
+import { clusterStoreMessages } from './cluster-store.ts';
 import { commandLineMessages } from './command-line.ts';
 import { fieldsMessages } from './fields.ts';
 import { healthMessages } from './health.ts';
@@ -40,6 +41,7 @@ export const messagesByTopic = {
   'Running and writing': runMessages,
   'Health in batches': healthMessages,
   'Plans, journals and undo': historyMessages,
+  'Journals and Leases in a cluster': clusterStoreMessages,
 };
 
 export const messages: Messages<DetailsByCode> = {
@@ -58,6 +60,7 @@ export const messages: Messages<DetailsByCode> = {
   ...tracesMessages,
   ...nestedMapsMessages,
   ...historyMessages,
+  ...clusterStoreMessages,
   ...adviceMessages,
   ...healthMessages,
   ...runMessages,

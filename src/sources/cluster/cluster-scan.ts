@@ -5,6 +5,7 @@ import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import { findMissingNamespaces } from '../../cluster/missing-namespaces.ts';
 import { type FetchedObject, ResourceClient } from '../../cluster/resource-client.ts';
 import { type Diagnostic, diagnostic, errorDiagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
+import { isHistoryObject } from '../../model/history-objects.ts';
 import type { ObjectRef } from '../../model/object.ts';
 import { resourceName } from '../../model/resource.ts';
 import type { RuleScope } from '../../rules/compiled-rule.ts';
@@ -241,7 +242,10 @@ export class ClusterScan {
     });
   }
 
-  async #emitPage(client: ResourceClient, items: FetchedObject[]): Promise<void> {
+  async #emitPage(client: ResourceClient, fetched: FetchedObject[]): Promise<void> {
+    // An edit of all kinds would change the record of its own run. A check must agree with the edit that repairs it.
+    const leavesOutHistory = (this.#search.isEdit || this.#search.isCheck) && this.#searchesAllKinds;
+    const items = leavesOutHistory ? fetched.filter(({ object }) => !isHistoryObject(object)) : fetched;
     this.objectCount += items.length;
     // A list is sorted by namespace, so consecutive objects can usually share one scope filter.
     let current: { namespace?: string; isInRuleScope: (ruleScope: RuleScope) => boolean } | undefined;
@@ -261,13 +265,17 @@ export class ClusterScan {
     return this.#search.ruleScopes.filter(this.#scopeResolver.scopeFilterFor(resource, namespace));
   }
 
+  get #searchesAllKinds(): boolean {
+    const { commandScope, ruleScopes } = this.#search;
+    return (
+      commandScope.targets.length === 0 &&
+      ruleScopes.some(({ types, allKinds }) => types.length === 0 && (commandScope.allKinds || allKinds))
+    );
+  }
+
   /** A search of all kinds is incomplete if discovery failed for an API. */
   #checkAllKindsAreKnown(): Diagnostic[] {
-    const { commandScope, ruleScopes } = this.#search;
-    const searchesAllKinds =
-      commandScope.targets.length === 0 &&
-      ruleScopes.some(({ types, allKinds }) => types.length === 0 && (commandScope.allKinds || allKinds));
-    if (!searchesAllKinds) return [];
+    if (!this.#searchesAllKinds) return [];
     return this.discovery.unavailableApis.map((api) =>
       errorDiagnostic('api-unavailable', { apiVersion: api.apiVersion, cause: api.cause }),
     );
