@@ -52,3 +52,13 @@ spec:
         - from: "*"
           to: .
       bin: kubectl-annotate_where
+    - selector:
+        matchLabels:
+          os: windows
+          arch: amd64
+      uri: ${BASE_URL}/kubectl-annotate-where-v${VERSION}-windows-amd64.zip
+      sha256: ${SHA256}
+      files:
+        - from: "*"
+          to: .
+      bin: kubectl-annotate_where.exe

@@ -19,8 +19,11 @@ await runScript(async () => {
   const { version } = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
   mkdirSync(folder, { recursive: true });
   if (!values['manifest-only']) {
-    const { writeArchive } = await import('./package/archive.js');
-    console.log(await writeArchive(path.resolve(values.node ?? process.execPath), version, folder));
+    const node = path.resolve(values.node ?? process.execPath);
+    const write = node.endsWith('.exe')
+      ? (await import('./package/windows-archive.js')).writeWindowsArchive
+      : (await import('./package/archive.js')).writeArchive;
+    console.log(await write(node, version, folder));
   }
   const { writeKrewManifest } = await import('./package/krew-manifest.js');
   console.log(writeKrewManifest(version, baseUrl, folder));

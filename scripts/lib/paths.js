@@ -12,7 +12,7 @@ export function cacheFolder(env = process.env) {
 
 /** The operating system and architecture as Go and krew name them, such as `linux-amd64`. */
 export function platformOf({ platform, arch }) {
-  return `${platform}-${arch === 'x64' ? 'amd64' : arch}`;
+  return `${platform === 'win32' ? 'windows' : platform}-${arch === 'x64' ? 'amd64' : arch}`;
 }
 
 export function findOnPath(name, env = process.env) {

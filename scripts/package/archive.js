@@ -6,17 +6,17 @@ import { writeBytecode } from '../lib/bundle.js';
 import { createTemporaryFolder } from '../lib/lifetime.js';
 import { dist, platformOf, root } from '../lib/paths.js';
 
+export const DESCRIBE_NODE =
+  'JSON.stringify({ platform: process.platform, arch: process.arch, build: process.config.variables })';
+
 /** Writes a release archive that includes the Node executable at the path `node`. Returns the path of the archive. */
 export async function writeArchive(node, version, folder) {
   const platform = checkNodeAndGetPlatform(node);
   const contentFolder = createTemporaryFolder();
   const contentPath = (name) => path.join(contentFolder, name);
 
-  cpSync(dist, contentPath('lib'), { recursive: true });
+  copyPluginAndLicences(node, contentFolder);
   writeBytecode(node, contentPath('lib'));
-  renameSync(contentPath('lib/THIRD-PARTY-LICENSES'), contentPath('THIRD-PARTY-LICENSES'));
-  copyFileSync(path.join(root, 'LICENSE'), contentPath('LICENSE'));
-  copyFileSync(findNodeLicence(node), contentPath('NODE-LICENSE'));
   for (const [name, source] of [
     ['node', node],
     ['kubectl-annotate_where', new URL('launcher.sh', import.meta.url)],
@@ -30,11 +30,17 @@ export async function writeArchive(node, version, folder) {
   return file;
 }
 
+export function copyPluginAndLicences(node, contentFolder) {
+  const contentPath = (name) => path.join(contentFolder, name);
+  cpSync(dist, contentPath('lib'), { recursive: true });
+  renameSync(contentPath('lib/THIRD-PARTY-LICENSES'), contentPath('THIRD-PARTY-LICENSES'));
+  copyFileSync(path.join(root, 'LICENSE'), contentPath('LICENSE'));
+  copyFileSync(findNodeLicence(node), contentPath('NODE-LICENSE'));
+}
+
 /** A Node from a Linux distribution is refused, because it needs shared libraries that a user's machine may not have. */
 function checkNodeAndGetPlatform(node) {
-  const expression =
-    'JSON.stringify({ platform: process.platform, arch: process.arch, build: process.config.variables })';
-  const { build, ...machine } = JSON.parse(execFileSync(node, ['-p', expression]));
+  const { build, ...machine } = JSON.parse(execFileSync(node, ['-p', DESCRIBE_NODE]));
   if (!isSelfContained(build)) {
     throw new Error(`${node} needs shared libraries; pass an official Node build with --node PATH`);
   }
@@ -51,14 +57,14 @@ export function isSelfContained(build) {
 }
 
 function findNodeLicence(node) {
-  const prefix = path.dirname(path.dirname(realpathSync(node)));
+  const prefix = path.resolve(realpathSync(node), node.endsWith('.exe') ? '..' : '../..');
   const candidates = ['LICENSE', 'share/doc/node/LICENSE', 'share/doc/nodejs/LICENSE'].map((file) =>
     path.join(prefix, file),
   );
   const licence = candidates.find((file) => existsSync(file));
   if (!licence) {
     throw new Error(
-      `Node's licence is not at ${candidates[0]}; set --node to the bin/node of an unpacked official Node release`,
+      `Node's licence is not at ${candidates[0]}; set --node to the bin/node or node.exe of an unpacked official Node release`,
     );
   }
   return licence;

@@ -66,7 +66,7 @@ export class RepositoryCopier {
       );
     }
     // A link into the repository leads into the copy, even if it is absolute.
-    if (type.isSymbolicLink()) unlessUnreadable(() => symlinkSync(inCopy(realpathSync.native(file)), inCopy(file)));
+    if (type.isSymbolicLink()) unlessUnreadable(() => link(inCopy(realpathSync.native(file)), inCopy(file)));
     if (type.isFile()) unlessUnreadable(() => copyFileSync(file, inCopy(file), constants.COPYFILE_FICLONE));
     if (!type.isDirectory()) return;
 
@@ -121,8 +121,23 @@ export function linkSurroundings({ repositoryRoot, temporaryFolder, copyRoot }: 
     for (const { name } of entriesOf(folder)) {
       const file = path.join(folder, name);
       if (file === temporaryFolder || isInFolder(file, repositoryRoot)) continue;
-      symlinkSync(file, path.join(copyRoot, path.relative(repositoryRoot, file)));
+      link(file, path.join(copyRoot, path.relative(repositoryRoot, file)));
     }
+  }
+}
+
+/** On Windows, a symlink needs a privilege that most users lack. A junction needs none, but leads only to a folder. */
+function link(target: string, file: string): void {
+  if (process.platform !== 'win32') {
+    symlinkSync(target, file);
+    return;
+  }
+  try {
+    if (statSync(target, { throwIfNoEntry: false })?.isFile()) symlinkSync(target, file, 'file');
+    else symlinkSync(target, file, 'junction');
+  } catch (error) {
+    // The root of a drive has system files that nobody may open. A build that needs a missing link fails, and says so.
+    if (!['EPERM', 'EACCES', 'EBUSY'].includes(systemErrorCode(error) ?? '')) throw error;
   }
 }
 

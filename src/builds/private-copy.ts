@@ -74,7 +74,7 @@ export class PrivateCopy {
       if (!systemErrorCode(error) || this.context.signal.aborted) throw error;
       throw new RunError(
         `cannot build in a private copy of the repository in ${tmpdir()}: ${describeFileError(error)}`,
-        'To use another folder, set TMPDIR.',
+        `To use another folder, set ${process.platform === 'win32' ? 'TEMP' : 'TMPDIR'}.`,
       );
     }
   }

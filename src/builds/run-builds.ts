@@ -8,6 +8,7 @@ import { manifestsIn } from '../manifests/read/manifest.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { errorMessage, RunError, UsageError } from '../util/errors.ts';
 import type { Build, BuildContext, BuildResult } from './build.ts';
+import { commandInCopy } from './command-in-copy.ts';
 import { withoutPasswordsOf } from './command-passwords.ts';
 import { pathInCopy } from './repository.ts';
 import { type Program, runProgram } from './run-program.ts';
@@ -67,13 +68,7 @@ async function runBuild(build: Build, root: string, { repositoryRoot, signal }: 
 
 function programOf(build: Build, repositoryRoot: string, root: string): Program {
   const folder = pathInCopy(realpathSync.native('.'), repositoryRoot, root);
-  if (build.is === 'command') {
-    // A command that names the repository by its absolute path must read the copy too.
-    const command = build.command.replace(/(?<![\w.~/-])\/[^\s'"`,:;|&<>()]*/g, (word) =>
-      root === repositoryRoot ? word : pathInCopy(word, repositoryRoot, root),
-    );
-    return { command, folder };
-  }
+  if (build.is === 'command') return { command: commandInCopy(build.command, repositoryRoot, root), folder };
   const kubectl = findProgram('kubectl');
   if (!kubectl) {
     throw new RunError(

@@ -1,5 +1,7 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import path from 'node:path';
+import { spawnArguments } from '../cluster/connection/find-program.ts';
 
 /** The end of standard error is kept, because that is where a program says why it failed. */
 const MAX_ERROR_BYTES = 16 * 1024;
@@ -30,8 +32,9 @@ export async function runProgram(
   signal: AbortSignal,
 ): Promise<ProgramResult> {
   signal.throwIfAborted();
-  const child = spawn(command, args ?? [], {
-    shell: !args,
+  const call = args ? spawnArguments(command, args) : { command, args: [], shell: true };
+  const child = spawn(call.command, call.args, {
+    shell: call.shell,
     cwd: folder,
     env: { ...process.env, PWD: folder },
     detached: process.platform !== 'win32',
@@ -65,11 +68,21 @@ export async function runProgram(
 
 function killProcessGroup(child: ChildProcess): void {
   try {
-    if (child.pid !== undefined) process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
+    if (process.platform === 'win32') killWindowsProcessTree(child);
+    else if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
   } catch {
     // It has ended already.
   }
   // A program that left the group could keep the pipes open.
   child.stdout?.destroy();
   child.stderr?.destroy();
+}
+
+/** Windows has no process groups, and ending cmd.exe does not end the programs that it started. */
+function killWindowsProcessTree(child: ChildProcess): void {
+  // The id of a process that has ended may belong to another one by now.
+  if (child.pid === undefined || child.killed || child.exitCode !== null) return;
+  const taskkill = path.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  spawnSync(taskkill, ['/pid', String(child.pid), '/t', '/f'], { stdio: 'ignore' });
+  child.kill('SIGKILL');
 }

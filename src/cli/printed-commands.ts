@@ -1,5 +1,5 @@
 import { type FlagName, type Flags, flagsByName, givenFlagsInGroup } from '../flags.ts';
-import { quoteForShell } from '../text/wording.ts';
+import { quoteForPosix } from '../text/shells.ts';
 
 /**
  * The command line that a plan or a journal stores, and that `--history` shows. It is rebuilt from the parsed flags,
@@ -16,7 +16,7 @@ export function commandLineForHistory(flags: Flags, positionals: string[]): stri
       return takesValue && !word.startsWith('-') ? `${flag} ${word}` : `--${name}=${word}`;
     });
   });
-  return ['kubectl annotate-where', ...positionals.map(quoteForShell), ...flagWords].join(' ');
+  return ['kubectl annotate-where', ...positionals.map(quoteForPosix), ...flagWords].join(' ');
 }
 
 /**
@@ -42,7 +42,7 @@ export function narrowingFlags(flags: Flags): string[] {
   return (['match', 'where', 'selector', 'namespace-selector', 'pod-template', 'allow-empty'] as const).flatMap(
     (name) =>
       givenValuesOfFlag(flags, name).map((value) =>
-        value === true ? `--${name}` : `--${name}=${quoteForShell(String(value))}`,
+        value === true ? `--${name}` : `--${name}=${quoteForPosix(String(value))}`,
       ),
   );
 }
@@ -55,5 +55,5 @@ function quoteWithoutCredentials(flagName: string, value: string): string {
   // Any word of a build command may be a password.
   if (['token', 'password', 'build'].includes(flagName)) return `"$${flagName.toUpperCase()}"`;
   // A URL can hold a credential before an `@`, or in its query.
-  return quoteForShell(flagName === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
+  return quoteForPosix(flagName === 'server' ? value.replace(/(?<=^|\/\/)[^/]*@|[?#].*/g, '') : value);
 }

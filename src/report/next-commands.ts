@@ -1,5 +1,6 @@
 import type { SavedJournal, SavedPlanOrJournal } from '../history/run-recorder.ts';
-import { countWithNoun, quoteForShell } from '../text/wording.ts';
+import { describeCommand, quoteForPosix } from '../text/shells.ts';
+import { countWithNoun } from '../text/wording.ts';
 import type { OutputOptions } from './output-options.ts';
 
 /** The last lines of a run's output: what was stored, and the commands that apply, finish or undo it. */
@@ -14,7 +15,7 @@ export function describeSavedPlanOrJournal(state: SavedPlanOrJournal, output: Ou
     case 'plan':
       return [
         `Saved a plan for ${countWithNoun(state.objectCount, 'object')}${state.isPartial ? ', without what failed above' : ''}.`,
-        `To apply it: ${commandLine('--apply-plan', state.file, output.followUpFlags)}`,
+        ...describeCommand('To apply it', commandLine('--apply-plan', state.file, output.followUpFlags)),
       ];
     case 'journal':
       return describeJournal(state, output);
@@ -31,14 +32,20 @@ function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags 
     );
   }
   if (isUnfinished) {
-    lines.push(`To finish: ${commandLine('--apply-plan', finishWith, [...narrowingFlags, ...followUpFlags])}`);
+    lines.push(
+      ...describeCommand('To finish', commandLine('--apply-plan', finishWith, [...narrowingFlags, ...followUpFlags])),
+    );
     if (isSearchIncomplete) lines.push('That command leaves out the objects that could not be listed.');
   }
   if (hasChanged || isUndoneByRunId) {
-    lines.push(`To undo: ${commandLine('--undo', isUndoneByRunId ? shortRunId : file, followUpFlags)}`);
+    lines.push(
+      ...describeCommand('To undo', commandLine('--undo', isUndoneByRunId ? shortRunId : file, followUpFlags)),
+    );
   }
   if (hasChanged && earlierSteps?.undoBy === 'file') {
-    lines.push(`To undo the earlier step too: ${commandLine('--undo', earlierSteps.file, followUpFlags)}`);
+    lines.push(
+      ...describeCommand('To undo the earlier step too', commandLine('--undo', earlierSteps.file, followUpFlags)),
+    );
   }
   return lines;
 }
@@ -46,5 +53,5 @@ function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags 
 function commandLine(flag: '--apply-plan' | '--undo', fileOrId: string, otherFlags: string[]): string {
   // Without `./`, such a file name would be read as a flag, or as the keyword in `--undo last`.
   const argument = fileOrId.startsWith('-') || fileOrId === 'last' ? `./${fileOrId}` : fileOrId;
-  return ['kubectl annotate-where', flag, quoteForShell(argument), ...otherFlags].join(' ');
+  return ['kubectl annotate-where', flag, quoteForPosix(argument), ...otherFlags].join(' ');
 }

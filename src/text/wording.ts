@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { quoteForPosix, quoteForWindows } from './shells.ts';
 
 /** For example `1 object` or `3 objects`. */
 export function countWithNoun(count: number, noun: string, plural = `${noun}s`): string {
@@ -16,9 +17,9 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}…` : text);
 }
 
-/** Quotes a word so that a suggested command can be pasted into a shell. */
+/** Quotes a word so that a suggested command can be pasted into a shell of this system. */
 export function quoteForShell(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return process.platform === 'win32' ? quoteForWindows(word) : quoteForPosix(word);
 }
 
 /** Finds the known word that `word` is probably a misspelling of. */

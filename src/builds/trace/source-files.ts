@@ -48,6 +48,7 @@ function namesTooLittle(command: string, hasGaps: boolean): boolean {
   const unquoted = command.replace(/'[^']*'/g, '');
   // The shell makes other words of these, such as the names of files.
   if (/[$`*?[{~]|\bcd\s/.test(unquoted)) return true;
+  if (process.platform === 'win32' && /%.+%/.test(command)) return true;
   // Helm by itself reads only the chart and the values that it is given.
   return hasGaps && !/^helm\s[^;|&\n]*$/.test(unquoted);
 }

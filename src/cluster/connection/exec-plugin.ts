@@ -10,7 +10,7 @@ import { parseYaml } from '../../formats/yaml.ts';
 import { decodeText } from '../../io/read-text.ts';
 import { errorMessage, RunError } from '../../util/errors.ts';
 import type { Connection } from './connection.ts';
-import { findProgram } from './find-program.ts';
+import { findProgram, spawnArguments } from './find-program.ts';
 import type { ExecEntry } from './kubeconfig.ts';
 import { checkPluginPolicy } from './kuberc.ts';
 import type { Credential } from './stored-credential.ts';
@@ -69,8 +69,10 @@ export async function runExecPlugin(
 
   async function run(file: string): Promise<[Buffer, (number | null)[]]> {
     signal.throwIfAborted();
-    const child = spawn(file, args, {
-      argv0: exec.command,
+    const { command, args: words, shell } = spawnArguments(file, args);
+    const child = spawn(command, words, {
+      shell,
+      argv0: shell ? undefined : exec.command,
       env,
       signal,
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', unattended ? 'ignore' : 'inherit'],

@@ -3,6 +3,7 @@ import { runIdOf, shortId } from '../../history/format.ts';
 import type { JournalStore } from '../../history/journal-store.ts';
 import { type OpenedRun, openLastStep, openPlanOrRun } from '../../history/open.ts';
 import type { RunFileHeader } from '../../history/schema.ts';
+import { describeCommand } from '../../text/shells.ts';
 import { listFirstFew } from '../../text/wording.ts';
 import { UsageError } from '../../util/errors.ts';
 import { clustersOfCommand } from '../choose-clusters.ts';
@@ -41,7 +42,10 @@ function refuseRunOfSeveralContexts(
   const flags = followUpFlags.filter((flag) => !flagsOfOneContext.includes(nameOf(flag)));
   throw new UsageError(
     `the last run covered ${listFirstFew(contexts, 5)}, and not only this context`,
-    `To undo it all: ${['kubectl annotate-where --undo', shortId(runIdOf(header)), ...flags].join(' ')}`,
+    ...describeCommand(
+      'To undo it all',
+      ['kubectl annotate-where --undo', shortId(runIdOf(header)), ...flags].join(' '),
+    ),
     'To undo it in only some contexts, add --contexts.',
   );
 }

@@ -2,6 +2,7 @@ import { describeValuePath } from '../../model/annotation-maps/path.ts';
 import { describeFieldKey } from '../../model/change.ts';
 import type { BuiltValue, Obstacle, SourceEditsCodes } from '../../model/diagnostics/codes/source-edits.ts';
 import { typeAndNameWithLocation } from '../../model/object.ts';
+import { quoteForShell } from '../../text/wording.ts';
 import { manifestEditsMessages } from './manifest-edits.ts';
 import type { Message, Messages } from './message.ts';
 
@@ -61,7 +62,7 @@ function hintsForObstacle(obstacle: Obstacle): string[] {
     case 'encrypted':
       return [`Let SOPS run the edit: EDITOR='kubectl annotate-where --in-place EDITS -f' sops edit ${obstacle.file}`];
     case 'used by broken build':
-      return [`To see why it fails, run: kubectl kustomize ${obstacle.build}`];
+      return [`To see why it fails, run: kubectl kustomize ${quoteForShell(obstacle.build)}`];
     case 'trial fails':
       return obstacle.errorLines;
     default:

@@ -14,10 +14,18 @@ const sha256 = (file) => createHash('sha256').update(readFileSync(file)).digest(
 const platformsOf = ({ spec }) =>
   spec.platforms.map(({ selector: { matchLabels } }) => `${matchLabels.os}-${matchLabels.arch}`);
 
-test('plugin.yaml has one entry for each of the four platforms', () => {
+test('plugin.yaml has one entry for each of the five platforms', () => {
   const template = parse(readFileSync(path.join(root, 'plugin.yaml'), 'utf8'));
-  expect(platformsOf(template)).toEqual(['linux-amd64', 'linux-arm64', 'darwin-amd64', 'darwin-arm64']);
-  expect(template.spec.platforms.map(({ uri }) => /(\w+-\w+)\.tar\.gz$/.exec(uri)[1])).toEqual(platformsOf(template));
+  expect(platformsOf(template)).toEqual([
+    'linux-amd64',
+    'linux-arm64',
+    'darwin-amd64',
+    'darwin-arm64',
+    'windows-amd64',
+  ]);
+  expect(template.spec.platforms.map(({ uri }) => /(\w+-\w+)\.(tar\.gz|zip)$/.exec(uri)[1])).toEqual(
+    platformsOf(template),
+  );
 });
 
 test('the archive installs as krew installs it, and does the main job with no Node on PATH', async ({
