@@ -28,6 +28,24 @@ jobs:
           name: ${{ matrix.runner }}
           path: release/*.tar.gz
 
+  windows-archive:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
+      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends wine wine64
+      - name: Build the archive with conda-forge's Node for Windows, and run it under Wine
+        run: npm run check:windows
+      - uses: actions/upload-artifact@v7
+        with:
+          name: windows
+          path: release/*.zip
+
   check-image:
     needs: archive
     strategy:
@@ -49,7 +67,7 @@ jobs:
       - run: sudo "$(command -v node)" scripts/check-image.js --pull
 
   publish-image:
-    needs: check-image
+    needs: [check-image, windows-archive]
     runs-on: ubuntu-24.04
     permissions:
       contents: read
