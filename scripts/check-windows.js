@@ -104,6 +104,27 @@ await runScript(async () => {
       assert.equal(await owner(), 'old');
       assert.match(run(['--history']).stdout, /--apply-plan/);
     },
+    async 'a run with its history in the cluster, finished and undone by printed commands'() {
+      await api('POST', configMaps, { metadata: { name: 'b', annotations: { step: '1' } } });
+      await api('POST', configMaps, { metadata: { name: 'c', annotations: { step: '1' } } });
+      const atStep = (step) => run(['cm', '--match', `step=${step}`, '-o', 'name']).stdout;
+      const first = run([
+        'cm',
+        '--match',
+        'step=1',
+        '--set',
+        'step=2',
+        '--limit',
+        '1',
+        '--history-namespace',
+        'default',
+      ]);
+      assert.equal(atStep(2), 'configmap/b\n');
+      const second = runPrinted('To finish', first);
+      assert.equal(atStep(2), 'configmap/b\nconfigmap/c\n');
+      runPrinted('To undo', second);
+      assert.equal(atStep(1), 'configmap/b\nconfigmap/c\n');
+    },
     'a credential plugin that is a .cmd file'() {
       const status = { token: plane.tokens.engineer };
       const apiVersion = 'client.authentication.k8s.io/v1';
