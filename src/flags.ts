@@ -212,10 +212,13 @@ export const flagGroups = {
       repeats: true,
       description: 'With --undo or --inspect, take only the objects whose value before the run matches this condition.',
     },
-    history: { description: 'List the past runs that have a journal, newest first.' },
+    history: {
+      description:
+        'List the past runs that have a journal, newest first. With a type, a name or -n, only those that changed such an object.',
+    },
     inspect: {
       value: 'FILE|ID',
-      description: 'Show the changes of a plan or a past run, without contacting a cluster.',
+      description: 'Show the changes of a plan or a past run. Only --history-namespace makes it contact a cluster.',
     },
     message: { value: 'TEXT', description: 'A note to store in the plan or the journal, such as a ticket number.' },
     journal: {

@@ -183,20 +183,29 @@ function checkApplyPlanOrUndo(flags: Flags, commandFlag: 'apply-plan' | 'undo'):
 }
 
 function checkHistoryOrInspect(flags: Flags, commandFlag: 'history' | 'inspect', targets: ResourceArgument[]): void {
-  // Connection flags have no effect here, but they are allowed because a shell alias may add them to every command.
+  // Connection flags are allowed even if no cluster is read, because a shell alias may add them to every command.
   const connectionFlags = givenFlagsInGroup(flags, 'Connection');
-  const allowedFlags = [commandFlag, 'output', 'no-headers', 'v', 'warnings-as-errors', ...connectionFlags];
+  const allowedFlags = [
+    commandFlag,
+    'output',
+    'no-headers',
+    'v',
+    'warnings-as-errors',
+    'history-namespace',
+    ...connectionFlags,
+  ];
+  if (commandFlag === 'history') allowedFlags.push('namespace');
   if (commandFlag === 'inspect' && flags.was) allowedFlags.push('was', 'allow-empty');
-  const refusedFlag = flags.contexts ? 'contexts' : Object.keys(flags).find((name) => !allowedFlags.includes(name));
+  const refusedFlag = Object.keys(flags).find((name) => !allowedFlags.includes(name));
   if (refusedFlag) {
     throw new UsageError(`--${commandFlag} cannot go with --${refusedFlag}`, `Leave out --${refusedFlag}.`);
   }
-  if (targets.length > 0) {
-    throw new UsageError(
-      `--${commandFlag} cannot go with a type or name`,
-      commandFlag === 'history' ? 'To see one run, use --inspect ID.' : 'Leave out the type and the name.',
-    );
+  if (commandFlag === 'inspect' && targets.length > 0) {
+    throw new UsageError('--inspect cannot go with a type or name', 'Leave out the type and the name.');
   }
+  const runId = targets.find(({ type }) => /^[\da-f]{8}(-|$)/i.test(type));
+  if (runId)
+    throw new UsageError(`--history takes a type, and ${runId.type} is an id`, 'To see one run, use --inspect ID.');
   const formats = commandFlag === 'history' ? ['jsonl'] : ['jsonl', 'csv', 'name'];
   if (flags.output && !formats.includes(flags.output)) {
     throw new UsageError(`--${commandFlag} cannot print -o ${flags.output}`, `Use one of: ${formats.join(', ')}.`);

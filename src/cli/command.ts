@@ -3,6 +3,7 @@ import type { ApplyStored } from '../commands/apply-stored.ts';
 import type { EditBuildsCommand } from '../commands/edit-builds.ts';
 import type { EditClusterCommand } from '../commands/edit-cluster.ts';
 import type { EditManifestsCommand } from '../commands/edit-manifests.ts';
+import type { HistoryCommand } from '../commands/history.ts';
 import type { InspectCommand } from '../commands/inspect.ts';
 import type { RunOptions } from '../commands/run-context.ts';
 import type { Flags } from '../flags.ts';
@@ -24,7 +25,7 @@ import { parseOutputOptions } from './output-options.ts';
 import { ruleClausesFromFlags } from './rule-clauses.ts';
 import { chooseRunMode, parseRunOptions } from './run-options.ts';
 import { checkSheetCanBeExported, originOfSheets } from './sheet-origin.ts';
-import { parseJournalOptions, parsePatchOptions } from './write-options.ts';
+import { parseHistoryNamespace, parseJournalOptions, parsePatchOptions } from './write-options.ts';
 
 /** What the user asked for, with the options that this kind of command needs. */
 export type Command =
@@ -34,7 +35,7 @@ export type Command =
   /** `--apply-plan` or `--undo`. */
   | ({ is: 'replay' } & ApplyStored)
   | ({ is: 'inspect' } & InspectCommand)
-  | { is: 'history' };
+  | ({ is: 'history' } & HistoryCommand);
 
 /** A command line that has been parsed and checked. */
 export interface ParsedCommandLine {
@@ -84,12 +85,12 @@ function refuseSecondFolderAfterKustomize({ kustomize = [] }: Flags, [second = '
 }
 
 async function parseCommand(flags: Flags, positionals: string[], targets: ResourceArgument[]): Promise<Command> {
-  if (flags.history) return { is: 'history' };
+  const namespace = flags.namespace && checkNamespace(flags.namespace);
+  if (flags.history) return { is: 'history', targets, namespace, ...parseHistorySource(flags) };
   const was = await parseWasConditions(flags.was ?? [], flags['allow-empty'] ?? false);
-  if (flags.inspect) return { is: 'inspect', fileOrRunId: flags.inspect, was };
+  if (flags.inspect) return { is: 'inspect', fileOrRunId: flags.inspect, was, ...parseHistorySource(flags) };
 
   const clusterOptions = parseClusterOptions(flags, positionals);
-  const namespace = flags.namespace && checkNamespace(flags.namespace);
   const planOrRun = flags['apply-plan'] ?? flags.undo;
   if (!planOrRun) return parseEditCommand(flags, targets, namespace, clusterOptions);
 
@@ -99,12 +100,31 @@ async function parseCommand(flags: Flags, positionals: string[], targets: Resour
   return { is: 'replay', fileOrRunId: planOrRun, isUndo: flags.undo !== undefined, narrowing, was, ...clusterOptions };
 }
 
-function parseClusterOptions(flags: Flags, positionals: string[]) {
+function parseHistorySource(flags: Flags) {
+  const historyNamespace = parseHistoryNamespace(flags);
+  if (historyNamespace) return { historyNamespace, ...parseClusterFlags(flags) };
+  if (flags.contexts) {
+    throw new UsageError(
+      `--${flags.history ? 'history' : 'inspect'} cannot go with --contexts, unless it reads the history from clusters`,
+      'Leave out --contexts, or add --history-namespace NS.',
+    );
+  }
+  // No cluster is contacted, so the connection flags have no effect.
+  return parseClusterFlags({});
+}
+
+function parseClusterFlags(flags: Flags) {
   return {
-    chunkSize: parseCount('--chunk-size', flags['chunk-size']),
     connection: parseConnectionOptions(flags),
     contexts: parseContexts(flags),
     singleContextFlags: singleContextFlags(flags),
+  };
+}
+
+function parseClusterOptions(flags: Flags, positionals: string[]) {
+  return {
+    chunkSize: parseCount('--chunk-size', flags['chunk-size']),
+    ...parseClusterFlags(flags),
     patchOptions: parsePatchOptions(flags),
     journalOptions: parseJournalOptions(flags, positionals),
   };

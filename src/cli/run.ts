@@ -70,7 +70,7 @@ async function startCommand(command: Command, context: RunContext): Promise<numb
     case 'edit builds':
       return (await import('../commands/edit-builds.ts')).editBuilds(command, context);
     case 'history':
-      return (await import('../commands/history.ts')).printHistory(context);
+      return (await import('../commands/history.ts')).printHistory(command, context);
     case 'inspect':
       return (await import('../commands/inspect.ts')).inspectPlanOrRun(command, context);
     case 'replay':

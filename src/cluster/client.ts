@@ -6,6 +6,7 @@ import { ApiError, RequestInterruptedError } from './api-error.ts';
 import { CircuitBreaker, type CircuitBreakerGroup } from './circuit-breaker.ts';
 import type { Connection } from './connection/connection.ts';
 import { CredentialCache, type WithTerminal } from './connection/credential-cache.ts';
+import type { Credential } from './connection/stored-credential.ts';
 import { Throttle } from './throttle.ts';
 import { type HttpRequest, type HttpResponse, Transport } from './transport.ts';
 
@@ -120,6 +121,13 @@ export class ApiClient {
     }
   }
 
+  /** Sends a request once. Its outcome has no effect on the retries, the throttle or the login of other requests. */
+  async requestOnTheSide(request: ApiRequest): Promise<unknown> {
+    const response = await this.#exchange(request, await this.#credentials.get());
+    if (response.status < 200 || response.status >= 300) throw ApiError.fromResponse(response);
+    return JSON.parse(response.text);
+  }
+
   async #attemptRequest(request: ApiRequest): Promise<unknown> {
     let response = await this.#send(request);
     if (response.shouldResendWithNewCredential) response = await this.#send(request);
@@ -135,9 +143,8 @@ export class ApiClient {
     }
   }
 
-  async #send(request: ApiRequest): Promise<HttpResponse & { shouldResendWithNewCredential: boolean }> {
+  async #exchange(request: ApiRequest, credential: Credential): Promise<HttpResponse> {
     const httpRequest = this.#toHttpRequest(request);
-    const credential = await this.#credentials.get();
     const startedAt = Date.now();
     const log = (result: unknown) =>
       this.#events.log?.(
@@ -149,6 +156,12 @@ export class ApiClient {
       throw error instanceof RunError ? error : ApiError.fromNetworkError(error, this.connection.server);
     });
     log(response.status);
+    return response;
+  }
+
+  async #send(request: ApiRequest): Promise<HttpResponse & { shouldResendWithNewCredential: boolean }> {
+    const credential = await this.#credentials.get();
+    const response = await this.#exchange(request, credential);
     this.#hasServerEverAnswered = true;
     this.#reportServerWarnings(request, response);
     const isUnauthorized = response.status === 401;

@@ -4,6 +4,7 @@ import { RunError } from '../util/errors.ts';
 import { ApiClient, type ApiClientCallbacks } from './client.ts';
 import type { Connection } from './connection/connection.ts';
 import { type DiscoveredResources, discoverResources } from './discovery.ts';
+import { reviewSelf } from './self-subject-review.ts';
 
 /** A context in a run that names its contexts, for example with `--contexts`. */
 interface NamedContext {
@@ -18,8 +19,11 @@ export class Cluster {
   readonly context?: string;
   readonly connection: Connection;
   readonly client: ApiClient;
+  /** Who the cluster says that we are. Absent unless the answer to `askForUser` has arrived. */
+  user?: string;
+  readonly kubeconfigError?: RunError;
+  #wantsUser = false;
   readonly note: (line: string) => void;
-  readonly #kubeconfigError?: RunError;
   #discovery?: Promise<DiscoveredResources>;
 
   /** The constructor sends no request. Aborting `signal` stops a credential plugin that is still running. */
@@ -31,7 +35,7 @@ export class Cluster {
   ) {
     this.context = context;
     this.connection = connection;
-    this.#kubeconfigError = kubeconfigError;
+    this.kubeconfigError = kubeconfigError;
     this.note = (line) => events.note?.(context === undefined ? line : `context ${context}: ${line}`);
     this.client = new ApiClient(
       connection,
@@ -49,8 +53,22 @@ export class Cluster {
 
   /** Lists the cluster's resource types, once. This is always the first request, so it fails if the cluster is unusable. */
   discover(): Promise<DiscoveredResources> {
-    this.#discovery ??= this.#kubeconfigError ? Promise.reject(this.#kubeconfigError) : discoverResources(this.client);
+    this.#discovery ??= this.kubeconfigError ? Promise.reject(this.kubeconfigError) : discoverResources(this.client);
+    this.#sendUserRequest();
     return this.#discovery;
+  }
+
+  /** Asks who we are, together with the next `discover`. So an unused cluster is not contacted, and nothing waits. */
+  askForUser(): void {
+    this.#wantsUser = !this.kubeconfigError;
+  }
+
+  #sendUserRequest(): void {
+    if (!this.#wantsUser) return;
+    this.#wantsUser = false;
+    void reviewSelf(this.client).then((user) => {
+      this.user = user;
+    });
   }
 
   /**

@@ -1,7 +1,6 @@
 import { clusterWriter } from '../apply/cluster-writer.ts';
 import { describeClusters } from '../cluster/cluster.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
-import { defaultJournalStore } from '../history/default-store.ts';
 import { storeHasJournal } from '../history/find-journals.ts';
 import { clusterAddressesOf, runIdOf } from '../history/format.ts';
 import type { JournalStore } from '../history/journal-store.ts';
@@ -10,15 +9,16 @@ import { selectByOldValues } from '../history/old-values.ts';
 import { lockRunOrFail, type OpenedRun } from '../history/open.ts';
 import { checkOutputFiles, type EarlierStepsUndoTarget, RunRecorder } from '../history/run-recorder.ts';
 import { findRunOfPlan, otherStepsWarning } from '../history/steps.ts';
+import { TeamStore } from '../history/team-store.ts';
 import type { EditedObject } from '../model/health/health.ts';
-import type { Plan } from '../plan/plan.ts';
+import { type Plan, withDiagnostics } from '../plan/plan.ts';
 import type { Report } from '../report/report.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { countWithNoun } from '../text/wording.ts';
-import { clustersOfStoredRun } from './choose-clusters.ts';
 import { applyLimitAndBatch } from './limit-and-batch.ts';
 import type { PreparedPlan, RunContext } from './run-context.ts';
 import { runPreparedPlan } from './run-prepared-plan.ts';
+import { clustersOfStoredRun } from './stored/clusters-of-run.ts';
 import type { ApplyPlanOrUndoCommand } from './stored/command.ts';
 import { openNamedRun } from './stored/open-named-run.ts';
 import { planStoredEdits } from './stored/plan-stored-edits.ts';
@@ -38,13 +38,21 @@ async function preparePlan(
   const { isUndo, narrowing, was, patchOptions, journalOptions } = command;
   const { fieldManager } = patchOptions;
   const isWriting = runOptions.mode === 'write';
-  const store = defaultJournalStore();
+  const store = new TeamStore(journalOptions.historyNamespace);
   const clusterFactory = new ClusterFactory(command.connection, report.clientEvents, signal);
 
   await checkOutputFiles(journalOptions, isWriting);
-  const opened = await openNamedRun(store, command, clusterFactory, output.followUpFlags);
+  const { opened, partDiagnostics } = await openNamedRun(store, command, clusterFactory, output.followUpFlags);
   const { header, entries } = opened.content;
-  const clusters = clustersOfStoredRun(opened, command, clusterFactory);
+  const matched = await clustersOfStoredRun(opened, command, clusterFactory);
+  const clusterByEntryContext = matched.clusters;
+  const clusters = [...clusterByEntryContext.values()];
+  if (isWriting && journalOptions.journal && !journalOptions.historyNamespace) for (const cluster of clusters) cluster.askForUser();
+  // A context without stored edits is not contacted, so the user does not have to log in to it.
+  const entryContexts = new Set(entries.map((entry) => entry.context));
+  await store.useForRun(
+    [...clusterByEntryContext].flatMap(([name, cluster]) => (entryContexts.has(name) ? cluster : [])),
+  );
 
   // A plan has no run until it is applied for the first time. A dry run neither locks a run nor continues it.
   const runOfPlan = header.type === 'plan' ? await findRunOfPlan(store, header) : undefined;
@@ -60,13 +68,28 @@ async function preparePlan(
   const changedEarlier = runOfPlan?.changedObjects;
   const loaded = await loadStoredEdits(store, opened, { isUndo, fieldManager, servers, changedEarlier });
   const keepManagers = patchOptions.keepManagers || (!isUndo && header.keepManagers);
-  const plan = await planStoredEdits({ command, opened, loaded, clusters, oldValueSelection, keepManagers }, context);
+  const plan = withDiagnostics(
+    await planStoredEdits(
+      { command, opened, loaded, clusters, clusterByEntryContext, oldValueSelection, keepManagers },
+      context,
+    ),
+    [...matched.diagnostics, ...store.unreachableErrors(), ...partDiagnostics],
+  );
+  const originalContexts = new Map([...clusterByEntryContext].map(([name, cluster]) => [cluster.context, name]));
 
   // An undo is a new run. Anything else is a further step of the opened run.
   const linkToRun = isUndo ? { undoes: opened.steps.map((step) => step.header.id) } : { run: lockedRunId };
   const recorder = new RunRecorder(
     journalOptions,
-    { ...loaded.runInfo, ...linkToRun, clusters, fieldManager, keepManagers, narrowing: narrowing.selection?.spec },
+    {
+      ...loaded.runInfo,
+      ...linkToRun,
+      clusters,
+      originalContexts,
+      fieldManager,
+      keepManagers,
+      narrowing: narrowing.selection?.spec,
+    },
     report.clientEvents.warn,
     lockedRunId && !isUndo ? await howToUndoEarlierSteps(store, lockedRunId, opened) : undefined,
   );

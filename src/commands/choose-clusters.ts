@@ -1,11 +1,9 @@
-import { Cluster, describeClusters } from '../cluster/cluster.ts';
+import { Cluster } from '../cluster/cluster.ts';
 import type { ClusterFactory } from '../cluster/cluster-factory.ts';
 import type { ConnectionOptions } from '../cluster/connection/connection.ts';
 import { matchContexts } from '../cluster/connection/match-contexts.ts';
-import { clusterAddressesOf } from '../history/format.ts';
-import type { OpenedRun } from '../history/open.ts';
 import { type Diagnostic, errorDiagnostic } from '../model/diagnostics/diagnostic.ts';
-import { listFirstFew, quoteForShell } from '../text/wording.ts';
+import { listFirstFew } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
 
 /** The parts of a command line that decide which clusters to connect to. */
@@ -79,92 +77,5 @@ function checkSheetHasRowsFor(contexts: (string | undefined)[], { contextsOfShee
   throw new UsageError(
     `the sheet has no row for the context of this command, only for: ${listFirstFew(contextsOfSheet, 5)}`,
     'Name one of those contexts with --context, or leave out the connection flags to use them all.',
-  );
-}
-
-/**
- * Returns the clusters for a saved plan or journal. A file from a run that named its contexts uses those contexts.
- * Any other file uses the cluster of the command line, even if that cluster has another server address.
- */
-export function clustersOfStoredRun(run: OpenedRun, flags: ClusterFlags, factory: ClusterFactory): Cluster[] {
-  const { header } = run.content;
-  if (header.contexts) return clustersOfRecordedContexts(run, header.contexts, flags, factory);
-  if (!flags.contexts) return [factory.forSingleCluster()];
-
-  const { clusters } = clustersOfCommand(flags, factory);
-  const onSameServer = clusters.filter(({ connection }) => connection.server === header.server);
-  const cluster = onSameServer.find(({ context }) => context === header.context) ?? onSameServer[0];
-  if (!cluster) throw excludedByContextsError(run);
-  return [factory.forSingleCluster(cluster.context)];
-}
-
-/** Each recorded context must still point to the server that it pointed to when the file was written. */
-function clustersOfRecordedContexts(
-  run: OpenedRun,
-  recorded: { context: string; server: string }[],
-  flags: ClusterFlags,
-  factory: ClusterFactory,
-): Cluster[] {
-  const serverByContext = new Map(recorded.map(({ context, server }) => [context, server]));
-  const recordedNames = [...serverByContext.keys()];
-  rejectSingleContextFlags(run.file, recordedNames, flags);
-  const selectedNames = flags.contexts
-    ? matchContexts(
-        flags.contexts,
-        [...new Set([...recordedNames, ...factory.contextNames])],
-        'the file or the kubeconfig',
-      )
-    : recordedNames;
-
-  const clusters: Cluster[] = [];
-  const mismatches: string[] = [];
-  for (const context of selectedNames) {
-    const server = serverByContext.get(context);
-    if (server === undefined) continue;
-    const recordedContext = `the context "${context}" at ${server}`;
-    if (!factory.contextNames.includes(context)) {
-      mismatches.push(`${recordedContext}, which the kubeconfig does not have`);
-      continue;
-    }
-    const clusterOrError = factory.forContext(context);
-    const cluster =
-      clusterOrError instanceof RunError ? factory.forInvalidContext(context, server, clusterOrError) : clusterOrError;
-    if (cluster.connection.server === server) clusters.push(cluster);
-    else mismatches.push(`${recordedContext}, which now names ${cluster.connection.server} as its server`);
-  }
-
-  if (mismatches.length > 0) {
-    const usableContexts = clusters.map(({ context }) => context).join(',');
-    throw new UsageError(
-      `${run.file} is for ${mismatches[0]}`,
-      ...mismatches.slice(1).map((mismatch) => `The file is also for ${mismatch}.`),
-      usableContexts
-        ? `To continue with the other contexts, give --contexts ${quoteForShell(usableContexts)}`
-        : 'Check the kubeconfig.',
-    );
-  }
-  if (clusters.length === 0) throw excludedByContextsError(run);
-  return clusters;
-}
-
-function excludedByContextsError({ file, content: record }: OpenedRun): UsageError {
-  return new UsageError(
-    `${file} is for ${describeClusters(clusterAddressesOf(record.header))}, which --contexts leaves out`,
-    'Change --contexts to include a context of the file, or remove the flag.',
-  );
-}
-
-/** `--context` is allowed if it names the file's only context, because `--undo last` needs that flag to find the file. */
-function rejectSingleContextFlags(
-  file: string,
-  recordedContexts: string[],
-  { singleContextFlags: flagsOfOneContext, connection }: ClusterFlags,
-): void {
-  const namesOnlyContext = recordedContexts.every((context) => context === connection.context);
-  const flag = flagsOfOneContext.find((name) => name !== 'context' || !namesOnlyContext);
-  if (!flag) return;
-  throw new UsageError(
-    `--${flag} cannot be used with ${file}, because that file names its own contexts: ${listFirstFew(recordedContexts, 5)}`,
-    `Remove --${flag}. To use only some of the file's contexts, give --contexts.`,
   );
 }

@@ -1,8 +1,9 @@
-import { defaultJournalStore } from '../history/default-store.ts';
+import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { refOfEntry, ruleResultsOfEntry } from '../history/entries.ts';
+import { recordedClustersOf } from '../history/format.ts';
 import { selectByOldValues } from '../history/old-values.ts';
-import { openPlanOrRun } from '../history/open.ts';
 import type { EntryWithResult, RunFileHeader } from '../history/schema.ts';
+import { TeamStore } from '../history/team-store.ts';
 import { type Decision, failed, skipped, unchanged } from '../model/decision.ts';
 import { type Diagnostic, hasErrors, reason, warning } from '../model/diagnostics/diagnostic.ts';
 import { liveObjectId, typeName } from '../model/object.ts';
@@ -13,26 +14,36 @@ import type { KeyCondition } from '../select/match.ts';
 import { hasDifferentValues } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { exitCodes } from '../util/errors.ts';
+import type { ClusterFlags } from './choose-clusters.ts';
 import type { RunContext } from './run-context.ts';
+import { checkParts } from './stored/check-parts.ts';
+import { openFromHistory } from './stored/open-from-history.ts';
 
 /** A command line with `--inspect`. */
-export interface InspectCommand {
+export interface InspectCommand extends ClusterFlags {
+  historyNamespace?: string;
   /** A file, or a run's id. */
   fileOrRunId: string;
   /** The conditions of `--was`. */
   was: KeyCondition[];
 }
 
-/** Shows a plan or a run. It reads only the stored files, and contacts no cluster. */
-export async function inspectPlanOrRun(
-  { fileOrRunId: name, was }: InspectCommand,
-  { report }: RunContext,
-): Promise<number> {
-  const opened = await openPlanOrRun(defaultJournalStore(), name);
+/** Shows a plan or a run. It contacts a cluster only to read its history namespace. */
+export async function inspectPlanOrRun(command: InspectCommand, { report, signal }: RunContext): Promise<number> {
+  const { fileOrRunId, was, historyNamespace, connection, contexts } = command;
+  const store = new TeamStore(historyNamespace);
+  const opened = await openFromHistory(
+    store,
+    fileOrRunId,
+    command,
+    new ClusterFactory(connection, report.clientEvents, signal),
+  );
   const { header, entries: allEntries } = opened.content;
   const oldValueSelection = was.length > 0 ? selectByOldValues(was, allEntries) : undefined;
   const entries = allEntries.filter((entry) => oldValueSelection?.identities.has(liveObjectId(entry)) ?? true);
   const diagnostics = [
+    ...store.unreachableErrors(),
+    ...checkParts(store, opened, { hasContexts: Boolean(contexts), isUndoLast: false }),
     ...opened.diagnostics,
     ...warningsSavedInHeader(header),
     ...(oldValueSelection?.diagnostics ?? []),
@@ -43,7 +54,13 @@ export async function inspectPlanOrRun(
   report.diagnostics(diagnostics);
 
   const variesBy = { namespaces: true, kinds: hasDifferentValues(entries.map(typeName)) };
-  const objects = entries.map((entry) => objectResultFromEntry(entry, header));
+  const shownNames = new Map(recordedClustersOf(header).map(({ entryContext, context }) => [entryContext, context]));
+  const objects = entries.map((entry) =>
+    objectResultFromEntry(
+      { ...entry, context: entry.context && (shownNames.get(entry.context) ?? entry.context) },
+      header,
+    ),
+  );
   const results = await report.results(objects, { mode: 'preview', variesBy, selectedKeys: [], isPast: true });
   await report.changeSummary(results, { isComplete: true });
   const searched = `${countWithNoun(allEntries.length, 'object')} in the ${header.type}`;

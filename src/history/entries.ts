@@ -1,6 +1,6 @@
 import type { RuleResult } from '../model/decision.ts';
 import { liveObjectId, type ObjectRef } from '../model/object.ts';
-import { clusterAddressesOf } from './format.ts';
+import { recordedClustersOf } from './format.ts';
 import type { EntryWithResult, RunFileEntry, RunFileHeader } from './schema.ts';
 
 export function refOfEntry({ context, apiVersion, kind, namespace, name, uid }: RunFileEntry): ObjectRef {
@@ -24,8 +24,6 @@ export function hasAllPlannedValues({ result, stored }: EntryWithResult): boolea
 
 /** Identifies an object by its server's URL, because two runs may use different contexts for one cluster. */
 export function identityOnServer(header: RunFileHeader, entry: RunFileEntry): string {
-  const cluster = clusterAddressesOf(header).find(
-    ({ context }) => entry.context === undefined || context === entry.context,
-  );
+  const cluster = recordedClustersOf(header).find(({ entryContext }) => entryContext === entry.context);
   return liveObjectId({ ...entry, context: cluster?.server });
 }

@@ -27,7 +27,7 @@ export async function storeHasJournal(store: JournalStore, id: string): Promise<
 export async function findLastStep(
   store: JournalStore,
   servers: string[],
-): Promise<{ file: string; content: RunFile }> {
+): Promise<{ ref: JournalRef; content: RunFile }> {
   // A run without a readable journal stops the search. Going on would undo an older run, which the user did not mean.
   for await (const item of store.list({ servers })) {
     if (item.is === 'run without journal') {
@@ -42,7 +42,7 @@ export async function findLastStep(
     }
     if (item.header.undo) continue;
     const content = await store.read(item);
-    if (content.entries.some(entryMayHaveChanged)) return { file: item.file, content };
+    if (content.entries.some(entryMayHaveChanged)) return { ref: item, content };
   }
   throw new UsageError(
     `${store.location} has no journal of a run that changed something on ${servers.join(', ')}`,
@@ -77,7 +77,7 @@ export async function findStepsById(
   if (!id) {
     throw new UsageError(
       `${typedId} is neither a file nor the id of a run in ${store.location}`,
-      'List the runs with --history.',
+      'List the runs with --history. For a run of another machine, add --history-namespace, and --context or --contexts.',
       ...unreadable.slice(0, 3).map((journal) => `It may be a run that cannot be read: ${whyUnreadable(journal)}`),
     );
   }

@@ -27,24 +27,36 @@ export interface RunHeaderFields
     | 'undoes'
   > {
   /** `context` is set only in a run that names its contexts. */
-  clusters: { context?: string; connection: ClusterAddress }[];
+  clusters: { context?: string; connection: ClusterAddress; user?: string }[];
+  /** For a step or an undo: the original name of each cluster, by its `context`. */
+  originalContexts?: Map<string | undefined, string | undefined>;
 }
 
 export interface ClusterAddress {
   server: string;
   context?: string;
+  originalContext?: string;
+}
+
+export interface RecordedCluster extends ClusterAddress {
+  /** The `context` that the cluster's entries have when they are read. Absent if the run did not name its contexts. */
+  entryContext?: string;
 }
 
 export function newRunFileHeader(
   type: RunFileHeader['type'],
-  { clusters, ...runInfo }: RunHeaderFields,
+  { clusters, originalContexts, ...runInfo }: RunHeaderFields,
   edits: ObjectEdit[],
 ): RunFileHeader {
+  const originalOf = (context?: string) => {
+    const originalContext = originalContexts?.get(context);
+    return originalContext === context ? {} : { originalContext };
+  };
   const contexts = clusters.flatMap(({ context, connection }) =>
-    context ? { context, server: connection.server } : [],
+    context ? { context, server: connection.server, ...originalOf(context) } : [],
   );
   const { server, context } = clusters[0]?.connection ?? {};
-  const addresses = contexts.length > 0 ? { contexts } : { server, context };
+  const addresses = contexts.length > 0 ? { contexts } : { server, context, ...originalOf(undefined) };
   const warnings = runInfo.warnings?.map(({ code, message, hints }) => ({
     message,
     hints: hints?.length ? hints : undefined,
@@ -60,6 +72,7 @@ export function newRunFileHeader(
     ...runInfo,
     warnings: type === 'plan' && warnings?.length ? warnings : undefined,
     fieldManager: type === 'journal' ? runInfo.fieldManager : undefined,
+    user: type === 'journal' ? clusters.find(({ user }) => user)?.user : undefined,
     keepManagers: runInfo.keepManagers || undefined,
     selection: withOnlyUsedMapRows(runInfo.selection, edits),
     rules: runInfo.rules?.map((rule) => ({ ...rule, selection: withOnlyUsedMapRows(rule.selection, edits) })),
@@ -110,6 +123,18 @@ export function toJournalResultLine({ version }: RunFileHeader, writeResult: Wri
 /** The clusters that a plan or a journal was made for. */
 export function clusterAddressesOf({ contexts, server = '', context }: RunFileHeader): ClusterAddress[] {
   return contexts ?? [{ server, context }];
+}
+
+/** The same clusters, each with the name by which its entries refer to it. */
+export function recordedClustersOf(header: RunFileHeader): RecordedCluster[] {
+  const { contexts, server = '', context, originalContext } = header;
+  if (!contexts) return [{ server, context, entryContext: originalContext }];
+  return contexts.map((cluster) => ({ ...cluster, entryContext: cluster.originalContext ?? cluster.context }));
+}
+
+/** The `context` that an entry has when it is read, given the `context` that it was stored with. */
+export function originalContextOf(header: RunFileHeader, context: string | undefined): string | undefined {
+  return (header.contexts?.find((cluster) => cluster.context === context) ?? header).originalContext ?? context;
 }
 
 /** The id that all steps of a run share. It is the id of the run's first journal. */

@@ -32,7 +32,9 @@ export interface HistoryFilter {
 }
 
 export type HistoryItem =
-  ({ is: 'journal' } & JournalRef) | ({ is: 'unreadable' } & UnreadableJournal) | { is: 'run without journal' };
+  | ({ is: 'journal' } & JournalRef)
+  | ({ is: 'unreadable' } & UnreadableJournal)
+  | { is: 'run without journal'; created: string };
 
 /** A journal of which only the header has been read. */
 export interface JournalRef {

@@ -1,7 +1,7 @@
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { UsageError } from '../util/errors.ts';
 import { findLastStep, findStepsById } from './find-journals.ts';
-import type { JournalStore } from './journal-store.ts';
+import type { JournalRef, JournalStore } from './journal-store.ts';
 import { readRunFile, runFileExists } from './read-run-file.ts';
 import type { RunFile } from './schema.ts';
 import { mergeSteps } from './steps.ts';
@@ -14,34 +14,39 @@ export interface OpenedRun {
   content: RunFile;
   /** The content of each file, oldest first. */
   steps: RunFile[];
+  /** How the store lists each step. Empty if the user named a file. */
+  refs: JournalRef[];
   diagnostics: Diagnostic[];
 }
 
 interface LoadedRunFile {
   file: string;
+  ref?: JournalRef;
   content: RunFile;
+}
+
+export function isRunId(fileOrId: string): boolean {
+  return /^[\da-f]{8}[\da-f-]*$/i.test(fileOrId) && !runFileExists(fileOrId);
 }
 
 /** Opens the plan or journal file with the given name. If there is no such file, opens the run with that id. */
 export async function openPlanOrRun(store: JournalStore, fileOrId: string): Promise<OpenedRun> {
-  if (!runFileExists(fileOrId)) {
-    if (/^[\da-f]{8}[\da-f-]*$/i.test(fileOrId)) return openRunById(store, fileOrId);
-    if (/^(last|[\da-f]+)$/i.test(fileOrId)) {
-      throw new UsageError(
-        `cannot read ${fileOrId}: no such file`,
-        'If you meant a run, give all of its id, as --history lists it.',
-      );
-    }
+  if (isRunId(fileOrId)) return openRunById(store, fileOrId);
+  if (/^(last|[\da-f]+)$/i.test(fileOrId) && !runFileExists(fileOrId)) {
+    throw new UsageError(
+      `cannot read ${fileOrId}: no such file`,
+      'If you meant a run, give all of its id, as --history lists it.',
+    );
   }
   return combineFiles([{ file: fileOrId, content: await readRunFile(fileOrId) }], []);
 }
 
 /** Opens the journal that `--undo last` reverses. */
 export async function openLastStep(store: JournalStore, servers: string[]): Promise<OpenedRun> {
-  const lastStep = await findLastStep(store, servers);
+  const { ref, content } = await findLastStep(store, servers);
   // While the store cannot be written, newer runs are missing from it.
   const cause = await store.whyNotWritable();
-  return combineFiles([lastStep], cause ? [warning('history-not-writable', { cause })] : []);
+  return combineFiles([{ file: ref.file, ref, content }], cause ? [warning('history-not-writable', { cause })] : []);
 }
 
 /** Locks the run that this process is about to finish or undo. */
@@ -55,7 +60,7 @@ export async function lockRunOrFail(store: JournalStore, runId: string, file: st
 
 async function openRunById(store: JournalStore, id: string): Promise<OpenedRun> {
   const { steps, diagnostics } = await findStepsById(store, id);
-  const files = await Promise.all(steps.map(async (step) => ({ file: step.file, content: await store.read(step) })));
+  const files = await Promise.all(steps.map(async (ref) => ({ file: ref.file, ref, content: await store.read(ref) })));
   return combineFiles(files, diagnostics);
 }
 
@@ -71,6 +76,7 @@ function combineFiles(files: LoadedRunFile[], diagnostics: Diagnostic[]): Opened
     file: first.file,
     content: steps.length > 1 ? mergeSteps(steps) : first.content,
     steps,
+    refs: files.flatMap(({ ref }) => ref ?? []),
     diagnostics: [...diagnostics, ...cutOffWarnings],
   };
 }

@@ -1,14 +1,19 @@
-import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
+import pLimit from 'p-limit';
+import { type Diagnostic, diagnostic } from '../model/diagnostics/diagnostic.ts';
 import { liveObjectId } from '../model/object.ts';
 import { errorMessage } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
 import { defaultJournalStore } from './default-store.ts';
 import { entryMayHaveChanged } from './entries.ts';
 import { listJournals } from './find-journals.ts';
-import { clusterAddressesOf, runIdOf, shortId } from './format.ts';
-import type { FinalCounts, JournalRef } from './journal-store.ts';
+import { type ClusterAddress, recordedClustersOf, runIdOf, shortId } from './format.ts';
+import type { FinalCounts, JournalRef, JournalStore, UnreadableJournal } from './journal-store.ts';
+import type { RunFilter } from './run-filter.ts';
 import type { EntryWithResult, RunFile } from './schema.ts';
+import { isFromCluster, unreadClustersOf } from './team-store.ts';
 import { UndoIndex } from './undo-index.ts';
+
+const MAX_CONCURRENT_READS = 8;
 
 /** A run with all its steps, as `--history` lists it. `-o jsonl` prints these fields by their names. */
 export interface PastRun {
@@ -16,61 +21,88 @@ export interface PastRun {
   created: string;
   /** A connection that had no context is listed by its server's URL. */
   contexts: string[];
+  /** Who made the first step, as the cluster names them. */
+  user: string | null;
   command: string | null;
   message: string | null;
   changed: number;
   undone: number;
   /** How many more objects the run may have changed. No journal has a result for them. Absent if there are none. */
   unknown?: number;
-  /** The journal of the first step. */
+  /** The contexts whose parts of the run were not read, so that the counts leave them out. Absent if there are none. */
+  unreadContexts?: string[];
+  /** The journal of the first step, or its id if only clusters have it. */
   file: string;
 }
 
 type ObjectCounts = Pick<PastRun, 'changed' | 'undone' | 'unknown'>;
 
 /** A step of which either the final counts or all the entries have been read. */
-type LoadedStep = JournalRef & { finalCounts?: FinalCounts; content?: RunFile };
+type LoadedStep = JournalRef & { finalCounts?: FinalCounts; content?: RunFile; isSelected: boolean };
 
 /** Lists the runs in the store, newest first. */
-export async function pastRuns(store = defaultJournalStore()): Promise<{ runs: PastRun[]; diagnostics: Diagnostic[] }> {
+export async function pastRuns(
+  store: JournalStore = defaultJournalStore(),
+  filter?: RunFilter,
+): Promise<{ runs: PastRun[]; diagnostics: Diagnostic[] }> {
   const { journals, unreadable } = await listJournals(store);
-  const diagnostics = unreadable.map(({ problem }) => warning('journal-unreadable', problem));
+  // A state folder may be untidy, but the team relies on what a cluster has.
+  const severityFor = (item: JournalRef | UnreadableJournal) => (isFromCluster(item) ? 'error' : 'warning');
+  const diagnostics = unreadable.map((item) =>
+    diagnostic(severityFor(item), { code: 'journal-unreadable', details: item.problem }),
+  );
   const undoneJournalIds = new Set(journals.flatMap(({ header }) => header.undoes ?? []));
   const journalsByRun = groupBy(journals, ({ header }) => runIdOf(header));
 
-  const steps: LoadedStep[] = [];
-  for (const journal of journals.toReversed()) {
+  async function loadStep(journal: JournalRef): Promise<LoadedStep | undefined> {
     const { header } = journal;
     // The final counts are enough only if no other step and no undo can list the same objects.
     const isOnlyStep = journalsByRun.get(runIdOf(header))?.length === 1;
     const isIndependent = isOnlyStep && !undoneJournalIds.has(header.id) && !header.undoes;
+    const mayBeSelected = filter?.mayFit(journal) ?? true;
+    if (isIndependent && !mayBeSelected) return undefined;
     try {
       const finalCounts = isIndependent ? await store.readFinalCounts(journal) : undefined;
-      steps.push({ ...journal, finalCounts, content: finalCounts ? undefined : await store.read(journal) });
+      const content = finalCounts && !filter ? undefined : await store.read(journal);
+      const isSelected = !filter || Boolean(content?.entries.some(filter.fits));
+      return { ...journal, finalCounts, content: finalCounts ? undefined : content, isSelected };
     } catch (error) {
-      diagnostics.push(warning('journal-unreadable', { why: 'damaged', cause: errorMessage(error) }));
+      const details = { why: 'damaged' as const, cause: errorMessage(error) };
+      diagnostics.push(diagnostic(severityFor(journal), { code: 'journal-unreadable', details }));
+      return undefined;
     }
   }
+  const loaded = await pLimit(MAX_CONCURRENT_READS).map(journals.toReversed(), loadStep);
+  const steps = loaded.filter((step) => step !== undefined);
 
   const undos = new UndoIndex(loadedJournalsOfSteps(steps));
-  const stepsByRun = groupBy(steps, ({ header }) => runIdOf(header));
-  const runs = [...stepsByRun.values()].map((stepsOfRun) => summarizeRun(stepsOfRun, undos));
+  const runs = [...groupBy(steps, ({ header }) => runIdOf(header)).values()]
+    .filter((stepsOfRun) => stepsOfRun.some(({ isSelected }) => isSelected))
+    .map((stepsOfRun) => summarizeRun(stepsOfRun, undos));
   return { runs: runs.reverse(), diagnostics };
 }
 
 function summarizeRun(steps: LoadedStep[], undos: UndoIndex): PastRun {
   const { header, file, finalCounts } = steps[0] as LoadedStep;
-  const clusters = steps.flatMap((step) => clusterAddressesOf(step.header));
+  // Steps from different machines may have different names for one cluster.
+  const clusters = groupBy(
+    steps.flatMap((step) => recordedClustersOf(step.header)),
+    ({ entryContext }) => entryContext,
+  );
+  const namesOf = (list: ClusterAddress[]) => [...new Set(list.map(({ context, server }) => context ?? server))];
+  const unread = steps.flatMap(unreadClustersOf);
   const counts = finalCounts
     ? { changed: finalCounts.changed, undone: 0, unknown: finalCounts.unknown }
     : countObjects(loadedJournalsOfSteps(steps), undos);
   return {
     id: shortId(runIdOf(header)),
     created: header.created,
-    contexts: [...new Set(clusters.map(({ context, server }) => context ?? server))],
+    contexts: namesOf([...[...clusters.values()].map(([first]) => first as ClusterAddress), ...unread]),
+    user: header.user ?? null,
     command: header.command ?? null,
     message: steps.findLast((step) => step.header.message)?.header.message ?? null,
     ...counts,
+    unreadContexts: unread.length > 0 ? namesOf(unread) : undefined,
     file,
   };
 }

@@ -4,6 +4,7 @@ import { tryParseJson } from '../formats/json.ts';
 import { readLines } from '../io/read-lines.ts';
 import { isRecord, liveObjectId } from '../model/object.ts';
 import { UsageError } from '../util/errors.ts';
+import { originalContextOf, recordedClustersOf } from './format.ts';
 import {
   type EntryWithResult,
   NEWEST_RUN_FILE_VERSION,
@@ -55,6 +56,9 @@ export async function parseRunFile(lines: AsyncIterable<string>, file: string): 
   const content = { header: header ?? parseHeader('', file), entries: [...entries.values()] };
   if (brokenLineError && content.header.type === 'plan') throw brokenLineError;
   checkEntryCount(content, file);
+  if (recordedClustersOf(content.header).some(({ entryContext }) => entryContext)) {
+    for (const entry of content.entries) entry.context = originalContextOf(content.header, entry.context);
+  }
   return content;
 }
 

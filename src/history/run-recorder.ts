@@ -142,7 +142,7 @@ export class RunRecorder {
     // A later step locked its run on this machine when it opened the earlier journal.
     if (!header.run) await this.#store.lockRun(header.id);
     await Promise.all(steps.map((step) => step.lock(header)));
-    const user = steps.find((step) => step.user)?.user;
+    const user = steps.find((step) => step.user)?.user ?? header.user;
     try {
       const start = { header: { ...header, user }, edits, knownResults, file: journal.file, warn };
       this.#localJournal = await Journal.start(this.#store, start);

@@ -75,6 +75,9 @@ const selection = v.object({
   mapped: v.array(v.object({ key: text, values: v.array(v.string()) })),
 });
 
+/** What the run's first plan or journal calls the cluster, if this file has another name for it. */
+const originalContext = v.optional(text);
+
 export const runFileHeaderSchema = v.pipe(
   v.object({
     format: v.literal(RUN_FILE_FORMAT),
@@ -84,8 +87,9 @@ export const runFileHeaderSchema = v.pipe(
     created: text,
     server: v.optional(text),
     context: v.optional(v.string()),
+    originalContext,
     /** A run that named its contexts has this instead of `server` and `context`. */
-    contexts: v.optional(v.pipe(v.array(v.object({ context: text, server: text })), v.nonEmpty())),
+    contexts: v.optional(v.pipe(v.array(v.object({ context: text, server: text, originalContext })), v.nonEmpty())),
     /** Whether the changes reverse another run. */
     undo: v.boolean(),
     selection,
@@ -100,6 +104,8 @@ export const runFileHeaderSchema = v.pipe(
     fieldManager: v.optional(text),
     /** Whether edited keys go back to their server-side appliers. */
     keepManagers: v.optional(v.boolean()),
+    /** In a journal: who made the step, as the cluster names them. */
+    user: v.optional(v.string()),
     command: v.optional(v.string()),
     message: v.optional(v.string()),
     /** In a plan: the warnings and errors of its preview. Plans of older releases have no `code`. */
@@ -182,7 +188,10 @@ export type ResultLine = v.InferOutput<typeof resultLineSchema>;
 
 export type EntryWithResult = RunFileEntry & Partial<Pick<ResultLine, 'result' | 'stored' | 'serverChanges'>>;
 
-/** The content of a plan or a journal. */
+/**
+ * The content of a plan or a journal. The entries have the original names of their contexts, so that an object has one
+ * identity in a plan, in all steps of its run and in their undos, whichever machines made them.
+ */
 export interface RunFile {
   header: RunFileHeader;
   entries: EntryWithResult[];

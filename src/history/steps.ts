@@ -69,7 +69,7 @@ export function mergeSteps(steps: RunFile[]): RunFile {
   }
   const { header } = steps[0] as RunFile;
   const clusters = steps.flatMap((step) => step.header.contexts ?? []);
-  const clusterByContext = new Map(clusters.map((cluster) => [cluster.context, cluster]));
+  const clusterByContext = new Map(clusters.map((cluster) => [cluster.originalContext ?? cluster.context, cluster]));
   return {
     header: { ...header, contexts: header.contexts && [...clusterByContext.values()], objects: entries.size },
     entries: [...entries.values()],

@@ -95,7 +95,7 @@ test.for([
   ['--undo last -A', /cannot go with --all-namespaces/],
   ['--undo last --set a=1', /cannot go with --set/],
   ['--apply-plan p --max-matches 1', /cannot go with --max-matches/],
-  ['--history svc', /a type or name/],
+  ['--inspect p svc', /a type or name/],
   ['--inspect p --undo last', /cannot go with --undo/],
   ['svc --message hello', /needs an edit/],
 ])('%j is a usage error', async ([args, cause]) => {

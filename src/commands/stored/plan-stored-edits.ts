@@ -27,6 +27,8 @@ interface StoredPlanInput {
   opened: OpenedRun;
   loaded: LoadedEdits;
   clusters: Cluster[];
+  /** The same clusters, by the `context` of their entries. */
+  clusterByEntryContext: Map<string | undefined, Cluster>;
   /** The objects that `--was` selects, if it was given. */
   oldValueSelection?: OldValueSelection;
   keepManagers?: boolean;
@@ -37,9 +39,18 @@ export async function planStoredEdits(
   input: StoredPlanInput,
   { output, report }: RunContext,
 ): Promise<Plan<ClusterWriteTarget>> {
-  const { command, opened, loaded, clusters, oldValueSelection } = input;
+  const { command, opened, loaded, clusters, clusterByEntryContext, oldValueSelection } = input;
   const { narrowing, chunkSize, patchOptions } = command;
-  const selectedByWas = loaded.edits.filter(({ ref }) => oldValueSelection?.identities.has(liveObjectId(ref)) ?? true);
+  const allEdits: StoredEdit[] = [];
+  const selectedByWas: StoredEdit[] = [];
+  for (const stored of loaded.edits) {
+    const cluster = clusterByEntryContext.get(stored.ref.context);
+    if (!cluster) continue;
+    // From here on, an object has the name that its context has on this machine.
+    const edit = { ...stored, ref: { ...stored.ref, context: cluster.context } };
+    allEdits.push(edit);
+    if (oldValueSelection?.identities.has(liveObjectId(stored.ref)) ?? true) selectedByWas.push(edit);
+  }
   const { edits, diagnostics: narrowingErrors } = await narrowStoredEdits(selectedByWas, clusters, narrowing);
 
   const readsValues = edits.some(
@@ -49,7 +60,7 @@ export async function planStoredEdits(
   const view = responseFormatFor(output, readsValues);
   const source = storedEditsSource(clusters, {
     edits,
-    allEdits: loaded.edits,
+    allEdits,
     selectors: loaded.selectors,
     searched: describeSearch(input),
     file: opened.file,
@@ -60,7 +71,7 @@ export async function planStoredEdits(
   });
   const plan = await makePlan({
     source,
-    evaluator: await evaluatorFor(input),
+    evaluator: await evaluatorFor(input, allEdits),
     advisors: advisorsForClusterWrites(patchOptions.fieldManager),
     pickDisplayValues: displayPickerFor(output),
     onProgress: report.showSearchProgress((seen) => `Read ${seen} of ${edits.length} objects`),
@@ -78,12 +89,15 @@ export async function planStoredEdits(
   return { ...checkedPlan, diagnostics };
 }
 
-async function evaluatorFor({ command, opened, loaded, clusters, keepManagers }: StoredPlanInput): Promise<Evaluator> {
+async function evaluatorFor(
+  { command, opened, loaded, clusters, keepManagers }: StoredPlanInput,
+  edits: StoredEdit[],
+): Promise<Evaluator> {
   const { fieldManager } = command.patchOptions;
   const narrowing = command.narrowing.selection;
   const narrowingJson = JSON.stringify(narrowing?.spec);
   const repeatsEarlierNarrowing = opened.steps.some(({ header }) => JSON.stringify(header.narrowing) === narrowingJson);
-  const evaluator = evaluatorForStoredEdits(loaded.edits, { fieldManager, narrowing, repeatsEarlierNarrowing });
+  const evaluator = evaluatorForStoredEdits(edits, { fieldManager, narrowing, repeatsEarlierNarrowing });
   if (!keepManagers) return evaluator;
   return withKeptManagers(evaluator, clusters, { isUndo: loaded.runInfo.undo, fieldManager });
 }

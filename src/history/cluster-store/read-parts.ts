@@ -106,7 +106,7 @@ export class PartReader {
       const { chunkCount, sha256, finalCounts, withoutJournal, ...part } = parsed.state;
       const listed = { id, created: header.created, storedAt };
       if (withoutJournal === 'changed nothing') return listed;
-      if (withoutJournal) return { ...listed, item: { is: 'run without journal' } };
+      if (withoutJournal) return { ...listed, item: { is: 'run without journal', created: header.created } };
 
       const names = new Set(secrets.map((secret) => secret.name));
       for (let index = 0; index < chunkCount; index++) {

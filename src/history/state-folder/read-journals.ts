@@ -25,7 +25,7 @@ export async function* listStateFolder(folder: string, filter: HistoryFilter): A
 }
 
 async function readStateFile({ file, kind, created }: StateFile): Promise<HistoryItem | undefined> {
-  if (kind === 'marker') return { is: 'run without journal' };
+  if (kind === 'marker') return { is: 'run without journal', created };
   let link: Partial<JournalLink> = {};
   const unreadableJournalItem = (problem: JournalProblem, error?: unknown): HistoryItem => {
     const { id, run, undo } = link;

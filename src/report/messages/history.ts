@@ -180,8 +180,8 @@ export const historyMessages: Messages<HistoryCodes> = {
     hints: () => ['If it is a step of that run, this command leaves out its objects.'],
   },
   'journal-unreadable': {
-    severity: 'warning',
-    meaning: 'A journal has moved or is damaged, so `--history` leaves it out.',
+    severity: 'warning or error',
+    meaning: 'A journal has moved or is damaged, so `--history` leaves it out. It is an error for one in a cluster.',
     action: "Put the journal back, or delete the run's file from the state folder.",
     text(problem) {
       switch (problem.why) {
@@ -193,6 +193,45 @@ export const historyMessages: Messages<HistoryCodes> = {
           return `a run is not listed: ${problem.cause}`;
       }
     },
+  },
+  'history-unreachable': {
+    severity: 'error',
+    meaning: 'A cluster is down, or refuses to list the Secrets of the history namespace. The other clusters go on.',
+    action: 'Repeat the command when the cluster works, and you may get and list Secrets in that namespace.',
+    text: ({ location, cause }) => `cannot read the history in ${location}: ${cause}`,
+  },
+  'journal-part-not-read': {
+    severity: 'warning or error',
+    meaning:
+      'A run also stored a part of its journal in a cluster where it was not found. It is a warning if `--contexts` may have left that cluster out.',
+    action: 'Repeat the command with a context that reaches that cluster. If its Secrets were deleted, restore them.',
+    text: ({ runId, recordedIn }) => `the part of the run ${runId} for ${recordedIn} was not found, and is left out`,
+    hints: () => ['Its cluster is down or is not among the contexts, or its Secrets were deleted.'],
+  },
+  'runs-partly-read': {
+    severity: 'warning',
+    meaning: 'Some runs also covered clusters that `--history` did not read, so their counts leave those out.',
+    action: 'Name all the clusters with `--contexts`.',
+    text: ({ runCount, contextNames }) =>
+      `${countWithNoun(runCount, 'run')} also covered contexts whose parts were not read: ${listFirstFew(contextNames, 5)}`,
+    hints: () => ['To read them too, name all the clusters with --contexts.'],
+  },
+  'context-not-in-journal': {
+    severity: 'error',
+    meaning: 'A cluster could not store its part of the journal, so the run did not patch it, and has no record of it.',
+    action: 'Run the original command again for that context, or finish the run on the machine that made it.',
+    text: ({ runId, contextName }) =>
+      `the run ${runId} could not store its part in the context "${contextName}", so it cannot be finished there`,
+    hints: () => ['Nothing was patched there. Run the original command again for only that context.'],
+  },
+  'context-not-matched': {
+    severity: 'warning or error',
+    meaning:
+      'A context of `--contexts` has none of the objects of the plan or the journal, and a cluster of the file has no context. It is an error if the context could not be checked.',
+    action: "Give `--contexts` a context for each of the file's clusters that you mean.",
+    text: ({ file, cause }) =>
+      cause ? `cannot tell whether it is a cluster of ${file}: ${cause}` : `no object of ${file} was found there`,
+    hints: ({ leftOut }) => [`These contexts of the file are left out: ${listFirstFew(leftOut, 5)}`],
   },
   'later-run-unreadable': {
     severity: 'warning',

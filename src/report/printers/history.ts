@@ -14,16 +14,19 @@ export function formatHistory(
   screenWidth = Number.POSITIVE_INFINITY,
 ): string {
   if (output === 'jsonl') return runs.map(formatJsonLine).join('');
-  const rows = runs.map(({ id, created, contexts, changed, undone, unknown, message, command }) => [
-    id,
-    `${created.slice(0, 16)}Z`,
-    listFirstFew(contexts, 2),
-    unknown ? `${changed} (+${unknown} unknown)` : String(changed),
-    String(undone),
-    message ?? '<none>',
-    command?.replace(/^kubectl annotate-where /, '') ?? '<none>',
-  ]);
-  const table = formatTable(['ID', 'CREATED', 'CONTEXTS', 'CHANGED', 'UNDONE', 'MESSAGE', 'COMMAND'], rows, {
+  const rows = runs.map(
+    ({ id, created, contexts, user, changed, undone, unknown, unreadContexts, message, command }) => [
+      id,
+      `${created.slice(0, 16)}Z`,
+      listFirstFew(contexts, 2),
+      [changed, ...(unknown ? [`(+${unknown} unknown)`] : []), ...(unreadContexts ? ['(partly read)'] : [])].join(' '),
+      String(undone),
+      user ?? '<unknown>',
+      message ?? '<none>',
+      command?.replace(/^kubectl annotate-where /, '') ?? '<none>',
+    ],
+  );
+  const table = formatTable(['ID', 'CREATED', 'CONTEXTS', 'CHANGED', 'UNDONE', 'USER', 'MESSAGE', 'COMMAND'], rows, {
     headers,
   });
   return table.replace(/^.+$/gm, (line) => cutToWidth(line, screenWidth));
@@ -31,12 +34,13 @@ export function formatHistory(
 
 /** The first lines of `--inspect`: when, where and by which command a plan or a journal was made. */
 export function describeRunFileHeader(header: RunFileHeader): string[] {
-  const { type, undo, created, command, message } = header;
+  const { type, undo, created, user, command, message } = header;
   const run = `${undo ? 'undo' : 'run'} ${shortId(runIdOf(header))}`;
   const journalTitle = header.run ? `A later step of the ${run},` : `The ${run}`;
   const title = type === 'plan' ? 'A plan' : journalTitle;
   return [
     `${title} of ${created} in ${clusterAddressesOf(header).map(describeCluster).join(', ')}`,
+    ...(user === undefined ? [] : [`User: ${user}`]),
     ...(command === undefined ? [] : [`Command: ${command}`]),
     ...(message === undefined ? [] : [`Message: ${message}`]),
   ];

@@ -41,6 +41,12 @@ export interface HistoryCodes {
   'undoes-only-one-step': { runId: string };
   'step-may-be-missing': { file: string; runId: string };
   'journal-unreadable': JournalProblem;
+  'history-unreachable': { location: string; cause: string };
+  'journal-part-not-read': { runId: string; recordedIn: string };
+  'runs-partly-read': { runCount: number; contextNames: string[] };
+  'context-not-in-journal': { runId: string; contextName: string };
+  /** `cause` is set if the context's objects could not be read. */
+  'context-not-matched': { file: string; leftOut: string[]; cause?: string };
   'later-run-unreadable': { cause: string };
   'journal-cut-off': { file: string; foundCount: number; expectedCount: number };
   'journal-write-failed': { cause: string };

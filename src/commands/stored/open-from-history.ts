@@ -1,0 +1,64 @@
+import { Cluster } from '../../cluster/cluster.ts';
+import type { ClusterFactory } from '../../cluster/cluster-factory.ts';
+import { listJournals } from '../../history/find-journals.ts';
+import { type ClusterAddress, runIdOf } from '../../history/format.ts';
+import type { JournalRef } from '../../history/journal-store.ts';
+import { isRunId, type OpenedRun, openPlanOrRun } from '../../history/open.ts';
+import { partsOf, type TeamStore, unreadClustersOf } from '../../history/team-store.ts';
+import { RunError, UsageError } from '../../util/errors.ts';
+import { type ClusterFlags, clustersOfCommand } from '../choose-clusters.ts';
+
+/**
+ * Opens a file, or a run by its id. With a history namespace, an id is looked up in the clusters of the command line.
+ * Unless that limits the clusters, the run's other clusters are read too, if the kubeconfig has them.
+ */
+export async function openFromHistory(
+  store: TeamStore,
+  fileOrId: string,
+  flags: ClusterFlags,
+  factory: ClusterFactory,
+): Promise<OpenedRun> {
+  if (!store.namespace || !isRunId(fileOrId)) return openPlanOrRun(store, fileOrId);
+
+  const findSteps = async () => {
+    const { journals } = await listJournals(store);
+    return journals.filter(({ header }) =>
+      [header.id, runIdOf(header)].some((id) => id.startsWith(fileOrId.toLowerCase())),
+    );
+  };
+  const mayAddContexts = !flags.contexts && flags.singleContextFlags.length === 0;
+  // A local run that names its contexts has no use for the current context.
+  if (mayAddContexts) await store.readFrom(clustersToAdd(await findSteps(), factory));
+  if (store.reached.length + store.unreachable.length === 0)
+    await store.readFrom(clustersOfCommand(flags, factory).clusters);
+  if (mayAddContexts) await store.readFrom(clustersToAdd(await findSteps(), factory));
+
+  return openPlanOrRun(store, fileOrId).catch((error) => {
+    if (!(error instanceof UsageError) || store.unreachable.length === 0) throw error;
+    // The command line may be right, so this is no usage error.
+    throw new RunError(error.message, ...store.whyUnreachable(), ...error.hints);
+  });
+}
+
+/** The contexts that are just as the steps recorded them, and for each unread part those with its address or its name. */
+function clustersToAdd(steps: JournalRef[], factory: ClusterFactory): Cluster[] {
+  const recorded = steps.flatMap(partsOf).flatMap(({ header }) => header.contexts ?? []);
+  if (recorded.length === 0) return [];
+  const all = factory.contextNames.map((name) => factory.forContext(name)).filter((one) => one instanceof Cluster);
+  const atAddress = ({ server }: ClusterAddress) => all.filter(({ connection }) => connection.server === server);
+  const withName = (clusters: Cluster[], address: ClusterAddress) =>
+    clusters.find(({ context }) => context === address.context);
+
+  const stored = new Set(
+    steps
+      .flatMap(partsOf)
+      .flatMap(({ part, header }) => part?.storedContexts ?? header.contexts?.map(({ context }) => context) ?? []),
+  );
+  const unchanged = recorded
+    .filter(({ context }) => stored.has(context))
+    .map((address) => withName(atAddress(address), address));
+  const likely = steps
+    .flatMap(unreadClustersOf)
+    .map((address) => withName(atAddress(address), address) ?? atAddress(address)[0] ?? withName(all, address));
+  return [...new Set([...unchanged, ...likely])].filter((cluster) => cluster !== undefined);
+}
