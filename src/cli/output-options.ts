@@ -1,9 +1,11 @@
 import type { Flags } from '../flags.ts';
 import type { OutputOptions } from '../report/output-options.ts';
 import { parseShownItems } from '../select/shown-items.ts';
+import { localModeFlag } from './combinations.ts';
 import { followUpFlags, narrowingFlags } from './printed-commands.ts';
 import { splitOutputValue } from './template-formats.ts';
 import { parseWarningsAsErrors } from './warnings-as-errors.ts';
+import { parseHistoryNamespace } from './write-options.ts';
 
 export async function parseOutputOptions(flags: Flags): Promise<OutputOptions> {
   const { format, argument: template } = splitOutputValue(flags.output ?? '');
@@ -18,7 +20,7 @@ export async function parseOutputOptions(flags: Flags): Promise<OutputOptions> {
     contexts: flags.contexts !== undefined,
     headers: !flags['no-headers'],
     warningsAsErrors: parseWarningsAsErrors(flags['warnings-as-errors']),
-    followUpFlags: followUpFlags(flags),
+    followUpFlags: followUpFlags(flags, localModeFlag(flags) ? undefined : parseHistoryNamespace(flags)),
     narrowingFlags: narrowingFlags(flags),
   };
 }

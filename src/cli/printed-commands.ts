@@ -23,7 +23,9 @@ export function commandLineForHistory(flags: Flags, positionals: string[]): stri
  * The flags to add to a suggested command, such as the one that undoes this run, so that it connects and writes as
  * this run did. Credentials are replaced with shell variables.
  */
-export function followUpFlags(flags: Flags): string[] {
+export function followUpFlags(given: Flags, historyNamespace: string | undefined): string[] {
+  // Another machine may not have the variable that set the namespace.
+  const flags = { ...given, 'history-namespace': historyNamespace };
   // --contexts is not needed, because a plan or a journal records its contexts.
   const connectionFlags = givenFlagsInGroup(flags, 'Connection').filter((name) => name !== 'contexts');
   const patchFlags: FlagName[] = ['field-manager', 'qps', 'concurrency', 'batch', 'timeout', 'wait-for'];

@@ -28,8 +28,9 @@ export class ClusterFactory {
 
   /** Creates a cluster for a run that names its contexts. Returns the error if the kubeconfig entry is invalid. */
   forContext(context: string): Cluster | RunError {
+    const isCurrentContext = context === (this.#options.context ?? this.#kubeconfig.currentContext);
     try {
-      return new Cluster(this.#connectionFor(context), this.#events, this.#signal, { context });
+      return new Cluster(this.#connectionFor(context), this.#events, this.#signal, { context, isCurrentContext });
     } catch (error) {
       if (error instanceof RunError) return error;
       throw error;

@@ -9,6 +9,8 @@ import { reviewSelf } from './self-subject-review.ts';
 /** A context in a run that names its contexts, for example with `--contexts`. */
 interface NamedContext {
   context?: string;
+  /** False if a command would need `--contexts` to use this context. */
+  isCurrentContext?: boolean;
   /** What is wrong with the context's kubeconfig entry. Absent if the entry is valid. */
   kubeconfigError?: RunError;
 }
@@ -17,6 +19,7 @@ interface NamedContext {
 export class Cluster {
   /** The `context` in the references to this cluster's objects. It is set only in a run that names its contexts. */
   readonly context?: string;
+  readonly isCurrentContext: boolean;
   readonly connection: Connection;
   readonly client: ApiClient;
   /** Who the cluster says that we are. Absent unless the answer to `askForUser` has arrived. */
@@ -31,9 +34,10 @@ export class Cluster {
     connection: Connection,
     events: ApiClientCallbacks,
     signal: AbortSignal,
-    { context, kubeconfigError }: NamedContext = {},
+    { context, isCurrentContext = true, kubeconfigError }: NamedContext = {},
   ) {
     this.context = context;
+    this.isCurrentContext = isCurrentContext;
     this.connection = connection;
     this.kubeconfigError = kubeconfigError;
     this.note = (line) => events.note?.(context === undefined ? line : `context ${context}: ${line}`);

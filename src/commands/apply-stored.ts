@@ -47,7 +47,8 @@ async function preparePlan(
   const matched = await clustersOfStoredRun(opened, command, clusterFactory);
   const clusterByEntryContext = matched.clusters;
   const clusters = [...clusterByEntryContext.values()];
-  if (isWriting && journalOptions.journal && !journalOptions.historyNamespace) for (const cluster of clusters) cluster.askForUser();
+  if (isWriting && journalOptions.journal && !journalOptions.historyNamespace)
+    for (const cluster of clusters) cluster.askForUser();
   // A context without stored edits is not contacted, so the user does not have to log in to it.
   const entryContexts = new Set(entries.map((entry) => entry.context));
   await store.useForRun(

@@ -60,7 +60,8 @@ async function preparePlan(
     command,
     new ClusterFactory(command.connection, report.clientEvents, signal),
   );
-  if (runOptions.mode === 'write' && journalOptions.journal && !journalOptions.historyNamespace) for (const cluster of clusters) cluster.askForUser();
+  if (runOptions.mode === 'write' && journalOptions.journal && !journalOptions.historyNamespace)
+    for (const cluster of clusters) cluster.askForUser();
 
   const nested = rules.some((rule) => rule.nested);
   const isRecorded = journalOptions.journal !== undefined || journalOptions.planFile !== undefined;

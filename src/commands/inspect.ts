@@ -30,7 +30,7 @@ export interface InspectCommand extends ClusterFlags {
 
 /** Shows a plan or a run. It contacts a cluster only to read its history namespace. */
 export async function inspectPlanOrRun(command: InspectCommand, { report, signal }: RunContext): Promise<number> {
-  const { fileOrRunId, was, historyNamespace, connection, contexts } = command;
+  const { fileOrRunId, was, historyNamespace, connection } = command;
   const store = new TeamStore(historyNamespace);
   const opened = await openFromHistory(
     store,
@@ -43,7 +43,7 @@ export async function inspectPlanOrRun(command: InspectCommand, { report, signal
   const entries = allEntries.filter((entry) => oldValueSelection?.identities.has(liveObjectId(entry)) ?? true);
   const diagnostics = [
     ...store.unreachableErrors(),
-    ...checkParts(store, opened, { hasContexts: Boolean(contexts), isUndoLast: false }),
+    ...checkParts(store, opened, command),
     ...opened.diagnostics,
     ...warningsSavedInHeader(header),
     ...(oldValueSelection?.diagnostics ?? []),

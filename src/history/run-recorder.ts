@@ -36,6 +36,8 @@ export interface SavedJournal
   is: 'journal';
   /** The journal's file, or its id if clusters keep it. */
   file: string;
+  /** For an id that the current context does not have: the contexts in which another machine finds it. */
+  contextsWithId?: string[];
   shortRunId: string;
   /** The earlier steps of the run that this step continues. Absent for the first step. */
   earlierSteps?: EarlierStepsUndoTarget;
@@ -75,6 +77,7 @@ export class RunRecorder {
   readonly #warn: (warning: Diagnostic) => void;
   readonly #earlierSteps?: EarlierStepsUndoTarget;
   readonly #stepsInClusters = new Map<string | undefined, StepInCluster>();
+  #currentContext?: string;
   #localJournal?: Journal;
   #noJournalMarkers: NoJournalMarker[] = [];
 
@@ -124,6 +127,7 @@ export class RunRecorder {
 
     const parts = historyNamespace === undefined ? undefined : await import('./cluster-store/start-parts.ts');
     if (parts && historyNamespace) {
+      this.#currentContext = clusters.find(({ isCurrentContext }) => isCurrentContext)?.context;
       const editedContexts = new Set(edits.map(({ ref }) => ref.context));
       for (const cluster of clusters.filter(({ context }) => editedContexts.has(context))) {
         this.#stepsInClusters.set(cluster.context, new parts.StepInCluster(cluster, historyNamespace, warn));
@@ -164,9 +168,12 @@ export class RunRecorder {
     const file = this.journalName;
     if (!journals[0] || file === undefined) return { is: 'nothing' };
     await Promise.all(journals.map((journal) => journal.close()));
+    const storedIn = [...this.#stepsInClusters].flatMap(([context, { journal }]) => (journal && context) || []);
+    const isFoundWithoutContexts = file === this.#localJournal?.file || storedIn.includes(this.#currentContext ?? '');
     return {
       is: 'journal',
       file,
+      contextsWithId: isFoundWithoutContexts || storedIn.length === 0 ? undefined : storedIn,
       shortRunId: shortId(runIdOf(journals[0].header)),
       hasChanged,
       isUnfinished,

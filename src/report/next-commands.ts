@@ -25,6 +25,9 @@ export function describeSavedPlanOrJournal(state: SavedPlanOrJournal, output: Ou
 function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags }: OutputOptions): string[] {
   const { file, shortRunId, hasChanged, isUnfinished, isSearchIncomplete, finishWith = file, earlierSteps } = journal;
   const isUndoneByRunId = earlierSteps?.undoBy === 'run id';
+  const contextsFlag = journal.contextsWithId ? [`--contexts=${quoteForPosix(journal.contextsWithId.join(','))}`] : [];
+  // The earlier steps may have had more contexts, which the flag would leave out.
+  const flagsFor = (name: string) => (name === file ? [...contextsFlag, ...followUpFlags] : followUpFlags);
   const lines: string[] = [];
   if (hasChanged) {
     lines.push(
@@ -33,14 +36,16 @@ function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags 
   }
   if (isUnfinished) {
     lines.push(
-      ...describeCommand('To finish', commandLine('--apply-plan', finishWith, [...narrowingFlags, ...followUpFlags])),
+      ...describeCommand(
+        'To finish',
+        commandLine('--apply-plan', finishWith, [...narrowingFlags, ...flagsFor(finishWith)]),
+      ),
     );
     if (isSearchIncomplete) lines.push('That command leaves out the objects that could not be listed.');
   }
   if (hasChanged || isUndoneByRunId) {
-    lines.push(
-      ...describeCommand('To undo', commandLine('--undo', isUndoneByRunId ? shortRunId : file, followUpFlags)),
-    );
+    const name = isUndoneByRunId ? shortRunId : file;
+    lines.push(...describeCommand('To undo', commandLine('--undo', name, flagsFor(name))));
   }
   if (hasChanged && earlierSteps?.undoBy === 'file') {
     lines.push(

@@ -13,7 +13,7 @@ test('the last step is not an undo, even a lost one, nor a run that changed noth
   await recordRun(store, edits, { result: 'failed' });
   await recordRun(store, edits, { undo: true });
   rmSync((await recordRun(store, edits, { undo: true, file: path.join(folder, 'undo') })).file);
-  expect((await findLastStep(store, [SERVER])).file).toBe(file);
+  expect((await findLastStep(store, [SERVER])).ref.file).toBe(file);
 });
 
 test('the search for the last step stops at a run whose journal is damaged, has moved, or was not kept', async () => {

@@ -12,12 +12,17 @@ export async function otherMachine(fleet, membersByName, { keepsAddresses = fals
   for (const [name, { plane, namespace }] of Object.entries(membersByName)) {
     proxies[name] = await startFaultProxy(plane);
     fleet.onClose(proxies[name].close);
-    configs.push(kubeconfigFor(plane, { name, namespace, cluster: keepsAddresses ? {} : { server: proxies[name].server } }));
+    configs.push(
+      kubeconfigFor(plane, { name, namespace, cluster: keepsAddresses ? {} : { server: proxies[name].server } }),
+    );
   }
   const all = (key) => configs.flatMap((config) => config[key]);
   const home = uniqueName();
   const kubeconfig = { ...configs[0], clusters: all('clusters'), users: all('users'), contexts: all('contexts') };
-  const env = { KUBECONFIG: fleet.write(`${home}/kubeconfig`, kubeconfig), XDG_STATE_HOME: fleet.path(`${home}/state`) };
+  const env = {
+    KUBECONFIG: fleet.write(`${home}/kubeconfig`, kubeconfig),
+    XDG_STATE_HOME: fleet.path(`${home}/state`),
+  };
   const there = (method) => (args, options) => fleet[method](args, { env: { ...env, ...options?.env } });
   return { proxies, run: there('run'), records: there('records'), shell: there('shell') };
 }

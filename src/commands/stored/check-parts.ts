@@ -3,8 +3,9 @@ import { originalContextOf, type RecordedCluster, recordedClustersOf, runIdOf, s
 import type { JournalRef } from '../../history/journal-store.ts';
 import type { OpenedRun } from '../../history/open.ts';
 import { isJoined, partsOf, type TeamStore, unreadClustersOf } from '../../history/team-store.ts';
-import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
+import { type Diagnostic, errorDiagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { UsageError } from '../../util/errors.ts';
+import type { ClusterFlags } from '../choose-clusters.ts';
 
 /**
  * Makes sure that a run from the clusters is not taken for a shorter one. A part that was not found is an error if a
@@ -13,7 +14,7 @@ import { UsageError } from '../../util/errors.ts';
 export function checkParts(
   store: TeamStore,
   { refs, steps, content }: OpenedRun,
-  { hasContexts, isUndoLast }: { hasContexts: boolean; isUndoLast: boolean },
+  { contexts }: Pick<ClusterFlags, 'contexts'>,
 ): Diagnostic[] {
   const runId = shortId(runIdOf(content.header));
   const [ambiguity] = refs.filter(isJoined).flatMap(({ ambiguities }) => ambiguities);
@@ -35,8 +36,7 @@ export function checkParts(
       isReached(store, cluster) || clustersRead.some(({ entryContext }) => entryContext === cluster.entryContext);
     if (!wasReached) {
       if (store.unreachable.length > 0) return errorDiagnostic('journal-part-not-read', details);
-      if (hasContexts && hasOnlyClustersOfRun) return [];
-      if (hasContexts && isUndoLast) return warning('journal-part-not-read', details);
+      if (contexts && hasOnlyClustersOfRun) return [];
     }
     throw new UsageError(
       `the part of the run ${runId} for ${details.recordedIn} ${wasReached ? 'is missing' : 'was not found'}`,

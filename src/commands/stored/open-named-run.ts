@@ -30,7 +30,7 @@ export async function openNamedRun(
     );
   }
   if (isUndoLast && !command.contexts) refuseRunOfSeveralContexts(opened, command, followUpFlags);
-  const partDiagnostics = checkParts(store, opened, { hasContexts: Boolean(command.contexts), isUndoLast });
+  const partDiagnostics = checkParts(store, opened, command);
   return { opened, partDiagnostics: [...partDiagnostics, ...(command.isUndo ? [] : unpatchedContextErrors(opened))] };
 }
 

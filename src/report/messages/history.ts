@@ -201,9 +201,8 @@ export const historyMessages: Messages<HistoryCodes> = {
     text: ({ location, cause }) => `cannot read the history in ${location}: ${cause}`,
   },
   'journal-part-not-read': {
-    severity: 'warning or error',
-    meaning:
-      'A run also stored a part of its journal in a cluster where it was not found. It is a warning if `--contexts` may have left that cluster out.',
+    severity: 'error',
+    meaning: 'A run also stored a part of its journal in a cluster where it was not found.',
     action: 'Repeat the command with a context that reaches that cluster. If its Secrets were deleted, restore them.',
     text: ({ runId, recordedIn }) => `the part of the run ${runId} for ${recordedIn} was not found, and is left out`,
     hints: () => ['Its cluster is down or is not among the contexts, or its Secrets were deleted.'],

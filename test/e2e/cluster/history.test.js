@@ -36,7 +36,7 @@ test('--history lists each run with its command, message and counts, and an id t
   expect((await historyOf(cluster)).at(-1).undone).toBe(0);
 
   const table = await cluster.run('--history', { env: { KUBECONFIG: 'none' } });
-  expect(table.stdout).toMatch(new RegExp(`${first.id} .* local +3 +0 +PLAT-123 +--apply-plan plan`));
+  expect(table.stdout).toMatch(new RegExp(`${first.id} .* local +3 +0 +\\S+ +PLAT-123 +--apply-plan plan`));
   const completions = await cluster.exec(['kubectl_complete-annotate_where', '--undo', '']);
   expect(completions.stdout).toMatch(new RegExp(`^last\\n.*${first.id}\\t.*PLAT-123`, 's'));
 });

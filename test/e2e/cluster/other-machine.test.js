@@ -10,8 +10,8 @@ test('--history and --inspect name the user as the cluster does', async ({ clust
   await cluster.seed({ a: { owner: 'old' } });
   let resolve;
   const answered = new Promise((done) => {
- resolve = done;
- });
+    resolve = done;
+  });
   await cluster.proxy(async (request) => {
     if (isReview(request)) resolve(request.send(await request.forward()));
     else await answered;
@@ -39,11 +39,13 @@ test.for([
   expect((await cluster.records('--history')).records).toMatchObject([{ user: null }]);
 });
 
-test('--history with a type, a name or -n lists the runs that changed such an object, with no cluster', async ({ cluster }) => {
+test('--history with a type, a name or -n lists the runs that changed such an object, with no cluster', async ({
+  cluster,
+}) => {
   await cluster.seed({ a: { owner: 'old' }, b: { owner: 'old' } });
   await cluster.kubectl('create serviceaccount a');
-  await cluster.run('cm a --set owner=new --message first');
-  await cluster.run('cm a b --set owner=new --message second');
+  await cluster.run('cm a --set owner=new --overwrite --message first');
+  await cluster.run('cm a b --set owner=new --overwrite --message second');
   await cluster.run('sa a --set owner=new --message third');
   await cluster.run(`ns ${cluster.namespace} --set owner=new --message fourth`);
   const listed = async (args) => {
@@ -59,14 +61,16 @@ test('--history with a type, a name or -n lists the runs that changed such an ob
   expect((await cluster.run('--history svc')).stderr).toContain('changed such an object');
 });
 
-test('a plan is applied, finished and undone in the contexts that reach its clusters, as one run', async ({ fleet }) => {
+test('a plan is applied, finished and undone in the contexts that reach its clusters, as one run', async ({
+  fleet,
+}) => {
   await seedFleet(fleet);
   await fleet.run(`${EDIT} --save-plan plan`);
   const other = await otherMachine(fleet, { one: fleet.west, two: fleet.east });
   expect((await other.run('--apply-plan plan')).stderr).toContain('add the context that reaches it to --contexts');
   expect(linesOf(await other.records('--apply-plan plan --contexts two'))).toEqual(['two a changed']);
   const rest = await other.records('--apply-plan plan --contexts *');
-  expect([rest.code, linesOf(rest)]).toEqual([0, ['two a unchanged', 'one b changed']]);
+  expect([rest.code, linesOf(rest)]).toEqual([0, ['one b changed', 'two a unchanged']]);
 
   const [{ id }] = (await other.records('--history')).records;
   expect((await other.run(`--undo ${id}`)).code).toBe(0);
@@ -78,8 +82,10 @@ test('names that are swapped do not mislead, and the undo counts for the run', a
   await seedFleet(fleet);
   await fleet.run(`${EDIT} --journal run`);
   const other = await otherMachine(fleet, { east: fleet.west, west: fleet.east });
-  const undo = await other.records('--undo run --contexts east,west', { env: { XDG_STATE_HOME: fleet.env.XDG_STATE_HOME } });
-  expect([undo.code, linesOf(undo)]).toEqual([0, ['west a changed', 'east b changed']]);
+  const undo = await other.records('--undo run --contexts east,west', {
+    env: { XDG_STATE_HOME: fleet.env.XDG_STATE_HOME },
+  });
+  expect([undo.code, linesOf(undo)]).toEqual([0, ['east b changed', 'west a changed']]);
   expect((await fleet.records('--history')).records[1]).toMatchObject({ changed: 2, undone: 2 });
 });
 

@@ -68,8 +68,8 @@ test.for([
   const { namespace, flag, both, other, id } = await editBoth(fleet);
   await fleet.west.kubectl(`${harm} -n ${namespace}`);
   for (const run of [id, 'last']) {
-    const undo = await other.run(`--undo ${run} ${both} ${run === 'last' ? '--warnings-as-errors' : ''}`);
-    expect([undo.code > 0, undo.stderr]).toEqual([true, expect.stringMatching(message)]);
+    const undo = await other.run(`--undo ${run} ${both}`);
+    expect([undo.code, undo.stderr]).toEqual([2, expect.stringMatching(message)]);
   }
   expect(await ownersIn(fleet)).toEqual(NEW);
   const sameKubeconfig = { env: { XDG_STATE_HOME: fleet.path('empty') } };
@@ -86,7 +86,9 @@ test('a cluster that is down is named, and the others go on', async ({ fleet }) 
   expect(await ownersIn(fleet)).toEqual({ a: 'old', b: 'new' });
 });
 
-test('a run of one cluster is undone elsewhere, but not over a later run that made the same change', async ({ fleet }) => {
+test('a run of one cluster is undone elsewhere, but not over a later run that made the same change', async ({
+  fleet,
+}) => {
   await seedFleet(fleet);
   const env = { KUBECTL_ANNOTATE_WHERE_HISTORY_NAMESPACE: fleet.east.namespace };
   const other = await otherMachine(fleet, { one: fleet.east });
@@ -100,5 +102,16 @@ test('a run of one cluster is undone elsewhere, but not over a later run that ma
   const undo = await fleet.run(`--undo ${records[0].id}`, { env });
   expect(undo).toMatchObject({ code: 1, stderr: expect.stringContaining('the later run') });
   expect(await fleet.run('--undo last', { env })).toMatchObject({ code: 0 });
+  expect(await ownersIn(fleet)).toEqual(OLD);
+});
+
+test('the printed command has what the variable and the current context would not tell another machine', async ({
+  fleet,
+}) => {
+  await seedFleet(fleet);
+  const env = { KUBECTL_ANNOTATE_WHERE_HISTORY_NAMESPACE: fleet.west.namespace };
+  const { stdout, stderr } = await fleet.run(`cm --contexts west ${HANDOVER}`, { env });
+  const [, command] = /To undo: (.*)/.exec(stdout + stderr);
+  expect(await fleet.shell(command, { env: { XDG_STATE_HOME: fleet.path('empty') } })).toMatchObject({ code: 0 });
   expect(await ownersIn(fleet)).toEqual(OLD);
 });
