@@ -101,4 +101,12 @@ function checkContainer({ runInPod, entrypoint, jobArgs, kubectl }) {
   check('the job repairs it', job, 0, 'web annotated');
   assert.equal(owner(), 'platform');
   check('the job with --check then passes', [...job, '--check'], 0, '');
+
+  // The job's /tmp is gone, and this machine has another name for the cluster, so only the cluster knows the run.
+  const history = `annotate-where --history-namespace ${NAMESPACE}`;
+  const run = JSON.parse(kubectl(`${history} --history -o jsonl`));
+  assert.equal(run.user, `system:serviceaccount:${NAMESPACE}:owners`);
+  kubectl(`${history} --undo ${run.id}`);
+  assert.equal(owner(), '');
+  console.log("ok: the job's run is listed and undone from outside the container");
 }

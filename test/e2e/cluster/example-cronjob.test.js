@@ -38,7 +38,7 @@ async function installCronJob(sandbox) {
   return { cluster, env, runJob: (...extraArgs) => cluster.run([...args, ...extraArgs], { env }) };
 }
 
-test('the example CronJob checks and repairs owners as its service account', async ({ cluster: sandbox }) => {
+test('the example CronJob repairs owners as its service account, and a teammate can undo that', async ({ cluster: sandbox }) => {
   const { cluster, env, runJob } = await installCronJob(sandbox);
   await cluster.kubectl(`annotate namespace default ${cluster.namespace} owner=platform`);
   await cluster.create(
@@ -54,7 +54,21 @@ test('the example CronJob checks and repairs owners as its service account', asy
   expect(await cluster.owners('svc,deploy')).toEqual({ kept: 'payments', outdated: 'platform', unowned: 'platform' });
   expect(await runJob('--check')).toMatchObject({ code: 0 });
 
+  // A teammate has neither the job's state folder nor its context.
+  const { records: runs } = await cluster.records(`--history --history-namespace ${NAMESPACE}`);
+  expect(runs).toMatchObject([{ user: `system:serviceaccount:${NAMESPACE}:owners` }]);
+  const undo = await cluster.run(`--undo ${runs[0].id} --history-namespace ${NAMESPACE}`);
+  expect(undo.code, undo.stderr).toBe(0);
+  expect(await cluster.owners('svc,deploy')).toEqual({ kept: 'payments', outdated: 'team-one', unowned: undefined });
+
   for (const request of ['get secrets -n default', 'delete deploy -A', `delete secrets -n ${NAMESPACE}`]) {
     expect((await cluster.exec(`kubectl auth can-i ${request}`, { env })).stdout, request).toBe('no\n');
   }
+
+  // As the example says, a job that only checks needs fewer permissions.
+  const role = await cluster.get('clusterrole annotate-where-owners');
+  for (const rule of role.rules) rule.verbs = rule.verbs.filter((verb) => verb !== 'patch');
+  await cluster.kubectl('replace -f -', JSON.stringify(role));
+  await cluster.kubectl(`delete role history-writer -n ${NAMESPACE}`);
+  expect(await runJob('--check')).toMatchObject({ code: 3 });
 });
