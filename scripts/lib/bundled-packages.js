@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 
@@ -52,6 +52,16 @@ export function createSbom(plugin, packages) {
     components,
     dependencies: [{ ref: application.purl, dependsOn: components.map(({ purl }) => purl) }],
   };
+}
+
+/** Adds the Node that an archive carries to the SBOM in `file`. */
+export function addNodeToSbom(file, version) {
+  const sbom = JSON.parse(readFileSync(file, 'utf8'));
+  const purl = `pkg:generic/node@${version}`;
+  const cpe = `cpe:2.3:a:nodejs:node.js:${version}:*:*:*:*:*:*:*`;
+  sbom.components.push({ type: 'platform', 'bom-ref': purl, name: 'node', version, purl, cpe });
+  sbom.dependencies[0].dependsOn.push(purl);
+  writeFileSync(file, `${JSON.stringify(sbom, null, 2)}\n`);
 }
 
 function toComponent(type, { name, version, license }) {

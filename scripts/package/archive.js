@@ -3,19 +3,20 @@ import { chmodSync, copyFileSync, cpSync, existsSync, readdirSync, realpathSync,
 import path from 'node:path';
 import { create } from 'tar';
 import { writeBytecode } from '../lib/bundle.js';
+import { addNodeToSbom } from '../lib/bundled-packages.js';
 import { createTemporaryFolder } from '../lib/lifetime.js';
 import { dist, platformOf, root } from '../lib/paths.js';
 
 export const DESCRIBE_NODE =
-  'JSON.stringify({ platform: process.platform, arch: process.arch, build: process.config.variables })';
+  'JSON.stringify({ platform: process.platform, arch: process.arch, nodeVersion: process.versions.node, build: process.config.variables })';
 
 /** Writes a release archive that includes the Node executable at the path `node`. Returns the path of the archive. */
 export async function writeArchive(node, version, folder) {
-  const platform = checkNodeAndGetPlatform(node);
+  const { platform, nodeVersion } = checkNode(node);
   const contentFolder = createTemporaryFolder();
   const contentPath = (name) => path.join(contentFolder, name);
 
-  copyPluginAndLicences(node, contentFolder);
+  copyPluginAndLicences(node, nodeVersion, contentFolder);
   writeBytecode(node, contentPath('lib'));
   for (const [name, source] of [
     ['node', node],
@@ -30,17 +31,18 @@ export async function writeArchive(node, version, folder) {
   return file;
 }
 
-export function copyPluginAndLicences(node, contentFolder) {
+export function copyPluginAndLicences(node, nodeVersion, contentFolder) {
   const contentPath = (name) => path.join(contentFolder, name);
   cpSync(dist, contentPath('lib'), { recursive: true });
+  addNodeToSbom(contentPath('lib/sbom.cdx.json'), nodeVersion);
   renameSync(contentPath('lib/THIRD-PARTY-LICENSES'), contentPath('THIRD-PARTY-LICENSES'));
   copyFileSync(path.join(root, 'LICENSE'), contentPath('LICENSE'));
   copyFileSync(findNodeLicence(node), contentPath('NODE-LICENSE'));
 }
 
 /** A Node from a Linux distribution is refused, because it needs shared libraries that a user's machine may not have. */
-function checkNodeAndGetPlatform(node) {
-  const { build, ...machine } = JSON.parse(execFileSync(node, ['-p', DESCRIBE_NODE]));
+function checkNode(node) {
+  const { build, nodeVersion, ...machine } = JSON.parse(execFileSync(node, ['-p', DESCRIBE_NODE]));
   if (!isSelfContained(build)) {
     throw new Error(`${node} needs shared libraries; pass an official Node build with --node PATH`);
   }
@@ -48,7 +50,7 @@ function checkNodeAndGetPlatform(node) {
   if (!/^(linux|darwin)-(amd64|arm64)$/.test(platform)) {
     throw new Error(`there is no archive for ${platform}; on that platform, install the plugin with npm`);
   }
-  return platform;
+  return { platform, nodeVersion };
 }
 
 /** Whether a Node build needs no shared libraries. `build` is its `process.config.variables`. */

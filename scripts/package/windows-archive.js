@@ -20,14 +20,14 @@ export async function writeWindowsArchive(node, version, folder, runOnWindows = 
     if (status !== 0) throw new Error(`${node} failed: ${stderr}`);
     return stdout;
   };
-  const { build, ...machine } = JSON.parse(runNode('-p', DESCRIBE_NODE));
+  const { build, nodeVersion, ...machine } = JSON.parse(runNode('-p', DESCRIBE_NODE));
   const platform = platformOf(machine);
   if (platform !== 'windows-amd64' || !isSelfContained(build)) {
     throw new Error(`${node} is not a self-contained Node for x64; pass an official Node build with --node PATH`);
   }
 
   const contentFolder = createTemporaryFolder();
-  copyPluginAndLicences(node, contentFolder);
+  copyPluginAndLicences(node, nodeVersion, contentFolder);
   const executable = path.join(contentFolder, 'kubectl-annotate_where.exe');
   await writeExecutable(node, runNode, executable);
 

@@ -38,7 +38,9 @@ async function installCronJob(sandbox) {
   return { cluster, env, runJob: (...extraArgs) => cluster.run([...args, ...extraArgs], { env }) };
 }
 
-test('the example CronJob repairs owners as its service account, and a teammate can undo that', async ({ cluster: sandbox }) => {
+test('the example CronJob repairs owners as its service account, and a teammate can undo that', async ({
+  cluster: sandbox,
+}) => {
   const { cluster, env, runJob } = await installCronJob(sandbox);
   await cluster.kubectl(`annotate namespace default ${cluster.namespace} owner=platform`);
   await cluster.create(

@@ -59,6 +59,8 @@ test('the archive installs as krew installs it, and does the main job with no No
   symlinkSync(path.join(store, bin), path.join(links, 'kubectl-annotate_where'));
   expect(readdirSync(store)).toEqual(expect.arrayContaining(['LICENSE', 'NODE-LICENSE', 'THIRD-PARTY-LICENSES']));
   expect(sha256(path.join(store, 'node'))).toBe(sha256(process.execPath));
+  const { components } = JSON.parse(readFileSync(path.join(store, 'lib/sbom.cdx.json'), 'utf8'));
+  expect(components.at(-1)).toMatchObject({ name: 'node', version: process.versions.node });
 
   symlinkSync(path.join(plane.binaries, 'kubectl'), path.join(links, 'kubectl'));
   const installed = { env: { PATH: links } };
