@@ -7,6 +7,7 @@
 #
 # To only check, add --check to `args`. The Job then fails while an object has no known owner, and it needs neither
 # the `patch` verb nor the Role.
+# Objects in system namespaces, such as kube-system, need an owner too.
 apiVersion: v1
 kind: Namespace
 metadata:
