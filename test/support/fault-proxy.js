@@ -44,7 +44,10 @@ export async function startFaultProxy(plane, intercept = () => {}) {
       /** Sends it to the server, and returns the reply without passing it back. */
       async forward() {
         const sent = request.body && JSON.stringify(request.body);
-        const [reply] = await once(https.request(url, { method, headers, agent }).end(sent), 'response');
+        // Node would send the body of a DELETE without a length, and the server would not see it.
+        const length = sent ? { 'content-length': Buffer.byteLength(sent) } : {};
+        const options = { method, headers: { ...headers, ...length }, agent };
+        const [reply] = await once(https.request(url, options).end(sent), 'response');
         request.status = reply.statusCode;
         return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
       },

@@ -1,6 +1,5 @@
-import type { V1SelfSubjectReview } from '@kubernetes/client-node';
-import { ApiError } from '../../cluster/api-error.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
+import { reviewSelf } from '../../cluster/self-subject-review.ts';
 import { type Diagnostic, errorDiagnostic, reason } from '../../model/diagnostics/diagnostic.ts';
 import type { ObjectEdit, WriteResult } from '../../model/object-edit.ts';
 import { RunError } from '../../util/errors.ts';
@@ -49,7 +48,9 @@ export class StepInCluster {
 
   async lock(header: RunFileHeader): Promise<void> {
     await this.#stopIfFailing(async () => {
-      [, this.user] = await Promise.all([this.#store.lockRun(runIdOf(header)), askForUserName(this.#cluster)]);
+      // Discovery fails without a request if the context's kubeconfig entry is invalid.
+      await this.#cluster.discover();
+      [, this.user] = await Promise.all([this.#store.lockRun(runIdOf(header)), reviewSelf(this.#cluster.client)]);
     });
     await this.watchLeases();
   }
@@ -110,22 +111,6 @@ export class StepInCluster {
   #stopWith(code: 'history-not-stored' | 'lease-lost', cause: string, causeForObjects: string): void {
     this.#error ??= errorDiagnostic(code, { namespace: this.#namespace, cause }, { contexts: this.#contexts });
     this.#stop.abort(reason('not-attempted', { cause: causeForObjects }));
-  }
-}
-
-/** Returns nothing if the cluster does not say. Kubernetes answers since 1.28. */
-async function askForUserName(cluster: Cluster): Promise<string | undefined> {
-  const apiVersion = 'authentication.k8s.io/v1';
-  await cluster.discover();
-  try {
-    const review = await cluster.client.request<V1SelfSubjectReview | null>({
-      path: ['apis', ...apiVersion.split('/'), 'selfsubjectreviews'],
-      send: { method: 'POST', body: { apiVersion, kind: 'SelfSubjectReview' } },
-    });
-    return review?.status?.userInfo?.username || undefined;
-  } catch (error) {
-    if (error instanceof ApiError) return undefined;
-    throw error;
   }
 }
 

@@ -7,13 +7,21 @@ const firstSeed = Number(process.env.TEST_SEED ?? 1);
 const runs = Number(process.env.TEST_CHAOS_RUNS ?? edits.length);
 const seeds = Array.from({ length: runs }, (_, index) => firstSeed + index);
 
-test.concurrent.for(seeds.map((seed) => [seed, editOf(seed).name]))(
-  'seed %i: %s holds through faults, a rival and kills, and is undone',
+/** Without TEST_CHAOS_RUNS, one seed is enough for the history in the cluster. */
+const seedsWithTeamHistory = process.env.TEST_CHAOS_RUNS ? seeds : [firstSeed];
+const cases = [
+  ...seeds.map((seed) => [seed, editOf(seed).name, 'the state folder']),
+  ...seedsWithTeamHistory.map((seed) => [seed, editOf(seed).name, 'the clusters']),
+];
+
+test.concurrent.for(cases)(
+  'seed %i: %s holds through faults, a rival and kills, and is undone from %s',
   { timeout: 240_000 },
-  async ([seed], { fleet }) => {
+  async ([seed, , store], { fleet }) => {
     const { violations, faults, rivalActs, conflicts, kills, edited, restored, patchedInBatches } = await runChaos(
       fleet,
       seed,
+      { hasTeamHistory: store === 'the clusters' },
     );
     if (violations.length > 0) expect.fail(violations.join('\n\n'));
 

@@ -16,8 +16,10 @@ export class Operator {
   #dice;
   #isKilled;
   #betweenSteps;
+  #teamHistory;
 
-  constructor(fleet, dice, { isKilled, betweenSteps }) {
+  constructor(fleet, dice, { isKilled, betweenSteps, teamHistory }) {
+    this.#teamHistory = teamHistory;
     this.#fleet = fleet;
     this.#dice = dice;
     this.#isKilled = isKilled;
@@ -42,7 +44,7 @@ export class Operator {
   }
 
   async history() {
-    return (await this.#fleet.records('--history')).records;
+    return (await this.#fleet.records(this.#teamHistory ? '--history --contexts east,west' : '--history')).records;
   }
 
   async #seeThrough(phase, first, kills) {
@@ -88,12 +90,16 @@ export class Operator {
 
     const { code, stdout, stderr } = await done;
     const file = journals().find((one) => !earlier.includes(one));
+    const localJournal = file ? wholeLines(readFileSync(file, 'utf8')) : [];
+    const journal = this.#teamHistory
+      ? await this.#teamHistory.leaveMachine(localJournal[0]?.id)
+      : localJournal.slice(1);
     return Object.assign(step, {
       code,
       stderr,
       killedBy: child.signalCode ?? (code === 130 ? 'SIGINT' : undefined),
       records: wholeLines(stdout),
-      journal: file ? wholeLines(readFileSync(file, 'utf8')).slice(1) : [],
+      journal,
     });
   }
 }

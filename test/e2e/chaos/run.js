@@ -5,6 +5,7 @@ import { startFaults } from './faults.js';
 import { saidOf, violationsOf } from './judge.js';
 import { Operator } from './operator.js';
 import { startRival } from './rival.js';
+import { startTeamHistory } from './team-history.js';
 import { watch } from './watch.js';
 
 const CONTEXTS = ['east', 'west'];
@@ -12,10 +13,11 @@ const CONTEXTS = ['east', 'west'];
 export const editOf = (seed) => edits[seed % edits.length];
 
 /** Edits both clusters amid faults, finishes and undoes that, and returns what was wrong and what took place. */
-export async function runChaos(fleet, seed, { isKilled = true, ...proxying } = {}) {
+export async function runChaos(fleet, seed, { isKilled = true, hasTeamHistory = false, ...proxying } = {}) {
   const dice = diceOf(seed);
   const edit = editOf(seed);
-  const operator = new Operator(fleet, dice, { isKilled, betweenSteps: revertOneChange });
+  const teamHistory = hasTeamHistory ? await startTeamHistory(fleet, CONTEXTS) : undefined;
+  const operator = new Operator(fleet, dice, { isKilled, betweenSteps: revertOneChange, teamHistory });
   const { steps } = operator;
   const sites = await Promise.all(
     CONTEXTS.map(async (context) => {
@@ -27,10 +29,12 @@ export async function runChaos(fleet, seed, { isKilled = true, ...proxying } = {
     }),
   );
   const drain = () => Promise.all(sites.map((site) => site.drain()));
-  function revertOneChange({ number, records }) {
+  function revertOneChange({ number, records, journal }) {
+    // A kill loses the cluster's last batch of results. A change that is set back then looks like one that was never made.
+    const isKnown = (uid) => !teamHistory || journal.some((line) => line.uid === uid && line.result === 'changed');
     const changed = records.filter(
-      ({ kind, result, changes }) =>
-        kind === 'ConfigMap' && result === 'changed' && changes.some(({ key }) => key === 'owner'),
+      ({ kind, uid, result, changes }) =>
+        isKnown(uid) && kind === 'ConfigMap' && result === 'changed' && changes.some(({ key }) => key === 'owner'),
     );
     const record = dice.for(number).pick('revert', changed);
     return sites.find(({ context }) => context === record?.context)?.rival.revert(record);
