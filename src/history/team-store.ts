@@ -4,7 +4,7 @@ import { RunError } from '../util/errors.ts';
 import { groupBy } from '../util/group-by.ts';
 import { clusterStore } from './cluster-store/store.ts';
 import { defaultJournalStore } from './default-store.ts';
-import type { RecordedCluster } from './format.ts';
+import { type RecordedCluster, runIdOf } from './format.ts';
 import { type FoundPart, type JoinedJournal, joinParts } from './join-parts.ts';
 import type { FinalCounts, HistoryFilter, HistoryItem, JournalRef, JournalStore } from './journal-store.ts';
 import type { RunFile } from './schema.ts';
@@ -143,7 +143,28 @@ export class TeamStore implements JournalStore {
           throw error;
         }),
     );
-    return (await Promise.all(locks)).every(Boolean);
+    if (!(await Promise.all(locks)).every(Boolean)) return false;
+
+    // The run was read before it was locked. If its holder has ended since, what was read is out of date.
+    const before = await this.#progressOfRun(runId);
+    await Promise.all(
+      this.#histories.map(async ({ cluster, error }, index) => {
+        const again = error ? undefined : await listCluster(cluster, namespace);
+        if (again && !again.error) this.#histories[index] = again;
+      }),
+    );
+    return before === (await this.#progressOfRun(runId));
+  }
+
+  /** A text that changes when a step of the run starts or ends in a cluster. */
+  async #progressOfRun(runId: string): Promise<string> {
+    const progress = this.#histories.flatMap(({ store, items }) =>
+      items
+        .filter((item) => item.is === 'journal')
+        .filter(({ header }) => runIdOf(header) === runId)
+        .map(async (part) => [part.file, await store.readFinalCounts(part)]),
+    );
+    return JSON.stringify(await Promise.all(progress));
   }
 
   /** With a namespace, the clusters have the runs that the state folder could not take. */

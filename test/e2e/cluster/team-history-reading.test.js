@@ -115,3 +115,42 @@ test('the printed command has what the variable and the current context would no
   expect(await fleet.shell(command, { env: { XDG_STATE_HOME: fleet.path('empty') } })).toMatchObject({ code: 0 });
   expect(await ownersIn(fleet)).toEqual(OLD);
 });
+
+test('an undo is refused if another step of the run has ended since the run was read', async ({ fleet }) => {
+  const { flag, both, other, id } = await editBoth(fleet, '--limit 1');
+  let finished;
+  await fleet.west.proxy(async (request) => {
+    if (!request.isList || request.attempt > 1) return;
+    const staleList = await request.forward();
+    finished = await other.run(`--apply-plan ${id} ${both}`);
+    request.send(staleList);
+  });
+  const undo = await fleet.run(`--undo ${id} ${flag} --contexts west`);
+  expect(finished).toMatchObject({ code: 0 });
+  expect(undo).toMatchObject({ code: 2, stderr: expect.stringContaining('is being finished') });
+  expect(await ownersIn(fleet)).toEqual(NEW);
+});
+
+test('a part that two contexts have is listed once, and is not undone in either', async ({ fleet }) => {
+  const { flag, id } = await editBoth(fleet);
+  const other = await otherMachine(fleet, { one: fleet.east, copy: fleet.east, two: fleet.west });
+  expect((await other.records(`--history ${flag} --contexts *`)).records).toMatchObject([{ id, changed: 2 }]);
+  const undo = await other.run(`--undo ${id} ${flag} --contexts *`);
+  expect(undo).toMatchObject({ code: 2, stderr: expect.stringContaining('one, copy') });
+  expect(await ownersIn(fleet)).toEqual(NEW);
+});
+
+test('a machine whose connection has no context undoes a run that named its one context', async ({ fleet }) => {
+  await seedFleet(fleet);
+  const flag = `--history-namespace ${fleet.east.namespace}`;
+  await fleet.run(`cm --contexts east ${HANDOVER} ${flag}`);
+  const { server, ca, tokens } = fleet.east.plane;
+  const undo = await fleet.run(
+    `--undo last ${flag} --server ${server} --certificate-authority ${ca} --token ${tokens.admin}`,
+    {
+      env: { KUBECONFIG: fleet.path('none'), XDG_STATE_HOME: fleet.path('empty') },
+    },
+  );
+  expect(undo).toMatchObject({ code: 0 });
+  expect((await fleet.records(`--history ${flag}`)).records[1]).toMatchObject({ changed: 1, undone: 1 });
+});
