@@ -1,9 +1,12 @@
 // The build copies this loader into dist/main.cjs. It runs the files in dist/parts/, and uses their cached V8 bytecode
-// if that was compiled by the same Node executable.
+// if that is undamaged and was compiled by the same Node executable.
 const { readFileSync, statSync } = require('node:fs');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
+const { crc32 } = require('node:zlib');
+
+const checksumLength = 4;
 
 /**
  * V8 accepts bytecode if its own version and flags match, but two different builds of Node can have the same ones.
@@ -31,7 +34,9 @@ function partsIn(folder) {
     if (!loaded.has(name)) {
       const filename = `${folder}/parts/${name.slice(2)}`;
       const source = readFileSync(filename);
-      const cachedData = cache ? readMatchingBytecode(source, `${cache}/${name.slice(2)}`) : undefined;
+      const cachedData = cache
+        ? undefinedOnError(() => readMatchingBytecode(source, `${cache}/${name.slice(2)}`))
+        : undefined;
       const exports = {};
       // The exports are registered before the file runs, because two files of the bundle may import each other.
       loaded.set(name, exports);
@@ -43,13 +48,26 @@ function partsIn(folder) {
 }
 
 /**
- * A bytecode file starts with a copy of its source code. That copy is compared here, because V8 checks only the source's length.
+ * A bytecode file starts with this checksum. V8 checks only the lengths of the source and the bytecode, so it would run
+ * outdated bytecode, and crash on damaged bytecode. CRC-32 is used because a hash from node:crypto takes too long.
+ * @param {Buffer} source
+ * @param {Buffer} bytecode
+ */
+function checksumOf(source, bytecode) {
+  const checksum = Buffer.alloc(checksumLength);
+  checksum.writeUInt32BE(crc32(bytecode, crc32(source)));
+  return checksum;
+}
+
+/**
+ * Throws if the file cannot be read, or if Node has no `crc32` (versions 21 to 22.1).
  * @param {Buffer} source
  * @param {string} file
  */
 function readMatchingBytecode(source, file) {
-  const stored = undefinedOnError(() => readFileSync(file));
-  return stored?.subarray(0, source.length).equals(source) ? stored.subarray(source.length) : undefined;
+  const stored = readFileSync(file);
+  const bytecode = stored.subarray(checksumLength);
+  return checksumOf(source, bytecode).equals(stored.subarray(0, checksumLength)) ? bytecode : undefined;
 }
 
 /**
@@ -65,4 +83,4 @@ function undefinedOnError(read) {
   }
 }
 
-module.exports = { bytecodeFolder, partsIn };
+module.exports = { bytecodeFolder, checksumOf, partsIn };

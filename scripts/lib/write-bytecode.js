@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { bytecodeFolder } from './load-parts.cjs';
+import { bytecodeFolder, checksumOf } from './load-parts.cjs';
 
 const distFolder = path.resolve(process.argv[2] ?? '');
 const outputFolder = bytecodeFolder(distFolder);
@@ -18,5 +18,6 @@ for (const name of names) {
   setFlagsFromString('--no-lazy');
   const script = new Script(source.toString(), { filename: name });
   setFlagsFromString('--lazy');
-  writeFileSync(path.join(outputFolder, name), Buffer.concat([source, script.createCachedData()]));
+  const bytecode = script.createCachedData();
+  writeFileSync(path.join(outputFolder, name), Buffer.concat([checksumOf(source, bytecode), bytecode]));
 }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { writeBytecode } from '../../scripts/lib/bundle.js';
-import { bytecodeFolder } from '../../scripts/lib/load-parts.cjs';
+import { bytecodeFolder, checksumOf } from '../../scripts/lib/load-parts.cjs';
 import { root } from '../../scripts/lib/paths.js';
 
 const sourceReturning = (word) => `(function(exports){exports.word=()=>'${word}'})`;
@@ -21,8 +21,8 @@ function loadAndGetWord(...flags) {
 /** After this, the source returns "new" and the bytecode returns "old", so the result shows which of the two ran. */
 function changeSourceButKeepOldBytecode() {
   writeFileSync(source, sourceReturning('new'));
-  const compiled = readFileSync(bytecode).subarray(sourceReturning('old').length);
-  writeFileSync(bytecode, Buffer.concat([Buffer.from(sourceReturning('new')), compiled]));
+  const compiled = readFileSync(bytecode).subarray(4);
+  writeFileSync(bytecode, Buffer.concat([checksumOf(readFileSync(source), compiled), compiled]));
 }
 
 beforeEach(() => {
@@ -60,4 +60,21 @@ test('bytecode is ignored if its file is truncated', () => {
   changeSourceButKeepOldBytecode();
   writeFileSync(bytecode, readFileSync(bytecode).subarray(0, -16));
   expect(loadAndGetWord()).toBe('new');
+});
+
+test('bytecode is ignored if one of its bytes has changed', () => {
+  const stored = readFileSync(bytecode);
+  writeFileSync(bytecode, stored.fill('x', stored.lastIndexOf('old'), stored.lastIndexOf('old') + 1));
+  expect(loadAndGetWord()).toBe('old');
+});
+
+test('bytecode is ignored if a block of its file is filled with zeros', () => {
+  const stored = readFileSync(bytecode);
+  writeFileSync(bytecode, stored.fill(0, stored.length - 256));
+  expect(loadAndGetWord()).toBe('old');
+});
+
+test.each([0, 3, 4])('bytecode is ignored if its file has only %i bytes', (length) => {
+  writeFileSync(bytecode, Buffer.alloc(length));
+  expect(loadAndGetWord()).toBe('old');
 });
