@@ -1,17 +1,18 @@
 import type { ObjectResult } from '../model/object-result.ts';
-import { compareText, countWithNoun } from '../text/wording.ts';
+import { compareText } from '../text/wording.ts';
 import { groupBy } from '../util/group-by.ts';
 import { changesForReaders, describeKey, formatChangedValue, type ReadableChange } from './changes.ts';
 import { cutToWidth } from './columns.ts';
 import { differingParts } from './excerpts.ts';
 
-/** This many rows fit on one screen, together with the counts and the warnings. */
-const MAX_BRIEF_ROWS = 16;
-const MAX_ROWS = 200;
+/** More values than this, of one key, would fill the screen. */
+const MAX_BRIEF_UNIQUE_VALUES = 16;
+const MAX_UNIQUE_VALUES = 200;
 const MAX_VALUE_WIDTH = 70;
 
 interface SummaryRow {
   key: string;
+  action: 'added' | 'removed' | 'replaced';
   text: string;
   count: number;
 }
@@ -27,6 +28,7 @@ export function summarizeChanges(objects: ObjectResult[], isComplete: boolean): 
       const formatted = values.map((value) => cutToWidth(formatChangedValue(change, value), MAX_VALUE_WIDTH));
       const row = rowsByChange.get(id) ?? {
         key,
+        action: actionOf(change),
         text: values.length > 0 ? `${key}: ${formatted.join(' → ')}` : key,
         count: 0,
       };
@@ -36,8 +38,10 @@ export function summarizeChanges(objects: ObjectResult[], isComplete: boolean): 
   }
   if (rowsByChange.size === 0) return [];
 
-  const rows = fitRows([...rowsByChange.values()], isComplete ? MAX_ROWS : MAX_BRIEF_ROWS);
-  const width = String(Math.max(...rows.map(({ count }) => count))).length;
+  const maxUniqueValues = isComplete ? MAX_UNIQUE_VALUES : MAX_BRIEF_UNIQUE_VALUES;
+  const groups = groupBy(rowsByChange.values(), ({ action, key }) => `${action} ${key}`);
+  const rows = sortRows([...groups.values()].flatMap((group) => foldUniqueValues(group, maxUniqueValues)));
+  const width = String(rows.reduce((highest, { count }) => Math.max(highest, count), 0)).length;
   return ['Changes:', ...rows.map(({ count, text }) => `  ${String(count).padStart(width)}  ${text}`)];
 }
 
@@ -47,30 +51,29 @@ function valuesToShow({ oldKey, from, to }: ReadableChange): (string | null)[] {
   return from === null || to === null ? [from, to] : differingParts(from, to);
 }
 
-/** Merges rows until they fit. Each key gets the same share of rows, so a key with many changes cannot hide the others. */
-function fitRows(allRows: SummaryRow[], maxRows: number): SummaryRow[] {
-  const byKey = [...groupBy(allRows, ({ key }) => key).values()].map((keyRows) =>
-    keyRows.sort((a, b) => b.count - a.count || compareText(a.text, b.text)),
-  );
-  byKey.sort((a, b) => totalCount(b) - totalCount(a) || compareText(a[0]?.key ?? '', b[0]?.key ?? ''));
+function actionOf({ from, to }: ReadableChange): SummaryRow['action'] {
+  if (from === null) return 'added';
+  return to === null ? 'removed' : 'replaced';
+}
 
-  const rowsNeeded = (share: number) => byKey.reduce((sum, keyRows) => sum + Math.min(keyRows.length, share), 0);
-  let share = 1;
-  while (share < maxRows && rowsNeeded(share + 1) <= maxRows) share++;
+/**
+ * The rare changes are the ones to review, so they are never folded. But if most objects gain or lose a value of their
+ * own, as with a template, that is one common change. `rows` all have the same key and action.
+ */
+function foldUniqueValues(rows: SummaryRow[], maxUniqueValues: number): SummaryRow[] {
+  const unique = rows.filter(({ count }) => count === 1);
+  const [first] = unique;
+  const isCommon = unique.length > maxUniqueValues && unique.length > totalCount(rows) / 2;
+  if (!first || !isCommon || first.action === 'replaced') return rows;
+  const text = `${first.key}: ${first.action}, with a different value each time`;
+  return [...rows.filter(({ count }) => count > 1), { ...first, text, count: unique.length }];
+}
 
-  const rows = byKey.flatMap((keyRows) => {
-    if (keyRows.length <= share) return keyRows;
-    const merged = keyRows.slice(share - 1);
-    const key = merged[0]?.key ?? '';
-    const text = `${key}: ${merged.length} ${share > 1 ? 'other' : 'different'} changes`;
-    return [...keyRows.slice(0, share - 1), { key, count: totalCount(merged), text }];
-  });
-  if (rows.length <= maxRows) return rows;
-  const rest = rows.slice(maxRows - 1);
-  return [
-    ...rows.slice(0, maxRows - 1),
-    { key: '', count: totalCount(rest), text: `in ${countWithNoun(rest.length, 'other key')}` },
-  ];
+/** Keeps the rows of a key together, with the most common first. */
+function sortRows(rows: SummaryRow[]): SummaryRow[] {
+  return [...groupBy(rows, ({ key }) => key)]
+    .sort(([keyA, a], [keyB, b]) => totalCount(b) - totalCount(a) || compareText(keyA, keyB))
+    .flatMap(([, keyRows]) => keyRows.sort((a, b) => b.count - a.count || compareText(a.text, b.text)));
 }
 
 function totalCount(rows: SummaryRow[]): number {

@@ -12,6 +12,7 @@ import { escapeForTerminal } from '../text/printable.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
 import { describeBatchEvent } from './batch-progress.ts';
+import { describeCanaryKinds } from './canary-kinds.ts';
 import { DiagnosticLog, diagnosticsOfResults } from './diagnostic-log.ts';
 import { formatDiagnostics, formatReasons } from './diagnostics.ts';
 import { describeSavedPlanOrJournal } from './next-commands.ts';
@@ -260,6 +261,7 @@ export class Report {
     for (const result of ['failed', 'skipped'] as const) {
       for (const message of formatReasons(results, result, withNamespace)) this.#terminal.printDiagnostic(message);
     }
+    for (const line of describeCanaryKinds(results)) this.note(line);
   }
 
   #outputWarnings({ contexts, namespaces }: VaryingNameParts): Diagnostic[] {

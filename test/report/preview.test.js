@@ -65,7 +65,7 @@ test('two values that differ never look the same, and hold no control character'
   fc.assert(property);
 });
 
-test('the summary counts equal changes on one line, and merges different ones by key', async () => {
+test('the summary counts equal changes on one line, and folds a value that differs in every object', async () => {
   const objects = Array.from({ length: 500 }, (_, index) => ({
     owner: index < 27 ? 'billing' : 'x',
     'old/k': `${index}`,
@@ -80,10 +80,48 @@ test('the summary counts equal changes on one line, and merges different ones by
     expect.arrayContaining([
       '   27  owner: billing → money',
       '  500  old/k → new/k',
-      expect.stringMatching(/ id: \d+ other changes$/),
+      '  500  id: added, with a different value each time',
     ]),
   );
   expect(summary.slice(1).reduce((sum, line) => sum + Number.parseInt(line, 10), 0)).toBe(1027);
+});
+
+const summaryOf = (...changes) =>
+  summarizeChanges(
+    changes.map(([key, from, to]) => ({ result: 'planned', changes: [{ field: 'annotations', key, from, to }] })),
+    false,
+  ).map((line) => line.trim());
+const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+test('the summary shows a rare change among many common ones, and among many keys', () => {
+  const summary = summaryOf(
+    ...times(200, (index) => ['owner', `old-${index % 20}`, `new-${index % 20}`]),
+    ...times(60, (index) => [`key-${index % 30}`, 'a', 'b']),
+    ['owner', 'old-0', 'split'],
+    ['rare', 'a', 'b'],
+  );
+  expect(summary).toEqual(expect.arrayContaining(['1  owner: old-0 → split', '1  rare: a → b']));
+  expect(summary).toHaveLength(53);
+});
+
+test('folded additions and removals do not hide an overwritten value', () => {
+  expect(
+    summaryOf(
+      ...times(40, (index) => ['pager', null, `new-${index}`]),
+      ...times(30, (index) => ['pager', `old-${index}`, null]),
+      ['pager', 'mine', 'new-0'],
+    ),
+  ).toEqual([
+    'Changes:',
+    '40  pager: added, with a different value each time',
+    '30  pager: removed, with a different value each time',
+    '1  pager: mine → new-0',
+  ]);
+});
+
+test('values that occur once are not folded when they are the exception', () => {
+  const summary = summaryOf(...times(120, (index) => ['pager', null, index < 100 ? 'usual' : `own-${index}`]));
+  expect(summary).toHaveLength(22);
 });
 
 test('on a screen, a wide table names its prefix once, or becomes a block for each object', async () => {
