@@ -1,5 +1,7 @@
 export interface Flag {
   description: string;
+  /** What `-h` shows in place of a description that needs more than one line. */
+  summary?: string;
   short?: string;
   /** What the help shows in place of the value, such as `FILE`. A flag that needs no value is called a switch. */
   value?: string;
@@ -35,6 +37,7 @@ export const flagGroups = {
     match: {
       value: 'CONDITION',
       repeats: true,
+      summary: "Select by annotation: KEY=V, KEY, '!KEY'.",
       description:
         "Select by annotation: KEY=V, KEY!=V, KEY, '!KEY', 'KEY=~RE', 'KEY!~RE', 'KEY in (a,b)', 'KEY notin @FILE', 'KEY has V', 'KEY lacks V', '!PREFIX* except (KEY,KEY)'. KEY may have '*' anywhere, and a JSON path as in KEY:.a.b.",
     },
@@ -48,6 +51,7 @@ export const flagGroups = {
     namespace: {
       short: 'n',
       value: 'NAME',
+      summary: 'The namespace to look in.',
       description: "The namespace to look in, instead of the context's namespace.",
     },
     'all-namespaces': { short: 'A', description: 'Look in every namespace.' },
@@ -68,18 +72,21 @@ export const flagGroups = {
     set: {
       value: 'KEY=V',
       repeats: true,
+      summary: 'Set an annotation.',
       description:
         'Set an annotation. KEY:PATH=V sets a member of a JSON value to a string, and KEY:PATH:=JSON to any JSON.',
     },
     remove: {
       value: 'KEY',
       repeats: true,
+      summary: 'Remove an annotation.',
       description:
         'Remove an annotation, or with KEY:PATH a member of a JSON value. A * in KEY is any run of characters.',
     },
     rename: {
       value: 'OLD=NEW',
       repeats: true,
+      summary: 'Rename a key.',
       description: "Rename a key. 'old.io/*=new.io/*' renames every key with that prefix.",
     },
     copy: {
@@ -158,6 +165,7 @@ export const flagGroups = {
   Running: {
     'dry-run': {
       modes: ['client', 'server', 'none'],
+      summary: 'Show the changes and write nothing.',
       description: 'Show the changes and write nothing. With =server, the API server checks each patch.',
     },
     check: { description: 'Do a dry run, and exit 3 if anything would change or a query matches.' },
@@ -167,7 +175,11 @@ export const flagGroups = {
       description:
         'Exit 1 if there is a warning. A warning that is known before the first write stops all writes. With codes, only those warnings count.',
     },
-    interactive: { short: 'i', description: 'Show the changes, and ask once before making them.' },
+    interactive: {
+      short: 'i',
+      summary: 'Show the changes, and ask first.',
+      description: 'Show the changes, and ask once before making them.',
+    },
     'save-plan': { value: 'FILE', description: 'Do a dry run, and save the changes in a plan file for --apply-plan.' },
     'apply-plan': {
       value: 'FILE|ID',
@@ -204,6 +216,7 @@ export const flagGroups = {
   History: {
     undo: {
       value: 'ID|FILE|last',
+      summary: 'Undo a run, or its last step.',
       description:
         'Undo a run (ID), one step of a run (its journal FILE), or the last step on this server (last). Add a selection to undo only some objects.',
     },
@@ -285,7 +298,7 @@ export const flagGroups = {
       value: 'LEVEL',
       description: 'At level 1 or higher, log each request (without credentials) and show stack traces.',
     },
-    help: { short: 'h', description: 'Show the help.' },
+    help: { short: 'h', description: 'Show the help. -h shows only the examples and the flags to know first.' },
     version: { description: 'Show the version.' },
   },
   Connection: {

@@ -29,25 +29,44 @@ const exitCodesText = `Exit codes: 0 done; 1 something failed; 2 bad command lin
 /** The other connection flags are the same as in kubectl, so the help lists them without a description. */
 const describedConnectionFlags = ['context', 'contexts'];
 
-export async function helpText(columns = HELP_WIDTH): Promise<string> {
-  const width = Math.max(60, Math.min(columns, HELP_WIDTH));
+type Section = readonly [title: string, flagNames: string[]];
+
+const mainSection: Section = ['The flags to know first', mainFlags];
+
+/** What `-h` prints. */
+export function shortHelpText(columns = HELP_WIDTH): Promise<string> {
+  const epilogue = 'For every flag and the exit codes, use --help.';
+  return formatHelp([mainSection], (flag) => flag.summary ?? flag.description, epilogue, columns);
+}
+
+/** What `--help` prints. */
+export function helpText(columns = HELP_WIDTH): Promise<string> {
   const undescribedFlags = Object.keys(flagGroups.Connection).filter(
     (name) => !describedConnectionFlags.includes(name),
   );
   const epilogue = `As in kubectl: ${undescribedFlags.map(shortAndLongName).join(', ')}.\n\n${exitCodesText}`;
-  const help = yargs([]).locale('en').help(false).version(false).wrap(width).usage('').epilogue(epilogue);
-
   const listedElsewhere = new Set([...mainFlags, ...undescribedFlags]);
   const sections = Object.entries(flagGroups).map(
-    ([title, flags]) => [title, Object.keys(flags).filter((name) => !listedElsewhere.has(name))] as const,
+    ([title, flags]): Section => [title, Object.keys(flags).filter((name) => !listedElsewhere.has(name))],
   );
-  for (const [title, names] of [['The flags to know first', mainFlags] as const, ...sections]) {
+  return formatHelp([mainSection, ...sections], (flag) => flag.description, epilogue, columns);
+}
+
+async function formatHelp(
+  sections: Section[],
+  describe: (flag: Flag) => string,
+  epilogue: string,
+  columns: number,
+): Promise<string> {
+  const width = Math.max(60, Math.min(columns, HELP_WIDTH));
+  const help = yargs([]).locale('en').help(false).version(false).wrap(width).usage('').epilogue(epilogue);
+  for (const [title, names] of sections) {
     for (const name of names) {
       const flag = flagsByName.get(name) as Flag;
       help.option(name + flagValuePlaceholder(flag), {
         alias: flag.short,
         group: `${title}:`,
-        describe: flag.description,
+        describe: describe(flag),
       });
     }
   }

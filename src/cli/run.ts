@@ -26,8 +26,10 @@ async function parseAndRun(argv: string[], terminal: Terminal, signal: AbortSign
 
   const { flags, positionals, warnings } = parseArgv(argv);
   if (flags.help) {
-    const { helpText } = await import('./help.ts');
-    terminal.print(await helpText(terminal.columns));
+    const { helpText, shortHelpText } = await import('./help.ts');
+    // The parser gives `-h` and `--help` the same name, so only the typed words tell them apart.
+    const wantsEveryFlag = argv.some((word) => /^--help(=|$)/.test(word));
+    terminal.print(await (wantsEveryFlag ? helpText : shortHelpText)(terminal.columns));
     return exitCodes.done;
   }
   if (flags.version) {

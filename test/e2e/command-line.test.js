@@ -11,6 +11,18 @@ test('--help opens with examples', async ({ local }) => {
   expect(stdout).toMatch(/-l, --selector SELECTOR +A label selector/);
 });
 
+test('-h has the examples of --help, and one line for each flag to know first', async ({ local }) => {
+  const [short, full] = await Promise.all([local.run('-h'), local.run('--help')]);
+  expect([short.code, short.stderr]).toEqual([0, '']);
+  const [introduction, flags, ending] = short.stdout.split(/^The flags to know first:\n(.*?)\n\n/ms);
+  expect(full.stdout).toContain(introduction);
+  expect(flags.split('\n').map((line) => /--([\w-]+)/.exec(line)?.[1])).toEqual(mainFlags);
+  expect(ending).toBe('For every flag and the exit codes, use --help.\n');
+  expect(short.stdout.split('\n').length).toBeLessThanOrEqual(40);
+  expect(await local.run('svc -Ah')).toEqual(short);
+  expect(await local.run('-h --help')).toEqual(full);
+});
+
 test.for([80, 100])('at %i columns, the help fits, leads with ten flags and names all', async (columns) => {
   const help = await helpText(columns);
   expect(help.split('\n').filter((line) => line.length > columns)).toEqual([]);
