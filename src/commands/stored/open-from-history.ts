@@ -17,6 +17,7 @@ export async function openFromHistory(
   fileOrId: string,
   flags: ClusterFlags,
   factory: ClusterFactory,
+  isFinishing = false,
 ): Promise<OpenedRun> {
   if (!store.namespace || !isRunId(fileOrId)) return openPlanOrRun(store, fileOrId);
 
@@ -28,10 +29,10 @@ export async function openFromHistory(
   };
   const mayAddContexts = !flags.contexts && flags.singleContextFlags.length === 0;
   // A local run that names its contexts has no use for the current context.
-  if (mayAddContexts) await store.readFrom(clustersToAdd(await findSteps(), factory));
+  if (mayAddContexts) await store.readFrom(clustersToAdd(await findSteps(), factory, isFinishing));
   if (store.reached.length + store.unreachable.length === 0)
     await store.readFrom(clustersOfCommand(flags, factory).clusters);
-  if (mayAddContexts) await store.readFrom(clustersToAdd(await findSteps(), factory));
+  if (mayAddContexts) await store.readFrom(clustersToAdd(await findSteps(), factory, isFinishing));
 
   return openPlanOrRun(store, fileOrId).catch((error) => {
     if (!(error instanceof UsageError) || store.unreachable.length === 0) throw error;
@@ -41,7 +42,7 @@ export async function openFromHistory(
 }
 
 /** The contexts that are just as the steps recorded them, and for each unread part those with its address or its name. */
-function clustersToAdd(steps: JournalRef[], factory: ClusterFactory): Cluster[] {
+function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing: boolean): Cluster[] {
   const recorded = steps.flatMap(partsOf).flatMap(({ header }) => header.contexts ?? []);
   if (recorded.length === 0) return [];
   const all = factory.contextNames.map((name) => factory.forContext(name)).filter((one) => one instanceof Cluster);
@@ -54,8 +55,12 @@ function clustersToAdd(steps: JournalRef[], factory: ClusterFactory): Cluster[] 
       .flatMap(partsOf)
       .flatMap(({ part, header }) => part?.storedContexts ?? header.contexts?.map(({ context }) => context) ?? []),
   );
+  // A step that was killed at its start may have a part that the others do not name yet. It has patched nothing there.
+  const mayHavePart = new Set(
+    isFinishing ? steps.flatMap(partsOf).flatMap(({ part }) => part?.unpatchedContexts ?? []) : [],
+  );
   const unchanged = recorded
-    .filter(({ context }) => stored.has(context))
+    .filter(({ context }) => stored.has(context) || mayHavePart.has(context))
     .map((address) => withName(atAddress(address), address));
   const likely = steps
     .flatMap(unreadClustersOf)

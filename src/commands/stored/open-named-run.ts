@@ -21,7 +21,7 @@ export async function openNamedRun(
   const isUndoLast = command.isUndo && command.fileOrRunId === 'last';
   const opened = isUndoLast
     ? await openLast(store, command, clusterFactory)
-    : await openFromHistory(store, command.fileOrRunId, command, clusterFactory);
+    : await openFromHistory(store, command.fileOrRunId, command, clusterFactory, !command.isUndo);
   const { header } = opened.content;
   if (command.isUndo && header.type === 'plan') {
     throw new UsageError(

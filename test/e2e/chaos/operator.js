@@ -31,7 +31,7 @@ export class Operator {
       ['SIGKILL', 'SIGINT'],
       ['SIGINT', 'SIGKILL'],
     ]);
-    const kills = signals.map((signal) => ({ signal, counts: ({ isPatch }) => isPatch, within: 14 }));
+    const kills = signals.map((signal) => ({ signal, counts: isPatchOfObject, within: 14 }));
     // This one may come during the search, before there is a journal.
     const early = { signal: this.#dice.pick('early', signals), counts: () => true, within: 8 };
     return this.#seeThrough('edit', args, kills.toSpliced(this.#dice.below('place', 3), 0, early));
@@ -40,7 +40,7 @@ export class Operator {
   async undo() {
     const [{ id }] = await this.history();
     const signal = this.#dice.pick('undo', ['SIGKILL', 'SIGINT']);
-    return this.#seeThrough('undo', `--undo ${id}`, [{ signal, counts: ({ isPatch }) => isPatch, within: 10 }]);
+    return this.#seeThrough('undo', `--undo ${id}`, [{ signal, counts: isPatchOfObject, within: 10 }]);
   }
 
   async history() {
@@ -102,6 +102,11 @@ export class Operator {
       journal,
     });
   }
+}
+
+/** A kill before every cluster has its part of the journal needs the edit to be repeated, which would be another run. */
+function isPatchOfObject({ isPatch, url }) {
+  return isPatch && !/\/(secrets|leases)\//.test(url.pathname);
 }
 
 /** No further step is of use to objects that the rival has deleted, or whose edited key it has changed. */

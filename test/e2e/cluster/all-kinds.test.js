@@ -17,7 +17,10 @@ test.for(['--all-kinds -A --all --set checked=1', '-A --rules rules.yaml'])(
     const filter = /--where '(.*)'/.exec(stderr)[1];
     const narrowed = await cluster.records([...flags.split(' '), '--dry-run', '--where', filter]);
     expect(narrowed.stderr).not.toContain('[system-object]');
-    expect(narrowed.results.mine).toBe('planned');
+    expect(narrowed.records.find(({ namespace }) => namespace === cluster.namespace)).toMatchObject({
+      name: 'mine',
+      result: 'planned',
+    });
     expect(narrowed.results.kubernetes).toBeUndefined();
     expect(narrowed.records.filter(({ namespace }) => !namespace || namespace.startsWith('kube-'))).toEqual([]);
   },

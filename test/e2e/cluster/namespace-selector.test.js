@@ -37,7 +37,11 @@ test.for([
   const { requests } = await cluster.proxy();
   const run = await cluster.records(`cm ${pay} --match owner`);
   expect(Object.keys(run.results).sort()).toEqual(Object.keys(teams).sort());
-  expect(requests.filter(({ url }) => url.pathname.startsWith('/api/v1/'))).toHaveLength(requestCount);
+  // Other tests fill the cluster, so a list of all namespaces may have further pages.
+  const firstPages = requests.filter(
+    ({ url }) => url.pathname.startsWith('/api/v1/') && !url.searchParams.has('continue'),
+  );
+  expect(firstPages).toHaveLength(requestCount);
 });
 
 test('each context has its own labels, and a check fails only if no context has a namespace', async ({ fleet }) => {

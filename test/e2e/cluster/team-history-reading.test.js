@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { HANDOVER, uniqueName } from '../../support/fixtures.js';
 import { linesOf, test } from '../../support/fleet.js';
 import { otherMachine, ownersIn, seedFleet } from '../../support/other-machine.js';
+import { historyIn, loseLocalState, useHistoryNamespace } from '../../support/team-history.js';
 
 const OLD = { a: 'old', b: 'old' };
 const NEW = { a: 'new', b: 'new' };
@@ -74,6 +75,28 @@ test.for([
   expect(await ownersIn(fleet)).toEqual(NEW);
   const sameKubeconfig = { env: { XDG_STATE_HOME: fleet.path('empty') } };
   expect((await fleet.run(`--history ${flag} --contexts east,west`, sameKubeconfig)).code).toBe(1);
+});
+
+test('a run that is killed before its parts name each other is finished in every cluster', async ({ fleet }) => {
+  const clusters = [fleet.east, fleet.west];
+  await seedFleet(fleet);
+  const namespace = await useHistoryNamespace(fleet, clusters);
+  let killed;
+  const killAtFirstPatch = async (request) => {
+    if (!request.isPatch || killed.child.signalCode) return request.send(await request.forward());
+    killed.child.kill('SIGKILL');
+    request.reset();
+  };
+  for (const cluster of clusters) await cluster.proxy(killAtFirstPatch);
+  killed = fleet.launch(`cm --contexts east,west ${HANDOVER}`);
+  await killed.done;
+  loseLocalState(fleet);
+  for (const cluster of clusters) await historyIn(cluster, namespace).shortenLeases();
+  expect(await ownersIn(fleet)).toEqual(OLD);
+
+  const [{ id }] = (await fleet.records('--history')).records;
+  const { code, stderr } = await fleet.run(`--apply-plan ${id}`);
+  expect([code, await ownersIn(fleet)], stderr).toEqual([0, NEW]);
 });
 
 test('a cluster that is down is named, and the others go on', async ({ fleet }) => {
