@@ -4,6 +4,13 @@ import { test } from '../../support/fixtures.js';
 // The last line of a completion is a directive for the shell: ":0" completes file names, ":4" does not,
 // and ":6" also adds no space after the word.
 
+/** Completion reads only the first 500 objects, and other tests make more Namespaces than that. This one is listed before theirs. */
+async function createFirstNamespace(cluster) {
+  const name = `a${cluster.namespace}`;
+  await cluster.api('POST', '/api/v1/namespaces', { metadata: { name, annotations: { [name]: '1' } } });
+  return name;
+}
+
 test('kubectl completes flags, flag values, resource types, object names and annotations', async ({ cluster }) => {
   await cluster.seed({ alpha: { owner: 'team-one', note: '$(date)' }, beta: { owner: 'team-two' } });
   const complete = async (line) =>
@@ -19,7 +26,8 @@ test('kubectl completes flags, flag values, resource types, object names and ann
   expect(await complete('--context ')).toEqual(['local', ':4']);
   expect(await complete('svc,configm')).toEqual(['svc,configmaps', ':4']);
   expect(await complete('cm al')).toEqual(['alpha', ':4']);
-  expect(await complete(`cm -n ${cluster.namespace}`)).toEqual([cluster.namespace, ':4']);
+  const namespace = await createFirstNamespace(cluster);
+  expect(await complete(`cm -n ${namespace}`)).toEqual([namespace, ':4']);
   expect(await complete('cm --match o')).toEqual(['owner', ':6']);
   expect(await complete('cm --match owner=')).toEqual(['owner=team-one', 'owner=team-two', ':4']);
   expect(await complete('cm --match note=')).toEqual([':4']);
@@ -29,14 +37,14 @@ test('kubectl completes flags, flag values, resource types, object names and ann
 
 test('completion offers comma-separated lists, keys of the Namespace, file paths and run ids', async ({ cluster }) => {
   await cluster.seed({ alpha: { owner: 'a', slack: 'b' } });
-  await cluster.kubectl(`annotate ns ${cluster.namespace} ${cluster.namespace}=1`);
+  const namespace = await createFirstNamespace(cluster);
   cluster.write('lists/teams.txt', 'a');
   const complete = async (...words) =>
     (await cluster.exec(['kubectl_complete-annotate_where', 'cm', ...words])).stdout.match(/^[^\t\n]+/gm);
 
   expect(await complete('--show', 'owner,')).toEqual(['owner,slack', ':4']);
   expect(await complete('--count-by=slack,o')).toEqual(['slack,owner', ':4']);
-  expect(await complete('--inherit', cluster.namespace.slice(0, -1))).toEqual([cluster.namespace, ':4']);
+  expect(await complete('--inherit', namespace.slice(0, -1))).toEqual([namespace, ':4']);
   expect(await complete('--set-from', 'o')).toEqual(['owner', ':6']);
   expect(await complete('--table', '')).toEqual([':0']);
   expect(await complete('--rules', '')).toEqual([':0']);
