@@ -128,7 +128,11 @@ test.for(['before', 'after'])('a plan knows the label that it sets %s it is appl
 });
 
 test('completion offers the labels of Namespaces', async ({ cluster }) => {
-  const { key } = await seedTeams(cluster, TEAMS);
+  // Completion reads only the first 500 Namespaces. These names are listed before those of other tests.
+  const key = `a${cluster.namespace}`;
+  for (const team of ['pay', 'tax']) {
+    await cluster.api('POST', '/api/v1/namespaces', { metadata: { name: `${key}-${team}`, labels: { [key]: team } } });
+  }
   const { stdout } = await cluster.exec(`kubectl __complete annotate-where cm --namespace-selector ${key}=`);
   expect(stdout).toContain(`${key}=pay\n${key}=tax\n`);
 });
