@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { ApplyStored } from '../commands/apply-stored.ts';
 import type { EditBuildsCommand } from '../commands/edit-builds.ts';
 import type { EditClusterCommand } from '../commands/edit-cluster.ts';
 import type { EditManifestsCommand } from '../commands/edit-manifests.ts';
 import type { HistoryCommand } from '../commands/history.ts';
 import type { InspectCommand } from '../commands/inspect.ts';
 import type { RunOptions } from '../commands/run-context.ts';
+import type { ApplyPlanOrUndoCommand } from '../commands/stored/command.ts';
 import type { Flags } from '../flags.ts';
 import { hasKustomization } from '../manifests/kustomize/file-names.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
@@ -33,7 +33,7 @@ export type Command =
   | ({ is: 'edit manifests' } & EditManifestsCommand)
   | ({ is: 'edit builds' } & EditBuildsCommand)
   /** `--apply-plan` or `--undo`. */
-  | ({ is: 'replay' } & ApplyStored)
+  | ({ is: 'replay' } & ApplyPlanOrUndoCommand)
   | ({ is: 'inspect' } & InspectCommand)
   | ({ is: 'history' } & HistoryCommand);
 

@@ -23,8 +23,6 @@ import type { ApplyPlanOrUndoCommand } from './stored/command.ts';
 import { openNamedRun } from './stored/open-named-run.ts';
 import { planStoredEdits } from './stored/plan-stored-edits.ts';
 
-export type { ApplyPlanOrUndoCommand as ApplyStored };
-
 /** Applies a plan, finishes the run of a journal, or undoes a run. */
 export function applyPlanOrUndo(command: ApplyPlanOrUndoCommand, context: RunContext): Promise<number> {
   return runPreparedPlan(preparePlan(command, context), context);

@@ -13,3 +13,8 @@ export function tryParseJson(text: string): unknown {
 export function formatJsonLine(value: object): string {
   return `${escapeJsonForTerminal(JSON.stringify(value))}\n`;
 }
+
+/** A map, a list or `null` as JSON, and any other value as plain text. */
+export function valueAsText(value: unknown): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}

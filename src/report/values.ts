@@ -1,3 +1,4 @@
+import { valueAsText } from '../formats/json.ts';
 import { hasWildcard, patternMatchesKey } from '../model/keys.ts';
 import { getFieldByPath, type StringMap } from '../model/object.ts';
 import type { DisplayValues, ObjectResult } from '../model/object-result.ts';
@@ -63,14 +64,10 @@ export function columnNames(objects: ObjectResult[], patterns: string[]): string
 export function valueBeforeEdit({ display }: ObjectResult, column: string): string | null {
   const value =
     getFieldByPath(display.shown, [column]) ?? getFieldByPath(display.selectedAnnotations, [column]) ?? null;
-  return value === null ? null : [value].flat().map(asText).join(',');
+  return value === null ? null : [value].flat().map(valueAsText).join(',');
 }
 
 /** Like `valueBeforeEdit`, but for a reader who must see why a patch that deletes the key was selected. */
 export function valueAsWritten(object: ObjectResult, column: string): string | null {
   return object.display.selectedDeletions?.includes(column) ? DELETED_VALUE : valueBeforeEdit(object, column);
-}
-
-function asText(value: unknown): string {
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }

@@ -182,7 +182,7 @@ function setAtSource(wanted: WantedChange, context: Context): Attempt {
   const selecting = selectedKeys.map((key) => trace.winnerOf({ field: annotationsFieldFor(change.field), key }));
   const preferred = [
     sourceLayer,
-    ...layers.filter(isOrigin),
+    ...layers.filter(definesObject),
     ...selecting,
     ...layers.filter(({ kind }) => kind === 'values'),
   ];
@@ -240,7 +240,7 @@ function setInLayer(layer: Layer, { target, change, isNested }: WantedChange, co
     const laterLayer =
       trace.winnerOf(use.fieldKey) ??
       (source === undefined ? undefined : trace.winnerOf({ ...use.fieldKey, key: source }));
-    return !(isOrigin(layer) && laterLayer && layerId(laterLayer) !== layerId(layer));
+    return !(definesObject(layer) && laterLayer && layerId(laterLayer) !== layerId(layer));
   });
   // With a `source`, a copy of `op: replace` would keep that `op`, although the lower layers lack the new key.
   const hasSource = !layer.jsonPatchField && change.source !== undefined && Object.hasOwn(layer.entries, change.source);
@@ -283,7 +283,7 @@ function keyInLayer({ kind, entries }: Layer, { object }: ObjectWithSources, fie
   return String(kind === 'scalar' ? Object.keys(entries)[0] : fieldKeyPath(object.kind, fieldKey).at(-1));
 }
 
-function isOrigin({ kind }: Layer): boolean {
+function definesObject({ kind }: Layer): boolean {
   return kind === 'manifest' || kind === 'generator';
 }
 

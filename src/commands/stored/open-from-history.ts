@@ -41,7 +41,10 @@ export async function openFromHistory(
   });
 }
 
-/** The contexts that are just as the steps recorded them, and for each unread part those with its address or its name. */
+/**
+ * The other clusters to read for these steps. These are the contexts that still have their recorded name and address.
+ * For a part that is not read yet, a context with only the same address or only the same name is tried too.
+ */
 function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing: boolean): Cluster[] {
   const recorded = steps.flatMap(partsOf).flatMap(({ header }) => header.contexts ?? []);
   if (recorded.length === 0) return [];
@@ -59,11 +62,11 @@ function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing
   const mayHavePart = new Set(
     isFinishing ? steps.flatMap(partsOf).flatMap(({ part }) => part?.unpatchedContexts ?? []) : [],
   );
-  const unchanged = recorded
+  const asRecorded = recorded
     .filter(({ context }) => stored.has(context) || mayHavePart.has(context))
     .map((address) => withName(atAddress(address), address));
-  const likely = steps
+  const mayHaveUnreadPart = steps
     .flatMap(unreadClustersOf)
     .map((address) => withName(atAddress(address), address) ?? atAddress(address)[0] ?? withName(all, address));
-  return [...new Set([...unchanged, ...likely])].filter((cluster) => cluster !== undefined);
+  return [...new Set([...asRecorded, ...mayHaveUnreadPart])].filter((cluster) => cluster !== undefined);
 }

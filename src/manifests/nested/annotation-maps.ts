@@ -1,9 +1,10 @@
+import { valueAsText } from '../../formats/json.ts';
 import { parseYaml } from '../../formats/yaml.ts';
 import { isAnnotationMapName, type MapRole, roleOfMap, roleOfPatchedMap } from '../../model/annotation-maps/role.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { isRecord, type StringMap } from '../../model/object.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { isUnrenderedTemplate, valueAsText } from '../read/manifest.ts';
+import { isUnrenderedTemplate } from '../read/manifest.ts';
 import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { parseEmbeddedYaml } from './embedded.ts';
 import { parseJsonPointer } from './json-pointer.ts';

@@ -1,3 +1,4 @@
+import { valueAsText } from '../../formats/json.ts';
 import { parseYaml } from '../../formats/yaml.ts';
 import { type Change, objectAfterChanges } from '../../model/change.ts';
 import { type Field, mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
@@ -69,10 +70,6 @@ function objectsIn(value: unknown, path: YamlPath): Pick<Manifest, 'object' | 'p
   const configuresKustomize = apiVersion === 'builtin' || apiGroupOf(apiVersion) === 'kustomize.config.k8s.io';
   if (typeof name !== 'string' || name.includes('{{') || configuresKustomize) return [];
   return [{ object: value as KubeObject, path }];
-}
-
-export function valueAsText(value: unknown): string {
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
 function findNonStringEntries(object: KubeObject) {

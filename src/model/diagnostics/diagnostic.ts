@@ -73,17 +73,17 @@ export function reason<C extends Code>(code: C, details: DetailsByCode[C]): Reas
 export function warning<C extends Code>(
   code: C,
   details: DetailsByCode[C],
-  affected?: Partial<DiagnosticSubjects>,
+  subjects?: Partial<DiagnosticSubjects>,
 ): Diagnostic {
-  return diagnostic('warning', reason(code, details), affected);
+  return diagnostic('warning', reason(code, details), subjects);
 }
 
 export function errorDiagnostic<C extends Code>(
   code: C,
   details: DetailsByCode[C],
-  affected?: Partial<DiagnosticSubjects>,
+  subjects?: Partial<DiagnosticSubjects>,
 ): Diagnostic {
-  return diagnostic('error', reason(code, details), affected);
+  return diagnostic('error', reason(code, details), subjects);
 }
 
 export function diagnostic(

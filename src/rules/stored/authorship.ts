@@ -1,7 +1,7 @@
-import { type Change, fieldKeyId, objectHasChangeValues } from '../../model/change.ts';
+import { includesKey } from '../../model/as-written.ts';
+import { type Change, objectHasChangeValues } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
-import type { FieldKey } from '../../model/field.ts';
 import { findKeyOfOtherManager, isManagedBy } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ValueAuthors } from './stored-edit.ts';
@@ -59,8 +59,4 @@ function checkFieldManagers(
     return skipped(reason('not-changed-by-run', { why: 'has only a part of the change' }));
   }
   return undefined;
-}
-
-function includesKey(fieldKeys: FieldKey[], wanted: FieldKey): boolean {
-  return fieldKeys.some((fieldKey) => fieldKeyId(fieldKey) === fieldKeyId(wanted));
 }
