@@ -69,25 +69,33 @@ function buildTlsOptions(
 }
 
 function hostNameError(name: string, certificate: tls.PeerCertificate): Error | undefined {
-  // IP addresses are checked separately, because Node 22.23.0, 24.17 and some later releases reject every IPv6 address.
-  if (isIP(name) && new X509Certificate(certificate.raw).checkIP(name)) return undefined;
-  return tls.checkServerIdentity(name, certificate);
+  const error = tls.checkServerIdentity(name, certificate);
+  // An IP address is checked again, because Node 22.23.0, 24.17 and some later releases reject every IPv6 address.
+  return error && isIP(name) && new X509Certificate(certificate.raw).checkIP(name) ? undefined : error;
 }
 
 /** Returns the system's CA certificates, which kubectl trusts. On macOS and Windows, this needs Node 22.15 or later. */
 function systemCaCertificates(): string[] {
-  const { getCACertificates } = tls as { getCACertificates?: (store: string) => string[] };
-  const certificatesFromNode = getCACertificates
-    ? [...getCACertificates('default'), ...getCACertificates('system')]
-    : tls.rootCertificates;
   const { SSL_CERT_FILE = '', NODE_EXTRA_CA_CERTS = '', SSL_CERT_DIR = '' } = process.env;
   const filesInCertFolders = SSL_CERT_DIR.split(path.delimiter).flatMap((folder) =>
     emptyOnError(() => readdirSync(folder).map((name) => path.join(folder, name))),
   );
   const files = [SYSTEM_CA_BUNDLES.find(existsSync) ?? '', SSL_CERT_FILE, NODE_EXTRA_CA_CERTS, ...filesInCertFolders];
   return [
-    ...new Set([...certificatesFromNode, ...files.flatMap((file) => emptyOnError(() => [readFileSync(file, 'utf8')]))]),
+    ...new Set([
+      ...certificatesFromNode(),
+      ...files.flatMap((file) => emptyOnError(() => [readFileSync(file, 'utf8')])),
+    ]),
   ];
+}
+
+function certificatesFromNode(): readonly string[] {
+  const { getCACertificates } = tls as { getCACertificates?: (store: string) => string[] };
+  if (!getCACertificates) return tls.rootCertificates;
+  // scripts/package/launcher.sh passes --use-openssl-ca only to start faster. That flag takes Node's built-in root
+  // certificates out of the default list, so they are added again here.
+  const builtIn = process.execArgv.includes('--conditions=release-launcher') ? tls.rootCertificates : [];
+  return [...builtIn, ...getCACertificates('default'), ...getCACertificates('system')];
 }
 
 /** Like kubectl, we skip a CA file or folder that cannot be read. If it was needed, the TLS handshake fails later. */
