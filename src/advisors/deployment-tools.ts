@@ -1,4 +1,4 @@
-import { warning } from '../model/diagnostics/diagnostic.ts';
+import { type Code, warning } from '../model/diagnostics/diagnostic.ts';
 import { readAnnotationsOrLabels } from '../model/field.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
@@ -19,7 +19,7 @@ const DEPLOYMENT_TOOLS: DeploymentTool[] = [
     managedBy: 'Helm',
     annotations: ['meta.helm.sh/release-name'],
     labels: [],
-    fieldManagers: [],
+    fieldManagers: ['helm'],
   },
   {
     code: 'argocd-managed',
@@ -53,6 +53,11 @@ export function deploymentToolAdvisor(): Advisor {
       return tools.map(({ code }) => warning(code, {}, { objects: [ref] }));
     },
   };
+}
+
+/** `toolCode` is the code of the tool's warning. */
+export function isFieldManagerOfTool(manager: string, toolCode: Code): boolean {
+  return DEPLOYMENT_TOOLS.some(({ code, fieldManagers }) => code === toolCode && fieldManagers.includes(manager));
 }
 
 /** A workload's children and a Service's Endpoints get copies of a tool's labels, but the tool never writes to them. */

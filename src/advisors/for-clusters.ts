@@ -1,12 +1,12 @@
+import type { PatchOptions } from '../apply/cluster-writer.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import type { CommandScope } from '../sources/source.ts';
-import { competingManagerAdvisor } from './competing-managers.ts';
 import { copiedKeyAdvisor } from './copied-keys.ts';
-import { deploymentToolAdvisor } from './deployment-tools.ts';
 import { droppedFieldAdvisor } from './dropped-fields.ts';
 import { podRestartAdvisor } from './pod-restarts.ts';
+import { revertedEditAdvisor } from './reverted-edits.ts';
 import { rollbackAdvisor } from './rollbacks.ts';
 import { systemObjectAdvisor } from './system-objects.ts';
 import { unsearchedKeyAdvisor } from './unsearched-keys.ts';
@@ -17,11 +17,10 @@ export function advisorsForClusterSearch(rules: CompiledRule[], commandScope: Co
 }
 
 /** The advisors that warn when an edit of live objects will not last, or will do more than its preview shows. */
-export function advisorsForClusterWrites(fieldManager: string): Advisor<ClusterWriteTarget>[] {
+export function advisorsForClusterWrites({ fieldManager, batching, qps }: PatchOptions): Advisor<ClusterWriteTarget>[] {
   return [
-    competingManagerAdvisor(fieldManager),
-    deploymentToolAdvisor(),
-    podRestartAdvisor(),
+    revertedEditAdvisor(fieldManager),
+    podRestartAdvisor({ isSpreadOverTime: batching !== undefined || qps !== undefined }),
     copiedKeyAdvisor(),
     rollbackAdvisor(),
     droppedFieldAdvisor(),

@@ -2,19 +2,20 @@ import { clusterWriter } from '../apply/cluster-writer.ts';
 import { describeClusters } from '../cluster/cluster.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { storeHasJournal } from '../history/find-journals.ts';
-import { clusterAddressesOf, runIdOf } from '../history/format.ts';
+import { clusterAddressesOf, runIdOf, shortId } from '../history/format.ts';
+import type { EarlierStepsUndoTarget } from '../history/journal-arguments.ts';
 import type { JournalStore } from '../history/journal-store.ts';
 import { loadStoredEdits } from '../history/load-stored-edits.ts';
 import { selectByOldValues } from '../history/old-values.ts';
 import { lockRunOrFail, type OpenedRun } from '../history/open.ts';
-import { checkOutputFiles, type EarlierStepsUndoTarget, RunRecorder } from '../history/run-recorder.ts';
+import { checkOutputFiles, RunRecorder } from '../history/run-recorder.ts';
+import { codesOfShownWarnings } from '../history/shown-warnings.ts';
 import { findRunOfPlan, otherStepsWarning } from '../history/steps.ts';
 import { TeamStore } from '../history/team-store.ts';
 import type { EditedObject } from '../model/health/health.ts';
 import { type Plan, withDiagnostics } from '../plan/plan.ts';
 import type { Report } from '../report/report.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
-import { countWithNoun } from '../text/wording.ts';
 import { applyLimitAndBatch } from './limit-and-batch.ts';
 import type { PreparedPlan, RunContext } from './run-context.ts';
 import { runPreparedPlan } from './run-prepared-plan.ts';
@@ -67,9 +68,11 @@ async function preparePlan(
   const changedEarlier = runOfPlan?.changedObjects;
   const loaded = await loadStoredEdits(store, opened, { isUndo, fieldManager, servers, changedEarlier });
   const keepManagers = patchOptions.keepManagers || (!isUndo && header.keepManagers);
+  const continuesRun = lockedRunId !== undefined && !isUndo;
+  const earlierSteps = continuesRun ? (runOfPlan ?? opened).steps.map((step) => step.header) : [];
   const plan = withDiagnostics(
     await planStoredEdits(
-      { command, opened, loaded, clusters, clusterByEntryContext, oldValueSelection, keepManagers },
+      { command, opened, loaded, clusters, clusterByEntryContext, oldValueSelection, keepManagers, earlierSteps },
       context,
     ),
     [...matched.diagnostics, ...store.unreachableErrors(), ...partDiagnostics],
@@ -88,9 +91,13 @@ async function preparePlan(
       fieldManager,
       keepManagers,
       narrowing: narrowing.selection?.spec,
+      warningCodes: codesOfShownWarnings(plan.diagnostics),
     },
     report.clientEvents.warn,
-    lockedRunId && !isUndo ? await howToUndoEarlierSteps(store, lockedRunId, opened) : undefined,
+    {
+      earlierSteps: continuesRun ? await howToUndoEarlierSteps(store, lockedRunId, opened) : undefined,
+      isPartOfPlan: header.type === 'plan' && plan.items.length < entries.length,
+    },
   );
   return {
     plan: await applyLimitAndBatch(plan, clusters, patchOptions, runOptions.mode),
@@ -108,13 +115,13 @@ async function preparePlan(
 
 async function announceUndo(
   store: JournalStore,
-  { file, content: record, steps }: OpenedRun,
+  { content: { header }, steps }: OpenedRun,
   report: Report,
 ): Promise<void> {
-  const { header } = record;
   const clusters = describeClusters(clusterAddressesOf(header));
-  const laterSteps = steps.length > 1 ? ` and ${countWithNoun(steps.length - 1, 'later step')}` : '';
-  report.note(`Undoing the run of ${header.created} in ${clusters}, from ${file}${laterSteps}`);
+  const allSteps = steps.length > 1 ? `, with its ${steps.length} steps` : '';
+  const run = `${header.run ? 'a step of ' : ''}the run ${shortId(runIdOf(header))}`;
+  report.note(`Undoing ${run} of ${header.created} in ${clusters}${allSteps}.`);
   if (steps.length === 1) report.diagnostics(await otherStepsWarning(store, header));
 }
 

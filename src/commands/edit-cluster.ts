@@ -6,6 +6,7 @@ import { clusterWriter, type PatchOptions } from '../apply/cluster-writer.ts';
 import type { BuildFlags } from '../builds/named-builds.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { checkOutputFiles, type JournalOptions, RunRecorder } from '../history/run-recorder.ts';
+import { codesOfShownWarnings } from '../history/shown-warnings.ts';
 import type { ManifestPaths } from '../manifests/read/reader.ts';
 import { checkSpecAgainstSchemas } from '../plan/check-schemas.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -94,7 +95,7 @@ async function preparePlan(
     advisors: [
       ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
       ...advisorsForClusterSearch(rules, commandScope),
-      ...advisorsForClusterWrites(fieldManager),
+      ...advisorsForClusterWrites(patchOptions),
     ],
     pickDisplayValues: displayPickerFor(output, ruleSet.field),
     onProgress: report.showSearchProgress(
@@ -111,7 +112,8 @@ async function preparePlan(
     : [];
   const { storedRules: stored, lists } = ruleSet;
   const runInfo = { clusters, undo: false, selection, rules: stored, lists, fieldManager, keepManagers, warnings };
-  const recorder = new RunRecorder(journalOptions, runInfo, report.clientEvents.warn);
+  const warningCodes = codesOfShownWarnings(plan.diagnostics);
+  const recorder = new RunRecorder(journalOptions, { ...runInfo, warningCodes }, report.clientEvents.warn);
   return {
     plan: await applyLimitAndBatch(await checkSpecAgainstSchemas(plan), clusters, patchOptions, runOptions.mode),
     selectedKeys,

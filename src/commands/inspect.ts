@@ -61,7 +61,8 @@ export async function inspectPlanOrRun(command: InspectCommand, { report, signal
       header,
     ),
   );
-  const results = await report.results(objects, { mode: 'preview', variesBy, selectedKeys: [], isPast: true });
+  const layout = { variesBy, matchCount: objects.length, selectedKeys: [], isPast: true };
+  const results = await report.results(objects, { mode: 'preview', ...layout });
   await report.changeSummary(results, { isComplete: true });
   const searched = `${countWithNoun(allEntries.length, 'object')} in the ${header.type}`;
   report.summary(results, { searched, variesBy }, 'query', header.undo ? [] : (header.rules ?? []));

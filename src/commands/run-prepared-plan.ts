@@ -6,6 +6,7 @@ import { checkMatchLimits } from '../plan/match-limits.ts';
 import { previewsInPlan } from '../plan/plan.ts';
 import { skipAllWrites } from '../plan/skip-writes.ts';
 import { printsObjects } from '../report/output-options.ts';
+import { printsNothing } from '../report/printers/printer.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { exitCodes } from '../util/errors.ts';
 import { unlessInterrupted } from '../util/signals.ts';
@@ -31,7 +32,7 @@ export async function runPreparedPlan<WriteTarget>(
 
   if (await isStoppedByWarning(prepared, context)) {
     // With --local, printing the documents is the write. The next command in the pipe must not get them.
-    const printer = prepared.printer && {};
+    const printer = prepared.printer && printsNothing;
     return showOrWrite({ ...prepared, printer, plan: skipAllWrites(reason('stopped-by-warning', {}), plan) }, context);
   }
 
@@ -51,7 +52,7 @@ async function showOrWrite<WriteTarget>(
 ): Promise<number> {
   const { plan, writer, selectedKeys, rules, printer } = prepared;
   const { mode, check } = runOptions;
-  const layout = { mode, variesBy: plan.variesBy, selectedKeys };
+  const layout = { mode, variesBy: plan.variesBy, matchCount: plan.items.length, selectedKeys };
   const results = await (mode === 'write'
     ? report.results(writer.write(plan), { ...layout, printer })
     : report.results(writer.dryRun(plan), layout));
@@ -97,6 +98,7 @@ async function stopAtMatchLimit<WriteTarget>(
     await report.results(previewsInPlan(plan).map(previewAsQueryResult), {
       mode: 'query',
       variesBy: plan.variesBy,
+      matchCount: plan.items.length,
       selectedKeys,
     });
   report.diagnostics([errorDiagnostic('match-limit', { ...problem, searched: plan.searched, isEdit, hidesDocuments })]);

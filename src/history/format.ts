@@ -22,6 +22,7 @@ export interface RunHeaderFields
     | 'command'
     | 'message'
     | 'warnings'
+    | 'warningCodes'
     | 'plan'
     | 'run'
     | 'undoes'
@@ -71,6 +72,7 @@ export function newRunFileHeader(
     ...addresses,
     ...runInfo,
     warnings: type === 'plan' && warnings?.length ? warnings : undefined,
+    warningCodes: type === 'journal' && runInfo.warningCodes?.length ? runInfo.warningCodes : undefined,
     fieldManager: type === 'journal' ? runInfo.fieldManager : undefined,
     user: type === 'journal' ? clusters.find(({ user }) => user)?.user : undefined,
     keepManagers: runInfo.keepManagers || undefined,

@@ -95,6 +95,8 @@ export interface NewJournalOptions {
 /** Adds lines to an open journal. */
 export interface JournalWriter {
   readonly file: string;
+  /** False if the store could not record where the journal is, so that its id does not find it. */
+  readonly isFoundById: boolean;
   /** Adds a line. The store may keep the line in a buffer until the next `flush`. */
   append: (line: object) => void;
   /** Resolves when all lines so far are stored durably. */

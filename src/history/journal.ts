@@ -15,6 +15,7 @@ interface JournalStart extends NewJournalOptions {
 /** The record of one step of a run. Each change is stored before it is sent, and its result is added afterwards. */
 export class Journal {
   readonly file: string;
+  readonly isFoundById: boolean;
   readonly header: RunFileHeader;
   readonly #writer: JournalWriter;
   readonly #warn: (warning: Diagnostic) => void;
@@ -35,6 +36,7 @@ export class Journal {
 
   private constructor(writer: JournalWriter, { header, edits, knownResults, warn }: JournalStart) {
     this.file = writer.file;
+    this.isFoundById = writer.isFoundById;
     this.header = header;
     this.#writer = writer;
     this.#warn = warn;

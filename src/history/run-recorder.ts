@@ -7,6 +7,7 @@ import type { StepInCluster } from './cluster-store/step-in-cluster.ts';
 import { defaultJournalStore } from './default-store.ts';
 import { newRunFileHeader, type RunHeaderFields, runIdOf, shortId } from './format.ts';
 import { Journal } from './journal.ts';
+import { chooseJournalArguments, type JournalArguments, type PlaceInRun } from './journal-arguments.ts';
 import type { NoJournalMarker } from './journal-store.ts';
 import { refuseExistingJournalFile } from './state-folder/write-journals.ts';
 
@@ -32,23 +33,11 @@ export type SavedPlanOrJournal =
   | SavedJournal;
 
 export interface SavedJournal
-  extends Pick<RunEnding, 'hasChanged' | 'isUnfinished' | 'isSearchIncomplete' | 'finishWith'> {
+  extends JournalArguments,
+    Pick<RunEnding, 'hasChanged' | 'isUnfinished' | 'isSearchIncomplete'> {
   is: 'journal';
-  /** The journal's file, or its id if clusters keep it. */
-  file: string;
-  /** For an id that the current context does not have: the contexts in which another machine finds it. */
-  contextsWithId?: string[];
   shortRunId: string;
-  /** The earlier steps of the run that this step continues. Absent for the first step. */
-  earlierSteps?: EarlierStepsUndoTarget;
 }
-
-/** What to give `--undo` to reverse the earlier steps of a run. */
-export type EarlierStepsUndoTarget =
-  /** The store has the run's first journal, so the run's id undoes all steps together. */
-  | { undoBy: 'run id' }
-  /** The store does not have it, so the journal that is being finished has to be undone separately. */
-  | { undoBy: 'file'; file: string };
 
 interface RunEnding {
   plannedEdits: ObjectEdit[];
@@ -75,7 +64,7 @@ export class RunRecorder {
   readonly #options: JournalOptions;
   readonly #runInfo: RunHeaderFields;
   readonly #warn: (warning: Diagnostic) => void;
-  readonly #earlierSteps?: EarlierStepsUndoTarget;
+  readonly #placeInRun: PlaceInRun;
   readonly #stepsInClusters = new Map<string | undefined, StepInCluster>();
   #currentContext?: string;
   #localJournal?: Journal;
@@ -85,12 +74,12 @@ export class RunRecorder {
     options: JournalOptions,
     runInfo: RunHeaderFields,
     warn: (warning: Diagnostic) => void,
-    earlierSteps?: EarlierStepsUndoTarget,
+    placeInRun: PlaceInRun = {},
   ) {
     this.#options = options;
     this.#runInfo = { ...runInfo, command: options.command, message: options.message ?? runInfo.message };
     this.#warn = warn;
-    this.#earlierSteps = earlierSteps;
+    this.#placeInRun = placeInRun;
   }
 
   /** What `--apply-plan` and `--undo` take to open this step. Absent if no journal is kept. */
@@ -168,19 +157,30 @@ export class RunRecorder {
     const file = this.journalName;
     if (!journals[0] || file === undefined) return { is: 'nothing' };
     await Promise.all(journals.map((journal) => journal.close()));
-    const storedIn = [...this.#stepsInClusters].flatMap(([context, { journal }]) => (journal && context) || []);
-    const isFoundWithoutContexts = file === this.#localJournal?.file || storedIn.includes(this.#currentContext ?? '');
+    const { header } = journals[0];
+    const journalArguments = chooseJournalArguments({
+      ...this.#placeInRun,
+      header,
+      journal: { fileOrId: file, contexts: this.#contextsThatHave(file) },
+      isFoundById: journals.some(({ isFoundById }) => isFoundById),
+      isInStateFolder: file === this.#localJournal?.file && !this.#options.journal?.file,
+    });
     return {
       is: 'journal',
-      file,
-      contextsWithId: isFoundWithoutContexts || storedIn.length === 0 ? undefined : storedIn,
-      shortRunId: shortId(runIdOf(journals[0].header)),
+      shortRunId: shortId(runIdOf(header)),
       hasChanged,
       isUnfinished,
       isSearchIncomplete,
-      finishWith,
-      earlierSteps: this.#earlierSteps,
+      ...journalArguments,
+      ...(finishWith && { finishWith: { fileOrId: finishWith } }),
     };
+  }
+
+  #contextsThatHave(journalName: string): string[] | undefined {
+    const storedIn = [...this.#stepsInClusters].flatMap(([context, { journal }]) => (journal && context) || []);
+    const isFoundWithoutContexts =
+      journalName === this.#localJournal?.file || storedIn.includes(this.#currentContext ?? '');
+    return isFoundWithoutContexts || storedIn.length === 0 ? undefined : storedIn;
   }
 
   async #savePlan(

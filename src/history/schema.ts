@@ -112,6 +112,8 @@ export const runFileHeaderSchema = v.pipe(
     warnings: v.optional(
       v.array(v.object({ message: v.string(), hints: v.optional(v.array(v.string())), code: v.optional(v.string()) })),
     ),
+    /** In a journal: the codes of the warnings that the step showed, which a later step prints in short. */
+    warningCodes: v.optional(v.array(v.string())),
     /** In a later step of a run, the `id` of the run's first journal. */
     run: v.optional(text),
     /** In the journal of an applied plan, the plan's `id`. */

@@ -37,7 +37,7 @@ export async function readLaterJournals(
 export async function findRunOfPlan(
   store: JournalStore,
   plan: RunFileHeader,
-): Promise<{ id: string; changedObjects: Set<string> } | undefined> {
+): Promise<{ id: string; steps: RunFile[]; changedObjects: Set<string> } | undefined> {
   const laterRefs = await journalsSince(store, plan);
   const newestStep = laterRefs.find(({ header }) => header.plan === plan.id);
   if (!newestStep) return undefined;
@@ -49,7 +49,7 @@ export async function findRunOfPlan(
   const hasUndo = steps.some(({ header }) => undos.hasUndoOf(header));
   if (hasUndo && steps.every((step) => undos.entriesNotUndone(step).length === 0)) return undefined;
   const changedEntries = steps.flatMap(({ entries }) => entries.filter(({ result }) => result === 'changed'));
-  return { id, changedObjects: new Set(changedEntries.map(liveObjectId)) };
+  return { id, steps, changedObjects: new Set(changedEntries.map(liveObjectId)) };
 }
 
 /** For the undo of one journal: a warning if its run has other steps, which the run's id would undo too. */

@@ -6,7 +6,7 @@ import { objectEditFromEvaluation } from '../model/object-edit.ts';
 import { type DisplayValuesPicker, previewFromEvaluation } from '../model/object-result.ts';
 import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import { forEachWithRegexTimeLimit, RegexTimeoutError } from '../select/regex-time-limit.ts';
-import type { Source, SourceItem } from '../sources/source.ts';
+import type { SearchSummary, Source, SourceItem } from '../sources/source.ts';
 import type { Advisor } from './advisor.ts';
 import { captureStateBeforePatch, type PendingItem, type Plan, type PlanItem } from './plan.ts';
 
@@ -89,8 +89,17 @@ export async function makePlan<SourceTarget, WriteTarget = SourceTarget>(
   } = search.sortMatches(found, ({ preview }) => preview.ref);
   const previews = items.map(({ preview }) => preview);
   const planWarnings = await Promise.all(advisors.map((advisor) => advisor.checkPlan?.(previews) ?? []));
-  const diagnostics = [search.diagnostics, duplicates, objectWarnings, ...planWarnings].flat();
+  const warnings = [objectWarnings, ...planWarnings].flatMap((list) => inOrderOfObjects(list, search));
+  const diagnostics = [...search.diagnostics, ...duplicates, ...warnings];
   return { items, searched: search.searched, variesBy, diagnostics, outputFiles };
+}
+
+/** A message lists contexts and gives an example. They must not depend on which response arrived first. */
+function inOrderOfObjects(warnings: Diagnostic[], { compareObjects }: SearchSummary): Diagnostic[] {
+  if (!compareObjects) return warnings;
+  return warnings.toSorted(({ objects: [a] }, { objects: [b] }) =>
+    a && b ? compareObjects(a, b) : Number(Boolean(a)) - Number(Boolean(b)),
+  );
 }
 
 function itemForAbsentObject({ ref, evaluation }: SourceItem<unknown> & { is: 'absent' }): PlanItem<never> {

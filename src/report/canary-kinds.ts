@@ -1,7 +1,7 @@
 import { typeName } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import { listFirstFew } from '../text/wording.ts';
-import { isBeyondLimit } from './changes.ts';
+import { isBeyondLimit } from './listed-results.ts';
 
 const MAX_MISSED_KINDS = 5;
 

@@ -114,8 +114,3 @@ export function describeFindings({ ruleResults }: ObjectResult): string {
   const names = ruleNames(ruleResults.filter(({ isFinding }) => isFinding));
   return names.length > 0 ? ` [${names.join(', ')}]` : '';
 }
-
-/** People get only a count of the objects beyond `--limit`, because a line for each would hide the canary. */
-export function isBeyondLimit({ reason }: ObjectResult): boolean {
-  return reason?.code === 'beyond-limit';
-}

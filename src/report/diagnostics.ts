@@ -21,13 +21,30 @@ export interface FormattedDiagnostic {
 
 /** Words the diagnostics. Those with the same words become one, which says how many objects it is about. */
 export function formatDiagnostics(diagnostics: Diagnostic[], { listsEverything = false } = {}): FormattedDiagnostic[] {
-  const groups = groupBy(diagnostics, (diagnostic) => {
+  const byRedundancy = groupBy(diagnostics, ({ redundancy }) => (listsEverything ? undefined : redundancy));
+  const groups = groupBy(byRedundancy.get(undefined) ?? [], (diagnostic) => {
     const { severity, code, details, rule } = diagnostic;
     const { text, listsAll } = messageFor(diagnostic);
     const location = listsAll ? undefined : locationForPrefix(diagnostic);
     return JSON.stringify([severity, code, rule, text(details, 0), hintsForReason(diagnostic), location]);
   });
-  return [...groups.values()].map((group) => formatGroup(group, listsEverything));
+  const repeated = byRedundancy.get('an earlier step showed it');
+  return [
+    ...(repeated ? [formatRepeatedWarnings(repeated)] : []),
+    ...[...groups.values()].map((group) => formatGroup(group, listsEverything)),
+  ];
+}
+
+function formatRepeatedWarnings(warnings: Diagnostic[]): FormattedDiagnostic {
+  const counts = [...groupBy(warnings, ({ code }) => code)].map(
+    ([code, group]) => `${code} (${countWithNoun(countObjects(group), 'object')})`,
+  );
+  const message = `as in an earlier step of this run: ${counts.join(', ')}. To read more, add -v 1.`;
+  return { severity: 'warning', message, hints: [] };
+}
+
+function countObjects(diagnostics: Diagnostic[]): number {
+  return new Set(diagnostics.flatMap(({ objects }) => objects)).size;
 }
 
 function formatGroup(group: Diagnostic[], listsEverything: boolean): FormattedDiagnostic {
@@ -49,7 +66,7 @@ function formatGroup(group: Diagnostic[], listsEverything: boolean): FormattedDi
   const withObject = group.find(({ objects }) => objects.length > 0);
   const example = withObject?.objects[0];
   if (withObject && example) {
-    const count = countWithNoun(new Set(group.flatMap(({ objects }) => objects)).size, nounForMatch(example));
+    const count = countWithNoun(countObjects(group), nounForMatch(example));
     const exampleLine = `For example: ${[typeAndNameWithLocation(example), reasonDetailText(withObject)].filter(Boolean).join(', ')}`;
     return { severity, code, message: `${prefix}${count}: ${reasonText(first)}`, hints: [exampleLine, ...hints] };
   }

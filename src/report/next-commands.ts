@@ -1,3 +1,4 @@
+import type { JournalArgument } from '../history/journal-arguments.ts';
 import type { SavedJournal, SavedPlanOrJournal } from '../history/run-recorder.ts';
 import { describeCommand, quoteForPosix } from '../text/shells.ts';
 import { countWithNoun } from '../text/wording.ts';
@@ -15,7 +16,7 @@ export function describeSavedPlanOrJournal(state: SavedPlanOrJournal, output: Ou
     case 'plan':
       return [
         `Saved a plan for ${countWithNoun(state.objectCount, 'object')}${state.isPartial ? ', without what failed above' : ''}.`,
-        ...describeCommand('To apply it', commandLine('--apply-plan', state.file, output.followUpFlags)),
+        ...describeCommand('To apply it', commandLine('--apply-plan', { fileOrId: state.file }, output.followUpFlags)),
       ];
     case 'journal':
       return describeJournal(state, output);
@@ -23,40 +24,30 @@ export function describeSavedPlanOrJournal(state: SavedPlanOrJournal, output: Ou
 }
 
 function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags }: OutputOptions): string[] {
-  const { file, shortRunId, hasChanged, isUnfinished, isSearchIncomplete, finishWith = file, earlierSteps } = journal;
-  const isUndoneByRunId = earlierSteps?.undoBy === 'run id';
-  const contextsFlag = journal.contextsWithId ? [`--contexts=${quoteForPosix(journal.contextsWithId.join(','))}`] : [];
-  // The earlier steps may have had more contexts, which the flag would leave out.
-  const flagsFor = (name: string) => (name === file ? [...contextsFlag, ...followUpFlags] : followUpFlags);
+  const { shortRunId, isFurtherStep, hasChanged, isUnfinished, isSearchIncomplete, undoEarlierStepsWith } = journal;
   const lines: string[] = [];
-  if (hasChanged) {
-    lines.push(
-      isUndoneByRunId ? `This was a further step of the run ${shortRunId}.` : `This was the run ${shortRunId}.`,
-    );
-  }
+  if (hasChanged) lines.push(`This was ${isFurtherStep ? 'a further step of ' : ''}the run ${shortRunId}.`);
   if (isUnfinished) {
-    lines.push(
-      ...describeCommand(
-        'To finish',
-        commandLine('--apply-plan', finishWith, [...narrowingFlags, ...flagsFor(finishWith)]),
-      ),
-    );
+    const flags = [...narrowingFlags, ...followUpFlags];
+    lines.push(...describeCommand('To finish', commandLine('--apply-plan', journal.finishWith, flags)));
     if (isSearchIncomplete) lines.push('That command leaves out the objects that could not be listed.');
   }
-  if (hasChanged || isUndoneByRunId) {
-    const name = isUndoneByRunId ? shortRunId : file;
-    lines.push(...describeCommand('To undo', commandLine('--undo', name, flagsFor(name))));
-  }
-  if (hasChanged && earlierSteps?.undoBy === 'file') {
-    lines.push(
-      ...describeCommand('To undo the earlier step too', commandLine('--undo', earlierSteps.file, followUpFlags)),
-    );
+  if (hasChanged || isFurtherStep)
+    lines.push(...describeCommand('To undo', commandLine('--undo', journal.undoWith, followUpFlags)));
+  if (hasChanged && undoEarlierStepsWith) {
+    const command = commandLine('--undo', undoEarlierStepsWith, followUpFlags);
+    lines.push(...describeCommand('To undo the earlier step too', command));
   }
   return lines;
 }
 
-function commandLine(flag: '--apply-plan' | '--undo', fileOrId: string, otherFlags: string[]): string {
+function commandLine(
+  flag: '--apply-plan' | '--undo',
+  { fileOrId, contexts }: JournalArgument,
+  otherFlags: string[],
+): string {
   // Without `./`, such a file name would be read as a flag, or as the keyword in `--undo last`.
   const argument = fileOrId.startsWith('-') || fileOrId === 'last' ? `./${fileOrId}` : fileOrId;
-  return ['kubectl annotate-where', flag, quoteForPosix(argument), ...otherFlags].join(' ');
+  const contextsFlag = contexts ? [`--contexts=${quoteForPosix(contexts.join(','))}`] : [];
+  return ['kubectl annotate-where', flag, quoteForPosix(argument), ...contextsFlag, ...otherFlags].join(' ');
 }

@@ -45,6 +45,7 @@ export interface OutputOptions {
 export interface ResultLayout {
   mode: RunMode;
   variesBy: VaryingNameParts;
+  matchCount: number;
   /** The annotation keys and prefixes that the conditions name. */
   selectedKeys: string[];
   /** True for `--inspect`, which shows a past run in the form of a preview. */

@@ -15,6 +15,7 @@ import { describeBatchEvent } from './batch-progress.ts';
 import { describeCanaryKinds } from './canary-kinds.ts';
 import { DiagnosticLog, diagnosticsOfResults } from './diagnostic-log.ts';
 import { formatDiagnostics, formatReasons } from './diagnostics.ts';
+import { ListedResults } from './listed-results.ts';
 import { describeSavedPlanOrJournal } from './next-commands.ts';
 import type { OutputOptions, ResultLayout, RunMode } from './output-options.ts';
 import type { ShownFileEdit } from './printers/file-diff.ts';
@@ -139,11 +140,13 @@ export class Report {
     const terminal = this.#terminal;
     const previews = previewsInPlan(plan).flatMap(resultsByMap);
     const { formatPreview } = await import('./printers/preview.ts');
-    for (const preview of previews)
+    const listed = this.#listedResults(plan.items.length);
+    for (const preview of previews.filter((one) => listed.includes(one)))
       terminal.print(formatPreview(preview, plan.variesBy.namespaces, terminal.paint), 'stderr');
+    for (const line of listed.describeNotListed()) this.note(line);
     await this.fileDiffs(fileEdits, 'stderr');
     await this.changeSummary(previews);
-    this.#printCountsAndReasons(previews, rules, plan.variesBy.namespaces);
+    this.#printCountsAndReasons(previews, rules, plan.variesBy);
     this.leftovers(leftovers);
     const count = countWithNoun(onlyPlanned(previews).length, nounForMatch(previews[0]?.ref));
     return terminal.confirm(`Change ${count} in ${destination}?`, this.#signal);
@@ -154,14 +157,16 @@ export class Report {
     const terminal = this.#terminal;
     this.#print(this.#outputWarnings(layout.variesBy));
     const printer = layout.printer ?? (await choosePrinter(this.#output, layout, terminal.paint));
+    const listed = this.#listedResults(layout.matchCount);
     this.#results = [];
     for await (const whole of source) {
       for (const result of resultsByMap(whole)) {
         this.#results.push(result);
-        terminal.print(printer.each?.(result) ?? '');
+        if (!printer.isText || listed.includes(result)) terminal.print(printer.each?.(result) ?? '');
       }
     }
     terminal.stopProgress();
+    for (const line of listed.describeNotListed()) this.note(line);
     this.#log.add(diagnosticsOfResults(this.#results));
     try {
       terminal.print(
@@ -197,7 +202,7 @@ export class Report {
     mode: RunMode,
     rules: NamedRule[],
   ): void {
-    this.#printCountsAndReasons(results, rules, search.variesBy.namespaces);
+    this.#printCountsAndReasons(results, rules, search.variesBy);
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = results.length > 0 ? countResults(results) : 'Nothing matched';
     // A search of files counts its maps itself.
@@ -247,7 +252,9 @@ export class Report {
 
   #print(diagnostics: Diagnostic[], { repeats = false } = {}): void {
     this.#log.add(diagnostics);
-    const formatted = formatDiagnostics(diagnostics, { listsEverything: this.#terminal.verbose });
+    // A warning that fails the run is always explained.
+    const shown = diagnostics.map((one) => (this.#log.isFailingWarning(one) ? { ...one, redundancy: undefined } : one));
+    const formatted = formatDiagnostics(shown, { listsEverything: this.#terminal.verbose });
     // Errors come last, where they are seen first.
     for (const severity of ['warning', 'error']) {
       for (const message of formatted)
@@ -255,8 +262,15 @@ export class Report {
     }
   }
 
-  #printCountsAndReasons(results: ObjectResult[], rules: NamedRule[], withNamespace: boolean): void {
-    for (const line of [...countByContext(results), ...countByRule(results, rules, withNamespace)]) this.note(line);
+  #listedResults(matchCount: number): ListedResults {
+    // With --show, the line of an unchanged object has values that the user asked for.
+    return new ListedResults(matchCount, { listsEverything: this.#terminal.verbose || this.#output.shown.length > 0 });
+  }
+
+  #printCountsAndReasons(results: ObjectResult[], rules: NamedRule[], variesBy: VaryingNameParts): void {
+    const withNamespace = variesBy.namespaces;
+    const byContext = variesBy.contexts === false ? [] : countByContext(results);
+    for (const line of [...byContext, ...countByRule(results, rules, withNamespace)]) this.note(line);
     this.printHeldDiagnostics();
     for (const result of ['failed', 'skipped'] as const) {
       for (const message of formatReasons(results, result, withNamespace)) this.#terminal.printDiagnostic(message);

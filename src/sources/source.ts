@@ -44,6 +44,8 @@ export interface SearchSummary {
   diagnostics: Diagnostic[];
   /** Puts the matches into the order of the output, and drops those that were found twice. */
   sortMatches: <Match>(matches: Match[], refOf: (match: Match) => ObjectRef) => SortedMatches<Match>;
+  /** Orders any two objects of the search. Only a source whose pages arrive in no fixed order has it. */
+  compareObjects?: (a: ObjectRef, b: ObjectRef) => number;
 }
 
 export interface SortedMatches<Match> {

@@ -5,6 +5,8 @@ import { clusterAddressesOf } from '../../history/format.ts';
 import type { LoadedEdits } from '../../history/load-stored-edits.ts';
 import { type OldValueSelection, oldValuesMatch } from '../../history/old-values.ts';
 import type { OpenedRun } from '../../history/open.ts';
+import type { RunFileHeader } from '../../history/schema.ts';
+import { markWarningsOfEarlierSteps } from '../../history/shown-warnings.ts';
 import { type Diagnostic, errorDiagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { liveObjectId } from '../../model/object.ts';
 import { onlyPlanned } from '../../model/object-result.ts';
@@ -32,6 +34,8 @@ interface StoredPlanInput {
   /** The objects that `--was` selects, if it was given. */
   oldValueSelection?: OldValueSelection;
   keepManagers?: boolean;
+  /** The steps that this one continues. Empty for a dry run, and for the first step of a run or of an undo. */
+  earlierSteps: RunFileHeader[];
 }
 
 /** Reads the objects of a plan or a journal, and decides what its edits do to them as they are now. */
@@ -72,7 +76,7 @@ export async function planStoredEdits(
   const plan = await makePlan({
     source,
     evaluator: await evaluatorFor(input, allEdits),
-    advisors: advisorsForClusterWrites(patchOptions.fieldManager),
+    advisors: advisorsForClusterWrites(patchOptions),
     pickDisplayValues: displayPickerFor(output),
     onProgress: report.showSearchProgress((seen) => `Read ${seen} of ${edits.length} objects`),
   });
@@ -80,7 +84,7 @@ export async function planStoredEdits(
   const checkedPlan = narrowing.selection ? withoutRetryOfUnreadable(plan) : plan;
   const diagnostics = [
     ...loaded.diagnostics,
-    ...checkedPlan.diagnostics,
+    ...markWarningsOfEarlierSteps(checkedPlan.diagnostics, input.earlierSteps),
     ...narrowingErrors,
     ...(oldValueSelection?.diagnostics ?? []),
     ...repeatedChangeWarnings(edits, plan),

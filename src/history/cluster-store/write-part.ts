@@ -24,6 +24,7 @@ const compress = promisify(gzip);
 
 /** Writes one cluster's part of a journal. `layout.ts` describes the Secrets. */
 export class PartWriter implements JournalWriter {
+  readonly isFoundById = true;
   readonly file: string;
   readonly #secrets: Secrets;
   readonly #header: RunFileHeader;

@@ -47,9 +47,10 @@ export function createJournalFile(
       'Nothing was changed. Choose another file with --journal FILE. If you will not need to undo the run, use --no-journal.',
     );
   }
-  writeLinks(folder, header, path.resolve(file), warn);
+  const hasLinks = writeLinks(folder, header, path.resolve(file), warn);
   return {
     file,
+    isFoundById: hasLinks || !chosenFile,
     append: (line) => writeFileSync(descriptor, formatJsonLine(line)),
     flush: async () => fsyncSync(descriptor),
     close: async () => closeSync(descriptor),
@@ -81,19 +82,26 @@ export function writeNoJournalMarkers(
   };
 }
 
-/** Makes the journal findable from each of its servers, wherever the journal is. */
-function writeLinks(folder: string, header: RunFileHeader, journal: string, warn: (warning: Diagnostic) => void): void {
+/** Makes the journal findable from each of its servers, wherever the journal is. Returns whether it wrote links. */
+function writeLinks(
+  folder: string,
+  header: RunFileHeader,
+  journal: string,
+  warn: (warning: Diagnostic) => void,
+): boolean {
   const isInStateFolder = journal === stateFilePath(folder, header, 'journal');
   const servers = serverUrlsOf(header).slice(isInStateFolder ? 1 : 0);
-  if (header.objects === 0 || servers.length === 0) return;
+  if (header.objects === 0 || servers.length === 0) return false;
   const link: JournalLink = { id: header.id, journal, run: header.run, undo: header.undo || undefined };
   try {
     createStateFolder(folder);
     for (const server of servers) {
       writeFileSync(stateFilePath(folder, header, 'link', server), formatJsonLine(link), { mode: 0o600, flush: true });
     }
+    return true;
   } catch (error) {
     if (!header.undo) warn(warning('run-not-in-history', { cause: errorMessage(error), hasJournal: true }));
+    return false;
   }
 }
 

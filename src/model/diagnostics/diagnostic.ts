@@ -63,8 +63,14 @@ export interface DiagnosticSubjects {
   contexts: string[];
 }
 
+/**
+ * Why a warning needs no message of its own in text output. It still counts for `--warnings-as-errors`, and `-o sarif`
+ * still has it.
+ */
+export type Redundancy = 'another warning has the same cause' | 'an earlier step showed it';
+
 /** A warning or an error, as data. */
-export type Diagnostic = Reason & DiagnosticSubjects & { severity: Severity };
+export type Diagnostic = Reason & DiagnosticSubjects & { severity: Severity; redundancy?: Redundancy };
 
 export function reason<C extends Code>(code: C, details: DetailsByCode[C]): Reason {
   return { code, details } as Reason;

@@ -4,7 +4,7 @@ import { quoteForShell } from '../../text/wording.ts';
 import type { Message, Messages } from './message.ts';
 
 const EDIT_THE_MANIFESTS =
-  'Make the change in the manifests instead: the same flags work with --in-place and -k DIR or -f PATH.';
+  'Make the change in the manifests instead: the same flags work with --in-place and -k DIR, --build COMMAND or -f PATH.';
 
 const keyDetail = ({ key }: { key: string }) => `key ${key}`;
 
@@ -81,7 +81,7 @@ export const adviceMessages: Messages<AdviceCodes> = {
   },
   'system-object': {
     severity: 'warning',
-    meaning: 'An edit of all kinds in all namespaces includes objects that Kubernetes creates and maintains.',
+    meaning: 'An edit of all kinds in many namespaces includes objects that Kubernetes creates and maintains.',
     action: 'Name the resource types that you want to edit, or exclude the system objects with `--where`.',
     text: () => 'maintained by Kubernetes itself, which may rewrite or recreate them',
     hints: () => [
@@ -178,8 +178,9 @@ export const adviceMessages: Messages<AdviceCodes> = {
     meaning: 'The edit changes a pod template, so the workload will replace its pods.',
     action: 'To spread the restarts over time, add `--batch` or `--qps`.',
     text: () => 'the pod template changes, so pods will restart',
-    hints: () => [
-      'Deployments, StatefulSets and DaemonSets start a rollout. Other workloads use the new template for their next pods. To spread the restarts over time, add --batch or --qps.',
+    hints: ({ isSpreadOverTime }) => [
+      'Deployments, StatefulSets and DaemonSets start a rollout. Other workloads use the new template for their next pods.',
+      isSpreadOverTime ? undefined : 'To spread the restarts over time, add --batch or --qps.',
     ],
   },
   'crd-dropped-field': {

@@ -7,7 +7,6 @@ import {
   describeIndirectSpecChanges,
   describeKey,
   formatChangedValue,
-  isBeyondLimit,
   type ReadableChange,
 } from '../changes.ts';
 import { cutToWidth, MAX_COLUMN_WIDTH } from '../columns.ts';
@@ -18,7 +17,6 @@ import { formatValue, selectedEntries, valueAsWritten } from '../values.ts';
 
 /** One object in a preview: its name, and its changes as a diff. `isPast` is for `--inspect`. */
 export function formatPreview(object: ObjectResult, withNamespace: boolean, paint: StyleText, isPast = false): string {
-  if (isBeyondLimit(object)) return '';
   const { ref, result, reason, display } = object;
   const name = paint('bold', escapeForTerminal(typeAndNameWithLocation(ref, withNamespace)));
   const findings = escapeForTerminal(describeFindings(object));

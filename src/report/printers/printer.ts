@@ -17,7 +17,11 @@ export interface StdoutInfo {
 export interface Printer {
   each?: (result: ObjectResult) => string;
   all?: (results: ObjectResult[], screen: StdoutInfo) => string;
+  /** True for the default output of an edit. It is for people, so it may leave out objects that do not change. */
+  isText?: boolean;
 }
+
+export const printsNothing: Printer = {};
 
 /** Printers that need a large library are loaded only when they are chosen. */
 export async function choosePrinter(options: OutputOptions, layout: ResultLayout, paint: StyleText): Promise<Printer> {
@@ -53,7 +57,7 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
     case 'sarif':
     case 'github':
       // These also hold the warnings and errors, so the report prints them when the run has ended.
-      return {};
+      return printsNothing;
     case 'jsonl':
       return { each: formatJsonlRecord };
     case 'name':
@@ -64,9 +68,9 @@ export async function choosePrinter(options: OutputOptions, layout: ResultLayout
 
   if (counts) return { all: (results) => formatCounts(results, shown, { headers }) };
   if (mode === 'query') return { all: (results, screen) => formatMatchTable(results, tableOptions(screen)) };
-  if (mode === 'write') return { each: (result) => formatResultLine(result, variesBy.namespaces) };
+  if (mode === 'write') return { isText: true, each: (result) => formatResultLine(result, variesBy.namespaces) };
   const { formatPreview } = await import('./preview.ts');
-  return { each: (result) => formatPreview(result, variesBy.namespaces, paint, isPast) };
+  return { isText: true, each: (result) => formatPreview(result, variesBy.namespaces, paint, isPast) };
 }
 
 /** A live or built object is named once, however many of its maps match, because the names are often piped to kubectl. */

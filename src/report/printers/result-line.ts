@@ -1,13 +1,12 @@
 import { typeAndName, typeAndNameWithLocation } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
-import { describeFindings, describeIndirectSpecChanges, isBeyondLimit } from '../changes.ts';
+import { describeFindings, describeIndirectSpecChanges } from '../changes.ts';
 import { reasonText } from '../diagnostics.ts';
 import { formatValue, valueBeforeEdit } from '../values.ts';
 
 /** What a write did to one object, as in `service/api annotated`. */
 export function formatResultLine(object: ObjectResult, withNamespace: boolean): string {
-  if (isBeyondLimit(object)) return '';
   const { ref, result, reason, display } = object;
   const name = typeAndName(ref);
   const where = typeAndNameWithLocation(ref, withNamespace).slice(name.length);

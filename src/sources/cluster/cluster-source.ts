@@ -14,6 +14,7 @@ import { EditedRowTracker } from '../edited-rows.ts';
 import type { Source } from '../source.ts';
 import { ClusterScan, type ClusterSearchOptions } from './cluster-scan.ts';
 import type { ClusterWriteTarget } from './cluster-target.ts';
+import { liveObjectOrder } from './compare-objects.ts';
 import { summarizeRequests } from './describe-requests.ts';
 import { sortClusterMatches } from './sort-matches.ts';
 
@@ -64,6 +65,7 @@ export function clusterSource(
           ...checkSomethingWasSearched(scans, search),
         ],
         sortMatches: (matches, refOf) => sortClusterMatches(matches, refOf, scans),
+        compareObjects: liveObjectOrder(clusters),
       };
     },
   };

@@ -4,6 +4,7 @@ import { typeName } from '../../model/object.ts';
 import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { ClusterWriteTarget } from '../cluster/cluster-target.ts';
+import { liveObjectOrder } from '../cluster/compare-objects.ts';
 import { sameUidWarnings } from '../cluster/duplicates.ts';
 import { hasDifferentValues, type Source } from '../source.ts';
 import { readStoredObjects, type StoredReadOptions } from './read-stored-objects.ts';
@@ -42,6 +43,7 @@ export function storedEditsSource(clusters: Cluster[], options: StoredSourceOpti
       return {
         searched,
         diagnostics,
+        compareObjects: liveObjectOrder(clusters),
         sortMatches(matches, refOf) {
           const matchesByRef = new Map(matches.map((match) => [refOf(match), match]));
           return {

@@ -31,6 +31,7 @@ export interface AdviceCodes {
   'applier-keeps-key': { key: string; managers: string[] };
   'key-copied-from-owner': { key: string; kind: string; ownerKind: string; isOwnerReadable: boolean };
   'rollback-reverts-edit': { key: string };
-  'pods-restart': NoDetails;
+  /** `isSpreadOverTime` is true with `--batch` or `--qps`. */
+  'pods-restart': { isSpreadOverTime: boolean };
   'crd-dropped-field': { kind: string; path: string };
 }
