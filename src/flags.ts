@@ -296,7 +296,8 @@ export const flagGroups = {
     v: {
       short: 'v',
       value: 'LEVEL',
-      description: 'At level 1 or higher, log each request (without credentials) and show stack traces.',
+      description:
+        'At level 1 or higher, list every object and warning in full, log each request (without credentials) and show stack traces.',
     },
     help: { short: 'h', description: 'Show the help. -h shows only the examples and the flags to know first.' },
     version: { description: 'Show the version.' },

@@ -16,10 +16,9 @@ function parseStep({ language, text }) {
   return { command, output, exitCode: Number(exitCode) };
 }
 
-/** Leaves out what differs between runs: paths, ids, times, ports, and the order of parallel writes. */
+/** Leaves out what differs between runs: ids, times, ports, and the order of parallel writes. */
 function comparableLines(output) {
   return output
-    .replaceAll(/\S+\.jsonl/g, 'JOURNAL')
     .replaceAll(/\b[0-9a-f]{8}\b/g, 'ID')
     .replaceAll(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'TIME')
     .replaceAll(/127\.0\.0\.1:\d+/g, 'SERVER')
