@@ -50,6 +50,8 @@ export async function bundle() {
       minify: { mangle: false, codegen: { removeWhitespace: false } },
       minifyInternalExports: false,
       comments: false,
+      // Node decodes a file several times faster if all of it is ASCII.
+      charset: 'ascii',
     },
   });
   writeExecutables();

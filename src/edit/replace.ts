@@ -86,7 +86,7 @@ function checkGroupReferences(text: string, regex: RegExp, flag: string): void {
     if (isUnknownNumber || isUnknownName || reference.startsWith('${')) {
       throw new UsageError(
         `${flag}: ${reference} refers to no group of the regular expression`,
-        String.raw`Write a group as (…), not \(…\), and refer to it as $1. $& is the whole match, and $$ is a dollar sign.`,
+        'Write a group as (…), not \\(…\\), and refer to it as $1. $& is the whole match, and $$ is a dollar sign.',
       );
     }
   }

@@ -37,10 +37,7 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
       );
     }
     if (Number(groupNumber) > captureGroupsOf(regex).count) {
-      throw new UsageError(
-        `${flag}: ${escapeSequence} refers to no group`,
-        String.raw`Write a group as (…), not \(…\).`,
-      );
+      throw new UsageError(`${flag}: ${escapeSequence} refers to no group`, 'Write a group as (…), not \\(…\\).');
     }
   }
   return withUnicodeFlag(regex);
