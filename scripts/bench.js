@@ -4,6 +4,7 @@ import { buildsSuite } from './bench/builds-suite.js';
 import { clusterSuites } from './bench/cluster-suites.js';
 import { fleetSuite } from './bench/fleet-suite.js';
 import { manifestSuite } from './bench/manifest-suite.js';
+import { smallSuite } from './bench/small-suite.js';
 import { findBinaries } from './lib/binaries.js';
 import { runScript } from './lib/lifetime.js';
 import { installAndBuild } from './lib/setup.js';
@@ -18,7 +19,13 @@ const defaultSizes = {
   overlays: 100,
   runs: 3,
 };
-const suites = { ...clusterSuites, fleet: fleetSuite, manifests: manifestSuite, builds: buildsSuite };
+const suites = {
+  ...clusterSuites,
+  small: smallSuite,
+  fleet: fleetSuite,
+  manifests: manifestSuite,
+  builds: buildsSuite,
+};
 
 await runScript(async () => {
   const { values, positionals } = parseArgs({

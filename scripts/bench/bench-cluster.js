@@ -18,14 +18,15 @@ export async function startBenchCluster(binaries, type, { bytes, rtt }) {
   const collection = `/api/v1/namespaces/${NAMESPACE}/${type}`;
   await api('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE } });
 
-  const loopbackEnv = createWorkspace(path.join(folder, 'loopback'), plane, NAMESPACE);
-  const delayedEnv = createWorkspace(
-    path.join(folder, 'delayed'),
-    { ...plane, server: await startDelayProxy(plane.server, rtt) },
-    NAMESPACE,
-  );
-  // Fills kubectl's discovery cache before any timing, because in daily use that cache is already filled.
-  for (const env of [loopbackEnv, delayedEnv]) await measureCommand(`kubectl get ${type}`, env);
+  /** Each workspace is the HOME of its commands, so kubectl and the plugin keep their caches in it. */
+  async function addWorkspace(name, server = plane.server) {
+    const env = createWorkspace(path.join(folder, name), { ...plane, server }, NAMESPACE);
+    // Fills both discovery caches before any timing, because in daily use they are already filled.
+    await measureCommand(`kubectl get ${type} && kubectl annotate-where ${type}`, env);
+    return env;
+  }
+  const loopbackEnv = await addWorkspace('loopback');
+  const delayedEnv = await addWorkspace('delayed', await startDelayProxy(plane.server, rtt));
 
   const counts = { objects: 0, matches: 0 };
   let ownerNumber = 0;
@@ -39,6 +40,8 @@ export async function startBenchCluster(binaries, type, { bytes, rtt }) {
   return {
     loopbackEnv,
     delayedEnv,
+    addWorkspace,
+    api,
     stop: plane.stop,
     /** Adds objects, with the matching ones spread evenly among them. */
     async addObjects(objects, matches) {

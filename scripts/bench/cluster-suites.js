@@ -7,18 +7,17 @@ import { measureCommand, printTable, runBenchmarks } from './measure.js';
 /** The "floor" is a minimal Node script that does the same job. It shows the lowest possible time. */
 const FLOOR_SCRIPT = fileURLToPath(new URL('floor.js', import.meta.url));
 
-const kubectlQuery = (type, owner) =>
+export const kubectlQuery = (type, owner) =>
   `kubectl get ${type} -o jsonpath="{range .items[?(@.metadata.annotations.owner == '${owner}')]}{.metadata.name}{'\\n'}{end}"`;
 const floorQuery = (owner) => `node '${FLOOR_SCRIPT}' ${owner}`;
 const floorEdit = (from, to) => `${floorQuery(from)} ${to}`;
 const pluginQuery = (owner) => `kubectl annotate-where cm --match owner=${owner}`;
-const pluginEdit = (type) => (from, to) => `kubectl annotate-where ${type} --match owner=${from} --set owner=${to}`;
+export const pluginEdit = (type) => (from, to) =>
+  `kubectl annotate-where ${type} --match owner=${from} --set owner=${to}`;
 const editWithJq = (from, to) =>
   `kubectl get cm -o json | jq '.items |= map(select(.metadata.annotations.owner == "${from}"))' | kubectl annotate --overwrite -f - owner=${to}`;
 const editWithXargs = (from, to) =>
   `${kubectlQuery('cm', from)} | xargs -P8 -n125 sh -c 'kubectl annotate --overwrite cm "$@" owner=${to}' sh`;
-const editWithOneKubectlPerObject = (from, to) =>
-  `${kubectlQuery('svc', from)} | xargs -I {} kubectl annotate --overwrite svc {} owner=${to}`;
 
 export const clusterSuites = {
   async pipelines(sizes, binaries) {
@@ -159,22 +158,6 @@ export const clusterSuites = {
     printTable(`The same edit of ${sizes.matches} of ${sizes.objects} ConfigMaps, loopback`, results, {
       '200 rules ÷ one rule, apart from reading': ratio('200 rules'),
       '100,000 rows ÷ one rule, apart from reading': ratio('100,000 rows'),
-    });
-    await cluster.stop();
-  },
-
-  async small(sizes, binaries) {
-    const cluster = await startBenchCluster(binaries, 'services', sizes);
-    await cluster.addObjects(20, 2);
-    const results = await runBenchmarks(
-      {
-        'one kubectl for each': cluster.editBenchmark(editWithOneKubectlPerObject, cluster.loopbackEnv),
-        plugin: cluster.editBenchmark(pluginEdit('svc'), cluster.loopbackEnv),
-      },
-      sizes.runs * 20,
-    );
-    printTable(`Editing 2 of 20 Services, loopback, ${sizes.runs * 20} runs`, results, {
-      'pipeline ÷ plugin': results['one kubectl for each'].seconds / results.plugin.seconds,
     });
     await cluster.stop();
   },

@@ -38,10 +38,10 @@ export async function runBenchmarks(benchmarks, runs) {
 
 export function printTable(title, results, ratios = {}) {
   console.log(`\n${title}\n\n| | Seconds | Range | MB |\n|---|--:|--:|--:|`);
+  const digits = Object.values(results).every(({ seconds }) => seconds < 2) ? 3 : 2;
   for (const [name, { seconds, fastest, slowest, megabytes }] of Object.entries(results)) {
-    console.log(
-      `| ${name} | ${seconds.toFixed(2)} | ${fastest.toFixed(2)}–${slowest.toFixed(2)} | ${megabytes || ''} |`,
-    );
+    const range = `${fastest.toFixed(digits)}–${slowest.toFixed(digits)}`;
+    console.log(`| ${name} | ${seconds.toFixed(digits)} | ${range} | ${megabytes || ''} |`);
   }
   console.log();
   for (const [name, ratio] of Object.entries(ratios)) console.log(`- ${name}: ${ratio.toFixed(2)}`);
