@@ -54,6 +54,7 @@ await runScript(async () => {
     env: {
       KUBECONFIG: windowsPath(inFolder('kubeconfig')),
       XDG_STATE_HOME: windowsPath(inFolder('my state, @home')),
+      KUBECACHEDIR: windowsPath(inFolder('my cache')),
       PATH: `${windowsPath(inFolder('my tools'))};C:\\windows\\system32`,
       ...env,
     },

@@ -331,7 +331,11 @@ export const flagGroups = {
         'The time limit for each request, such as 10s, or 0 for none. By default, a request fails when the server sends nothing for 30s.',
     },
     'disable-compression': { description: 'Ask for replies without gzip.' },
-    'cache-dir': { value: 'PATH', description: 'Accepted because kubectl has this flag. Nothing is cached.' },
+    'cache-dir': {
+      value: 'PATH',
+      description:
+        'Where to cache the resource types of each cluster. The default is KUBECACHEDIR, or else ~/.kube/cache.',
+    },
   },
 } satisfies Record<string, Record<string, Flag>>;
 

@@ -7,6 +7,7 @@ export function parseConnectionOptions(flags: Flags): ConnectionOptions {
   return {
     kubeconfig: flags.kubeconfig,
     kuberc: flags.kuberc,
+    cacheDir: flags['cache-dir'],
     context: flags.context,
     clusterName: flags.cluster,
     userName: flags.user,

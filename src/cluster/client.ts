@@ -32,6 +32,10 @@ export interface ApiRequest {
   path: string[];
   query?: Record<string, string | number | undefined>;
   accept?: string;
+  /** The ETag of an earlier response. If that response is still current, the request fails with the status 304. */
+  ifNoneMatch?: string;
+  /** Receives the ETag of the successful response. */
+  onEtag?: (etag: string | undefined) => void;
   /** A JSON merge patch. It must include a precondition, because a retry sends the same patch again. */
   patch?: object;
   /** A request that creates or deletes an object. A retry sends it again, so the caller may get a 409 or a 404. */
@@ -58,6 +62,11 @@ export interface ApiClientCallbacks {
   withTerminal: WithTerminal;
 }
 
+interface Exchange {
+  credential: Credential;
+  response: HttpResponse;
+}
+
 /** Sends JSON requests to the API server. It adds the credentials, and retries temporary failures a few times. */
 export class ApiClient {
   readonly connection: Connection;
@@ -67,6 +76,7 @@ export class ApiClient {
   readonly #circuitBreaker = new CircuitBreaker(() => this.#isServerAlive());
   readonly #throttle = new Throttle();
   readonly #typeDeprecationWarnings = new Set<string>();
+  readonly #prefetched = new Map<string, Promise<Exchange>>();
   #hasServerEverAnswered = false;
 
   /** Aborting `signal` stops a credential plugin that is still running. */
@@ -121,9 +131,26 @@ export class ApiClient {
     }
   }
 
+  /**
+   * Sends a GET request early. If `request` is then called with the very same request, this one is its first attempt.
+   * Otherwise the response has no effect, and its warnings are not shown.
+   */
+  prefetch(request: ApiRequest): void {
+    const key = this.#prefetchKey(request);
+    if (methodOf(request) !== 'GET' || this.#prefetched.has(key)) return;
+    const exchange = this.#exchange(request);
+    exchange.catch(() => {});
+    this.#prefetched.set(key, exchange);
+  }
+
+  /** Forgets the prefetched responses that nobody has asked for, so that a later request does not get an old one. */
+  dropPrefetched(): void {
+    this.#prefetched.clear();
+  }
+
   /** Sends a request once. Its outcome has no effect on the retries, the throttle or the login of other requests. */
   async requestOnTheSide(request: ApiRequest): Promise<unknown> {
-    const response = await this.#exchange(request, await this.#credentials.get());
+    const { response } = await this.#exchange(request);
     if (response.status < 200 || response.status >= 300) throw ApiError.fromResponse(response);
     return JSON.parse(response.text);
   }
@@ -132,6 +159,7 @@ export class ApiClient {
     let response = await this.#send(request);
     if (response.shouldResendWithNewCredential) response = await this.#send(request);
     if (response.status < 200 || response.status >= 300) throw ApiError.fromResponse(response);
+    request.onEtag?.(response.headers.etag);
     try {
       return (request.parse ?? JSON.parse)(response.text);
     } catch {
@@ -143,7 +171,8 @@ export class ApiClient {
     }
   }
 
-  async #exchange(request: ApiRequest, credential: Credential): Promise<HttpResponse> {
+  async #exchange(request: ApiRequest): Promise<Exchange> {
+    const credential = await this.#credentials.get();
     const httpRequest = this.#toHttpRequest(request);
     const startedAt = Date.now();
     const log = (result: unknown) =>
@@ -156,12 +185,23 @@ export class ApiClient {
       throw error instanceof RunError ? error : ApiError.fromNetworkError(error, this.connection.server);
     });
     log(response.status);
-    return response;
+    return { credential, response };
+  }
+
+  #takePrefetched(request: ApiRequest): Promise<Exchange> | undefined {
+    if (this.#prefetched.size === 0) return undefined;
+    const key = this.#prefetchKey(request);
+    const exchange = this.#prefetched.get(key);
+    this.#prefetched.delete(key);
+    return exchange;
+  }
+
+  #prefetchKey(request: ApiRequest): string {
+    return JSON.stringify(this.#toHttpRequest(request));
   }
 
   async #send(request: ApiRequest): Promise<HttpResponse & { shouldResendWithNewCredential: boolean }> {
-    const credential = await this.#credentials.get();
-    const response = await this.#exchange(request, credential);
+    const { credential, response } = await (this.#takePrefetched(request) ?? this.#exchange(request));
     this.#hasServerEverAnswered = true;
     this.#reportServerWarnings(request, response);
     const isUnauthorized = response.status === 401;
@@ -186,6 +226,7 @@ export class ApiClient {
     path,
     query = {},
     accept = 'application/json',
+    ifNoneMatch,
     patch,
     send,
     isOptional: optional,
@@ -198,6 +239,7 @@ export class ApiClient {
       method: methodOf({ patch, send }),
       path: `/${path.map(encodeURIComponent).join('/')}${queryString && `?${queryString}`}`,
       accept,
+      ifNoneMatch,
       // A list that is sent as a whole may hold an integer that was read as a bigint.
       body: patch ? stringify(patch) : send && JSON.stringify(send.body),
       timeout: requestTimeoutMs

@@ -1,10 +1,19 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
 import { ApiClient, type ApiClientCallbacks } from './client.ts';
 import type { Connection } from './connection/connection.ts';
-import { type DiscoveredResources, discoverResources } from './discovery.ts';
+import { type DiscoveredResources, discoverResources, joinDiscovered } from './discovery.ts';
+import { DiscoveryCache } from './discovery-cache.ts';
+import { PrefetchingClient } from './prefetching-client.ts';
 import { reviewSelf } from './self-subject-review.ts';
+
+/** A prefetched list does not give the user's name time to arrive before the journal starts, so we wait this long for it. */
+const MAX_WAIT_FOR_USER_MS = 200;
+
+/** The reads that a run is about to do. It must use only the given cluster, and have no effect before a response arrives. */
+type FirstReads = (cluster: Cluster) => Promise<unknown>;
 
 /** A context in a run that names its contexts, for example with `--contexts`. */
 interface NamedContext {
@@ -21,11 +30,12 @@ export class Cluster {
   readonly context?: string;
   readonly isCurrentContext: boolean;
   readonly connection: Connection;
-  readonly client: ApiClient;
   /** Who the cluster says that we are. Absent unless the answer to `askForUser` has arrived. */
   user?: string;
   readonly kubeconfigError?: RunError;
+  #client: ApiClient;
   #wantsUser = false;
+  #userRequest?: Promise<void>;
   readonly note: (line: string) => void;
   #discovery?: Promise<DiscoveredResources>;
 
@@ -41,12 +51,16 @@ export class Cluster {
     this.connection = connection;
     this.kubeconfigError = kubeconfigError;
     this.note = (line) => events.note?.(context === undefined ? line : `context ${context}: ${line}`);
-    this.client = new ApiClient(
+    this.#client = new ApiClient(
       connection,
       context === undefined ? events : callbacksWithContextName(events, context),
       signal,
     );
     if (connection.options.user.token && connection.user.tokenFile) events.warn(warning('token-flag-ignored', {}));
+  }
+
+  get client(): ApiClient {
+    return this.#client;
   }
 
   /** Two contexts with the same address point to the same cluster. Two different addresses may also be one cluster. */
@@ -55,14 +69,46 @@ export class Cluster {
     return JSON.stringify([server, cluster['proxy-url'] || '', cluster['tls-server-name'] || '']);
   }
 
-  /** Lists the cluster's resource types, once. This is always the first request, so it fails if the cluster is unusable. */
-  discover(): Promise<DiscoveredResources> {
-    this.#discovery ??= this.kubeconfigError ? Promise.reject(this.kubeconfigError) : discoverResources(this.client);
+  /**
+   * Lists the cluster's resource types, once. Every use of a cluster begins with this, so it fails if the cluster is
+   * unusable. The result always comes from the server, or is confirmed by it.
+   *
+   * To save a round trip, the cached types are used to guess the requests of `firstReads` and to send them at once.
+   * The caller then does those reads as usual, and gets the early responses where the guess was right.
+   */
+  discover(firstReads?: FirstReads): Promise<DiscoveredResources> {
+    this.#discovery ??= this.kubeconfigError ? Promise.reject(this.kubeconfigError) : this.#askServer(firstReads);
     this.#sendUserRequest();
     return this.#discovery;
   }
 
-  /** Asks who we are, together with the next `discover`. So an unused cluster is not contacted, and nothing waits. */
+  async #askServer(firstReads: FirstReads | undefined): Promise<DiscoveredResources> {
+    const cache = new DiscoveryCache(this.address, this.connection.options.cacheDir);
+    const cached = cache.read();
+    if (cached && firstReads) await this.#prefetch(firstReads, joinDiscovered(cached));
+    try {
+      const answers = await discoverResources(this.client, cached);
+      if (answers.some((answer, index) => answer !== cached?.[index])) cache.write(answers);
+      if (cached && this.#userRequest) await Promise.race([this.#userRequest, sleep(MAX_WAIT_FOR_USER_MS)]);
+      return joinDiscovered(answers);
+    } finally {
+      // The caller makes its first requests in this turn of the event loop.
+      void setImmediate().then(() => this.client.dropPrefetched());
+    }
+  }
+
+  async #prefetch(firstReads: FirstReads, cached: DiscoveredResources): Promise<void> {
+    const events: ApiClientCallbacks = { warn() {}, withTerminal: (use) => use() };
+    const standIn = new Cluster(this.connection, events, AbortSignal.abort(), { context: this.context });
+    standIn.#client = new PrefetchingClient(this.client, events);
+    standIn.#discovery = Promise.resolve(cached);
+    // An error such as "unknown type" may be the fault of the cache. If it is real, the caller will get it again.
+    firstReads(standIn).catch(() => {});
+    // This lets the reads start before discovery does.
+    await setImmediate();
+  }
+
+  /** Asks who we are, together with the next `discover`. So an unused cluster is not contacted. */
   askForUser(): void {
     this.#wantsUser = !this.kubeconfigError;
   }
@@ -70,7 +116,7 @@ export class Cluster {
   #sendUserRequest(): void {
     if (!this.#wantsUser) return;
     this.#wantsUser = false;
-    void reviewSelf(this.client).then((user) => {
+    this.#userRequest = reviewSelf(this.client).then((user) => {
       this.user = user;
     });
   }
@@ -79,9 +125,9 @@ export class Cluster {
    * Connects to the cluster, and returns the error if that fails, so that the run can continue with its other contexts.
    * In a run that does not name its contexts there is no other cluster, so the error is thrown instead.
    */
-  async tryConnect(): Promise<RunError | undefined> {
+  async tryConnect(firstReads?: FirstReads): Promise<RunError | undefined> {
     try {
-      await this.discover();
+      await this.discover(firstReads);
       return undefined;
     } catch (error) {
       if (error instanceof RunError && this.context !== undefined) return error;

@@ -20,6 +20,12 @@ export interface DiscoveredResources {
   unavailableApis: UnavailableApi[];
 }
 
+/** The resource types under either `/api` or `/apis`. */
+export interface DiscoveryAnswer extends DiscoveredResources {
+  /** The server's hash of this answer. Without it, the next run has to download the answer again. */
+  etag?: string;
+}
+
 export interface UnavailableApi {
   apiVersion: string;
   /** The error message from discovery. */
@@ -68,34 +74,49 @@ interface ResourceList {
   >;
 }
 
-/** Asks the server which resource types it has. */
-export async function discoverResources(client: ApiClient): Promise<DiscoveredResources> {
-  const limit = pLimit(MAX_CONCURRENT_REQUESTS);
-  const resultsByPrefix = await Promise.all(
-    ['api', 'apis'].map(async (prefix) => {
-      let root: DiscoveryRoot | null;
-      try {
-        root = await client.request<DiscoveryRoot | null>({ path: [prefix], accept: DISCOVERY_ACCEPT_HEADER });
-      } catch (error) {
-        // The user may connect directly to an extension API server, which does not serve the core group at `/api`.
-        if (prefix !== 'api' || !(error instanceof ApiError) || error.status !== 404) throw error;
-        return [{ resources: [], unavailableApis: [{ apiVersion: 'v1', cause: error.message }] }];
-      }
-      if (!root || !(root.kind?.startsWith('API') || Array.isArray(root.versions ?? root.groups))) {
-        throw new RunError(
-          `${client.connection.server} is not a Kubernetes API server`,
-          'Check --server, or the server in the kubeconfig.',
-        );
-      }
-      if (root.kind === 'APIGroupDiscoveryList') return (root.items ?? []).flatMap(parseAggregatedGroup);
-      return limit.map(legacyApiVersions(root), (apiVersion) => discoverApiVersion(client, apiVersion));
-    }),
-  );
-  const parts = resultsByPrefix.flat();
+/** Asks the server which resource types it has. A cached answer is returned only if the server says that it is current. */
+export function discoverResources(client: ApiClient, cached: DiscoveryAnswer[] = []): Promise<DiscoveryAnswer[]> {
+  return Promise.all(['api', 'apis'].map((prefix, index) => discoverPrefix(client, prefix, cached[index])));
+}
+
+export function joinDiscovered(parts: DiscoveredResources[]): DiscoveredResources {
   return {
     resources: parts.flatMap((part) => part.resources),
     unavailableApis: parts.flatMap((part) => part.unavailableApis),
   };
+}
+
+async function discoverPrefix(client: ApiClient, prefix: string, cached?: DiscoveryAnswer): Promise<DiscoveryAnswer> {
+  let root: DiscoveryRoot | null;
+  let etag: string | undefined;
+  try {
+    root = await client.request<DiscoveryRoot | null>({
+      path: [prefix],
+      accept: DISCOVERY_ACCEPT_HEADER,
+      ifNoneMatch: cached?.etag,
+      onEtag(value) {
+        etag = value;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.status === 304 && cached?.etag) return cached;
+    // The user may connect directly to an extension API server, which does not serve the core group at `/api`.
+    if (prefix !== 'api' || error.status !== 404) throw error;
+    return { resources: [], unavailableApis: [{ apiVersion: 'v1', cause: error.message }] };
+  }
+  if (!root || !(root.kind?.startsWith('API') || Array.isArray(root.versions ?? root.groups))) {
+    throw new RunError(
+      `${client.connection.server} is not a Kubernetes API server`,
+      'Check --server, or the server in the kubeconfig.',
+    );
+  }
+  if (root.kind === 'APIGroupDiscoveryList') {
+    return { ...joinDiscovered((root.items ?? []).flatMap(parseAggregatedGroup)), etag };
+  }
+  // The ETag is left out here, because it does not change when an API version gets a new resource type.
+  const limit = pLimit(MAX_CONCURRENT_REQUESTS);
+  return joinDiscovered(await limit.map(legacyApiVersions(root), (version) => discoverApiVersion(client, version)));
 }
 
 /** The segments of the URL path of an API version, such as `apis`, `apps` and `v1`. */

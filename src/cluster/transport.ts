@@ -20,6 +20,7 @@ export interface HttpRequest {
   /** The escaped URL path, including the query string. */
   path: string;
   accept: string;
+  ifNoneMatch?: string;
   body?: string;
   /** A `total` timeout limits the whole request. An `idle` timeout restarts whenever data arrives. 0 means no timeout. */
   timeout: { ms: number; kind: 'total' | 'idle' };
@@ -52,10 +53,14 @@ export class Transport {
     };
   }
 
-  async send({ method, path, accept, body, timeout }: HttpRequest, credential: Credential): Promise<HttpResponse> {
+  async send(
+    { method, path, accept, ifNoneMatch, body, timeout }: HttpRequest,
+    credential: Credential,
+  ): Promise<HttpResponse> {
     const pool = await this.#poolFor(credential);
     const headers: http.OutgoingHttpHeaders = { accept, ...this.#headers };
     if (credential.authorization) headers.authorization = credential.authorization;
+    if (ifNoneMatch) headers['if-none-match'] = ifNoneMatch;
     if (body !== undefined)
       headers['content-type'] = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     // Node sends the body of a DELETE without saying how long it is.

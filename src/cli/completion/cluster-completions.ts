@@ -67,9 +67,8 @@ export class ClusterCompletions {
     return valuesByKey;
   }
 
-  async #listFirstPages(types: string, needsWholeObjects: boolean): Promise<KubeObject[]> {
-    const cluster = this.#connect();
-    const { resources } = await cluster.discover();
+  async #listFirstPages(types: string, needsWholeObjects: boolean, cluster = this.#connect()): Promise<KubeObject[]> {
+    const { resources } = await cluster.discover((standIn) => this.#listFirstPages(types, needsWholeObjects, standIn));
     const namespace =
       this.#flags?.['all-namespaces'] || this.#flags?.['namespace-selector']
         ? undefined

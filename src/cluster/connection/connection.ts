@@ -10,6 +10,7 @@ const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 export interface ConnectionOptions {
   kubeconfig?: string;
   kuberc?: string;
+  cacheDir?: string;
   context?: string;
   clusterName?: string;
   userName?: string;

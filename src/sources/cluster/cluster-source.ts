@@ -41,7 +41,8 @@ export function clusterSource(
       };
       const scansOrErrors = await Promise.all(
         clusters.map(
-          async (cluster) => (await checkConnection(cluster)) ?? ClusterScan.run(cluster, search, trackAndEmitPage),
+          async (cluster) =>
+            (await checkConnection(cluster, search)) ?? ClusterScan.run(cluster, search, trackAndEmitPage),
         ),
       );
       const scans = scansOrErrors.filter((result) => result instanceof ClusterScan);
@@ -71,8 +72,8 @@ export function clusterSource(
   };
 }
 
-async function checkConnection(cluster: Cluster): Promise<Diagnostic | undefined> {
-  const error = await cluster.tryConnect();
+async function checkConnection(cluster: Cluster, search: ClusterSearchOptions): Promise<Diagnostic | undefined> {
+  const error = await cluster.tryConnect((standIn) => ClusterScan.run(standIn, search, async () => {}));
   if (!error) return undefined;
   return addContextToDiagnostic(
     cluster,

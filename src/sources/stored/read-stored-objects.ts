@@ -25,10 +25,11 @@ type ClusterSourceItem = SourceItem<ClusterWriteTarget>;
 export async function readStoredObjects(
   cluster: Cluster,
   edits: StoredEdit[],
-  { responseFormat: view, selectors, allEdits, concurrency, chunkSize }: StoredReadOptions,
+  options: StoredReadOptions,
   onPage: (page: ClusterSourceItem[]) => Promise<void>,
 ): Promise<{ areAllDeleted: boolean }> {
-  const outage = await cluster.tryConnect();
+  const { responseFormat: view, selectors, allEdits, concurrency, chunkSize } = options;
+  const outage = await cluster.tryConnect((standIn) => readStoredObjects(standIn, edits, options, async () => {}));
   if (outage) {
     const why = reason('stored-object-unreachable', { cause: outage.message });
     await onPage(edits.map((edit) => unreadableItem(edit, why)));
