@@ -91,7 +91,7 @@ const checksByTitle = {
   async 'Give each object a value of its own'(cluster) {
     expect((await cluster.annotations('ing')).front.dashboard).toBe('https://grafana.example.com/d/front');
   },
-  async 'Hand over a Deployment for good'(cluster) {
+  async 'Hand over a Deployment and its ReplicaSets'(cluster) {
     expect(await replicaSetOwners(cluster)).toEqual(['new-team', 'new-team']);
     await cluster.kubectl('rollout undo deploy/web');
     expect(await cluster.owners('deploy')).toEqual({ web: 'new-team' });
