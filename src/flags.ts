@@ -58,7 +58,7 @@ export const flagGroups = {
     'namespace-selector': {
       value: 'SELECTOR',
       repeats: true,
-      description: 'Look in every namespace whose labels fit this label selector, and at no cluster-scoped object.',
+      description: 'Look in every namespace whose labels match this label selector, and at no cluster-scoped object.',
     },
     all: { description: 'Allow an edit with no condition, which changes every object of the given types.' },
     'all-kinds': {

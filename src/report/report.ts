@@ -81,7 +81,7 @@ export class Report {
   /** For `-f` on a kustomize tree. It is no warning, because judging the files may be just what the user wants. */
   suggestBuilds(): void {
     this.#terminal.advise(
-      'Note: -f judges each file alone, without what kustomize adds to it. In its place, -k would judge the builds.',
+      'Note: -f reads each file alone, without what kustomize adds to it. To work on the built objects, use -k.',
     );
   }
 

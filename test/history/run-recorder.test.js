@@ -24,5 +24,5 @@ test('a run with nothing to change keeps a journal only if --journal names one',
     return recorder.finish({ hasChanged: false });
   }
   expect(await savedStateWith({})).toEqual({ is: 'nothing' });
-  expect(await savedStateWith({ file })).toMatchObject({ is: 'journal', file });
+  expect(await savedStateWith({ file })).toMatchObject({ is: 'journal', finishWith: { fileOrId: file } });
 });

@@ -71,11 +71,12 @@ export const adviceMessages: Messages<AdviceCodes> = {
   'unsafe-to-repeat': {
     severity: 'warning',
     meaning: 'Running the same command again would change the object a second time.',
-    action: 'Run the command only once. To finish an interrupted run on a cluster, pass its journal to `--apply-plan`.',
+    action:
+      'Run the command only once. To finish an interrupted run on a cluster, use the `To finish` command that it prints.',
     text: () => 'this edit is not safe to repeat, because a second run would change the result of the first',
     hints: ({ isLive }) => [
       isLive
-        ? 'If the run is interrupted, do not start it again. Finish it by passing its journal to --apply-plan.'
+        ? 'If the run is interrupted, do not start it again. Finish it with --apply-plan and its id, which --history lists.'
         : 'Run it only once on each file.',
     ],
   },

@@ -16,7 +16,7 @@ export const buildsMessages: Messages<BuildsCodes> = {
   },
   'build-empty': {
     severity: 'error',
-    meaning: 'A build printed no Kubernetes object, so there is nothing to judge. Nothing is written.',
+    meaning: 'A build printed no Kubernetes object, so there is nothing to select. Nothing is written.',
     action: 'Check that the build prints manifests on standard output.',
     text: ({ build }) => `the build ${build} printed no Kubernetes object`,
     hints: ({ errorLines }) => errorLines,
@@ -30,7 +30,7 @@ export const buildsMessages: Messages<BuildsCodes> = {
   'built-without-namespace': {
     severity: 'warning',
     meaning:
-      "A built object has no namespace, so it does not fit `-n` or a rule's `namespace`. It fits the rest of the selection.",
+      "A built object has no namespace, so it does not match `-n` or a rule's `namespace`. It matches the rest of the selection.",
     action: 'If the object gets its namespace when it is applied, select it without a namespace.',
     text: () => 'left out, because the build gives no namespace and the selection asks for one',
     hints: () => ['To select such objects, leave out the namespace, and name only the builds that you mean.'],

@@ -106,11 +106,11 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
   'left-in-condition': {
     severity: 'warning',
     meaning:
-      'A key that you select by is in a condition of a policy or a selector. A condition is never edited, because that would change which objects it fits.',
-    action: 'If you change the key or its value, decide what the condition should fit, and edit it by hand.',
+      'A key that you select by is in a condition of a policy or a selector. A condition is never edited, because that would change which objects it matches.',
+    action: 'If you change the key or its value, decide what the condition should match, and edit it by hand.',
     ...leftoverWords(
       'in conditions of policies or selectors',
-      'No flag edits a condition, because that would change which objects it fits. If you change the key or its value, edit those lines by hand.',
+      'No flag edits a condition, because that would change which objects it matches. If you change the key or its value, edit those lines by hand.',
     ),
   },
   'left-in-reference': {

@@ -5,9 +5,9 @@ export const namespacesMessages: Messages<NamespacesCodes> = {
   'no-namespace-selected': {
     severity: 'warning or error',
     meaning:
-      'A namespace selector fits none of the namespaces that the run could look in. This is an error with `--check` if nothing is left to search.',
+      'A namespace selector matches none of the namespaces that the run could look in. This is an error with `--check` if nothing is left to search.',
     action: 'Compare the selector with `kubectl get namespaces --show-labels`, or with the Namespace manifests.',
-    text: ({ selector }) => `no namespace of this run fits the namespace selector ${selector}`,
+    text: ({ selector }) => `no namespace of this run matches the namespace selector ${selector}`,
     hints: () => ['Compare it with the labels of the Namespaces. It does not read their annotations.'],
   },
   'namespace-labels-unreadable': {
@@ -22,10 +22,10 @@ export const namespacesMessages: Messages<NamespacesCodes> = {
   'namespace-labels-unknown': {
     severity: 'warning or error',
     meaning:
-      'A manifest fits the rest of the selection, but it has no namespace, or its Namespace is not among the manifests. It is left out. This is an error with `--check`.',
+      'A manifest matches the rest of the selection, but it has no namespace, or its Namespace is not among the manifests. It is left out. This is an error with `--check`.',
     action: 'Add the Namespace manifest to the input. If a kustomization sets the namespace, use `-k`.',
     text: ({ hasNamespace }) =>
-      `left out, because the namespace selector cannot judge an object ${hasNamespace ? 'whose Namespace is not among the manifests' : 'that has no namespace'}`,
+      `left out, because the namespace selector cannot be checked for an object ${hasNamespace ? 'whose Namespace is not among the manifests' : 'that has no namespace'}`,
     hints: ({ hasNamespace }) => [
       hasNamespace
         ? 'Add the file or the build that has the Namespace.'
@@ -35,9 +35,10 @@ export const namespacesMessages: Messages<NamespacesCodes> = {
   'namespace-labels-ambiguous': {
     severity: 'error',
     meaning:
-      "The manifests define an object's Namespace more than once, and only some of them fit the namespace selector.",
+      "The manifests define an object's Namespace more than once, and only some of them match the namespace selector.",
     action: 'Run the command on the manifests of one environment at a time, or use `-k`.',
-    text: () => 'left out, because the manifests of its Namespace disagree on whether it fits the namespace selector',
+    text: () =>
+      'left out, because the manifests of its Namespace disagree on whether it matches the namespace selector',
     hints: () => ['Run the command on the manifests of one environment at a time, or build them with -k.'],
   },
   'cluster-scoped-left-out': {

@@ -34,7 +34,7 @@ export const nestedMapsMessages: Messages<NestedMapsCodes> = {
     text: (_, count) =>
       `${count === 1 ? 'a condition uses' : `${count} conditions use`} a selected key, and conditions are never edited`,
     hints: () => [
-      'An edit would change which objects the condition fits. Decide whether it should follow, and edit it by hand.',
+      'An edit would change which objects the condition matches. Decide whether it should follow, and edit it by hand.',
     ],
     detail: keyDetail,
     listsAll: true,
@@ -94,9 +94,9 @@ export const nestedMapsMessages: Messages<NestedMapsCodes> = {
   'was-selects-some-maps': {
     severity: 'error',
     meaning:
-      '`--was` fits some maps of an object and not others. An undo takes all maps of an object or none, so the object is left out.',
+      '`--was` matches some maps of an object and not others. An undo takes all maps of an object or none, so the object is left out.',
     action: 'Undo the object without `--was`, or make a new edit for it.',
-    text: () => 'left out, because --was fits only some of the maps that the run changed in it',
+    text: () => 'left out, because --was matches only some of the maps that the run changed in it',
     detail: ({ path }) => `not ${path}`,
   },
 };

@@ -30,7 +30,7 @@ export const patchesMessages: Messages<PatchesCodes> = {
   'patch-not-selected': {
     severity: 'warning',
     meaning: 'A patch was not selected, because whether it matches depends on its base.',
-    action: 'Use `-k`, which judges the built objects. Or edit the patch in a separate run.',
+    action: 'Use `-k`, which looks at the built objects. Or edit the patch in a separate run.',
     text: ({ hasKey }) =>
       hasKey
         ? 'a patch has the key but was not selected, although its base may be selected and edited'

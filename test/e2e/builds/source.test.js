@@ -222,7 +222,7 @@ test('--in-place refuses a kustomization outside the repository', async ({ local
   expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining('is outside it') });
 });
 
-test('-f on a kustomize tree says once that -k would judge the builds', async ({ local }) => {
+test('-f on a kustomize tree suggests -k once', async ({ local }) => {
   writeTree(local);
   local.write('plain/a.yaml', configMap('a', { owner: 'old' }));
   const inTree = await local.run(`-f base -f overlays -R --in-place ${HANDOVER} --warnings-as-errors`);

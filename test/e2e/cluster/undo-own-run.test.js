@@ -173,9 +173,9 @@ test.concurrent.for(['-x', 'last'])(
   async (name, { cluster }) => {
     await cluster.seed(many(2));
     const { stderr } = await cluster.run(`cm ${HANDOVER} --limit 1 --journal=${name}`);
-    for (const purpose of ['finish', 'undo']) {
+    for (const [purpose, owner] of Object.entries({ finish: 'new', undo: 'old' })) {
       expect((await cluster.shell(new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1])).code).toBe(0);
+      expect(await cluster.owners()).toEqual({ 'item-000': owner, 'item-001': owner });
     }
-    expect(await cluster.owners()).toEqual({ 'item-000': 'old', 'item-001': 'new' });
   },
 );

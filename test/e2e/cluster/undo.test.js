@@ -42,7 +42,7 @@ test('--undo last takes the newest run on this server that changed something and
   await cluster.seed({ a: old, b: old });
   expect((await cluster.run('--undo last')).code).toBe(2);
   await cluster.run(`cm a ${HANDOVER}`);
-  await cluster.run(`cm b ${HANDOVER} --journal elsewhere`);
+  const { stderr } = await cluster.run(`cm b ${HANDOVER} --journal elsewhere`);
   await cluster.run(`cm b ${HANDOVER} --journal nothing`);
   await cluster.run('cm a --set x=y --as limited');
   await cluster.proxy();
@@ -51,7 +51,7 @@ test('--undo last takes the newest run on this server that changed something and
 
   expect(await cluster.records('--undo last')).toMatchObject({
     results: { b: 'changed' },
-    stderr: expect.stringContaining(cluster.path('elsewhere')),
+    stderr: expect.stringContaining(`Undoing the run ${/the run (\w+)/.exec(stderr)[1]} `),
   });
   expect((await cluster.records('--undo last')).results).toEqual({ b: 'unchanged' });
   rmSync(cluster.path('elsewhere'));

@@ -97,6 +97,6 @@ test('removing a key from a patch suggests -k, and -o json keeps the null values
   const { stdout, stderr } = await local.run(`-f ${PATCH} --local --remove owner -o json`);
   expect([JSON.parse(stdout).items[0].metadata.annotations, stderr]).toEqual([
     { gone: null },
-    expect.stringContaining('-k would judge the builds'),
+    expect.stringContaining('To work on the built objects, use -k'),
   ]);
 });

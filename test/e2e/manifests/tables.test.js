@@ -28,6 +28,6 @@ test('a table does not treat a key as absent from a kustomize patch, because the
   expect((await local.records('-f o --local --dry-run --table absent.csv')).records).toEqual([]);
   expect(await local.records('-f o --local --dry-run --table split.csv')).toMatchObject({
     results: { a: 'planned' },
-    stderr: expect.stringContaining('-k would judge the builds'),
+    stderr: expect.stringContaining('To work on the built objects, use -k'),
   });
 });
