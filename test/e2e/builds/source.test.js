@@ -226,8 +226,8 @@ test('-f on a kustomize tree suggests -k once', async ({ local }) => {
   writeTree(local);
   local.write('plain/a.yaml', configMap('a', { owner: 'old' }));
   const inTree = await local.run(`-f base -f overlays -R --in-place ${HANDOVER} --warnings-as-errors`);
-  expect([inTree.code, inTree.stderr.match(/ -k /g)]).toEqual([0, [' -k ']]);
-  expect((await local.run(`-f plain --in-place ${HANDOVER}`)).stderr).not.toContain(' -k ');
+  expect([inTree.code, inTree.stderr.match(/use -k/g)]).toEqual([0, ['use -k']]);
+  expect((await local.run(`-f plain --in-place ${HANDOVER}`)).stderr).not.toContain('use -k');
 });
 
 test('-k completes paths', async ({ local }) => {
