@@ -1,9 +1,10 @@
 import { isCopyOfOwnersTemplate, mapsOfObject } from '../model/annotation-maps/object-maps.ts';
 import { describeValuePath } from '../model/annotation-maps/path.ts';
-import { isAnnotationMapName, roleOfMap, type ValuePath } from '../model/annotation-maps/role.ts';
+import { isAnnotationMapName, roleOfMap } from '../model/annotation-maps/role.ts';
 import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { hasPodTemplate, podTemplatePath, readAnnotationsOrLabels } from '../model/field.ts';
 import { getFieldByPath, type KubeObject } from '../model/object.ts';
+import type { ValuePath } from '../model/value-path.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import { type CompiledRule, scopesOfRules } from '../rules/compiled-rule.ts';
 import type { Candidate } from '../rules/evaluator.ts';

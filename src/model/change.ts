@@ -1,10 +1,10 @@
 import { pathOfFirstList } from './annotation-maps/path.ts';
-import type { ValuePath } from './annotation-maps/role.ts';
 import { type FieldKey, fieldPath, isLabels, isNestedField, readAnnotationsOrLabels } from './field.ts';
 import { getFieldByPath, isRecord, type KubeObject, valueOfKey } from './object.ts';
 import { holdsSecretData, REDACTED } from './secrets.ts';
 import { specKey, specPath, specValue } from './spec.ts';
 import { fromKeyValue, jsonTypeOf, type KeyValue, textOfValue, toKeyValue } from './typed-value.ts';
+import type { ValuePath } from './value-path.ts';
 
 /** A key that a field manager owns through server-side apply. The manager loses it when anyone else changes the key. */
 export interface ApplierOwnedKey extends FieldKey {

@@ -1,6 +1,6 @@
 import { parseValuePath } from './annotation-maps/path.ts';
-import type { ValuePath } from './annotation-maps/role.ts';
 import { getFieldByPath, isRecord, type KubeObject, type StringMap } from './object.ts';
+import type { ValuePath } from './value-path.ts';
 
 /** The maps that an edit can change: the annotations and labels of an object, and those of its pod template. */
 export const mapFields = ['annotations', 'labels', 'template.annotations', 'template.labels'] as const;

@@ -5,7 +5,6 @@ import {
   type OpenApiSchema,
   readOpenApiSchemas,
 } from '../cluster/openapi-schemas.ts';
-import type { ValuePath } from '../model/annotation-maps/role.ts';
 import type { Change } from '../model/change.ts';
 import type { SchemaProblem } from '../model/diagnostics/codes/run.ts';
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
@@ -13,6 +12,7 @@ import { isRecord } from '../model/object.ts';
 import { describeServerChangePath } from '../model/server-changes.ts';
 import { specPath } from '../model/spec.ts';
 import { fromKeyValue, jsonTypeOf } from '../model/typed-value.ts';
+import type { ValuePath } from '../model/value-path.ts';
 import { compileRegexTest } from '../select/regex.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { closestSpelling } from '../text/wording.ts';

@@ -3,8 +3,8 @@ import { EditTree } from '../../manifests/edit/edit-tree.ts';
 import { applyTextEdits } from '../../manifests/edit/text-edits.ts';
 import { YamlLocator } from '../../manifests/edit/yaml-locator.ts';
 import { parseDocuments } from '../../manifests/read/documents.ts';
-import { valueAtPath } from '../../manifests/read/yaml-path.ts';
 import { isRecord } from '../../model/object.ts';
+import { valueAtPath } from '../../model/value-path.ts';
 import type { Layer } from '../trace/layer.ts';
 import { LINE_BREAK_COMMENT } from './new-patches.ts';
 

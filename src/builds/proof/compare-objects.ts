@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeValuePath } from '../../model/annotation-maps/path.ts';
-import { isAnnotationMapName, type ValuePath } from '../../model/annotation-maps/role.ts';
+import { isAnnotationMapName } from '../../model/annotation-maps/role.ts';
 import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
+import type { ValuePath } from '../../model/value-path.ts';
 import { groupBy } from '../../util/group-by.ts';
 
 export interface Difference {

@@ -1,11 +1,11 @@
 import { formatJsonPointer } from '../../manifests/nested/json-pointer.ts';
-import { pathStartsWith } from '../../manifests/read/yaml-path.ts';
 import { isAnnotationMapName } from '../../model/annotation-maps/role.ts';
 import { fieldKeyPath } from '../../model/change.ts';
 import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import { toObjectRef } from '../../model/object.ts';
 import { holdsSecretData, isSecret } from '../../model/secrets.ts';
 import { type KeyValue, textOfValue, toKeyValue } from '../../model/typed-value.ts';
+import { pathStartsWith } from '../../model/value-path.ts';
 import type { LayerIndex } from '../placement/layer-index.ts';
 import type { LayerEdit, Placement } from '../placement/place-changes.ts';
 import { patchListOf } from '../placement/wanted-change.ts';

@@ -1,10 +1,10 @@
 import { parseJsonPointer } from '../../manifests/nested/json-pointer.ts';
-import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { isAnnotationMapName } from '../../model/annotation-maps/role.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { fieldPath, hasPodTemplate, isInMetadata, mapFields, podTemplatePath } from '../../model/field.ts';
 import { isRecord, type KubeObject } from '../../model/object.ts';
 import { specPath } from '../../model/spec.ts';
+import { pathStartsWith, type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { Layer, LayerKind, SourcePlace } from './layer.ts';
 import { addEntries, addOperations, type Mark, markerEntries, newMarkId, rewriteAt } from './markers.ts';
 import { isInInnerPart, pathBelow, type SourcePart } from './source-documents.ts';
@@ -24,7 +24,7 @@ export function marksOfMaps(part: SourcePart): Mark[] {
   const document = isDocument ? place : undefined;
   const generators = generatorsIn(part);
 
-  function markMap(path: YamlPath): Mark {
+  function markMap(path: ValuePath): Mark {
     const generator = generators.find((found) => pathStartsWith(path, found.path));
     const kindInKustomization = place.kind === 'common' ? KINDS_IN_KUSTOMIZATION[String(path[0])] : undefined;
     const layer = { ...layerOfMap(part, path), kind: generator?.place.kind ?? kindInKustomization ?? place.kind };
@@ -48,7 +48,7 @@ export function marksOfSpecField(part: SourcePart, specKey: string): Mark[] {
   const { place, value } = part;
   const path = specPath(specKey);
   const name = path.at(-1) as string;
-  const layerAt = (fieldAt: YamlPath) =>
+  const layerAt = (fieldAt: ValuePath) =>
     valueAtPath(value, fieldAt) === undefined ? [] : [layerOfMap(part, fieldAt.slice(0, -1), [name])];
 
   let layers: Layer[] = [];
@@ -68,7 +68,7 @@ export function keysOf({ entries, deletedKeys }: Layer): string[] {
   return [...Object.keys(entries), ...deletedKeys];
 }
 
-export function layerOfMap(part: SourcePart, path: YamlPath, onlyKeys?: string[]): Layer {
+export function layerOfMap(part: SourcePart, path: ValuePath, onlyKeys?: string[]): Layer {
   const map = valueAtPath(part.value, path);
   const place = { ...part.place, nestedPath: pathBelow(part.place, path) };
   if (!isRecord(map)) return { ...place, entries: {}, deletedKeys: [], isAbsent: true };
@@ -89,8 +89,8 @@ function isMapName(name: unknown): boolean {
   return name !== 'matchLabels' && (isAnnotationMapName(name) || name === 'labels' || String(name).endsWith('Labels'));
 }
 
-function pathsOfMaps({ place: { kind }, value }: SourcePart): YamlPath[] {
-  const paths: YamlPath[] = [];
+function pathsOfMaps({ place: { kind }, value }: SourcePart): ValuePath[] {
+  const paths: ValuePath[] = [];
   walkValues(value, (map, path) => {
     // In a chart's values, `annotations:` with nothing after it is a common way to write an empty default.
     if (!isRecord(map) && !(map === null && kind === 'values' && path.length > 0)) return;
@@ -102,7 +102,7 @@ function pathsOfMaps({ place: { kind }, value }: SourcePart): YamlPath[] {
   return paths;
 }
 
-function pathsOfObjectMaps({ place, value }: SourcePart): YamlPath[] {
+function pathsOfObjectMaps({ place, value }: SourcePart): ValuePath[] {
   const object = value as KubeObject;
   // A patch has no containers if it does not change them.
   const hasTemplate =
@@ -111,13 +111,13 @@ function pathsOfObjectMaps({ place, value }: SourcePart): YamlPath[] {
 }
 
 /** In a patch, `null` deletes the map of the base. A marker in its place would keep that map. */
-function isAbsent({ place, value }: SourcePart, path: YamlPath): boolean {
+function isAbsent({ place, value }: SourcePart, path: ValuePath): boolean {
   const values = path.map((_, depth) => valueAtPath(value, path.slice(0, depth + 1)));
   if (place.kind === 'strategic patch' && values.includes(null)) return false;
   return (values.at(-1) ?? null) === null && values.every((found) => typeof (found ?? {}) === 'object');
 }
 
-function generatorsIn({ place, value }: SourcePart): { path: YamlPath; place: SourcePlace }[] {
+function generatorsIn({ place, value }: SourcePart): { path: ValuePath; place: SourcePlace }[] {
   const isConfiguration = /^(ConfigMap|Secret)Generator$/.test(String(valueAtPath(value, ['kind'])));
   const listed = GENERATOR_LISTS.flatMap((name) => {
     const list = valueAtPath(value, [name]);

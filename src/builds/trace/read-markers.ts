@@ -1,13 +1,13 @@
 import { YamlLocator } from '../../manifests/edit/yaml-locator.ts';
 import type { NestedPath } from '../../manifests/nested/nested-path.ts';
 import type { RelatedFile } from '../../manifests/read/related-files.ts';
-import { valueAtPath } from '../../manifests/read/yaml-path.ts';
 import { describeValuePath } from '../../model/annotation-maps/path.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { currentValue, fieldKeyId, fieldKeyPath } from '../../model/change.ts';
 import { type Field, type FieldKey, fieldPath, hasPodTemplate, isInMetadata, mapFields } from '../../model/field.ts';
 import { getFieldByPath, type KubeObject } from '../../model/object.ts';
 import { textOfValue } from '../../model/typed-value.ts';
+import { valueAtPath } from '../../model/value-path.ts';
 import type { Layer, ObjectTrace, SourceLine, SourcePlace } from './layer.ts';
 import { keysOf } from './map-marks.ts';
 import { type Mark, markIdsIn, winnerKey } from './markers.ts';

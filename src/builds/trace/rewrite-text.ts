@@ -3,8 +3,8 @@ import { isSafeAsUnquotedYaml, parseYaml, YAML_NULL_PATTERN } from '../../format
 import { parseEmbeddedDocuments } from '../../manifests/nested/embedded.ts';
 import type { NestedPath } from '../../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../../manifests/read/documents.ts';
-import { valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { isRecord } from '../../model/object.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import { groupBy } from '../../util/group-by.ts';
 
 /** A change to a document in the private copy. Here every path of `nestedPath` starts with the index of a document. */
@@ -80,7 +80,7 @@ function rewriteValue(parsed: unknown, rewrites: Rewrite[]): unknown {
   return Array.isArray(value) ? value.flat() : value;
 }
 
-function changeAt(value: unknown, [segment, ...rest]: YamlPath, change: Rewrite['change']): unknown {
+function changeAt(value: unknown, [segment, ...rest]: ValuePath, change: Rewrite['change']): unknown {
   if (segment === undefined) return change(value);
   const parent = isRecord(value) || Array.isArray(value) ? value : {};
   const key = keyAsTyped(parent, segment);

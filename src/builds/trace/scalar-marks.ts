@@ -1,4 +1,4 @@
-import type { YamlPath } from '../../manifests/read/yaml-path.ts';
+import type { ValuePath } from '../../model/value-path.ts';
 import { layerOfMap } from './map-marks.ts';
 import { type Mark, newMarkId, rewriteAt } from './markers.ts';
 import { isInInnerPart, pathBelow, type SourcePart } from './source-documents.ts';
@@ -6,7 +6,7 @@ import { isInInnerPart, pathBelow, type SourcePart } from './source-documents.ts
 /** Each scalar in a map that is typed as `text` gets its ID as a suffix, which shows where the build copies it to. */
 export function marksOfScalars(part: SourcePart, text: string): Mark[] {
   const marks: Mark[] = [];
-  function walk(value: unknown, path: YamlPath): void {
+  function walk(value: unknown, path: ValuePath): void {
     if (typeof value === 'object') {
       const children = Array.isArray(value) ? value.entries() : Object.entries(value ?? {});
       for (const [key, child] of children) walk(child, [...path, key]);

@@ -4,10 +4,10 @@ import type { NestedPath } from '../../manifests/nested/nested-path.ts';
 import type { SourceDocument } from '../../manifests/read/documents.ts';
 import { isUnrenderedTemplate, manifestsIn } from '../../manifests/read/manifest.ts';
 import type { RelatedFile } from '../../manifests/read/related-files.ts';
-import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { getFieldByPath, isRecord } from '../../model/object.ts';
 import { textOfValue, toKeyValue } from '../../model/typed-value.ts';
+import { pathStartsWith, type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { LayerKind, SourcePlace } from './layer.ts';
 import { keyAsTyped } from './rewrite-text.ts';
 
@@ -20,9 +20,9 @@ export interface SourcePart {
   place: SourcePlace;
   value: unknown;
   /** The paths in `value` that are parts of their own. */
-  innerParts?: YamlPath[];
+  innerParts?: ValuePath[];
   /** The scalar at a path in `value`, as it is typed: `1.10` and not `1.1`. */
-  textAt: (path: YamlPath) => string;
+  textAt: (path: ValuePath) => string;
 }
 
 const INLINE_PATCH_LISTS = new Set<unknown>(['patchesStrategicMerge', 'paths', 'patches']);
@@ -33,7 +33,7 @@ export function partsOfFile(file: RelatedFile, role: FileRole): SourcePart[] {
 }
 
 /** The nested path of a value inside a place. */
-export function pathBelow({ nestedPath }: Pick<SourcePlace, 'nestedPath'>, path: YamlPath): NestedPath {
+export function pathBelow({ nestedPath }: Pick<SourcePlace, 'nestedPath'>, path: ValuePath): NestedPath {
   return nestedPath.with(-1, [...(nestedPath.at(-1) ?? []), ...path]);
 }
 
@@ -41,7 +41,7 @@ function partsOfDocument(top: Omit<SourcePlace, 'kind'>, document: SourceDocumen
   const { value } = document;
   if (typeof value !== 'object' || value === null || isUnrenderedTemplate(document)) return [];
   let asText: unknown;
-  const partAt = (kind: LayerKind, start: YamlPath = []): SourcePart => ({
+  const partAt = (kind: LayerKind, start: ValuePath = []): SourcePart => ({
     place: { ...top, kind, nestedPath: pathBelow(top, start) },
     value: valueAtPath(value, start),
     textAt(path) {
@@ -81,8 +81,8 @@ function partsInStrings(top: Omit<SourcePlace, 'kind'>, configuration: unknown):
 }
 
 /** Many charts print a list of whole objects from their values, such as `extraObjects`. */
-function pathsOfListedObjects(values: unknown): YamlPath[] {
-  const paths: YamlPath[] = [];
+function pathsOfListedObjects(values: unknown): ValuePath[] {
+  const paths: ValuePath[] = [];
   walkValues(values, (item, path) => {
     const isObject = isRecord(item) && typeof item.kind === 'string' && 'apiVersion' in item && isRecord(item.metadata);
     const isInFound = paths.some((found) => pathStartsWith(path, found));
@@ -91,7 +91,7 @@ function pathsOfListedObjects(values: unknown): YamlPath[] {
   return paths;
 }
 
-export function isInInnerPart({ innerParts = [] }: SourcePart, path: YamlPath): boolean {
+export function isInInnerPart({ innerParts = [] }: SourcePart, path: ValuePath): boolean {
   return innerParts.some((inner) => pathStartsWith(path, inner));
 }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isAlias, isMap, isSeq, type Node, type ParsedNode } from 'yaml';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import type { EditTree } from './edit-tree.ts';
 import { mergedNodes } from './find-node.ts';
 import { keyOfEntry, MERGE_KEY, type YamlMapEntry } from './syntax-nodes.ts';
@@ -13,7 +13,7 @@ const ANCHOR_DEFINITION_KEY = /^(x-|[._])/;
 interface AnchorUse {
   target: Node | undefined;
   /** The path of the alias, or of the map that merges it. */
-  path: YamlPath;
+  path: ValuePath;
   isMerge: boolean;
 }
 
@@ -53,7 +53,7 @@ function sourceOf(edit: EditTree | undefined): string | undefined {
   return edit?.renamedFrom ?? edit?.copiedFrom;
 }
 
-function usesIn(tree: SyntaxTree, node: ParsedNode | null, path: YamlPath, isMerge: boolean): AnchorUse[] {
+function usesIn(tree: SyntaxTree, node: ParsedNode | null, path: ValuePath, isMerge: boolean): AnchorUse[] {
   if (isAlias(node)) return [{ target: tree.aliasTargets.get(node), path, isMerge }];
   if (isSeq<ParsedNode>(node)) return node.items.flatMap((item, index) => usesIn(tree, item, [...path, index], false));
   return (isMap(node) ? (node.items as YamlMapEntry[]) : []).flatMap((entry) =>

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { YamlError } from '../../formats/yaml.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { editAnchorDefinitions } from './anchor-definitions.ts';
 import { textEditsForTree } from './edit-nodes.ts';
 import { type EditTree, hasEntries, valueAfter } from './edit-tree.ts';
@@ -35,7 +35,7 @@ export function textEditsForDocument(source: SourceDocument, root: EditTree, con
 /** The smallest fragments that hold all the edits of a value, or `undefined` if the edits need the text around it. */
 function fragmentsToEdit(
   source: SourceDocument,
-  path: YamlPath,
+  path: ValuePath,
   before: unknown,
   edit: EditTree,
 ): YamlFragment[] | undefined {

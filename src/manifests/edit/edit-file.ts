@@ -1,10 +1,10 @@
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
 import { isTrimmedString } from '../nested/open-block.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { breaksSopsSignature, type SopsMetadata, sopsMetadataOf } from '../read/sops.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { textEditsForDocument } from './edit-document.ts';
 import { addOperationEdits } from './edit-json-patch.ts';
 import { addMapEdit, EditTree, valueAfter } from './edit-tree.ts';
@@ -17,7 +17,7 @@ export interface EditedText {
   text: string;
   failures: Map<FileEdit, Reason>;
   /** Makes the same edits in a copy of `value`, which stands at `path` of a document. */
-  editedValue: (source: SourceDocument, path: YamlPath, value: unknown) => unknown;
+  editedValue: (source: SourceDocument, path: ValuePath, value: unknown) => unknown;
 }
 
 export interface EditFileOptions {
@@ -76,7 +76,7 @@ export function editFile(
 function buildEditTree(
   source: SourceDocument,
   edits: LocatedEdit[],
-  stringPath: YamlPath,
+  stringPath: ValuePath,
   locator: YamlLocator,
   refuse: Refuse,
 ): EditTree {
@@ -114,7 +114,7 @@ function buildEditTree(
   return root;
 }
 
-function isEntryOfPatches(stringPath: YamlPath): boolean {
+function isEntryOfPatches(stringPath: ValuePath): boolean {
   return stringPath.at(-3) === 'patches';
 }
 
@@ -125,7 +125,7 @@ function hasNoOperation(patch: string, locator: YamlLocator): boolean {
 }
 
 /** Edits the YAML inside a string, and returns the new string. */
-function editString(value: unknown, path: YamlPath, edits: LocatedEdit[], outer: YamlLocator, refuse: Refuse): string {
+function editString(value: unknown, path: ValuePath, edits: LocatedEdit[], outer: YamlLocator, refuse: Refuse): string {
   const { text, documents, locator, unmask } = outer.embeddedYamlOf(String(value ?? ''));
   const textEdits = [...groupBy(edits, ({ nestedPath }) => nestedPath[1]?.[0])].flatMap(([index, group]) => {
     const source = typeof (value ?? '') === 'string' && documents[index as number];

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, visit, type YAMLMap, type YAMLSeq } from 'yaml';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
-import { valueAtPath } from '../read/yaml-path.ts';
+import { valueAtPath } from '../../model/value-path.ts';
 import { changeAt, EditTree, hasEntries, type ValueChange, valueAfter } from './edit-tree.ts';
 import type { Refuse } from './file-edit.ts';
 import { findNodeInMap, mergedNodes } from './find-node.ts';

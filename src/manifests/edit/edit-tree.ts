@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { FileEdit, MapEdit } from './file-edit.ts';
 
 /**
@@ -34,11 +34,11 @@ export class EditTree {
   }
 
   /** The tree at the path. It is created if it does not exist. */
-  at(path: YamlPath): EditTree {
+  at(path: ValuePath): EditTree {
     return path.reduce((tree: EditTree, key) => tree.children?.get(key) ?? tree.set(key, new EditTree()), this);
   }
 
-  find(path: YamlPath): EditTree | undefined {
+  find(path: ValuePath): EditTree | undefined {
     return path.reduce((tree: EditTree | undefined, key) => tree?.children?.get(key), this);
   }
 
@@ -95,7 +95,7 @@ export function hasEntries(value: unknown): value is Record<string, unknown> {
 export function addMapEdit(
   root: EditTree,
   document: unknown,
-  path: YamlPath,
+  path: ValuePath,
   edit: MapEdit,
   owner: FileEdit,
 ): Reason | undefined {

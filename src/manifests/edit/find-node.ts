@@ -1,6 +1,6 @@
 import { isAlias, isMap, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
+import type { ValuePath } from '../../model/value-path.ts';
 import { groupBy } from '../../util/group-by.ts';
-import type { YamlPath } from '../read/yaml-path.ts';
 import { keyOfEntry, MERGE_KEY, type YamlMapEntry } from './syntax-nodes.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
 
@@ -13,7 +13,7 @@ export interface ResolvedYamlNode {
 
 const entriesByKeyOfMaps = new WeakMap<YAMLMap, Map<string, YamlMapEntry[]>>();
 
-export function findNodeAtPath(tree: SyntaxTree, path: YamlPath): ResolvedYamlNode | undefined {
+export function findNodeAtPath(tree: SyntaxTree, path: ValuePath): ResolvedYamlNode | undefined {
   let found: ResolvedYamlNode | undefined = { node: tree.document.contents };
   for (const segment of path.slice(tree.rootPath.length)) {
     const parent: ParsedNode | null | undefined = found?.node;

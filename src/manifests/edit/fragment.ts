@@ -1,8 +1,8 @@
 import { parseYaml } from '../../formats/yaml.ts';
 import { isRecord } from '../../model/object.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import type { MapSpan } from '../read/outline.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { applyTextEdits, shiftTextEdits, type TextEdit } from './text-edits.ts';
 import { indentBefore, lineBreakAt, matchAtPosition, startOfLine, startOfNextLine } from './text-positions.ts';
 
@@ -12,7 +12,7 @@ import { indentBefore, lineBreakAt, matchAtPosition, startOfLine, startOfNextLin
  */
 export interface YamlFragment {
   /** The path to the entry's value. It is empty for the whole document. */
-  path: YamlPath;
+  path: ValuePath;
   start: number;
   end: number;
   /** With `prefix` before it and `suffix` after it, the entry is a valid one-entry map with its original indentation. */
@@ -26,12 +26,12 @@ const OPENING_BRACE = /(?:\s|#.*\r?\n)*\{/y;
 const JSON_START = /(?:\s|#.*\r?\n|---)*\{(?:\s|#.*\r?\n)*"/y;
 
 /** The smallest fragment whose value is a map and contains the path. */
-export function smallestFragmentAround(source: SourceDocument, path: YamlPath): YamlFragment {
+export function smallestFragmentAround(source: SourceDocument, path: ValuePath): YamlFragment {
   return fragmentAt(source, path) ?? smallestFragmentAround(source, path.slice(0, -1));
 }
 
 /** The fragment whose value is at the path, if that value can be parsed alone. */
-export function fragmentAt({ text, value, outline }: SourceDocument, path: YamlPath): YamlFragment | undefined {
+export function fragmentAt({ text, value, outline }: SourceDocument, path: ValuePath): YamlFragment | undefined {
   if (path.length === 0) return { path, start: 0, end: text.length, prefix: '', suffix: '' };
   if (!outline.canParseEntriesAlone || !isRecord(value) || typeof path.at(-1) !== 'string') return undefined;
   const parentSpan = outline.spans.get(valueAtPath(value, path.slice(0, -1)));

@@ -1,6 +1,6 @@
 import { type Alias, type Document, type Node, parseDocument, visit } from 'yaml';
+import type { ValuePath } from '../../model/value-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import type { YamlPath } from '../read/yaml-path.ts';
 import { fragmentText, type YamlFragment } from './fragment.ts';
 import { matchAtPosition } from './text-positions.ts';
 
@@ -12,7 +12,7 @@ export interface SyntaxTree {
   /** Add this to the position of a node to get its position in the whole document. */
   offset: number;
   /** The path of the tree's top node in the whole document. */
-  rootPath: YamlPath;
+  rootPath: ValuePath;
   aliasTargets: Map<Alias, Node>;
 }
 

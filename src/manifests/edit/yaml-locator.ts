@@ -1,10 +1,10 @@
 import { isScalar } from 'yaml';
+import { valueAtPath } from '../../model/value-path.ts';
 import type { AnnotationMap } from '../nested/annotation-maps.ts';
 import { type EmbeddedYaml, parseEmbeddedYaml } from '../nested/embedded.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { keyPosition, lineFinder } from '../read/lines.ts';
-import { valueAtPath } from '../read/yaml-path.ts';
 import { findNodeAtPath } from './find-node.ts';
 import { smallestFragmentAround, type YamlFragment } from './fragment.ts';
 import { parseSyntaxTree, type SyntaxTree } from './syntax-tree.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { MapOwner } from '../nested/map-owner.ts';
 import { folderAndParents } from '../read/files.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 
 /** Where a map is in the values of a Helm chart. */
 export interface ValuesLocation {
@@ -49,7 +49,7 @@ function isTopOfValues({ kind, path: ownerPath }: MapOwner, depth: number): bool
 }
 
 /** The path of the chart in its Git repository, if the values are for such a chart. */
-function chartPathOf({ value }: MapOwner, valuesPath: YamlPath): string | undefined {
+function chartPathOf({ value }: MapOwner, valuesPath: ValuePath): string | undefined {
   const isFromGit = valueAtPath(value, ['spec', 'chart', 'spec', 'sourceRef', 'kind']) === 'GitRepository';
   const chartPath =
     valuesPath.at(-2) === 'helm'

@@ -1,11 +1,11 @@
 import { getFieldByPath } from '../../model/object.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import { YamlLocator } from '../edit/yaml-locator.ts';
 import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import { parseJsonPointer } from '../nested/json-pointer.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { type RelatedFile, readRelatedFile } from '../read/related-files.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { type Kustomization, realFileIn, stringsListedUnder } from './kustomization-graph.ts';
 
 /** One patch, inline or in a file, with the target that its list gives it. */
@@ -38,7 +38,7 @@ type TextFile = Pick<RelatedFile, 'path' | 'text'>;
 export async function readListedPatches({ file, folder, value }: Kustomization): Promise<ListedPatch[]> {
   const patches: ListedPatch[] = [];
 
-  async function addEntry(listedIn: RelatedFile, source: SourceDocument, entryPath: YamlPath, runsLast: boolean) {
+  async function addEntry(listedIn: RelatedFile, source: SourceDocument, entryPath: ValuePath, runsLast: boolean) {
     const entry = valueAtPath(source.value, entryPath);
     const patchPath = realFileIn(folder, entry);
     if (!patchPath) return patches.push(inlinePatchAt(listedIn, source, entryPath, runsLast));
@@ -66,7 +66,7 @@ export async function readListedPatches({ file, folder, value }: Kustomization):
 /** The inline patches of a Flux Kustomization, or of an Argo CD Application or ApplicationSet. */
 export function deploymentToolPatchesIn(file: TextFile, source: SourceDocument): ListedPatch[] {
   const apiVersion = String(getFieldByPath(source.value, ['apiVersion']));
-  let lists: YamlPath[] = [];
+  let lists: ValuePath[] = [];
   if (apiVersion.startsWith('kustomize.toolkit.fluxcd.io/')) lists = [['spec', 'patches']];
   if (apiVersion.startsWith('argoproj.io/')) {
     lists = [['spec'], ['spec', 'template', 'spec']]
@@ -76,12 +76,12 @@ export function deploymentToolPatchesIn(file: TextFile, source: SourceDocument):
   return lists.flatMap((list) => pathsOfItems(source, list)).map((entry) => inlinePatchAt(file, source, entry, false));
 }
 
-function pathsOfItems(source: SourceDocument, listPath: YamlPath): YamlPath[] {
+function pathsOfItems(source: SourceDocument, listPath: ValuePath): ValuePath[] {
   const list = valueAtPath(source.value, listPath);
   return Array.isArray(list) ? list.map((_, index) => [...listPath, index]) : [];
 }
 
-function inlinePatchAt(file: TextFile, source: SourceDocument, entryPath: YamlPath, runsLast: boolean): ListedPatch {
+function inlinePatchAt(file: TextFile, source: SourceDocument, entryPath: ValuePath, runsLast: boolean): ListedPatch {
   const textPath = [[...entryPath, 'patch'], [...entryPath, 'jsonOp'], entryPath].find(
     (candidate) => typeof valueAtPath(source.value, candidate) === 'string',
   );

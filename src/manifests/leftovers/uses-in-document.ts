@@ -1,11 +1,11 @@
 import { LAST_APPLIED } from '../../model/keys.ts';
 import { getFieldByPath, isRecord } from '../../model/object.ts';
+import type { ValuePath } from '../../model/value-path.ts';
 import { type AnnotationMap, annotationMapsIn, isEmbeddedYamlPath } from '../nested/annotation-maps.ts';
 import { parseEmbeddedDocuments } from '../nested/embedded.ts';
 import type { NestedPath } from '../nested/nested-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { isUnrenderedTemplate } from '../read/manifest.ts';
-import type { YamlPath } from '../read/yaml-path.ts';
 import { type KeyMention, markersIn, withMarkers, withoutMarkers } from './mentions.ts';
 import { annotationUseInText, isNonAnnotationField, isPlainWord, isUnknownValue } from './uses-in-text.ts';
 
@@ -99,7 +99,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     }
   }
 
-  function addUsesInString(markedText: string, parent: unknown, outerRoute: NestedPath, path: YamlPath): void {
+  function addUsesInString(markedText: string, parent: unknown, outerRoute: NestedPath, path: ValuePath): void {
     const route = [...outerRoute, path];
     const patchOperation = maps.get(mapId([...outerRoute, path.slice(0, -1)], String(path.at(-1))));
     if (patchOperation) addUsesInMap(markedText, patchOperation);
@@ -120,7 +120,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     }
   }
 
-  function visit(value: unknown, parent: unknown, outerRoute: NestedPath, path: YamlPath): void {
+  function visit(value: unknown, parent: unknown, outerRoute: NestedPath, path: ValuePath): void {
     if (typeof value === 'string' && markersIn(value).length > 0) addUsesInString(value, parent, outerRoute, path);
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) visit(item, value, outerRoute, [...path, index]);

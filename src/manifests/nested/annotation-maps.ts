@@ -3,9 +3,9 @@ import { parseYaml } from '../../formats/yaml.ts';
 import { isAnnotationMapName, type MapRole, roleOfMap, roleOfPatchedMap } from '../../model/annotation-maps/role.ts';
 import { walkValues } from '../../model/annotation-maps/walk.ts';
 import { isRecord, type StringMap } from '../../model/object.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { isUnrenderedTemplate } from '../read/manifest.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { parseEmbeddedYaml } from './embedded.ts';
 import { parseJsonPointer } from './json-pointer.ts';
 import type { NestedPath } from './nested-path.ts';
@@ -48,7 +48,7 @@ export function annotationMapsIn(source: DocumentContent): AnnotationMap[] {
 /** For YAML in a string, `nestedPathTo` adds the way to that string, and `unmask` restores its template expressions. */
 function findMaps(
   source: DocumentContent,
-  nestedPathTo: (path: YamlPath) => NestedPath,
+  nestedPathTo: (path: ValuePath) => NestedPath,
   unmask: (text: string) => string,
 ): AnnotationMap[] {
   // Without its first letter, the word matches both `annotations` and names such as `podAnnotations`.
@@ -57,13 +57,18 @@ function findMaps(
   let documentWithStringValues: unknown;
 
   /** A number or a boolean is read again as text, so that `1.10` does not become `1.1`. */
-  function valueAsWritten(value: unknown, path: YamlPath): string {
+  function valueAsWritten(value: unknown, path: ValuePath): string {
     if (typeof value === 'string') return value;
     documentWithStringValues ??= parseYaml(source.text, { asText: true });
     return valueAsText(valueAtPath(documentWithStringValues, path) ?? value);
   }
 
-  function addMap(map: Record<string, unknown>, path: YamlPath, role: MapRole, jsonPatchField?: 'path' | 'from'): void {
+  function addMap(
+    map: Record<string, unknown>,
+    path: ValuePath,
+    role: MapRole,
+    jsonPatchField?: 'path' | 'from',
+  ): void {
     const keys = Object.keys(map);
     const entries = keys
       .filter((key) => map[key] !== null)
@@ -78,7 +83,7 @@ function findMaps(
     });
   }
 
-  function addJsonPatchOperation(operation: Record<string, unknown>, path: YamlPath): void {
+  function addJsonPatchOperation(operation: Record<string, unknown>, path: ValuePath): void {
     for (const pointerField of ['path', 'from'] as const) {
       const keys = parseJsonPointer(operation[pointerField]);
       const value = pointerField === 'path' ? (operation.value ?? null) : null;
@@ -90,7 +95,7 @@ function findMaps(
     }
   }
 
-  function addMapsInString(text: string, path: YamlPath): void {
+  function addMapsInString(text: string, path: ValuePath): void {
     const embedded = parseEmbeddedYaml(text);
     const pathToString = nestedPathTo([...path]);
     const unmaskBoth = (part: string) => unmask(embedded.unmask(part));
@@ -111,7 +116,7 @@ function findMaps(
 }
 
 /** Whether a string at this path contains YAML: an inline patch of kustomize, Flux or Argo CD, or Argo CD's Helm values. */
-export function isEmbeddedYamlPath(path: YamlPath): boolean {
+export function isEmbeddedYamlPath(path: ValuePath): boolean {
   const [parent, key] = [path.at(-2), path.at(-1)];
   return INLINE_PATCH_FIELDS.has(key) || INLINE_LISTS.has(parent) || (parent === 'helm' && key === 'values');
 }

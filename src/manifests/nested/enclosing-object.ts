@@ -1,6 +1,6 @@
 import { readAnnotationsOrLabels } from '../../model/field.ts';
+import { pathStartsWith } from '../../model/value-path.ts';
 import type { Manifest } from '../read/manifest.ts';
-import { pathStartsWith } from '../read/yaml-path.ts';
 import type { AnnotationMap } from './annotation-maps.ts';
 
 /** The Kubernetes object that contains the annotation map. A map in a Helm values file, for example, has none. */

@@ -1,6 +1,6 @@
 import { getFieldByPath, isRecord } from '../../model/object.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
 import { parseEmbeddedDocuments } from './embedded.ts';
 import { parseJsonPointer } from './json-pointer.ts';
 import type { NestedPath } from './nested-path.ts';
@@ -13,7 +13,7 @@ export interface MapOwner {
   /** The object, the document or the body of the patch. Absent for a JSON patch. */
   value?: unknown;
   /** The path from the owner to the map. It goes on through a string that holds YAML. */
-  path: YamlPath;
+  path: ValuePath;
   isPatch: boolean;
 }
 

@@ -1,10 +1,10 @@
 import { parseYaml, YamlError } from '../../formats/yaml.ts';
-import { valueAtPath, type YamlPath } from '../read/yaml-path.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 
 const END_MARKER = '\uE000';
 
 /** Whether the white space at the end of a string is removed before it is parsed, as kustomize does with a `patch`. */
-export function isTrimmedString(path: YamlPath): boolean {
+export function isTrimmedString(path: ValuePath): boolean {
   return path.at(-1) === 'patch';
 }
 
@@ -12,7 +12,7 @@ export function isTrimmedString(path: YamlPath): boolean {
  * A `|` or `>` block is open if it ends the text and no line break follows it. To kustomize and Helm, its value then has
  * no final line break, and any line after it would give it one. This returns the path of such a block.
  */
-export function findOpenBlock(text: string, isTrimmed: boolean): YamlPath | undefined {
+export function findOpenBlock(text: string, isTrimmed: boolean): ValuePath | undefined {
   if ((!isTrimmed && text.endsWith('\n')) || !/[|>][+\d]*[ \t]*[#\r\n]/.test(text)) return undefined;
   // js-yaml always adds the line break. So it reads one after a marker at the end of the text only in such a block.
   return pathOfMarker(parseAsTextIfValid(text.trimEnd() + END_MARKER));
@@ -37,7 +37,7 @@ export function parseAsTextIfValid(text: string): unknown {
   }
 }
 
-function pathOfMarker(value: unknown): YamlPath | undefined {
+function pathOfMarker(value: unknown): ValuePath | undefined {
   if (typeof value === 'string') return value.endsWith(`${END_MARKER}\n`) ? [] : undefined;
   for (const [key, child] of Object.entries(value ?? {})) {
     const path = pathOfMarker(child);

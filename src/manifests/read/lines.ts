@@ -1,5 +1,5 @@
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { SourceDocument } from './documents.ts';
-import { valueAtPath, type YamlPath } from './yaml-path.ts';
 
 /** Returns a function that gives the line of a position in the text. Lines count from 1. */
 export function lineFinder(text: string): (position: number) => number {
@@ -22,7 +22,7 @@ export function lineFinder(text: string): (position: number) => number {
 }
 
 /** The position of a path's last key in the document. It is `undefined` if only a syntax tree could find the key. */
-export function keyPosition({ text, value, outline }: SourceDocument, path: YamlPath): number | undefined {
+export function keyPosition({ text, value, outline }: SourceDocument, path: ValuePath): number | undefined {
   const key = path.at(-1);
   const parent = outline.spans.get(valueAtPath(value, path.slice(0, -1)));
   if (typeof key !== 'string' || !parent) return undefined;

@@ -10,14 +10,14 @@ import {
   type ObjectRef,
   toObjectRef,
 } from '../../model/object.ts';
+import type { ValuePath } from '../../model/value-path.ts';
 import type { SourceDocument } from './documents.ts';
-import type { YamlPath } from './yaml-path.ts';
 
 /** A Kubernetes object in a document. */
 export interface Manifest {
   object: KubeObject;
   /** The path to the object. It is empty for a whole document, and like `['items', 0]` for an item of a List. */
-  path: YamlPath;
+  path: ValuePath;
   /** The annotations and labels whose YAML values are not strings. In `object` they are converted to strings. */
   nonStringEntries: { field: Field; key: string; value: unknown }[];
   /** True for a kustomize patch. There `null` deletes a key, so `object` keeps its `null` values. */
@@ -56,7 +56,7 @@ export function manifestRef(object: KubeObject, file?: string): ObjectRef {
   });
 }
 
-function objectsIn(value: unknown, path: YamlPath): Pick<Manifest, 'object' | 'path'>[] {
+function objectsIn(value: unknown, path: ValuePath): Pick<Manifest, 'object' | 'path'>[] {
   if (!isRecord(value)) return [];
   const { apiVersion, kind, items, metadata } = value;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return [];

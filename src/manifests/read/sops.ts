@@ -1,9 +1,9 @@
 import { mapFields, readAnnotationsOrLabels } from '../../model/field.ts';
 import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
+import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import { compileRegex } from '../../select/regex.ts';
 import { UsageError } from '../../util/errors.ts';
 import type { SourceDocument } from './documents.ts';
-import { valueAtPath, type YamlPath } from './yaml-path.ts';
 
 /** The `sops` entry of an encrypted file. It has a signature (MAC) that covers every document of the file. */
 export type SopsMetadata = Record<string, unknown>;
@@ -19,7 +19,12 @@ export function sopsMetadataOf(documents: SourceDocument[]): SopsMetadata | unde
  * Whether SOPS would refuse to decrypt the file after the value at `path` of a document is removed or replaced.
  * SOPS also signs the values that it does not encrypt, unless `mac_only_encrypted` is set.
  */
-export function breaksSopsSignature(seal: SopsMetadata, document: unknown, path: YamlPath, newValue: unknown): boolean {
+export function breaksSopsSignature(
+  seal: SopsMetadata,
+  document: unknown,
+  path: ValuePath,
+  newValue: unknown,
+): boolean {
   if (seal.mac_only_encrypted !== true || seal.encrypted_comment_regex || seal.unencrypted_comment_regex) return true;
   if (isCiphertext(valueAtPath(document, path)) || String(newValue).includes('ENC[')) return true;
   const keys = path.filter((segment) => typeof segment === 'string');

@@ -1,4 +1,4 @@
-import type { ValuePath } from './role.ts';
+import type { ValuePath } from '../value-path.ts';
 
 /** The templates that the API server does not let anyone change in an object that exists. A CronJob's can be changed. */
 const IMMUTABLE_TEMPLATES = [

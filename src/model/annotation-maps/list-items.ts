@@ -3,8 +3,9 @@ import { groupBy } from '../../util/group-by.ts';
 import { type FieldKey, isNestedField, type NestedField } from '../field.ts';
 import { getFieldByPath, isRecord, type KubeObject } from '../object.ts';
 import { withSecretDataRedacted } from '../secrets.ts';
+import type { ValuePath } from '../value-path.ts';
 import { describeValuePath, parseValuePath } from './path.ts';
-import { isAnnotationMapName, type ValuePath } from './role.ts';
+import { isAnnotationMapName } from './role.ts';
 
 /** How to find a map again whose path has list positions. An item may move between a plan, its apply and its undo. */
 export interface MapInList {

@@ -1,9 +1,10 @@
 import { type Field, fieldPath, hasPodTemplate, type NestedField, readAnnotationsOrLabels } from '../field.ts';
 import { isRecord, type KubeObject } from '../object.ts';
 import { controllerUid } from '../owner.ts';
+import type { ValuePath } from '../value-path.ts';
 import { describeValuePath } from './path.ts';
 import { placeholderForMap } from './placeholder.ts';
-import { isAnnotationMapName, type MapRole, roleOfMap, type ValuePath } from './role.ts';
+import { isAnnotationMapName, type MapRole, roleOfMap } from './role.ts';
 import { walkValues } from './walk.ts';
 
 /** A map that is named like annotations, in a whole object. */

@@ -1,5 +1,5 @@
 import { tryParseJson } from '../../formats/json.ts';
-import type { ValuePath } from './role.ts';
+import type { ValuePath } from '../value-path.ts';
 
 const PLAIN_NAME = /^[\w-]+$/;
 const SEGMENT = /\.([\w-]+)|\[(\d+|"(?:[^"\\]|\\.)*")\]/gy;

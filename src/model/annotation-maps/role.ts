@@ -1,8 +1,7 @@
+import type { ValuePath } from '../value-path.ts';
 import { isCondition } from './conditions.ts';
-import { type Surroundings, surroundingsOf, surroundingsOfPointer, type ValuePath } from './surroundings.ts';
+import { type Surroundings, surroundingsOf, surroundingsOfPointer } from './surroundings.ts';
 import { isUnrelated } from './unrelated.ts';
-
-export type { ValuePath };
 
 /**
  * What a map that is called `annotations` is for.

@@ -1,6 +1,5 @@
 import { isRecord } from '../object.ts';
-
-export type ValuePath = (string | number)[];
+import type { ValuePath } from '../value-path.ts';
 
 /** What is around a map. Its paths have `[]` in place of each list index, as in `/spec/rules/[]/match`. */
 export interface Surroundings {

@@ -1,5 +1,5 @@
 import { isRecord } from '../object.ts';
-import type { ValuePath } from './role.ts';
+import type { ValuePath } from '../value-path.ts';
 
 /** The fields of a ConfigMap or a Secret that hold the user's data, which is never searched for annotations. */
 const DATA_FIELDS = new Set<unknown>(['data', 'stringData', 'binaryData']);

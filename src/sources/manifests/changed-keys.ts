@@ -2,10 +2,10 @@ import type { KeyEdit } from '../../manifests/kustomize/affected-operations.ts';
 import type { ObjectIdentity } from '../../manifests/kustomize/patch-target.ts';
 import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
 import { identityOf } from '../../manifests/nested/map-owner.ts';
-import { pathStartsWith, valueAtPath, type YamlPath } from '../../manifests/read/yaml-path.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { podTemplatePath, readAnnotationsOrLabels } from '../../model/field.ts';
 import { isRecord, type KubeObject } from '../../model/object.ts';
+import { pathStartsWith, type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import { isCommonAnnotations, ownerOfChange } from './changed-maps.ts';
 import type { ManifestTarget } from './manifest-target.ts';
 
@@ -40,7 +40,7 @@ interface KeyLocation extends Pick<ChangedKey, 'object' | 'writtenIn' | 'path'> 
 
 function locate(target: ManifestTarget, change: Change): KeyLocation {
   const { manifest, map } = target;
-  const pathTo = (mapPath: YamlPath) => [...mapPath.map(String), change.key];
+  const pathTo = (mapPath: ValuePath) => [...mapPath.map(String), change.key];
   if (manifest && map.nestedPath.length === 1 && !map.jsonPatchField) {
     const root = manifest.object;
     const path = manifestOfOwnMap(target)

@@ -4,10 +4,10 @@ import type { SourceDocument } from '../../manifests/read/documents.ts';
 import { keyPosition } from '../../manifests/read/lines.ts';
 import type { Manifest } from '../../manifests/read/manifest.ts';
 import type { ParsedFile } from '../../manifests/read/reader.ts';
-import { valueAtPath } from '../../manifests/read/yaml-path.ts';
 import { currentValue, fieldKeyPath } from '../../model/change.ts';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, mapFields } from '../../model/field.ts';
+import { valueAtPath } from '../../model/value-path.ts';
 import type { ManifestTarget } from './manifest-target.ts';
 
 /**

@@ -1,6 +1,6 @@
-import type { ValuePath } from '../../annotation-maps/role.ts';
 import type { FieldKey } from '../../field.ts';
 import type { ObjectRef } from '../../object.ts';
+import type { ValuePath } from '../../value-path.ts';
 import type { NoDetails } from '../no-details.ts';
 
 /** One value of one built object. The path is empty for the whole object. */

@@ -1,11 +1,11 @@
-/** The map keys and list indexes that lead to a value in a document. */
-export type YamlPath = (string | number)[];
+/** The map keys and list indexes that lead to a value in an object or a document. */
+export type ValuePath = (string | number)[];
 
-export function pathStartsWith(path: YamlPath, prefix: YamlPath): boolean {
+export function pathStartsWith(path: ValuePath, prefix: ValuePath): boolean {
   return prefix.every((segment, depth) => path[depth] === segment);
 }
 
-export function valueAtPath(root: unknown, path: YamlPath): unknown {
+export function valueAtPath(root: unknown, path: ValuePath): unknown {
   return path.reduce(
     (parent: unknown, segment) =>
       typeof parent === 'object' && parent !== null && Object.hasOwn(parent, segment)
