@@ -22,10 +22,19 @@ const unusedInClientNode = [
 const replacements = [
   ...unusedInClientNode.map((name) => stub(name, '@kubernetes/client-node')),
   { name: 'yargs/helpers', by: path.join(root, 'scripts/lib/yargs-helpers.js') },
-  { name: 'jsonpath-plus', by: path.join(root, 'scripts/lib/lazy-jsonpath.cjs') },
   // The browser build of `yaml` is faster, because the Node build reads process.env for every token that it parses.
   { name: 'yaml', by: path.join(root, 'node_modules/yaml/browser/index.js') },
 ];
+
+/**
+ * Code that is imported statically, but that most runs never call. Each entry becomes a part of its own, which
+ * load-parts.cjs loads only when one of its exports is first used.
+ */
+const lazyParts = {
+  'lazy-messages': /src[\\/]report[\\/]messages[\\/]/,
+  'lazy-jsonpath': /node_modules[\\/]jsonpath-plus[\\/]/,
+  'lazy-jsonc-parser': /node_modules[\\/]jsonc-parser[\\/]/,
+};
 
 /** Bundles the plugin into dist/, together with its V8 bytecode, and the licences and the list of the bundled packages. */
 export async function bundle() {
@@ -34,6 +43,8 @@ export async function bundle() {
     cwd: root,
     input: 'src/main.ts',
     platform: 'node',
+    // Rolldown requires this together with `includeDependenciesRecursively: false`.
+    preserveEntrySignatures: 'allow-extension',
     transform: { target: 'node20', define: { 'import.meta.url': 'bundleUrl', 'import.meta': '{}' } },
     // The main build of jsonc-parser passes `require` around as an argument, which no bundler can follow.
     resolve: { alias: { 'jsonc-parser': path.join(root, 'node_modules/jsonc-parser/lib/esm/main.js') } },
@@ -41,6 +52,14 @@ export async function bundle() {
     output: {
       // Each dynamic import() becomes a separate file in parts/, so that a run reads only the code that it needs.
       dir: path.join(dist, 'parts'),
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [
+          ...Object.entries(lazyParts).map(([name, test]) => ({ name, test })),
+          // Without this group, the rest of the code that every run needs would be split into many small parts.
+          { name: 'main', tags: ['$initial'] },
+        ],
+      },
       // Node starts CommonJS faster than an ES module, and can load cached bytecode only for CommonJS.
       format: 'cjs',
       dynamicImportInCjs: false,

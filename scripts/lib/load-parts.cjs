@@ -29,22 +29,33 @@ function partsIn(folder) {
   const loaded = new Map();
 
   /** @param {string} name */
-  function load(name) {
+  function requireInPart(name) {
     if (!name.startsWith('./')) return require(name);
-    if (!loaded.has(name)) {
+    // The bundled code reads an export of another part only at the place where it uses it.
+    if (name.startsWith('./lazy-')) return new Proxy({}, { get: (_, key) => Reflect.get(load(name), key) });
+    return load(name);
+  }
+
+  /**
+   * @param {string} name
+   * @returns {object}
+   */
+  function load(name) {
+    let exports = loaded.get(name);
+    if (!exports) {
       const filename = `${folder}/parts/${name.slice(2)}`;
       const source = readFileSync(filename);
       const cachedData = cache
         ? undefinedOnError(() => readMatchingBytecode(source, `${cache}/${name.slice(2)}`))
         : undefined;
-      const exports = {};
+      exports = {};
       // The exports are registered before the file runs, because two files of the bundle may import each other.
       loaded.set(name, exports);
-      new Script(source.toString(), { filename, cachedData }).runInThisContext()(exports, load, url);
+      new Script(source.toString(), { filename, cachedData }).runInThisContext()(exports, requireInPart, url);
     }
-    return loaded.get(name);
+    return exports;
   }
-  return load;
+  return requireInPart;
 }
 
 /**

@@ -7,9 +7,10 @@ export function parseJsonTree(text: string): Node | undefined {
   if (tryParseJson(text) === undefined) return undefined;
   try {
     return parseTree(text);
-  } catch {
+  } catch (error) {
     // The parser is recursive, so thousands of nested arrays overflow the stack.
-    return undefined;
+    if (error instanceof RangeError) return undefined;
+    throw error;
   }
 }
 
