@@ -3,6 +3,7 @@ import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import type { CommandScope } from '../sources/source.ts';
+import { competingManagerAdvisor } from './competing-managers.ts';
 import { copiedKeyAdvisor } from './copied-keys.ts';
 import { droppedFieldAdvisor } from './dropped-fields.ts';
 import { podRestartAdvisor } from './pod-restarts.ts';
@@ -17,9 +18,13 @@ export function advisorsForClusterSearch(rules: CompiledRule[], commandScope: Co
 }
 
 /** The advisors that warn when an edit of live objects will not last, or will do more than its preview shows. */
-export function advisorsForClusterWrites({ fieldManager, batching, qps }: PatchOptions): Advisor<ClusterWriteTarget>[] {
+export function advisorsForClusterWrites(
+  { fieldManager, batching, qps }: PatchOptions,
+  { isUndo = false } = {},
+): Advisor<ClusterWriteTarget>[] {
   return [
-    revertedEditAdvisor(fieldManager),
+    // An undo restores what a tool such as Helm deployed, so it matters only who owns the keys.
+    isUndo ? competingManagerAdvisor(fieldManager) : revertedEditAdvisor(fieldManager),
     podRestartAdvisor({ isSpreadOverTime: batching !== undefined || qps !== undefined }),
     copiedKeyAdvisor(),
     rollbackAdvisor(),

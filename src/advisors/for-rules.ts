@@ -14,6 +14,7 @@ import { partlyMappedAdvisor } from './partly-mapped.ts';
 import { reformattedValueAdvisor } from './reformatted-values.ts';
 import { unsafeToRepeatAdvisor } from './unsafe-to-repeat.ts';
 import { unusedRowsAdvisor } from './unused-rows.ts';
+import { workloadKeyAdvisor } from './workload-keys.ts';
 
 interface RuleAdvisorOptions {
   /** True for objects in a cluster, and false for manifests. */
@@ -37,6 +38,7 @@ export function advisorsForRules(
     partlyMappedAdvisor(rules),
     reformattedValueAdvisor(),
     noPodTemplateAdvisor(rules),
+    workloadKeyAdvisor(rules),
     nothingToInheritAdvisor(),
     noItemsFoundAdvisor(),
     brokenJsonAdvisor(),

@@ -32,6 +32,7 @@ export function unsearchedKeyAdvisor(rules: CompiledRule[], { isLive = true } = 
   const nestedRules = rules.filter(({ nested }) => nested);
   const templateRules = rules.filter(({ nested, selection }) => nested || selection.spec.podTemplate);
   if (objectRules.length === 0) return {};
+  const isInRulesFile = objectRules.some(({ location, table }) => location && !table);
 
   function checkMap({ path, keys }: MapWithKeys, candidate: Candidate): Diagnostic | [] {
     const { ref, object } = candidate;
@@ -42,7 +43,7 @@ export function unsearchedKeyAdvisor(rules: CompiledRule[], { isLive = true } = 
       (name) => !anyRuleLooksFor(isPodTemplate ? templateRules : nestedRules, name, candidate),
     );
     if (key === undefined) return [];
-    if (isPodTemplate) return warning('key-on-pod-template', { key }, { objects: [ref] });
+    if (isPodTemplate) return warning('key-on-pod-template', { key, isInRulesFile }, { objects: [ref] });
     return warning(
       'key-in-nested-map',
       { key, path: describeValuePath(path).replaceAll('[0]', '[*]') },

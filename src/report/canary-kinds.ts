@@ -12,9 +12,9 @@ export function describeCanaryKinds(results: ObjectResult[]): string[] {
   const covered = typesOf(results.filter(({ result }) => result === 'planned' || result === 'changed'));
   const missed = deferred.filter((type) => !covered.includes(type));
   if (covered.length === 0 || covered.length + missed.length === 1) return [];
-  const notCovered = missed.length > 0 ? `, and no ${listFirstFew(missed, MAX_MISSED_KINDS)}` : '';
+  const notCovered = missed.length > 0 ? ` It does not try ${listFirstFew(missed, MAX_MISSED_KINDS)}.` : '';
   return [
-    `Note: --limit covers ${covered.join(', ')}${notCovered}.`,
+    `Note: this canary covers ${covered.join(', ')}.${notCovered}`,
     `  For a canary of one kind, name only its resource type in the command, such as ${missed[0] ?? deferred[0]}.`,
   ];
 }

@@ -76,7 +76,7 @@ export async function planStoredEdits(
   const plan = await makePlan({
     source,
     evaluator: await evaluatorFor(input, allEdits),
-    advisors: advisorsForClusterWrites(patchOptions),
+    advisors: advisorsForClusterWrites(patchOptions, { isUndo: loaded.runInfo.undo }),
     pickDisplayValues: displayPickerFor(output),
     onProgress: report.showSearchProgress((seen) => `Read ${seen} of ${edits.length} objects`),
   });

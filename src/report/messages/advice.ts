@@ -29,10 +29,24 @@ export const adviceMessages: Messages<AdviceCodes> = {
   'key-on-pod-template': {
     severity: 'warning',
     meaning: "The command looks for an annotation on objects, and a workload's pod template has that annotation.",
-    action: 'To search or edit pod templates, run the command again with `--pod-template`.',
+    action: 'Add `--nested` to cover the objects and their templates, or `--pod-template` for only the templates.',
     text: () => 'the pod template has an annotation that you searched for, but pod templates were not searched',
-    hints: () => ['To search or edit pod templates, add --pod-template. The annotation may have another value there.'],
+    hints: ({ isInRulesFile }) => [
+      isInRulesFile
+        ? 'To cover the templates too, give the rule "nested: true". For only the templates, write a rule with "pod-template: true".'
+        : 'To cover the templates too, add --nested. For only the templates, add --pod-template.',
+      'The annotation may have another value there.',
+    ],
     detail: keyDetail,
+  },
+  'key-only-on-workload': {
+    severity: 'warning',
+    meaning: 'With `--pod-template`, `--match` reads the pod template. It names a key that only the workloads have.',
+    action: "Select by the workload's own annotation with `--where`.",
+    text: ({ key }) => `no pod template has the annotation ${key}, and with --pod-template, --match reads the template`,
+    hints: ({ key }) => [
+      `To select by the workload's own annotation, use a filter such as --where ${quoteForShell(`@.metadata.annotations[${JSON.stringify(key)}] == "VALUE"`)}`,
+    ],
   },
   'no-pod-template': {
     severity: 'warning',

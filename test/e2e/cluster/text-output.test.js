@@ -148,3 +148,24 @@ describe('a warning about the edit', () => {
     }
   });
 });
+
+test('an undo does not advise changing the chart, because it restores what Helm deployed', async ({ cluster }) => {
+  await cluster.seed({ a: { owner: 'old', ...HELM_RELEASE } });
+  await cluster.run(`cm ${HANDOVER}`);
+  const undo = await cluster.run('--undo last --warnings-as-errors');
+  expect([undo.code, warningsOf(undo)]).toEqual([0, []]);
+});
+
+test('--pod-template says how to select by a key that only the workloads have', async ({ cluster }) => {
+  await cluster.create(workload('Deployment', 'a', { annotations: { owner: 'old' } }));
+  const edit = 'deploy --pod-template --set inject=true --dry-run';
+  const { stderr } = await cluster.run(`${edit} --match owner=old`);
+  expect(stderr).toMatch(/no pod template has the annotation owner.*\[key-only-on-workload\]/);
+  const [, suggested] = /such as (--where '.*')/.exec(stderr);
+  const corrected = await cluster.shell(`kubectl annotate-where ${edit} ${suggested.replace('VALUE', 'old')}`);
+  expect(corrected.stdout).toBe('deployment.apps/a\n  + pod template inject: true\n');
+
+  // Copying the key to the template is a reason to select by its absence.
+  const copy = "deploy --pod-template --match '!owner' --set-from 'owner={.metadata.annotations.owner}' --dry-run";
+  expect((await cluster.shell(`kubectl annotate-where ${copy}`)).stderr).not.toContain('key-only-on-workload');
+});

@@ -8,7 +8,8 @@ export interface AdviceCodes {
   /** `isLabel` means that an object has a label with this key. */
   'annotation-not-found': { key: string; use: HowKeyIsUsed; similarKey?: string; isLabel: boolean };
   'where-path-not-found': { path: string; similarMetadataField?: string };
-  'key-on-pod-template': { key: string };
+  'key-on-pod-template': { key: string; isInRulesFile: boolean };
+  'key-only-on-workload': { key: string };
   'no-pod-template': NoDetails;
   'nothing-to-inherit': { key: string };
   /** The two edits are given as the user typed them. */
