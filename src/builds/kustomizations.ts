@@ -42,6 +42,12 @@ export function kustomizationsReadBy(kustomization: Kustomization): Set<Kustomiz
   return read;
 }
 
+/** The real paths of the YAML files that a kustomization is known to read. */
+export async function filesIncludedBy({ kustomization }: KustomizeBuild): Promise<string[]> {
+  const read = [...kustomizationsReadBy(kustomization)];
+  return [...read.map(({ file }) => file.path), ...(await filesListedBy(read)).yaml];
+}
+
 /** The builds whose output may change with one of `files`, which are real paths. In doubt, a build is among them. */
 export async function buildsAffectedBy<B extends Build>(files: Iterable<string>, builds: B[]): Promise<B[]> {
   const changed = [...files];

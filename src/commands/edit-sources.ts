@@ -1,6 +1,6 @@
 import { SourcesWriter } from '../apply/sources-writer.ts';
 import type { BuildOutput, BuiltObject } from '../builds/build.ts';
-import { patchListOf } from '../builds/placement/wanted-change.ts';
+import { patchListOf, type WantedChange } from '../builds/placement/wanted-change.ts';
 import { findProvenEdits, type ProvenEdits, type Refusal, type WantedEdit } from '../builds/proof/find-edits.ts';
 import type { FindChangedSource } from '../builds/proof/source-snapshot.ts';
 import { displayPath } from '../builds/repository.ts';
@@ -16,6 +16,7 @@ import {
   withDiagnostics,
 } from '../plan/plan.ts';
 import { skipAllWrites } from '../plan/skip-writes.ts';
+import type { AddedPatches } from '../report/added-patches.ts';
 import type { ShownFileEdit } from '../report/printers/file-diff.ts';
 import { compareText } from '../text/wording.ts';
 import type { PreparedPlan } from './run-context.ts';
@@ -29,7 +30,7 @@ export async function prepareSourceEdits(
   outputs: BuildOutput[],
   findChangedSource: FindChangedSource,
   tracer: Tracer,
-): Promise<Pick<PreparedPlan<BuiltObject>, 'plan' | 'writer' | 'fileEdits'>> {
+): Promise<Pick<PreparedPlan<BuiltObject>, 'plan' | 'writer' | 'fileEdits' | 'addedPatches'>> {
   const { context } = tracer.copy;
   const withNoFiles = { writer: new SourcesWriter([], findChangedSource, context.signal) };
   const skipAll = (failed: Plan<BuiltObject>) => ({
@@ -51,7 +52,7 @@ export async function prepareSourceEdits(
     return skipAll({ ...withWarnings, items: withFailures(plan.items, proven.refusals, reasonOf) });
   }
   const writer = new SourcesWriter([...proven.files.values()], findChangedSource, context.signal);
-  return { plan: withWarnings, writer, fileEdits: shownFileEdits(proven) };
+  return { plan: withWarnings, writer, fileEdits: shownFileEdits(proven), addedPatches: addedPatches(proven) };
 }
 
 function wantedEditOf({ writeTarget, edit }: PendingItem<BuiltObject>): WantedEdit {
@@ -74,10 +75,26 @@ function withFailures(
   });
 }
 
-function reasonOfRefusal({ wanted: { target, change }, obstacle }: Refusal): Reason {
+function reasonOfRefusal({ wanted, obstacle }: Refusal): Reason {
+  const { field, key } = wanted.change;
+  return reason('source-not-editable', { field, key, source: sourceOf(wanted), obstacle });
+}
+
+function sourceOf({ target, change }: WantedChange): string | undefined {
   const line = target.trace.lineOf(change);
-  const source = line && `${displayPath(line.file)}:${line.line}`;
-  return reason('source-not-editable', { field: change.field, key: change.key, source, obstacle });
+  return line && `${displayPath(line.file)}:${line.line}`;
+}
+
+function addedPatches({ newPatches }: ProvenEdits): AddedPatches[] {
+  return newPatches
+    .map(({ file, count, placements }) => ({
+      file: displayPath(file),
+      count,
+      causes: placements.flatMap(({ wanted, obstacleAtSource: obstacle }) =>
+        obstacle ? { obstacle, source: sourceOf(wanted) } : [],
+      ),
+    }))
+    .sort((a, b) => compareText(a.file, b.file));
 }
 
 function shownFileEdits({ files, placements }: ProvenEdits): ShownFileEdit[] {

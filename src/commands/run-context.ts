@@ -2,6 +2,7 @@ import type { Writer } from '../apply/writer.ts';
 import type { Diagnostic } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { AddedPatches } from '../report/added-patches.ts';
 import type { OutputOptions, RunMode } from '../report/output-options.ts';
 import type { ShownFileEdit } from '../report/printers/file-diff.ts';
 import type { Printer } from '../report/printers/printer.ts';
@@ -35,6 +36,8 @@ export interface PreparedPlan<WriteTarget> {
   printer?: Printer;
   /** For `--in-place` on builds: a preview also shows how these files change. */
   fileEdits?: ShownFileEdit[];
+  /** For `--in-place` on builds: the kustomizations that get new patches. */
+  addedPatches?: AddedPatches[];
   /** Finds the places in files that still use a selected key. It needs the results, because an edit moves lines. */
   findLeftovers?: (results: ObjectResult[]) => Promise<Diagnostic[]>;
 }

@@ -38,7 +38,7 @@ export async function runPreparedPlan<WriteTarget>(
 
   if (runOptions.interactive && onlyPlanned(previewsInPlan(plan)).length > 0) {
     const leftovers = await findLeftovers(prepared, []);
-    if (!(await report.confirm(plan, rules, writer.destination(plan), leftovers, prepared.fileEdits))) {
+    if (!(await report.confirm(plan, rules, writer.destination(plan), leftovers, prepared))) {
       report.note('Nothing was written.');
       return hasErrors([...plan.diagnostics, ...leftovers]) ? exitCodes.failed : exitCodes.done;
     }
@@ -63,6 +63,8 @@ async function showOrWrite<WriteTarget>(
     await report.fileDiffs(prepared.fileEdits);
     await report.changeSummary(results);
   }
+  if (results.some(({ result }) => result === 'planned' || result === 'changed'))
+    await report.addedPatches(prepared.addedPatches);
   report.summary(results, plan, mode, rules);
   report.savedState(await writer.finish(plan));
   const leftovers = await findLeftovers(prepared, results);

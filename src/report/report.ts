@@ -11,6 +11,7 @@ import type { VaryingNameParts } from '../sources/source.ts';
 import { escapeForTerminal } from '../text/printable.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { errorMessage, exitCodes, RunError, UsageError } from '../util/errors.ts';
+import type { AddedPatches } from './added-patches.ts';
 import { describeBatchEvent } from './batch-progress.ts';
 import { describeCanaryKinds } from './canary-kinds.ts';
 import { DiagnosticLog, diagnosticsOfResults } from './diagnostic-log.ts';
@@ -135,7 +136,7 @@ export class Report {
     rules: NamedRule[],
     destination: string,
     leftovers: Diagnostic[],
-    fileEdits?: ShownFileEdit[],
+    { fileEdits, addedPatches }: { fileEdits?: ShownFileEdit[]; addedPatches?: AddedPatches[] },
   ): Promise<boolean> {
     const terminal = this.#terminal;
     const previews = previewsInPlan(plan).flatMap(resultsByMap);
@@ -146,6 +147,7 @@ export class Report {
     for (const line of listed.describeNotListed()) this.note(line);
     await this.fileDiffs(fileEdits, 'stderr');
     await this.changeSummary(previews);
+    await this.addedPatches(addedPatches);
     this.#printCountsAndReasons(previews, rules, plan.variesBy);
     this.leftovers(leftovers);
     const count = countWithNoun(onlyPlanned(previews).length, nounForMatch(previews[0]?.ref));
@@ -188,6 +190,12 @@ export class Report {
     if (files.length === 0) return;
     const { formatFileDiff } = await import('./printers/file-diff.ts');
     for (const file of files) this.#terminal.print(formatFileDiff(file, this.#terminal.paint), stream);
+  }
+
+  async addedPatches(added: AddedPatches[] = []): Promise<void> {
+    if (added.length === 0) return;
+    const { describeAddedPatches } = await import('./added-patches.ts');
+    for (const line of describeAddedPatches(added, this.#terminal.verbose)) this.note(line);
   }
 
   /** Prints the changes of all objects, with equal changes on one line. */

@@ -8,7 +8,7 @@ import { groupBy } from '../../util/group-by.ts';
 import type { Layer } from '../trace/layer.ts';
 import { removeEmptiedPatches } from './empty-patches.ts';
 import { layerId } from './layer-index.ts';
-import type { LayerEdit, Placement } from './place-changes.ts';
+import type { LayerEdit } from './place-changes.ts';
 
 /** The edited files, by real path. */
 export type EditedSources = Map<string, FileReplacement>;
@@ -18,13 +18,12 @@ export type KeepsMap = (layer: Layer) => boolean;
 
 /** Makes the edits of layers in the texts of their files. The texts are of no use if there is a failure. */
 export function editLayers(
-  placements: Placement[],
+  edits: LayerEdit[],
   keepsMap: KeepsMap,
 ): { files: EditedSources; failures: (LayerEdit & { reason: Reason })[] } {
   const files: EditedSources = new Map();
   const failures = [];
-  const all = placements.flatMap(({ edits }) => edits);
-  for (const [path, inFile] of groupBy(all, ({ layer }) => layer.file.path)) {
+  for (const [path, inFile] of groupBy(edits, ({ layer }) => layer.file.path)) {
     const { text, documents } = (inFile[0] as LayerEdit).layer.file;
     const groups = new Map(
       [...groupBy(inFile, ({ layer }) => layerId(layer)).values()].map((group) => [fileEditOf(group, keepsMap), group]),

@@ -2,10 +2,11 @@ import { formatYaml } from '../../formats/yaml.ts';
 import { formatJsonPointer } from '../../manifests/nested/json-pointer.ts';
 import { pathOfFirstList } from '../../model/annotation-maps/path.ts';
 import { type Change, fieldKeyPath, objectAfterChanges, toMergePatch } from '../../model/change.ts';
-import { getFieldByPath, type KubeObject, type Metadata } from '../../model/object.ts';
+import { apiGroupOf, getFieldByPath, type KubeObject, type Metadata } from '../../model/object.ts';
 import { typeOfValue } from '../../model/typed-value.ts';
 import { sharesValueWithOtherMaps } from './layer-index.ts';
 import type { Placement } from './place-changes.ts';
+import type { TakeName } from './transformer-names.ts';
 import type { PatchList } from './wanted-change.ts';
 
 /** Kustomize keeps an object's earlier names in annotations that begin with this, until the build ends. */
@@ -38,6 +39,7 @@ export function patchEntries(
   object: KubeObject,
   others: KubeObject[],
   placements: Placement[],
+  takeName: TakeName,
 ): unknown[] {
   const { apiVersion, kind } = object;
   const { name, namespace } = object.metadata;
@@ -65,7 +67,7 @@ export function patchEntries(
   if (forJsonPatch.length > 0)
     patches.push({ target: targetOf(object, sameKind), patch: asText(operations(object, forJsonPatch)) });
   const entryName = `${kind}-${name}`.toLowerCase();
-  return patches.map((patch) => listEntry(list, entryName, patch));
+  return patches.map((patch) => listEntry(list, takeName(entryName), patch));
 }
 
 function probeField(list: PatchList): string {
@@ -101,12 +103,13 @@ function idsOf({ metadata: { name, namespace = 'default', annotations = {} } }: 
 }
 
 /** A target also fits an object by its first name, as when one base is included with and without a prefix. */
-function targetOf({ kind, metadata }: KubeObject, sameKind: KubeObject[]): object {
+function targetOf({ apiVersion, kind, metadata }: KubeObject, sameKind: KubeObject[]): object {
   const { name, namespace } = metadata;
-  const rivals = sameKind.filter((other) => {
+  const sameName = sameKind.filter((other) => {
     const ids = idsOf(other);
     return ids.some((id) => id.name === name) && (!namespace || ids.some((id) => id.namespace === namespace));
   });
+  const rivals = sameName.filter((other) => other.apiVersion === apiVersion);
   const selectors = { labelSelector: new Set<string>(), annotationSelector: new Set<string>() };
   for (const rival of rivals) {
     const [label, annotation] = (['labels', 'annotations'] as const).map((map) =>
@@ -117,8 +120,12 @@ function targetOf({ kind, metadata }: KubeObject, sameKind: KubeObject[]): objec
   }
   const isDefaultNeeded = rivals.some((rival) => rival.metadata.namespace);
   return {
+    // These are regular expressions, and an empty one fits everything.
+    ...(rivals.length < sameName.length && {
+      group: apiGroupOf(apiVersion) || '^$',
+      version: apiVersion.split('/').at(-1),
+    }),
     kind,
-    // The name is a regular expression.
     name: name.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'),
     ...((namespace || isDefaultNeeded) && { namespace: namespace ?? 'default' }),
     ...Object.fromEntries(

@@ -30,6 +30,8 @@ export interface Placement {
   method: Method;
   edits: LayerEdit[];
   obstacle?: Obstacle;
+  /** For a new patch: why the change is not made at its source. */
+  obstacleAtSource?: Obstacle;
 }
 
 /** What earlier trials have ruled out, and why. */
@@ -85,7 +87,7 @@ function placeChange(wanted: WantedChange, context: Context): Placement {
   const method = METHODS.find((each) => isAllowed(each) && lists.includes(patchListOf(each) ?? ''));
   if (target.build.is === 'command' || !method) return { wanted, method: 'transformer', edits, obstacle };
   const blocked = context.ruledOut.files.get(target.build.kustomization.file.path);
-  return { wanted, method, edits, obstacle: blocked };
+  return { wanted, method, edits, obstacle: blocked, obstacleAtSource: isObstacle(atSource) ? atSource : obstacle };
 }
 
 /** One attempt for each layer that has a value for the key. If the key is renamed, that is done in the same entry. */
@@ -231,7 +233,8 @@ function firstPossible(layers: Layer[], wanted: WantedChange, context: Context):
 /** If the change is a removal, this writes a deletion. */
 function setInLayer(layer: Layer, { target, change, isNested }: WantedChange, context: Context): Attempt {
   const key = keyInLayer(layer, target, change);
-  const objections = context.index.usesOf(layer, change).filter((use) => {
+  const uses = context.index.usesOf(layer, change);
+  const objections = uses.filter((use) => {
     if (valueWanted(use) === change.to) return false;
     if (holdsKey(layer, key)) return wins(layer, use);
     // All other layers come after the object's own manifest, so a value in one of them stays.
@@ -242,6 +245,8 @@ function setInLayer(layer: Layer, { target, change, isNested }: WantedChange, co
       (source === undefined ? undefined : trace.winnerOf({ ...use.fieldKey, key: source }));
     return !(definesObject(layer) && laterLayer && layerId(laterLayer) !== layerId(layer));
   });
+  const canPatchOthers = objections.length > 0 && layer.kind === 'common' && target.build.is === 'kustomization';
+  const othersGetPatches = canPatchOthers && holdsKey(layer, key) && replacementFor(layer, uses) === change.to;
   // With a `source`, a copy of `op: replace` would keep that `op`, although the lower layers lack the new key.
   const hasSource = !layer.jsonPatchField && change.source !== undefined && Object.hasOwn(layer.entries, change.source);
   const source = hasSource ? change.source : undefined;
@@ -254,7 +259,15 @@ function setInLayer(layer: Layer, { target, change, isNested }: WantedChange, co
           : { action: 'set', key, value: textOfValue(change.to), source },
     },
   ];
-  return findRuledOut(edits, context) ?? obstacleOf(layer, objections, isNested) ?? edits;
+  return findRuledOut(edits, context) ?? obstacleOf(layer, othersGetPatches ? [] : objections, isNested) ?? edits;
+}
+
+/** If every map that has its value from the layer gets a new one, this is the value that most of the objects get. */
+function replacementFor(layer: Layer, uses: LayerUse[]): KeyValue | undefined {
+  const fed = uses.filter((use) => wins(layer, use));
+  if (!fed.every((use) => (changeOf(use)?.to ?? null) !== null)) return undefined;
+  const countObjects = (some: LayerUse[]) => new Set(some.map(({ target }) => target)).size;
+  return [...groupBy(fed, valueWanted)].sort(([, a], [, b]) => countObjects(b) - countObjects(a))[0]?.[0];
 }
 
 function obstacleOf(layer: Layer, objections: LayerUse[], isNested: boolean): Obstacle | undefined {

@@ -3,7 +3,7 @@ import type { Obstacle } from '../../model/diagnostics/codes/source-edits.ts';
 import type { Diagnostic } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
 import type { Build, BuildOutput, BuiltObject } from '../build.ts';
-import { buildsAffectedBy } from '../kustomizations.ts';
+import { buildsAffectedBy, filesIncludedBy } from '../kustomizations.ts';
 import { type EditedSources, editLayers } from '../placement/edit-sources.ts';
 import { LayerIndex, layerId } from '../placement/layer-index.ts';
 import { layerEditId, type Placement, placeChanges, type RuledOut } from '../placement/place-changes.ts';
@@ -11,9 +11,9 @@ import type { ObjectWithSources, WantedChange } from '../placement/wanted-change
 import { displayPath } from '../repository.ts';
 import type { Layer } from '../trace/layer.ts';
 import type { Tracer } from '../trace/tracer.ts';
-import { PatchAdder } from './add-patches.ts';
-import { type Cause, findCauses } from './find-causes.ts';
-import { filesIncludedBy, otherRootBuilds } from './other-builds.ts';
+import { type NewPatches, PatchAdder } from './add-patches.ts';
+import { type Cause, findCauses, type TrialOfEdits } from './find-causes.ts';
+import { otherRootBuilds } from './other-builds.ts';
 import { type BuildWithEdits, type Mismatch, TrialBuilds } from './trial-builds.ts';
 
 /** How many times a trial may rule something out. It is enough to try every method, and few runs need more than two. */
@@ -34,6 +34,7 @@ export interface Refusal {
 export interface ProvenEdits {
   files: EditedSources;
   placements: Placement[];
+  newPatches: NewPatches[];
   refusals: Refusal[];
   warnings: Diagnostic[];
 }
@@ -82,6 +83,7 @@ export async function findProvenEdits(
   const refuse = (refusals: Refusal[]): ProvenEdits => ({
     files: new Map(),
     placements: [],
+    newPatches: [],
     refusals,
     warnings: trials.warnings,
   });
@@ -94,7 +96,11 @@ export async function findProvenEdits(
     if (refusals.length > 0) return refuse(refusals);
 
     const needed = mapsThatJsonPatchesNeed(objects, placements);
-    const { files, failures } = editLayers(placements, (layer) => needed.has(layerId(layer)));
+    const keepsMap = (layer: Layer) => needed.has(layerId(layer));
+    const { files, failures } = editLayers(
+      placements.flatMap(({ edits }) => edits),
+      keepsMap,
+    );
     for (const { layer, edit, reason } of failures) {
       const file = displayPath(layer.file.path);
       const obstacle: Obstacle =
@@ -103,14 +109,14 @@ export async function findProvenEdits(
     }
     if (failures.length > 0) continue;
 
-    let causes = await patchAdder.add(placements, files);
+    let { added, causes } = await patchAdder.add(placements, files);
     if (causes.length === 0) {
       // A build with no wanted change is the most likely to show a shared source, so those are tried first.
       const affected = new Set([...(await buildsAffectedBy(files.keys(), [...builds])), ...changing]);
       const ordered = [...affected].sort((a, b) => Number(traced.has(a)) - Number(traced.has(b)));
       const { mismatches, broken } = await trials.run(ordered, files);
       if (mismatches.length + broken.length === 0)
-        return { files, placements, refusals: [], warnings: trials.warnings };
+        return { files, placements, newPatches: added, refusals: [], warnings: trials.warnings };
 
       for (const build of broken) {
         builds.delete(build);
@@ -121,7 +127,13 @@ export async function findProvenEdits(
       const untraced = mismatches.map(({ before }) => before).filter(({ build }) => !traced.has(build));
       if (untraced.length > 0) await trace(untraced);
       if (untraced.length + broken.length > 0) continue;
-      causes = (await Promise.all(mismatches.map((mismatch) => causesOf(mismatch, placements, files, index)))).flat();
+      const tryEdits: TrialOfEdits = async (tried, edits) => {
+        const edited = editLayers(edits, keepsMap);
+        return edited.failures.length > 0 ? undefined : (await trials.run([tried], edited.files)).mismatches[0];
+      };
+      causes = (
+        await Promise.all(mismatches.map((mismatch) => causesOf(mismatch, placements, files, index, tryEdits)))
+      ).flat();
     }
 
     if (++failedTrials > MAX_FAILED_TRIALS)
@@ -138,11 +150,12 @@ async function causesOf(
   placements: Placement[],
   files: EditedSources,
   index: LayerIndex,
+  tryEdits: TrialOfEdits,
 ): Promise<Cause[]> {
   const read = new Set<string>();
   for (const file of files.keys())
     if ((await buildsAffectedBy([file], [mismatch.before.build])).length > 0) read.add(file);
-  return findCauses(mismatch, placements, read, index);
+  return findCauses(mismatch, placements, read, index, tryEdits);
 }
 
 /** The `layerId` of each map that a JSON patch operation adds a key to. That operation fails if the map is absent. */

@@ -1,7 +1,6 @@
 import path from 'node:path';
-import { filesListedBy } from '../../manifests/kustomize/listed-files.ts';
 import type { Build, KustomizeBuild } from '../build.ts';
-import { kustomizationsReadBy, rootBuildsBelow } from '../kustomizations.ts';
+import { rootBuildsBelow } from '../kustomizations.ts';
 import { displayPath } from '../repository.ts';
 
 /** The root kustomizations of the repository that the command line does not name. They must build as before. */
@@ -18,10 +17,4 @@ function foldersBuiltBy(build: Build): string[] {
   const words = build.command.split(/[\s'"=;|&()]+/).filter(Boolean);
   const hasNoFolder = /kustomize(\s+build)?(\s+-\S+)*\s*($|\|)/.test(build.command) && !words.includes('cd');
   return [...words, ...(hasNoFolder ? ['.'] : [])].map((word) => displayPath(path.resolve(word)));
-}
-
-/** The real paths of the YAML files that a kustomization is known to read. */
-export async function filesIncludedBy({ kustomization }: KustomizeBuild): Promise<string[]> {
-  const read = [...kustomizationsReadBy(kustomization)];
-  return [...read.map(({ file }) => file.path), ...(await filesListedBy(read)).yaml];
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { filesAt, isManifestByName, isTemplateByName } from '../../manifests/read/files.ts';
 import type { Build } from '../build.ts';
-import { filesIncludedBy } from './other-builds.ts';
+import { filesIncludedBy } from '../kustomizations.ts';
 
 /** Returns the real path of a source file that has changed since the snapshot, if there is one. */
 export type FindChangedSource = () => string | undefined;

@@ -15,6 +15,10 @@ function describeEditFailure({ code, details }: { code: string; details: unknown
   return (manifestEditsMessages as Record<string, Message<never>>)[code]?.text(details as never, 1) ?? code;
 }
 
+function quote(value: string | null): string {
+  return value === null ? 'absent' : JSON.stringify(value);
+}
+
 function describeObstacle(obstacle: Obstacle): string {
   switch (obstacle.is) {
     case 'shared':
@@ -34,12 +38,16 @@ function describeObstacle(obstacle: Obstacle): string {
     case 'trial fails':
       return `the build ${obstacle.build} fails with the edit`;
     case 'trial differs': {
-      const quote = (value: string | null) => (value === null ? 'absent' : JSON.stringify(value));
       const { values } = obstacle;
       const outcome = values
         ? `is ${quote(values.actual)}, and should be ${quote(values.expected)}`
         : 'is not as it should be';
       return `in a trial build with the edit, ${describeBuiltValue(obstacle)} ${outcome}`;
+    }
+    case 'side effect': {
+      const { values, restartsPods } = obstacle;
+      const outcome = values ? ` from ${quote(values.expected)} to ${quote(values.actual)}` : '';
+      return `in a trial build, the edit also changes ${describeBuiltValue(obstacle)}${outcome}${restartsPods ? ', so its pods would restart' : ''}`;
     }
   }
 }
@@ -65,6 +73,10 @@ function hintsForObstacle(obstacle: Obstacle): string[] {
       return [`To see why it fails, run: kubectl kustomize ${quoteForShell(obstacle.build)}`];
     case 'trial fails':
       return obstacle.errorLines;
+    case 'side effect':
+      return [
+        'If you want that change too, edit the source by hand. Otherwise, leave each object that failed out of the selection, for example by naming only the other types.',
+      ];
     default:
       return ['Make this change by hand, or leave the object out of the selection.'];
   }

@@ -116,7 +116,7 @@ test('a failed comparison changes no file, and names a field of a Secret without
     '--match owner=a --set owner=b',
   );
   expect([code, changed]).toEqual([1, {}]);
-  expect(stderr).toMatch(/owner at prod.yaml:2: in a trial build with the edit, .stringData.url of secret\/db/);
+  expect(stderr).toMatch(/owner at prod.yaml:2: in a trial build, the edit also changes .stringData.url of secret\/db/);
   expect(stdout + stderr).not.toContain('hunter2');
 });
 
@@ -155,8 +155,43 @@ test("a chart's checksum of an edited ConfigMap fails the edit, and is named as 
   const { code, changed, stderr } = await edit({ local, skip }, files, '--match owner=a --set owner=b');
   expect([code, changed], stderr).toEqual([1, {}]);
   expect(stderr).toMatch(
-    /owner at prod.yaml:2: in a trial build with the edit, .*checksum\/config.* of deployment.apps\/web.* is "\w{64}", and should be "\w{64}"/,
+    /owner at prod.yaml:2: in a trial build, the edit also changes .*checksum\/config.* of deployment.apps\/web.* from "\w{64}" to "\w{64}", so its pods would restart/,
   );
+});
+
+const withOwnValues = (name, kind) =>
+  `${service(name).replace('Service', kind)}  annotations: {{ toJson .Values.${name}.annotations }}\n`;
+const checksumOf = (name) => `{{ include (print $.Template.BasePath "/${name}.yaml") . | sha256sum }}`;
+const SEVERAL_MAPS = {
+  'chart/Chart.yaml': CHART['chart/Chart.yaml'],
+  'chart/templates/api.yaml': withOwnValues('api', 'Service'),
+  'chart/templates/settings.yaml': withOwnValues('settings', 'ConfigMap'),
+  'chart/templates/login.yaml': withOwnValues('login', 'Secret'),
+  'prod.yaml':
+    'web:\n  annotations: &own\n    owner: a\napi:\n  annotations: *own\nsettings:\n  annotations: {owner: a}\nlogin:\n  annotations: {owner: a}\n',
+};
+
+test.for([
+  ['a checksum', `sum: ${checksumOf('settings')}`, { settings: 7 }],
+  ['two checksums', `one: ${checksumOf('settings')}, two: ${checksumOf('login')}`, { settings: 7, login: 9 }],
+  ['a failure', '{{ if ne .Values.settings.annotations.owner "a" }}{{ fail "no" }}{{ end }}', { settings: 7 }],
+])('%s is blamed on the edits that cause it, and the others work', async ([, entries, lines], { local, skip }) => {
+  const web = `${withOwnValues('web', 'Deployment').replace('v1', 'apps/v1')}spec:\n  template:\n    metadata:\n      annotations: { ${entries} }\n`;
+  const files = { ...SEVERAL_MAPS, 'chart/templates/web.yaml': web };
+  const args = '--match owner=a --set owner=b';
+  const { code, changed, stdout, repository } = await edit({ local, skip }, files, `${args} -o jsonl`);
+  expect([code, changed]).toEqual([1, {}]);
+  const records = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const failed = records.filter(({ result }) => result === 'failed');
+  const blamed = failed.map(({ name, reason }) => [name, Number(/owner at prod.yaml:(\d+)/.exec(reason)[1])]);
+  expect(Object.fromEntries(blamed)).toEqual(lines);
+
+  const others = records.filter((record) => !failed.includes(record)).map(({ kind }) => kind.toLowerCase());
+  const rest = await repository.run(['--build', BUILD, '--in-place', others.join(), ...args.split(' ')]);
+  expect(rest.code, rest.stderr).toBe(0);
 });
 
 test('a value that shows through a null in a merged map is edited, or fails as shared', async ({ local, skip }) => {

@@ -81,9 +81,9 @@ export function predict(built, job) {
 
 /**
  * Runs a job and checks everything that the manual promises of it. Returns the builds and the number of added patches,
- * or the reasons of a refusal.
+ * or the reasons of a refusal. `mayAddPatches` is for a tree that earlier jobs have changed, of which less is known.
  */
-export async function judgeJob(repository, built, job, refusals, { previews = false } = {}) {
+export async function judgeJob(repository, built, job, refusals, { previews = false, mayAddPatches = false } = {}) {
   const { tree } = repository;
   repository.write(job.files);
   const before = repository.read();
@@ -127,7 +127,7 @@ export async function judgeJob(repository, built, job, refusals, { previews = fa
   expect(changedOutside, because('nothing outside the repository is written')).toEqual([]);
 
   const addedPatches = countPatches(after) - countPatches(before);
-  if (tree.kustomizations && !tree.hasRemoteBase && allUsersAgree(maps, tree, job)) {
+  if (!mayAddPatches && tree.kustomizations && !tree.hasRemoteBase && allUsersAgree(maps, tree, job)) {
     expect(addedPatches, because('no patch is added when all users of a base agree')).toBeLessThanOrEqual(0);
   }
 

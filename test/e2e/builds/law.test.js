@@ -37,19 +37,25 @@ const builders = [
   },
 ];
 
-/** Draws trees until one builds, and then jobs until one has something to change, and nothing when it is repeated. */
+/** Draws jobs until one has something to change, and nothing when it is repeated. */
+function drawJob(choose, built) {
+  const objects = built.flatMap(({ build, objects }) => (build.isNamed ? objects : []));
+  for (let draw = 0; draw < 20; draw++) {
+    const job = generateJob(choose, objects);
+    const { expected, changes } = predict(built, job);
+    if (changes.length > 0 && predict(expected, job).changes.length === 0) return { job, changes };
+  }
+}
+
+/** Draws trees until one builds and has a job. */
 async function generateCase(sandbox, choose, generateTree) {
   for (let attempt = 0; attempt < 20; attempt++) {
     rmSync(sandbox.path('work'), { recursive: true, force: true });
     const repository = openRepository(sandbox, generateTree(choose));
     const built = await repository.build();
     if (built.some(({ error }) => error)) continue;
-    const objects = built.flatMap(({ build, objects }) => (build.isNamed ? objects : []));
-    for (let draw = 0; draw < 20; draw++) {
-      const job = generateJob(choose, objects);
-      const { expected, changes } = predict(built, job);
-      if (changes.length > 0 && predict(expected, job).changes.length === 0) return { repository, built, job, changes };
-    }
+    const drawn = drawJob(choose, built);
+    if (drawn) return { repository, built, ...drawn };
   }
   throw new Error('no generated tree builds');
 }
@@ -66,11 +72,17 @@ describe.for(builders)('with $name', ({ name, seeds, generateTree, refusals, mos
       const first = await judgeJob(repository, built, job, refusals, { previews: choose.chance(0.25) });
       outcomes.push(first);
 
-      const written = changes.find(({ to }) => to !== null);
-      if (first.reasons || !written || !repository.tree.kustomizations || (!first.addedPatches && choose.chance(0.8)))
-        return;
+      if (first.reasons || !repository.tree.kustomizations || (!first.addedPatches && choose.chance(0.8))) return;
+
       // The judge allows this job no new patch, so it must edit those of the first.
-      await judgeJob(repository, first.built, followUpOf(written, job.isNested), refusals);
+      const written = changes.find(({ to }) => to !== null);
+      const followUp =
+        written && (await judgeJob(repository, first.built, followUpOf(written, job.isNested), refusals));
+
+      // Any other job must work beside the patches that are there now.
+      const rebuilt = followUp?.built ?? first.built;
+      const other = drawJob(choose, rebuilt);
+      if (other) await judgeJob(repository, rebuilt, other.job, refusals, { mayAddPatches: true });
     },
   );
 

@@ -10,6 +10,11 @@ export interface BuiltValue {
   path: ValuePath;
 }
 
+/** A value that a trial build got wrong. `values` is absent if they may be secret, and has `null` for an absent key. */
+interface DifferingValue extends BuiltValue {
+  values?: { expected: string | null; actual: string | null };
+}
+
 /** Why a change to a built object cannot be written in some place. */
 export type Obstacle =
   /** The place also feeds this value, which must not change. */
@@ -25,8 +30,10 @@ export type Obstacle =
   | { is: 'not editable'; file: string; reason?: { code: string; details: unknown } }
   /** A kustomization that does not build includes the file, so the effect on it cannot be checked. */
   | { is: 'used by broken build'; file: string; build: string }
-  /** The values are absent if they may be secret, and `null` for a key that is absent. */
-  | ({ is: 'trial differs'; values?: { expected: string | null; actual: string | null } } & BuiltValue)
+  /** The edit does not give the key its new value. */
+  | ({ is: 'trial differs' } & DifferingValue)
+  /** The edit also changes a value that must not change, such as a checksum. */
+  | ({ is: 'side effect'; restartsPods: boolean } & DifferingValue)
   | { is: 'trial fails'; build: string; errorLines: string[] };
 
 /** Editing the sources of builds: each code, with the details that its message needs. */
