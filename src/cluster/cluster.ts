@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { countWithNoun, listFirstFew } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
@@ -8,9 +8,6 @@ import { type DiscoveredResources, discoverResources, joinDiscovered } from './d
 import { DiscoveryCache } from './discovery-cache.ts';
 import { PrefetchingClient } from './prefetching-client.ts';
 import { reviewSelf } from './self-subject-review.ts';
-
-/** A prefetched list does not give the user's name time to arrive before the journal starts, so we wait this long for it. */
-const MAX_WAIT_FOR_USER_MS = 200;
 
 /** The reads that a run is about to do. It must use only the given cluster, and have no effect before a response arrives. */
 type FirstReads = (cluster: Cluster) => Promise<unknown>;
@@ -35,7 +32,6 @@ export class Cluster {
   readonly kubeconfigError?: RunError;
   #client: ApiClient;
   #wantsUser = false;
-  #userRequest?: Promise<void>;
   readonly note: (line: string) => void;
   #discovery?: Promise<DiscoveredResources>;
 
@@ -89,7 +85,6 @@ export class Cluster {
     try {
       const answers = await discoverResources(this.client, cached);
       if (answers.some((answer, index) => answer !== cached?.[index])) cache.write(answers);
-      if (cached && this.#userRequest) await Promise.race([this.#userRequest, sleep(MAX_WAIT_FOR_USER_MS)]);
       return joinDiscovered(answers);
     } finally {
       // The caller makes its first requests in this turn of the event loop.
@@ -116,7 +111,7 @@ export class Cluster {
   #sendUserRequest(): void {
     if (!this.#wantsUser) return;
     this.#wantsUser = false;
-    this.#userRequest = reviewSelf(this.client).then((user) => {
+    void reviewSelf(this.client).then((user) => {
       this.user = user;
     });
   }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { createFolder } from '../io/create-folder.ts';
 import { version } from '../util/version.ts';
 import { pathInKubeFolder } from './connection/config-file.ts';
 import type { DiscoveryAnswer } from './discovery.ts';
@@ -36,7 +37,7 @@ export class DiscoveryCache {
   write(answers: DiscoveryAnswer[]): void {
     const json = JSON.stringify(answers);
     try {
-      createFolder(path.dirname(this.#file));
+      createFolder(path.dirname(this.#file), 0o750);
       writeFileSync(this.#file, `${checksumOf(json)}\n${json}`, { mode: 0o600 });
     } catch {}
   }
@@ -54,12 +55,4 @@ function checksumOf(json: string): string {
 
 function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
-}
-
-/** Node's `recursive` option loops forever on a file system that refuses a new folder with ENOENT, as `/proc` does. */
-function createFolder(folder: string): void {
-  const parent = path.dirname(folder);
-  if (parent === folder || existsSync(folder)) return;
-  createFolder(parent);
-  mkdirSync(folder, { mode: 0o750 });
 }

@@ -10,8 +10,8 @@ export interface JournalStore {
   list: (filter?: HistoryFilter) => AsyncIterable<HistoryItem>;
   /** Reads a whole journal. It throws if the journal is damaged. */
   read: (journal: JournalRef) => Promise<RunFile>;
-  /** Reads a journal's counts without its entries. A journal has no counts if its run did not reach its end. */
-  readFinalCounts: (journal: JournalRef) => Promise<FinalCounts | undefined>;
+  /** Reads a journal's summary without its entries. A journal has no summary if its run did not reach its end. */
+  readSummary: (journal: JournalRef) => Promise<StepSummary | undefined>;
   /** Creates a journal. The header and the lines are stored durably before the promise resolves. */
   create: (header: RunFileHeader, lines: object[], options: NewJournalOptions) => Promise<JournalWriter>;
   /** Records that a run keeps no journal. Without that record, `--undo last` would reverse the run before it. */
@@ -82,6 +82,12 @@ export interface FinalCounts {
   changed: number;
   /** For how many objects the outcome is unknown. Absent if there are none. */
   unknown?: number;
+}
+
+/** What the last result of a journal says of the whole step. */
+export interface StepSummary extends FinalCounts {
+  /** Only if the header has no user. */
+  user?: string;
 }
 
 export interface NewJournalOptions {

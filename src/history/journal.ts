@@ -2,7 +2,7 @@ import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectEdit, WriteResult } from '../model/object-edit.ts';
 import { errorMessage, RunError } from '../util/errors.ts';
 import { toJournalResultLine, toRunFileEntry } from './format.ts';
-import type { JournalPart, JournalStore, JournalWriter, NewJournalOptions } from './journal-store.ts';
+import type { JournalPart, JournalStore, JournalWriter, NewJournalOptions, StepSummary } from './journal-store.ts';
 import type { RunFileHeader } from './schema.ts';
 
 interface JournalStart extends NewJournalOptions {
@@ -10,6 +10,8 @@ interface JournalStart extends NewJournalOptions {
   edits: ObjectEdit[];
   /** The results of the edits that will not be attempted, because the object is unreadable or has its changes already. */
   knownResults: WriteResult[];
+  /** No patch waits for the name of the user, so it may arrive after the header is written. */
+  currentUser?: () => string | undefined;
 }
 
 /** The record of one step of a run. Each change is stored before it is sent, and its result is added afterwards. */
@@ -19,6 +21,7 @@ export class Journal {
   readonly header: RunFileHeader;
   readonly #writer: JournalWriter;
   readonly #warn: (warning: Diagnostic) => void;
+  readonly #currentUser: JournalStart['currentUser'];
   #missingResultCount: number;
   #changedCount = 0;
   #unknownCount = 0;
@@ -34,12 +37,13 @@ export class Journal {
     return new Journal(await store.create(header, lines, { file, part, warn }), start);
   }
 
-  private constructor(writer: JournalWriter, { header, edits, knownResults, warn }: JournalStart) {
+  private constructor(writer: JournalWriter, { header, edits, knownResults, warn, currentUser }: JournalStart) {
     this.file = writer.file;
     this.isFoundById = writer.isFoundById;
     this.header = header;
     this.#writer = writer;
     this.#warn = warn;
+    this.#currentUser = currentUser;
     this.#missingResultCount = edits.length - knownResults.length;
   }
 
@@ -55,13 +59,13 @@ export class Journal {
     this.#append(toJournalResultLine(this.header, result));
   }
 
-  /** Records the final result of an object. The last result also gets the counts that `--history` shows. */
+  /** Records the final result of an object. The last result also gets the summary that `--history` shows. */
   recordResult(result: WriteResult): void {
     const line = toJournalResultLine(this.header, result);
     if (line.result === 'changed') this.#changedCount++;
     if (line.result === 'unknown') this.#unknownCount++;
     const isLast = --this.#missingResultCount === 0;
-    this.#append(isLast ? { ...line, changed: this.#changedCount, unknown: this.#unknownCount || undefined } : line);
+    this.#append(isLast ? { ...line, ...this.#summary() } : line);
     // An undo works even if a result is lost. But the fields that the server changed are recorded nowhere else.
     if (line.serverChanges) void this.#flush();
   }
@@ -73,6 +77,11 @@ export class Journal {
   async close(): Promise<void> {
     await this.#flush();
     await this.#writer.close();
+  }
+
+  #summary(): StepSummary {
+    const user = this.header.user ? undefined : this.#currentUser?.();
+    return { changed: this.#changedCount, unknown: this.#unknownCount || undefined, user };
   }
 
   #append(line: object): void {

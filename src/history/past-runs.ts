@@ -7,7 +7,7 @@ import { defaultJournalStore } from './default-store.ts';
 import { entryMayHaveChanged } from './entries.ts';
 import { listJournals } from './find-journals.ts';
 import { type ClusterAddress, recordedClustersOf, runIdOf, shortId } from './format.ts';
-import type { FinalCounts, JournalRef, JournalStore, UnreadableJournal } from './journal-store.ts';
+import type { JournalRef, JournalStore, StepSummary, UnreadableJournal } from './journal-store.ts';
 import type { RunFilter } from './run-filter.ts';
 import type { EntryWithResult, RunFile } from './schema.ts';
 import { isFromCluster, unreadClustersOf } from './team-store.ts';
@@ -37,8 +37,8 @@ export interface PastRun {
 
 type ObjectCounts = Pick<PastRun, 'changed' | 'undone' | 'unknown'>;
 
-/** A step of which either the final counts or all the entries have been read. */
-type LoadedStep = JournalRef & { finalCounts?: FinalCounts; content?: RunFile; isSelected: boolean };
+/** A step of which either the summary or all the entries have been read. */
+type LoadedStep = JournalRef & { summary?: StepSummary; content?: RunFile; isSelected: boolean };
 
 /** Lists the runs in the store, newest first. */
 export async function pastRuns(
@@ -56,16 +56,16 @@ export async function pastRuns(
 
   async function loadStep(journal: JournalRef): Promise<LoadedStep | undefined> {
     const { header } = journal;
-    // The final counts are enough only if no other step and no undo can list the same objects.
+    // The summary is enough only if no other step and no undo can list the same objects.
     const isOnlyStep = journalsByRun.get(runIdOf(header))?.length === 1;
     const isIndependent = isOnlyStep && !undoneJournalIds.has(header.id) && !header.undoes;
     const mayBeSelected = filter?.mayFit(journal) ?? true;
     if (isIndependent && !mayBeSelected) return undefined;
     try {
-      const finalCounts = isIndependent ? await store.readFinalCounts(journal) : undefined;
-      const content = finalCounts && !filter ? undefined : await store.read(journal);
+      const summary = isIndependent ? await store.readSummary(journal) : undefined;
+      const content = summary && !filter ? undefined : await store.read(journal);
       const isSelected = !filter || Boolean(content?.entries.some(filter.fits));
-      return { ...journal, finalCounts, content: finalCounts ? undefined : content, isSelected };
+      return { ...journal, summary, content: summary ? undefined : content, isSelected };
     } catch (error) {
       const details = { why: 'damaged' as const, cause: errorMessage(error) };
       diagnostics.push(diagnostic(severityFor(journal), { code: 'journal-unreadable', details }));
@@ -83,7 +83,7 @@ export async function pastRuns(
 }
 
 function summarizeRun(steps: LoadedStep[], undos: UndoIndex): PastRun {
-  const { header, file, finalCounts } = steps[0] as LoadedStep;
+  const { header, file, summary, content } = steps[0] as LoadedStep;
   // Steps from different machines may have different names for one cluster.
   const clusters = groupBy(
     steps.flatMap((step) => recordedClustersOf(step.header)),
@@ -91,14 +91,14 @@ function summarizeRun(steps: LoadedStep[], undos: UndoIndex): PastRun {
   );
   const namesOf = (list: ClusterAddress[]) => [...new Set(list.map(({ context, server }) => context ?? server))];
   const unread = steps.flatMap(unreadClustersOf);
-  const counts = finalCounts
-    ? { changed: finalCounts.changed, undone: 0, unknown: finalCounts.unknown }
+  const counts = summary
+    ? { changed: summary.changed, undone: 0, unknown: summary.unknown }
     : countObjects(loadedJournalsOfSteps(steps), undos);
   return {
     id: shortId(runIdOf(header)),
     created: header.created,
     contexts: namesOf([...[...clusters.values()].map(([first]) => first as ClusterAddress), ...unread]),
-    user: header.user ?? null,
+    user: header.user ?? summary?.user ?? content?.header.user ?? null,
     command: header.command ?? null,
     message: steps.findLast((step) => step.header.message)?.header.message ?? null,
     ...counts,

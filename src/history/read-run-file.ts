@@ -64,10 +64,11 @@ export async function parseRunFile(lines: AsyncIterable<string>, file: string): 
 
 function addEntryOrResult(
   entries: Map<string, EntryWithResult>,
-  { type, version, contexts, rules = [] }: RunFileHeader,
+  header: RunFileHeader,
   value: Record<string, unknown>,
   lineError: (cause: string) => Error,
 ): void {
+  const { type, version, contexts, rules = [] } = header;
   const objectKeyOf = (line: Pick<ResultLine, 'uid' | 'namespace' | 'name' | 'context'>) =>
     version === 1 ? line.uid : liveObjectId(line);
   if (type === 'journal' && 'result' in value) {
@@ -77,6 +78,7 @@ function addEntryOrResult(
     entry.result = line.result;
     if (line.stored) entry.stored = line.stored;
     if (line.serverChanges) entry.serverChanges = line.serverChanges;
+    if (line.user) header.user = line.user;
     return;
   }
   const entry = parseWithSchema(runFileEntrySchema, value, lineError);

@@ -135,10 +135,10 @@ export class RunRecorder {
     // A later step locked its run on this machine when it opened the earlier journal.
     if (!header.run) await this.#store.lockRun(header.id);
     await Promise.all(steps.map((step) => step.lock(header)));
-    const user = steps.find((step) => step.user)?.user ?? header.user;
+    const currentUser = () => [...steps, header, ...clusters].find(({ user }) => user)?.user;
     try {
-      const start = { header: { ...header, user }, edits, knownResults, file: journal.file, warn };
-      this.#localJournal = await Journal.start(this.#store, start);
+      const start = { header: { ...header, user: currentUser() }, edits, knownResults, file: journal.file, warn };
+      this.#localJournal = await Journal.start(this.#store, { ...start, currentUser });
     } catch (error) {
       // A container often has no folder that it can write to, and the clusters' parts are enough.
       if (!(error instanceof UsageError) || journal.file || steps.length === 0) throw error;

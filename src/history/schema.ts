@@ -175,6 +175,8 @@ export const resultLineSchema = v.object({
   changed: v.optional(count),
   /** Only on the last result: for how many objects the outcome is unknown. Absent if there are none. */
   unknown: v.optional(count),
+  /** Only on the last result: who made the step, if the name arrived too late for the header. */
+  user: v.optional(v.string()),
 });
 
 /** A damaged file must not make the plugin write to a field that is not an annotation map. */

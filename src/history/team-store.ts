@@ -6,7 +6,14 @@ import { clusterStore } from './cluster-store/store.ts';
 import { defaultJournalStore } from './default-store.ts';
 import { type RecordedCluster, runIdOf } from './format.ts';
 import { type FoundPart, type JoinedJournal, joinParts } from './join-parts.ts';
-import type { FinalCounts, HistoryFilter, HistoryItem, JournalRef, JournalStore } from './journal-store.ts';
+import type {
+  FinalCounts,
+  HistoryFilter,
+  HistoryItem,
+  JournalRef,
+  JournalStore,
+  StepSummary,
+} from './journal-store.ts';
 import type { RunFile } from './schema.ts';
 
 /** What one cluster has in the history namespace, or why that is not known. */
@@ -122,9 +129,9 @@ export class TeamStore implements JournalStore {
     };
   }
 
-  async readFinalCounts(journal: JournalRef): Promise<FinalCounts | undefined> {
-    if (!isJoined(journal)) return this.local.readFinalCounts(journal);
-    const counts = await Promise.all(journal.parts.map(({ store, ref }) => store.readFinalCounts(ref)));
+  async readSummary(journal: JournalRef): Promise<StepSummary | undefined> {
+    if (!isJoined(journal)) return this.local.readSummary(journal);
+    const counts = await Promise.all(journal.parts.map(({ store, ref }) => store.readSummary(ref)));
     if (counts.includes(undefined)) return undefined;
     const sumOf = (field: keyof FinalCounts) => counts.reduce((sum, count) => sum + (count?.[field] ?? 0), 0);
     return { changed: sumOf('changed'), unknown: sumOf('unknown') || undefined };
@@ -162,7 +169,7 @@ export class TeamStore implements JournalStore {
       items
         .filter((item) => item.is === 'journal')
         .filter(({ header }) => runIdOf(header) === runId)
-        .map(async (part) => [part.file, await store.readFinalCounts(part)]),
+        .map(async (part) => [part.file, await store.readSummary(part)]),
     );
     return JSON.stringify(await Promise.all(progress));
   }

@@ -58,7 +58,7 @@ test('a failure that the server stored counts as changed, and one without an ans
   journal.recordResult({ ...unanswered, result: 'failed', reason: noAnswer });
   await journal.close();
   expect((await store.read(journal)).entries).toMatchObject([{ result: 'changed', stored }, { result: 'unknown' }]);
-  expect(await store.readFinalCounts(journal)).toEqual({ changed: 1, unknown: 1 });
+  expect(await store.readSummary(journal)).toEqual({ changed: 1, unknown: 1 });
 });
 
 test('after a failed write there is one warning, nothing more is written, and a revised edit is refused', async () => {

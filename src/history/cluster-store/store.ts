@@ -17,7 +17,7 @@ import { PartWriter } from './write-part.ts';
  * made the run. `part.context` says which of them is this cluster, so `list` ignores the filter's `servers`.
  *
  * `list` downloads only metadata. Its headers have an empty `selection` and no `narrowing`, `rules` or `lists`, which
- * only `read` returns. `readFinalCounts` and `mayHaveEntries` send no request. A `file` is only a name for messages.
+ * only `read` returns. `readSummary` and `mayHaveEntries` send no request. A `file` is only a name for messages.
  * Each method throws an `ApiError` if the cluster is down or refuses.
  */
 export function clusterStore(cluster: Cluster, namespace: string): JournalStore {
@@ -32,7 +32,7 @@ export function clusterStore(cluster: Cluster, namespace: string): JournalStore 
       yield* await (await loadReader()).list(filter);
     },
     read: async (journal) => (await loadReader()).read(journal),
-    readFinalCounts: async (journal) => (await loadReader()).finalCountsOf(journal),
+    readSummary: async (journal) => (await loadReader()).finalCountsOf(journal),
     async create(header, lines, { part = onlyPart }) {
       const writer = new PartWriter(secrets, header, part);
       await writer.start(lines);

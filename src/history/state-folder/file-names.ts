@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { createFolder } from '../../io/create-folder.ts';
 import { clusterAddressesOf, shortId } from '../format.ts';
 import type { HistoryFilter } from '../journal-store.ts';
 import type { RunFileHeader } from '../schema.ts';
@@ -29,7 +30,7 @@ export function stateFolderPath(): string {
 }
 
 export function createStateFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  createFolder(folder, 0o700);
 }
 
 /** A run on several servers has its journal under the name of the first server, and a link for each other server. */

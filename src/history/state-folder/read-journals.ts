@@ -1,10 +1,11 @@
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import * as v from 'valibot';
 import { tryParseJson } from '../../formats/json.ts';
 import type { JournalProblem } from '../../model/diagnostics/codes/history.ts';
-import { getFieldByPath } from '../../model/object.ts';
 import { errorMessage } from '../../util/errors.ts';
-import type { FinalCounts, HistoryFilter, HistoryItem } from '../journal-store.ts';
+import type { HistoryFilter, HistoryItem, StepSummary } from '../journal-store.ts';
 import { readRunFileHeader } from '../read-run-file.ts';
+import { resultLineSchema } from '../schema.ts';
 import { listStateFiles, type StateFile } from './file-names.ts';
 import type { JournalLink } from './write-journals.ts';
 
@@ -49,11 +50,11 @@ async function readStateFile({ file, kind, created }: StateFile): Promise<Histor
   }
 }
 
-export function countsOnLastLine(file: string): FinalCounts | undefined {
-  const lastLine = tryParseJson(readEndOfFile(file).trimEnd().split('\n').at(-1) ?? '');
-  const changed = getFieldByPath(lastLine, ['changed']);
-  if (typeof changed !== 'number') return undefined;
-  return { changed, unknown: Number(getFieldByPath(lastLine, ['unknown'])) || undefined };
+export function summaryOnLastLine(file: string): StepSummary | undefined {
+  const lastLine = v.safeParse(resultLineSchema, tryParseJson(readEndOfFile(file).trimEnd().split('\n').at(-1) ?? ''));
+  if (!lastLine.success) return undefined;
+  const { changed, unknown, user } = lastLine.output;
+  return changed === undefined ? undefined : { changed, unknown, user };
 }
 
 function readEndOfFile(file: string): string {

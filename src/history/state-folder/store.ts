@@ -15,7 +15,7 @@ export function stateFolderStore(folder = stateFolderPath()): JournalStore {
       yield* (await loadReader()).listStateFolder(folder, filter);
     },
     read: async ({ file }) => (await import('../read-run-file.ts')).readRunFile(file),
-    readFinalCounts: async ({ file }) => (await loadReader()).countsOnLastLine(file),
+    readSummary: async ({ file }) => (await loadReader()).summaryOnLastLine(file),
     create: async (header, lines, options) => createJournalFile(folder, header, lines, options),
     markRunWithoutJournal: async (header, warn) => writeNoJournalMarkers(folder, header, warn),
     lockRun: lockRunOnThisMachine,

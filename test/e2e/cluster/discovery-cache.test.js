@@ -166,24 +166,6 @@ fleetTest('each context has its own cache file, and lists at once on the second 
   expect(linesOf(run)).toEqual(['east a changed', 'west a changed']);
 });
 
-test('the journal of a second run names the user, even if that answer comes after the list', async ({ cluster }) => {
-  await cluster.seed({ a: { owner: 'old' } });
-  let onListed;
-  const listed = new Promise((resolve) => {
-    onListed = resolve;
-  });
-  await cluster.proxy(async (request) => {
-    if (!request.isList && request.name !== 'selfsubjectreviews') return;
-    const reply = await request.forward();
-    if (!request.isList) await listed;
-    request.send(reply);
-    onListed();
-  });
-  await cluster.run('cm a');
-  await cluster.run(`cm ${HANDOVER}`);
-  expect((await cluster.records('--history')).records).toMatchObject([{ user: expect.any(String) }]);
-});
-
 const deleteAndDefine = (type) => async (cluster) => {
   await deleteTypes(cluster);
   await defineType(cluster, type);

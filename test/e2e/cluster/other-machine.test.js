@@ -6,15 +6,20 @@ import { otherMachine, ownersIn, seedFleet } from '../../support/other-machine.j
 const EDIT = `cm --contexts east,west ${HANDOVER}`;
 const isReview = ({ name }) => name === 'selfsubjectreviews';
 
-test('--history and --inspect name the user as the cluster does', async ({ cluster }) => {
-  await cluster.seed({ a: { owner: 'old' } });
+function promiseWithResolve() {
   let resolve;
-  const answered = new Promise((done) => {
+  const promise = new Promise((done) => {
     resolve = done;
   });
+  return { promise, resolve };
+}
+
+test('--history and --inspect name the user as the cluster does', async ({ cluster }) => {
+  await cluster.seed({ a: { owner: 'old' } });
+  const answered = promiseWithResolve();
   await cluster.proxy(async (request) => {
-    if (isReview(request)) resolve(request.send(await request.forward()));
-    else await answered;
+    if (isReview(request)) answered.resolve(request.send(await request.forward()));
+    else await answered.promise;
   });
   await cluster.run(`cm ${HANDOVER}`);
   const user = await cluster.kubectl('auth whoami -o jsonpath={.status.userInfo.username}');
@@ -22,6 +27,28 @@ test('--history and --inspect name the user as the cluster does', async ({ clust
   expect(run.user).toBe(user);
   expect((await cluster.run('--history')).stdout).toMatch(new RegExp(`USER.*\n.* ${user} `));
   expect((await cluster.run(`--inspect ${run.id}`)).stdout).toContain(`User: ${user}`);
+});
+
+test('the patches do not wait for the name of the user, and a name that comes later is kept', async ({ cluster }) => {
+  await cluster.seed({ a: { owner: 'old' } });
+  const [patched, answered] = [promiseWithResolve(), promiseWithResolve()];
+  await cluster.proxy(async (request) => {
+    if (request.method === 'PATCH') {
+      patched.resolve();
+      await answered.promise;
+    } else if (isReview(request)) {
+      const reply = await request.forward();
+      await patched.promise;
+      answered.resolve(request.send(reply));
+    }
+  });
+  await cluster.run(`cm ${HANDOVER}`);
+  const user = await cluster.kubectl('auth whoami -o jsonpath={.status.userInfo.username}');
+  const [run] = (await cluster.records('--history')).records;
+  expect(run.user).toBe(user);
+  expect((await cluster.run(`--inspect ${run.id}`)).stdout).toContain(`User: ${user}`);
+  await cluster.run('--undo last');
+  expect((await cluster.records('--history')).records.at(-1)).toMatchObject({ id: run.id, user, undone: 1 });
 });
 
 test.for([

@@ -86,6 +86,7 @@ test('no object is changed if the journal cannot be created', async ({ cluster }
       stderr: expect.stringMatching(/--journal.*--no-journal/),
     });
   }
+  expect((await cluster.run(`cm ${HANDOVER}`, { env: { XDG_STATE_HOME: '/proc/no/folder' } })).code).toBe(2);
   expect([await cluster.owners(), cluster.read('file')]).toEqual([{ a: 'old', b: 'old' }, 'kept']);
   expect((await cluster.run(`cm a ${HANDOVER} --journal journal`, { env })).code).toBe(0);
   expect([(await cluster.run(`cm b ${HANDOVER} --no-journal`)).code, cluster.journals()]).toEqual([0, []]);

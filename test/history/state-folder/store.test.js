@@ -54,10 +54,10 @@ test('an empty journal is ignored, and one with a damaged header is reported', a
 test('listing and counting do not read the entries', async () => {
   const { store } = temporaryStore();
   const journal = await recordRun(store, edits, { result: null });
-  expect(await store.readFinalCounts(journal)).toBeUndefined();
+  expect(await store.readSummary(journal)).toBeUndefined();
   appendFileSync(journal.file, 'damaged\n{"changed":1}\n');
   expect(await listedFiles(store)).toEqual([journal.file]);
-  expect(await store.readFinalCounts(journal)).toEqual({ changed: 1 });
+  expect(await store.readSummary(journal)).toEqual({ changed: 1 });
   await expect(store.read(journal)).rejects.toThrow('is damaged');
 });
 
