@@ -55,7 +55,7 @@ test('listing and counting do not read the entries', async () => {
   const { store } = temporaryStore();
   const journal = await recordRun(store, edits, { result: null });
   expect(await store.readSummary(journal)).toBeUndefined();
-  appendFileSync(journal.file, 'damaged\n{"changed":1}\n');
+  appendFileSync(journal.file, 'damaged\n{"uid":"u","result":"changed","changed":1}\n');
   expect(await listedFiles(store)).toEqual([journal.file]);
   expect(await store.readSummary(journal)).toEqual({ changed: 1 });
   await expect(store.read(journal)).rejects.toThrow('is damaged');
