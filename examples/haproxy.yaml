@@ -6,10 +6,10 @@
 # An Ingress moves whole or not at all. With a key that is not handled here, such as auth-url, it stays as it is and is
 # listed: moved, it would lose what that key does. One with another class, or none, never moves.
 #
-# With -k, each built Ingress is judged with its patches. In shop/, a patch adds auth-url in production, so only staging
+# With -k, each built Ingress is evaluated with its patches. In shop/, a patch adds auth-url in production, so only staging
 # moves. Do not use -f on such a tree: it would move the base, and production would lose its login.
 #
-# Each Ingress is judged alone. Those that share a host, such as a canary and its main one, or a site and its login path,
+# Each Ingress is evaluated alone. Those that share a host, such as a canary and its main one, or a site and its login path,
 # must move together. So before you apply, compare those that move with those that are listed.
 #
 # The keys were compared in the annotations.md of kubernetes/ingress-nginx and of haproxytech/kubernetes-ingress. The

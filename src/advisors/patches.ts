@@ -3,7 +3,7 @@ import type { Advisor } from '../plan/advisor.ts';
 import type { RuleEvaluator } from '../rules/evaluator.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 
-/** Warns when the rules cannot judge a patch or Helm values by what they say, whether a rule selects them or not. */
+/** Warns when the rules cannot evaluate a patch or Helm values by what they say, whether a rule selects them or not. */
 export function patchAdvisor(evaluator: RuleEvaluator): Advisor<ManifestTarget> {
   return {
     checkObject(candidate) {

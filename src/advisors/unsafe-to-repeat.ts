@@ -1,6 +1,6 @@
-import { asWrittenAfterChanges } from '../model/as-written.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import { warning } from '../model/diagnostics/diagnostic.ts';
+import { writtenFormAfterChanges } from '../model/written-form.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
@@ -18,7 +18,7 @@ export function unsafeToRepeatAdvisor(
       const afterEdit = {
         ...candidate,
         object: objectAfterChanges(candidate.object, evaluation.changes),
-        asWritten: candidate.asWritten && asWrittenAfterChanges(candidate.asWritten, evaluation.changes),
+        writtenForm: candidate.writtenForm && writtenFormAfterChanges(candidate.writtenForm, evaluation.changes),
       };
       if (evaluator.evaluate(afterEdit)?.result !== 'planned') return undefined;
       return [warning('unsafe-to-repeat', { isLive }, { objects: [candidate.ref] })];

@@ -5,7 +5,7 @@ import type { KubeObject } from '../model/object.ts';
 import type { ObjectEdit } from '../model/object-edit.ts';
 import {
   describeServerChangePath,
-  isRestored,
+  hasRestoredValue,
   pathUpToFirstList,
   type ServerChange,
   serverChangesBetween,
@@ -36,7 +36,7 @@ export function comparePatchWithResponse(
     const stored = { ...change, to: currentValue(object, change) };
     return stored.to !== null && isStoredAsSent(change, object, patchDetails) ? change : stored;
   });
-  const notRestored = patchDetails.restores?.find((restore) => !isRestored(restore, object));
+  const notRestored = patchDetails.restores?.find((restore) => !hasRestoredValue(restore, object));
   return {
     changes,
     serverChanges:

@@ -38,7 +38,7 @@ export function checkFlagCombinations(flags: Flags, targets: ResourceArgument[])
  * Refuses flags that are only for an edit, only for a query or only for a dry run. This check comes after the rules
  * files are read, because the edits may be in those files.
  */
-export function checkFlagsFitMode(flags: Flags, mode: RunMode): void {
+export function checkFlagsAllowedInMode(flags: Flags, mode: RunMode): void {
   if (mode === 'query') {
     const editFlag = FLAGS_THAT_NEED_AN_EDIT.find((name) => flags[name]);
     if (editFlag) throw new UsageError(`--${editFlag} needs an edit`, 'Add an edit, such as --set KEY=V.');
@@ -87,14 +87,18 @@ function checkConflictingPairs(flags: Flags, localFlag: FlagName | undefined): v
       `Leave out --${singleContextFlag}. Each context has its own cluster and user in the kubeconfig.`,
     );
   }
-  refuse('namespace-selector', ['namespace'], 'Keep -n for one namespace, or the selector for all that fit it.');
+  refuse(
+    'namespace-selector',
+    ['namespace'],
+    'Keep -n to look in one namespace, or --namespace-selector to look in all namespaces with those labels.',
+  );
   refuse('undo', ['apply-plan'], KEEP_ONE);
   refuse('journal', ['no-journal'], KEEP_ONE);
   refuse('count-by', ['output', 'show'], `--count-by prints its own table of counts. ${KEEP_ONE}`);
   refuse(
     'filename',
     ['kustomize', 'build'],
-    `-f judges files as they are written, and a build judges what they give. ${KEEP_ONE}`,
+    `-f reads the files as they are written, but -k and --build read what is built from them. ${KEEP_ONE}`,
   );
   refuse(
     'all-kinds',

@@ -19,7 +19,7 @@ import { parseResourceArguments } from '../select/resource-arguments.ts';
 import { parseWasConditions } from '../select/was.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseCount } from '../util/parse-numbers.ts';
-import { checkFlagCombinations, checkFlagsFitMode, needsManifestsError } from './combinations.ts';
+import { checkFlagCombinations, checkFlagsAllowedInMode, needsManifestsError } from './combinations.ts';
 import { parseConnectionOptions, parseContexts, singleContextFlags } from './connection-options.ts';
 import { parseOutputOptions } from './output-options.ts';
 import { ruleClausesFromFlags } from './rule-clauses.ts';
@@ -57,7 +57,7 @@ export async function parseCommandLine(flags: Flags, positionals: string[]): Pro
   const command = await parseCommand(flags, positionals, targets);
   const ruleSet = 'ruleSet' in command ? command.ruleSet : undefined;
   const mode = chooseRunMode(flags, ruleSet?.hasEdits ?? command.is === 'replay');
-  checkFlagsFitMode(flags, mode);
+  checkFlagsAllowedInMode(flags, mode);
   return { command, runOptions: await parseRunOptions(flags, mode), output, warnings: ruleSet?.warnings ?? [] };
 }
 

@@ -23,7 +23,7 @@ export interface SheetOrigin {
 /** Throws if a sheet from files would be applied to a cluster, or a sheet from a cluster to files. */
 export function originOfSheets(rules: CompiledRule[], flags: Flags): SheetOrigin {
   const sheets = rules.flatMap(({ table }) => (table?.sheet ? { ...table.sheet, name: table.file } : []));
-  for (const sheet of sheets) checkSheetFitsCommand(sheet, flags);
+  for (const sheet of sheets) checkSheetAgreesWithCommand(sheet, flags);
 
   // The origin is used only if every rule is a sheet. Otherwise the other rules would also run in the contexts and
   // files of the sheets, which the user did not ask for.
@@ -59,7 +59,7 @@ export function checkSheetCanBeExported({ rules, field }: RuleSet): void {
   );
 }
 
-function checkSheetFitsCommand({ name, files, builds, contexts, mapKind }: NamedSheet, flags: Flags): void {
+function checkSheetAgreesWithCommand({ name, files, builds, contexts, mapKind }: NamedSheet, flags: Flags): void {
   const localFlag = localModeFlag(flags);
   if (builds && (!localFlag || flags.filename)) {
     throw new UsageError(
@@ -70,7 +70,7 @@ function checkSheetFitsCommand({ name, files, builds, contexts, mapKind }: Named
   if (files && (flags.kustomize || flags.build)) {
     throw new UsageError(
       `${name} was exported from files, and this command is for builds`,
-      'Leave out -k and --build. To edit builds, export them with -k DIR --local -o sheet.',
+      'To edit those files, leave out -k and --build. To edit builds, start from a new sheet: -k DIR --local -o sheet.',
     );
   }
   if ((files || (mapKind === 'nested' && !contexts)) && !localFlag) {

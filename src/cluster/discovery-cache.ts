@@ -12,7 +12,7 @@ const FILE_FORMAT = 1;
 /**
  * Keeps the last discovery of one cluster in a file: a line with a checksum, and then JSON.
  *
- * The checksum does not fit if the file is damaged, if two runs wrote it at once, or if another version of the plugin
+ * The checksum does not match if the file is damaged, if two runs wrote it at once, or if another version of the plugin
  * wrote it. So the file needs no lock. A run works without the cache, so every error is ignored.
  */
 export class DiscoveryCache {

@@ -1,8 +1,8 @@
 import { advisorsForBuilds } from '../advisors/built-objects.ts';
 import { advisorsForRules } from '../advisors/for-rules.ts';
 import { advisorPerMap } from '../advisors/per-map.ts';
-import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
-import { unjudgedNamespaceAdvisor } from '../advisors/unjudged-namespaces.ts';
+import { unevaluatedMapAdvisor } from '../advisors/unevaluated-maps.ts';
+import { unknownNamespaceAdvisor } from '../advisors/unknown-namespaces.ts';
 import { printingWriter, renderBuilds } from '../apply/render-builds.ts';
 import type { Build, BuildOutput, BuiltObject } from '../builds/build.ts';
 import { type BuildFlags, findNamedBuilds, runNamedBuilds } from '../builds/named-builds.ts';
@@ -19,7 +19,7 @@ import { evaluatorForRules } from '../rules/evaluator.ts';
 import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { buildSource } from '../sources/builds/build-source.ts';
-import { ManifestNamespaceJudge } from '../sources/manifests/namespace-manifests.ts';
+import { ManifestNamespaceMatcher } from '../sources/manifests/namespace-manifests.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { UsageError } from '../util/errors.ts';
 import { addSourceLines } from './add-source-lines.ts';
@@ -70,7 +70,7 @@ async function preparePlan(command: EditBuildsCommand, context: RunContext): Pro
   return { plan: rendered.plan, writer: printingWriter, selectedKeys, rules, printer };
 }
 
-/** A built object is whole, so the rules judge it as they judge a live one. */
+/** A built object is whole, so the rules evaluate it as they evaluate a live one. */
 function planChanges(
   outputs: BuildOutput[],
   skippedCaches: string[],
@@ -81,18 +81,18 @@ function planChanges(
   const mapEvaluator = evaluatorForRules(rules, { isLive: false, isRecorded: false });
   const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: false }) : mapEvaluator;
   const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: false, shown: output.shown });
-  const namespaceJudge = new ManifestNamespaceJudge(
+  const namespaceMatcher = new ManifestNamespaceMatcher(
     scopesOfRules(rules),
     mapEvaluator.namespaceLabelsForRule,
     runOptions.check,
   );
   return makePlan({
-    source: buildSource(outputs, commandScope, skippedCaches, namespaceJudge),
+    source: buildSource(outputs, commandScope, skippedCaches, namespaceMatcher),
     evaluator,
     advisors: [
-      ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
+      ...(nested ? [advisorPerMap(ruleAdvisors), unevaluatedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
       ...advisorsForBuilds(rules, evaluator, commandScope),
-      unjudgedNamespaceAdvisor(namespaceJudge, evaluator, commandScope),
+      unknownNamespaceAdvisor(namespaceMatcher, evaluator, commandScope),
     ],
     pickDisplayValues: displayPickerFor(output, field),
     onProgress: () => {},

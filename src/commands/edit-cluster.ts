@@ -1,7 +1,7 @@
 import { advisorsForClusterSearch, advisorsForClusterWrites } from '../advisors/for-clusters.ts';
 import { advisorsForRules } from '../advisors/for-rules.ts';
 import { advisorPerMap } from '../advisors/per-map.ts';
-import { unjudgedMapAdvisor } from '../advisors/unjudged-maps.ts';
+import { unevaluatedMapAdvisor } from '../advisors/unevaluated-maps.ts';
 import { clusterWriter, type PatchOptions } from '../apply/cluster-writer.ts';
 import type { BuildFlags } from '../builds/named-builds.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
@@ -93,7 +93,7 @@ async function preparePlan(
     source,
     evaluator: keepManagers ? await withKeptManagers(evaluator, clusters, { isUndo: false, fieldManager }) : evaluator,
     advisors: [
-      ...(nested ? [advisorPerMap(ruleAdvisors), unjudgedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
+      ...(nested ? [advisorPerMap(ruleAdvisors), unevaluatedMapAdvisor(rules, mapEvaluator)] : ruleAdvisors),
       ...advisorsForClusterSearch(rules, commandScope),
       ...advisorsForClusterWrites(patchOptions),
     ],

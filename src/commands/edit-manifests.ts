@@ -2,7 +2,7 @@ import { advisorsForRules } from '../advisors/for-rules.ts';
 import { leftoverDiagnostics } from '../advisors/leftovers.ts';
 import { nonStringValueAdvisor } from '../advisors/non-string-values.ts';
 import { patchAdvisor } from '../advisors/patches.ts';
-import { unjudgedNamespaceAdvisor } from '../advisors/unjudged-namespaces.ts';
+import { unknownNamespaceAdvisor } from '../advisors/unknown-namespaces.ts';
 import { FileWriter } from '../apply/file-writer.ts';
 import { type EditedFile, prepareFile } from '../apply/prepare-file.ts';
 import { LeftoverFinder } from '../manifests/leftovers/leftover-finder.ts';
@@ -21,7 +21,7 @@ import type { RuleSet } from '../rules/rule-set.ts';
 import { keySearchFor } from '../sources/manifests/key-search.ts';
 import { manifestSource } from '../sources/manifests/manifest-source.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
-import { ManifestNamespaceJudge } from '../sources/manifests/namespace-manifests.ts';
+import { ManifestNamespaceMatcher } from '../sources/manifests/namespace-manifests.ts';
 import type { CommandScope } from '../sources/source.ts';
 import { countWithNoun } from '../text/wording.ts';
 import { RunError, UsageError } from '../util/errors.ts';
@@ -48,13 +48,13 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
   const { runOptions, output, report, signal } = context;
   const renderOptions = { inPlace, needsText: inPlace || !output.output, needsObjects: printsObjects(output) };
   const evaluator = evaluatorForRules(ruleSet.rules, { isLive: false, isRecorded: false });
-  const namespaceJudge = new ManifestNamespaceJudge(
+  const namespaceMatcher = new ManifestNamespaceMatcher(
     scopesOfRules(ruleSet.rules),
     evaluator.namespaceLabelsForRule,
     runOptions.check,
   );
   const keySearch = keySearchFor(ruleSet.rules, commandScope, (scope, ref): boolean =>
-    source.mayFitNamespaceSelector(scope, ref),
+    source.mayMatchNamespaceSelector(scope, ref),
   );
   const leftoverFinder = new LeftoverFinder(keySearch);
   const search = {
@@ -62,7 +62,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     isCheck: runOptions.check,
     commandScope,
     readsNamespaces: ruleSet.readsNamespaces,
-    namespaceJudge,
+    namespaceMatcher,
     rules: ruleSet.rules,
     nested,
     readsOtherFiles: keySearch.wantedKeys.length > 0,
@@ -74,7 +74,7 @@ async function preparePlan(command: EditManifestsCommand, context: RunContext): 
     evaluator,
     advisors: [
       patchAdvisor(evaluator),
-      unjudgedNamespaceAdvisor(namespaceJudge, evaluator, commandScope),
+      unknownNamespaceAdvisor(namespaceMatcher, evaluator, commandScope),
       ...advisorsForRules(ruleSet.rules, evaluator, { isLive: false, shown: output.shown }),
       nonStringValueAdvisor<ManifestTarget>((target) => manifestOfOwnMap(target)?.nonStringEntries),
       ...breakage.advisors,

@@ -66,7 +66,7 @@ function refuseUnrecordedKeys(conditions: KeyCondition[], recordedKeys: string[]
   const unrecorded = conditions.find((condition) => !namesAnyKey(condition, recordedKeys));
   if (!unrecorded) return;
   throw new UsageError(
-    `--was: the run did not record the annotation ${unrecorded.pattern}`,
+    `--was selects by old values, but the run did not record the annotation ${unrecorded.pattern}`,
     didYouMean(unrecorded.pattern, recordedKeys),
     recordedKeys.length > 0 ? `It recorded: ${listFirstFew(recordedKeys, 10)}.` : undefined,
     'To select by the values that objects have now, use --undo with --match.',

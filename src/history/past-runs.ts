@@ -59,12 +59,12 @@ export async function pastRuns(
     // The summary is enough only if no other step and no undo can list the same objects.
     const isOnlyStep = journalsByRun.get(runIdOf(header))?.length === 1;
     const isIndependent = isOnlyStep && !undoneJournalIds.has(header.id) && !header.undoes;
-    const mayBeSelected = filter?.mayFit(journal) ?? true;
+    const mayBeSelected = filter?.mayMatch(journal) ?? true;
     if (isIndependent && !mayBeSelected) return undefined;
     try {
       const summary = isIndependent ? await store.readSummary(journal) : undefined;
       const content = summary && !filter ? undefined : await store.read(journal);
-      const isSelected = !filter || Boolean(content?.entries.some(filter.fits));
+      const isSelected = !filter || Boolean(content?.entries.some(filter.matches));
       return { ...journal, summary, content: summary ? undefined : content, isSelected };
     } catch (error) {
       const details = { why: 'damaged' as const, cause: errorMessage(error) };

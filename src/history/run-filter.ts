@@ -10,8 +10,8 @@ import { partsOf } from './team-store.ts';
 /** Selects the runs that changed an object of the given types, names and namespace, or may have. */
 export interface RunFilter {
   /** False if the journal's entries do not have to be read. */
-  mayFit: (journal: JournalRef) => boolean;
-  fits: (entry: EntryWithResult) => boolean;
+  mayMatch: (journal: JournalRef) => boolean;
+  matches: (entry: EntryWithResult) => boolean;
 }
 
 type ObjectType = Pick<Resource, 'apiVersion' | 'kind'>;
@@ -36,8 +36,8 @@ export function runFilterFor(
 
   const isType = targets.length > 0 ? (type: ObjectType) => targetsOfType(type).length > 0 : undefined;
   return {
-    mayFit: (journal) => partsOf(journal).some((part) => mayHaveEntries(part, { isType, namespace })),
-    fits: (entry) =>
+    mayMatch: (journal) => partsOf(journal).some((part) => mayHaveEntries(part, { isType, namespace })),
+    matches: (entry) =>
       entryMayHaveChanged(entry) &&
       (namespace === undefined || entry.namespace === namespace) &&
       (!isType || targetsOfType(entry).some(({ name = entry.name }) => name === entry.name)),

@@ -103,9 +103,9 @@ export class TeamStore implements JournalStore {
       return parts.length > 0 ? { is: 'journal', ...joinParts(parts) } : (local as HistoryItem);
     }
 
-    const fitsFilter = (item: HistoryItem) =>
+    const matchesFilter = (item: HistoryItem) =>
       createdOf(item) >= (filter.since ?? '') && (filter.id === undefined || idOf(item) === filter.id);
-    const lists = this.#histories.map(({ items }) => items.filter(fitsFilter));
+    const lists = this.#histories.map(({ items }) => items.filter(matchesFilter));
     // A cluster orders its runs by its own clock, so only the runs that no cluster has go by this machine's.
     const onlyLocal = localItems.filter((item) => idOf(item) === undefined || !foundById.has(idOf(item)));
     const listedIds = new Set<string>();

@@ -19,7 +19,7 @@ export interface ObjectResult {
 }
 
 export interface IndirectSpecChange extends ServerChange {
-  /** True if an undo restores the field. Otherwise the server changed it by itself. */
+  /** Who makes the change: true if an undo puts back the old value, and false if the server changes the field by itself. */
   isRestored: boolean;
 }
 

@@ -106,8 +106,8 @@ export function nounForMatch(ref: ObjectRef | undefined): string {
   return ref?.path ? 'map' : 'object';
 }
 
-/** Whether the rules judged the text of a file. Otherwise they judged a whole object, which is live or built. */
-export function isJudgedInFile({ file, build }: ObjectRef): boolean {
+/** Whether the rules evaluated the text of a file. Otherwise they evaluated a whole object, which is live or built. */
+export function isEvaluatedInFile({ file, build }: ObjectRef): boolean {
   return file !== undefined && build === undefined;
 }
 

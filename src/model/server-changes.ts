@@ -62,7 +62,7 @@ export function valueOfServerChangedField({ path }: ServerChange, object: unknow
   return jsonCopy(getFieldByPath(object, path));
 }
 
-export function isRestored(restore: ServerChange, object: KubeObject): boolean {
+export function hasRestoredValue(restore: ServerChange, object: KubeObject): boolean {
   return isDeepStrictEqual(valueOfServerChangedField(restore, object), restore.to);
 }
 

@@ -43,7 +43,7 @@ export async function checkSpecAgainstSchemas(plan: Plan<ClusterWriteTarget>): P
   return { ...plan, items };
 }
 
-/** A string that replaces a string fits the schema, unless the field also takes numbers. */
+/** A string that replaces a string matches the schema, unless the field also takes numbers. */
 function needsCheck({ field, from, to }: Change): boolean {
   return field === 'spec' && (typeof from !== 'string' || typeof to !== 'string' || isIntegerText(to));
 }

@@ -4,7 +4,7 @@ import type { ApiClientCallbacks } from '../cluster/client.ts';
 import type { SavedPlanOrJournal } from '../history/run-recorder.ts';
 import { resultsByMap } from '../model/annotation-maps/map-results.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../model/diagnostics/diagnostic.ts';
-import { isJudgedInFile, nounForMatch } from '../model/object.ts';
+import { isEvaluatedInFile, nounForMatch } from '../model/object.ts';
 import { type ObjectResult, onlyPlanned } from '../model/object-result.ts';
 import { type Plan, previewsInPlan } from '../plan/plan.ts';
 import type { VaryingNameParts } from '../sources/source.ts';
@@ -79,7 +79,7 @@ export class Report {
     this.#terminal.note(line);
   }
 
-  /** For `-f` on a kustomize tree. It is no warning, because judging the files may be just what the user wants. */
+  /** For `-f` on a kustomize tree. It is no warning, because evaluating the files may be just what the user wants. */
   suggestBuilds(): void {
     this.#terminal.advise(
       'Note: -f reads each file alone, without what kustomize adds to it. To work on the built objects, use -k.',
@@ -214,7 +214,7 @@ export class Report {
     const interrupted = this.#signal.aborted ? 'Interrupted. ' : '';
     const counts = results.length > 0 ? countResults(results) : 'Nothing matched';
     // A search of files counts its maps itself.
-    const ofMaps = results.some(({ ref }) => ref.path && !isJudgedInFile(ref)) ? 'the annotation maps in ' : '';
+    const ofMaps = results.some(({ ref }) => ref.path && !isEvaluatedInFile(ref)) ? 'the annotation maps in ' : '';
     this.note(
       `${interrupted}${counts}, of ${ofMaps}${search.searched}.${mode === 'preview' ? ' This was a dry run.' : ''}`,
     );

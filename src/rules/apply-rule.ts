@@ -14,7 +14,7 @@ import { holdsSecretData } from '../model/secrets.ts';
 import { specPath } from '../model/spec.ts';
 import { fromKeyValue, hasNullInside, textOfValue } from '../model/typed-value.ts';
 import { selectionNamesMember } from '../select/selection.ts';
-import { filterHasPath } from '../select/where/analyze-filter.ts';
+import { filterReadsExactPath } from '../select/where/analyze-filter.ts';
 import type { CompiledRule } from './compiled-rule.ts';
 
 export interface EvaluationOptions {
@@ -86,7 +86,7 @@ function mayOverwrite(
   if (edit.overwritesByDefault) return true;
   // To Kubernetes, false is the same as not set, and the server writes it as the default of fields such as `suspend`.
   if (fromKeyValue(from) === false && fromKeyValue(to) === true) return true;
-  if (field === 'spec') return selection.filters.some((filter) => filterHasPath(filter, specPath(key)));
+  if (field === 'spec') return selection.filters.some((filter) => filterReadsExactPath(filter, specPath(key)));
   if (!isAnnotations(field)) return false;
   const isNamedByReplace = edits.some((other) => other.action === 'rewrite' && patternMatchesKey(other.key, key));
   return isNamedByReplace || selectionNamesMember(selection, key, member);

@@ -1,8 +1,8 @@
-import { includesKey } from '../model/as-written.ts';
 import { type Change, fieldKeyId } from '../model/change.ts';
 import { type Decision, failed, type PatchDetails } from '../model/decision.ts';
 import { annotationsFieldFor, type FieldKey } from '../model/field.ts';
 import { findFieldEditedTwice } from '../model/pod-template.ts';
+import { includesKey } from '../model/written-form.ts';
 import { compareText } from '../text/wording.ts';
 
 interface OriginalObject {

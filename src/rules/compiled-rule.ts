@@ -19,7 +19,7 @@ export interface CompiledRule {
   /** True if the rule only finds objects. An empty `edits` does not imply this: a table row may have only empty cells. */
   isQuery: boolean;
   overwrite?: boolean;
-  /** True if the rule judges every annotation map, and not only an object's own. */
+  /** True if the rule evaluates every annotation map, and not only an object's own. */
   nested?: boolean;
   matchLimits: MatchLimits;
   table?: RuleTable;
@@ -38,7 +38,7 @@ export interface RuleScope {
   types: TypeInRule[][];
   allKinds: boolean;
   namespaces?: string[];
-  /** With a selector, the rule looks in every namespace that fits it, and at no cluster-scoped object. */
+  /** With a selector, the rule looks in every namespace that matches it, and at no cluster-scoped object. */
   namespaceSelector?: NamespaceSelector;
   context?: string;
   ignoreNotFound: boolean;

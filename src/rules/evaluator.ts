@@ -1,10 +1,10 @@
 import { isPlaceholder } from '../model/annotation-maps/placeholder.ts';
-import { type AsWritten, asWrittenAfterChanges } from '../model/as-written.ts';
 import { objectAfterChanges } from '../model/change.ts';
 import type { Decision, Evaluation, RuleResult } from '../model/decision.ts';
 import type { Reason } from '../model/diagnostics/diagnostic.ts';
 import { type FieldKey, readAnnotationsOrLabels } from '../model/field.ts';
 import type { KubeObject, ObjectRef, StringMap } from '../model/object.ts';
+import { type WrittenForm, writtenFormAfterChanges } from '../model/written-form.ts';
 import { selectedAnnotations, selectionNamesKey } from '../select/selection.ts';
 import { applyRule, type EvaluationOptions } from './apply-rule.ts';
 import { combineDecisions } from './combine-decisions.ts';
@@ -20,7 +20,7 @@ export interface Candidate {
   matchesFieldSelector: boolean;
   isInRuleScope: (ruleScope: RuleScope) => boolean;
   /** Present for a patch, a nested map in a file, and a manifest with unquoted values. */
-  asWritten?: AsWritten;
+  writtenForm?: WrittenForm;
   /** The object's Namespace, or why it could not be read. Present only if a rule needs it. */
   namespaceLookup?: NamespaceLookup;
 }
@@ -41,7 +41,7 @@ export type NamespaceLabelsForRule = (ruleScope: RuleScope, namespace: Candidate
 
 export interface RuleEvaluator extends Evaluator {
   namespaceLabelsForRule: NamespaceLabelsForRule;
-  /** Why the rules may judge a patch or Helm values wrongly. There can be warnings even if no rule selects them. */
+  /** Why the rules may evaluate a patch or Helm values wrongly. There can be warnings even if no rule selects them. */
   warnings: (candidate: Candidate) => Reason[];
 }
 
@@ -62,13 +62,13 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
 
   function warnings(candidate: Candidate): Reason[] {
     // Only a patch, or a table that reads labels, can cause a warning. Other candidates are not evaluated again.
-    if (!candidate.asWritten || !(candidate.asWritten.isPatch || rules.some(({ table }) => table))) return [];
+    if (!candidate.writtenForm || !(candidate.writtenForm.isPatch || rules.some(({ table }) => table))) return [];
     return applyRulesFrom(0, ruleForObject(candidate, candidate.object, 0), candidate).warnings;
   }
 
   /** The rule at `index`, with its table row and computed values filled in. `undefined` if the rule does not apply. */
   function ruleForObject(candidate: Candidate, object: KubeObject, index: number): CompiledRule | undefined {
-    const { ref, isInRuleScope, asWritten, namespaceLookup = [] } = candidate;
+    const { ref, isInRuleScope, writtenForm, namespaceLookup = [] } = candidate;
     const { table, ruleScope, nested } = rules[index] as CompiledRule;
     if (!nested && isPlaceholder(object)) return undefined;
     const rule = table ? table.matchingRowRule(object, ref, isInRuleScope) : isInRuleScope(ruleScope) && rules[index];
@@ -76,8 +76,8 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     // A nested rule selects a map only by a key that is present, or by its place. A table row may ask for neither.
     if (nested && !rule.namesAnnotationMap && rule.selection.conditions.every(({ negated }) => negated))
       return undefined;
-    const isJudgedByValues = !asWritten || (!asWritten.isPatch && asWritten.deletedKeys.length === 0);
-    if (isJudgedByValues && !rule.selection.matches(object)) return undefined;
+    const isSelectedByValues = !writtenForm || (!writtenForm.isPatch && writtenForm.deletedKeys.length === 0);
+    if (isSelectedByValues && !rule.selection.matches(object)) return undefined;
     if (!computesValues(rule)) return rule;
     const namespaceAnnotations = () =>
       'problem' in namespaceLookup
@@ -112,12 +112,12 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
     const ruleResults: RuleResult[] = [];
     const decisions: Decision[] = [];
     const warnings: Reason[] = [];
-    let { object, asWritten } = candidate;
+    let { object, writtenForm } = candidate;
     for (let index = firstIndex; index < rules.length; index++) {
       const rule = index === firstIndex ? firstRule : ruleForObject(candidate, object, index);
       if (!rule) continue;
-      const { decision, warnings: ruleWarnings } = asWritten
-        ? evaluateAsWritten(rule, object, asWritten, options)
+      const { decision, warnings: ruleWarnings } = writtenForm
+        ? evaluateAsWritten(rule, object, writtenForm, options)
         : { decision: applyRule(rule, object, options), warnings: [] };
       warnings.push(...ruleWarnings);
       if (!decision) continue;
@@ -127,12 +127,12 @@ export function evaluatorForRules(rules: CompiledRule[], options: EvaluationOpti
       if (result === 'failed') break;
       if (changes.length === 0 || index + 1 === rules.length) continue;
       object = objectAfterChanges(object, changes);
-      asWritten &&= asWrittenAfterChanges(asWritten, changes);
+      writtenForm &&= writtenFormAfterChanges(writtenForm, changes);
     }
     if (ruleResults.length === 0) return { warnings };
 
     const selectingRules = ruleResults.map(({ rule }) => rules[rule] as CompiledRule);
-    const deletedKeys = candidate.asWritten?.deletedKeys;
+    const deletedKeys = candidate.writtenForm?.deletedKeys;
     const evaluation = {
       selectedAnnotations: annotationsNamedBy(selectingRules, candidate.object),
       selectedDeletions: deletedKeys && deletionsNamedBy(selectingRules, deletedKeys),

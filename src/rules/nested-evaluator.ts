@@ -14,7 +14,7 @@ import { type CompiledRule, scopesOfRules } from './compiled-rule.ts';
 import type { Candidate, Evaluator } from './evaluator.ts';
 
 /**
- * Evaluates a whole object when some rules are nested. `evaluator` judges each annotation map by itself, and the result
+ * Evaluates a whole object when some rules are nested. `evaluator` is given each annotation map by itself, and the result
  * is one decision for the object, in which each change names its map. Each rule sees what the earlier rules did.
  */
 export function evaluatorForNestedRules(

@@ -22,7 +22,7 @@ export async function parseRuleScope(clauses: Clauses, needsWholeObjects: boolea
   };
 }
 
-/** All of a rule's namespace selectors must fit. An empty value is refused in a query too, because it moves the search. */
+/** All of a rule's namespace selectors must match. An empty value is refused in a query too, because it moves the search. */
 export async function parseNamespaceSelector(clauses: Clauses): Promise<NamespaceSelector | undefined> {
   const selectors = await clauses.parse('namespace-selector', (text, flag) => {
     const empty = parseLabelSelector(text, flag).find(({ values }) => values.includes(''));

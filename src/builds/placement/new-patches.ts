@@ -32,7 +32,7 @@ export function objectAsPatched(probed: KubeObject, list: PatchList): KubeObject
  * The entries that make the changes in one object. `object` and `others` are as the patch finds them.
  *
  * A strategic merge patch reads best. It gets no `target`, because kustomize then writes `key: null` as the string "null".
- * A JSON patch is needed for a map in a list, for a list that is replaced, for a value that other maps share, and if the name alone also fits another object.
+ * A JSON patch is needed for a map in a list, for a list that is replaced, for a value that other maps share, and if the name alone also matches another object.
  */
 export function patchEntries(
   list: PatchList,
@@ -102,7 +102,7 @@ function idsOf({ metadata: { name, namespace = 'default', annotations = {} } }: 
   ];
 }
 
-/** A target also fits an object by its first name, as when one base is included with and without a prefix. */
+/** A target also matches an object by its first name, as when one base is included with and without a prefix. */
 function targetOf({ apiVersion, kind, metadata }: KubeObject, sameKind: KubeObject[]): object {
   const { name, namespace } = metadata;
   const sameName = sameKind.filter((other) => {
@@ -120,7 +120,7 @@ function targetOf({ apiVersion, kind, metadata }: KubeObject, sameKind: KubeObje
   }
   const isDefaultNeeded = rivals.some((rival) => rival.metadata.namespace);
   return {
-    // These are regular expressions, and an empty one fits everything.
+    // These are regular expressions, and an empty one matches everything.
     ...(rivals.length < sameName.length && {
       group: apiGroupOf(apiVersion) || '^$',
       version: apiVersion.split('/').at(-1),

@@ -35,7 +35,7 @@ async function buildWithAcceptedMarks(copy: PrivateCopy, output: BuildOutput, ma
   const tryMarks = async (tried: Mark[]) => twinsOf(output, (await copy.build([output.build], markedTexts(tried)))[0]);
   let objects = (await tryMarks([])) ?? ((await copy.complete()) ? await tryMarks([]) : undefined);
   if (!objects) {
-    const failure = 'it fails, or prints other objects, in a copy of the repository';
+    const failure = 'in a copy of the repository, the build fails or prints different objects';
     return { objects: [], unmarked: marks, failure };
   }
   let accepted: Mark[] = [];

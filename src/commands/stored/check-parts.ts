@@ -79,7 +79,7 @@ export function unpatchedContextErrors({ refs, content }: OpenedRun): Diagnostic
   );
 }
 
-/** One address, such as that of a tunnel, may lead to another cluster on each machine. So the name has to fit too. */
+/** One address, such as that of a tunnel, may lead to another cluster on each machine. So the name has to match too. */
 function isReached(store: TeamStore, { server, context }: RecordedCluster): boolean {
   return store.reached.some(({ connection }) => connection.server === server && connection.context === context);
 }

@@ -111,15 +111,15 @@ async function clustersOfNamedContexts(
   return { clusters: new Map(inGivenOrder.map(([{ entryContext }, cluster]) => [entryContext, cluster])), diagnostics };
 }
 
-/** Steps from different machines have different names for a cluster. This takes the name that fits the kubeconfig. */
+/** Steps from different machines have different names for a cluster. This takes the name that matches the kubeconfig. */
 function recordedClustersOfSteps({ steps }: OpenedRun, factory: ClusterFactory): RecordedCluster[] {
-  const fitsKubeconfig = (recorded: RecordedCluster) => {
+  const matchesKubeconfig = (recorded: RecordedCluster) => {
     const { context = '', server } = recorded;
     return factory.contextNames.includes(context) && isUnchanged(recorded, connectTo(context, server, factory));
   };
   const all = steps.flatMap(({ header }) => recordedClustersOf(header));
   return [...groupBy(all, ({ entryContext }) => entryContext).values()].map(
-    (records) => records.findLast(fitsKubeconfig) ?? (records[0] as RecordedCluster),
+    (records) => records.findLast(matchesKubeconfig) ?? (records[0] as RecordedCluster),
   );
 }
 

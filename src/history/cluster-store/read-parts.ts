@@ -87,7 +87,7 @@ export class PartReader {
       throw systemErrorCode(error)?.startsWith('Z_') ? damagedPartError(file, 'its data is not valid gzip') : error;
     });
     if (content.header.id !== header.id || content.entries.length !== header.objects) {
-      throw damagedPartError(file, 'its data does not fit its header');
+      throw damagedPartError(file, 'its data does not match its header');
     }
     return content;
   }

@@ -13,7 +13,7 @@ import { keyOfEntry, MERGE_KEY, type YamlMapEntry } from './syntax-nodes.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
 import type { TextEdit } from './text-edits.ts';
 import { columnInLine, startOfContent } from './text-positions.ts';
-import { type NodeInText, removeAndAddEntries, removeAndCopyItems, replaceNode } from './write-nodes.ts';
+import { type NodeInText, removeAndAddEntries, removeAndDuplicateListItems, replaceNode } from './write-nodes.ts';
 
 interface Context {
   tree: SyntaxTree;
@@ -101,7 +101,7 @@ function editList(context: Context, place: NodeInText, { before, edit }: ValueCh
     forgetAnchors(context, node);
     return [];
   });
-  return removed.size + copies.size > 0 ? [...edits, ...removeAndCopyItems(place, removed, copies)] : edits;
+  return removed.size + copies.size > 0 ? [...edits, ...removeAndDuplicateListItems(place, removed, copies)] : edits;
 }
 
 function editMap(context: Context, outer: NodeInText, change: ValueChange): TextEdit[] {
@@ -115,7 +115,7 @@ function editMap(context: Context, outer: NodeInText, change: ValueChange): Text
   const keysOfRenames = new Set(newKeys.values());
   const edits: TextEdit[][] = [];
   const removed = new Set<YamlMapEntry>();
-  /** The keys that the map has entries for, each with its key before the edit. */
+  /** For each entry of the map: its key after the edit, and its key before. The two differ only for a rename. */
   const oldKeys = new Map<string, string>();
   const merges: Merge[] = [];
 

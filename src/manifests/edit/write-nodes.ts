@@ -72,7 +72,7 @@ export function removeAndAddEntries(place: NodeInText, removed: Set<YamlMapEntry
 }
 
 /** Removes items from a list, and inserts copies of items after them. Each copy is given by its edits of the item's text. */
-export function removeAndCopyItems(
+export function removeAndDuplicateListItems(
   place: NodeInText,
   removed: Set<ParsedNode>,
   copies: Map<ParsedNode, TextEdit[][]>,

@@ -3,7 +3,7 @@ import { pathStartsWith, valueAtPath } from '../../model/value-path.ts';
 import { identityOf } from '../nested/map-owner.ts';
 import type { ListedPatch, PatchOperation } from './listed-patches.ts';
 import type { PatchInBuild } from './patch-index.ts';
-import { type ObjectIdentity, targetFit } from './patch-target.ts';
+import { matchTarget, type ObjectIdentity } from './patch-target.ts';
 
 /** What an edit does to one key of an object. */
 export interface KeyEdit {
@@ -29,8 +29,8 @@ export function affectedOperations(edit: KeyEdit, build: PatchInBuild[]): Affect
     patch.operations.flatMap((operation, index): AffectedOperation | [] => {
       const [needs, path] = neededByOperation(operation, edit) ?? [];
       if (!needs || !path || patch.operations.slice(0, index).some((other) => writesPath(other, path))) return [];
-      const fit = targetFit(patch.target, edit.object, earlier);
-      if (fit === 'no') return [];
+      const match = matchTarget(patch.target, edit.object, earlier);
+      if (match === 'no') return [];
 
       const quotedKey = JSON.stringify(edit.path.at(-1));
       const commonFields = edit.path.at(-2) === 'labels' ? ['labels', 'commonLabels'] : ['commonAnnotations'];
@@ -43,7 +43,7 @@ export function affectedOperations(edit: KeyEdit, build: PatchInBuild[]): Affect
       const selectsByKey = ['labelSelector', 'annotationSelector'].some((field) =>
         String(getFieldByPath(patch.target, [field]) ?? '').includes(edit.path.at(-1) as string),
       );
-      return { patch, operation, needs, isCertain: fit === 'yes' && !mayBeSupplied && !selectsByKey };
+      return { patch, operation, needs, isCertain: match === 'yes' && !mayBeSupplied && !selectsByKey };
     }),
   );
 }
@@ -73,9 +73,9 @@ function writesPath({ op, path: written }: PatchOperation, path: string[]): bool
 }
 
 function maySupplyPath({ patch, earlier }: PatchInBuild, object: ObjectIdentity, path: string[]): boolean {
-  const fits = (body?: unknown) => targetFit(patch.target ?? identityOf(body), object, earlier) !== 'no';
+  const matches = (body?: unknown) => matchTarget(patch.target ?? identityOf(body), object, earlier) !== 'no';
   return (
-    (patch.operations.some((operation) => operation.op !== 'replace' && writesPath(operation, path)) && fits()) ||
-    patch.bodies.some((body) => (valueAtPath(body, path) ?? null) !== null && fits(body))
+    (patch.operations.some((operation) => operation.op !== 'replace' && writesPath(operation, path)) && matches()) ||
+    patch.bodies.some((body) => (valueAtPath(body, path) ?? null) !== null && matches(body))
   );
 }

@@ -14,10 +14,10 @@ export interface ObjectIdentity {
   annotations?: StringMap;
 }
 
-export type Fit = 'yes' | 'maybe' | 'no';
+export type TargetMatch = 'yes' | 'maybe' | 'no';
 
 /** Whether a patch's target selects the object, after the `earlier` kustomizations have transformed it. */
-export function targetFit(target: unknown, object: ObjectIdentity, earlier: Kustomization[] = []): Fit {
+export function matchTarget(target: unknown, object: ObjectIdentity, earlier: Kustomization[] = []): TargetMatch {
   if (!isRecord(target)) return 'no';
   const { apiVersion } = object;
   let { name, namespace } = object;
@@ -26,21 +26,21 @@ export function targetFit(target: unknown, object: ObjectIdentity, earlier: Kust
     name &&= setting('namePrefix') + name + setting('nameSuffix');
     namespace = setting('namespace') || namespace;
   }
-  const fits = [
-    patternFit(target.group, apiVersion && apiGroupOf(apiVersion)),
-    patternFit(target.version, apiVersion?.split('/').at(-1)),
-    patternFit(target.kind, object.kind),
+  const matches = [
+    matchPattern(target.group, apiVersion && apiGroupOf(apiVersion)),
+    matchPattern(target.version, apiVersion?.split('/').at(-1)),
+    matchPattern(target.kind, object.kind),
     // Kustomize accepts the name and the namespace that the object has in its file, and also its current ones.
-    patternFit(target.name, object.name, name),
-    patternFit(target.namespace, object.namespace, namespace),
-    selectorFit(target.labelSelector, object.labels, earlier, ['labels', 'commonLabels']),
-    selectorFit(target.annotationSelector, object.annotations, earlier, ['commonAnnotations']),
+    matchPattern(target.name, object.name, name),
+    matchPattern(target.namespace, object.namespace, namespace),
+    matchSelector(target.labelSelector, object.labels, earlier, ['labels', 'commonLabels']),
+    matchSelector(target.annotationSelector, object.annotations, earlier, ['commonAnnotations']),
   ];
-  return (['no', 'maybe'] as const).find((fit) => fits.includes(fit)) ?? 'yes';
+  return (['no', 'maybe'] as const).find((match) => matches.includes(match)) ?? 'yes';
 }
 
 /** A field of a target is a regular expression for the whole value. */
-function patternFit(pattern: unknown, ...values: (string | undefined)[]): Fit {
+function matchPattern(pattern: unknown, ...values: (string | undefined)[]): TargetMatch {
   if (!pattern) return 'yes';
   try {
     const regex = new RegExp(`^(?:${pattern})$`);
@@ -53,7 +53,12 @@ function patternFit(pattern: unknown, ...values: (string | undefined)[]): Fit {
 }
 
 /** `fields` are those with which a kustomization can add the keys that the selector asks for. */
-function selectorFit(selector: unknown, map: StringMap | undefined, earlier: Kustomization[], fields: string[]): Fit {
+function matchSelector(
+  selector: unknown,
+  map: StringMap | undefined,
+  earlier: Kustomization[],
+  fields: string[],
+): TargetMatch {
   if (!selector) return 'yes';
   try {
     const conditions = parseLabelSelector(String(selector));

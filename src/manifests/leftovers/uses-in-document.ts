@@ -58,7 +58,7 @@ export function usesInDocument(source: SourceDocument, mentions: KeyMention[]): 
     }
   }
 
-  /** The value of a condition may be a pattern, such as `?*`. Then it may fit any value. */
+  /** The value of a condition may be a pattern, such as `?*`. Then it may match any value. */
   function addCondition(mention: KeyMention, value: unknown, route: NestedPath): void {
     uses.push({
       mention,

@@ -3,7 +3,7 @@ import type { Surroundings } from './surroundings.ts';
 /** A Kyverno anchor, such as `(key)`, `=(key)` or `+(key)`. It makes a key depend on what the object has. */
 const ANCHOR = /^[+=X^<]?\(.*\)$/;
 
-/** These need no API group, so they also fit a policy in Helm values or in a patch. */
+/** These need no API group, so they also match a policy in Helm values or in a patch. */
 const CONDITION_PATHS = [
   // A name such as `matchAnnotations` or `requiredPodAnnotations`.
   /\/(match|matching|selector|required|expected|allowed|forbidden|denied|ignored?|excluded?)([A-Z]\w*)?Annotations$/,
@@ -11,7 +11,7 @@ const CONDITION_PATHS = [
   /\/(selectors?|\w+Selectors?|match|matches|exclude|ignore|filters?)(\/\[\])?\/annotations$/,
   // Kyverno's `match` and `exclude`, in policies, clean-up policies and exceptions.
   /\/(match|exclude)\/((any|all)\/\[\]\/)?resources\/annotations$/,
-  // Kyverno's patterns, and all that is below an anchor.
+  // The patterns that Kyverno validates against, and every map below a key in Kyverno's parentheses, such as `=(metadata)`.
   /\/validate\/(foreach\/\[\]\/)*(pattern|anyPattern|assert)\//,
   /\/[+=X^<]?\([^/]*\)(\/|$)/,
   // What a test of helm-unittest or Chainsaw expects.

@@ -43,7 +43,7 @@ export function withoutServerFields({ status: _, metadata, ...object }: KubeObje
   return { ...object, metadata: { ...metadata, managedFields: undefined } };
 }
 
-/** What the rules see when they judge one map of the object. */
+/** What the rules see when they evaluate one map of the object. */
 export function mapAsObject(object: KubeObject, field: Field): KubeObject {
   if (field === 'annotations') return object;
   return placeholderForMap(readAnnotationsOrLabels(object, describeMapPath(object.kind, field)), object);

@@ -6,7 +6,7 @@ import { isUnrelated } from './unrelated.ts';
 /**
  * What a map that is called `annotations` is for.
  * - `annotations`: it holds Kubernetes annotations, or becomes them when it is built or applied.
- * - `condition`: a policy or a selector compares objects with it. An edit would change which objects it fits.
+ * - `condition`: a policy or a selector compares objects with it. An edit would change which objects it matches.
  * - `unrelated`: it only has the same name, as an alert's annotations and a schema's properties do.
  */
 export type MapRole = 'annotations' | 'condition' | 'unrelated';

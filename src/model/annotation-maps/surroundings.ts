@@ -24,7 +24,7 @@ export function surroundingsOf(root: unknown, path: ValuePath): Surroundings {
   for (const key of path) {
     parent = isRecord(value) ? value : {};
     if (key === 'value' && typeof parent.op === 'string' && typeof parent.path === 'string') {
-      // The value of a JSON patch operation is judged at the place where the operation puts it.
+      // The value of a JSON patch operation is evaluated at the place where the operation puts it.
       objectStarts.push({ offset: pathText.length });
       pathText += pointerAsPath(parent.path.split('/').slice(1));
       value = parent.value;

@@ -22,7 +22,8 @@ export const clusterStoreMessages: Messages<ClusterStoreCodes> = {
   },
   'run-not-in-cluster-history': {
     severity: 'warning',
-    meaning: 'A cluster could not record that a run had `--no-journal`, so `--undo last` does not stop at that run.',
+    meaning:
+      'A run with `--no-journal` leaves a note in the history, so that `--undo last` does not undo an older run by mistake. A cluster could not store that note.',
     action: 'To undo an earlier run, give `--undo` its id.',
     text: ({ namespace, cause }) =>
       `cannot record in the namespace ${namespace} that this run has no journal, so --undo last may reverse an older run: ${cause}`,

@@ -30,8 +30,9 @@ export const valuePartsMessages: Messages<ValuePartsCodes> = {
   },
   'value-not-json': {
     severity: 'error',
-    meaning: 'The edit names a member, as in `KEY:PATH`, but the value of the key is not JSON.',
-    action: 'Correct the whole value with `--set`, or select only the objects that have the member.',
+    meaning:
+      'The edit names a member (a part of a JSON value), as in `KEY:PATH`, but the value of the key is not JSON.',
+    action: 'Correct the whole value with `--set`, or select only the objects whose JSON has the member.',
     text: ({ key }) => `the value of ${key} is not JSON, so no member of it can be edited`,
   },
   'duplicate-member': {

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { fileAndLine, isJudgedInFile, type ObjectRef, typeName } from '../../model/object.ts';
+import { fileAndLine, isEvaluatedInFile, type ObjectRef, typeName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
 import { isTyped } from '../../model/typed-value.ts';
@@ -66,7 +66,7 @@ function formatRows(headings: string[], rows: { ref: ObjectRef; cells: string[] 
   const inBuilds = rows[0]?.ref.build !== undefined;
   const inFiles = inBuilds || rows[0]?.ref.file !== undefined;
   // In a file, the line tells the maps of an object apart.
-  const hasPaths = rows.some(({ ref }) => ref.path && !isJudgedInFile(ref));
+  const hasPaths = rows.some(({ ref }) => ref.path && !isEvaluatedInFile(ref));
   const header = [
     ...(contexts ? ['context'] : []),
     'kind',

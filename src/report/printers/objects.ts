@@ -1,7 +1,7 @@
 import { stringify } from 'lossless-json';
 import { formatYaml } from '../../formats/yaml.ts';
 import { objectAfterChanges } from '../../model/change.ts';
-import { isJudgedInFile, type KubeObject } from '../../model/object.ts';
+import { isEvaluatedInFile, type KubeObject } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeJsonForTerminal, escapeLinesForTerminal } from '../../text/printable.ts';
 import type { OutputOptions } from '../output-options.ts';
@@ -11,7 +11,7 @@ export function objectsAsEdited(results: ObjectResult[]): KubeObject[] {
   const objects = results.flatMap(({ result, ref, changes, display: { object } }) => {
     if (!object || result === 'skipped' || result === 'failed') return [];
     // An object in a file has its changes already. So has one with nested maps, and all its maps share it.
-    return isJudgedInFile(ref) || ref.path ? object : objectAfterChanges(object, changes);
+    return isEvaluatedInFile(ref) || ref.path ? object : objectAfterChanges(object, changes);
   });
   return [...new Set(objects)];
 }

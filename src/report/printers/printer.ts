@@ -1,4 +1,4 @@
-import { isJudgedInFile, liveObjectId, typeAndName } from '../../model/object.ts';
+import { isEvaluatedInFile, liveObjectId, typeAndName } from '../../model/object.ts';
 import type { ObjectResult } from '../../model/object-result.ts';
 import { escapeForTerminal } from '../../text/printable.ts';
 import { type OutputOptions, printsObjects, type ResultLayout } from '../output-options.ts';
@@ -79,7 +79,7 @@ function namePrinter(): Printer {
   return {
     each({ result, ref }) {
       if (!['matched', 'planned', 'changed'].includes(result)) return '';
-      const object = ref.path && !isJudgedInFile(ref) ? `${liveObjectId(ref)} ${ref.kind} ${ref.build}` : undefined;
+      const object = ref.path && !isEvaluatedInFile(ref) ? `${liveObjectId(ref)} ${ref.kind} ${ref.build}` : undefined;
       if (object && object === lastObject) return '';
       lastObject = object;
       return `${escapeForTerminal(typeAndName(ref))}\n`;

@@ -1,8 +1,8 @@
 import { computeWrites } from '../../edit/compute-writes.ts';
-import { includesKey } from '../../model/as-written.ts';
 import { type Change, objectAfterChanges } from '../../model/change.ts';
 import type { FieldKey } from '../../model/field.ts';
 import type { KubeObject } from '../../model/object.ts';
+import { includesKey } from '../../model/written-form.ts';
 import type { CompiledRule } from '../compiled-rule.ts';
 
 /**

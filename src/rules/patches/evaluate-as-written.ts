@@ -1,11 +1,11 @@
 import { computeWrites } from '../../edit/compute-writes.ts';
 import { isRemoval, isRewrite } from '../../edit/edit.ts';
-import { type AsWritten, includesKey } from '../../model/as-written.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { readAnnotationsOrLabels } from '../../model/field.ts';
 import { enclosingObject, getFieldByPath, type KubeObject } from '../../model/object.ts';
+import { includesKey, type WrittenForm } from '../../model/written-form.ts';
 import { conditionHolds } from '../../select/match.ts';
 import { applyRule, type EvaluationOptions } from '../apply-rule.ts';
 import type { CompiledRule } from '../compiled-rule.ts';
@@ -22,15 +22,15 @@ export interface DecisionWithWarnings {
 export function evaluateAsWritten(
   rule: CompiledRule,
   object: KubeObject,
-  asWritten: AsWritten,
+  writtenForm: WrittenForm,
   options: EvaluationOptions,
 ): DecisionWithWarnings {
-  const decision = decide(rule, object, asWritten, options);
+  const decision = decide(rule, object, writtenForm, options);
   const rowsReadLabels = rule.inputs?.pins?.some(({ field }) => field === 'labels');
   const warnings = rowsReadLabels && enclosingObject(object) === null ? [reason('map-has-no-labels', {})] : [];
-  if (!asWritten.isPatch) return { decision, warnings };
-  if (decision?.result === 'planned') warnings.push(...warningsForEdit(rule, asWritten, decision.changes));
-  if (!decision) warnings.push(...warningsForLeftOutPatch(rule, object, asWritten));
+  if (!writtenForm.isPatch) return { decision, warnings };
+  if (decision?.result === 'planned') warnings.push(...warningsForEdit(rule, writtenForm, decision.changes));
+  if (!decision) warnings.push(...warningsForLeftOutPatch(rule, object, writtenForm));
   else if (decision.result !== 'failed' && rule.edits.some(({ action }) => action === 'fail')) {
     // The patch was selected by a key that it deletes. A value that is computed from that key can come only from the base.
     warnings.push(reason('patch-not-selected', { hasKey: true }));
@@ -41,25 +41,25 @@ export function evaluateAsWritten(
 function decide(
   rule: CompiledRule,
   object: KubeObject,
-  asWritten: AsWritten,
+  writtenForm: WrittenForm,
   options: EvaluationOptions,
 ): Decision | undefined {
   const { selection, nested } = rule;
-  const { isPatch, deletedKeys } = asWritten;
-  // A nested rule judges each map by itself. An ordinary rule judges the object that is built from the patch.
+  const { isPatch, deletedKeys } = writtenForm;
+  // A nested rule evaluates each map by itself. An ordinary rule evaluates the object that is built from the patch.
   const selectsValues =
     isPatch && !nested ? selectsPatchedObject(selection, object, deletedKeys) : selection.matches(object);
   const ofValues = selectsValues ? applyRule(rule, object, options) : undefined;
   if (ofValues?.result === 'failed') return ofValues;
 
-  const valueChanges = [...(ofValues?.changes ?? []), ...quotingChanges(rule, object, asWritten, ofValues)];
+  const valueChanges = [...(ofValues?.changes ?? []), ...quotingChanges(rule, object, writtenForm, ofValues)];
   const deletionChanges = changesToDeletions(rule, object, deletedKeys).filter(
     (change) => !includesKey(valueChanges, change),
   );
   if (!ofValues && !selectsWithDeletedKeys(selection, object, deletedKeys)) {
     // Whether the base is edited depends on what it contains, so only the user knows if the new key must be deleted.
     const { source: key, key: newKey = '' } = deletionChanges.find(({ source }) => source) ?? {};
-    if (key === undefined || !maySelectBase(selection, object, asWritten, key)) return undefined;
+    if (key === undefined || !maySelectBase(selection, object, writtenForm, key)) return undefined;
     return failed(reason('patch-deletes-key', { key, newKey }));
   }
 
@@ -68,14 +68,14 @@ function decide(
     // A nested rule finds every place where a key is written. To an ordinary rule, a deleted key is absent.
     return ofValues ?? (nested ? { result: rule.edits.length > 0 ? 'unchanged' : 'matched', changes } : undefined);
   }
-  return (isPatch && whyPatchIsNotEdited(rule, object, asWritten, changes)) || { result: 'planned', changes };
+  return (isPatch && whyPatchIsNotEdited(rule, object, writtenForm, changes)) || { result: 'planned', changes };
 }
 
 /** An unquoted `true` is matched as the string "true", but an edit that sets it to "true" still has to add the quotes. */
 function quotingChanges(
   { edits, selection }: CompiledRule,
   object: KubeObject,
-  { unquotedKeys }: AsWritten,
+  { unquotedKeys }: WrittenForm,
   decision: Decision | undefined,
 ): Change[] {
   if (!decision || unquotedKeys.length === 0) return [];
@@ -89,15 +89,15 @@ function quotingChanges(
 function whyPatchIsNotEdited(
   rule: CompiledRule,
   patch: KubeObject,
-  asWritten: AsWritten,
+  writtenForm: WrittenForm,
   changes: Change[],
 ): Decision | undefined {
   const { conditions, filters, labelConditions } = rule.selection;
   const selectsEverything = conditions.length + filters.length + labelConditions.length === 0;
-  if (selectsEverything && changes.every((change) => mayOverrideBase(rule, asWritten, change))) {
+  if (selectsEverything && changes.every((change) => mayOverrideBase(rule, writtenForm, change))) {
     return skipped(reason('patch-needs-overwrite', {}));
   }
-  const hidingChange = changes.find((change) => createsKeyFromParts(rule, asWritten, change));
+  const hidingChange = changes.find((change) => createsKeyFromParts(rule, writtenForm, change));
   if (hidingChange) return failed(reason('patch-lacks-value', { key: hidingChange.key }), changes);
   // With `annotations: null`, for example, the patch deletes a whole map above the changed key.
   const deletedMap = changes
@@ -107,7 +107,7 @@ function whyPatchIsNotEdited(
 }
 
 /** A new list or JSON value in a patch replaces the base's whole value, so the base's items or members would be lost. */
-function createsKeyFromParts({ edits }: CompiledRule, { deletedKeys }: AsWritten, change: Change): boolean {
+function createsKeyFromParts({ edits }: CompiledRule, { deletedKeys }: WrittenForm, change: Change): boolean {
   const isNewKey = change.from === null && !includesKey(deletedKeys, change);
   return (
     isNewKey &&
@@ -116,18 +116,22 @@ function createsKeyFromParts({ edits }: CompiledRule, { deletedKeys }: AsWritten
 }
 
 /** Whether the change sets a key that the patch does not mention, and the user has not said that this is wanted. */
-function mayOverrideBase({ overwrite, namesAnnotationMap }: CompiledRule, { deletedKeys }: AsWritten, change: Change) {
+function mayOverrideBase(
+  { overwrite, namesAnnotationMap }: CompiledRule,
+  { deletedKeys }: WrittenForm,
+  change: Change,
+) {
   const isNewKey = change.from === null && !includesKey(deletedKeys, change);
   return isNewKey && !change.source && !overwrite && !namesAnnotationMap;
 }
 
 /** Warns if the effect of a rule's changes to a patch depends on what the patch's base contains. */
-function warningsForEdit(rule: CompiledRule, asWritten: AsWritten, changes: Change[]): Reason[] {
+function warningsForEdit(rule: CompiledRule, writtenForm: WrittenForm, changes: Change[]): Reason[] {
   const sourceKeys = new Set(changes.map(({ source }) => source));
   const valueDependsOnBase = changes.some((change) =>
     change.to === null && !change.source
       ? !change.renamedTo && !sourceKeys.has(change.key)
-      : mayOverrideBase(rule, asWritten, change),
+      : mayOverrideBase(rule, writtenForm, change),
   );
   return valueDependsOnBase ? [reason('patch-depends-on-base', {})] : [];
 }
@@ -136,7 +140,7 @@ function warningsForEdit(rule: CompiledRule, asWritten: AsWritten, changes: Chan
 function warningsForLeftOutPatch(
   { selection, edits, nested }: CompiledRule,
   patch: KubeObject,
-  { deletedKeys }: AsWritten,
+  { deletedKeys }: WrittenForm,
 ): Reason[] {
   if (!nested) {
     const dependsOnBase = selectsPatchedObject(selection, patch, deletedKeys) === undefined;

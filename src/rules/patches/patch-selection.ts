@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isPlaceholder } from '../../model/annotation-maps/placeholder.ts';
-import { type AsWritten, includesKey } from '../../model/as-written.ts';
 import { fieldKeyPath } from '../../model/change.ts';
 import { type Field, type FieldKey, readAnnotationsOrLabels } from '../../model/field.ts';
 import { getFieldByPath, isRecord, type KubeObject, valueOfKey } from '../../model/object.ts';
+import { includesKey, type WrittenForm } from '../../model/written-form.ts';
 import { conditionHolds, conditionNamesKey, type KeyCondition } from '../../select/match.ts';
 import { assembleSelection, type Selection } from '../../select/selection.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
@@ -84,7 +84,7 @@ export function selectsWithDeletedKeys(selection: Selection, object: KubeObject,
 export function maySelectBase(
   selection: Selection,
   object: KubeObject,
-  { isPatch }: AsWritten,
+  { isPatch }: WrittenForm,
   deletedKey: string,
 ): boolean {
   // The base may match by the same keys that the patch deletes, so the deletions are left out.

@@ -1,9 +1,9 @@
-import { includesKey } from '../../model/as-written.ts';
 import { type Change, objectHasChangeValues } from '../../model/change.ts';
 import { type Decision, failed, skipped } from '../../model/decision.ts';
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { findKeyOfOtherManager, isManagedBy } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
+import { includesKey } from '../../model/written-form.ts';
 import type { ValueAuthors } from './stored-edit.ts';
 
 /** One object in an undo. */

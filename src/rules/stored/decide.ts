@@ -14,7 +14,7 @@ import type { KubeObject } from '../../model/object.ts';
 import { changesCopiedFromOwner } from '../../model/owner.ts';
 import {
   cannotRestoreReason,
-  isRestored,
+  hasRestoredValue,
   patchFieldsToRestore,
   type ServerChange,
   whyCannotRestore,
@@ -46,7 +46,7 @@ export function decideStoredEdit(
   const made = edit.changes.filter((change) => isMade(change, object, edit));
   const changes = edit.changes.filter((change) => !made.includes(change) && (!undo || shouldUndoKey(change, undo)));
   const alreadyMade = made.length > 0 ? made : undefined;
-  const restores = edit.patchDetails.restores?.filter((restore) => !isRestored(restore, object)) ?? [];
+  const restores = edit.patchDetails.restores?.filter((restore) => !hasRestoredValue(restore, object)) ?? [];
 
   if (changes.length === 0) return decideWithNothingToChange(object, edit, { alreadyMade, restores, fieldManager });
   if (edit.isFinished) return skipped(reason('changed-after-run', {}));

@@ -15,7 +15,7 @@ import {
 } from './columns.ts';
 
 export const VALID_HEADINGS_HINT =
-  'A heading is "match KEY", context, kind, namespace, name, selector, KEY, "set KEY", "label KEY" or "was KEY".';
+  'To select objects, a heading is "match KEY", context, kind, namespace, name or selector. To edit them, it is KEY or "set KEY" (an annotation), or "label KEY". "was KEY" has the value before the edit.';
 
 /** The heading of a column that sets this annotation. It is only the key, unless the key alone could be misread. */
 export function headingForAnnotation(key: string): string {

@@ -12,7 +12,7 @@ export function annotationKeysInFilter(filter: WhereFilter, field: Field): strin
 }
 
 /** Whether one of the filter's paths is exactly these keys. */
-export function filterHasPath(filter: WhereFilter, keys: string[]): boolean {
+export function filterReadsExactPath(filter: WhereFilter, keys: string[]): boolean {
   return rootPathsInFilter(filter).some(
     (path) =>
       path.length === keys.length && path.every((step, depth) => step.type === 'key' && step.key === keys[depth]),

@@ -12,12 +12,12 @@ import { groupBy } from '../../util/group-by.ts';
 import { isNamespaceKind } from '../cluster/namespace-cache.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import {
-  fitsResourceArguments,
   keepOrderOfMatches,
+  matchesResourceArguments,
   ruleScopeTestFor,
   unmatchedArgumentDiagnostic,
 } from '../manifests/manifest-scope.ts';
-import type { ManifestNamespaceJudge } from '../manifests/namespace-manifests.ts';
+import type { ManifestNamespaceMatcher } from '../manifests/namespace-manifests.ts';
 import { type CommandScope, namespaceOfCommand, type Source } from '../source.ts';
 
 type BuiltItem = Candidate & { is: 'present'; writeTarget: BuiltObject };
@@ -27,12 +27,12 @@ export function buildSource(
   outputs: BuildOutput[],
   commandScope: CommandScope,
   skippedCaches: string[],
-  namespaceJudge: ManifestNamespaceJudge,
+  namespaceMatcher: ManifestNamespaceMatcher,
 ): Source<BuiltObject> {
   const { targets: resourceArguments, ignoreNotFound } = commandScope;
   const namespace = namespaceOfCommand(commandScope);
-  const fitsCommand = (ref: ObjectRef) =>
-    fitsResourceArguments(resourceArguments, ref) && (!namespace || ref.namespace === namespace);
+  const matchesCommand = (ref: ObjectRef) =>
+    matchesResourceArguments(resourceArguments, ref) && (!namespace || ref.namespace === namespace);
 
   function itemsOf({ build, objects }: BuildOutput): BuiltItem[] {
     const occurrences = new Map<string, number>();
@@ -42,7 +42,7 @@ export function buildSource(
       const isInScope = ruleScopeTestFor(ref, namespace);
       const isInRuleScope: Candidate['isInRuleScope'] = (scope) =>
         isInScope(scope) && (!scope.namespaces || ref.namespace !== undefined);
-      return { is: 'present', ref, object, writeTarget, isInRuleScope, matchesFieldSelector: fitsCommand(ref) };
+      return { is: 'present', ref, object, writeTarget, isInRuleScope, matchesFieldSelector: matchesCommand(ref) };
     });
   }
 
@@ -63,21 +63,23 @@ export function buildSource(
         if (editedRows.hasNestedSheet)
           for (const { mapCandidate } of mapCandidates(item)) editedRows.markFound(mapCandidate);
         // This comes last, because the object of a row is not missing if a namespace selector leaves it out.
-        namespaceJudge.narrowScope(item);
+        namespaceMatcher.narrowScope(item);
       }
       // An object that `-n` leaves out for its missing namespace is not selected, but an advisor counts it.
-      const isYielded = ({ ref }: BuiltItem) => fitsCommand({ ...ref, namespace: ref.namespace ?? namespace });
+      const isYielded = ({ ref }: BuiltItem) => matchesCommand({ ...ref, namespace: ref.namespace ?? namespace });
       for (const page of pages) await onPage(page.filter(isYielded));
 
       const found = items.filter(({ matchesFieldSelector }) => matchesFieldSelector);
-      const unmatched = resourceArguments.filter((one) => !found.some(({ ref }) => fitsResourceArguments([one], ref)));
+      const unmatched = resourceArguments.filter(
+        (one) => !found.some(({ ref }) => matchesResourceArguments([one], ref)),
+      );
       const encrypted = items.filter(({ object }) => hasEncryptedMetadata(object));
       return {
         searched: describeSearch(outputs, skippedCaches),
         diagnostics: [
           ...encrypted.map(({ ref }) => warning('sops-encrypted-metadata', {}, { objects: [ref] })),
           ...unmatched.map((argument) => unmatchedArgumentDiagnostic(argument, ignoreNotFound)),
-          ...namespaceJudge.checkSelectors(items.filter(({ object }) => isNamespaceKind(object))),
+          ...namespaceMatcher.checkSelectors(items.filter(({ object }) => isNamespaceKind(object))),
           ...editedRows.diagnostics(wasSearched),
         ],
         sortMatches: keepOrderOfMatches(resourceArguments),

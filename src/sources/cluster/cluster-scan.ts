@@ -22,7 +22,7 @@ import { TypeFinder } from './type-finder.ts';
 /** This limit is low because each running list keeps one page of objects in memory. */
 const MAX_CONCURRENT_LISTS = 6;
 
-/** If a selector fits no more namespaces than this, a list in each is cheaper than reading those that do not fit. */
+/** If a selector matches no more namespaces than this, a list in each is cheaper than reading those that do not match. */
 const MAX_SEPARATE_LISTS = 10;
 
 /** Says which objects to search for. The same options are used for every cluster of a run. */
@@ -123,7 +123,7 @@ export class ClusterScan {
       : { requests: requestsForScopes(scopes), diagnostics: this.#checkAllKindsAreKnown() };
   }
 
-  /** Limits each rule that has a namespace selector to the namespaces that fit, and makes the requests again. */
+  /** Limits each rule that has a namespace selector to the namespaces that match, and makes the requests again. */
   async #applyNamespaceSelectors(): Promise<void> {
     const { manifestObjects, namespaceLabelsForRule } = this.#search;
     const namespacesOfManifests = manifestObjects && [
@@ -193,7 +193,7 @@ export class ClusterScan {
 
   /**
    * Lists one resource type. For several namespaces, it lists all namespaces at once and filters the result.
-   * If the user is not allowed to do that, or if a selector fits only a few namespaces, it lists each namespace separately.
+   * If the user is not allowed to do that, or if a selector matches only a few namespaces, it lists each namespace separately.
    */
   async #listType(requests: ListRequest[]): Promise<void> {
     const areFew = requests.length > 1 && requests.length <= MAX_SEPARATE_LISTS;

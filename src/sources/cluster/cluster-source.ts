@@ -123,7 +123,7 @@ function checkTableContexts(clusters: Cluster[], { ruleScopes }: ClusterSearchOp
   return contexts.length > 0 ? [warning('table-contexts-not-searched', { contexts })] : [];
 }
 
-/** It is normal for a namespace selector to fit in only some clusters, so --check fails only if nothing was searched. */
+/** It is normal for a namespace selector to match in only some clusters, so --check fails only if nothing was searched. */
 function diagnosticsOfScans(scans: ClusterScan[], { isCheck }: ClusterSearchOptions): Diagnostic[] {
   const isEmptyCheck = isCheck && scans.every(({ requests }) => requests.length === 0);
   return scans

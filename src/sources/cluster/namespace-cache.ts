@@ -50,7 +50,7 @@ export class NamespaceCache {
       candidate.namespaceLookup = await this.#lookupsByName.get(candidate.ref.namespace ?? '');
   }
 
-  /** The Namespaces with these names, for a namespace selector to judge. */
+  /** The Namespaces with these names, for a namespace selector to evaluate. */
   async readForSelector(names: string[]): Promise<Map<string, NamespaceLookup>> {
     const uniqueNames = new Set(names);
     await this.#fetch(uniqueNames);

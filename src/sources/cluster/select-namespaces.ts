@@ -4,13 +4,13 @@ import type { NamespaceLabelsForRule } from '../../rules/evaluator.ts';
 import type { NamespaceCache } from './namespace-cache.ts';
 
 export interface SelectedNamespaces {
-  /** The namespaces that fit the selector of each rule. Absent if some labels could not be read. */
+  /** The namespaces that match the selector of each rule. Absent if some labels could not be read. */
   namesByScope?: Map<RuleScope, string[]>;
   diagnostics: Diagnostic[];
 }
 
 /**
- * Finds the namespaces of one cluster that fit each rule's namespace selector. `limits` has the namespaces that each
+ * Finds the namespaces of one cluster that match each rule's namespace selector. `limits` has the namespaces that each
  * rule could look in, or `undefined` for all. If every rule has a limit, no permission to list namespaces is needed.
  */
 export async function selectNamespaces(

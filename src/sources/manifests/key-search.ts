@@ -6,7 +6,7 @@ import { type CompiledRule, type RuleScope, requiredKeyConditions, scopesOfRules
 import { conditionHolds } from '../../select/match.ts';
 import { evaluateFilter } from '../../select/where/evaluate.ts';
 import type { CommandScope } from '../source.ts';
-import { fitsNamespace, fitsResourceArgument, ruleScopeTestFor } from './manifest-scope.ts';
+import { matchesNamespace, matchesResourceArgument, ruleScopeTestFor } from './manifest-scope.ts';
 
 const NO_OBJECT = { apiVersion: '', kind: '', metadata: { name: '' } };
 
@@ -14,7 +14,7 @@ const NO_OBJECT = { apiVersion: '', kind: '', metadata: { name: '' } };
 export function keySearchFor(
   rules: CompiledRule[],
   commandScope: CommandScope,
-  mayFitNamespaceSelector: (scope: RuleScope, ref: ObjectRef) => boolean,
+  mayMatchNamespaceSelector: (scope: RuleScope, ref: ObjectRef) => boolean,
 ): KeySearch {
   const { targets } = commandScope;
   const namespace = commandScope.allNamespaces ? undefined : commandScope.namespace;
@@ -35,13 +35,13 @@ export function keySearchFor(
     wantedKeys: selections.flatMap(({ wantedKeys }) => wantedKeys),
     wantedKeysFor(object, file) {
       const ref = manifestRef(object ?? NO_OBJECT, file);
-      if (!fitsNamespace(namespace, ref)) return [];
-      if (targets.length > 0 && !targets.some((target) => fitsResourceArgument(target, ref))) return [];
+      if (!matchesNamespace(namespace, ref)) return [];
+      if (targets.length > 0 && !targets.some((target) => matchesResourceArgument(target, ref))) return [];
       const isInRuleScope = ruleScopeTestFor(ref, namespace);
       return selections
         .filter(
           ({ ruleScopes, labelConditions, filters }) =>
-            ruleScopes.some((scope) => isInRuleScope(scope) && mayFitNamespaceSelector(scope, ref)) &&
+            ruleScopes.some((scope) => isInRuleScope(scope) && mayMatchNamespaceSelector(scope, ref)) &&
             labelConditions.every(
               (condition) => object && conditionHolds(condition, readAnnotationsOrLabels(object, 'labels')),
             ) &&

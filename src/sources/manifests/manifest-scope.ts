@@ -12,7 +12,9 @@ export function ruleScopeTestFor(ref: ObjectRef, commandNamespace: string | unde
   const isOfType = typeTest(ref);
   return ({ context, namespaces, types }: RuleScope) =>
     context === undefined &&
-    (namespaces?.some((namespace) => namespace === (commandNamespace ?? namespace) && fitsNamespace(namespace, ref)) ??
+    (namespaces?.some(
+      (namespace) => namespace === (commandNamespace ?? namespace) && matchesNamespace(namespace, ref),
+    ) ??
       true) &&
     types.every((list) => list.some(({ type }) => isOfType(type)));
 }
@@ -25,17 +27,17 @@ function typeTest(ref: ObjectRef): (type: string) => boolean {
   const answers = typeTestCache.get(kind) ?? new Map<string, boolean>();
   typeTestCache.set(kind, answers);
   return (type) => {
-    if (!answers.has(type)) answers.set(type, fitsResourceArgument({ type }, ref));
+    if (!answers.has(type)) answers.set(type, matchesResourceArgument({ type }, ref));
     return answers.get(type) === true;
   };
 }
 
-/** A manifest with no namespace fits every namespace, as it can be applied to any. A map outside any object fits none. */
-export function fitsNamespace(namespace: string | undefined, ref: ObjectRef): boolean {
+/** A manifest with no namespace matches every namespace, as it can be applied to any. A map outside any object matches none. */
+export function matchesNamespace(namespace: string | undefined, ref: ObjectRef): boolean {
   return !namespace || (ref.namespace ? ref.namespace === namespace : ref.kind !== '');
 }
 
-export function fitsResourceArgument(target: ResourceArgument, ref: ObjectRef): boolean {
+export function matchesResourceArgument(target: ResourceArgument, ref: ObjectRef): boolean {
   return (
     ref.kind !== '' &&
     (target.name ?? ref.name) === ref.name &&
@@ -43,12 +45,12 @@ export function fitsResourceArgument(target: ResourceArgument, ref: ObjectRef): 
   );
 }
 
-/** With no type and no name on the command line, every manifest fits. */
-export function fitsResourceArguments(targets: ResourceArgument[], ref: ObjectRef): boolean {
-  return targets.length === 0 || targets.some((target) => fitsResourceArgument(target, ref));
+/** With no type and no name on the command line, every manifest matches. */
+export function matchesResourceArguments(targets: ResourceArgument[], ref: ObjectRef): boolean {
+  return targets.length === 0 || targets.some((target) => matchesResourceArgument(target, ref));
 }
 
-/** For a type or a name on the command line that no manifest fits. */
+/** For a type or a name on the command line that no manifest matches. */
 export function unmatchedArgumentDiagnostic({ type, name }: ResourceArgument, ignoreNotFound: boolean): Diagnostic {
   return name === undefined
     ? warning('type-not-in-manifests', { type })

@@ -19,22 +19,22 @@ import { isNamespaceKind } from '../cluster/namespace-cache.ts';
 import { EditedRowTracker } from '../edited-rows.ts';
 import { type CommandScope, namespaceOfCommand, type Source, type SourceItem } from '../source.ts';
 import {
-  fitsNamespace,
-  fitsResourceArgument,
-  fitsResourceArguments,
   keepOrderOfMatches,
+  matchesNamespace,
+  matchesResourceArgument,
+  matchesResourceArguments,
   ruleScopeTestFor,
   unmatchedArgumentDiagnostic,
 } from './manifest-scope.ts';
 import { contentOfManifest, contentOfTarget, type ManifestTarget, writeTargetsIn } from './manifest-target.ts';
-import type { ManifestNamespaceJudge } from './namespace-manifests.ts';
+import type { ManifestNamespaceMatcher } from './namespace-manifests.ts';
 import { addLines } from './target-lines.ts';
 
 export interface ManifestSearch extends ManifestReadOptions {
   commandScope: CommandScope;
   /** True if a rule inherits annotations from Namespaces, or selects by their labels. */
   readsNamespaces: boolean;
-  namespaceJudge: ManifestNamespaceJudge;
+  namespaceMatcher: ManifestNamespaceMatcher;
   rules: Pick<CompiledRule, 'nested'>[];
   /** True if any rule is nested. Each match is then named by the path of its map. */
   nested: boolean;
@@ -45,7 +45,7 @@ export interface ManifestSearch extends ManifestReadOptions {
 interface ManifestSource extends Source<ManifestTarget> {
   reader: ManifestReader;
   /** False if the manifests show that the rule's namespace selector leaves the object out. For use during the search. */
-  mayFitNamespaceSelector: (scope: RuleScope, ref: ObjectRef) => boolean;
+  mayMatchNamespaceSelector: (scope: RuleScope, ref: ObjectRef) => boolean;
 }
 
 interface SearchCounts {
@@ -71,7 +71,7 @@ export function manifestSource(search: ManifestSearch): ManifestSource {
     writeTarget: ManifestTarget,
     occurrences: Map<string, number>,
   ): SourceItem<ManifestTarget> | [] {
-    const { object, asWritten } = contentOfTarget(writeTarget);
+    const { object, writtenForm } = contentOfTarget(writeTarget);
     const ref = manifestRef(object, writeTarget.file.path);
     ref.path = search.nested ? describeNestedPath(writeTarget.map.nestedPath) : undefined;
     numberRepeat(ref, occurrences);
@@ -81,8 +81,9 @@ export function manifestSource(search: ManifestSearch): ManifestSource {
       objectWarnings.push(addLines(warning('sops-encrypted-metadata', {}, { objects: [ref] }), writeTarget));
     }
 
-    const matchingArguments = resourceArguments.filter((argument) => fitsResourceArgument(argument, ref));
-    if (!fitsNamespace(namespace, ref) || (resourceArguments.length > 0 && matchingArguments.length === 0)) return [];
+    const matchingArguments = resourceArguments.filter((argument) => matchesResourceArgument(argument, ref));
+    if (!matchesNamespace(namespace, ref) || (resourceArguments.length > 0 && matchingArguments.length === 0))
+      return [];
     for (const argument of matchingArguments) unmatchedArguments.delete(argument);
     const item = {
       is: 'present' as const,
@@ -90,11 +91,11 @@ export function manifestSource(search: ManifestSearch): ManifestSource {
       object,
       matchesFieldSelector: true,
       isInRuleScope,
-      asWritten,
+      writtenForm,
       writeTarget,
       namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
     };
-    search.namespaceJudge.narrowScope(item);
+    search.namespaceMatcher.narrowScope(item);
     return item;
   }
 
@@ -112,17 +113,17 @@ export function manifestSource(search: ManifestSearch): ManifestSource {
       documents
         .flatMap(({ manifests }) => manifests.filter(({ object }) => isNamespaceKind(object)))
         .map((manifest): Candidate => {
-          const { object, asWritten } = contentOfManifest(manifest);
+          const { object, writtenForm } = contentOfManifest(manifest);
           const ref = manifestRef(object, path);
-          const matchesFieldSelector = fitsResourceArguments(resourceArguments, ref);
+          const matchesFieldSelector = matchesResourceArguments(resourceArguments, ref);
           const candidate = {
             ref,
             object,
-            asWritten,
+            writtenForm,
             matchesFieldSelector,
             isInRuleScope: ruleScopeTestFor(ref, namespace),
           };
-          search.namespaceJudge.narrowScope(candidate);
+          search.namespaceMatcher.narrowScope(candidate);
           return candidate;
         }),
     );
@@ -133,12 +134,12 @@ export function manifestSource(search: ManifestSearch): ManifestSource {
   return {
     reader,
     addLines,
-    mayFitNamespaceSelector(scope, ref) {
-      const fit = search.namespaceJudge.fitOf(scope, {
+    mayMatchNamespaceSelector(scope, ref) {
+      const match = search.namespaceMatcher.matchOf(scope, {
         ref,
         namespaceLookup: namespacesByName?.get(ref.namespace ?? ''),
       });
-      return fit !== 'does not fit' && fit !== 'cluster-scoped';
+      return match !== 'does not match' && match !== 'cluster-scoped';
     },
     async search(onPage) {
       for await (const file of search.readsNamespaces ? await readAllAndFindNamespaces() : reader.read()) {
@@ -159,7 +160,7 @@ export function manifestSource(search: ManifestSearch): ManifestSource {
         diagnostics: [
           ...reader.diagnostics,
           ...objectWarnings,
-          ...search.namespaceJudge.checkSelectors([...(namespacesByName?.values() ?? [])].flat()),
+          ...search.namespaceMatcher.checkSelectors([...(namespacesByName?.values() ?? [])].flat()),
           ...[...unmatchedArguments].map((argument) => unmatchedArgumentDiagnostic(argument, ignoreNotFound)),
           ...editedRows.diagnostics(wasSearched),
         ],

@@ -40,14 +40,14 @@ export function writeTargetsIn(file: ParsedFile, rules: Pick<CompiledRule, 'nest
   });
 }
 
-/** What the rules see of a target. An ordinary object needs no `asWritten`. */
-export function contentOfTarget(target: ManifestTarget): Pick<Candidate, 'object' | 'asWritten'> {
+/** What the rules see of a target. An ordinary object needs no `writtenForm`. */
+export function contentOfTarget(target: ManifestTarget): Pick<Candidate, 'object' | 'writtenForm'> {
   const { manifest, map } = target;
   if (manifest && manifestOfOwnMap(target)) return contentOfManifest(manifest);
   const deletedKeys = map.deletedKeys.map((key): FieldKey => ({ field: 'annotations', key }));
   return {
     object: placeholderForMap(map.entries, manifest && contentOfManifest(manifest).object),
-    asWritten: { isPatch: isMapInPatch(map, manifest), deletedKeys, unquotedKeys: [] },
+    writtenForm: { isPatch: isMapInPatch(map, manifest), deletedKeys, unquotedKeys: [] },
   };
 }
 
@@ -55,11 +55,11 @@ export function contentOfManifest({
   object,
   isPatch = false,
   nonStringEntries: unquotedKeys,
-}: Manifest): Pick<Candidate, 'object' | 'asWritten'> {
+}: Manifest): Pick<Candidate, 'object' | 'writtenForm'> {
   if (!isPatch && unquotedKeys.length === 0) return { object };
   const deletedKeys = keysWithNull(object);
   const removals = deletedKeys.map((fieldKey) => ({ ...fieldKey, from: null, to: null }));
-  return { object: objectAfterChanges(object, removals), asWritten: { isPatch, deletedKeys, unquotedKeys } };
+  return { object: objectAfterChanges(object, removals), writtenForm: { isPatch, deletedKeys, unquotedKeys } };
 }
 
 function keysWithNull(object: KubeObject): FieldKey[] {

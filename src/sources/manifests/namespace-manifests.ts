@@ -7,11 +7,11 @@ import type { Candidate, NamespaceLabelsForRule } from '../../rules/evaluator.ts
 /** The API server gives every Namespace this label, so a manifest does not have to. */
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 
-/** Whether a manifest is in a namespace that a rule's selector fits, or why the manifests do not say. */
-export type NamespaceFit = 'fits' | 'does not fit' | 'cluster-scoped' | 'unknown' | 'ambiguous';
+/** Whether a manifest is in a namespace that a rule's selector matches, or why the manifests do not say. */
+export type NamespaceMatch = 'matches' | 'does not match' | 'cluster-scoped' | 'unknown' | 'ambiguous';
 
-/** Judges the namespace selectors of a run on files or builds, by the Namespace manifests. */
-export class ManifestNamespaceJudge {
+/** Evaluates the namespace selectors of a run on files or builds, by the Namespace manifests. */
+export class ManifestNamespaceMatcher {
   readonly scopesWithSelector: RuleScope[];
   readonly isCheck: boolean;
   readonly #hasScopeWithoutSelector: boolean;
@@ -24,20 +24,21 @@ export class ManifestNamespaceJudge {
     this.#labelsForRule = labelsForRule;
   }
 
-  fitOf(scope: RuleScope, { ref, namespaceLookup = [] }: Pick<Candidate, 'ref' | 'namespaceLookup'>): NamespaceFit {
-    if (!scope.namespaceSelector) return 'fits';
+  matchOf(scope: RuleScope, { ref, namespaceLookup = [] }: Pick<Candidate, 'ref' | 'namespaceLookup'>): NamespaceMatch {
+    if (!scope.namespaceSelector) return 'matches';
     if (isKnownClusterScoped(ref)) return 'cluster-scoped';
-    return 'problem' in namespaceLookup ? 'unknown' : this.#fitOfNamespace(scope, namespaceLookup);
+    return 'problem' in namespaceLookup ? 'unknown' : this.#matchOfNamespace(scope, namespaceLookup);
   }
 
   /** Adds the namespace selectors to the candidate's test of rule scopes. */
   narrowScope(candidate: Candidate): void {
     if (this.scopesWithSelector.length === 0) return;
     const { ref, namespaceLookup, isInRuleScope } = candidate;
-    candidate.isInRuleScope = (scope) => isInRuleScope(scope) && this.fitOf(scope, { ref, namespaceLookup }) === 'fits';
+    candidate.isInRuleScope = (scope) =>
+      isInRuleScope(scope) && this.matchOf(scope, { ref, namespaceLookup }) === 'matches';
   }
 
-  /** Reports each selector that fits none of the Namespace manifests. */
+  /** Reports each selector that matches none of the Namespace manifests. */
   checkSelectors(namespaces: Candidate[]): Diagnostic[] {
     const textsOf = (scopes: RuleScope[]) => new Set(scopes.flatMap((scope) => scope.namespaceSelector?.text ?? []));
     const matched = textsOf(
@@ -51,21 +52,21 @@ export class ManifestNamespaceJudge {
       .map((selector) => diagnostic(severity, reason('no-namespace-selected', { selector })));
   }
 
-  /** A patch has only some of the labels, and may not be applied. So a manifest is judged with and without each patch. */
-  #fitOfNamespace(scope: RuleScope, manifests: Candidate[]): NamespaceFit {
-    const patches = manifests.filter(({ asWritten }) => asWritten?.isPatch);
+  /** A patch has only some of the labels, and may not be applied. So a manifest is evaluated with and without each patch. */
+  #matchOfNamespace(scope: RuleScope, manifests: Candidate[]): NamespaceMatch {
+    const patches = manifests.filter(({ writtenForm }) => writtenForm?.isPatch);
     const possibleLabels = manifests
       .filter((manifest) => !patches.includes(manifest))
       .map((manifest) => this.#labelsOf(scope, manifest))
       .flatMap((labels) => [labels, ...patches.map((patch) => this.#labelsAfterPatch(scope, labels, patch))]);
     const answers = new Set(possibleLabels.map((labels) => scope.namespaceSelector?.matches(labels)));
     if (answers.size !== 1) return answers.size === 0 ? 'unknown' : 'ambiguous';
-    return answers.has(true) ? 'fits' : 'does not fit';
+    return answers.has(true) ? 'matches' : 'does not match';
   }
 
   #labelsAfterPatch(scope: RuleScope, labels: StringMap, patch: Candidate): StringMap {
     const isDeleted = (label: string) =>
-      patch.asWritten?.deletedKeys.some(({ field, key }) => field === 'labels' && key === label);
+      patch.writtenForm?.deletedKeys.some(({ field, key }) => field === 'labels' && key === label);
     const kept = Object.entries(labels).filter(([label]) => !isDeleted(label));
     return { ...Object.fromEntries(kept), ...this.#labelsOf(scope, patch) };
   }

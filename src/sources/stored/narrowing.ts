@@ -8,7 +8,7 @@ import { resolveResourceArgument } from '../../select/resources.ts';
 import type { Selection } from '../../select/selection.ts';
 import { RunError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { checkNarrowingNamespaceSelector } from './stored-namespaces.ts';
+import { checkCommandLineNamespaceSelector } from './stored-namespaces.ts';
 
 /** Which objects of a plan or a journal the command line asks for. */
 export interface StoredEditFilter {
@@ -68,7 +68,7 @@ async function narrowByNamespaceSelector(
       const cluster = clusters.find((one) => one.context === context) as Cluster;
       // The edits of a cluster that cannot be reached are kept, so that they are reported as failed.
       if (await cluster.tryConnect()) return clusterEdits.map((edit) => [edit, true] as const);
-      return [...(await checkNarrowingNamespaceSelector(cluster, clusterEdits, selector))];
+      return [...(await checkCommandLineNamespaceSelector(cluster, clusterEdits, selector))];
     }),
   );
   const answers = answersOfEachCluster.flat();
@@ -76,8 +76,8 @@ async function narrowByNamespaceSelector(
   const errors = answers.flatMap(([{ ref }, answer]) =>
     typeof answer === 'boolean' ? [] : diagnostic('error', answer, { objects: [ref] }),
   );
-  const fitsNothing = kept.length === 0 && errors.length === 0;
-  return { edits: kept, diagnostics: fitsNothing ? [warning('no-namespace-selected', { selector })] : errors };
+  const matchesNothing = kept.length === 0 && errors.length === 0;
+  return { edits: kept, diagnostics: matchesNothing ? [warning('no-namespace-selected', { selector })] : errors };
 }
 
 /** Resolves each TYPE argument. If discovery fails, it guesses from the stored kinds, so the objects are reported as failed. */

@@ -43,10 +43,10 @@ export async function readStoredObjects(
   function itemFor(edit: StoredEdit, client?: ResourceClient, found?: FetchedObject): ClusterSourceItem {
     const { ref } = edit;
     if (client && found && found.object.metadata.uid === ref.uid) {
-      const namespaceFits = namespaceAnswers.get(edit) ?? true;
-      if (typeof namespaceFits !== 'boolean') return unreadableItem(edit, namespaceFits);
-      // A namespace selector is like a field selector: the object alone does not show whether it fits.
-      const matchesFieldSelector = found.matchesFieldSelector && namespaceFits;
+      const namespaceMatches = namespaceAnswers.get(edit) ?? true;
+      if (typeof namespaceMatches !== 'boolean') return unreadableItem(edit, namespaceMatches);
+      // A namespace selector is like a field selector: the object alone does not show whether it matches.
+      const matchesFieldSelector = found.matchesFieldSelector && namespaceMatches;
       return toClusterSourceItem(client, { ...found, matchesFieldSelector }, () => true, ref);
     }
     deletedCount++;

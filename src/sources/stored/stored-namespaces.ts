@@ -7,16 +7,16 @@ import type { StoredEdit } from '../../rules/stored/stored-edit.ts';
 import { compileNamespaceSelector, type NamespaceSelector } from '../../select/namespace-selector.ts';
 import { isNamespaceKind, NamespaceCache } from '../cluster/namespace-cache.ts';
 
-/** For the edits that a namespace selector applies to: whether the Namespace fits now, or why it could not be read. */
+/** For the edits that a namespace selector applies to: whether the Namespace matches now, or why it could not be read. */
 export type NamespaceAnswers = Map<StoredEdit, boolean | Reason>;
 
-/** A selector that an edit's Namespace must fit, as the stored rules before `rule` leave that Namespace. */
+/** A selector that an edit's Namespace must match, as the stored rules before `rule` leave that Namespace. */
 interface Requirement {
   selector: string;
   rule: number;
 }
 
-/** Asks whether the namespace selectors of the stored rules still fit. `allEdits` are all the edits of the file. */
+/** Asks whether the namespace selectors of the stored rules still match. `allEdits` are all the edits of the file. */
 export function checkStoredNamespaceSelectors(cluster: Cluster, edits: StoredEdit[], allEdits: StoredEdit[]) {
   return checkRequirements(cluster, edits, allEdits, ({ mustStillMatch, ruleResults, selections }) =>
     ruleResults.flatMap(({ rule }, index) => {
@@ -26,8 +26,8 @@ export function checkStoredNamespaceSelectors(cluster: Cluster, edits: StoredEdi
   );
 }
 
-/** Asks whether the command line's namespace selector fits, by the labels that the Namespaces have now. */
-export function checkNarrowingNamespaceSelector(cluster: Cluster, edits: StoredEdit[], selector: string) {
+/** Asks whether the command line's namespace selector matches, by the labels that the Namespaces have now. */
+export function checkCommandLineNamespaceSelector(cluster: Cluster, edits: StoredEdit[], selector: string) {
   return checkRequirements(cluster, edits, [], () => [{ selector, rule: 0 }]);
 }
 
@@ -45,7 +45,7 @@ async function checkRequirements(
   const namespaceEditsByUid = new Map(namespaceEdits.map((edit) => [edit.ref.uid, edit]));
   const selectorsByText = new Map<string, NamespaceSelector>();
 
-  function fits(namespace: KubeObject, { selector: text, rule }: Requirement): boolean {
+  function matches(namespace: KubeObject, { selector: text, rule }: Requirement): boolean {
     const selector = selectorsByText.get(text) ?? compileNamespaceSelector(text);
     selectorsByText.set(text, selector);
     return selector.matches(labelsBeforeRule(rule, namespace, namespaceEditsByUid.get(namespace.metadata.uid)));
@@ -54,7 +54,7 @@ async function checkRequirements(
   function answerFor(edit: StoredEdit): boolean | Reason {
     const lookup = lookups.get(edit.ref.namespace ?? '') ?? [];
     if ('problem' in lookup) return lookup.problem;
-    return lookup.some(({ object }) => requirementsOf(edit).every((requirement) => fits(object, requirement)));
+    return lookup.some(({ object }) => requirementsOf(edit).every((requirement) => matches(object, requirement)));
   }
   return new Map(editsToCheck.map((edit) => [edit, answerFor(edit)]));
 }

@@ -8,7 +8,7 @@ import { generateKustomizeTree } from '../../support/builds/kustomize-tree.js';
 import { HELM_REFUSALS, KUSTOMIZE_REFUSALS } from '../../support/builds/refusals.js';
 import { test } from '../../support/fixtures.js';
 import { useOracles } from '../../support/oracles.js';
-import { judgeJob, openRepository, predict } from './law-judge.js';
+import { checkJob, openRepository, predict } from './check-law.js';
 
 // To repeat one case, give its seed: TEST_SEED=17 TEST_RUNS=1.
 const firstSeed = Number(process.env.TEST_SEED ?? 1);
@@ -69,20 +69,20 @@ describe.for(builders)('with $name', ({ name, seeds, generateTree, refusals, mos
       install(local, skip);
       const choose = choicesOf(name, seed);
       const { repository, built, job, changes } = await generateCase(local, choose, generateTree);
-      const first = await judgeJob(repository, built, job, refusals, { previews: choose.chance(0.25) });
+      const first = await checkJob(repository, built, job, refusals, { previews: choose.chance(0.25) });
       outcomes.push(first);
 
       if (first.reasons || !repository.tree.kustomizations || (!first.addedPatches && choose.chance(0.8))) return;
 
-      // The judge allows this job no new patch, so it must edit those of the first.
+      // checkJob allows this job no new patch, so it must edit those of the first.
       const written = changes.find(({ to }) => to !== null);
       const followUp =
-        written && (await judgeJob(repository, first.built, followUpOf(written, job.isNested), refusals));
+        written && (await checkJob(repository, first.built, followUpOf(written, job.isNested), refusals));
 
       // Any other job must work beside the patches that are there now.
       const rebuilt = followUp?.built ?? first.built;
       const other = drawJob(choose, rebuilt);
-      if (other) await judgeJob(repository, rebuilt, other.job, refusals, { mayAddPatches: true });
+      if (other) await checkJob(repository, rebuilt, other.job, refusals, { mayAddPatches: true });
     },
   );
 

@@ -43,7 +43,7 @@ describe('selecting built objects', () => {
   });
 
   test.for(['-n shop --match owner=old', '--rules rules.yaml'])(
-    '%s leaves out an object with no namespace, and counts it if it fits the rest',
+    '%s leaves out an object with no namespace, and counts it if it matches the rest',
     async (args, { local }) => {
       writeTree(local);
       local.write('rules.yaml', 'rules:\n- {name: r, namespace: shop, match: owner=old}\n');

@@ -35,7 +35,7 @@ test.concurrent.for(cases)(
   },
 );
 
-test.concurrent('the judge finds the harm when patches lose their precondition', { timeout: 240_000 }, async ({
+test.concurrent('the checks find the harm when patches lose their precondition', { timeout: 240_000 }, async ({
   fleet,
 }) => {
   const tamper = ({ isPatch, body }) => isPatch && delete body.metadata.resourceVersion;

@@ -2,10 +2,10 @@ import { createDeployments } from './deployments.js';
 import { diceOf } from './dice.js';
 import { edits } from './edits.js';
 import { startFaults } from './faults.js';
-import { saidOf, violationsOf } from './judge.js';
 import { Operator } from './operator.js';
 import { startRival } from './rival.js';
 import { startTeamHistory } from './team-history.js';
+import { saidOf, violationsOf } from './violations.js';
 import { watch } from './watch.js';
 
 const CONTEXTS = ['east', 'west'];

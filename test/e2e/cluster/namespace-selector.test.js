@@ -20,7 +20,7 @@ const TEAMS = { a: 'pay', b: 'pay', c: 'tax' };
 const outcome = ({ code, results }) => [code, results];
 const handOver = { types: 'cm', match: 'owner=old', set: 'owner=new' };
 
-test('it edits in the namespaces that fit, and leaves out cluster-scoped types', async ({ cluster }) => {
+test('it edits in the namespaces that match, and leaves out cluster-scoped types', async ({ cluster }) => {
   const { pay } = await seedTeams(cluster, TEAMS);
   const run = await cluster.records(`cm,ns ${pay} ${HANDOVER}`);
   expect(outcome(run), run.stderr).toEqual([0, { a: 'changed', b: 'changed' }]);
@@ -71,7 +71,7 @@ test('without permission to list namespaces, no rule writes, unless -n names one
   expect(outcome(named), named.stderr).toEqual([0, { a: 'changed' }]);
 });
 
-test('-f names live objects, which are judged by their live Namespaces', async ({ cluster }) => {
+test('-f names live objects, which are evaluated by their live Namespaces', async ({ cluster }) => {
   const { pay, namespaceOf } = await seedTeams(cluster, TEAMS);
   const items = ['a', 'c'].map((name) => ({
     apiVersion: 'v1',
@@ -137,7 +137,7 @@ test('completion offers the labels of Namespaces', async ({ cluster }) => {
   expect(stdout).toContain(`${key}=pay\n${key}=tax\n`);
 });
 
-test('the output names the namespace, even if only one fits', async ({ cluster }) => {
+test('the output names the namespace, even if only one matches', async ({ cluster }) => {
   const { pay, namespaceOf } = await seedTeams(cluster, { a: 'pay' });
   expect((await cluster.run(`cm ${pay} ${HANDOVER}`)).stdout).toContain(`(namespace ${namespaceOf('a')})`);
 });

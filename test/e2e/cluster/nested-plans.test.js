@@ -94,7 +94,7 @@ test('only a file that names a nested map has version 3', async ({ cluster }) =>
   expect(await versionOf(`deploy ${HANDOVER}`)).toBe(3);
 });
 
-test('--was takes an object only if it fits all the maps that recorded the key', async ({ cluster }) => {
+test('--was takes an object only if it matches all the maps that recorded the key', async ({ cluster }) => {
   const { type, add, spec } = await defineFreeWidgets(cluster);
   await add('both', { one: item('search'), two: item('recs') });
   await add('recs', { one: item('recs') });

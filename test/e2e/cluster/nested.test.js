@@ -116,7 +116,7 @@ test('nested rules and other rules run in order, in one patch', async ({ cluster
   expect(spec.template.metadata.annotations).toEqual({ ...NEW, seen: 'twice' });
 });
 
-test('after a conflict the maps are judged again, and a change to the list is kept', async ({ cluster }) => {
+test('after a conflict the maps are evaluated again, and a change to the list is kept', async ({ cluster }) => {
   const { type, add, spec, meddle } = await defineFreeWidgets(cluster);
   await add('a', specWith(OLD));
   const withItemBefore = (annotations) => [{ name: 'added' }, ...specWith(annotations).templates];

@@ -152,7 +152,7 @@ describe('a key that an operation needs', () => {
     expect(run.stdout).toContain(workload());
   });
 
-  // Kustomize decides whether each target fits: the test removes the key by itself, and builds.
+  // Kustomize decides whether each target matches: the test removes the key by itself, and builds.
   test.for([
     'name: web',
     'name: p-web',

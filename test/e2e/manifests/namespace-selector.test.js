@@ -38,7 +38,7 @@ describe.for(['-f app/objects.yaml', '-k app'])('%s', (input) => {
     expect((await local.run(`${command} --check`)).code).toBe(1);
   });
 
-  test('a selector that fits no Namespace fails a check', async ({ local }) => {
+  test('a selector that matches no Namespace fails a check', async ({ local }) => {
     writeObjects(local, OBJECTS);
     const command = `${input} --local --namespace-selector team=typo`;
     expect(await local.run(command)).toMatchObject({ code: 0, stderr: expect.stringContaining('team=typo') });

@@ -167,7 +167,7 @@ export function generateKustomizeTree(choose) {
 
     const targets = patched ?? objects;
     const patchCount = choose.pick(patched ? [1, 1, 2] : bases.length > 0 ? [0, 1, 1, 2] : [0, 0, 0, 1]);
-    // A patch with no target must fit exactly one object.
+    // A patch with no target must match exactly one object.
     const isAmbiguous = new Set(targets).size < targets.length;
     kustomization.patches = nonEmpty(
       Array.from({ length: isAmbiguous ? 0 : patchCount }, (_, index) => patchOf(folder, targets, index)),

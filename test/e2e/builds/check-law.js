@@ -83,7 +83,7 @@ export function predict(built, job) {
  * Runs a job and checks everything that the manual promises of it. Returns the builds and the number of added patches,
  * or the reasons of a refusal. `mayAddPatches` is for a tree that earlier jobs have changed, of which less is known.
  */
-export async function judgeJob(repository, built, job, refusals, { previews = false, mayAddPatches = false } = {}) {
+export async function checkJob(repository, built, job, refusals, { previews = false, mayAddPatches = false } = {}) {
   const { tree } = repository;
   repository.write(job.files);
   const before = repository.read();

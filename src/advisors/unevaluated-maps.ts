@@ -11,12 +11,12 @@ import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import { anyRuleLooksFor } from './unsearched-keys.ts';
 
-/** In a run with nested rules on a cluster, names the selected keys that stand where the rules do not judge them. */
-export function unjudgedMapAdvisor(rules: CompiledRule[], evaluator: Evaluator): Advisor {
+/** In a run with nested rules on a cluster, names the selected keys that stand where the rules do not evaluate them. */
+export function unevaluatedMapAdvisor(rules: CompiledRule[], evaluator: Evaluator): Advisor {
   const nestedRules = rules.filter(({ nested }) => nested);
   const withPatchesOrValues: Candidate[] = [];
 
-  /** The key for which a rule would report or change the map, if the map were judged. */
+  /** The key for which a rule would report or change the map, if the map were evaluated. */
   function findSelectedKey(candidate: Candidate, path: string, map: KubeObject): string | undefined {
     const evaluation = evaluator.evaluate({ ...candidate, ref: { ...candidate.ref, path }, object: map });
     if (!evaluation || evaluation.result === 'unchanged') return undefined;
@@ -61,13 +61,13 @@ export function unjudgedMapAdvisor(rules: CompiledRule[], evaluator: Evaluator):
         return annotationMapsIn({ value, text: stringify(value) ?? '' }).flatMap((map) => {
           if (map.role === 'unrelated') return [];
           const path = describeNestedPath(map.nestedPath);
-          const isJudged =
+          const isEvaluated =
             map.nestedPath.length === 1 && !map.jsonPatchField && isAnnotationMapName(map.nestedPath[0]?.at(-1));
           const keysWithoutValue = map.role === 'condition' ? map.keys : map.deletedKeys;
-          if (isJudged && map.role === 'condition') return [];
+          if (isEvaluated && map.role === 'condition') return [];
           const key =
             keysWithoutValue.find((name) => anyRuleLooksFor(nestedRules, name, candidate)) ??
-            (isJudged ? undefined : findSelectedKey(candidate, path, placeholderForMap(map.entries, object)));
+            (isEvaluated ? undefined : findSelectedKey(candidate, path, placeholderForMap(map.entries, object)));
           if (key === undefined) return [];
           const affected = { objects: [{ ...ref, path }] };
           return map.role === 'condition'
