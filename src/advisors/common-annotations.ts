@@ -7,7 +7,7 @@ import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { hasPodTemplate, podTemplatePath } from '../model/field.ts';
 import type { ObjectRef } from '../model/object.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import { isCommonAnnotations, ownerOfChange } from '../sources/manifests/changed-maps.ts';
+import { isCommonAnnotations, positionOfChangedMap } from '../sources/manifests/changed-maps.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { warningsForPlanned } from './planned-matches.ts';
 
@@ -40,7 +40,7 @@ export function commonAnnotationsAdvisor({ kustomizations }: PatchIndex): Adviso
     checkObject({ ref, writeTarget }, evaluation) {
       if (!ref.path?.endsWith('.commonAnnotations')) return undefined;
       const change = evaluation?.result === 'planned' && evaluation.changes[0];
-      if (change && isCommonAnnotations(writeTarget, ownerOfChange(writeTarget, change))) edited.push(ref);
+      if (change && isCommonAnnotations(writeTarget, positionOfChangedMap(writeTarget, change))) edited.push(ref);
       return undefined;
     },
     async checkPlan(matches) {

@@ -3,6 +3,7 @@ import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Evaluator } from '../rules/evaluator.ts';
 import type { ShownItem } from '../select/shown-items.ts';
 import { brokenJsonAdvisor } from './broken-json.ts';
+import { missingMapFileRowsAdvisor } from './missing-map-file-rows.ts';
 import { misspelledFieldAdvisor } from './misspelled-fields.ts';
 import { misspelledKeyAdvisor } from './misspelled-keys.ts';
 import { misspelledPathAdvisor } from './misspelled-paths.ts';
@@ -10,7 +11,6 @@ import { noItemsFoundAdvisor } from './no-items-found.ts';
 import { noPodTemplateAdvisor } from './no-pod-template.ts';
 import { nothingToInheritAdvisor } from './nothing-to-inherit.ts';
 import { overlappingEditsAdvisor } from './overlapping-edits.ts';
-import { partlyMappedAdvisor } from './partly-mapped.ts';
 import { reformattedValueAdvisor } from './reformatted-values.ts';
 import { unsafeToRepeatAdvisor } from './unsafe-to-repeat.ts';
 import { unusedRowsAdvisor } from './unused-rows.ts';
@@ -35,7 +35,7 @@ export function advisorsForRules(
     misspelledFieldAdvisor(rules),
     unusedRowsAdvisor(rules),
     overlappingEditsAdvisor(rules),
-    partlyMappedAdvisor(rules),
+    missingMapFileRowsAdvisor(rules),
     reformattedValueAdvisor(),
     noPodTemplateAdvisor(rules),
     workloadKeyAdvisor(rules),

@@ -8,7 +8,7 @@ import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import type { ObjectRef } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Advisor } from '../plan/advisor.ts';
-import { isKustomization, ownerOfChange } from '../sources/manifests/changed-maps.ts';
+import { isKustomization, positionOfChangedMap } from '../sources/manifests/changed-maps.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { groupBy } from '../util/group-by.ts';
 import { warningsForPlanned } from './planned-matches.ts';
@@ -21,10 +21,10 @@ export function helmDefaultsAdvisor(): Advisor<ManifestTarget> {
       if (evaluation?.result !== 'planned' || manifestOfOwnMap(writeTarget)) return undefined;
       const removed = evaluation.changes.filter(({ to, deletion }) => to === null && deletion !== 'added');
       if (!removed[0]) return undefined;
-      const owner = ownerOfChange(writeTarget, removed[0]);
-      const location = locateInValues(writeTarget.file.path, owner, isKustomization(writeTarget, owner));
+      const position = positionOfChangedMap(writeTarget, removed[0]);
+      const location = locateInValues(writeTarget.file.path, position, isKustomization(writeTarget, position));
       // In a patch, `null` deletes the key of the base, and never reaches Helm.
-      const keys = removed.flatMap(({ key, deletion }) => (deletion && owner.isPatch ? [] : key));
+      const keys = removed.flatMap(({ key, deletion }) => (deletion && position.isPatch ? [] : key));
       if (location) for (const key of keys) removals.push({ ref, location, key });
       return undefined;
     },

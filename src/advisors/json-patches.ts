@@ -13,7 +13,7 @@ import type { ObjectRef } from '../model/object.ts';
 import type { ObjectResult } from '../model/object-result.ts';
 import type { Advisor } from '../plan/advisor.ts';
 import type { PageMatch } from '../plan/make-plan.ts';
-import { type ChangedKey, changedKeysOf } from '../sources/manifests/changed-keys.ts';
+import { type ChangedKey, keyChangesInBuiltObjects } from '../sources/manifests/changed-keys.ts';
 import type { ManifestTarget } from '../sources/manifests/manifest-target.ts';
 import { groupBy } from '../util/group-by.ts';
 import { warningsForPlanned } from './planned-matches.ts';
@@ -51,7 +51,7 @@ export class JsonPatchAdvisor implements Advisor<ManifestTarget> {
       if (item.is !== 'pending') return match;
       const { ref, changes } = item.preview;
       const needingMap = new Set<Change>();
-      for (const key of changedKeysOf(target, changes)) {
+      for (const key of keyChangesInBuiltObjects(target, changes)) {
         if (key.change.from !== null) this.#changedKeys.push({ ref, key: withOnlyTypeAndName(key) });
         const affected = builds.flatMap((build) => affectedOperations(key, build));
         const broken = affected.filter((one) => !followsEdit(one, key, this.#changesTo(one)));

@@ -11,7 +11,7 @@ import type { CompiledRule } from '../rules/compiled-rule.ts';
 import type { Candidate, Evaluator } from '../rules/evaluator.ts';
 import { anyRuleLooksFor } from './unsearched-keys.ts';
 
-/** In a run with nested rules on a cluster, names the selected keys that stand where the rules do not evaluate them. */
+/** In a run with nested rules on a cluster, names the selected keys in maps that the rules do not evaluate. */
 export function unevaluatedMapAdvisor(rules: CompiledRule[], evaluator: Evaluator): Advisor {
   const nestedRules = rules.filter(({ nested }) => nested);
   const withPatchesOrValues: Candidate[] = [];

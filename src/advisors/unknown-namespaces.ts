@@ -30,18 +30,20 @@ export function unknownNamespaceAdvisor(
   return {
     checkObject(candidate, evaluation) {
       const isInScope = ruleScopeTestFor(candidate.ref, namespaceOfCommand(commandScope));
-      const doubts = new Map<RuleScope, Diagnostic>();
+      const problems = new Map<RuleScope, Diagnostic>();
       for (const scope of matcher.scopesWithSelector.filter(isInScope)) {
-        const doubt = diagnosticFor(matcher.matchOf(scope, candidate), scope, candidate);
-        if (doubt) doubts.set(scope, doubt);
+        const problem = diagnosticFor(matcher.matchOf(scope, candidate), scope, candidate);
+        if (problem) problems.set(scope, problem);
       }
-      if (doubts.size === 0) return undefined;
+      if (problems.size === 0) return undefined;
 
-      const isInRuleScope = (scope: RuleScope) => doubts.has(scope) || candidate.isInRuleScope(scope);
+      const isInRuleScope = (scope: RuleScope) => problems.has(scope) || candidate.isInRuleScope(scope);
       const ifItMatched = evaluator.evaluate({ ...candidate, isInRuleScope });
       const selectingRules = new Set(evaluation?.ruleResults.map(({ rule }) => rule));
       const isLeftOut = ifItMatched?.ruleResults.some(({ rule }) => !selectingRules.has(rule));
-      return isLeftOut ? [...new Map([...doubts.values()].map((doubt) => [doubt.code, doubt])).values()] : undefined;
+      return isLeftOut
+        ? [...new Map([...problems.values()].map((problem) => [problem.code, problem])).values()]
+        : undefined;
     },
   };
 }

@@ -13,7 +13,7 @@ import { findOwners, ownersFirst } from '../plan/write-order.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { RunError } from '../util/errors.ts';
 import { type BatchOptions, createBatchRunner } from './batches.ts';
-import { SameUidTracker } from './same-uid-tracker.ts';
+import { DuplicateObjectTracker } from './duplicate-object-tracker.ts';
 import { type FinishedWrite, type WriteOptions, writeObject } from './write-object.ts';
 import { WriteScheduler } from './write-scheduler.ts';
 import { inPlanOrder, type Writer } from './writer.ts';
@@ -87,7 +87,7 @@ export function clusterWriter(
       journalFile: recorder.journalName,
       currentWait: () => batches?.currentEvent,
     };
-    const sameUidTracker = new SameUidTracker();
+    const duplicateTracker = new DuplicateObjectTracker();
     const optionsByContext = new Map(clusters.map(({ context }) => [context, writeOptionsFor(context)]));
 
     function writeOptionsFor(context: string | undefined): WriteOptions {
@@ -101,7 +101,7 @@ export function clusterWriter(
         signal,
         clusterSignal,
         waitForRateLimit: scheduler.waitForRateLimit,
-        sameUidTracker,
+        duplicateTracker,
         async onRevisedEdit(edit) {
           await Promise.all(journals.map((journal) => journal.recordRevisedEdit(edit)));
         },
@@ -140,7 +140,7 @@ export function clusterWriter(
       scheduler.run(batch, {
         write: async (item) => record(item, await write(item)),
         skip: (item, why) => record(item, finishWithoutPatching(item, skipped(why))),
-        // Objects with the same uid may be one object, so parallel patches would conflict. SameUidTracker needs this too.
+        // Objects with the same uid may be one object, so parallel patches would conflict. DuplicateObjectTracker needs this too.
         keyOf: ({ edit }) => edit.ref.uid,
         waitsFor: (item) => owners.get(item)?.edit.ref.uid,
       });

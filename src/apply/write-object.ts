@@ -21,13 +21,13 @@ import { changesCopiedFromOwner } from '../model/owner.ts';
 import { captureStateBeforePatch, type PendingItem, type StateBeforePatch } from '../plan/plan.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { comparePatchWithResponse, isSetByOtherManager } from './check-stored.ts';
+import type { DuplicateObjectTracker } from './duplicate-object-tracker.ts';
 import { handBackKeys } from './hand-back.ts';
-import type { SameUidTracker } from './same-uid-tracker.ts';
 
 const MAX_CONFLICTS = 5;
 
 export interface WriteOptions extends PatchRequestOptions {
-  sameUidTracker: SameUidTracker;
+  duplicateTracker: DuplicateObjectTracker;
   /** Aborts when the run may no longer write to this cluster. Unlike Ctrl-C, it also stops the patch that hands keys back. */
   clusterSignal?: AbortSignal;
   /** Is called when the edit differs from the planned one. If it throws, no further patch is sent. */
@@ -69,7 +69,7 @@ export async function writeObject(
   let state: ObjectWriteState = { is: item.preview.result === 'planned' ? 'ready' : 'written' };
   while (state.is !== 'done') state = await write.advance(state);
   const { edit, result, display } = write;
-  options.sameUidTracker.recordWrite(item.writeTarget.resourceClient, result);
+  options.duplicateTracker.recordWrite(item.writeTarget.resourceClient, result);
   return { edit, result, display };
 }
 
@@ -146,7 +146,7 @@ class ObjectWrite implements FinishedWrite {
     if (current instanceof ApiError) return this.#failAsUnknown(noAnswer);
     if (!current || current.object.metadata.uid !== ref.uid) return this.#failAsUnknown({ why: 'deleted since' });
     // The values may come from a patch through another context. Two patched copies also look like one object.
-    if (await this.#options.sameUidTracker.findEarlierEdit(this.#client, ref)) {
+    if (await this.#options.duplicateTracker.findEarlierEdit(this.#client, ref)) {
       return this.#failAsUnknown({ why: 'edited in another context' });
     }
 
@@ -172,7 +172,7 @@ class ObjectWrite implements FinishedWrite {
   async #reevaluate(error: ApiError): Promise<ObjectWriteState> {
     const previous = this.edit;
     const { ref } = previous;
-    const earlierEdit = await this.#options.sameUidTracker.findEarlierEdit(this.#client, ref);
+    const earlierEdit = await this.#options.duplicateTracker.findEarlierEdit(this.#client, ref);
     if (earlierEdit) {
       const { context, isCertain, cause } = earlierEdit;
       return isCertain

@@ -32,7 +32,7 @@ function checkCode(word: string): Code {
   if (word === '') {
     throw new UsageError(
       '--warnings-as-errors has an empty code in its list',
-      'Type the codes with one comma between them. Is a shell variable unset?',
+      'Write the codes with one comma between them. Is a shell variable unset?',
     );
   }
   throw new UsageError(

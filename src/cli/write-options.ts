@@ -51,7 +51,7 @@ export function parseHistoryNamespace(flags: Flags): string | undefined {
 function parseBatchOptions(flags: Flags): PatchOptions['batching'] {
   const size = parseCount('--batch', flags.batch, 1);
   const timeoutMs = parseDuration('--timeout', flags.timeout) ?? 5 * 60_000;
-  if (timeoutMs === 0) throw new UsageError('--timeout cannot be 0', 'Type a duration such as 30s or 10m.');
+  if (timeoutMs === 0) throw new UsageError('--timeout cannot be 0', 'Give a duration such as 30s or 10m.');
   const text = flags['wait-for'];
   const waitFor = text === undefined ? undefined : { text, filter: parseWhere(text, '--wait-for') };
   return size === undefined ? undefined : { size, timeoutMs, waitFor };

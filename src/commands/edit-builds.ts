@@ -16,7 +16,7 @@ import { displayPickerFor } from '../report/output-options.ts';
 import { documentPrinter } from '../report/printers/documents.ts';
 import { scopesOfRules } from '../rules/compiled-rule.ts';
 import { evaluatorForRules } from '../rules/evaluator.ts';
-import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
+import { evaluatorForNestedMaps } from '../rules/nested-evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { buildSource } from '../sources/builds/build-source.ts';
 import { ManifestNamespaceMatcher } from '../sources/manifests/namespace-manifests.ts';
@@ -79,7 +79,7 @@ function planChanges(
 ): Promise<Plan<BuiltObject>> {
   const nested = rules.some((rule) => rule.nested);
   const mapEvaluator = evaluatorForRules(rules, { isLive: false, isRecorded: false });
-  const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: false }) : mapEvaluator;
+  const evaluator = nested ? evaluatorForNestedMaps(rules, mapEvaluator, { isLive: false }) : mapEvaluator;
   const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: false, shown: output.shown });
   const namespaceMatcher = new ManifestNamespaceMatcher(
     scopesOfRules(rules),

@@ -15,7 +15,7 @@ import { displayPickerFor, responseFormatFor } from '../report/output-options.ts
 import { scopesOfRules } from '../rules/compiled-rule.ts';
 import { computesValues } from '../rules/computed-values.ts';
 import { evaluatorForRules } from '../rules/evaluator.ts';
-import { evaluatorForNestedRules } from '../rules/nested-evaluator.ts';
+import { evaluatorForNestedMaps } from '../rules/nested-evaluator.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { clusterSource } from '../sources/cluster/cluster-source.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
@@ -87,7 +87,7 @@ async function preparePlan(
     concurrency,
     chunkSize,
   });
-  const evaluator = nested ? evaluatorForNestedRules(rules, mapEvaluator, { isLive: true }) : mapEvaluator;
+  const evaluator = nested ? evaluatorForNestedMaps(rules, mapEvaluator, { isLive: true }) : mapEvaluator;
   const ruleAdvisors = advisorsForRules(rules, mapEvaluator, { isLive: true, shown: output.shown });
   const plan = await makePlan({
     source,

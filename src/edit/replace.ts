@@ -71,7 +71,7 @@ function unescapeReplacement(replacement: string, delimiter: string, flag: strin
     }
     throw new UsageError(
       `${flag}: the replacement text has the unknown escape ${sequence}`,
-      String.raw`Type the character itself, or \\ for a backslash.`,
+      String.raw`Write the character itself, or \\ for a backslash.`,
     );
   });
 }

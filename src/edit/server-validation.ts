@@ -3,7 +3,7 @@ import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, isAnnotations, isLabels, readAnnotationsOrLabels } from '../model/field.ts';
 import { findKeySyntaxError, isValidLabelValue } from '../model/keys.ts';
 import { apiGroupOf, type KubeObject } from '../model/object.ts';
-import { canonicalFieldKey, findFieldEditedTwice, isInPodTemplate, selectorUsesLabel } from '../model/pod-template.ts';
+import { asPodTemplateKey, findFieldEditedTwice, isInPodTemplate, selectorUsesLabel } from '../model/pod-template.ts';
 import { whyFieldCannotBeReached } from '../model/spec.ts';
 import { isTyped } from '../model/typed-value.ts';
 
@@ -19,7 +19,7 @@ const PERCENTAGE_FIELDS = new Map([
 export function whyServerWouldReject(object: KubeObject, changes: Change[]): Reason | undefined {
   const annotationFieldsWithNewValues = new Set<Field>();
   for (const change of changes.flatMap(changesOfMembers)) {
-    const fieldKey = isInPodTemplate(object, change) ? canonicalFieldKey(change) : change;
+    const fieldKey = isInPodTemplate(object, change) ? asPodTemplateKey(change) : change;
     const problem =
       specFieldProblem(object, change) ??
       templateLabelInSelectorProblem(object, fieldKey) ??

@@ -25,7 +25,7 @@ export interface LoadedEdits {
   selectedKeys: string[];
   /** The part of the stored selection that the server evaluates. */
   selectors: Pick<SelectionText, 'labelSelector' | 'fieldSelector'>;
-  /** What the new journal takes over from the opened file. */
+  /** The header fields that the new journal copies from the plan or journal that was loaded. */
   runInfo: Omit<RunHeaderFields, 'clusters'>;
 }
 
@@ -55,7 +55,7 @@ export async function loadStoredEdits(
     const later = await readLaterJournals(store, steps);
     const undoEntries = undoEntriesFor(steps, later.journals, fieldManager);
     return {
-      edits: undoEntries.map((entry) => ({ ...editOf(entry), authorship: entry.authorship })),
+      edits: undoEntries.map((entry) => ({ ...editOf(entry), writeEvidence: entry.writeEvidence })),
       diagnostics: [...later.diagnostics, ...unrecordedServerChangeWarnings(content)],
       selectedKeys,
       selectors: {},

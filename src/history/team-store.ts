@@ -106,7 +106,7 @@ export class TeamStore implements JournalStore {
     const matchesFilter = (item: HistoryItem) =>
       createdOf(item) >= (filter.since ?? '') && (filter.id === undefined || idOf(item) === filter.id);
     const lists = this.#histories.map(({ items }) => items.filter(matchesFilter));
-    // A cluster orders its runs by its own clock, so only the runs that no cluster has go by this machine's.
+    // Each cluster orders its runs by its own clock. This machine's clock orders only the runs that are stored in no cluster.
     const onlyLocal = localItems.filter((item) => idOf(item) === undefined || !foundById.has(idOf(item)));
     const listedIds = new Set<string>();
     for (const item of mergeNewestFirst([...lists, onlyLocal])) {

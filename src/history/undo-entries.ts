@@ -2,7 +2,7 @@ import { type Change, fieldKeyId, includesChange, reverseChanges } from '../mode
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { liveObjectId } from '../model/object.ts';
 import { describeServerChangePath, type ServerChange } from '../model/server-changes.ts';
-import type { ValueAuthors } from '../rules/stored/stored-edit.ts';
+import type { WriteEvidence } from '../rules/stored/stored-edit.ts';
 import { groupBy } from '../util/group-by.ts';
 import { entryMayHaveChanged, identityOnServer } from './entries.ts';
 import { runIdOf, shortId } from './format.ts';
@@ -10,7 +10,7 @@ import type { EntryWithResult, RunFile, RunFileHeader } from './schema.ts';
 import { UndoIndex } from './undo-index.ts';
 
 /** An entry that reverses everything that the steps of a run did to one object. */
-export type UndoEntry = EntryWithResult & { authorship: ValueAuthors };
+export type UndoEntry = EntryWithResult & { writeEvidence: WriteEvidence };
 
 /** What one step recorded about one object. */
 interface StepEntry {
@@ -71,7 +71,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
   const canUseManagedFields = confirmedWrites.every(
     ({ header, entry }) => header.fieldManager !== undefined && !entry.handsBack,
   );
-  const authorship: ValueAuthors = {
+  const writeEvidence: WriteEvidence = {
     pluginManagers: canUseManagedFields ? history.pluginManagers : undefined,
     isStored,
     unconfirmedKeys: isStored ? writtenChanges.filter((change) => !confirmedKeys.includes(fieldKeyId(change))) : [],
@@ -92,7 +92,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
     handsBack: takenKeys.length > 0 ? takenKeys : undefined,
     restores: restores.length > 0 ? restores : undefined,
     mapsInLists: (writes.length > 0 ? writes : objectEntries).flatMap(({ entry }) => entry.mapsInLists ?? []),
-    authorship,
+    writeEvidence,
   };
 }
 

@@ -104,8 +104,8 @@ export function isObjectName(name: string): boolean {
 export function checkKey(key: string, inputName: string, keyType: KeyType = 'annotation'): string {
   if (key === '') {
     throw new UsageError(`${inputName}: the key is empty`, {
-      commandLine: 'Type a key. Is a shell variable unset?',
-      rulesFile: 'Type a key.',
+      commandLine: 'Give a key. Is a shell variable unset?',
+      rulesFile: 'Give a key.',
     });
   }
   if (hasWildcard(key)) throw new UsageError(`${inputName} takes one exact key, not the pattern ${quoted(key)}`);

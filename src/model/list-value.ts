@@ -10,8 +10,8 @@ export function itemsOfList(value: string): string[] {
 export function checkItem(item: string, inputName: string): string {
   if (item.trim() === '') {
     throw new UsageError(`${inputName}: the item is empty`, {
-      commandLine: 'Type an item. Is a shell variable unset?',
-      rulesFile: 'Type an item.',
+      commandLine: 'Give an item. Is a shell variable unset?',
+      rulesFile: 'Give an item.',
     });
   }
   if (item.includes(',')) {
@@ -20,7 +20,7 @@ export function checkItem(item: string, inputName: string): string {
   return item.trim();
 }
 
-/** Adds the items that the list lacks after its last item, with the separator that stands before that item. */
+/** Adds the items that the list lacks after its last item, with the separator that comes before that item. */
 export function withItemsAdded(value: string, items: string[]): string {
   const present = new Set(itemsOfList(value));
   const added = [...new Set(items)].filter((item) => !present.has(item));

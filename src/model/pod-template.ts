@@ -30,7 +30,7 @@ export function feedsPodTemplate(object: KubeObject, fieldKey: FieldKey): boolea
 }
 
 /** If a path below `spec` leads to an annotation or a label of the pod template, returns it as that annotation or label. */
-export function canonicalFieldKey(fieldKey: FieldKey): FieldKey {
+export function asPodTemplateKey(fieldKey: FieldKey): FieldKey {
   const map = fieldKey.field === 'spec' && PATH_TO_TEMPLATE_KEY.exec(fieldKey.key)?.[1];
   if (!map) return fieldKey;
   return {
@@ -42,7 +42,7 @@ export function canonicalFieldKey(fieldKey: FieldKey): FieldKey {
 /** Finds a key of the pod template that is edited directly and also by its path. One patch cannot hold both values. */
 export function findFieldEditedTwice(fieldKeys: FieldKey[]): Reason | undefined {
   const duplicate = fieldKeys.find((fieldKey) => {
-    const canonical = canonicalFieldKey(fieldKey);
+    const canonical = asPodTemplateKey(fieldKey);
     return canonical !== fieldKey && fieldKeys.some((other) => fieldKeyId(other) === fieldKeyId(canonical));
   });
   if (duplicate) return reason('field-edited-twice', { path: `.spec.${duplicate.key}` });

@@ -11,8 +11,8 @@ export interface ChangedPart {
 }
 
 /**
- * The items or members in which two values differ. Returns nothing if the values are better shown whole. It goes by the
- * values alone, so a saved plan and an undo look like the edit that they came from.
+ * The items or members in which two values differ. Returns nothing if the values are better shown whole. It uses only the
+ * two values, so a saved plan and an undo look like the edit that they came from.
  */
 export function changedParts(from: string, to: string): ChangedPart[] | undefined {
   const parts = /^\s*[[{]/.test(from) || /^\s*[[{]/.test(to) ? changedMembers(from, to) : changedItems(from, to);

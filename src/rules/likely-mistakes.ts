@@ -34,8 +34,8 @@ export function warningsForLikelyMistakes(clauses: ClausesToCheck): Diagnostic[]
   const editWarnings = clauses.edits.flatMap(({ value: edit, location }) =>
     withLocation(edit.warnings ?? [], location),
   );
-  const conditionWarnings = clauses.conditions.flatMap(({ value: { warning: doubt }, location }) =>
-    withLocation(doubt ? [doubt] : [], location),
+  const conditionWarnings = clauses.conditions.flatMap(({ value: { warning: likelyMistake }, location }) =>
+    withLocation(likelyMistake ? [likelyMistake] : [], location),
   );
   const listWarnings = literalValues(clauses)
     .filter(({ value }) => looksLikeSeveralConditions(value))

@@ -17,7 +17,7 @@ import type { Candidate, Evaluator } from './evaluator.ts';
  * Evaluates a whole object when some rules are nested. `evaluator` is given each annotation map by itself, and the result
  * is one decision for the object, in which each change names its map. Each rule sees what the earlier rules did.
  */
-export function evaluatorForNestedRules(
+export function evaluatorForNestedMaps(
   rules: CompiledRule[],
   evaluator: Evaluator,
   { isLive }: Pick<EvaluationOptions, 'isLive'>,

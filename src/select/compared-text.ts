@@ -4,7 +4,7 @@ import type { MemberPath } from '../model/member-path.ts';
 import type { KubeObject } from '../model/object.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 
-/** With no known owner, a copy of an object is hidden unless it says that it is not a Secret. */
+/** For a value whose object is unknown. If the value is a copy of an object, it is shown only if its kind is known and is not Secret. */
 const UNKNOWN_OWNER = placeholderForMap({}, undefined);
 
 /**

@@ -40,7 +40,7 @@ export function parseListFile(text: string, file: string): Set<string> {
     const [value = ''] = cells;
     if (value === '') throw errorAt(row, 'the first column is empty', 'Fill it in, or remove the row or the column.');
     if (INVISIBLE_CHARACTER.test(value)) {
-      throw errorAt(row, `${quoted(value)} contains a line break or an invisible character`, 'Type the value again.');
+      throw errorAt(row, `${quoted(value)} contains a line break or an invisible character`, 'Write the value again.');
     }
     if (rawText.startsWith('"')) continue;
     const suspicious = suspiciousPatterns.find(({ pattern }) => pattern.test(value));

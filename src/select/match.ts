@@ -144,12 +144,12 @@ function parseComparison(subject: ConditionSubject, operator: string, value: str
   const { flag, pattern } = subject;
   const negated = operator.startsWith('!');
   if (negated) refuseSeveralConditions(subject, value);
-  const doubt =
+  const likelyMistake =
     negated && isSuspiciousNegation(operator, value)
       ? warning('suspicious-negation', { flag, key: pattern, value })
       : undefined;
-  if (!operator.endsWith('~')) return { ...valueInCondition(pattern, [value], negated), warning: doubt };
-  return { pattern, negated, acceptsValue: compileRegexTest(value, '', flag), values: [], warning: doubt };
+  if (!operator.endsWith('~')) return { ...valueInCondition(pattern, [value], negated), warning: likelyMistake };
+  return { pattern, negated, acceptsValue: compileRegexTest(value, '', flag), values: [], warning: likelyMistake };
 }
 
 function isSuspiciousNegation(operator: string, value: string): boolean {
@@ -194,7 +194,7 @@ function parseInlineList({ flag, pattern }: ConditionSubject, operator: string, 
   if (values.some((value) => /^(['"]).*\1$/.test(value))) {
     throw new UsageError(
       `${flag}: the list after "${pattern} ${operator}" has quoted values`,
-      'Type the values without quotes, as in (a,b).',
+      'Write the values without quotes, as in (a,b).',
     );
   }
   return valueInCondition(pattern, values, operator === 'notin');
@@ -204,7 +204,7 @@ function parseItemCondition(subject: ConditionSubject, operator: string, typedIt
   const { text, flag, pattern, member } = subject;
   const item = checkItem(typedItem, flag);
   if (/^(['"]).*\1$/.test(item)) {
-    throw new UsageError(`${flag} ${quoted(text)} has a quoted item`, 'Type the item without quotes.');
+    throw new UsageError(`${flag} ${quoted(text)} has a quoted item`, 'Write the item without quotes.');
   }
   const negated = operator === 'lacks';
   if (negated) refuseSeveralConditions(subject, item);
@@ -230,13 +230,13 @@ function parseExceptions({ flag, pattern, member }: ConditionSubject, list: stri
     if (!patternsOverlap(pattern, exception)) {
       throw new UsageError(
         `${flag}: the exception ${quoted(exception)} matches no key of ${quoted(pattern)}`,
-        'Type the whole key, with its prefix.',
+        'Write the whole key, with its prefix.',
       );
     }
     if (patternMatchesKey(exception, pattern)) {
       throw new UsageError(`${flag}: the exception ${quoted(exception)} matches every key of ${quoted(pattern)}`, {
-        commandLine: 'Type a narrower exception. Is a shell variable unset?',
-        rulesFile: 'Type a narrower exception.',
+        commandLine: 'Give a narrower exception. Is a shell variable unset?',
+        rulesFile: 'Give a narrower exception.',
       });
     }
     return exception;

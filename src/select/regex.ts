@@ -9,7 +9,7 @@ export function compileRegex(source: string, flags: string, flag: string): RegEx
   if (source === '') {
     throw new UsageError(
       `${flag}: the regular expression is empty`,
-      'Type a regular expression. To match any value, use .*',
+      'Give a regular expression. To match any value, use .*',
     );
   }
   if (/\[:(alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]/.test(source)) {

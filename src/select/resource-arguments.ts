@@ -38,7 +38,7 @@ function refuseMistakenArgument(word: string): void {
     );
   }
   if (/^[–—]/.test(word)) {
-    throw new UsageError(`${quoted(word)} begins with a typographic dash`, 'Type a flag with plain hyphens.');
+    throw new UsageError(`${quoted(word)} begins with a typographic dash`, 'Give a flag with plain hyphens.');
   }
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SameUidTracker } from '../../src/apply/same-uid-tracker.ts';
+import { DuplicateObjectTracker } from '../../src/apply/duplicate-object-tracker.ts';
 import { writeObject } from '../../src/apply/write-object.ts';
 import { toObjectRef } from '../../src/model/object.ts';
 import { makePlan } from '../../src/plan/make-plan.ts';
@@ -29,7 +29,7 @@ async function planEdit(server, args) {
   };
   const { items } = await makePlan({ source, evaluator, advisors: [], pickDisplayValues: () => ({}), onProgress() {} });
   return async (options) => {
-    const defaults = { fieldManager: 'plugin', dryRun: false, sameUidTracker: new SameUidTracker() };
+    const defaults = { fieldManager: 'plugin', dryRun: false, duplicateTracker: new DuplicateObjectTracker() };
     const { result } = await writeObject(items[0], [], { ...defaults, ...options });
     return { ...result, code: result.reason?.code, owner: server.object?.metadata.annotations.owner };
   };
@@ -155,7 +155,7 @@ test('an object that two contexts reach is edited once', async () => {
   const server = fakeServer({ owner: 'old' }, { context: 'first' });
   const sameServer = { ...server, cluster: { context: 'second' } };
   const writes = [await planEdit(server, APPEND), await planEdit(sameServer, APPEND)];
-  const sameUidTracker = new SameUidTracker();
-  expect(await writes[0]({ sameUidTracker })).toMatchObject({ result: 'changed' });
-  expect(await writes[1]({ sameUidTracker })).toMatchObject({ code: 'edited-in-other-context', owner: 'old-moved' });
+  const duplicateTracker = new DuplicateObjectTracker();
+  expect(await writes[0]({ duplicateTracker })).toMatchObject({ result: 'changed' });
+  expect(await writes[1]({ duplicateTracker })).toMatchObject({ code: 'edited-in-other-context', owner: 'old-moved' });
 });

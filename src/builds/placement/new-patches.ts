@@ -109,19 +109,19 @@ function targetOf({ apiVersion, kind, metadata }: KubeObject, sameKind: KubeObje
     const ids = idsOf(other);
     return ids.some((id) => id.name === name) && (!namespace || ids.some((id) => id.namespace === namespace));
   });
-  const rivals = sameName.filter((other) => other.apiVersion === apiVersion);
+  const sameNameAndVersion = sameName.filter((other) => other.apiVersion === apiVersion);
   const selectors = { labelSelector: new Set<string>(), annotationSelector: new Set<string>() };
-  for (const rival of rivals) {
+  for (const other of sameNameAndVersion) {
     const [label, annotation] = (['labels', 'annotations'] as const).map((map) =>
-      Object.keys(rival.metadata[map] ?? {}).find((key) => !Object.hasOwn(metadata[map] ?? {}, key)),
+      Object.keys(other.metadata[map] ?? {}).find((key) => !Object.hasOwn(metadata[map] ?? {}, key)),
     );
     if (label) selectors.labelSelector.add(`!${label}`);
     else if (annotation) selectors.annotationSelector.add(`!${annotation}`);
   }
-  const isDefaultNeeded = rivals.some((rival) => rival.metadata.namespace);
+  const isDefaultNeeded = sameNameAndVersion.some((other) => other.metadata.namespace);
   return {
-    // These are regular expressions, and an empty one matches everything.
-    ...(rivals.length < sameName.length && {
+    // The fields of a target are regular expressions. An empty one matches everything, so the core group is `^$`.
+    ...(sameNameAndVersion.length < sameName.length && {
       group: apiGroupOf(apiVersion) || '^$',
       version: apiVersion.split('/').at(-1),
     }),

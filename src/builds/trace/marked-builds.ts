@@ -9,7 +9,7 @@ import { markedTexts } from './source-marks.ts';
 const MAX_SEARCH_BUILDS = 24;
 
 export interface MarkedBuild {
-  /** The marked twin of each object that the build printed without marks, in the same order. */
+  /** The marked copy of each object that the build printed without marks, in the same order. */
   objects: (KubeObject | undefined)[];
   unmarked: Mark[];
   failure?: string;
@@ -24,7 +24,7 @@ export async function buildWithMarks(
   const results = await copy.build(builds, markedTexts(new Set([...marksByOutput.values()].flat())));
   const marked = new Map<BuildOutput, MarkedBuild>();
   for (const [index, [output, marks]] of [...marksByOutput].entries()) {
-    const objects = twinsOf(output, results[index]);
+    const objects = markedCopiesOf(output, results[index]);
     marked.set(output, objects ? { objects, unmarked: [] } : await buildWithAcceptedMarks(copy, output, marks));
   }
   return marked;
@@ -32,7 +32,8 @@ export async function buildWithMarks(
 
 /** Adds the marks group by group, and halves each group that breaks the build. */
 async function buildWithAcceptedMarks(copy: PrivateCopy, output: BuildOutput, marks: Mark[]): Promise<MarkedBuild> {
-  const tryMarks = async (tried: Mark[]) => twinsOf(output, (await copy.build([output.build], markedTexts(tried)))[0]);
+  const tryMarks = async (tried: Mark[]) =>
+    markedCopiesOf(output, (await copy.build([output.build], markedTexts(tried)))[0]);
   let objects = (await tryMarks([])) ?? ((await copy.complete()) ? await tryMarks([]) : undefined);
   if (!objects) {
     const failure = 'in a copy of the repository, the build fails or prints different objects';
@@ -60,7 +61,7 @@ function riskOf({ layer }: Mark): number {
  * Finds each object again in a marked build, or returns `undefined` if one is missing. A name may be random, or end in
  * the hash of marked content. Such objects are paired in the order of their kind.
  */
-function twinsOf(output: BuildOutput, marked: BuildResult | undefined): KubeObject[] | undefined {
+function markedCopiesOf(output: BuildOutput, marked: BuildResult | undefined): KubeObject[] | undefined {
   if (marked?.is !== 'built') return undefined;
   const nameOf = ({ apiVersion, kind, metadata }: KubeObject) =>
     [apiVersion, kind, metadata.namespace, metadata.name].join(' ').replace(SCALAR_SUFFIXES, '');
@@ -73,6 +74,6 @@ function twinsOf(output: BuildOutput, marked: BuildResult | undefined): KubeObje
     candidates.filter((object) => !taken.has(object)),
     kindOf,
   );
-  const twins = output.objects.map(({ object }, index) => named[index] ?? byKind.get(kindOf(object))?.shift());
-  return twins.every((twin) => twin !== undefined) ? twins : undefined;
+  const copies = output.objects.map(({ object }, index) => named[index] ?? byKind.get(kindOf(object))?.shift());
+  return copies.every((copy) => copy !== undefined) ? copies : undefined;
 }

@@ -22,7 +22,7 @@ export interface MarkerContext {
   lineOfRemoteBase: () => SourceLine | undefined;
 }
 
-/** Reads the markers of an object's marked twin. */
+/** Reads the markers of an object's marked copy. */
 export class TracedObject implements ObjectTrace {
   readonly origin?: SourcePlace;
   readonly documents: SourcePlace[];

@@ -5,7 +5,7 @@ import type { Mark } from './markers.ts';
 import { rewriteText } from './rewrite-text.ts';
 import { marksOfScalars } from './scalar-marks.ts';
 import { type FileRole, partsOfFile, type SourcePart } from './source-documents.ts';
-import { marksOfTemplate, markTemplate, templatesFolderOf } from './templates.ts';
+import { markHelmTemplate, marksOfHelmTemplate, templatesFolderOf } from './templates.ts';
 
 /** The marks of one source file. Each is made once, so that a map is the same `Layer` in every build. */
 export class SourceMarks {
@@ -26,7 +26,7 @@ export class SourceMarks {
 
   ofMaps(): Mark[] {
     return this.#once('maps', () =>
-      this.templatesFolder ? marksOfTemplate(this.file) : this.#parts.flatMap(marksOfMaps),
+      this.templatesFolder ? marksOfHelmTemplate(this.file) : this.#parts.flatMap(marksOfMaps),
     );
   }
 
@@ -52,7 +52,10 @@ export function markedTexts(marks: Iterable<Mark>): Map<string, string> {
     byFile.map(([file, own]) => {
       const rewrites = own.flatMap(({ rewrite }) => rewrite ?? []);
       const isJson = /\.json$/i.test(file.path);
-      return [file.path, rewrites.length > 0 ? rewriteText(file.documents, rewrites, isJson) : markTemplate(file, own)];
+      return [
+        file.path,
+        rewrites.length > 0 ? rewriteText(file.documents, rewrites, isJson) : markHelmTemplate(file, own),
+      ];
     }),
   );
 }

@@ -15,13 +15,13 @@ export function templatesFolderOf(file: string): string | undefined {
 }
 
 /** One mark for each object that the template writes. */
-export function marksOfTemplate(file: RelatedFile): Mark[] {
+export function marksOfHelmTemplate(file: RelatedFile): Mark[] {
   return file.text
     .split('\n')
     .flatMap((text, index) => (text.startsWith('kind:') ? { id: newMarkId(), file, templateLine: index + 1 } : []));
 }
 
-export function markTemplate({ text }: RelatedFile, marks: Mark[]): string {
+export function markHelmTemplate({ text }: RelatedFile, marks: Mark[]): string {
   const lines = text.split('\n');
   for (const { id, templateLine = 1 } of marks) {
     lines[templateLine - 1] = `${markerKey(id)}: ${id}\n${lines[templateLine - 1]}`;

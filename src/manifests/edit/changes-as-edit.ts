@@ -50,7 +50,7 @@ function keyEditsFor(changes: Change[], values: Record<string, string | null>, w
     if (to !== null || deletion === 'added') {
       return renamed && source !== undefined ? rename(source, key, to) : { action: 'set', key, value: to, source };
     }
-    // After a `--copy`, the new key has the value already, so a rename has no change for it.
+    // After a `--copy`, the new key already has the value. So the only change of a rename is the removal of the old key.
     const finishesCopy = renamedTo !== undefined && !changedKeys.has(renamedTo) && values[renamedTo] === from;
     return [{ action: 'remove', key }, ...(finishesCopy ? [rename(key, renamedTo, from)] : [])];
   });

@@ -5,7 +5,7 @@ import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
 import type { SourceDocument } from '../read/documents.ts';
 import { editAnchorDefinitions } from './anchor-definitions.ts';
 import { textEditsForTree } from './edit-nodes.ts';
-import { type EditTree, hasEntries, valueAfter } from './edit-tree.ts';
+import { type EditTree, hasEntries, valueAfterEdits } from './edit-tree.ts';
 import type { FileEdit, Refuse } from './file-edit.ts';
 import { fragmentAt, parseEditedFragment, type YamlFragment } from './fragment.ts';
 import { shiftTextEdits, type TextEdit } from './text-edits.ts';
@@ -46,7 +46,7 @@ function fragmentsToEdit(
   });
   if (!inner.includes(undefined)) return inner.flat() as YamlFragment[];
   // A map that becomes empty may be removed from its parent.
-  const isEmptied = edit.isRemovedIfEmpty && valueAfter(before, edit) === undefined;
+  const isEmptied = edit.isRemovedIfEmpty && valueAfterEdits(before, edit) === undefined;
   const fragment = isEmptied ? undefined : fragmentAt(source, path);
   return fragment && [fragment];
 }
@@ -72,7 +72,7 @@ function editFragment(
 
   const before = valueAtPath(source.value, fragment.path);
   if (tree.aliasTargets.size > 0) editAnchorDefinitions(tree, before, edit);
-  const after = valueAfter(before, edit);
+  const after = valueAfterEdits(before, edit);
   const options = { refuse, blockEnd: blockEnd - tree.offset, isEntry: fragment.path.length > 0 };
   const textEdits = shiftTextEdits(textEditsForTree(tree, { before, after, edit }, options), tree.offset);
   if (isRefused) return [];

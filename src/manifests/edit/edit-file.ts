@@ -7,7 +7,7 @@ import type { SourceDocument } from '../read/documents.ts';
 import { breaksSopsSignature, type SopsMetadata, sopsMetadataOf } from '../read/sops.ts';
 import { textEditsForDocument } from './edit-document.ts';
 import { addOperationEdits } from './edit-json-patch.ts';
-import { addMapEdit, EditTree, valueAfter } from './edit-tree.ts';
+import { addMapEdit, EditTree, valueAfterEdits } from './edit-tree.ts';
 import type { FileEdit, MapEdit, Refuse } from './file-edit.ts';
 import { applyTextEdits } from './text-edits.ts';
 import { YamlLocator } from './yaml-locator.ts';
@@ -16,7 +16,7 @@ export interface EditedText {
   /** The text with every edit that did not fail. */
   text: string;
   failures: Map<FileEdit, Reason>;
-  /** Makes the same edits in a copy of `value`, which stands at `path` of a document. */
+  /** Makes the same edits in a copy of `value`, which is at `path` of a document. */
   editedValue: (source: SourceDocument, path: ValuePath, value: unknown) => unknown;
 }
 
@@ -67,7 +67,7 @@ export function editFile(
     });
     if (failures.size > failureCount) continue;
     const editedValue: EditedText['editedValue'] = (source, path, value) =>
-      valueAfter(value, trees.get(source)?.find(path));
+      valueAfterEdits(value, trees.get(source)?.find(path));
     return { text: applyTextEdits(text, textEdits), failures, editedValue };
   }
 }
@@ -96,7 +96,7 @@ function buildEditTree(
     addOperationEdits(tree, operations, operationEdits, refuse);
     // Not every version of kustomize accepts a patch with no operation. An entry of `patches` is then removed whole.
     const mayBeEmpty = isEntryOfPatches(stringPath) || group.every(({ map }) => map.mayEmptyPatch);
-    if (!mayBeEmpty && (valueAfter(operations, tree) as []).length === 0) {
+    if (!mayBeEmpty && (valueAfterEdits(operations, tree) as []).length === 0) {
       refuse(tree.owners(), reason('json-patch-not-editable', { why: 'cannot remove the operation' }));
     }
   }

@@ -1,7 +1,7 @@
 import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { parseJsonPointer, replaceLastPointerKey } from '../nested/json-pointer.ts';
-import { EditTree, valueAfter } from './edit-tree.ts';
+import { EditTree, valueAfterEdits } from './edit-tree.ts';
 import type { FileEdit, KeyEdit, MapEdit, Refuse } from './file-edit.ts';
 
 type Operation = Record<string, unknown>;
@@ -59,7 +59,7 @@ export function addOperationEdits(
     for (const keyEdit of new Set([inPlace ?? [], others].flat())) {
       const { key } = keyEdit;
       const children = editsOfFields(operation, map.jsonPatchField ?? 'path', keyEdit, keyOf(edit), owner);
-      const result = valueAfter(operation, new EditTree({ children })) as Operation;
+      const result = valueAfterEdits(operation, new EditTree({ children })) as Operation;
       const onSamePath = resultsByPath.get(result.path) ?? [];
       const equal = onSamePath.find((other) => isSameOperation(other.operation, result));
       const hasOtherOrigin = (other: ResultingOperation) => operations[other.index]?.path !== operation.path;

@@ -3,7 +3,7 @@ import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, visit, ty
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { isRecord } from '../../model/object.ts';
 import { valueAtPath } from '../../model/value-path.ts';
-import { changeAt, EditTree, hasEntries, type ValueChange, valueAfter } from './edit-tree.ts';
+import { changeAt, EditTree, hasEntries, type ValueChange, valueAfterEdits } from './edit-tree.ts';
 import type { Refuse } from './file-edit.ts';
 import { findNodeInMap, mergedNodes } from './find-node.ts';
 import { newEntries, newValue } from './new-values.ts';
@@ -92,7 +92,7 @@ function editList(context: Context, place: NodeInText, { before, edit }: ValueCh
       editNode(
         context,
         { ...place, node, parent: list, entry: undefined },
-        { before: item, after: valueAfter(item, itemEdit), edit: itemEdit },
+        { before: item, after: valueAfterEdits(item, itemEdit), edit: itemEdit },
       );
     const itemEdit = edit?.children?.get(index);
     if (itemEdit?.copies) copies.set(node, itemEdit.copies.map(editItem));
@@ -190,7 +190,7 @@ function partOfChange({ tree }: Context, node: ParsedNode | null, change: ValueC
     hasKey(child.renamedFrom ?? child.copiedFrom ?? key),
   );
   const edit = children.length > 0 ? new EditTree({ children: new Map(children) }) : undefined;
-  return { before, after: valueAfter(before, edit), edit };
+  return { before, after: valueAfterEdits(before, edit), edit };
 }
 
 function isRemovedKey({ after, edit }: ValueChange, key: string): boolean {

@@ -14,7 +14,7 @@ export class EditTree {
   value?: unknown;
   isRemoved?: boolean;
   isRemovedIfEmpty?: boolean;
-  /** The key of the same map whose value this key takes over. */
+  /** The key of the same map whose value this key gets. */
   renamedFrom?: string;
   /** The key of the same map that `value` comes from. */
   copiedFrom?: string;
@@ -62,7 +62,7 @@ export function changeAt({ before, after, edit }: ValueChange, key: string | num
 }
 
 /** The value after the edits, or `undefined` if it is removed. It shares every part that is not edited with `before`. */
-export function valueAfter(before: unknown, edit: EditTree | undefined): unknown {
+export function valueAfterEdits(before: unknown, edit: EditTree | undefined): unknown {
   if (edit?.isRemoved) return undefined;
   if (edit?.value !== undefined) return edit.value;
   const children = edit?.children;
@@ -72,13 +72,13 @@ export function valueAfter(before: unknown, edit: EditTree | undefined): unknown
       const child = children.get(index);
       if (!child) return [item];
       return [child, ...(child.copies ?? [])]
-        .map((each) => valueAfter(item, each))
+        .map((each) => valueAfterEdits(item, each))
         .filter((value) => value !== undefined);
     });
   }
   const entries = new Map<string | number, unknown>(Object.entries(before ?? {}));
   for (const [key, child] of children) {
-    const value = valueAfter(valueAtPath(before, [child.renamedFrom ?? key]), child);
+    const value = valueAfterEdits(valueAtPath(before, [child.renamedFrom ?? key]), child);
     if (value === undefined) entries.delete(key);
     else entries.set(key, value);
   }

@@ -35,7 +35,7 @@ export type KeyEdit =
   | { action: 'set'; key: string; value: NewKeyValue; source?: string; mayChangeType?: boolean }
   /**
    * Without a `value`, the key gets the value of `source` as it is typed. If another edit removes or replaces `source`,
-   * the key also takes over its entry, with the place, style, anchor and comment.
+   * the key also gets its entry, with the place, style, anchor and comment.
    */
   | { action: 'rename'; key: string; value?: NewKeyValue; source: string };
 

@@ -6,7 +6,7 @@ import { flowLayoutOf, formatFlowValue } from './flow-style.ts';
 import type { NewMapEntry, NewValue } from './scalars.ts';
 import type { SyntaxTree } from './syntax-tree.ts';
 
-/** What to write for a value. A number or a boolean that is taken over from `original` keeps its spelling, such as `1.10`. */
+/** What to write for a value. A number or a boolean that is copied from `original` keeps its spelling, such as `1.10`. */
 export function newValue(tree: SyntaxTree, original: ParsedNode | null | undefined, change: ValueChange): NewValue {
   const { after, edit } = change;
   if (typeof after === 'string') return after;

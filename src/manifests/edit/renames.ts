@@ -4,7 +4,7 @@ import type { YamlMapEntry } from './syntax-nodes.ts';
 import { endOfContent, matchAtPosition } from './text-positions.ts';
 
 /**
- * The new key of each entry that is renamed where it stands. If the new key has an entry already, as it has after a
+ * The new key of each entry that is renamed in place. If the new key has an entry already, as it has after a
  * `--copy`, that entry is removed. But if it has a comment or an anchor of its own, it stays and the old one is removed.
  */
 export function renamesInPlace(

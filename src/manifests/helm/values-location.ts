@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type ValuePath, valueAtPath } from '../../model/value-path.ts';
-import type { MapOwner } from '../nested/map-owner.ts';
+import type { MapPosition } from '../nested/map-position.ts';
 import { folderAndParents } from '../read/files.ts';
 
 /** Where a map is in the values of a Helm chart. */
@@ -19,11 +19,15 @@ export interface ValuesLocation {
  * replaces a list as a whole, so no default shows through it. A document with no `apiVersion` and no `spec` is taken
  * to be values.
  */
-export function locateInValues(file: string, owner: MapOwner, isKustomization: boolean): ValuesLocation | undefined {
-  const start = owner.path.findIndex((_, depth) => isTopOfValues(owner, depth)) + 1;
-  const isLikeObject = owner.apiVersion !== undefined || valueAtPath(owner.value, ['spec']) !== undefined;
-  const isValuesFile = start === 0 && !isLikeObject && !owner.isPatch && !isKustomization;
-  const keys = owner.path.slice(start);
+export function locateInValues(
+  file: string,
+  position: MapPosition,
+  isKustomization: boolean,
+): ValuesLocation | undefined {
+  const start = position.path.findIndex((_, depth) => isTopOfValues(position, depth)) + 1;
+  const isLikeObject = position.apiVersion !== undefined || valueAtPath(position.value, ['spec']) !== undefined;
+  const isValuesFile = start === 0 && !isLikeObject && !position.isPatch && !isKustomization;
+  const keys = position.path.slice(start);
   if ((start === 0 && !isValuesFile) || !keys.every((key) => typeof key === 'string')) return undefined;
   if (file === '-') return { path: keys };
 
@@ -32,7 +36,7 @@ export function locateInValues(file: string, owner: MapOwner, isKustomization: b
     const chart = folders.find(isChart);
     return { path: keys, chart, isChartDefault: chart === folders[0] && path.basename(file) === 'values.yaml' };
   }
-  const chartPath = chartPathOf(owner, owner.path.slice(0, start));
+  const chartPath = chartPathOf(position, position.path.slice(0, start));
   return { path: keys, chart: chartPath && folders.map((folder) => path.join(folder, chartPath)).find(isChart) };
 }
 
@@ -41,7 +45,7 @@ export function isChart(folder: string): boolean {
 }
 
 /** Flux's HelmRelease, Argo CD's sources, and the `helmCharts` of a kustomization. */
-function isTopOfValues({ kind, path: ownerPath }: MapOwner, depth: number): boolean {
+function isTopOfValues({ kind, path: ownerPath }: MapPosition, depth: number): boolean {
   const [parent, key] = [ownerPath[depth - 1], ownerPath[depth]];
   if (parent === 'helm') return kind !== undefined && (key === 'values' || key === 'valuesObject');
   if (ownerPath[0] === 'helmCharts') return key === 'valuesInline';
@@ -49,7 +53,7 @@ function isTopOfValues({ kind, path: ownerPath }: MapOwner, depth: number): bool
 }
 
 /** The path of the chart in its Git repository, if the values are for such a chart. */
-function chartPathOf({ value }: MapOwner, valuesPath: ValuePath): string | undefined {
+function chartPathOf({ value }: MapPosition, valuesPath: ValuePath): string | undefined {
   const isFromGit = valueAtPath(value, ['spec', 'chart', 'spec', 'sourceRef', 'kind']) === 'GitRepository';
   const chartPath =
     valuesPath.at(-2) === 'helm'

@@ -1,6 +1,6 @@
 import { getFieldByPath } from '../../model/object.ts';
 import { pathStartsWith, valueAtPath } from '../../model/value-path.ts';
-import { identityOf } from '../nested/map-owner.ts';
+import { identityOf } from '../nested/map-position.ts';
 import type { ListedPatch, PatchOperation } from './listed-patches.ts';
 import type { PatchInBuild } from './patch-index.ts';
 import { matchTarget, type ObjectIdentity } from './patch-target.ts';

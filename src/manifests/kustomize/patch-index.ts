@@ -1,5 +1,5 @@
 import { groupBy } from '../../util/group-by.ts';
-import { identityOf } from '../nested/map-owner.ts';
+import { identityOf } from '../nested/map-position.ts';
 import type { ListedFile } from '../read/files.ts';
 import { realPathOf } from '../read/related-files.ts';
 import { type Kustomization, transformOrders } from './kustomization-graph.ts';

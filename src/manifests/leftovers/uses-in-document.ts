@@ -9,7 +9,7 @@ import { isUnrenderedTemplate } from '../read/manifest.ts';
 import { type KeyMention, markersIn, withMarkers, withoutMarkers } from './mentions.ts';
 import { annotationUseInText, isNonAnnotationField, isPlainWord, isUnknownValue } from './uses-in-text.ts';
 
-/** A mention of a key that is really about an annotation. A mention inside a YAML anchor has one use for each alias. */
+/** A place where a key's text means the annotation, and is not the same word by chance. In a YAML anchor, it counts once for each alias. */
 export interface AnnotationUse {
   mention: KeyMention;
   /** `embedded-yaml` is an inline patch or inline Helm values that do not parse. */

@@ -95,7 +95,7 @@ function listHasher(object: KubeObject): (listPath: ValuePath, editedKeys: strin
   };
 }
 
-/** An item with a name is the same item for as long as it has that name. Any other goes by all but its annotations. */
+/** An item with a name is the same item for as long as it has that name. Any other item is identified by all its fields except its annotations. */
 function hashesOfItem(item: unknown, editedKeys: string[]): string[] {
   const name = [['name'], ['metadata', 'name'], ['metadata', 'namespace'], ['kind']].map((path) => {
     const value = getFieldByPath(item, path);

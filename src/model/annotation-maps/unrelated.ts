@@ -22,7 +22,7 @@ const LONGER_ALERT_NAMES = /\/additionalRule(Group)?Annotations$/;
  */
 export function isUnrelated(surroundings: Surroundings): boolean {
   if (isInStatus(surroundings) || isInSchema(surroundings)) return true;
-  // Only the plain name is shared with other tools. `podAnnotations` is ours, whatever stands beside it.
+  // Only the plain name is shared with other tools. `podAnnotations` is ours, whatever is beside it.
   if (!surroundings.path.endsWith('/annotations')) return LONGER_ALERT_NAMES.test(surroundings.path);
   return isOfAlert(surroundings) || isOfDashboard(surroundings) || isOfPackage(surroundings);
 }

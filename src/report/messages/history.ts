@@ -38,7 +38,7 @@ export const historyMessages: Messages<HistoryCodes> = {
         case 'someone after an undo':
           return `it has drifted: the undo ${details.undoId} restored it, and someone has made the same change again`;
         case 'field manager':
-          return `${describeFieldKey(details)} has drifted: the field manager "${details.manager}" has since set it to the same value`;
+          return `${describeFieldKey(details)} has drifted: the field manager "${details.manager}" has since set it to the same value as the run did, so that value is no longer only the run's`;
       }
     },
   },

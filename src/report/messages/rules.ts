@@ -141,7 +141,7 @@ export const rulesMessages: Messages<RulesCodes> = {
     meaning:
       'A key starts with `spec.` or `metadata.`. It is a valid key, but was probably meant as the path of a field.',
     action:
-      'Type an annotation or a label without its path. Use `--set-field` to write a field, and `--set-from` to read one.',
+      'Give an annotation or a label without its path. Use `--set-field` to write a field, and `--set-from` to read one.',
     text: ({ flag, access, keyType, key }) =>
       `${flag} ${access} ${keyType === 'label' ? 'a label' : 'an annotation'} called ${key}, not a field`,
     hints: (details) => [hintForPathAsKey(details)],
@@ -171,7 +171,7 @@ function withArticle(jsonType: string): string {
 }
 
 function hintForPathAsKey({ access, key, bareKey, source }: RulesCodes['key-looks-like-path']): Hint {
-  if (bareKey) return `Type the key without its path: ${bareKey}`;
+  if (bareKey) return `Write the key without its path: ${bareKey}`;
   if (access === 'removes') return hintWithFlag('set-field', (flag) => `To remove a field, use ${flag} .${key}:=null.`);
   if (access === 'reads') return hintWithFlag('set-from', (flag) => `To read a field, use ${flag} 'KEY={.${key}}'.`);
   const value = source === undefined ? 'VALUE' : `{.metadata.annotations.${source}}`;

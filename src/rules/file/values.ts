@@ -45,7 +45,7 @@ function readListValues(yaml: RulesYaml, key: string, list: YAMLSeq): LocatedVal
       throw rulesFileError(
         location,
         `an item of ${key} has no value`,
-        'Type a value, or remove the dash.',
+        'Give a value, or remove the dash.',
         COMMENT_HINT,
       );
     if (!isScalar(node)) {
@@ -97,7 +97,7 @@ function readMapValues(yaml: RulesYaml, ruleKey: string, map: YAMLMap): LocatedV
 function readScalarValue(yaml: RulesYaml, key: string, node: Scalar): LocatedValue {
   const [value, location] = [String(node.value), yaml.locationOf(node)];
   if (value.trim() === '')
-    throw rulesFileError(location, `${key} has an empty value`, 'Type a value, or leave it out.');
+    throw rulesFileError(location, `${key} has an empty value`, 'Give a value, or leave it out.');
   const isUnquoted = node.type === 'PLAIN';
   // If the user forgets the dashes of a list, YAML reads the lines as one value. A line break at the end is dangerous too:
   // no owner equals "a\n", so `owner!=a` would match every object.

@@ -22,9 +22,9 @@ import {
 import { differsOnlyByDefaults, fromKeyValue } from '../../model/typed-value.ts';
 import { whyChangesCannotBeRecorded } from '../apply-rule.ts';
 import type { Candidate } from '../evaluator.ts';
-import { refuseUndoOfOthersValues, shouldUndoKey } from './authorship.ts';
 import { findTemplateInputDrift, findValueDrift, isStillSelected } from './drift.ts';
 import type { StoredEdit } from './stored-edit.ts';
+import { refuseUndoOfOthersValues, shouldUndoKey } from './write-evidence.ts';
 
 /**
  * Decides what a stored edit does to the object as it is now. The checks are in the order of the table in
@@ -35,11 +35,11 @@ export function decideStoredEdit(
   edit: StoredEdit,
   { fieldManager, ownerChanges }: { fieldManager: string; ownerChanges: Change[] },
 ): Decision {
-  const { authorship, mustStillMatch } = edit;
+  const { writeEvidence, mustStillMatch } = edit;
   const { requires, handsBack } = edit.patchDetails;
-  const undo = authorship && {
+  const undo = writeEvidence && {
     object,
-    authorship,
+    writeEvidence,
     // The changes of an undo are reversed, so reversing them again gives the changes of the run.
     copiedChanges: changesCopiedFromOwner(object, reverseChanges(edit.changes), reverseChanges(ownerChanges)),
   };
@@ -104,12 +104,12 @@ export function decideWithMissingMap({ isFinished, changes }: StoredEdit, why: R
 
 function decideWithNothingToChange(
   object: KubeObject,
-  { authorship, patchDetails: { handsBack } }: StoredEdit,
+  { writeEvidence, patchDetails: { handsBack } }: StoredEdit,
   { alreadyMade, restores, fieldManager }: { alreadyMade?: Change[]; restores: ServerChange[]; fieldManager: string },
 ): Decision {
   // Someone has set the edited fields back by hand, but not a field that the server changed with them.
   const [notRestored] = restores;
-  if (notRestored && !authorship?.setAgainReason) {
+  if (notRestored && !writeEvidence?.setAgainReason) {
     return failed(cannotRestoreReason(notRestored, { why: 'edit is undone already' }));
   }
   // An earlier undo may have been interrupted after it restored the values and before it handed the keys back.

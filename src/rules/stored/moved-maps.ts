@@ -28,7 +28,7 @@ export function withCurrentMapPaths(edit: StoredEdit, object: KubeObject): Store
   }
 
   const moved = <Key extends FieldKey>(keys: Key[]) => keys.map((key) => ({ ...key, field: fieldNow(key.field) }));
-  const { authorship } = edit;
+  const { writeEvidence } = edit;
   return {
     ...edit,
     changes: moved(edit.changes),
@@ -43,10 +43,10 @@ export function withCurrentMapPaths(edit: StoredEdit, object: KubeObject): Store
       changes: moved(ruleResult.changes),
       pins: ruleResult.pins && moved(ruleResult.pins),
     })),
-    authorship: authorship && {
-      ...authorship,
-      unconfirmedKeys: moved(authorship.unconfirmedKeys),
-      possiblyCopiedKeys: moved(authorship.possiblyCopiedKeys),
+    writeEvidence: writeEvidence && {
+      ...writeEvidence,
+      unconfirmedKeys: moved(writeEvidence.unconfirmedKeys),
+      possiblyCopiedKeys: moved(writeEvidence.possiblyCopiedKeys),
     },
   };
 }

@@ -22,11 +22,11 @@ export interface StoredEdit {
   /** When a plan is applied again: an earlier step has changed the object. */
   wasChangedEarlier?: boolean;
   /** What the journals say about who wrote the object's values. Present only for an undo. */
-  authorship?: ValueAuthors;
+  writeEvidence?: WriteEvidence;
 }
 
 /** What the journals say about who wrote an object's values. An undo reverses only what its run wrote. */
-export interface ValueAuthors {
+export interface WriteEvidence {
   /** The field managers that count as this plugin. Absent if `managedFields` cannot show who wrote a key. */
   pluginManagers?: string[];
   /** Whether the journal confirms that the server stored a patch of the run. */

@@ -117,7 +117,7 @@ export class TableRowParser {
 
   #addCondition(row: TableRow, is: TableColumn['is'], cell: string): void {
     const text = parseTableCell(cell);
-    if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, `Type a ${is}, or * for any ${is}.`);
+    if (!text) throw new UsageError(`a ${is} cannot be ${quoted(cell)}`, `Give a ${is}, or * for any ${is}.`);
     // A name or a namespace from a manifest is not validated, because it may be a placeholder such as $NAMESPACE.
     const isFromManifest = this.#indexByType.has('in file') || this.#indexByType.has('in build');
     if (is === 'context') row.context = text;
@@ -191,7 +191,7 @@ function parseSelector(text: string): RowSelector {
   // A formula that reads an empty cell produces a selector such as `app!=`, which matches nearly every object.
   const emptyCondition = conditions.find(({ negated, values }) => negated && values.includes(''));
   if (emptyCondition) {
-    throw new UsageError(`the selector has an empty value for ${emptyCondition.pattern}`, 'Type the value.');
+    throw new UsageError(`the selector has an empty value for ${emptyCondition.pattern}`, 'Write the value.');
   }
   const withoutSpaces = text.replace(/\s+/g, ' ').replace(/ ?(?:=?(=)|([,()!<>])) ?/g, '$1$2');
   const requirements = withoutSpaces.split(/,(?![^()]*\))/);
@@ -207,7 +207,7 @@ function checkName(name: string): string {
 }
 
 function emptyConditionError(is: TableColumn['is']): UsageError {
-  if (is === 'selector') return new UsageError('the row has no condition', 'Type a selector, or * for any object.');
+  if (is === 'selector') return new UsageError('the row has no condition', 'Give a selector, or * for any object.');
   const absentKeyChoice = is === 'match' ? ', <none> for an absent key' : '';
   return new UsageError(
     `the ${is} cell is empty`,

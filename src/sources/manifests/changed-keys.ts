@@ -1,12 +1,12 @@
 import type { KeyEdit } from '../../manifests/kustomize/affected-operations.ts';
 import type { ObjectIdentity } from '../../manifests/kustomize/patch-target.ts';
 import { manifestOfOwnMap } from '../../manifests/nested/enclosing-object.ts';
-import { identityOf } from '../../manifests/nested/map-owner.ts';
+import { identityOf } from '../../manifests/nested/map-position.ts';
 import { type Change, fieldKeyPath } from '../../model/change.ts';
 import { podTemplatePath, readAnnotationsOrLabels } from '../../model/field.ts';
 import { isRecord, type KubeObject } from '../../model/object.ts';
 import { pathStartsWith, type ValuePath, valueAtPath } from '../../model/value-path.ts';
-import { isCommonAnnotations, ownerOfChange } from './changed-maps.ts';
+import { isCommonAnnotations, positionOfChangedMap } from './changed-maps.ts';
 import type { ManifestTarget } from './manifest-target.ts';
 
 export interface ChangedKey extends KeyEdit {
@@ -18,7 +18,7 @@ export interface ChangedKey extends KeyEdit {
 const COMMON_ANNOTATION_PARENTS = [[], podTemplatePath('Deployment'), podTemplatePath('CronJob')];
 
 /** What the changes of one match do to the objects that kustomize builds from it. */
-export function changedKeysOf(target: ManifestTarget, changes: Change[]): ChangedKey[] {
+export function keyChangesInBuiltObjects(target: ManifestTarget, changes: Change[]): ChangedKey[] {
   const located = changes.flatMap((change) => (change.deletion ? [] : { change, ...locate(target, change) }));
   const emptied = emptiedMapsOf(located);
   return located.flatMap(({ change, object, writtenIn, path }): ChangedKey | ChangedKey[] => {
@@ -50,10 +50,10 @@ function locate(target: ManifestTarget, change: Change): KeyLocation {
       ? { root, path, object: identityOf(root), writtenIn: 'patch' }
       : { root, path, object: identityOfObject(root), writtenIn: 'object' };
   }
-  const owner = ownerOfChange(target, change);
-  const { apiVersion, kind, name, value: root } = owner;
-  const path = pathTo(owner.path);
-  return isCommonAnnotations(target, owner)
+  const position = positionOfChangedMap(target, change);
+  const { apiVersion, kind, name, value: root } = position;
+  const path = pathTo(position.path);
+  return isCommonAnnotations(target, position)
     ? { root, path, object: {}, writtenIn: 'commonAnnotations' }
     : { root, path, object: { apiVersion, kind, name }, writtenIn: 'patch' };
 }

@@ -18,7 +18,7 @@ export interface EditThroughOtherContext {
  * through two addresses, or copies that were restored from one backup. Such objects are written one after another, so
  * a second patch to the same object gets a conflict, and a patch to a copy does not.
  */
-export class SameUidTracker {
+export class DuplicateObjectTracker {
   readonly #clientsByObject = new Map<string, ResourceClient[]>();
 
   recordWrite(client: ResourceClient, result: WriteResult): void {

@@ -4,23 +4,23 @@ import { reason } from '../../model/diagnostics/diagnostic.ts';
 import { findKeyOfOtherManager, isManagedBy } from '../../model/managers.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { includesKey } from '../../model/written-form.ts';
-import type { ValueAuthors } from './stored-edit.ts';
+import type { WriteEvidence } from './stored-edit.ts';
 
 /** One object in an undo. */
 export interface UndoCandidate {
   object: KubeObject;
-  authorship: ValueAuthors;
+  writeEvidence: WriteEvidence;
   /** The run's changes that a controller has copied to this object from its owner. */
   copiedChanges: Change[];
 }
 
 /** Whether the undo reverses a key. The journal, or else the object, must show that the run wrote it. */
-export function shouldUndoKey(change: Change, { object, authorship, copiedChanges }: UndoCandidate): boolean {
+export function shouldUndoKey(change: Change, { object, writeEvidence, copiedChanges }: UndoCandidate): boolean {
   if (includesKey(copiedChanges, change)) return true;
-  if (includesKey(authorship.possiblyCopiedKeys, change)) return false;
-  if (!includesKey(authorship.unconfirmedKeys, change)) return true;
+  if (includesKey(writeEvidence.possiblyCopiedKeys, change)) return false;
+  if (!includesKey(writeEvidence.unconfirmedKeys, change)) return true;
   return (
-    objectHasChangeValues('from', object, [change]) && isManagedBy(authorship.pluginManagers ?? [], object, change)
+    objectHasChangeValues('from', object, [change]) && isManagedBy(writeEvidence.pluginManagers ?? [], object, change)
   );
 }
 
@@ -33,7 +33,7 @@ export function refuseUndoOfOthersValues(
   candidate: UndoCandidate,
   hasSomeOldValues: boolean,
 ): Decision | undefined {
-  const { setAgainReason } = candidate.authorship;
+  const { setAgainReason } = candidate.writeEvidence;
   return (
     checkFieldManagers(changes, candidate, hasSomeOldValues) ?? (setAgainReason && failed(setAgainReason, changes))
   );
@@ -41,7 +41,7 @@ export function refuseUndoOfOthersValues(
 
 function checkFieldManagers(
   changes: Change[],
-  { object, authorship: { pluginManagers, isStored }, copiedChanges }: UndoCandidate,
+  { object, writeEvidence: { pluginManagers, isStored }, copiedChanges }: UndoCandidate,
   hasSomeOldValues: boolean,
 ): Decision | undefined {
   if (!pluginManagers) return undefined;

@@ -7,7 +7,7 @@ import { conditionHolds } from '../select/match.ts';
 import { compileSelection, type Selection } from '../select/selection.ts';
 
 /** Warns about objects that are not edited because only some of a rule's `--map` files have a row for their values. */
-export function partlyMappedAdvisor(rules: CompiledRule[]): Advisor {
+export function missingMapFileRowsAdvisor(rules: CompiledRule[]): Advisor {
   const rulesWithSeveralMaps = rules
     .filter(({ selection }) => selection.spec.mapped.length > 1)
     .map(({ ruleScope, selection }) => ({
