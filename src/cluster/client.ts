@@ -240,7 +240,7 @@ export class ApiClient {
       path: `/${path.map(encodeURIComponent).join('/')}${queryString && `?${queryString}`}`,
       accept,
       ifNoneMatch,
-      // A list that is sent as a whole may hold an integer that was read as a bigint.
+      // A patch replaces an array as a whole, and the array may hold a large integer that was read as a bigint.
       body: patch ? stringify(patch) : send && JSON.stringify(send.body),
       timeout: requestTimeoutMs
         ? { ms: requestTimeoutMs, kind: 'total' }

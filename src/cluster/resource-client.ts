@@ -1,6 +1,6 @@
 import { getFieldByPath, type KubeObject, liveObjectId, type ObjectRef } from '../model/object.ts';
 import type { ServerRow } from '../model/object-result.ts';
-import { type Resource, resourceName } from '../model/resource.ts';
+import { type Resource, resourceTypeName } from '../model/resource.ts';
 import { ApiError } from './api-error.ts';
 import type { ApiRequest } from './client.ts';
 import type { Cluster } from './cluster.ts';
@@ -182,7 +182,7 @@ export class ResourceClient {
       query: isTable ? { ...query, includeObject: whole ? 'Object' : 'Metadata' } : query,
       // Plain JSON is accepted too, because an aggregated API may not support tables or metadata-only responses.
       accept: whole && !isTable ? undefined : `application/json;as=${responseKind};g=meta.k8s.io;v=v1,application/json`,
-      target: { type: resourceName(resource), namespace },
+      target: { type: resourceTypeName(resource), namespace },
       parse: (text) =>
         name === undefined
           ? { ...requireAnyField(parse(text), ['items', 'rows']), bytes: text.length }

@@ -6,7 +6,7 @@ import type { RunFileHeader } from './schema.ts';
 
 type HeaderFields = Pick<RunFileHeader, 'undo' | 'selection' | 'rules' | 'keepManagers' | 'contexts'>;
 
-/** A release that reads version 2 knows only a key or a prefix, alone or before a comparison, `in` or `notin`. */
+/** The conditions that a reader of version 2 knows: a key or a prefix, which a comparison, `in` or `notin` may follow. */
 const CONDITION_OF_VERSION_2 = /^!?[\w./-]*\*?($|[=!]|\s+(in|notin)\b)/;
 
 /** The oldest format version whose readers understand the file correctly. So older releases can open most files. */

@@ -19,7 +19,7 @@ export interface ResourceArgument {
 }
 
 /** For example `services` or `deployments.apps`. The name is the same for every API version of the resource. */
-export function resourceName({ apiVersion, plural }: Resource): string {
+export function resourceTypeName({ apiVersion, plural }: Resource): string {
   const group = apiGroupOf(apiVersion);
   return group ? `${plural}.${group}` : plural;
 }

@@ -21,7 +21,7 @@ const suspiciousPatterns = [
  * Returns the values in the first column of the file of `KEY in @FILE`. If a value were misread, `notin` would select too
  * many objects. So a file that can be read in two ways is refused.
  */
-export function parseListFile(text: string, file: string): Set<string> {
+export function parseValueListFile(text: string, file: string): Set<string> {
   const errorAt = ({ line }: CsvRow, message: string, hint = LIST_FORMAT_HINT) =>
     new UsageError(message, hint).at({ file, line });
   // When a spreadsheet separates columns with tabs, it does not quote the commas in values.

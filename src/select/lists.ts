@@ -27,8 +27,8 @@ export class ListFileReader {
     }
     const file = pathOf(typedFile);
     if (!this.#lists.has(file)) {
-      const { parseListFile } = await import('./list-file.ts');
-      this.#lists.set(file, parseListFile(await readText(file, MAX_LIST_MEBIBYTES), file));
+      const { parseValueListFile } = await import('./list-file.ts');
+      this.#lists.set(file, parseValueListFile(await readText(file, MAX_LIST_MEBIBYTES), file));
     }
     const text = typed.slice(0, typed.lastIndexOf(typedFile)).trimEnd() + file;
     return { ...parseMatch(text, flagName, this.#lists), text };

@@ -1,5 +1,5 @@
 import { apiGroupOf } from '../model/object.ts';
-import { type Resource, type ResourceArgument, resourceName } from '../model/resource.ts';
+import { type Resource, type ResourceArgument, resourceTypeName } from '../model/resource.ts';
 import { quoteForShell } from '../text/wording.ts';
 import { RunError } from '../util/errors.ts';
 
@@ -24,7 +24,7 @@ export function resolveResourceArgument({ type, name }: ResourceArgument, resour
   if (members.length <= (type.toLowerCase() === 'all' ? 0 : 1)) return members;
   throw new RunError(
     `"${type}" is a category of several types, so it cannot go with a name`,
-    `List the types that you mean, as in: ${members.slice(0, 2).map(resourceName).join(',')} ${quoteForShell(name)}`,
+    `List the types that you mean, as in: ${members.slice(0, 2).map(resourceTypeName).join(',')} ${quoteForShell(name)}`,
   );
 }
 
@@ -75,7 +75,7 @@ export function findResourceForKind(
 function preferredVersions(resources: Resource[]): Resource[] {
   const byName = new Map<string, Resource>();
   for (const resource of resources) {
-    if (!byName.has(resourceName(resource))) byName.set(resourceName(resource), resource);
+    if (!byName.has(resourceTypeName(resource))) byName.set(resourceTypeName(resource), resource);
   }
   return [...byName.values()];
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseListFile } from '../../src/select/list-file.ts';
+import { parseValueListFile } from '../../src/select/list-file.ts';
 import { evaluatorOf, invocationOf } from '../support/options.js';
 import { scratchFiles } from '../support/scratch.js';
 import { thrownMessage } from '../support/sheet.js';
@@ -14,7 +14,7 @@ test.for([
   ['Doe, Jane\tx\ntax\t', ['Doe, Jane', 'tax']],
   ['"Doe, Jane"\n"- a"\nteam one', ['Doe, Jane', '- a', 'team one']],
 ])('the list file %j has the values %j', ([text, values]) => {
-  expect([...parseListFile(text, 'f')]).toEqual(values);
+  expect([...parseValueListFile(text, 'f')]).toEqual(values);
 });
 
 test.for([
@@ -34,7 +34,7 @@ test.for([
   ['pay\n#N/A\n', 'spreadsheet error'],
   ['"pay\ntax\n', 'not valid CSV'],
 ])('%j is refused', ([text, expectedMessage]) => {
-  expect(thrownMessage(() => parseListFile(text, 'f'))).toContain(expectedMessage);
+  expect(thrownMessage(() => parseValueListFile(text, 'f'))).toContain(expectedMessage);
 });
 
 test.for([

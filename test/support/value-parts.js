@@ -10,7 +10,7 @@ export async function annotationsAfter(args, annotations, fields = {}) {
 }
 
 /** The same for the value of the one key `k`. `undefined` means that it is absent. */
-export async function valueAfterEdits(args, value, fields) {
+export async function valueAfter(args, value, fields) {
   const after = await annotationsAfter(args, value === undefined ? {} : { k: value }, fields);
   return typeof after === 'string' ? after : after.k;
 }

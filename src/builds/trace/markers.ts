@@ -30,7 +30,7 @@ export const SCALAR_SUFFIXES = /zq\d+qz/g;
 
 let lastId = 0;
 
-/** The ID is also what makes a scalar unique, so it has only lowercase letters and digits. */
+/** The ID is also added to string values in the sources, to trace them. Lowercase letters and digits are valid in most of those. */
 export function newMarkId(): string {
   return `zq${++lastId}qz`;
 }

@@ -6,7 +6,7 @@ import type { Flags } from '../../flags.ts';
 import { readAnnotationsOrLabels } from '../../model/field.ts';
 import { LAST_APPLIED } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { resourceName } from '../../model/resource.ts';
+import { resourceTypeName } from '../../model/resource.ts';
 import { holdsSecretData } from '../../model/secrets.ts';
 import { resolveResourceType } from '../../select/resources.ts';
 import { parseConnectionOptions } from '../connection-options.ts';
@@ -35,7 +35,7 @@ export class ClusterCompletions {
     const { resources } = await this.#connect().discover();
     return resources
       .filter(({ verbs }) => verbs.includes('list'))
-      .flatMap((resource) => [resourceName(resource), ...resource.shortNames, ...resource.categories]);
+      .flatMap((resource) => [resourceTypeName(resource), ...resource.shortNames, ...resource.categories]);
   }
 
   async objectNames(types: string): Promise<string[]> {

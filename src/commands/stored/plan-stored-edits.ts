@@ -29,7 +29,7 @@ interface StoredPlanInput {
   opened: OpenedRun;
   loaded: LoadedEdits;
   clusters: Cluster[];
-  /** The same clusters, by the `context` of their entries. */
+  /** `clusters` as a map. The key is the context name that the entries of the plan or journal have. */
   clusterByEntryContext: Map<string | undefined, Cluster>;
   /** The objects that `--was` selects, if it was given. */
   oldValueSelection?: OldValueSelection;

@@ -4,7 +4,7 @@ import type { ApiRequest } from '../../cluster/client.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { apiPath } from '../../cluster/discovery.ts';
 import { ResourceClient } from '../../cluster/resource-client.ts';
-import { type Resource, resourceName } from '../../model/resource.ts';
+import { type Resource, resourceTypeName } from '../../model/resource.ts';
 
 /** Every cluster has both types, so they need no discovery. */
 const BUILT_IN = { singular: '', shortNames: [], categories: [], namespaced: true, verbs: [] };
@@ -111,7 +111,7 @@ class HistoryObjects<Item extends { metadata?: V1ObjectMeta }> {
       ...request,
       path: [...apiPath(apiVersion), 'namespaces', this.namespace, plural, ...name],
       // The circuit breaker counts these requests apart from those for the edited objects.
-      target: { type: `${resourceName(this.#resource)} of the history`, namespace: this.namespace },
+      target: { type: `${resourceTypeName(this.#resource)} of the history`, namespace: this.namespace },
     });
   }
 }

@@ -22,8 +22,8 @@ export interface AnnotationMap {
   /** The keys that are `null`, and the key of a JSON patch operation that has no value. */
   deletedKeys: string[];
   /**
-   * Set if this is a JSON patch operation on one annotation. It tells which field of the operation names the annotation.
-   * The nested path then leads to the operation.
+   * Present only for a JSON patch operation on one annotation. It tells which field of the operation names the annotation.
+   * `nestedPath` then leads to the operation, and not to a map.
    */
   jsonPatchField?: 'path' | 'from';
 }

@@ -47,7 +47,7 @@ export function recordMapsInLists(object: KubeObject, fieldKeys: FieldKey[]): Ma
 }
 
 /** The path that each map has now, in the same order. It is `undefined` if an item is gone or cannot be told apart. */
-export function findMapsInLists(object: KubeObject, maps: MapInList[]): (NestedField | undefined)[] {
+export function currentPathsOfMapsInArrays(object: KubeObject, maps: MapInList[]): (NestedField | undefined)[] {
   const hashesOf = listHasher(object);
   return maps.map(({ field, editedKeys, items }) => {
     const remainingItems = [...items];

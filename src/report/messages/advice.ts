@@ -151,8 +151,7 @@ export const adviceMessages: Messages<AdviceCodes> = {
   },
   'applier-keeps-key': {
     severity: 'warning',
-    meaning:
-      'An edited key stays with its server-side applier, whose next apply will set the value from its manifests.',
+    meaning: 'A server-side applier still owns an edited key. Its next apply will set the value from its manifests.',
     action: 'Make the same change in the manifests, with `-f PATH --in-place`.',
     text({ managers }) {
       const names = managers.map((manager) => `"${manager}"`).join(' and ');

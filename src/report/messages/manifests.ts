@@ -125,7 +125,7 @@ export const manifestsMessages: Messages<ManifestsCodes> = {
   'left-in-template': {
     severity: 'warning or error',
     meaning:
-      'A key that you select by is in a template, or in another file that cannot be parsed. With `--nested`, this is an error.',
+      'A key that you select by is in a Helm template, or in another file that cannot be parsed. With `--nested`, this is an error.',
     action: 'Edit those lines by hand. To search what a chart renders, give `helm template` to `--build`.',
     ...leftoverWords(
       'in templates or other files that do not parse',

@@ -33,7 +33,7 @@ export const patchesMessages: Messages<PatchesCodes> = {
     action: 'Use `-k`, which looks at the built objects. Or edit the patch in a separate run.',
     text: ({ hasKey }) =>
       hasKey
-        ? 'a patch has the key but was not selected, although its base may be selected and edited'
+        ? 'a patch has the key but was not selected, although it is possible that its base is selected and edited'
         : 'left out for being a kustomize patch that does not have the keys or fields that you select by',
     hints: ({ hasKey }) => [hasKey ? 'If the patch needs the edit too, edit it in a separate run.' : undefined],
   },

@@ -71,7 +71,7 @@ export const runMessages: Messages<RunCodes> = {
   'beyond-limit': {
     severity: 'warning',
     meaning:
-      '`--limit` left the object for a later step. `--warnings-as-errors` counts this only if you name the code.',
+      '`--limit` left the object for a later step. This is an error only with `--warnings-as-errors=beyond-limit`, and not with the flag alone.',
     action: 'Run the printed command that finishes the run.',
     text: ({ limit }) => `beyond --limit ${limit}`,
   },

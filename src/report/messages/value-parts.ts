@@ -25,7 +25,7 @@ export const valuePartsMessages: Messages<ValuePartsCodes> = {
     severity: 'warning',
     meaning: 'A path in an item template found no value in any selected object.',
     action: 'Check the spelling of the path, for example with `--show`.',
-    text: ({ path }) => `{${path}} found no value in any selected object, so it gave no item`,
+    text: ({ path }) => `{${path}} found no value in any selected object, so there was no list item to add or remove`,
     hints: () => ['Check the spelling of the path.'],
   },
   'value-not-json': {

@@ -1,4 +1,4 @@
-import { findMapsInLists } from '../../model/annotation-maps/list-items.ts';
+import { currentPathsOfMapsInArrays } from '../../model/annotation-maps/list-items.ts';
 import { type Reason, reason } from '../../model/diagnostics/diagnostic.ts';
 import { type Field, type FieldKey, fieldPath, isNestedField } from '../../model/field.ts';
 import { getFieldByPath, isRecord, type KubeObject } from '../../model/object.ts';
@@ -8,7 +8,7 @@ import type { StoredEdit } from './stored-edit.ts';
 export function withCurrentMapPaths(edit: StoredEdit, object: KubeObject): StoredEdit | Reason {
   if (!edit.changes.some(({ field }) => isNestedField(field))) return edit;
   const { mapsInLists = [], requires, handsBack } = edit.patchDetails;
-  const found = findMapsInLists(object, mapsInLists);
+  const found = currentPathsOfMapsInArrays(object, mapsInLists);
   const currentFields = new Map<Field, Field>();
   for (const [index, { field }] of mapsInLists.entries()) {
     const current = found[index];

@@ -7,7 +7,7 @@ import { type FetchedObject, ResourceClient } from '../../cluster/resource-clien
 import { type Diagnostic, diagnostic, errorDiagnostic, reason, warning } from '../../model/diagnostics/diagnostic.ts';
 import { isHistoryObject } from '../../model/history-objects.ts';
 import type { ObjectRef } from '../../model/object.ts';
-import { resourceName } from '../../model/resource.ts';
+import { resourceTypeName } from '../../model/resource.ts';
 import type { RuleScope } from '../../rules/compiled-rule.ts';
 import type { NamespaceLabelsForRule } from '../../rules/evaluator.ts';
 import { groupBy } from '../../util/group-by.ts';
@@ -50,7 +50,7 @@ export interface ClusterSearchOptions extends ReadRequestOptions {
 
 type PageHandler = (page: SourceItem<ClusterWriteTarget>[]) => Promise<void>;
 
-/** Searches one cluster, and keeps what was requested and what went wrong. */
+/** Searches one cluster, and remembers which lists it requested from the server and which failed. */
 export class ClusterScan {
   readonly cluster: Cluster;
   readonly discovery: DiscoveredResources;
@@ -162,7 +162,7 @@ export class ClusterScan {
         (request.name === undefined ? lists : gets).push(request);
       }
     }
-    const listsByType = groupBy(lists, ({ resource }) => resourceName(resource));
+    const listsByType = groupBy(lists, ({ resource }) => resourceTypeName(resource));
     await Promise.all([
       pLimit(this.#search.concurrency).map(gets, (request) => this.#getObject(request)),
       pLimit(MAX_CONCURRENT_LISTS).map(listsByType.values(), (listsOfType) => this.#listType(listsOfType)),
@@ -299,7 +299,7 @@ export class ClusterScan {
     if (!edits || named) return [];
     const clusterScoped = this.requests.filter(({ resource }) => !resource.namespaced);
     return clusterScoped.flatMap((request) => {
-      const resource = resourceName(request.resource);
+      const resource = resourceTypeName(request.resource);
       if (commandScope.namespace) return warning('namespace-ignored', { resource, givenBy: 'flag' });
       const hasRuleWithNamespace = this.#ruleScopesIncluding(request).some(({ namespaces }) => namespaces);
       return hasRuleWithNamespace ? warning('namespace-ignored', { resource, givenBy: 'rule' }) : [];

@@ -1,5 +1,5 @@
 import type { RequestedObjects } from '../../model/diagnostics/codes/search.ts';
-import { type Resource, resourceName } from '../../model/resource.ts';
+import { type Resource, resourceTypeName } from '../../model/resource.ts';
 import { countWithNoun, listFirstFew } from '../../text/wording.ts';
 
 interface TypeAndNamespace {
@@ -28,6 +28,6 @@ export function summarizeRequests(requests: TypeAndNamespace[]): string {
 }
 
 function describeTypes(requests: TypeAndNamespace[], noun: string): string {
-  const types = [...new Set(requests.map(({ resource }) => resourceName(resource)))];
+  const types = [...new Set(requests.map(({ resource }) => resourceTypeName(resource)))];
   return types.length > 3 || types.length === 0 ? countWithNoun(types.length, noun) : types.join(', ');
 }

@@ -2,7 +2,7 @@ import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import type { RequestedObjects } from '../../model/diagnostics/codes/search.ts';
 import { type Diagnostic, diagnostic, reason } from '../../model/diagnostics/diagnostic.ts';
 import { apiGroupOf, type ObjectRef, typeAndNameWithLocation } from '../../model/object.ts';
-import { type Resource, resourceName } from '../../model/resource.ts';
+import { type Resource, resourceTypeName } from '../../model/resource.ts';
 import { findResourceForKind } from '../../select/resources.ts';
 import { type FileLocation, UsageError } from '../../util/errors.ts';
 import type { CommandScope } from '../source.ts';
@@ -22,7 +22,7 @@ export interface ListRequest {
 }
 
 export function requestedObjectsOf({ resource, namespace, name }: ListRequest): RequestedObjects {
-  return { resource: resourceName(resource), namespace, name };
+  return { resource: resourceTypeName(resource), namespace, name };
 }
 
 /** Returns the requests that fetch every object in the scopes of the rules, and fetch no object twice. */
@@ -61,7 +61,7 @@ export function requestsForManifests(
       if (includesEveryKind) diagnostics.push(kindNotServed(ref, discovery, ignoreNotFound));
       continue;
     }
-    const type = resourceName(resource);
+    const type = resourceTypeName(resource);
     const namespace = resource.namespaced ? (ref.namespace ?? namespaceFlag ?? defaultNamespace) : undefined;
     const scopesWithObject = scopes.filter(
       (scope) =>
@@ -95,7 +95,7 @@ function kindNotServed(ref: ObjectRef, discovery: DiscoveredResources, ignoreNot
 
 /** Removes duplicate requests. If a type is listed in all namespaces, its lists of single namespaces are dropped too. */
 function mergeRequests(requests: ListRequest[]): ListRequest[] {
-  const typeOf = ({ resource }: ListRequest) => resourceName(resource);
+  const typeOf = ({ resource }: ListRequest) => resourceTypeName(resource);
   const typesNeededWhole = new Set(requests.filter((request) => request.needsWholeObjects).map(typeOf));
   const typesInAllNamespaces = new Set(requests.filter(({ namespace, name }) => !namespace && !name).map(typeOf));
   const requestsByKey = new Map<string, ListRequest>();

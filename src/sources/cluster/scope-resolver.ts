@@ -1,4 +1,4 @@
-import { type Resource, resourceName } from '../../model/resource.ts';
+import { type Resource, resourceTypeName } from '../../model/resource.ts';
 import type { RuleScope } from '../../rules/compiled-rule.ts';
 import { editableResources } from '../../select/resources.ts';
 import { groupBy } from '../../util/group-by.ts';
@@ -52,7 +52,7 @@ export class ScopeResolver {
       const types = ruleTypes && hasNamespaceSelector ? this.#withoutClusterScoped(ruleTypes, ruleScope) : ruleTypes;
       const onlyNamespace = hasNamespaceSelector ? namespaceFlag : defaultNamespace;
       this.#resolvedScopes.set(ruleScope, {
-        types: types && groupBy(types, ({ resource }) => resourceName(resource)),
+        types: types && groupBy(types, ({ resource }) => resourceTypeName(resource)),
         namespaces: ruleNamespaces ?? (onlyNamespace === undefined ? undefined : [onlyNamespace]),
         hasNamespaceSelector,
         needsWholeObjects: ruleScope.needsWholeObjects,
@@ -86,7 +86,7 @@ export class ScopeResolver {
 
   /** Returns a function that says whether a rule's scope includes the objects of this resource type in this namespace. */
   scopeFilterFor(resource: Resource, namespace: string | undefined): (ruleScope: RuleScope) => boolean {
-    const type = resourceName(resource);
+    const type = resourceTypeName(resource);
     return (ruleScope) => {
       const scope = this.#resolvedScopes.get(ruleScope);
       return scope !== undefined && scopeIncludes(scope, type, namespace);
@@ -111,10 +111,10 @@ export class ScopeResolver {
     const typeLists = types.map((list) => list.flatMap((type) => this.#typeFinder.find(type, mayBeMissing)));
     let commonTypes = commandTypes;
     for (const list of allKinds ? [this.#allEditableResources(), ...typeLists] : typeLists) {
-      const listByName = new Map(list.map((resource) => [resourceName(resource), resource]));
+      const listByName = new Map(list.map((resource) => [resourceTypeName(resource), resource]));
       commonTypes ??= list.map((resource) => ({ resource }));
       commonTypes = commonTypes.flatMap(({ resource, name }) => {
-        const resourceOfRule = listByName.get(resourceName(resource));
+        const resourceOfRule = listByName.get(resourceTypeName(resource));
         return resourceOfRule ? { resource: resourceOfRule, name } : [];
       });
     }
@@ -125,7 +125,7 @@ export class ScopeResolver {
   #withoutClusterScoped(types: ResourceAndName[], ruleScope: RuleScope): ResourceAndName[] {
     const areNamed = this.#commandScope.targets.length > 0 || ruleScope.types.length > 0;
     for (const { resource } of types)
-      if (areNamed && !resource.namespaced) this.leftOutTypes.add(resourceName(resource));
+      if (areNamed && !resource.namespaced) this.leftOutTypes.add(resourceTypeName(resource));
     return types.filter(({ resource }) => resource.namespaced);
   }
 

@@ -1,7 +1,7 @@
 import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import { type Diagnostic, warning } from '../../model/diagnostics/diagnostic.ts';
 import { liveObjectId, type ObjectRef, typeName } from '../../model/object.ts';
-import { type Resource, resourceName } from '../../model/resource.ts';
+import { type Resource, resourceTypeName } from '../../model/resource.ts';
 import { compareText } from '../../text/wording.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { hasDifferentValues, type SortedMatches, type VaryingNameParts } from '../source.ts';
@@ -64,7 +64,7 @@ function findWhatVaries(scans: ClusterScan[]): VaryingNameParts {
       scans.some((scan) => scan.usesNamespaceSelector) ||
       namespaces.includes(undefined) ||
       hasDifferentValues(namespaces),
-    kinds: hasDifferentValues(requests.map(({ resource }) => resourceName(resource))),
+    kinds: hasDifferentValues(requests.map(({ resource }) => resourceTypeName(resource))),
   };
 }
 
@@ -82,7 +82,7 @@ function dropDuplicatesAcrossTypes<Match>(
     const [kept, ...dropped] = sameObject.sort((a, b) => resources.indexOf(a.resource) - resources.indexOf(b.resource));
     if (!kept) return [];
     for (const { ref, resource } of dropped) {
-      const details = { resource: resourceName(resource), keptResource: resourceName(kept.resource) };
+      const details = { resource: resourceTypeName(resource), keptResource: resourceTypeName(kept.resource) };
       warnings.push(warning('duplicate-object', details, { objects: [ref] }));
     }
     return kept;

@@ -2,7 +2,7 @@ import type { DiscoveredResources } from '../../cluster/discovery.ts';
 import type { FlagName } from '../../flags.ts';
 import type { TypeSuggestion } from '../../model/diagnostics/codes/search.ts';
 import { type Diagnostic, errorDiagnostic, FatalDiagnostics, warning } from '../../model/diagnostics/diagnostic.ts';
-import { type Resource, type ResourceArgument, resourceName } from '../../model/resource.ts';
+import { type Resource, type ResourceArgument, resourceTypeName } from '../../model/resource.ts';
 import { resolveResourceArgument } from '../../select/resources.ts';
 import { closestSpelling } from '../../text/wording.ts';
 import type { FileLocation } from '../../util/errors.ts';
@@ -74,7 +74,7 @@ export class TypeFinder {
     const knownNames = this.discovery.resources.flatMap((resource) => [
       resource.plural,
       resource.singular,
-      resourceName(resource),
+      resourceTypeName(resource),
       ...resource.shortNames,
     ]);
     const similarName = closestSpelling(type, knownNames);

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { editItems } from '../../../src/edit/parts/edit-items.ts';
 import { invocationOf } from '../../support/options.js';
-import { annotationsAfter, valueAfterEdits } from '../../support/value-parts.js';
+import { annotationsAfter, valueAfter } from '../../support/value-parts.js';
 
 test.for([
   ['--add-item k=a', undefined, 'a'],
@@ -21,7 +21,7 @@ test.for([
   ['--remove-item k=a --remove-item k=b', 'a,b', 'last-item'],
   ['--remove-item k=a --allow-empty', 'a', undefined],
 ])('%s turns %j into %j', async ([args, before, after]) => {
-  expect(await valueAfterEdits(args, before)).toBe(after);
+  expect(await valueAfter(args, before)).toBe(after);
 });
 
 const spec = { names: ['a', 'b'], none: [], blank: [' '], commas: ['a,b'], maps: [{}], port: 80 };
@@ -40,12 +40,12 @@ test.for([
   ['--add-item k={.spec.commas[*]}', 'a', 'item-unusable'],
   ['--add-item k={.spec.names[*]}{.spec.names[*]}', 'a', 'item-unusable'],
 ])('the template of %s turns %j into %j', async ([args, before, after]) => {
-  expect(await valueAfterEdits(args, before, { spec })).toBe(after);
+  expect(await valueAfter(args, before, { spec })).toBe(after);
 });
 
 test("an item template cannot read a Secret's data", async () => {
   const secret = { kind: 'Secret', data: { password: 'eA==' } };
-  expect(await valueAfterEdits('--add-item k={.data.*}', 'a', secret)).toBe('template-reads-secret');
+  expect(await valueAfter('--add-item k={.data.*}', 'a', secret)).toBe('template-reads-secret');
 });
 
 test.for([

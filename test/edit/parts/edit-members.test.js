@@ -5,7 +5,7 @@ import { editMembers } from '../../../src/edit/parts/edit-members.ts';
 import { LAST_APPLIED } from '../../../src/model/keys.ts';
 import { formatKeyAndPath, parseKeyAndPath } from '../../../src/model/member-path.ts';
 import { invocationOf } from '../../support/options.js';
-import { annotationsAfter, valueAfterEdits } from '../../support/value-parts.js';
+import { annotationsAfter, valueAfter } from '../../support/value-parts.js';
 
 test.for([
   ['--set k:.a=x', undefined, '{"a":"x"}'],
@@ -34,7 +34,7 @@ test.for([
   ['--replace k:.b=/^/x/', '{"a":5}', '{"a":5}'],
   ['--set k=http://a:.b:=c', undefined, 'http://a:.b:=c'],
 ])('%s turns %j into %j', async ([args, before, after]) => {
-  expect(await valueAfterEdits(args, before)).toBe(after);
+  expect(await valueAfter(args, before)).toBe(after);
 });
 
 test.for([
@@ -51,7 +51,7 @@ test.for([
   ['--set k=2 --match k:.a.b', false],
   ['--set k:.new:=2 --remove k:.c --overwrite=false', true],
 ])('the overwrite rule allows %s: %s', async ([args, isAllowed]) => {
-  expect((await valueAfterEdits(args, '{"a":{"b":1},"c":"x"}')) !== 'overwrite-needed').toBe(isAllowed);
+  expect((await valueAfter(args, '{"a":{"b":1},"c":"x"}')) !== 'overwrite-needed').toBe(isAllowed);
 });
 
 test.for([

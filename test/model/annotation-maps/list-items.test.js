@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findMapsInLists, recordMapsInLists } from '../../../src/model/annotation-maps/list-items.ts';
+import { currentPathsOfMapsInArrays, recordMapsInLists } from '../../../src/model/annotation-maps/list-items.ts';
 
 const objectWith = (items) => ({ apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'a' }, items });
 const item = (fields, annotations) => ({ ...fields, annotations: { edited: 'v', ...annotations } });
@@ -19,7 +19,7 @@ test.for([
 ])('the place of an item that %s', ([, before, after, position]) => {
   const recorded = recordMapsInLists(objectWith(before), [{ field: '.items[1].annotations', key: 'edited' }]);
   const expected = position === undefined ? undefined : `.items[${position}].annotations`;
-  expect(findMapsInLists(objectWith(after), recorded)).toEqual([expected]);
+  expect(currentPathsOfMapsInArrays(objectWith(after), recorded)).toEqual([expected]);
 });
 
 test('an item is found in a list inside a list', () => {
@@ -29,7 +29,7 @@ test('an item is found in a list inside a list', () => {
     { name: 'y', steps: [a, b] },
     { name: 'x', steps: [b] },
   ]);
-  expect(findMapsInLists(moved, recorded)).toEqual(['.items[1].steps[0].annotations']);
+  expect(currentPathsOfMapsInArrays(moved, recorded)).toEqual(['.items[1].steps[0].annotations']);
 });
 
 test("the hashes do not depend on a Secret's data", () => {
