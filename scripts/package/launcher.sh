@@ -20,7 +20,7 @@ set -- "${launcher_path%/*}/lib/main.cjs" "$@"
 #
 # The flags are left out with NODE_OPTIONS, which may conflict with them, and with SSL_CERT_FILE. Node would parse that
 # file instead, which is just as slow, and would leave nothing for the plugin to read if the file is a pipe.
-if [ -z "$NODE_OPTIONS$SSL_CERT_FILE" ]; then
+if [ -z "${NODE_OPTIONS-}${SSL_CERT_FILE-}" ]; then
   set -- --use-openssl-ca --conditions=release-launcher "$@"
 fi
 exec "${launcher_path%/*}/node" "$@"

@@ -196,7 +196,7 @@ export function clusterWriter(
         isUnfinished: items.some(isLeftForLater),
         isSearchIncomplete: hasErrors(diagnostics),
         // The new journal does not list the unhealthy objects of the earlier step, so finishing it would not wait for them.
-        finishWith: batches?.isBlockedByEarlierStep ? earlier?.name : undefined,
+        mustApplyAgain: batches?.isBlockedByEarlierStep ? earlier?.name : undefined,
       });
     },
   };

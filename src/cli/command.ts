@@ -53,7 +53,7 @@ export async function parseCommandLine(flags: Flags, positionals: string[]): Pro
   refuseSecondFolderAfterKustomize(flags, positionals);
   const targets = parseResourceArguments(positionals);
   checkFlagCombinations(flags, targets);
-  const output = await parseOutputOptions(flags);
+  const output = await parseOutputOptions(flags, positionals);
   const command = await parseCommand(flags, positionals, targets);
   const ruleSet = 'ruleSet' in command ? command.ruleSet : undefined;
   const mode = chooseRunMode(flags, ruleSet?.hasEdits ?? command.is === 'replay');

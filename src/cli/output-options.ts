@@ -2,12 +2,12 @@ import type { Flags } from '../flags.ts';
 import type { OutputOptions } from '../report/output-options.ts';
 import { parseShownItems } from '../select/shown-items.ts';
 import { localModeFlag } from './combinations.ts';
-import { followUpFlags, narrowingFlags } from './printed-commands.ts';
+import { followUpFlags, narrowingFlags, objectArguments } from './printed-commands.ts';
 import { splitOutputValue } from './template-formats.ts';
 import { parseWarningsAsErrors } from './warnings-as-errors.ts';
 import { parseHistoryNamespace } from './write-options.ts';
 
-export async function parseOutputOptions(flags: Flags): Promise<OutputOptions> {
+export async function parseOutputOptions(flags: Flags, positionals: string[]): Promise<OutputOptions> {
   const { format, argument: template } = splitOutputValue(flags.output ?? '');
   return {
     output: (format || undefined) as OutputOptions['output'],
@@ -22,5 +22,6 @@ export async function parseOutputOptions(flags: Flags): Promise<OutputOptions> {
     warningsAsErrors: parseWarningsAsErrors(flags['warnings-as-errors']),
     followUpFlags: followUpFlags(flags, localModeFlag(flags) ? undefined : parseHistoryNamespace(flags)),
     narrowingFlags: narrowingFlags(flags),
+    objectArguments: objectArguments(flags, positionals),
   };
 }

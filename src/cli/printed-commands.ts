@@ -49,6 +49,11 @@ export function narrowingFlags(flags: Flags): string[] {
   );
 }
 
+/** The words that limited an `--apply-plan` to some types, names or one namespace. */
+export function objectArguments({ namespace }: Flags, positionals: string[]): string[] {
+  return [...positionals.map(quoteForPosix), ...(namespace ? [`--namespace=${quoteForPosix(namespace)}`] : [])];
+}
+
 function givenValuesOfFlag(flags: Flags, name: FlagName): (string | boolean)[] {
   return [flags[name] ?? []].flat();
 }

@@ -37,7 +37,7 @@ async function parseAndRun(argv: string[], terminal: Terminal, signal: AbortSign
     return exitCodes.done;
   }
   terminal.verbose = (parseCount('--v', flags.v) ?? 0) > 0;
-  const report = new Report(terminal, await parseOutputOptions(flags), signal);
+  const report = new Report(terminal, await parseOutputOptions(flags, positionals), signal);
   terminal.holdDiagnostics();
   report.diagnostics(warnings);
 

@@ -83,10 +83,10 @@ export class Transport {
 
       request.on('error', reject).on('response', (response) => {
         const chunks: Buffer[] = [];
-        const content =
-          response.headers['content-encoding'] === 'gzip'
-            ? response.pipe(createGunzip({ chunkSize: 1 << 17 }))
-            : response;
+        // A proxy may label even an answer that never has a body, and an empty body is not valid gzip.
+        const hasBody = response.statusCode !== 204 && response.statusCode !== 304;
+        const isGzip = hasBody && response.headers['content-encoding'] === 'gzip';
+        const content = isGzip ? response.pipe(createGunzip({ chunkSize: 1 << 17 })) : response;
         response.on('error', reject);
         content.on('error', reject).on('data', (chunk: Buffer) => {
           chunks.push(chunk);

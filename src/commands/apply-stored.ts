@@ -1,15 +1,15 @@
 import { clusterWriter } from '../apply/cluster-writer.ts';
-import { describeClusters } from '../cluster/cluster.ts';
+import { type Cluster, describeClusters } from '../cluster/cluster.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { storeHasJournal } from '../history/find-journals.ts';
-import { clusterAddressesOf, runIdOf, shortId } from '../history/format.ts';
+import { recordedClustersOf, runIdOf, shortId } from '../history/format.ts';
 import type { EarlierStepsUndoTarget } from '../history/journal-arguments.ts';
 import type { JournalStore } from '../history/journal-store.ts';
 import { loadStoredEdits } from '../history/load-stored-edits.ts';
 import { selectByOldValues } from '../history/old-values.ts';
 import { lockRunOrFail, type OpenedRun } from '../history/open.ts';
 import { checkOutputFiles, RunRecorder } from '../history/run-recorder.ts';
-import { codesOfShownWarnings } from '../history/shown-warnings.ts';
+import { hashesOfShownWarnings } from '../history/shown-warnings.ts';
 import { findRunOfPlan, otherStepsWarning } from '../history/steps.ts';
 import { TeamStore } from '../history/team-store.ts';
 import type { EditedObject } from '../model/health/health.ts';
@@ -22,6 +22,7 @@ import { runPreparedPlan } from './run-prepared-plan.ts';
 import { clustersOfStoredRun } from './stored/clusters-of-run.ts';
 import type { ApplyPlanOrUndoCommand } from './stored/command.ts';
 import { openNamedRun } from './stored/open-named-run.ts';
+import { otherClustersOfRun } from './stored/other-clusters.ts';
 import { planStoredEdits } from './stored/plan-stored-edits.ts';
 
 /** Applies a plan, finishes the run of a journal, or undoes a run. */
@@ -62,7 +63,7 @@ async function preparePlan(
 
   const oldValueSelection = was.length > 0 ? selectByOldValues(was, entries) : undefined;
   report.diagnostics(opened.diagnostics);
-  if (isUndo) await announceUndo(store, opened, report);
+  if (isUndo) await announceUndo(store, opened, clusterByEntryContext, report);
 
   const servers = clusters.map(({ connection }) => connection.server);
   const changedEarlier = runOfPlan?.changedObjects;
@@ -78,6 +79,12 @@ async function preparePlan(
     [...matched.diagnostics, ...store.unreachableErrors(), ...partDiagnostics],
   );
   const originalContexts = new Map([...clusterByEntryContext].map(([name, cluster]) => [cluster.context, name]));
+  const editedContexts = new Set(
+    plan.items.flatMap(({ edit, preview }) =>
+      edit && preview.result !== 'unchanged' ? [originalContexts.get(edit.ref.context)] : [],
+    ),
+  );
+  const otherContexts = store.namespace && !isUndo ? otherClustersOfRun(opened, editedContexts) : undefined;
 
   // An undo is a new run. Anything else is a further step of the opened run.
   const linkToRun = isUndo ? { undoes: opened.steps.map((step) => step.header.id) } : { run: lockedRunId };
@@ -88,15 +95,20 @@ async function preparePlan(
       ...linkToRun,
       clusters,
       originalContexts,
+      otherContexts,
       fieldManager,
       keepManagers,
       narrowing: narrowing.selection?.spec,
-      warningCodes: codesOfShownWarnings(plan.diagnostics),
+      shownWarnings: hashesOfShownWarnings(plan.diagnostics),
     },
     report.clientEvents.warn,
     {
       earlierSteps: continuesRun ? await howToUndoEarlierSteps(store, lockedRunId, opened) : undefined,
       isPartOfPlan: header.type === 'plan' && plan.items.length < entries.length,
+      chosenContexts: command.contexts && clusters.flatMap(({ connection }) => connection.context ?? []),
+      contextsOfOtherSteps: otherContexts
+        ?.map(({ context }) => context)
+        .filter((name) => clusterFactory.contextNames.includes(name)),
     },
   );
   return {
@@ -116,9 +128,12 @@ async function preparePlan(
 async function announceUndo(
   store: JournalStore,
   { content: { header }, steps }: OpenedRun,
+  clusterByEntryContext: Map<string | undefined, Cluster>,
   report: Report,
 ): Promise<void> {
-  const clusters = describeClusters(clusterAddressesOf(header));
+  const clusters = describeClusters(
+    recordedClustersOf(header).filter(({ entryContext }) => clusterByEntryContext.has(entryContext)),
+  );
   const allSteps = steps.length > 1 ? `, with its ${steps.length} steps` : '';
   const run = `${header.run ? 'a step of ' : ''}the run ${shortId(runIdOf(header))}`;
   report.note(`Undoing ${run} of ${header.created} in ${clusters}${allSteps}.`);

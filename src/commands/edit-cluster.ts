@@ -6,7 +6,7 @@ import { clusterWriter, type PatchOptions } from '../apply/cluster-writer.ts';
 import type { BuildFlags } from '../builds/named-builds.ts';
 import { ClusterFactory } from '../cluster/cluster-factory.ts';
 import { checkOutputFiles, type JournalOptions, RunRecorder } from '../history/run-recorder.ts';
-import { codesOfShownWarnings } from '../history/shown-warnings.ts';
+import { hashesOfShownWarnings } from '../history/shown-warnings.ts';
 import type { ManifestPaths } from '../manifests/read/reader.ts';
 import { checkSpecAgainstSchemas } from '../plan/check-schemas.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -112,8 +112,8 @@ async function preparePlan(
     : [];
   const { storedRules: stored, lists } = ruleSet;
   const runInfo = { clusters, undo: false, selection, rules: stored, lists, fieldManager, keepManagers, warnings };
-  const warningCodes = codesOfShownWarnings(plan.diagnostics);
-  const recorder = new RunRecorder(journalOptions, { ...runInfo, warningCodes }, report.clientEvents.warn);
+  const shownWarnings = hashesOfShownWarnings(plan.diagnostics);
+  const recorder = new RunRecorder(journalOptions, { ...runInfo, shownWarnings }, report.clientEvents.warn);
   return {
     plan: await applyLimitAndBatch(await checkSpecAgainstSchemas(plan), clusters, patchOptions, runOptions.mode),
     selectedKeys,

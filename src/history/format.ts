@@ -22,7 +22,8 @@ export interface RunHeaderFields
     | 'command'
     | 'message'
     | 'warnings'
-    | 'warningCodes'
+    | 'shownWarnings'
+    | 'otherContexts'
     | 'plan'
     | 'run'
     | 'undoes'
@@ -72,7 +73,7 @@ export function newRunFileHeader(
     ...addresses,
     ...runInfo,
     warnings: type === 'plan' && warnings?.length ? warnings : undefined,
-    warningCodes: type === 'journal' && runInfo.warningCodes?.length ? runInfo.warningCodes : undefined,
+    shownWarnings: type === 'journal' && runInfo.shownWarnings?.length ? runInfo.shownWarnings : undefined,
     fieldManager: type === 'journal' ? runInfo.fieldManager : undefined,
     user: type === 'journal' ? clusters.find(({ user }) => user)?.user : undefined,
     keepManagers: runInfo.keepManagers || undefined,

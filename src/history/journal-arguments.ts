@@ -4,8 +4,10 @@ import type { RunFileHeader } from './schema.ts';
 /** What to give `--apply-plan` or `--undo`. */
 export interface JournalArgument {
   fileOrId: string;
-  /** For an id that the current context does not have: the contexts in which another machine finds it. */
+  /** For `--contexts`, if the command would not find the journal without it, or would go to other clusters. */
   contexts?: string[];
+  /** True if this has objects that the command line left out, so its types, names and namespace must be repeated. */
+  needsObjectArguments?: boolean;
 }
 
 /** The arguments of the commands that can follow a step. */
@@ -31,43 +33,60 @@ export interface PlaceInRun {
   earlierSteps?: EarlierStepsUndoTarget;
   /** True if the command line selected only some objects of a plan. */
   isPartOfPlan?: boolean;
+  /** The contexts of this step, if `--contexts` chose them. */
+  chosenContexts?: string[];
+  /** The contexts of this kubeconfig that only other steps of the run may edit. */
+  contextsOfOtherSteps?: string[];
 }
 
 interface StoredStep extends PlaceInRun {
   header: RunFileHeader;
-  /** The journal's file, or its id if clusters keep it. */
-  journal: JournalArgument;
+  /** The journal's file. Absent if its id is better, because clusters keep the journal. */
+  file?: string;
   isFoundById: boolean;
-  /** True if `journal` is a file in the state folder, whose path is long. */
+  /** True if `file` is in the state folder, so its path is long. */
   isInStateFolder: boolean;
+  /** The contexts that keep a part of the journal, if the current context does not. */
+  storedOnlyIn?: string[];
+  /** The plan or the journal that this step applied, if the run can be finished only by applying it again. */
+  mustApplyAgain?: string;
 }
 
 export function chooseJournalArguments(step: StoredStep): JournalArguments {
   return { finishWith: argumentToFinish(step), ...argumentsToUndo(step) };
 }
 
-function argumentToFinish({ header, journal, isInStateFolder, isPartOfPlan }: StoredStep): JournalArgument {
+function argumentToFinish(step: StoredStep): JournalArgument {
+  const { header, file, isInStateFolder, isPartOfPlan, chosenContexts, mustApplyAgain } = step;
+  if (mustApplyAgain) return { fileOrId: mustApplyAgain, contexts: chosenContexts, needsObjectArguments: true };
   // The id of a first step is the id of its run, so it would also finish other parts of the plan that later steps begin.
   const mayIdFinishMore = isPartOfPlan && !header.run;
-  return isInStateFolder && !mayIdFinishMore ? { fileOrId: shortId(header.id) } : journal;
+  if (mayIdFinishMore && !file) return argumentFor(step, shortId(header.id), step.storedOnlyIn ?? chosenContexts);
+  return isInStateFolder && !mayIdFinishMore ? argumentFor(step, shortId(header.id)) : argumentForJournal(step);
 }
 
 /** The run's id is best, because it also undoes the steps that come after this one. */
-function argumentsToUndo({
-  header,
-  journal,
-  isFoundById,
-  earlierSteps,
-}: StoredStep): Omit<JournalArguments, 'finishWith'> {
-  const run = { fileOrId: shortId(runIdOf(header)) };
-  if (!header.run) return { undoWith: isFoundById ? { ...journal, ...run } : journal, isFurtherStep: false };
+function argumentsToUndo(step: StoredStep): Omit<JournalArguments, 'finishWith'> {
+  const { header, isFoundById, earlierSteps, storedOnlyIn, contextsOfOtherSteps = [] } = step;
+  const journal = argumentForJournal(step);
+  // `--contexts` also limits the undo, so it has to name the clusters of all steps.
+  const run = argumentFor(step, shortId(runIdOf(header)), storedOnlyIn && [...storedOnlyIn, ...contextsOfOtherSteps]);
+  if (!header.run) return { undoWith: isFoundById ? run : journal, isFurtherStep: false };
   if (earlierSteps?.undoBy !== 'run id')
     return {
       undoWith: journal,
       isFurtherStep: false,
-      undoEarlierStepsWith: earlierSteps && { fileOrId: earlierSteps.file },
+      undoEarlierStepsWith: earlierSteps && argumentFor(step, earlierSteps.file),
     };
-  // The earlier steps may have had more contexts, which `journal.contexts` would leave out.
   if (isFoundById) return { undoWith: run, isFurtherStep: true };
   return { undoWith: journal, isFurtherStep: false, undoEarlierStepsWith: run };
+}
+
+function argumentForJournal(step: StoredStep): JournalArgument {
+  return step.file ? argumentFor(step, step.file) : argumentFor(step, shortId(step.header.id), step.storedOnlyIn);
+}
+
+/** A journal that does not name its contexts is used in the current context, unless the command names another. */
+function argumentFor({ header, chosenContexts }: StoredStep, fileOrId: string, contexts?: string[]): JournalArgument {
+  return { fileOrId, contexts: header.contexts ? contexts : chosenContexts };
 }

@@ -48,8 +48,8 @@ interface RunEnding {
   /** True if a planned change was not made, so that another step is needed. */
   isUnfinished: boolean;
   isSearchIncomplete: boolean;
-  /** What to give `--apply-plan` to finish the run, if that is not this step's journal. */
-  finishWith?: string;
+  /** The plan or the journal that this step applied, if the step's own journal cannot finish the run. */
+  mustApplyAgain?: string;
 }
 
 /** Refuses a plan or journal file that must not be overwritten. Call it before the first request. */
@@ -150,20 +150,22 @@ export class RunRecorder {
     const { planFile } = this.#options;
     if (planFile) return ending.isInterrupted ? { is: 'no plan' } : this.#savePlan(planFile, ending);
 
-    const { hasChanged, isUnfinished, isSearchIncomplete, finishWith } = ending;
+    const { hasChanged, isUnfinished, isSearchIncomplete, mustApplyAgain } = ending;
     if (!hasChanged) await Promise.all(this.#noJournalMarkers.map((marker) => marker.remove()));
     const parts = [...this.#stepsInClusters.values()].map(({ journal }) => journal);
     const journals = [this.#localJournal, ...parts].filter((journal) => journal !== undefined);
-    const file = this.journalName;
-    if (!journals[0] || file === undefined) return { is: 'nothing' };
+    const name = this.journalName;
+    if (!journals[0] || name === undefined) return { is: 'nothing' };
     await Promise.all(journals.map((journal) => journal.close()));
     const { header } = journals[0];
     const journalArguments = chooseJournalArguments({
       ...this.#placeInRun,
       header,
-      journal: { fileOrId: file, contexts: this.#contextsThatHave(file) },
+      file: name === this.#localJournal?.file ? name : undefined,
+      storedOnlyIn: this.#storedOnlyInOtherContexts(),
+      mustApplyAgain,
       isFoundById: journals.some(({ isFoundById }) => isFoundById),
-      isInStateFolder: file === this.#localJournal?.file && !this.#options.journal?.file,
+      isInStateFolder: name === this.#localJournal?.file && !this.#options.journal?.file,
     });
     return {
       is: 'journal',
@@ -172,15 +174,12 @@ export class RunRecorder {
       isUnfinished,
       isSearchIncomplete,
       ...journalArguments,
-      ...(finishWith && { finishWith: { fileOrId: finishWith } }),
     };
   }
 
-  #contextsThatHave(journalName: string): string[] | undefined {
+  #storedOnlyInOtherContexts(): string[] | undefined {
     const storedIn = [...this.#stepsInClusters].flatMap(([context, { journal }]) => (journal && context) || []);
-    const isFoundWithoutContexts =
-      journalName === this.#localJournal?.file || storedIn.includes(this.#currentContext ?? '');
-    return isFoundWithoutContexts || storedIn.length === 0 ? undefined : storedIn;
+    return storedIn.includes(this.#currentContext ?? '') || storedIn.length === 0 ? undefined : storedIn;
   }
 
   async #savePlan(

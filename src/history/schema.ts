@@ -77,6 +77,7 @@ const selection = v.object({
 
 /** What the run's first plan or journal calls the cluster, if this file has another name for it. */
 const originalContext = v.optional(text);
+const contexts = v.optional(v.pipe(v.array(v.object({ context: text, server: text, originalContext })), v.nonEmpty()));
 
 export const runFileHeaderSchema = v.pipe(
   v.object({
@@ -89,7 +90,9 @@ export const runFileHeaderSchema = v.pipe(
     context: v.optional(v.string()),
     originalContext,
     /** A run that named its contexts has this instead of `server` and `context`. */
-    contexts: v.optional(v.pipe(v.array(v.object({ context: text, server: text, originalContext })), v.nonEmpty())),
+    contexts,
+    /** With a history namespace: the clusters that this step does not edit, but that other steps of its run may edit. */
+    otherContexts: contexts,
     /** Whether the changes reverse another run. */
     undo: v.boolean(),
     selection,
@@ -112,8 +115,8 @@ export const runFileHeaderSchema = v.pipe(
     warnings: v.optional(
       v.array(v.object({ message: v.string(), hints: v.optional(v.array(v.string())), code: v.optional(v.string()) })),
     ),
-    /** In a journal: the codes of the warnings that the step showed, which a later step prints in short. */
-    warningCodes: v.optional(v.array(v.string())),
+    /** In a journal: a hash of each warning that the step showed, which a later step prints in short. */
+    shownWarnings: v.optional(v.array(v.string())),
     /** In a later step of a run, the `id` of the run's first journal. */
     run: v.optional(text),
     /** In the journal of an applied plan, the plan's `id`. */

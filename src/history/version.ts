@@ -25,12 +25,17 @@ function selectionNeedsVersion3({ namespaceSelector, match }: SelectionText): bo
 }
 
 /**
- * A release that reads version 2 knows no typed value and no nested field. It would check a nested rule against the
+ * A release that reads version 2 knows no typed value, no nested field and no `restores`. It would check a nested rule against the
  * object's own map, and would report drift for a template part that does not find exactly one value.
  */
-function editNeedsVersion3({ changes, ruleResults, patchDetails: { alreadyMade = [] } }: ObjectEdit): boolean {
+function editNeedsVersion3({
+  changes,
+  ruleResults,
+  patchDetails: { alreadyMade = [], restores = [] },
+}: ObjectEdit): boolean {
   const allChanges = [...changes, ...alreadyMade, ...ruleResults.flatMap((ruleResult) => ruleResult.changes)];
   return (
+    restores.length > 0 ||
     allChanges.some(({ field, from, to }) => isNestedField(field) || isTyped(from) || isTyped(to)) ||
     ruleResults.some(
       ({ map = 'annotations', changes, pins = [], reads = [] }) =>

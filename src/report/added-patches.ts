@@ -26,7 +26,7 @@ export function describeAddedPatches(all: AddedPatches[], listsEverything: boole
   const count = others.reduce((sum, added) => sum + added.count, 0);
   return [
     ...lines,
-    `It also adds ${patches(count)} to ${countWithNoun(others.length, 'other kustomization')}. To list them, use --verbose.`,
+    `It also adds ${patches(count)} to ${countWithNoun(others.length, 'other kustomization')}. To list them, add -v 1.`,
   ];
 }
 

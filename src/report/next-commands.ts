@@ -23,12 +23,17 @@ export function describeSavedPlanOrJournal(state: SavedPlanOrJournal, output: Ou
   }
 }
 
-function describeJournal(journal: SavedJournal, { followUpFlags, narrowingFlags }: OutputOptions): string[] {
+function describeJournal(journal: SavedJournal, output: OutputOptions): string[] {
+  const { followUpFlags, narrowingFlags, objectArguments } = output;
   const { shortRunId, isFurtherStep, hasChanged, isUnfinished, isSearchIncomplete, undoEarlierStepsWith } = journal;
   const lines: string[] = [];
   if (hasChanged) lines.push(`This was ${isFurtherStep ? 'a further step of ' : ''}the run ${shortRunId}.`);
   if (isUnfinished) {
-    const flags = [...narrowingFlags, ...followUpFlags];
+    const flags = [
+      ...(journal.finishWith.needsObjectArguments ? objectArguments : []),
+      ...narrowingFlags,
+      ...followUpFlags,
+    ];
     lines.push(...describeCommand('To finish', commandLine('--apply-plan', journal.finishWith, flags)));
     if (isSearchIncomplete) lines.push('That command leaves out the objects that could not be listed.');
   }

@@ -39,6 +39,8 @@ export interface OutputOptions {
   followUpFlags: string[];
   /** The selection flags to repeat in a printed command that finishes this run. */
   narrowingFlags: string[];
+  /** The types, names and namespace of the command line, for a printed command that applies the same plan again. */
+  objectArguments: string[];
 }
 
 /** What a printer has to know about the results of a run before it prints the first one. */

@@ -68,5 +68,10 @@ function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing
   const mayHaveUnreadPart = steps
     .flatMap(unreadClustersOf)
     .map((address) => withName(atAddress(address), address) ?? atAddress(address)[0] ?? withName(all, address));
-  return [...new Set([...asRecorded, ...mayHaveUnreadPart])].filter((cluster) => cluster !== undefined);
+  const mayHaveOtherSteps = (isFinishing ? [] : steps)
+    .flatMap(({ header }) => header.otherContexts ?? [])
+    .map((address) => withName(atAddress(address), address) ?? atAddress(address)[0]);
+  return [...new Set([...asRecorded, ...mayHaveUnreadPart, ...mayHaveOtherSteps])].filter(
+    (cluster) => cluster !== undefined,
+  );
 }

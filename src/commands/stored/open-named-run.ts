@@ -10,6 +10,7 @@ import { clustersOfCommand } from '../choose-clusters.ts';
 import { checkParts, unpatchedContextErrors } from './check-parts.ts';
 import type { ApplyPlanOrUndoCommand } from './command.ts';
 import { openFromHistory } from './open-from-history.ts';
+import { unreadOtherClusterWarnings } from './other-clusters.ts';
 
 /** Opens what `--apply-plan` or `--undo` names. `followUpFlags` are for the command that an error may suggest. */
 export async function openNamedRun(
@@ -31,7 +32,9 @@ export async function openNamedRun(
   }
   if (isUndoLast && !command.contexts) refuseRunOfSeveralContexts(opened, command, followUpFlags);
   const partDiagnostics = checkParts(store, opened, command);
-  return { opened, partDiagnostics: [...partDiagnostics, ...(command.isUndo ? [] : unpatchedContextErrors(opened))] };
+  if (!command.isUndo) partDiagnostics.push(...unpatchedContextErrors(opened));
+  else if (!isUndoLast) partDiagnostics.push(...unreadOtherClusterWarnings(store, opened));
+  return { opened, partDiagnostics };
 }
 
 async function openLast(

@@ -207,6 +207,16 @@ export const historyMessages: Messages<HistoryCodes> = {
     text: ({ runId, recordedIn }) => `the part of the run ${runId} for ${recordedIn} was not found, and is left out`,
     hints: () => ['Its cluster is down or is not among the contexts, or its Secrets were deleted.'],
   },
+  'plan-cluster-not-read': {
+    severity: 'warning',
+    meaning:
+      "The run's plan also covers a cluster whose history was not read. If a step of the run edited that cluster, the step is not undone.",
+    action:
+      'To undo the run there too, repeat the command, and give `--contexts` a context for each cluster of the plan.',
+    text: ({ runId, recordedIn }) =>
+      `the run ${runId} may have more steps in ${recordedIn}, whose history was not read`,
+    hints: () => ['To undo those too, give --contexts a context for each cluster of the plan.'],
+  },
   'runs-partly-read': {
     severity: 'warning',
     meaning: 'Some runs also covered clusters that `--history` did not read, so their counts leave those out.',

@@ -324,6 +324,19 @@ test('an early list that fails is retried, and its later pages are read', async 
   expect([run.code, run.records.length, proxy.faults().length, proxy.lists().length]).toEqual([0, 5, 1, 2]);
 });
 
+test('an answer of "not modified" is accepted from a proxy that labels its empty body as gzip', async ({ cluster }) => {
+  let labelledCount = 0;
+  await cluster.proxy(async (request) => {
+    if (!request.headers['if-none-match']) return;
+    const reply = await request.forward();
+    if (reply.status !== 304) return request.send(reply);
+    labelledCount++;
+    request.send({ ...reply, headers: { ...reply.headers, 'content-encoding': 'gzip' } });
+  });
+  const codes = [(await cluster.run('cm')).code, (await cluster.run('cm')).code];
+  expect([codes, labelledCount > 0]).toEqual([[0, 0], true]);
+});
+
 test('--cache-dir goes before KUBECACHEDIR, and that before ~/.kube/cache', async ({ cluster }) => {
   const env = { KUBECACHEDIR: cluster.path('variable') };
   const usedFolders = () => ['flag', 'variable', '.kube/cache'].filter((name) => existsSync(cluster.path(name)));

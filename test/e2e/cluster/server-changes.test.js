@@ -30,6 +30,8 @@ test.concurrent('other fields that the server changes after a patch are shown, a
     '.spec.externalTrafficPolicy: <none> → "Local" (restored too)',
   );
   expect([(await cluster.run('--undo edit --journal undo')).code, await specOf(cluster, 'svc lb')]).toEqual([0, spec]);
+  // A reader of version 2 would finish this undo without those fields.
+  expect(JSON.parse(cluster.read('undo').split('\n')[0]).version).toBe(3);
   expect([(await cluster.run('--undo undo')).code, await specOf(cluster, 'svc lb')]).toEqual([0, edited]);
 });
 

@@ -2,8 +2,8 @@ import { describe, expect } from 'vitest';
 import { countOf, HANDOVER, many } from '../../support/fixtures.js';
 import { test } from '../../support/fleet.js';
 import { workload } from '../../support/objects.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
-const printedCommand = (purpose, { stderr }) => new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1];
 const runIdOf = ({ stderr }) => /the run ([\da-f]{8})\./.exec(stderr)[1];
 const warningsOf = ({ stderr }) => stderr.match(/^Warning: .*/gm) ?? [];
 const HELM_RELEASE = { 'meta.helm.sh/release-name': 'shop' };
@@ -116,6 +116,20 @@ describe('a warning about the edit', () => {
     const canary = await cluster.run(`cm ${HANDOVER} --limit 1`);
     await cluster.meddle('z', { annotations: HELM_RELEASE });
     expect(warningsOf(await cluster.shell(printedCommand('finish', canary)))).toEqual([inFull]);
+  });
+
+  test('is printed in full in a later step if the earlier step had only the same code', async ({ cluster }) => {
+    for (const name of ['ansible', 'terraform']) {
+      cluster.write('a.json', {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name, annotations: { owner: 'old' } },
+      });
+      await cluster.shell(`kubectl apply --server-side --field-manager=${name} -f a.json`);
+    }
+    await cluster.run(`cm ${HANDOVER} --save-plan plan`);
+    await cluster.run('--apply-plan plan cm ansible');
+    expect(warningsOf(await cluster.run('--apply-plan plan'))).toEqual([expect.stringContaining('"terraform"')]);
   });
 
   test('is printed once if Helm both deployed the object and owns the key', async ({ cluster }) => {

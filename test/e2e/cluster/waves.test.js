@@ -2,8 +2,8 @@ import { expect, vi } from 'vitest';
 import { countOf, HANDOVER, many } from '../../support/fixtures.js';
 import { test } from '../../support/fleet.js';
 import { workload } from '../../support/objects.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
-const printedCommand = (purpose, { stderr }) => new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1];
 const deploymentPath = ({ namespace }, name) => `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`;
 const healthyCounts = { replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 };
 /** Gives a Deployment a healthy status. The high observedGeneration keeps it healthy after later edits. */

@@ -116,6 +116,11 @@ test.for([{}, { NODE_USE_SYSTEM_CA: '1' }, ...nodeOptions])(
   },
 );
 
+test('the launcher works in a shell that treats an unset variable as an error', async ({ cluster }) => {
+  const [shell, launcher] = install(cluster).launcher;
+  expect(await cluster.exec([shell, '-u', launcher, '--version'])).toMatchObject({ code: 0, stderr: '' });
+});
+
 test('a credential plugin gets the same environment through the launcher', async ({ cluster }) => {
   const commands = install(cluster);
   const args = ['-c', 'env | grep -v -e ^_= -e ^SHLVL= | sort >env.txt; exit 1'];
