@@ -1,6 +1,7 @@
 import { warning } from '../model/diagnostics/diagnostic.ts';
 import { holdsSecretData } from '../model/secrets.ts';
 import type { Advisor } from '../plan/advisor.ts';
+import { formatSheetCell } from '../rules/table/sheet-cell.ts';
 
 const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*/i;
 
@@ -27,6 +28,8 @@ export function reformattedValueAdvisor(): Advisor {
 /** Whether `to` looks like what a spreadsheet saves after it has read `from` as a boolean, number, time or date. */
 function looksReformatted(from: string, to: string): boolean {
   if (from === to) return false;
+  // The cell of an exported sheet is read as plain text if its `was` column has been deleted.
+  if (to.startsWith('json:') && to === formatSheetCell(from)) return true;
   if (/^(true|false)$/i.test(from)) return to === from.toUpperCase();
   return isSameNumber(from, to) || isSameTime(from, to) || isSameDate(from, to);
 }

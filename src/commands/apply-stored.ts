@@ -22,7 +22,7 @@ import { runPreparedPlan } from './run-prepared-plan.ts';
 import { clustersOfStoredRun } from './stored/clusters-of-run.ts';
 import type { ApplyPlanOrUndoCommand } from './stored/command.ts';
 import { openNamedRun } from './stored/open-named-run.ts';
-import { otherClustersOfRun } from './stored/other-clusters.ts';
+import { locateOtherSteps, otherClustersOfRun, warningsForLeftOutClusters } from './stored/other-clusters.ts';
 import { planStoredEdits } from './stored/plan-stored-edits.ts';
 
 /** Applies a plan, finishes the run of a journal, or undoes a run. */
@@ -70,7 +70,8 @@ async function preparePlan(
   const loaded = await loadStoredEdits(store, opened, { isUndo, fieldManager, servers, changedEarlier });
   const keepManagers = patchOptions.keepManagers || (!isUndo && header.keepManagers);
   const continuesRun = lockedRunId !== undefined && !isUndo;
-  const earlierSteps = continuesRun ? (runOfPlan ?? opened).steps.map((step) => step.header) : [];
+  const earlierJournals = continuesRun ? (runOfPlan ?? opened).steps : [];
+  const earlierSteps = earlierJournals.map((step) => step.header);
   const plan = withDiagnostics(
     await planStoredEdits(
       { command, opened, loaded, clusters, clusterByEntryContext, oldValueSelection, keepManagers, earlierSteps },
@@ -106,9 +107,9 @@ async function preparePlan(
       earlierSteps: continuesRun ? await howToUndoEarlierSteps(store, lockedRunId, opened) : undefined,
       isPartOfPlan: header.type === 'plan' && plan.items.length < entries.length,
       chosenContexts: command.contexts && clusters.flatMap(({ connection }) => connection.context ?? []),
-      contextsOfOtherSteps: otherContexts
-        ?.map(({ context }) => context)
-        .filter((name) => clusterFactory.contextNames.includes(name)),
+      otherSteps: store.namespace
+        ? locateOtherSteps(otherContexts ?? [], earlierJournals, clusterByEntryContext, clusterFactory)
+        : undefined,
     },
   );
   return {
@@ -126,18 +127,24 @@ async function preparePlan(
 }
 
 async function announceUndo(
-  store: JournalStore,
-  { content: { header }, steps }: OpenedRun,
+  store: TeamStore,
+  opened: OpenedRun,
   clusterByEntryContext: Map<string | undefined, Cluster>,
   report: Report,
 ): Promise<void> {
+  const { steps } = opened;
+  const { header } = opened.content;
   const clusters = describeClusters(
     recordedClustersOf(header).filter(({ entryContext }) => clusterByEntryContext.has(entryContext)),
   );
   const allSteps = steps.length > 1 ? `, with its ${steps.length} steps` : '';
   const run = `${header.run ? 'a step of ' : ''}the run ${shortId(runIdOf(header))}`;
   report.note(`Undoing ${run} of ${header.created} in ${clusters}${allSteps}.`);
-  if (steps.length === 1) report.diagnostics(await otherStepsWarning(store, header));
+  const otherSteps = steps.length === 1 ? await otherStepsWarning(store, header) : [];
+  // A user who undoes one step of several already knows that the others stay.
+  report.diagnostics(
+    otherSteps.length > 0 ? otherSteps : warningsForLeftOutClusters(store, opened, clusterByEntryContext),
+  );
 }
 
 async function howToUndoEarlierSteps(

@@ -35,8 +35,15 @@ export interface PlaceInRun {
   isPartOfPlan?: boolean;
   /** The contexts of this step, if `--contexts` chose them. */
   chosenContexts?: string[];
-  /** The contexts of this kubeconfig that only other steps of the run may edit. */
-  contextsOfOtherSteps?: string[];
+  /** Only with a history namespace. */
+  otherSteps?: OtherSteps;
+}
+
+/** Where the other steps of a run are, in the names of this machine's kubeconfig. */
+export interface OtherSteps {
+  /** The contexts that this step does not edit, but that other steps may edit. */
+  contexts: string[];
+  hasChangedCurrentContext: boolean;
 }
 
 interface StoredStep extends PlaceInRun {
@@ -46,6 +53,8 @@ interface StoredStep extends PlaceInRun {
   isFoundById: boolean;
   /** True if `file` is in the state folder, so its path is long. */
   isInStateFolder: boolean;
+  /** With a history namespace: the contexts in which this step has edits. */
+  editedContexts: string[];
   /** The contexts that keep a part of the journal, if the current context does not. */
   storedOnlyIn?: string[];
   /** The plan or the journal that this step applied, if the run can be finished only by applying it again. */
@@ -61,16 +70,19 @@ function argumentToFinish(step: StoredStep): JournalArgument {
   if (mustApplyAgain) return { fileOrId: mustApplyAgain, contexts: chosenContexts, needsObjectArguments: true };
   // The id of a first step is the id of its run, so it would also finish other parts of the plan that later steps begin.
   const mayIdFinishMore = isPartOfPlan && !header.run;
-  if (mayIdFinishMore && !file) return argumentFor(step, shortId(header.id), step.storedOnlyIn ?? chosenContexts);
+  if (mayIdFinishMore && !file && header.otherContexts)
+    return argumentFor(step, shortId(header.id), step.editedContexts);
   return isInStateFolder && !mayIdFinishMore ? argumentFor(step, shortId(header.id)) : argumentForJournal(step);
 }
 
 /** The run's id is best, because it also undoes the steps that come after this one. */
 function argumentsToUndo(step: StoredStep): Omit<JournalArguments, 'finishWith'> {
-  const { header, isFoundById, earlierSteps, storedOnlyIn, contextsOfOtherSteps = [] } = step;
+  const { header, isFoundById, earlierSteps, storedOnlyIn, editedContexts, otherSteps } = step;
   const journal = argumentForJournal(step);
-  // `--contexts` also limits the undo, so it has to name the clusters of all steps.
-  const run = argumentFor(step, shortId(runIdOf(header)), storedOnlyIn && [...storedOnlyIn, ...contextsOfOtherSteps]);
+  // `--contexts` is needed only to find the run. But it also limits the undo, so it has to name all clusters of the run.
+  const needsContexts = storedOnlyIn && !otherSteps?.hasChangedCurrentContext;
+  const contexts = needsContexts ? [...editedContexts, ...(otherSteps?.contexts ?? [])] : undefined;
+  const run = argumentFor(step, shortId(runIdOf(header)), contexts);
   if (!header.run) return { undoWith: isFoundById ? run : journal, isFurtherStep: false };
   if (earlierSteps?.undoBy !== 'run id')
     return {

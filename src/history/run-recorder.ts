@@ -162,6 +162,7 @@ export class RunRecorder {
       ...this.#placeInRun,
       header,
       file: name === this.#localJournal?.file ? name : undefined,
+      editedContexts: [...this.#stepsInClusters.keys()].filter((context) => context !== undefined),
       storedOnlyIn: this.#storedOnlyInOtherContexts(),
       mustApplyAgain,
       isFoundById: journals.some(({ isFoundById }) => isFoundById),

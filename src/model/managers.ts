@@ -25,11 +25,20 @@ function keyOwnedByManager(object: KubeObject, { fieldsV1 }: ManagedFields, fiel
   const path = specPath(fieldKey.key);
   for (let depth = path.length; depth > 1; depth--) {
     if (keyCount(getFieldByPath(fieldsV1, pathInFieldsV1.slice(0, depth))) !== 0) continue;
-    // An empty set in `fieldsV1` means an atomic map, unless the map in the object is empty too.
-    if (depth === path.length || keyCount(getFieldByPath(object, path.slice(0, depth))))
+    const value = getFieldByPath(object, path.slice(0, depth));
+    if (depth === path.length || isAtomicMap(object, pathInFieldsV1.slice(0, depth), value))
       return specKey(path.slice(1, depth));
   }
   return undefined;
+}
+
+/**
+ * For a map whose set in `fieldsV1` is empty. That usually means an atomic map. But the manager may also have created
+ * an empty map, which is still empty, or in which other managers now own fields.
+ */
+function isAtomicMap({ metadata }: KubeObject, pathInFieldsV1: string[], value: unknown): boolean {
+  const ownsFieldsInMap = ({ fieldsV1 }: ManagedFields) => keyCount(getFieldByPath(fieldsV1, pathInFieldsV1));
+  return Boolean(keyCount(value)) && !metadata.managedFields?.some(ownsFieldsInMap);
 }
 
 /** The path in `fieldsV1` through which a manager owns a key of a nested map. It may end at an atomic list or map. */
@@ -45,7 +54,7 @@ function pathOwnedInNestedMap(object: KubeObject, fieldsV1: unknown, fieldKey: F
     if (member === undefined) return undefined;
     members.push(member);
     fields = getFieldByPath(fields, [member]);
-    const isAtomic = keyCount(fields) === 0 && (Array.isArray(value) || keyCount(value));
+    const isAtomic = keyCount(fields) === 0 && (Array.isArray(value) || isAtomicMap(object, members, value));
     if (isAtomic) return members;
   }
   return fields ? members : undefined;

@@ -23,6 +23,7 @@ test.for([
   ['2024-01-02', '02.01.24'],
   ['1/2', '01/02/26'],
   ['mar-1', '1-Mar'],
+  ['line\n', 'json:"line\\n"'],
 ])('%s to %s looks like a spreadsheet reformatted the value', ([from, to]) => {
   expect(warningsForTableEdit(from, to)).toMatchObject([
     { code: 'respelled-value', details: { changes: [{ key: 'k', from, to }] }, objects: [ref] },

@@ -7,6 +7,7 @@ import { isRunId, type OpenedRun, openPlanOrRun } from '../../history/open.ts';
 import { partsOf, type TeamStore, unreadClustersOf } from '../../history/team-store.ts';
 import { RunError, UsageError } from '../../util/errors.ts';
 import { type ClusterFlags, clustersOfCommand } from '../choose-clusters.ts';
+import { clusterAtAddress } from './other-clusters.ts';
 
 /**
  * Opens a file, or a run by its id. With a history namespace, an id is looked up in the clusters of the command line.
@@ -67,10 +68,10 @@ function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing
     .map((address) => withName(atAddress(address), address));
   const mayHaveUnreadPart = steps
     .flatMap(unreadClustersOf)
-    .map((address) => withName(atAddress(address), address) ?? atAddress(address)[0] ?? withName(all, address));
+    .map((address) => clusterAtAddress(address, factory) ?? withName(all, address));
   const mayHaveOtherSteps = (isFinishing ? [] : steps)
     .flatMap(({ header }) => header.otherContexts ?? [])
-    .map((address) => withName(atAddress(address), address) ?? atAddress(address)[0]);
+    .map((address) => clusterAtAddress(address, factory));
   return [...new Set([...asRecorded, ...mayHaveUnreadPart, ...mayHaveOtherSteps])].filter(
     (cluster) => cluster !== undefined,
   );

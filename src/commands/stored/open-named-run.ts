@@ -10,7 +10,6 @@ import { clustersOfCommand } from '../choose-clusters.ts';
 import { checkParts, unpatchedContextErrors } from './check-parts.ts';
 import type { ApplyPlanOrUndoCommand } from './command.ts';
 import { openFromHistory } from './open-from-history.ts';
-import { unreadOtherClusterWarnings } from './other-clusters.ts';
 
 /** Opens what `--apply-plan` or `--undo` names. `followUpFlags` are for the command that an error may suggest. */
 export async function openNamedRun(
@@ -32,9 +31,7 @@ export async function openNamedRun(
   }
   if (isUndoLast && !command.contexts) refuseRunOfSeveralContexts(opened, command, followUpFlags);
   const partDiagnostics = checkParts(store, opened, command);
-  if (!command.isUndo) partDiagnostics.push(...unpatchedContextErrors(opened));
-  else if (!isUndoLast) partDiagnostics.push(...unreadOtherClusterWarnings(store, opened));
-  return { opened, partDiagnostics };
+  return { opened, partDiagnostics: [...partDiagnostics, ...(command.isUndo ? [] : unpatchedContextErrors(opened))] };
 }
 
 async function openLast(

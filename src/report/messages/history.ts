@@ -210,12 +210,19 @@ export const historyMessages: Messages<HistoryCodes> = {
   'plan-cluster-not-read': {
     severity: 'warning',
     meaning:
-      "The run's plan also covers a cluster whose history was not read. If a step of the run edited that cluster, the step is not undone.",
-    action:
-      'To undo the run there too, repeat the command, and give `--contexts` a context for each cluster of the plan.',
+      "The run's plan also covers a cluster whose history may not have been read. If a step of the run edited that cluster, the step is not undone.",
+    action: "Give `--undo` the run's id, and give `--contexts` a context for each cluster of the plan.",
     text: ({ runId, recordedIn }) =>
-      `the run ${runId} may have more steps in ${recordedIn}, whose history was not read`,
-    hints: () => ['To undo those too, give --contexts a context for each cluster of the plan.'],
+      `the run ${runId} may have more steps in ${recordedIn}, and no context that was read has that address`,
+    hints: ({ runId }) => [`If none of them is that cluster, use --undo ${runId} with --contexts, and name it too.`],
+  },
+  'run-partly-undone': {
+    severity: 'warning',
+    meaning: 'With a history namespace, `--contexts` leaves out a cluster in which the run changed objects.',
+    action: 'To undo the run there too, add a context for that cluster to `--contexts`.',
+    text: ({ runId, recordedIn }) =>
+      `the run ${runId} also changed objects in ${recordedIn}, which this undo leaves out`,
+    hints: () => ['To undo those too, add a context for that cluster to --contexts.'],
   },
   'runs-partly-read': {
     severity: 'warning',

@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { HANDOVER, many } from '../../support/fixtures.js';
 import { test } from '../../support/fleet.js';
+import { otherMachine } from '../../support/other-machine.js';
 import { printedCommand } from '../../support/printed-commands.js';
 import { loseLocalState, useHistoryNamespace } from '../../support/team-history.js';
 
@@ -33,14 +34,17 @@ describe('"To finish" edits nothing that the command left out', () => {
     expect([blocked.code, await runPrinted(fleet, 'finish', blocked)]).toEqual([1, { code: 0, ...expected }]);
   });
 
-  test.concurrent('if its id is that of a run which has since started in another cluster', async ({ fleet }) => {
-    await seedBoth(fleet);
-    await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
-    await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
-    const first = await fleet.run('--apply-plan plan --contexts east --limit 1');
-    await fleet.run('--apply-plan plan --contexts west --limit 1');
-    expect(await runPrinted(fleet, 'finish', first)).toEqual({ code: 0, east: 3, west: 1 });
-  });
+  test.concurrent.for(['--contexts east', '-n EAST'])(
+    'with %s, if its run has since started in another cluster',
+    async (selection, { fleet }) => {
+      await seedBoth(fleet);
+      await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
+      await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+      const first = await fleet.run(`--apply-plan plan ${selection.replace('EAST', fleet.east.namespace)} --limit 1`);
+      await fleet.run('--apply-plan plan --contexts west --limit 1');
+      expect(await runPrinted(fleet, 'finish', first)).toEqual({ code: 0, east: 3, west: 1 });
+    },
+  );
 });
 
 test.concurrent('the printed commands go to the cluster that --contexts chose for the plan of one cluster', async ({
@@ -73,6 +77,42 @@ describe('with a history namespace and no local state, "To undo" undoes the whol
     }
   });
 
+  test.concurrent('if the current cluster could not store the part of the step that printed it', async ({ fleet }) => {
+    await seedBoth(fleet);
+    const name = await useHistoryNamespace(fleet, [fleet.west]);
+    const first = await fleet.run(`cm ${HANDOVER} --contexts east,west`);
+    await fleet.east.api('POST', '/api/v1/namespaces', { metadata: { name } });
+    expect(await runPrinted(fleet, 'finish', first)).toEqual({ code: 0, east: 3, west: 3 });
+    loseLocalState(fleet);
+    expect(await runPrinted(fleet, 'undo', first)).toEqual(undone);
+  });
+
+  test.concurrent.for([
+    [['a', 'a,b'], {}],
+    [['b', 'a'], { keepsAddresses: true }],
+  ])('on a machine with other context names, after steps in %j', async ([steps, options], { fleet }) => {
+    await seedBoth(fleet);
+    await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
+    await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+    const other = await otherMachine(fleet, { a: fleet.east, b: fleet.west }, options);
+    const runs = [];
+    for (const contexts of steps) runs.push(await other.run(`--apply-plan plan --contexts ${contexts}`));
+    const inOtherContext = runs[steps.findIndex((contexts) => contexts.includes('b'))];
+    const { code } = await other.shell(printedCommand('undo', inOtherContext));
+    expect({ code, ...(await countEdited(fleet)) }).toEqual(undone);
+  });
+
+  test.concurrent('and names no context if an earlier step edited the current one', async ({ fleet }) => {
+    await seedBoth(fleet);
+    await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
+    await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+    await fleet.run('--apply-plan plan --contexts east');
+    const second = await fleet.run('--apply-plan plan --contexts west');
+    const other = await otherMachine(fleet, { a: fleet.east, b: fleet.west }, { keepsAddresses: true });
+    const { code } = await other.shell(printedCommand('undo', second));
+    expect({ code, ...(await countEdited(fleet)) }).toEqual(undone);
+  });
+
   test.concurrent('or warns that the kubeconfig lacks another cluster of the plan', async ({ fleet }) => {
     await seedBoth(fleet);
     await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
@@ -91,4 +131,18 @@ test.concurrent('an undo in some clusters of a run announces only those', async 
   const run = await fleet.run(`cm ${HANDOVER} --contexts east,west`);
   const { stderr } = await fleet.shell(`${printedCommand('undo', run)} --contexts west`);
   expect(stderr).toMatch(/^Undoing the run \w+ of \S+ in context "west"/m);
+});
+
+test.concurrent.for([
+  ['--undo ID --contexts west', 'run-partly-undone'],
+  ['--undo last', 'plan-cluster-not-read'],
+])('with a history namespace, %s warns that it leaves out a cluster of the run', async ([args, code], { fleet }) => {
+  await seedBoth(fleet);
+  await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
+  await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+  const first = await fleet.run('--apply-plan plan --contexts east');
+  await fleet.run('--apply-plan plan --contexts west');
+  if (args.includes('last')) loseLocalState(fleet);
+  const { stderr } = await fleet.run(args.replace('ID', /the run (\w+)/.exec(first.stderr)[1]));
+  expect(stderr.match(/\[[a-z-]+\]/g)).toEqual([`[${code}]`]);
 });

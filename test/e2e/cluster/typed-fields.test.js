@@ -25,6 +25,8 @@ test.concurrent.for([
     { strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: '25%', maxUnavailable: 3 } } },
   ],
   ['.spec.template.spec.tolerations:=[{"operator":"Exists"}]', { template: expect.anything() }],
+  // The server gives every pod template an empty securityContext.
+  ['.spec.template.spec.securityContext.seccompProfile:={"type":"RuntimeDefault"}', { template: expect.anything() }],
   ['.spec.template.spec.serviceAccountName:=null', { template: expect.anything() }],
 ])('a plan with %s can be applied twice, and undo restores the spec exactly', async ([field, edited], { cluster }) => {
   const strategy = { rollingUpdate: { maxSurge: 2, maxUnavailable: 3 } };

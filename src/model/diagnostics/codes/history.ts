@@ -44,6 +44,7 @@ export interface HistoryCodes {
   'history-unreachable': { location: string; cause: string };
   'journal-part-not-read': { runId: string; recordedIn: string };
   'plan-cluster-not-read': { runId: string; recordedIn: string };
+  'run-partly-undone': { runId: string; recordedIn: string };
   'runs-partly-read': { runCount: number; contextNames: string[] };
   'context-not-in-journal': { runId: string; contextName: string };
   /** `cause` is set if the context's objects could not be read. */
