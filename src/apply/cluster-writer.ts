@@ -12,8 +12,10 @@ import { type PendingItem, type Plan, type PlanItem, pendingItems, previewsInPla
 import { findOwners, ownersFirst } from '../plan/write-order.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { RunError } from '../util/errors.ts';
+import { awaitControllerBeforeRemoval } from './await-controller.ts';
 import { type BatchOptions, createBatchRunner } from './batches.ts';
 import { DuplicateObjectTracker } from './duplicate-object-tracker.ts';
+import { systemClock } from './rate-limit.ts';
 import { type FinishedWrite, type WriteOptions, writeObject } from './write-object.ts';
 import { WriteScheduler } from './write-scheduler.ts';
 import { inPlanOrder, type Writer } from './writer.ts';
@@ -87,6 +89,7 @@ export function clusterWriter(
       journalFile: recorder.journalName,
       currentWait: () => batches?.currentEvent,
     };
+    const patchTimes = new Map<ClusterItem, number>();
     const duplicateTracker = new DuplicateObjectTracker();
     const optionsByContext = new Map(clusters.map(({ context }) => [context, writeOptionsFor(context)]));
 
@@ -120,6 +123,9 @@ export function clusterWriter(
       if (owner && finishedWrites.get(owner)?.result.result === 'failed') {
         return finishWithoutPatching(item, failed(reason('owner-failed', {}), item.edit.changes));
       }
+      const ownerPatchedAt = owner && patchTimes.get(owner);
+      if (owner && ownerPatchedAt !== undefined)
+        await awaitControllerBeforeRemoval(item.edit.changes, owner, ownerPatchedAt, scheduler.signal);
       return writeObject(item, owner?.edit.changes ?? [], options).catch((error) => {
         if (!(error instanceof RunError)) throw error;
         return finishWithoutPatching(
@@ -132,6 +138,7 @@ export function clusterWriter(
     function record(item: ClusterItem, finished: FinishedWrite) {
       if (item.preview.result === 'planned') recordResult(recorder, finished.result);
       finishedWrites.set(item, finished);
+      if (owners.size > 0 && !dryRun && mayHaveChangedObject(finished.result)) patchTimes.set(item, systemClock.now());
       progress.done++;
       return { result: objectResultFromWrite(finished), edit: finished.edit };
     }
