@@ -2,6 +2,7 @@ import { type Change, fieldKeyId, includesChange, reverseChanges } from '../mode
 import { type Reason, reason } from '../model/diagnostics/diagnostic.ts';
 import { liveObjectId } from '../model/object.ts';
 import { describeServerChangePath, type ServerChange } from '../model/server-changes.ts';
+import { includesKey } from '../model/written-form.ts';
 import type { WriteEvidence } from '../rules/stored/stored-edit.ts';
 import { groupBy } from '../util/group-by.ts';
 import { entryMayHaveChanged, identityOnServer } from './entries.ts';
@@ -65,7 +66,6 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
 
   const confirmedWrites = writes.filter(({ entry }) => entry.result === 'changed');
   const isStored = confirmedWrites.length > 0;
-  const confirmedKeys = netChanges(confirmedWrites).map(fieldKeyId);
   // `managedFields` cannot show who wrote a key that was handed back. Nor can it help if the journal is so old that it
   // does not name its field manager.
   const canUseManagedFields = confirmedWrites.every(
@@ -74,7 +74,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
   const writeEvidence: WriteEvidence = {
     pluginManagers: canUseManagedFields ? history.pluginManagers : undefined,
     isStored,
-    unconfirmedKeys: isStored ? writtenChanges.filter((change) => !confirmedKeys.includes(fieldKeyId(change))) : [],
+    unconfirmedKeys: unconfirmedChanges(writes, confirmedWrites),
     possiblyCopiedKeys: possiblyCopied,
     setAgainReason: whoSetValuesAgain(writes.length > 0 ? writes : objectEntries, history),
   };
@@ -94,6 +94,17 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
     mapsInLists: (writes.length > 0 ? writes : objectEntries).flatMap(({ entry }) => entry.mapsInLists ?? []),
     writeEvidence,
   };
+}
+
+/** The changes that were only in a patch whose result is unknown, if another patch of the run is better evidence. */
+function unconfirmedChanges(writes: StepEntry[], confirmedWrites: StepEntry[]): Change[] {
+  const isNotIn = (patches: StepEntry[]) => (change: Change) => !includesKey(netChanges(patches), change);
+  if (confirmedWrites.length > 0) return netChanges(writes).filter(isNotIn(confirmedWrites));
+  // The last patch left out the values that the object had by then, and someone else may have set those. For a removed
+  // key, `managedFields` could not tell.
+  return netChanges(writes)
+    .filter(isNotIn(writes.slice(-1)))
+    .filter(({ to }) => to !== null);
 }
 
 /** An object's writes that are not undone yet. If all are undone, the newest, so a repeated undo still reports the object. */

@@ -31,7 +31,7 @@ export interface WriteEvidence {
   pluginManagers?: string[];
   /** Whether the journal confirms that the server stored a patch of the run. */
   isStored: boolean;
-  /** Keys that were only in a patch whose result is unknown, although another patch of the run was stored. */
+  /** Keys that were only in a patch whose result is unknown, although another patch of the run was stored or came later. */
   unconfirmedKeys: FieldKey[];
   /** Keys that the run did not write here, but that a controller may have copied from an owner that the run changed. */
   possiblyCopiedKeys: FieldKey[];

@@ -91,6 +91,29 @@ test.concurrent('if the run was killed before its patch, undo keeps a planned ch
   expect(await historyOf(cluster)).toMatchObject([{ changed: 0, unknown: 1 }]);
 });
 
+test.concurrent("if two steps were killed, undo takes back the second one's patch of what someone else left to do", async ({
+  cluster,
+}) => {
+  await cluster.seed({ a: { owner: 'old', pager: 'p' } });
+  await cluster.run(`cm ${HANDOVER} --remove pager --save-plan plan`);
+  let step;
+  await cluster.proxy(async (request) => {
+    if (!request.isPatch || request.attempt > 2) return;
+    if (request.attempt === 2) await request.forward();
+    request.hang(step.child.kill('SIGKILL'));
+  });
+  step = cluster.launch('--apply-plan plan');
+  await step.done;
+  await cluster.meddle('a', { annotations: { owner: 'new' } });
+  step = cluster.launch('--apply-plan plan');
+  await step.done;
+  expect(await cluster.annotations()).toEqual({ a: { owner: 'new' } });
+
+  const [{ id }] = await historyOf(cluster);
+  expect((await cluster.run(`--undo ${id}`)).code).toBe(0);
+  expect(await cluster.annotations()).toEqual({ a: { owner: 'new', pager: 'p' } });
+});
+
 test.concurrent('after two teams were merged, --was undoes the change for only one of them', async ({ cluster }) => {
   await cluster.seed({ a: { owner: 'search' }, b: { owner: 'recs' }, c: { owner: 'search' } });
   const id = runIdOf(await cluster.run('cm --match owner --set owner=discovery'));
