@@ -31,8 +31,8 @@ function unusedTableRows(rules: CompiledRule[], matches: ObjectResult[]): Diagno
     const usedLines = new Set(
       matches.map(({ ruleResults }) => ruleResults.find(({ rule }) => rule === ruleIndex)?.row),
     );
-    return lines
-      .filter((line) => !usedLines.has(line))
-      .map((line) => warning('unused-row', { file }, { locations: [{ file, line }] }));
+    // One warning has all the rows, because a warning for each row of a large table takes as long as reading it.
+    const locations = lines.filter((line) => !usedLines.has(line)).map((line) => ({ file, line }));
+    return locations.length > 0 ? warning('unused-row', { file }, { locations }) : [];
   });
 }
