@@ -1,6 +1,6 @@
 import { ResourceClient } from '../cluster/resource-client.ts';
 import { type Change, includesChange } from '../model/change.ts';
-import { getFieldByPath } from '../model/object.ts';
+import { describesOldGeneration } from '../model/health/conditions.ts';
 import type { PendingItem } from '../plan/plan.ts';
 import type { ClusterWriteTarget } from '../sources/cluster/cluster-target.ts';
 import { RunError } from '../util/errors.ts';
@@ -15,7 +15,7 @@ const FIRST_POLL_INTERVAL_MS = 50;
 
 /**
  * Waits until the Deployment controller has seen the patch that `owner` got at `patchedAt`. Until then, it would copy a
- * removed annotation to the ReplicaSet again, and it never takes a copy back.
+ * removed annotation to the ReplicaSet again, and it never removes an annotation there.
  */
 export async function awaitControllerBeforeRemoval(
   changes: Change[],
@@ -43,10 +43,9 @@ async function isObservedByController({ edit, writeTarget }: PendingItem<Cluster
   const client = new ResourceClient(cluster, resource, { needsWholeObjects: true, isOptional: true });
   try {
     const object = (await client.read(edit.ref))?.object;
-    const observed = getFieldByPath(object, ['status', 'observedGeneration']);
-    return typeof observed !== 'number' || observed >= Number(getFieldByPath(object, ['metadata', 'generation']));
+    return !object || !describesOldGeneration(object, object.status);
   } catch (error) {
-    // A user may be allowed to list and patch, but not to get. Then the whole delay is waited out.
+    // A user may be allowed to list and patch, but not to get. Then the run waits for the full time.
     if (error instanceof RunError) return false;
     throw error;
   }

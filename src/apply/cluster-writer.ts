@@ -203,7 +203,7 @@ export function clusterWriter(
         isUnfinished: items.some(isLeftForLater),
         isSearchIncomplete: hasErrors(diagnostics),
         // The new journal does not list the unhealthy objects of the earlier step, so finishing it would not wait for them.
-        mustApplyAgain: batches?.isBlockedByEarlierStep ? earlier?.name : undefined,
+        fileOrIdToApplyAgain: batches?.isBlockedByEarlierStep ? earlier?.name : undefined,
       });
     },
   };

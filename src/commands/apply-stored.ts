@@ -80,12 +80,7 @@ async function preparePlan(
     [...matched.diagnostics, ...store.unreachableErrors(), ...partDiagnostics],
   );
   const originalContexts = new Map([...clusterByEntryContext].map(([name, cluster]) => [cluster.context, name]));
-  const editedContexts = new Set(
-    plan.items.flatMap(({ edit, preview }) =>
-      edit && preview.result !== 'unchanged' ? [originalContexts.get(edit.ref.context)] : [],
-    ),
-  );
-  const otherContexts = store.namespace && !isUndo ? otherClustersOfRun(opened, editedContexts) : undefined;
+  const otherContexts = store.namespace && !isUndo ? otherClustersOfRun(opened, plan, originalContexts) : undefined;
 
   // An undo is a new run. Anything else is a further step of the opened run.
   const linkToRun = isUndo ? { undoes: opened.steps.map((step) => step.header.id) } : { run: lockedRunId };
@@ -140,10 +135,10 @@ async function announceUndo(
   const allSteps = steps.length > 1 ? `, with its ${steps.length} steps` : '';
   const run = `${header.run ? 'a step of ' : ''}the run ${shortId(runIdOf(header))}`;
   report.note(`Undoing ${run} of ${header.created} in ${clusters}${allSteps}.`);
-  const otherSteps = steps.length === 1 ? await otherStepsWarning(store, header) : [];
-  // A user who undoes one step of several already knows that the others stay.
+  const oneStepWarnings = steps.length === 1 ? await otherStepsWarning(store, header) : [];
+  // That warning already says that the other steps are not undone, in whichever cluster they are.
   report.diagnostics(
-    otherSteps.length > 0 ? otherSteps : warningsForLeftOutClusters(store, opened, clusterByEntryContext),
+    oneStepWarnings.length > 0 ? oneStepWarnings : warningsForLeftOutClusters(store, opened, clusterByEntryContext),
   );
 }
 

@@ -132,7 +132,17 @@ export function clusterAddressesOf({ contexts, server = '', context }: RunFileHe
 export function recordedClustersOf(header: RunFileHeader): RecordedCluster[] {
   const { contexts, server = '', context, originalContext } = header;
   if (!contexts) return [{ server, context, entryContext: originalContext }];
-  return contexts.map((cluster) => ({ ...cluster, entryContext: cluster.originalContext ?? cluster.context }));
+  return contexts.map((cluster) => ({ ...cluster, entryContext: entryContextOf(cluster) }));
+}
+
+/** The name by which entries refer to one of a header's `contexts`. It is the same in all steps of a run. */
+export function entryContextOf({ context, originalContext }: ClusterAddress): string | undefined {
+  return originalContext ?? context;
+}
+
+/** Each cluster once, even if the steps have different names for it. The last record of a cluster is kept. */
+export function uniqueClusters<Address extends ClusterAddress>(clusters: Address[]): Address[] {
+  return [...new Map(clusters.map((cluster) => [entryContextOf(cluster), cluster])).values()];
 }
 
 /** The `context` that an entry has when it is read, given the `context` that it was stored with. */

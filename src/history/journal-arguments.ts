@@ -58,7 +58,7 @@ interface StoredStep extends PlaceInRun {
   /** The contexts that keep a part of the journal, if the current context does not. */
   storedOnlyIn?: string[];
   /** The plan or the journal that this step applied, if the run can be finished only by applying it again. */
-  mustApplyAgain?: string;
+  fileOrIdToApplyAgain?: string;
 }
 
 export function chooseJournalArguments(step: StoredStep): JournalArguments {
@@ -66,8 +66,9 @@ export function chooseJournalArguments(step: StoredStep): JournalArguments {
 }
 
 function argumentToFinish(step: StoredStep): JournalArgument {
-  const { header, file, isInStateFolder, isPartOfPlan, chosenContexts, mustApplyAgain } = step;
-  if (mustApplyAgain) return { fileOrId: mustApplyAgain, contexts: chosenContexts, needsObjectArguments: true };
+  const { header, file, isInStateFolder, isPartOfPlan, chosenContexts, fileOrIdToApplyAgain } = step;
+  if (fileOrIdToApplyAgain)
+    return { fileOrId: fileOrIdToApplyAgain, contexts: chosenContexts, needsObjectArguments: true };
   // The id of a first step is the id of its run, so it would also finish other parts of the plan that later steps begin.
   const mayIdFinishMore = isPartOfPlan && !header.run;
   if (mayIdFinishMore && !file && header.otherContexts)

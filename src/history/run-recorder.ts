@@ -49,7 +49,7 @@ interface RunEnding {
   isUnfinished: boolean;
   isSearchIncomplete: boolean;
   /** The plan or the journal that this step applied, if the step's own journal cannot finish the run. */
-  mustApplyAgain?: string;
+  fileOrIdToApplyAgain?: string;
 }
 
 /** Refuses a plan or journal file that must not be overwritten. Call it before the first request. */
@@ -150,7 +150,7 @@ export class RunRecorder {
     const { planFile } = this.#options;
     if (planFile) return ending.isInterrupted ? { is: 'no plan' } : this.#savePlan(planFile, ending);
 
-    const { hasChanged, isUnfinished, isSearchIncomplete, mustApplyAgain } = ending;
+    const { hasChanged, isUnfinished, isSearchIncomplete, fileOrIdToApplyAgain } = ending;
     if (!hasChanged) await Promise.all(this.#noJournalMarkers.map((marker) => marker.remove()));
     const parts = [...this.#stepsInClusters.values()].map(({ journal }) => journal);
     const journals = [this.#localJournal, ...parts].filter((journal) => journal !== undefined);
@@ -158,15 +158,16 @@ export class RunRecorder {
     if (!journals[0] || name === undefined) return { is: 'nothing' };
     await Promise.all(journals.map((journal) => journal.close()));
     const { header } = journals[0];
+    const file = name === this.#localJournal?.file ? name : undefined;
     const journalArguments = chooseJournalArguments({
       ...this.#placeInRun,
       header,
-      file: name === this.#localJournal?.file ? name : undefined,
+      file,
       editedContexts: [...this.#stepsInClusters.keys()].filter((context) => context !== undefined),
       storedOnlyIn: this.#storedOnlyInOtherContexts(),
-      mustApplyAgain,
+      fileOrIdToApplyAgain,
       isFoundById: journals.some(({ isFoundById }) => isFoundById),
-      isInStateFolder: name === this.#localJournal?.file && !this.#options.journal?.file,
+      isInStateFolder: file !== undefined && !this.#options.journal?.file,
     });
     return {
       is: 'journal',

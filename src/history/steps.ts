@@ -2,7 +2,7 @@ import { type Diagnostic, warning } from '../model/diagnostics/diagnostic.ts';
 import { liveObjectId } from '../model/object.ts';
 import { entryMayHaveChanged, hasAllPlannedValues } from './entries.ts';
 import { listJournals, readIntactJournals, storeHasJournal } from './find-journals.ts';
-import { runIdOf, shortId } from './format.ts';
+import { runIdOf, shortId, uniqueClusters } from './format.ts';
 import type { JournalRef, JournalStore } from './journal-store.ts';
 import type { EntryWithResult, RunFile, RunFileHeader } from './schema.ts';
 import { UndoIndex } from './undo-index.ts';
@@ -68,10 +68,9 @@ export function mergeSteps(steps: RunFile[]): RunFile {
     if (!earlier || certaintyOfChange(entry) >= certaintyOfChange(earlier)) entries.set(liveObjectId(entry), entry);
   }
   const { header } = steps[0] as RunFile;
-  const clusters = steps.flatMap((step) => step.header.contexts ?? []);
-  const clusterByContext = new Map(clusters.map((cluster) => [cluster.originalContext ?? cluster.context, cluster]));
+  const clusters = uniqueClusters(steps.flatMap((step) => step.header.contexts ?? []));
   return {
-    header: { ...header, contexts: header.contexts && [...clusterByContext.values()], objects: entries.size },
+    header: { ...header, contexts: header.contexts && clusters, objects: entries.size },
     entries: [...entries.values()],
   };
 }

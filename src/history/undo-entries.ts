@@ -74,7 +74,7 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
   const writeEvidence: WriteEvidence = {
     pluginManagers: canUseManagedFields ? history.pluginManagers : undefined,
     isStored,
-    unconfirmedKeys: unconfirmedChanges(writes, confirmedWrites),
+    unconfirmedKeys: unconfirmedChanges(writtenChanges, confirmedWrites, writes.slice(-1)),
     possiblyCopiedKeys: possiblyCopied,
     setAgainReason: whoSetValuesAgain(writes.length > 0 ? writes : objectEntries, history),
   };
@@ -96,15 +96,17 @@ function undoEntryFor(objectEntries: StepEntry[], history: UndoHistory): UndoEnt
   };
 }
 
-/** The changes that were only in a patch whose result is unknown, if another patch of the run is better evidence. */
-function unconfirmedChanges(writes: StepEntry[], confirmedWrites: StepEntry[]): Change[] {
-  const isNotIn = (patches: StepEntry[]) => (change: Change) => !includesKey(netChanges(patches), change);
-  if (confirmedWrites.length > 0) return netChanges(writes).filter(isNotIn(confirmedWrites));
-  // The last patch left out the values that the object had by then, and someone else may have set those. For a removed
-  // key, `managedFields` could not tell.
-  return netChanges(writes)
-    .filter(isNotIn(writes.slice(-1)))
-    .filter(({ to }) => to !== null);
+/** The changes that an undo reverses only if `managedFields` show that the run wrote them. */
+function unconfirmedChanges(allChanges: Change[], confirmedWrites: StepEntry[], lastWrite: StepEntry[]): Change[] {
+  if (confirmedWrites.length > 0) return changesNotIn(allChanges, confirmedWrites);
+  // No patch has a known result. The last one left out each key that already had its new value, and someone else may
+  // have set that value. A removed key is not included, because it has no field manager that could show who removed it.
+  return changesNotIn(allChanges, lastWrite).filter(({ to }) => to !== null);
+}
+
+function changesNotIn(changes: Change[], writes: StepEntry[]): Change[] {
+  const written = netChanges(writes);
+  return changes.filter((change) => !includesKey(written, change));
 }
 
 /** An object's writes that are not undone yet. If all are undone, the newest, so a repeated undo still reports the object. */

@@ -42,8 +42,8 @@ export function asPodTemplateKey(fieldKey: FieldKey): FieldKey {
 /** Finds a key of the pod template that is edited directly and also by its path. One patch cannot hold both values. */
 export function findFieldEditedTwice(fieldKeys: FieldKey[]): Reason | undefined {
   const duplicate = fieldKeys.find((fieldKey) => {
-    const canonical = asPodTemplateKey(fieldKey);
-    return canonical !== fieldKey && fieldKeys.some((other) => fieldKeyId(other) === fieldKeyId(canonical));
+    const templateKey = asPodTemplateKey(fieldKey);
+    return templateKey !== fieldKey && fieldKeys.some((other) => fieldKeyId(other) === fieldKeyId(templateKey));
   });
   if (duplicate) return reason('field-edited-twice', { path: `.spec.${duplicate.key}` });
   const outer = fieldKeys.find(({ field, key }) => field === 'spec' && fieldKeys.some((other) => isInside(key, other)));

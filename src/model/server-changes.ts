@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { shortHash } from '../util/short-hash.ts';
 import { pathOfFirstList } from './annotation-maps/path.ts';
 import { type Change, type ExtraPatchField, objectAfterChanges } from './change.ts';
 import type { CannotRestoreCause } from './diagnostics/codes/history.ts';
@@ -110,10 +110,7 @@ function setAtPath(root: unknown, [name = '', ...rest]: ServerChange['path'], va
 function hashOfList(object: KubeObject, change: ServerChange): string | undefined {
   const path = pathUpToFirstList(change);
   if (path.length === change.path.length) return undefined;
-  return createHash('sha256')
-    .update(JSON.stringify(jsonCopy(getFieldByPath(object, path))))
-    .digest('hex')
-    .slice(0, 16);
+  return shortHash(JSON.stringify(jsonCopy(getFieldByPath(object, path))), 16);
 }
 
 /** Copies a value and turns each bigint into a number. An object that was read for printing may contain bigints. */

@@ -102,7 +102,7 @@ function idsOf({ metadata: { name, namespace = 'default', annotations = {} } }: 
   ];
 }
 
-/** A target also matches an object by its first name, as when one base is included with and without a prefix. */
+/** A target also matches an object by the name that it had before any prefix or suffix, as when one base is included with and without a prefix. */
 function targetOf({ apiVersion, kind, metadata }: KubeObject, sameKind: KubeObject[]): object {
   const { name, namespace } = metadata;
   const sameName = sameKind.filter((other) => {

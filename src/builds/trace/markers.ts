@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { RelatedFile } from '../../manifests/read/related-files.ts';
 import { isRecord, type StringMap } from '../../model/object.ts';
+import { shortHash } from '../../util/short-hash.ts';
 import type { Layer, SourcePlace } from './layer.ts';
 import type { Rewrite } from './rewrite-text.ts';
 
@@ -40,7 +40,7 @@ export function markerKey(id: string): string {
 }
 
 export function winnerKey(key: string): string {
-  return `zz-winner-${createHash('sha256').update(key).digest('hex').slice(0, 16)}`;
+  return `zz-winner-${shortHash(key, 16)}`;
 }
 
 export function markerEntries(id: string, keys: string[]): StringMap {

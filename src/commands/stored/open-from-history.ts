@@ -1,13 +1,13 @@
-import { Cluster } from '../../cluster/cluster.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
 import type { ClusterFactory } from '../../cluster/cluster-factory.ts';
 import { listJournals } from '../../history/find-journals.ts';
-import { type ClusterAddress, runIdOf } from '../../history/format.ts';
+import { runIdOf } from '../../history/format.ts';
 import type { JournalRef } from '../../history/journal-store.ts';
 import { isRunId, type OpenedRun, openPlanOrRun } from '../../history/open.ts';
 import { partsOf, type TeamStore, unreadClustersOf } from '../../history/team-store.ts';
 import { RunError, UsageError } from '../../util/errors.ts';
 import { type ClusterFlags, clustersOfCommand } from '../choose-clusters.ts';
-import { clusterAtAddress } from './other-clusters.ts';
+import { kubeconfigClusters } from './kubeconfig-clusters.ts';
 
 /**
  * Opens a file, or a run by its id. With a history namespace, an id is looked up in the clusters of the command line.
@@ -45,14 +45,12 @@ export async function openFromHistory(
 /**
  * The other clusters to read for these steps. These are the contexts that still have their recorded name and address.
  * For a part that is not read yet, a context with only the same address or only the same name is tried too.
+ * Unless the run is being finished, so are the clusters in which only other steps of the run may have stored a part.
  */
 function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing: boolean): Cluster[] {
   const recorded = steps.flatMap(partsOf).flatMap(({ header }) => header.contexts ?? []);
   if (recorded.length === 0) return [];
-  const all = factory.contextNames.map((name) => factory.forContext(name)).filter((one) => one instanceof Cluster);
-  const atAddress = ({ server }: ClusterAddress) => all.filter(({ connection }) => connection.server === server);
-  const withName = (clusters: Cluster[], address: ClusterAddress) =>
-    clusters.find(({ context }) => context === address.context);
+  const { findByName, findByNameAndAddress, findAtAddress } = kubeconfigClusters(factory);
 
   const stored = new Set(
     steps
@@ -65,13 +63,13 @@ function clustersToAdd(steps: JournalRef[], factory: ClusterFactory, isFinishing
   );
   const asRecorded = recorded
     .filter(({ context }) => stored.has(context) || mayHavePart.has(context))
-    .map((address) => withName(atAddress(address), address));
+    .map(findByNameAndAddress);
   const mayHaveUnreadPart = steps
     .flatMap(unreadClustersOf)
-    .map((address) => clusterAtAddress(address, factory) ?? withName(all, address));
+    .map((address) => findAtAddress(address) ?? findByName(address));
   const mayHaveOtherSteps = (isFinishing ? [] : steps)
     .flatMap(({ header }) => header.otherContexts ?? [])
-    .map((address) => clusterAtAddress(address, factory));
+    .map(findAtAddress);
   return [...new Set([...asRecorded, ...mayHaveUnreadPart, ...mayHaveOtherSteps])].filter(
     (cluster) => cluster !== undefined,
   );

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { createFolder } from '../../io/create-folder.ts';
+import { shortHash } from '../../util/short-hash.ts';
 import { clusterAddressesOf, shortId } from '../format.ts';
 import type { HistoryFilter } from '../journal-store.ts';
 import type { RunFileHeader } from '../schema.ts';
@@ -67,5 +67,5 @@ function kindOfExtension(extension: string | undefined): StateFileKind {
 }
 
 function hashOfServerUrl(server: string): string {
-  return createHash('sha256').update(server).digest('hex').slice(0, 12);
+  return shortHash(server, 12);
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
+import { shortHash } from '../../util/short-hash.ts';
 
 /**
  * Locks a run until this process ends. Returns false if another process on this machine has the lock. The lock is a
@@ -25,7 +25,7 @@ export async function lockRunOnThisMachine(runId: string): Promise<boolean> {
 }
 
 function socketAddressFor(runId: string): string {
-  const name = `kubectl-annotate-where-${createHash('sha256').update(runId).digest('hex').slice(0, 32)}`;
+  const name = `kubectl-annotate-where-${shortHash(runId, 32)}`;
   if (process.platform === 'linux') return `\0${name}`;
   return process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : `/tmp/${name}`;
 }

@@ -45,10 +45,10 @@ export function isChart(folder: string): boolean {
 }
 
 /** Flux's HelmRelease, Argo CD's sources, and the `helmCharts` of a kustomization. */
-function isTopOfValues({ kind, path: ownerPath }: MapPosition, depth: number): boolean {
-  const [parent, key] = [ownerPath[depth - 1], ownerPath[depth]];
+function isTopOfValues({ kind, path }: MapPosition, depth: number): boolean {
+  const [parent, key] = [path[depth - 1], path[depth]];
   if (parent === 'helm') return kind !== undefined && (key === 'values' || key === 'valuesObject');
-  if (ownerPath[0] === 'helmCharts') return key === 'valuesInline';
+  if (path[0] === 'helmCharts') return key === 'valuesInline';
   return kind === 'HelmRelease' && depth === 1 && key === 'values';
 }
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { groupBy } from '../../util/group-by.ts';
+import { shortHash } from '../../util/short-hash.ts';
 import { type FieldKey, isNestedField, type NestedField } from '../field.ts';
 import { getFieldByPath, isRecord, type KubeObject } from '../object.ts';
 import { withSecretDataRedacted } from '../secrets.ts';
@@ -106,7 +106,7 @@ function hashesOfItem(item: unknown, editedKeys: string[]): string[] {
     `without annotations ${contentAsText(item, () => true)}`,
     ...(name[0] || name[1] ? [`name ${JSON.stringify(name)}`] : []),
   ];
-  return texts.map((text) => createHash('sha256').update(text).digest('hex').slice(0, 16));
+  return texts.map((text) => shortHash(text, 16));
 }
 
 /** Empty maps are left out, because the server drops some of them. */

@@ -213,8 +213,10 @@ export const historyMessages: Messages<HistoryCodes> = {
       "The run's plan also covers a cluster whose history may not have been read. If a step of the run edited that cluster, the step is not undone.",
     action: "Give `--undo` the run's id, and give `--contexts` a context for each cluster of the plan.",
     text: ({ runId, recordedIn }) =>
-      `the run ${runId} may have more steps in ${recordedIn}, and no context that was read has that address`,
-    hints: ({ runId }) => [`If none of them is that cluster, use --undo ${runId} with --contexts, and name it too.`],
+      `the run ${runId} may have more steps in ${recordedIn}, but none of the contexts whose history was read has that address`,
+    hints: ({ runId }) => [
+      `Unless one of them reaches that cluster at another address, use --undo ${runId} with --contexts, and name every cluster of the plan.`,
+    ],
   },
   'run-partly-undone': {
     severity: 'warning',

@@ -1,6 +1,7 @@
 import { expect, vi } from 'vitest';
 import { HANDOVER, many, test, uniqueName } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
 const annotations = { owner: 'old' };
 const readyStatus = (observedGeneration) => ({ conditions: [{ type: 'Ready', status: 'True', observedGeneration }] });
@@ -124,7 +125,7 @@ test('a --wait-for timeout prints the filter but no Secret data, and the command
   expect(run.stderr).toContain('after 1s, --wait-for @.data.rotated is not true');
   expect(run.stdout + run.stderr).not.toContain(data.password);
 
-  const finishCommand = /To finish: (.*)/.exec(run.stderr)[1];
+  const finishCommand = printedCommand('finish', run);
   expect(await cluster.shell(finishCommand)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('earlier step'),

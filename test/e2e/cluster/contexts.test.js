@@ -1,6 +1,7 @@
 import { describe, expect, vi } from 'vitest';
 import { HANDOVER, many, uniqueName } from '../../support/fixtures.js';
 import { linesOf, test } from '../../support/fleet.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
 const BOTH_CONTEXTS = '--contexts east,west';
 const OLD_OWNER = { owner: 'old' };
@@ -236,7 +237,7 @@ describe('a plan file or a journal for several contexts', () => {
     const refused = await fleet.run('--undo last --context west --user west');
     expect(refused.code).toBe(2);
     expect(linesOf(await fleet.records('--undo last --contexts west'))).toEqual(['west b changed']);
-    expect((await fleet.shell(/To undo it all: (.*)/.exec(refused.stderr)[1])).code).toBe(0);
+    expect((await fleet.shell(printedCommand('undo it all', refused))).code).toBe(0);
     expect(await owners(fleet)).toEqual({ a: 'old', b: 'old' });
   });
 

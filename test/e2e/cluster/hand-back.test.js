@@ -1,6 +1,7 @@
 import { expect, vi } from 'vitest';
 import { HANDOVER, test } from '../../support/fixtures.js';
 import { configMap, workload } from '../../support/objects.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
 const serverSideApply = (cluster, object, manager = 'helm') =>
   cluster.kubectl(`apply --server-side --field-manager=${manager} -f -`, JSON.stringify(object));
@@ -64,7 +65,7 @@ test('an undo fails if it cannot hand a key back to its applier, and finishing t
   await cluster.run(`cm ${HANDOVER}`);
   const { code, stderr } = await cluster.run('--undo last');
   expect([code, stderr, proxy.faults().length]).toEqual([1, expect.stringContaining('not handed back'), 1]);
-  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
+  expect((await cluster.shell(printedCommand('finish', { stderr }))).code).toBe(0);
   expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 
@@ -105,7 +106,7 @@ test('if --keep-managers fails to hand a key back to its applier, finishing the 
   await cluster.proxy((request) => isHandBack(request) && request.attempt === 2 && request.refuse(403));
   const { code, stderr } = await cluster.run(`cm ${HANDOVER} --keep-managers`);
   expect([code, stderr]).toEqual([1, expect.stringContaining('not handed back')]);
-  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).code).toBe(0);
+  expect((await cluster.shell(printedCommand('finish', { stderr }))).code).toBe(0);
   expect(await serverSideApply(cluster, configMap('a', { owner: 'next' }))).toContain('serverside-applied');
 });
 

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { HANDOVER, many, plane, test } from '../../support/fixtures.js';
 import { service } from '../../support/objects.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
 const historyOf = async (sandbox) => (await sandbox.records('--history')).records;
-const printedCommandTo = (purpose, { stderr }) => new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1];
 
 function createStateFolder({ env }) {
   const folder = path.join(env.XDG_STATE_HOME, 'kubectl-annotate-where');
@@ -61,12 +61,12 @@ test.for(['journal', 'plan'])(
     let step = await cluster.run('--apply-plan plan');
     while (++lastAllowedIndex < 3)
       step = await cluster.shell(
-        source === 'plan' ? 'kubectl annotate-where --apply-plan plan' : printedCommandTo('finish', step),
+        source === 'plan' ? 'kubectl annotate-where --apply-plan plan' : printedCommand('finish', step),
       );
     expect(await historyOf(cluster)).toMatchObject([{ changed: 3 }]);
 
     expect((await cluster.records('--undo last --dry-run')).results).toEqual({ 'item-002': 'planned' });
-    expect((await cluster.shell(printedCommandTo('undo', step))).code).toBe(0);
+    expect((await cluster.shell(printedCommand('undo', step))).code).toBe(0);
     expect(await cluster.annotations()).toEqual(many(3));
     expect((await historyOf(cluster)).at(-1)).toMatchObject({ changed: 3, undone: 3 });
   },
@@ -198,6 +198,6 @@ test('the command that finishes a run with --match leaves out objects that no lo
   await cluster.run(`cm ${HANDOVER} --save-plan plan`);
   const firstStep = await cluster.run('--apply-plan plan --match wave=1 --limit 1');
   await cluster.meddle('item-001', { annotations: { wave: '2' } });
-  expect((await cluster.shell(printedCommandTo('finish', firstStep))).code).toBe(0);
+  expect((await cluster.shell(printedCommand('finish', firstStep))).code).toBe(0);
   expect(Object.values(await cluster.owners())).toEqual(['new', 'old', 'new']);
 });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { kubeconfigFor } from '../../../scripts/lib/workspace.js';
 import { HANDOVER, plane, test } from '../../support/fixtures.js';
+import { printedCommand } from '../../support/printed-commands.js';
 import { parseLines } from '../../support/sandbox.js';
 
 const oldOwner = { owner: 'old' };
@@ -96,7 +97,7 @@ test('finishing the run of a plan changes an object that could not be read the f
   );
   const { stderr } = await cluster.run('--apply-plan plan');
   expect(proxy.faults()).toHaveLength(1);
-  expect((await cluster.shell(/To finish: (.*)/.exec(stderr)[1])).stderr).toContain('a further step of the run');
+  expect((await cluster.shell(printedCommand('finish', { stderr }))).stderr).toContain('a further step of the run');
   expect(await cluster.owners()).toEqual({ a: 'new', b: 'new' });
 });
 

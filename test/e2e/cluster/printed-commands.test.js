@@ -8,6 +8,12 @@ import { loseLocalState, useHistoryNamespace } from '../../support/team-history.
 // The current context is east.
 const seedBoth = ({ east, west }) => Promise.all([east.seed(many(3)), west.seed(many(3))]);
 
+async function savePlanWithTeamHistory(fleet) {
+  await seedBoth(fleet);
+  await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
+  await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+}
+
 async function countEdited({ east, west }) {
   const count = async (cluster) => Object.values(await cluster.owners()).filter((owner) => owner === 'new').length;
   return { east: await count(east), west: await count(west) };
@@ -37,9 +43,7 @@ describe('"To finish" edits nothing that the command left out', () => {
   test.concurrent.for(['--contexts east', '-n EAST'])(
     'with %s, if its run has since started in another cluster',
     async (selection, { fleet }) => {
-      await seedBoth(fleet);
-      await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
-      await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+      await savePlanWithTeamHistory(fleet);
       const first = await fleet.run(`--apply-plan plan ${selection.replace('EAST', fleet.east.namespace)} --limit 1`);
       await fleet.run('--apply-plan plan --contexts west --limit 1');
       expect(await runPrinted(fleet, 'finish', first)).toEqual({ code: 0, east: 3, west: 1 });
@@ -91,9 +95,7 @@ describe('with a history namespace and no local state, "To undo" undoes the whol
     [['a', 'a,b'], {}],
     [['b', 'a'], { keepsAddresses: true }],
   ])('on a machine with other context names, after steps in %j', async ([steps, options], { fleet }) => {
-    await seedBoth(fleet);
-    await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
-    await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+    await savePlanWithTeamHistory(fleet);
     const other = await otherMachine(fleet, { a: fleet.east, b: fleet.west }, options);
     const runs = [];
     for (const contexts of steps) runs.push(await other.run(`--apply-plan plan --contexts ${contexts}`));
@@ -103,9 +105,7 @@ describe('with a history namespace and no local state, "To undo" undoes the whol
   });
 
   test.concurrent('and names no context if an earlier step edited the current one', async ({ fleet }) => {
-    await seedBoth(fleet);
-    await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
-    await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+    await savePlanWithTeamHistory(fleet);
     await fleet.run('--apply-plan plan --contexts east');
     const second = await fleet.run('--apply-plan plan --contexts west');
     const other = await otherMachine(fleet, { a: fleet.east, b: fleet.west }, { keepsAddresses: true });
@@ -114,9 +114,7 @@ describe('with a history namespace and no local state, "To undo" undoes the whol
   });
 
   test.concurrent('or warns that the kubeconfig lacks another cluster of the plan', async ({ fleet }) => {
-    await seedBoth(fleet);
-    await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
-    await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+    await savePlanWithTeamHistory(fleet);
     const first = await fleet.run('--apply-plan plan --contexts east');
     await fleet.run('--apply-plan plan --contexts west');
     loseLocalState(fleet);
@@ -137,9 +135,7 @@ test.concurrent.for([
   ['--undo ID --contexts west', 'run-partly-undone'],
   ['--undo last', 'plan-cluster-not-read'],
 ])('with a history namespace, %s warns that it leaves out a cluster of the run', async ([args, code], { fleet }) => {
-  await seedBoth(fleet);
-  await useHistoryNamespace(fleet, [fleet.east, fleet.west]);
-  await fleet.run(`cm ${HANDOVER} --contexts east,west --save-plan plan`);
+  await savePlanWithTeamHistory(fleet);
   const first = await fleet.run('--apply-plan plan --contexts east');
   await fleet.run('--apply-plan plan --contexts west');
   if (args.includes('last')) loseLocalState(fleet);

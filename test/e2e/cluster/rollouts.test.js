@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { clusterWithControllers } from '../../support/controller.js';
 import { HANDOVER, test } from '../../support/fixtures.js';
 import { workload } from '../../support/objects.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
 /** The test cluster has no kubelet, so this marks each new pod as ready or crashing. Returns a function that stops it. */
 function simulateKubelet({ api, namespace }, shouldBeReady) {
@@ -51,7 +52,7 @@ test('with the real controller, a failed rollout stops the batches, and the run 
   expect(await rollout('a')).toContain('successfully rolled out');
   await expect(rollout('b')).rejects.toThrow('progress deadline');
 
-  const undo = await cluster.shell(/To undo: (.*)/.exec(stderr)[1]);
+  const undo = await cluster.shell(printedCommand('undo', { stderr }));
   expect([undo.code, undo.stderr]).toEqual([0, expect.stringContaining('Batch 2 of 2')]);
   for (const name of 'ab') expect(await rollout(name)).toContain('successfully rolled out');
 });

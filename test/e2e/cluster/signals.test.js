@@ -1,5 +1,6 @@
 import { expect, vi } from 'vitest';
 import { countOf, HANDOVER, many, test } from '../../support/fixtures.js';
+import { printedCommand } from '../../support/printed-commands.js';
 import { parseLines } from '../../support/sandbox.js';
 
 /** Starts an edit of ten objects. The proxy delays the first two patches until `release` is called. */
@@ -37,7 +38,7 @@ test.for([
     ]);
     expect(stderr).toContain('Interrupted. 2 changed, 8 skipped');
 
-    const finish = /To finish: (.*)/.exec(stderr)[1];
+    const finish = printedCommand('finish', { stderr });
     expect((await cluster.shell(finish)).stderr).toContain('8 changed, 2 unchanged');
   },
 );

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { HANDOVER, many, test } from '../../support/fixtures.js';
+import { printedCommand } from '../../support/printed-commands.js';
 
 const historyOf = async (cluster) => (await cluster.records('--history')).records;
 const runIdOf = ({ stderr }) => /the run (\w{8})\./.exec(stderr)[1];
@@ -137,7 +138,7 @@ test.concurrent('after two teams were merged, --was undoes the change for only o
   expect((await cluster.records(`--inspect ${id} --was owner=recs`)).results).toEqual({ b: 'changed' });
 
   const firstStep = await cluster.run(`--undo ${id} --was owner=search --limit 1`);
-  expect((await cluster.shell(/To finish: (.*)/.exec(firstStep.stderr)[1])).code).toBe(0);
+  expect((await cluster.shell(printedCommand('finish', firstStep))).code).toBe(0);
   expect(await cluster.owners()).toEqual({ a: 'search', b: 'discovery', c: 'search' });
 });
 
@@ -197,7 +198,7 @@ test.concurrent.for(['-x', 'last'])(
     await cluster.seed(many(2));
     const { stderr } = await cluster.run(`cm ${HANDOVER} --limit 1 --journal=${name}`);
     for (const [purpose, owner] of Object.entries({ finish: 'new', undo: 'old' })) {
-      expect((await cluster.shell(new RegExp(`To ${purpose}: (.*)`).exec(stderr)[1])).code).toBe(0);
+      expect((await cluster.shell(printedCommand(purpose, { stderr }))).code).toBe(0);
       expect(await cluster.owners()).toEqual({ 'item-000': owner, 'item-001': owner });
     }
   },

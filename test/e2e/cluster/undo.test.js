@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { HANDOVER, test } from '../../support/fixtures.js';
+import { printedCommand } from '../../support/printed-commands.js';
 import { parseLines } from '../../support/sandbox.js';
 
 const old = { owner: 'old' };
@@ -13,13 +14,14 @@ test('the printed undo command restores the exact earlier state, and can itself 
     "it's a journal",
   ]);
   const after = await cluster.annotations();
-  const undoCommand = ({ stderr }) => /To undo: (.*)/.exec(stderr)[1];
 
-  expect((await cluster.shell(`${undoCommand(edit)} --dry-run`)).stdout).toContain('  - owner: new\n  + owner: old\n');
+  expect((await cluster.shell(`${printedCommand('undo', edit)} --dry-run`)).stdout).toContain(
+    '  - owner: new\n  + owner: old\n',
+  );
   expect(await cluster.annotations()).toEqual(after);
-  const undo = await cluster.shell(undoCommand(edit));
+  const undo = await cluster.shell(printedCommand('undo', edit));
   expect([await cluster.annotations(), (await cluster.get('cm a')).metadata.labels]).toEqual([before, undefined]);
-  await cluster.shell(undoCommand(undo));
+  await cluster.shell(printedCommand('undo', undo));
   expect(await cluster.annotations()).toEqual(after);
 });
 
